@@ -1,0 +1,65 @@
+"""Affine transforms and boxes over complex points."""
+
+from typing import Any, NamedTuple
+
+from mainframe_ecs.components.arrays import cross
+
+
+class Bounds(NamedTuple):
+    left: float
+    top: float
+    right: float
+    bottom: float
+
+    def grown(self, left: float, top: float, right: float, bottom: float) -> "Bounds":
+        return Bounds(self.left - left, self.top - top, self.right + right, self.bottom + bottom)
+
+    def contains(self, other: "Bounds") -> bool:
+        return (
+            self.left <= other.left
+            and self.top <= other.top
+            and other.right <= self.right
+            and other.bottom <= self.bottom
+        )
+
+
+class Affine(NamedTuple):
+    """The images of the two unit vectors and of the origin. Each may be an array, for many transforms."""
+
+    x: Any
+    y: Any
+    origin: Any
+
+    def __call__(self, point: Any) -> Any:
+        return self.x * point.real + self.y * point.imag + self.origin
+
+    def turn(self, vector: Any) -> Any:
+        return self.x * vector.real + self.y * vector.imag
+
+    def __matmul__(self, inner: "Affine") -> "Affine":
+        return Affine(self.turn(inner.x), self.turn(inner.y), self(inner.origin))
+
+    @property
+    def determinant(self) -> Any:
+        return cross(self.x, self.y)
+
+    def inverse(self) -> "Affine":
+        determinant = self.determinant
+        x = (self.y.imag - 1j * self.x.imag) / determinant
+        y = (1j * self.x.real - self.y.real) / determinant
+        return Affine(x, y, -(x * self.origin.real + y * self.origin.imag))
+
+    def reach(self, half: Any) -> Any:
+        """Half the size of the upright box around a box of half-size `half`."""
+        across = abs(self.x.real) * half.real + abs(self.y.real) * half.imag
+        return across + 1j * (abs(self.x.imag) * half.real + abs(self.y.imag) * half.imag)
+
+    def bounds(self, box: Bounds) -> Bounds:
+        """The upright box around a transformed box."""
+        half = (box.right - box.left + 1j * (box.bottom - box.top)) / 2
+        centre, reach = self(box.left + 1j * box.top + half), self.reach(half)
+        low, high = centre - reach, centre + reach
+        return Bounds(low.real, low.imag, high.real, high.imag)
+
+
+IDENTITY = Affine(1 + 0j, 1j, 0j)

@@ -1,0 +1,25 @@
+"""The failures that a game may want to catch by type."""
+
+
+class DeadEntityError(LookupError):
+    """An id names an entity that was despawned, or that never existed."""
+
+
+class MissingComponentError(LookupError):
+    """An entity lacks the component that was asked for."""
+
+
+class FormatError(ValueError):
+    """A file cannot be read as what it claims to be."""
+
+
+class AdapterError(RuntimeError):
+    """There is no graphics adapter, or the picture is past its limits."""
+
+
+class DisplayError(RuntimeError):
+    """A window cannot be opened."""
+
+
+class MissingTileWarning(UserWarning):
+    """A cell names a tile that its tile set lacks. The cell is kept, but not drawn."""

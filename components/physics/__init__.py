@@ -1,0 +1,1 @@
+"""Shapes, colliders and bodies."""

@@ -1,0 +1,1 @@
+"""Sprites, sprite sheets and flipbooks."""

@@ -1,0 +1,124 @@
+"""Named flipbook animations: a resource that many sprites share."""
+
+import weakref
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from enum import IntEnum
+from typing import Any
+
+from mainframe_ecs.components import checks
+from mainframe_ecs.components.settings import Editable, Setting
+from mainframe_ecs.components.texture import Region, Texture
+
+
+class Loop(IntEnum):
+    NONE = 0
+    FORWARD = 1
+    PING_PONG = 2
+
+
+@dataclass(frozen=True, slots=True)
+class SpriteFrame:
+    """A region of a texture (None: all of it), shown for `duration` times the animation's frame time."""
+
+    texture: Texture
+    region: Region | None = None
+    duration: float = 1.0
+
+    def __post_init__(self) -> None:
+        checks.instance(self.texture, "texture", Texture)
+        object.__setattr__(self, "region", self.texture._region(self.region, "region"))
+        object.__setattr__(self, "duration", checks.number(self.duration, "duration", 0.01))
+
+
+def _frames(value: Iterable[Any], name: str) -> tuple[SpriteFrame, ...]:
+    return tuple(checks.instance(frame, f"an item of {name}", SpriteFrame) for frame in value)
+
+
+class SpriteAnimation:
+    """`speed` is in frames a second. Assign to any setting, and the sprites that use it follow."""
+
+    speed = Setting(checks.number, 0)
+    loop = Setting(checks.choice, Loop)
+    frames = Setting(_frames)
+
+    def __init__(self, owner: "SpriteFrames", name: str, frames: Any, speed: float, loop: Loop) -> None:
+        self._owner, self._name = owner, name
+        self.frames, self.speed, self.loop = frames, speed, loop
+
+    @property
+    def name(self) -> str:
+        return self._name
+
+    def _edited(self) -> None:
+        self._owner._edited()
+
+    def __repr__(self) -> str:
+        return f"<SpriteAnimation {self.name!r}: {len(self.frames)} frames at {self.speed:g} a second>"
+
+
+class SpriteFrames:
+    def __init__(self) -> None:
+        self._animations: dict[str, SpriteAnimation] = {}
+        self._users: weakref.WeakSet[Editable] = weakref.WeakSet()
+
+    @property
+    def animations(self) -> tuple[SpriteAnimation, ...]:
+        return tuple(self._animations.values())
+
+    def add_animation(
+        self,
+        name: str,
+        texture: Texture | Sequence[Texture] = (),
+        regions: Iterable[Any] | None = None,
+        *,
+        speed: float = 5.0,
+        loop: Loop = Loop.FORWARD,
+        durations: Iterable[float] | None = None,
+    ) -> SpriteAnimation:
+        """Add frames from one sheet and its `regions`, or from a texture for each frame."""
+        self._require_free(name)
+        rects = None if regions is None else list(regions)
+        textures = list(texture) if isinstance(texture, list | tuple) else [texture] * len(rects or [None])
+        rects = [None] * len(textures) if rects is None else rects
+        lengths = [1.0] * len(rects) if durations is None else list(durations)
+        for what, values in (("textures", textures), ("durations", lengths)):
+            if len(values) != len(rects):
+                raise ValueError(
+                    f"{name!r} has {len(rects)} frames but {len(values)} {what}; give one for each"
+                )
+        frames = [SpriteFrame(*parts) for parts in zip(textures, rects, lengths, strict=True)]
+        animation = self._animations[name] = SpriteAnimation(self, name, frames, speed, loop)
+        self._edited()
+        return animation
+
+    def has_animation(self, name: str) -> bool:
+        return name in self._animations
+
+    def get_animation(self, name: str) -> SpriteAnimation:
+        if name not in self._animations:
+            raise KeyError(f"no animation is named {name!r}; {checks.nearest(name, self._animations)}")
+        return self._animations[name]
+
+    def remove_animation(self, name: str) -> None:
+        """Sprites that were showing it stop, and draw nothing until they are given another."""
+        del self._animations[self.get_animation(name).name]
+        self._edited()
+
+    def rename_animation(self, name: str, new_name: str) -> None:
+        animation = self.get_animation(name)
+        self._require_free(new_name)
+        animation._name = new_name
+        self._animations = {each.name: each for each in self._animations.values()}
+        self._edited()
+
+    def _require_free(self, name: str) -> None:
+        if not checks.instance(name, "name", str) or name in self._animations:
+            raise ValueError(f"the animation name {name!r} is {'taken' if name else 'empty'}; choose another")
+
+    def _edited(self) -> None:
+        for user in list(self._users):
+            user._edited()
+
+    def __repr__(self) -> str:
+        return f"<SpriteFrames {', '.join(self._animations)}>"

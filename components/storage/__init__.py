@@ -1,0 +1,1 @@
+"""The store: ids, tables, queries, events and the tree."""

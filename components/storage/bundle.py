@@ -1,0 +1,72 @@
+"""The components given to one spawn, add or set: sorted by kind and checked before anything changes."""
+
+from collections.abc import Iterable
+from typing import Any
+
+from mainframe_ecs.components import checks
+from mainframe_ecs.components.storage.component import Component, ObjectComponent
+from mainframe_ecs.components.storage.esper_bridge import filed_under
+from mainframe_ecs.components.storage.record import Record
+
+Kinds = frozenset[type[Component]]
+
+
+class Bundle:
+    def __init__(self, components: Iterable[object], count: int) -> None:
+        self.arrays: dict[type[Component], dict[str, Any]] = {}
+        self.objects: dict[type, object] = {}
+        for component in components:
+            _require_component(component)
+            kind = component._kind if isinstance(component, Component) else filed_under(type(component))
+            if kind in self.arrays or kind in self.objects:
+                raise ValueError(f"{kind.__name__} is given twice; an entity has one component of each type")
+            if isinstance(component, Component):
+                self.arrays[component._kind] = _checked_values(component, count)
+            else:
+                self.objects[kind] = component
+        engine_objects = [o for o in self.objects.values() if isinstance(o, ObjectComponent)]
+        self.kinds = with_required([*self.arrays, *(kind for o in engine_objects for kind in o.requires)])
+
+
+def with_required(kinds: Iterable[type[Component]]) -> Kinds:
+    found: set[type[Component]] = set()
+    waiting = list(kinds)
+    while waiting:
+        if (kind := waiting.pop()) not in found:
+            found.add(kind)
+            waiting.extend(kind.requires)
+    return frozenset(found)
+
+
+def check_compatible(kinds: Kinds) -> None:
+    for kind in kinds:
+        for rival in kind._excludes:
+            if rival is not kind and rival in kinds:
+                first, second = sorted([kind.__name__, rival.__name__])
+                raise ValueError(
+                    f"an entity cannot have both {first} and {second}; put one on a child entity"
+                )
+
+
+def _is_plain_data(kind: type) -> bool:
+    return kind.__module__ in ("builtins", "numpy") and kind is not object
+
+
+def _require_component(component: object) -> None:
+    if isinstance(component, type):
+        raise TypeError(f"{component.__name__} is a class; give an instance, {component.__name__}(...)")
+    if not isinstance(component, Component) and (
+        isinstance(component, Record) or _is_plain_data(type(component))
+    ):
+        raise TypeError(
+            f"{checks.show(component)} is not a component; give instances such as Position((0, 0)), "
+            "each as its own argument"
+        )
+
+
+def _checked_values(component: Component, count: int) -> dict[str, Any]:
+    values = dict(component._row_values())
+    for name, spec in component._fields.items():
+        spec.require_rows(values[name], count)
+    component._validate(values)
+    return values

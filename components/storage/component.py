@@ -1,0 +1,81 @@
+"""The two kinds of component that the engine knows about."""
+
+from typing import TYPE_CHECKING, Any, ClassVar, Self
+
+from mainframe_ecs.components.arrays import Array
+from mainframe_ecs.components.storage.record import Record
+
+if TYPE_CHECKING:
+    from mainframe_ecs.components.storage.selection import Selection
+    from mainframe_ecs.components.storage.store import Store
+
+
+class Component(Record):
+    """Subclass this and annotate fields to make an array component.
+
+    An instance holds values to spawn with. `world.get` and `world.query` give views of the same class, so
+    its methods and properties work on them too. `requires` lists the components that it brings along.
+    """
+
+    __slots__ = ()
+
+    requires: ClassVar[tuple[type["Component"], ...]] = ()
+    _excludes: ClassVar[tuple[type["Component"], ...]] = ()
+    _kind: ClassVar[type["Component"]]  # in a view's class, the component that it shows
+
+    def __init_subclass__(cls, *, view: bool = False) -> None:
+        if not view:
+            super().__init_subclass__()
+            cls._kind = cls
+
+    def _row_values(self) -> dict[str, Any]:
+        """The values to store, by field."""
+        return self._values
+
+    def _selection(self, *, writes: bool = True) -> "Selection":
+        """The rows behind a view."""
+        name = type(self).__name__
+        raise TypeError(f"this {name} is not in a world; spawn it and use world.get(entity, {name})")
+
+    def _per_entity(self, results: Array) -> Any:
+        """A method's result for this view's rows."""
+        return results
+
+    @classmethod
+    def _validate(cls, values: dict[str, Any]) -> None:
+        """Refuse values that do not fit together, before anything is stored."""
+
+    @classmethod
+    def _validate_change(cls, selection: "Selection", values: dict[str, Any]) -> None:
+        """Refuse new values for some fields of stored rows."""
+
+    @classmethod
+    def _stored(cls, selection: "Selection") -> None:
+        """Finish rows that were just written whole."""
+
+    @classmethod
+    def _pooled(cls, store: "Store") -> list[tuple[int, Any]] | None:
+        """For records that live outside the tables: each owning entity and its array."""
+        return None
+
+    if TYPE_CHECKING:
+
+        def __len__(self) -> int: ...
+        def __getitem__(self, rows: Any) -> Self: ...
+
+
+class ObjectComponent:
+    """An object component of the engine's own, which brings array components and knows its entity."""
+
+    requires: ClassVar[tuple[type[Component], ...]] = ()
+    _kind: ClassVar[type]
+
+    def __init_subclass__(cls) -> None:
+        if ObjectComponent in cls.__bases__:
+            cls._kind = cls  # a game's subclass is filed under the engine's class, where systems look
+
+    def _check_free(self, store: "Store", entities: list[int] | None, count: int) -> None:
+        """Refuse to join `count` entities (None: new ones), before anything is stored."""
+
+    def _attached(self, store: "Store", entity: int) -> None:
+        """Learn which entity this is on."""

@@ -1,0 +1,139 @@
+"""The only module that knows esper's internals; the version is pinned for it.
+
+esper keeps the current world in module globals, and every other one in a module-level map. A bridge puts its
+context there only while it is entered, so a dropped world is plain garbage. The context's id counter and
+entity map are stand-ins, which keep the store in step when esper code creates and deletes entities.
+"""
+
+from collections.abc import Callable, Iterable
+from typing import Any
+
+import esper
+from mainframe_ecs.components.storage.component import ObjectComponent
+
+Processor = esper.Processor
+_esper: Any = esper
+
+
+class _Entities(dict[int, dict[type, Any]]):
+    """esper's map from an entity to its objects."""
+
+    def __init__(self, is_alive: Callable[[int], bool]) -> None:
+        self.is_alive = is_alive
+        self.deleted: list[int] = []
+
+    def __missing__(self, entity: int) -> dict[type, Any]:
+        if not self.is_alive(entity) or entity in self.deleted:
+            raise KeyError(entity)
+        return _FirstObject(self, entity)
+
+    def __delitem__(self, entity: int) -> None:
+        self.pop(entity, None)
+        self.deleted.append(entity)
+
+    def clear(self) -> None:
+        self.deleted.extend(self)
+        super().clear()
+
+
+class _FirstObject(dict[type, Any]):
+    """The objects of an entity that has only array components: it enters esper when it gets one."""
+
+    def __init__(self, entities: _Entities, entity: int) -> None:
+        self._home = entities, entity
+
+    def __setitem__(self, kind: type, component: Any) -> None:
+        entities, entity = self._home
+        entities.setdefault(entity, {})[kind] = component
+
+
+class EsperBridge:
+    """One world's esper context. Inside `with bridge:`, esper's module functions act on it."""
+
+    def __init__(self, new_entity: Callable[[], int], is_alive: Callable[[int], bool]) -> None:
+        self.entities = _Entities(is_alive)
+        self._by_kind: dict[type, set[int]] = {}
+        self._doomed: set[int] = set()
+        self._caches: tuple[dict[Any, Any], ...] = ({}, {})
+        self._counter = iter(new_entity, None)
+        self._name = f"mainframe_ecs {id(self)}"
+        self._outer: list[str] = []
+        self._scheduled: list[esper.Processor] = []
+        self._context = (
+            *(self._counter, self._by_kind, self.entities, self._doomed, *self._caches),
+            *([], {}, False, {}, {}),
+        )
+
+    def __enter__(self) -> None:
+        if not self._outer:
+            _esper._context_map[self._name] = self._context
+        self._outer.append(esper.current_world)
+        esper.switch_world(self._name)
+
+    def __exit__(self, *error: object) -> None:
+        _esper._entity_count = self._counter  # esper.clear_database puts its own in
+        esper.switch_world(self._outer.pop())
+        if not self._outer:
+            self._context = _esper._context_map.pop(self._name)
+
+    def run_processors(self, dt: float) -> None:
+        esper.process(dt)
+
+    def set_processors(self, processors: list[tuple[esper.Processor, int, object]]) -> None:
+        """Each comes with its priority, and the game's own object in it for `esper.get_processor` to find."""
+        for old in self._scheduled:
+            _esper._processors.remove(old)
+        _esper._processors_dict.clear()
+        self._scheduled = [processor for processor, _, _ in processors]
+        for processor, priority, inner in processors:
+            esper.add_processor(processor, priority)
+            if isinstance(inner, esper.Processor):
+                _esper._processors_dict[type(inner)] = inner
+
+    def take_deleted(self, *, doomed_too: bool) -> list[int]:
+        """The entities that esper code deleted at once and, if asked, those it marked for deletion."""
+        _esper._entity_count = self._counter
+        deleted, self.entities.deleted = self.entities.deleted, []
+        if doomed_too:
+            deleted.extend(sorted(self._doomed))
+            self._doomed.clear()
+        return deleted
+
+    @property
+    def has_deleted(self) -> bool:
+        return bool(self.entities.deleted or self._doomed)
+
+    def get(self, entity: int, kind: type) -> Any:
+        """The object, or None."""
+        objects = self.entities.get(entity, {})
+        found = objects.get(filed_under(kind))
+        return found if kind in objects or isinstance(found, kind) else None
+
+    def all(self, kind: type) -> list[tuple[int, Any]]:
+        """Each entity that has such an object, with the object, in order of id."""
+        owners = self._by_kind.get(filed_under(kind), ())
+        return [(entity, found) for entity in sorted(owners) if (found := self.get(entity, kind)) is not None]
+
+    def add(self, entities: Iterable[int], component: object) -> None:
+        with self:
+            for entity in entities:
+                esper.add_component(entity, component, filed_under(type(component)))
+
+    def remove(self, entities: Iterable[int], kind: type) -> None:
+        with self:
+            for entity in entities:
+                esper.try_remove_component(entity, filed_under(kind))
+                if not self.entities.get(entity, True):
+                    self.entities.pop(entity)
+
+    def forget(self, entities: Iterable[int]) -> None:
+        """Take despawned entities out of esper."""
+        for entity in self.entities.keys() & entities:
+            for kind in self.entities.pop(entity):
+                self._by_kind[kind].discard(entity)
+            for cache in self._caches:
+                cache.clear()
+
+
+def filed_under(kind: type) -> type:
+    return kind._kind if issubclass(kind, ObjectComponent) else kind

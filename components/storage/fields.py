@@ -1,0 +1,201 @@
+"""Fields: how one annotation on a component or an event becomes a numpy type, and what it accepts."""
+
+import inspect
+import math
+import sys
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from enum import IntEnum
+from types import UnionType
+from typing import Annotated, Any, ClassVar, TypeAlias, Union, get_args, get_origin
+
+import numpy as np
+from mainframe_ecs.components import checks
+from mainframe_ecs.components.arrays import Array
+
+
+class Entity(int):
+    """In a query, the ids of a table's rows. As an annotation, a field that holds an id, or 0 for none."""
+
+
+# A field reads as one value or as a whole column, so to a type checker these are Any.
+Vec2: TypeAlias = Annotated[Any, np.float64, 2]
+Color: TypeAlias = Annotated[Any, np.float32, 4, "color"]
+Id: TypeAlias = Annotated[Any, Entity]
+Int32: TypeAlias = Annotated[Any, np.int32]
+Float32: TypeAlias = Annotated[Any, np.float32]
+
+REQUIRED: Any = object()
+_PLAIN_NUMBERS = {bool: np.bool_, int: np.int64, float: np.float64, Entity: np.int64}
+
+
+@dataclass(frozen=True, slots=True)
+class Field:
+    """One named value of a record. A field that is not numeric holds any object of type `holds`."""
+
+    name: str = ""
+    label: str = ""  # "Position.xy", for messages
+    dtype: np.dtype[Any] = np.dtype(np.int32)  # noqa: RUF009
+    shape: tuple[int, ...] = ()
+    default: Any = None
+    holds: Any = None
+    enum: type[IntEnum] | None = None
+    is_entity: bool = False
+    is_color: bool = False
+    low: float = -math.inf
+    high: float = math.inf
+    convert: Callable[[Any, str], Any] | None = None
+    on_set: Callable[..., None] | None = None
+
+    def __get__(self, record: Any, kind: type) -> Any:
+        return self if record is None else record._values[self.name]
+
+    def __set__(self, record: Any, value: Any) -> None:
+        record._values[self.name] = self.checked(value)
+
+    def checked(self, value: Any) -> Any:
+        """A private copy of one value, or of an array with a value for each row."""
+        if self.convert is not None:
+            value = self.convert(value, self.label)
+        if self.holds is not None:
+            return self._checked_objects(value)
+        if type(value) in (float, int, bool) and not self.shape and self.enum is None:
+            if self.dtype.kind == "b" and type(value) is not float:
+                return bool(value)
+            if self.dtype.kind == "f" and self.low <= value <= self.high:
+                return float(value)
+            if type(value) is int and self.low <= value <= self.high:
+                return value
+        array = self._checked_numbers(value)
+        return array if array.ndim else self.decoded(array.item())
+
+    def decoded(self, number: Any) -> Any:
+        return number if self.enum is None else self.enum(number)
+
+    def rows_in(self, checked: Any) -> int | None:
+        """How many rows a checked value is for, or None if it serves any number."""
+        per_row = isinstance(checked, np.ndarray) and checked.ndim > len(self.shape)
+        return len(checked) if per_row else None
+
+    def require_rows(self, checked: Any, count: int) -> None:
+        if (rows := self.rows_in(checked)) not in (None, count):
+            raise ValueError(
+                f"{self.label} has {rows} rows for {count} entities; give one value, or one each"
+            )
+
+    def _checked_numbers(self, value: Any) -> Array:
+        array = checks.numbers(value, self.label)
+        if self.is_color and array.shape[-1:] == (3,):
+            array = np.concatenate([array, np.ones((*array.shape[:-1], 1))], axis=-1)
+        if self.shape not in (array.shape, array.shape[1:]):
+            one = f"shape {self.shape}" if self.shape else "one number"
+            many = ", ".join(["n", *map(str, self.shape)])
+            raise ValueError(
+                f"{self.label} is {checks.show(value)}; give {one}, or an array of shape ({many}) for n rows"
+            )
+        if self.dtype.kind != "f" and array.dtype.kind == "f" and (array != np.floor(array)).any():
+            raise ValueError(f"{self.label} is {checks.show(value)}; give whole numbers")
+        if array.size and self.dtype.kind != "b" and (self.dtype != np.float64 or self.low > -1e308):
+            for extreme in (array.min().item(), array.max().item()):
+                if not self.low <= extreme <= self.high:
+                    span = f"from {self.low:g} to {self.high:g}"
+                    raise ValueError(f"{self.label} is {extreme}; give a value {span}")
+        if self.enum is not None:
+            for member in np.unique(array).tolist():
+                checks.choice(member, self.label, self.enum)
+        return array.astype(self.dtype)
+
+    def _checked_objects(self, value: Any) -> Any:
+        if isinstance(value, np.ndarray) or (isinstance(value, list) and not self._holds_lists()):
+            items = value.tolist() if isinstance(value, np.ndarray) else value
+            for item in {type(item): item for item in items}.values():
+                self._check_type(item)
+            return np.fromiter(items, object, len(items))
+        self._check_type(value)
+        return value
+
+    def _holds_lists(self) -> bool:
+        return list in self.holds
+
+    def _check_type(self, value: Any) -> None:
+        if not isinstance(value, self.holds) and not (value is None and self.default is None):
+            raise TypeError(f"{self.label} is {checks.show(value)}; give a {self.holds[0].__name__}")
+
+
+def field(default: Any = None, **options: Any) -> Any:
+    """A default with options: limits (`low`, `high`), `convert(value, label)`, `on_set(selection, value)`."""
+    return Field(default=default, **options)
+
+
+def declared_fields(kind: type) -> dict[str, Field]:
+    """The fields that a class's own annotations declare."""
+    fields = {}
+    for name, annotation in inspect.get_annotations(kind).items():
+        label = f"{kind.__name__}.{name}"
+        if isinstance(annotation, str):
+            annotation = _evaluated(annotation, kind, label)
+        if annotation is ClassVar or get_origin(annotation) is ClassVar:
+            continue
+        options = kind.__dict__.get(name)
+        if not isinstance(options, Field):
+            options = Field(default=options)
+        fields[name] = _with_default(_typed(replace(options, name=name, label=label), annotation))
+    return fields
+
+
+def _evaluated(annotation: str, kind: type, label: str) -> Any:
+    module = sys.modules.get(kind.__module__)
+    try:
+        return eval(annotation, vars(module) if module else {})
+    except NameError as error:
+        if "." in annotation:
+            raise TypeError(
+                f"{label} is annotated {annotation}; import {error.name} at module level"
+            ) from None
+        return object  # a class that is defined later, or inside a function
+
+
+def _typed(spec: Field, annotation: Any) -> Field:
+    if get_origin(annotation) is Annotated:
+        annotation, *notes = get_args(annotation)
+        for note in notes:
+            if isinstance(note, int | tuple):
+                spec = replace(spec, shape=note if isinstance(note, tuple) else (note,))
+            elif note == "color":
+                spec = replace(spec, is_color=True)
+            elif annotation is Any:
+                annotation = note
+    number = _PLAIN_NUMBERS.get(annotation, annotation) if isinstance(annotation, type) else None
+    if number is not None and issubclass(number, IntEnum):
+        spec, number = replace(spec, enum=number), np.int32
+    if number is not None and issubclass(number, np.bool_ | np.integer | np.floating):
+        dtype = np.dtype(number)
+        low, high = _limits(dtype)
+        spec = replace(spec, low=max(spec.low, low), high=min(spec.high, high))
+        return replace(spec, dtype=dtype, is_entity=annotation is Entity)
+    options = get_args(annotation) if get_origin(annotation) in (Union, UnionType) else (annotation,)
+    classes = [get_origin(option) or option for option in options]
+    if np.ndarray in classes:
+        raise TypeError(
+            f"{spec.label} is an array of no fixed shape; write Annotated[np.float32, 3] for 3 floats"
+        )
+    return replace(spec, holds=tuple(c if isinstance(c, type) and c is not Any else object for c in classes))
+
+
+def _limits(dtype: np.dtype[Any]) -> tuple[float, float]:
+    if dtype.kind == "b":
+        return 0, 1
+    if dtype.kind == "f":
+        return float(np.finfo(dtype).min), float(np.finfo(dtype).max)
+    return np.iinfo(dtype).min, np.iinfo(dtype).max
+
+
+def _with_default(spec: Field) -> Field:
+    default = spec.default
+    if default is REQUIRED:
+        return spec
+    if default is None:
+        if spec.holds is not None:
+            return replace(spec, default="") if spec.holds == (str,) else spec
+        default = next(iter(spec.enum)) if spec.enum else np.full(spec.shape, int(spec.is_color))
+    return replace(spec, default=spec.checked(default))

@@ -1,0 +1,86 @@
+"""One component of some entities, read and written as if their rows were in one table."""
+
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from mainframe_ecs.components.arrays import Array, Rows, as_pairs, pick
+from mainframe_ecs.components.storage.component import Component
+from mainframe_ecs.components.storage.table import Column
+
+if TYPE_CHECKING:
+    from mainframe_ecs.components.storage.store import Store
+
+Part = tuple[Column, Rows, Rows]  # a column, its rows, and their places in the selection
+
+
+class Selection:
+    """Valid until the next structural change. Values are raw: a string or a resource is its handle."""
+
+    __slots__ = ("entities", "kind", "parts", "store")
+
+    def __init__(self, store: "Store", kind: type[Component], entities: Array, parts: list[Part]) -> None:
+        self.store, self.kind, self.entities, self.parts = store, kind, entities, parts
+
+    @classmethod
+    def of_rows(cls, store: "Store", column: Column, rows: Rows) -> "Selection":
+        return cls(store, column.kind, column.table.entities[rows], [(column, rows, slice(None))])
+
+    def __len__(self) -> int:
+        return len(self.entities)
+
+    def beside(self, kind: type[Component]) -> "Selection":
+        """Another component of the same entities, which they must all have."""
+        parts = [(column.table.columns[kind], rows, places) for column, rows, places in self.parts]
+        return Selection(self.store, kind, self.entities, parts)
+
+    def get(self, name: str) -> Array:
+        """A copy of one field."""
+        if len(self.parts) == 1:
+            column, rows, _ = self.parts[0]
+            return (
+                column.arrays[name][rows].copy()
+                if isinstance(rows, slice)
+                else column.arrays[name].take(rows, 0)
+            )
+        spec = self.kind._fields[name]
+        values = np.empty((len(self), *spec.shape), spec.dtype)
+        for column, rows, places in self.parts:
+            values[places] = pick(column.read(name), rows)
+        return values
+
+    def put(self, name: str, values: Any) -> None:
+        per_row = self.kind._fields[name].rows_in(values) is not None
+        for column, rows, places in self.parts:
+            column.write(name)[rows] = values[places] if per_row else values
+
+    def vectors(self, name: str) -> Array:
+        """A copy of a `Vec2` field, as complex numbers."""
+        return self.get(name).view(np.complex128)[:, 0]
+
+    def put_vectors(self, name: str, vectors: Array) -> None:
+        self.put(name, as_pairs(vectors))
+
+    def require_valid(self, *names: str) -> None:
+        """Report values that a game wrote into raw arrays, and that the fields would have refused."""
+        for column, _, _ in self.parts:
+            for name in column.lent.intersection(names):
+                self.store.require_valid(column, name)
+                column.lent.discard(name)
+
+    def assign_all(self, values: dict[str, Any]) -> None:
+        """Check a game's values for some fields, and then set them."""
+        checked = {name: self.kind._field(name).checked(value) for name, value in values.items()}
+        for name, value in checked.items():
+            self.kind._fields[name].require_rows(value, len(self))
+        self.kind._validate_change(self, checked)
+        for name in self.kind._public:
+            if name in checked:
+                self._assign(name, checked[name])
+
+    def _assign(self, name: str, checked: Any) -> None:
+        """Set a field as a game does: objects become handles, and the field's own rules apply."""
+        spec = self.kind._fields[name]
+        if spec.on_set is not None:
+            spec.on_set(self, checked)
+        else:
+            self.put(name, checked if spec.holds is None else self.store.handles.encode(checked))

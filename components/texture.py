@@ -1,0 +1,89 @@
+"""Images in memory, and pictures cut from them."""
+
+import os
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+from mainframe_ecs.components import checks
+from mainframe_ecs.components.arrays import Array
+from mainframe_ecs.components.errors import FormatError
+
+Region = tuple[float, float, float, float]
+
+
+class Texture:
+    """An image that never changes: `pixels` is read-only RGBA with straight alpha, indexed `[y, x]`."""
+
+    def __init__(self, pixels: Any, *, path: Path | None = None) -> None:
+        self.pixels = _as_rgba(pixels)
+        self.pixels.flags.writeable = False
+        self.path = path
+
+    @classmethod
+    def from_array(cls, pixels: Any) -> "Texture":
+        """A copy of uint8 pixels: RGBA, RGB, grey with alpha, or grey."""
+        return cls(pixels)
+
+    @classmethod
+    def load(cls, path: str | os.PathLike[str]) -> "Texture":
+        """Read a PNG, JPEG, WebP or other common image. Of an animated one, the first frame."""
+        import imageio.v3 as imageio
+
+        path = Path(path)
+        if not path.is_file():
+            raise FileNotFoundError(
+                f"there is no image at {path}; check the path, which starts from {Path.cwd()}"
+            )
+        try:
+            with imageio.imopen(path, "r", plugin="pillow") as image:
+                # Pillow would clip 16-bit grey, not scale it.
+                deep = image.metadata(index=0)["mode"].startswith("I")
+                pixels = image.read(index=0, mode=None if deep else "RGBA")
+        except Exception as error:
+            raise FormatError(
+                f"{path} cannot be read as an image ({error}); save it again as a PNG"
+            ) from error
+        return cls((pixels >> 8).astype(np.uint8) if deep else pixels, path=path)
+
+    @property
+    def size(self) -> tuple[int, int]:
+        return self.pixels.shape[1], self.pixels.shape[0]
+
+    def __repr__(self) -> str:
+        name = f" {self.path.name}" if self.path else ""
+        return f"<Texture{name} {self.size[0]}x{self.size[1]}>"
+
+    def _region(self, region: Any, name: str) -> Region:
+        """A checked rectangle of this image. None, or a zero size, means all of it."""
+        x, y, width, height = checks.rect((0, 0, 0, 0) if region is None else region, name)
+        if width == 0 or height == 0:
+            return 0, 0, *self.size
+        if x < 0 or y < 0 or x + width > self.size[0] or y + height > self.size[1]:
+            raise ValueError(
+                f"{name} is {checks.show(region)}, which leaves {self}; keep it inside the image"
+            )
+        return x, y, width, height
+
+    def _alpha(self, region: Region) -> Array:
+        x, y, width, height = map(int, region)
+        return self.pixels[y : y + height, x : x + width, 3]
+
+
+class Cutout(NamedTuple):
+    texture: Texture
+    region: Region
+
+
+def _as_rgba(pixels: Any) -> Array:
+    array = np.asarray(pixels)
+    if array.dtype != np.uint8:
+        raise TypeError(f"pixels are of type {array.dtype}; give uint8 from 0 to 255, with .astype(np.uint8)")
+    channels = array[..., None] if array.ndim == 2 else array
+    if channels.ndim != 3 or channels.shape[2] > 4 or not channels.size:
+        raise ValueError(f"pixels have shape {array.shape}; give (height, width, 4), with no side zero")
+    rgba = np.full((*channels.shape[:2], 4), 255, np.uint8)
+    rgba[..., :3] = channels[..., :3] if channels.shape[2] > 2 else channels[..., :1]
+    if channels.shape[2] in (2, 4):
+        rgba[..., 3] = channels[..., -1]
+    return rgba

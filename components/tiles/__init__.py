@@ -1,0 +1,1 @@
+"""Cells, tile sets and tile map layers."""

@@ -1,0 +1,60 @@
+"""The layers that a tile set defines for its tiles: physics, and typed custom data."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from mainframe_ecs.components import checks
+from mainframe_ecs.components.physics.collider import layer_bits
+from mainframe_ecs.components.settings import Editable, Setting
+from mainframe_ecs.components.storage.fields import Color, Vec2
+
+
+class TilePhysicsLayer:
+    """The collision layer and material of some of the tiles' polygons."""
+
+    layer = Setting(layer_bits)
+    mask = Setting(layer_bits)
+    friction = Setting(checks.number, 0, 1e6)
+    bounce = Setting(checks.number, 0, 1)
+
+    def __init__(self, owner: Editable, layer: int, mask: int, friction: float, bounce: float) -> None:
+        self._owner = owner
+        self.layer, self.mask, self.friction, self.bounce = layer, mask, friction, bounce
+
+    def _edited(self) -> None:
+        self._owner._edited()
+
+
+_TYPES: dict[Any, tuple[Callable[[Any, str], Any], Any, Any]] = {
+    bool: (checks.flag, False, np.bool_),
+    int: (lambda value, name: checks.integer(value, name, -(2**63), 2**63 - 1), 0, np.int64),
+    float: (checks.number, 0.0, np.float64),
+    str: (lambda value, name: checks.instance(value, name, str), "", object),
+    Vec2: (checks.pair, (0.0, 0.0), np.float64),
+    Color: (checks.color, (1.0, 1.0, 1.0, 1.0), np.float32),
+}
+
+
+@dataclass(frozen=True, slots=True)
+class CustomDataLayer:
+    name: str
+    type: Any
+    default: Any = None
+
+    def __post_init__(self) -> None:
+        checks.instance(self.name, "name", str)
+        if self.type not in _TYPES:
+            raise TypeError(
+                f"{self.name!r} has type {self.type!r}; give bool, int, float, str, Vec2 or Color"
+            )
+        default = _TYPES[self.type][1] if self.default is None else self.checked(self.default)
+        object.__setattr__(self, "default", default)
+
+    @property
+    def dtype(self) -> Any:
+        return _TYPES[self.type][2]
+
+    def checked(self, value: Any) -> Any:
+        return _TYPES[self.type][0](value, f"custom data {self.name!r}")

@@ -1,0 +1,293 @@
+"""A layer's cells: square chunks in one array.
+
+`cells[slot, y, x]` holds a cell's bits, and `records[slot]` describes that chunk. Slots `0 : count` are live.
+A chunk's key is `(y << 32) + x` of its coordinates. Each write gives the chunk a version of its own.
+"""
+
+from collections import deque
+from collections.abc import Iterator
+from itertools import repeat
+from typing import Annotated, Any, NamedTuple
+
+import numpy as np
+from mainframe_ecs.components.arrays import Array, as_slice, grown, pick
+from mainframe_ecs.components.storage.component import Component
+from mainframe_ecs.components.storage.fields import Int32
+from mainframe_ecs.components.storage.store import Store
+from mainframe_ecs.components.tiles.cell import EMPTY_BITS
+from mainframe_ecs.components.tiles.grid import CellRange
+
+EMPTY = np.uint64(EMPTY_BITS)
+
+
+class Chunk(Component):
+    """The records of a layer's chunks. `world.query(Chunk)` yields them read-only, a layer at a time.
+
+    `used` counts the cells that were not empty at the last rebuild. `body` has a bit for each physics layer
+    on which the chunk has a Box2D body now.
+    """
+
+    coords: Annotated[Any, np.int32, 2]
+    used: Int32
+    body: Int32
+    version: int
+
+    @classmethod
+    def _validate(cls, values: dict[str, Any]) -> None:
+        raise TypeError("a Chunk cannot be spawned; layers make their own as you set cells")
+
+    @classmethod
+    def _pooled(cls, store: Store) -> list[tuple[int, Any]]:
+        from mainframe_ecs.components.tiles.layer import TileMapLayer
+
+        layers = store.objects.all(TileMapLayer)
+        return [(entity, layer._pool.live_records) for entity, layer in layers if layer._pool.count]
+
+
+def key_of(x: Any, y: Any) -> Any:
+    return (y << 32) + x
+
+
+def coords_of(key: Any) -> tuple[Any, Any]:
+    y = key + (1 << 31) >> 32
+    return key - (y << 32), y
+
+
+class _Span(NamedTuple):
+    """Along one axis: chunks that a block covers alike."""
+
+    chunks: Array
+    inside: slice  # of each chunk
+    of_block: slice
+
+
+class ChunkPool:
+    def __init__(self, edge: int) -> None:
+        self.edge = edge
+        self.clock = 0  # the latest version
+        self.layout = 0  # the version at which chunks last came, went or moved
+        self.clear()
+
+    def clear(self) -> None:
+        self.count = 0
+        self.slot_of: dict[int, int] = {}
+        self.dirty: set[int] = set()  # the slots written since the last rebuild
+        self.cells = np.zeros((0, self.edge, self.edge), np.uint64)
+        self.records = np.zeros(0, Chunk.dtype)
+        self.planes: dict[str, Array] = {}
+        self._resize(1)
+        self.layout = self.clock = self.clock + 1
+        self._journal: deque[tuple[int, Array]] = deque()  # the keys of recent rebuilds, after their clock
+        self._journal_start = self.clock
+
+    def copy(self) -> "ChunkPool":
+        twin = ChunkPool(self.edge)
+        twin.create(self.keys(slice(0, self.count)))
+        twin.cells[: self.count] = self.cells[: self.count]
+        return twin
+
+    @property
+    def live_records(self) -> Array:
+        return self.records[: self.count]
+
+    def keys(self, slots: Any) -> Array:
+        coords = self.records["coords"][slots].astype(np.int64)
+        keys: Array = key_of(coords[..., 0], coords[..., 1])
+        return keys
+
+    def slots(self, keys: Array) -> Array:
+        """The slot of each key, or -1."""
+        found = map(self.slot_of.get, keys.ravel().tolist(), repeat(-1))
+        return np.fromiter(found, np.intp, keys.size).reshape(keys.shape)
+
+    def chunk_range(self, cells: CellRange) -> CellRange:
+        edge = self.edge
+        return cells[0] // edge, cells[1] // edge, cells[2] // edge, cells[3] // edge
+
+    def slots_in(self, chunks: CellRange) -> Array:
+        """The live slots in a range of chunks, ascending. The cost follows the smaller of range and map."""
+        left, top, right, bottom = chunks
+        if right < left or bottom < top:
+            return np.zeros(0, np.intp)
+        if (right - left + 1) * (bottom - top + 1) * 8 > self.count or max(map(abs, chunks)) >> 31:
+            x, y = self.live_records["coords"].T
+            return ((x >= left) & (x <= right) & (y >= top) & (y <= bottom)).nonzero()[0]
+        slots = self.slots(key_of(np.arange(left, right + 1), np.arange(top, bottom + 1)[:, None]))
+        return np.sort(slots[slots >= 0])
+
+    def chunks(self, slots: Array) -> Array:
+        """The cells of some chunks: a view when the slots are consecutive."""
+        return pick(self.cells, as_slice(slots))
+
+    def batches(self, slots: Array, cells: int = 1 << 16) -> Iterator[Array]:
+        """The slots in groups small enough that work on them stays in the CPU's cache."""
+        step = max(1, cells // self.edge**2)
+        return (slots[start : start + step] for start in range(0, len(slots), step))
+
+    # One cell
+
+    def get_one(self, x: int, y: int) -> int:
+        edge = self.edge
+        slot = self.slot_of.get((y // edge << 32) + x // edge)
+        return EMPTY_BITS if slot is None else self._flat[(slot * edge + y % edge) * edge + x % edge]
+
+    def set_one(self, x: int, y: int, bits: int) -> None:
+        edge = self.edge
+        slot = self.slot_of.get(key := (y // edge << 32) + x // edge)
+        if slot is None:
+            if bits == EMPTY_BITS:
+                return
+            slot = int(self.create(np.array([key]))[0])
+        at = (slot * edge + y % edge) * edge + x % edge
+        if self._flat[at] != bits:
+            self._flat[at] = bits
+            self.dirty.add(slot)
+            self.versions[slot] = self.clock = self.clock + 1
+
+    # Scattered cells
+
+    def addresses(self, x: Array, y: Array, *, create: Any = False) -> Array:
+        """Each cell's index in the flattened pool, negative without a chunk. `create` makes chunks where true."""
+        keys, which = np.unique(key_of(x // self.edge, y // self.edge), return_inverse=True)
+        slots = self.slots(keys)
+        if np.any(create) and (slots < 0).any():
+            wanted = np.zeros(len(keys), bool)
+            wanted[which[np.broadcast_to(create, which.shape)]] = True
+            slots[wanted & (slots < 0)] = self.create(keys[wanted & (slots < 0)])
+        addresses: Array = (slots[which] * self.edge + y % self.edge) * self.edge + x % self.edge
+        return addresses
+
+    def get_many(self, x: Array, y: Array) -> Array:
+        addresses = self.addresses(x, y)
+        return np.where(addresses >= 0, self.cells.take(addresses, mode="clip"), EMPTY)
+
+    def set_many(self, x: Array, y: Array, bits: Array) -> None:
+        """Where a cell is given twice, the later wins."""
+        addresses = self.addresses(x, y, create=bits != EMPTY)
+        addresses, bits = addresses[addresses >= 0], np.broadcast_to(bits, x.shape)[addresses >= 0]
+        before = self.cells.take(addresses)
+        self.cells.reshape(-1)[addresses] = bits
+        self.touch(np.unique(addresses[self.cells.take(addresses) != before] // self.edge**2))
+
+    # Blocks
+
+    def get_block(self, left: int, top: int, width: int, height: int) -> Array:
+        block = np.empty((height, width), np.uint64)
+        for keys, inside, part in self._parts(left, top, block):
+            slots = self.slots(keys)
+            part[...] = self.cells[np.maximum(slots, 0), *inside]
+            part[slots < 0] = EMPTY
+        return block
+
+    def set_block(self, left: int, top: int, block: Array) -> None:
+        parts = [
+            (self.slots(keys), keys, inside, part) for keys, inside, part in self._parts(left, top, block)
+        ]
+        new = [
+            (slots < 0) & (part != EMPTY).any(axis=(2, 3)) if slots.min() < 0 else None
+            for slots, *_, part in parts
+        ]
+        self._reserve(sum(int(wanted.sum()) for wanted in new if wanted is not None))
+        for (slots, keys, inside, part), wanted in zip(parts, new, strict=True):
+            if wanted is not None:
+                slots[wanted] = self.create(keys[wanted])
+                if slots.min() < 0:
+                    slots, part = slots[slots >= 0], part[slots >= 0]
+            self.cells[slots, *inside] = part
+            self.touch(slots.ravel())
+
+    def _parts(self, left: int, top: int, block: Array) -> Iterator[tuple[Array, tuple[slice, slice], Array]]:
+        """A block as up to nine views of shape (chunks down, chunks across, y, x), with keys and insides."""
+        for down in self._spans(top, block.shape[0]):
+            for across in self._spans(left, block.shape[1]):
+                part = block[down.of_block, across.of_block]
+                shape = len(down.chunks), len(part) // len(down.chunks), len(across.chunks), -1
+                keys = key_of(across.chunks, down.chunks[:, None])
+                yield keys, (down.inside, across.inside), part.reshape(shape).swapaxes(1, 2)
+
+    def _spans(self, start: int, length: int) -> Iterator[_Span]:
+        done = 0
+        while done < length:
+            chunk, offset = divmod(start + done, self.edge)
+            cells = min(self.edge - offset, length - done)
+            count = (length - done) // self.edge if cells == self.edge else 1
+            yield _Span(
+                np.arange(chunk, chunk + count),
+                slice(offset, offset + cells),
+                slice(done, done + cells * count),
+            )
+            done += cells * count
+
+    # The life of chunks
+
+    def create(self, keys: Array) -> Array:
+        """New empty chunks."""
+        self._reserve(len(keys))
+        new = slice(self.count, self.count + len(keys))
+        self.cells[new], self.records[new] = EMPTY, 0
+        self.records["coords"][new] = np.column_stack(coords_of(keys))
+        self.slot_of.update(zip(keys.tolist(), range(new.start, new.stop), strict=True))
+        self.count = new.stop
+        self.touch(slots := np.arange(new.start, new.stop))
+        self.layout = self.clock
+        return slots
+
+    def touch(self, slots: Array) -> None:
+        self.versions[slots] = np.arange(self.clock + 1, self.clock + 1 + len(slots))
+        self.clock += len(slots)
+        self.dirty.update(slots.tolist())
+
+    def take_dirty(self) -> Array:
+        """The slots written since the last call, ascending."""
+        slots = np.sort(np.fromiter(self.dirty, np.intp, len(self.dirty)))
+        self.dirty = set()
+        self._record(self.keys(slots))
+        return slots
+
+    def free(self, slots: Array) -> None:
+        """Drop chunks, and move the last ones into their slots. No chunk may be dirty."""
+        keys, end = self.keys(slots), self.count - len(slots)
+        for key in keys.tolist():
+            del self.slot_of[key]
+        holes, movers = slots[slots < end], np.setdiff1d(np.arange(end, self.count), slots)
+        self.cells[holes], self.records[holes] = self.cells[movers], self.records[movers]
+        self.slot_of.update(zip(self.keys(holes).tolist(), holes.tolist(), strict=True))
+        self.count = end
+        self.layout = self.clock = self.clock + 1
+        self._record(keys)
+        if 4 * self.count < len(self.cells) > 64:
+            self._resize(2 * self.count + 1)
+
+    def changed_since(self, clock: int) -> set[int] | None:
+        """The keys of the chunks that may have changed since `self.clock` had a value. None means any."""
+        if clock < self._journal_start:
+            return None
+        slots = np.fromiter(self.dirty, np.intp, len(self.dirty))
+        changed = set(self.keys(slots[self.versions[slots] > clock]).tolist())
+        for at, keys in reversed(self._journal):
+            if at <= clock:
+                break
+            changed.update(keys.tolist())
+        return changed
+
+    def _record(self, keys: Array) -> None:
+        if len(keys) > 1024:
+            self._journal.clear()
+            self._journal_start = self.clock
+            return
+        self._journal.append((self.clock, keys))
+        if len(self._journal) > 16:
+            self._journal_start = self._journal.popleft()[0]
+
+    def _reserve(self, extra: int) -> None:
+        if self.count + extra > len(self.cells):
+            # A large pool grows by an eighth, which keeps it under 10 bytes a cell.
+            self._resize(max(self.count + extra, self.count + max(self.count // 8, min(self.count, 256))))
+
+    def _resize(self, capacity: int) -> None:
+        self.cells = grown(self.cells[: self.count], capacity)
+        self.records = grown(self.live_records, capacity)
+        self.versions = self.records["version"]
+        self._flat = self.cells.reshape(
+            -1
+        ).data  # a memoryview reads one item several times faster than numpy

@@ -1,0 +1,136 @@
+"""The solid shapes of tiles: for each picture, its convex pieces and the edges of its polygons.
+
+Points are complex, in pixels from the cell's centre, and snapped to `SNAP` so that shared edges match exactly.
+"""
+
+from typing import TYPE_CHECKING, NamedTuple
+
+import numpy as np
+from mainframe_ecs.components.affine import Bounds
+from mainframe_ecs.components.arrays import Array, cross, spread
+from mainframe_ecs.components.polygons import Outline, area, convex_pieces
+from mainframe_ecs.components.tiles.cell import oriented
+from mainframe_ecs.components.tiles.tile_data import FULL, TilePolygon
+from mainframe_ecs.components.tiles.tile_table import PICTURE, TileTable
+
+if TYPE_CHECKING:
+    from mainframe_ecs.components.tiles.layer import TileMapLayer
+
+SNAP = 256  # steps in a pixel
+INTO_SURFACE = 0.05  # pixels: far enough to be inside what was hit, and short of the next cell
+SOLID = -1.0  # in place of a one-way margin
+_WHOLE_CELL = (TilePolygon(FULL),)
+
+
+class Ragged(NamedTuple):
+    """Items that belong to pictures: picture p has `counts[p]` of them, from `starts[p]`."""
+
+    starts: Array
+    counts: Array
+    points: Array
+    margins: Array  # the one-way margin, or SOLID
+
+    def of(self, pictures: Array) -> tuple[Array, Array]:
+        """Every item of some pictures: the place in `pictures` that it belongs to, and its own index."""
+        return spread(self.starts.take(pictures), self.counts.take(pictures))
+
+
+class TileSolids:
+    """One physics layer of a tile set."""
+
+    def __init__(self, table: TileTable, physics_layer: int, all_solid: bool) -> None:
+        pieces: list[tuple[int, Outline, float]] = []
+        edges: list[tuple[int, Outline, float]] = []
+        self.full = np.zeros(len(table.z), bool)  # by picture: solid over exactly its cell
+        whole = _snapped(table.grid.outline)
+        for row, art in enumerate(table.tiles, 1):
+            polygons = [
+                p
+                for p in (_WHOLE_CELL if all_solid else art.data.collision)
+                if p.physics_layer == physics_layer
+            ]
+            for polygon in polygons:
+                outline = whole if polygon.points == FULL else _snapped([complex(*p) for p in polygon.points])
+                margin = polygon.one_way_margin if polygon.one_way else SOLID
+                for picture in range(8 * row, 8 * row + 8):
+                    turned = whole if polygon.points == FULL else _turned(outline, picture & 7)
+                    self.full[picture] = len(polygons) == 1 and margin == SOLID and set(turned) == set(whole)
+                    edges += [
+                        (picture, side, margin) for side in zip(turned, turned[1:] + turned[:1], strict=True)
+                    ]
+                    pieces += [(picture, piece, margin) for piece in _pieces(table, turned)]
+        self.pieces, self.edges = _ragged(pieces, len(self.full), 4), _ragged(edges, len(self.full), 2)
+        points = self.edges.points.ravel()
+        self.reach = complex(np.abs(points.real).max(initial=0), np.abs(points.imag).max(initial=0))
+
+    def around(self, box: Bounds) -> Bounds:
+        """The box that holds the centre of every cell whose shapes can touch `box`."""
+        return box.grown(self.reach.real, self.reach.imag, self.reach.real, self.reach.imag)
+
+
+def solids_of(layer: "TileMapLayer") -> dict[int, TileSolids]:
+    """By index, the physics layers on which some tile of a layer's tile set is solid."""
+    table, key = layer.tile_set._table, (TileSolids, layer.all_solid)
+    if key not in table.derived:
+        indices = range(1 if layer.all_solid else len(layer.tile_set.physics_layers))
+        everything = {index: TileSolids(table, index, layer.all_solid) for index in indices}
+        table.derived[key] = {index: each for index, each in everything.items() if len(each.edges.points)}
+    found: dict[int, TileSolids] = table.derived[key]
+    return found
+
+
+def cell_touched(
+    layer: "TileMapLayer", point: complex, physics_layer: int | None = None
+) -> tuple[int, int] | None:
+    """The cell whose shapes hold a point of the layer's own space, or else come nearest, within a pixel."""
+    grid, table = layer._grid, layer.tile_set._table
+    best: tuple[float, tuple[int, int] | None] = (1.0, None)
+    for index, solids in solids_of(layer).items():
+        if physics_layer not in (None, index):
+            continue
+        under = int(grid.cells_at(point)[0]), int(grid.cells_at(point)[1])
+        if solids.full[table.codes(np.array([layer._pool.get_one(*under)], np.uint64))[0] & PICTURE]:
+            return under
+        x, y = point.real, point.imag
+        left, top, right, bottom = grid.cell_range(solids.around(Bounds(x - 1, y - 1, x + 1, y + 1)))
+        width = right - left + 1
+        codes = table.codes(layer._pool.get_block(left, top, width, bottom - top + 1))
+        cells, pieces = solids.pieces.of(codes.ravel() & PICTURE)
+        if len(cells):
+            xs, ys = left + cells % width, top + cells // width
+            corners = solids.pieces.points[pieces] + (grid.centres(xs, ys) - point)[:, None]
+            sides = np.roll(corners, -1, axis=1) - corners
+            lengths = np.abs(sides)
+            gaps = np.where(lengths > 0, cross(sides, corners) / np.maximum(lengths, 1e-30), -np.inf).max(
+                axis=1
+            )
+            nearest = gaps.argmin()
+            if gaps[nearest] < best[0]:
+                best = gaps[nearest], (int(xs[nearest]), int(ys[nearest]))
+    return best[1]
+
+
+def _snapped(points: Outline | list[complex]) -> Outline:
+    snapped = (np.round(np.array(points) * SNAP) / SNAP).tolist()
+    return tuple(point for at, point in enumerate(snapped) if point != snapped[at - 1])
+
+
+def _turned(outline: Outline, orientation: int) -> Outline:
+    turned = tuple(oriented(np.array(outline), orientation).tolist())
+    return turned[::-1] if orientation.bit_count() & 1 else turned
+
+
+def _pieces(table: TileTable, outline: Outline) -> list[Outline]:
+    if outline not in table.derived:  # most tiles share a few outlines
+        table.derived[outline] = convex_pieces(outline) if len(outline) > 2 and area(outline) > 0 else []
+    pieces: list[Outline] = table.derived[outline]
+    return pieces
+
+
+def _ragged(items: list[tuple[int, Outline, float]], pictures: int, least_points: int) -> Ragged:
+    items = sorted(items, key=lambda item: item[0])
+    width = max([least_points, *(len(points) for _, points, _ in items)])
+    counts = np.bincount([picture for picture, _, _ in items], minlength=pictures)
+    padded = [points + points[-1:] * (width - len(points)) for _, points, _ in items]
+    margins = np.array([margin for _, _, margin in items], np.float64)
+    return Ragged(np.cumsum(counts) - counts, counts, np.array(padded, complex).reshape(-1, width), margins)

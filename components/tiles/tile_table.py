@@ -1,0 +1,159 @@
+"""A tile set compiled to arrays, and the look-up from cells to them.
+
+Row 0 is "no tile", and each tile or alternative has a row. A picture is `8 * row + orientation`.
+`codes` turns cells into 32-bit codes: the picture, and above it the `Trait` bits. Codes are what the GPU holds.
+"""
+
+from collections import Counter
+from collections.abc import Sequence
+from functools import cached_property
+from typing import Any, NamedTuple
+
+import numpy as np
+from mainframe_ecs.components.affine import Bounds
+from mainframe_ecs.components.arrays import Array
+from mainframe_ecs.components.texture import Cutout
+from mainframe_ecs.components.tiles.cell import EMPTY_BITS, ORIENTATION_SHIFT, oriented, to_bits
+from mainframe_ecs.components.tiles.data_layers import CustomDataLayer
+from mainframe_ecs.components.tiles.grid import TileGrid
+from mainframe_ecs.components.tiles.sources import TileSource
+from mainframe_ecs.components.tiles.tile_animation import TileAnimation
+from mainframe_ecs.components.tiles.tile_data import TileData
+
+PICTURE_BITS = 22
+PICTURE = (1 << PICTURE_BITS) - 1
+MAX_TILES = PICTURE // 8
+_GOLDEN = np.uint64(0x9E3779B97F4A7C15)
+_ORIENTATIONS = np.arange(8)
+
+
+class Trait:
+    """ORed over a chunk, these tell how it can be drawn."""
+
+    SEE_THROUGH = 1 << 22  # empty cells are, too
+    LOOSE = 1 << 23  # does not exactly fill its cell, or has a z of its own
+    STYLED = 1 << 24  # tinted or animated
+    RANDOM_START = 1 << 25
+    MISSING = 1 << 26
+
+
+class TileArt(NamedTuple):
+    data: TileData
+    source: TileSource
+    frames: tuple[Cutout, ...]
+    animation: TileAnimation | None
+
+
+class TileTable:
+    """By picture: the picture spans `centre ± across / 2 ± down / 2` from its cell's centre."""
+
+    def __init__(self, grid: TileGrid, sources: Sequence[TileSource]) -> None:
+        self.grid = grid
+        self.tiles = [
+            TileArt(
+                data, source, tuple(source._cutout(f, tile.span) for f in tile.frames(at)), tile.animation
+            )
+            for source in sources
+            for at, tile in source._tiles.items()
+            for data in tile.alternatives.values()
+        ]
+        if len(self.tiles) > MAX_TILES:
+            raise ValueError(f"the tile set has {len(self.tiles)} tiles; split it into sets of {MAX_TILES}")
+        self.z = self._by_picture([art.data.z_index for art in self.tiles], np.int64)
+        self.y_sort_origin = self._by_picture([art.data.y_sort_origin for art in self.tiles], np.float64)
+        self.derived: dict[Any, Any] = {}  # what systems work out from this table, and drop with it
+        self._place()
+        self._index(np.arange(len(self.z), dtype=np.uint32) | self._traits())
+
+    def codes(self, bits: Array) -> Array:
+        """The code of each cell, in the same shape."""
+        flat = bits.reshape(-1)
+        buckets = self._buckets(flat)
+        codes = self._bucket_codes.take(buckets)
+        missed = self._bucket_keys.take(buckets) != flat
+        if missed.any():  # lost its bucket to another tile, or names no tile
+            wanted = flat[missed]
+            at = np.minimum(self._keys.searchsorted(wanted), len(self._keys) - 1)
+            codes[missed] = np.where(
+                self._keys[at] == wanted, self._codes[at], Trait.MISSING | Trait.SEE_THROUGH
+            )
+        return codes.reshape(bits.shape)
+
+    def rows(self, bits: Array) -> Array:
+        rows: Array = (self.codes(bits) & PICTURE) >> 3
+        return rows
+
+    def custom(self, layer: CustomDataLayer) -> Array:
+        """One custom data layer's value for each row."""
+        if layer not in self.derived:
+            values = [layer.default, *(art.data.custom[layer.name] for art in self.tiles)]
+            self.derived[layer] = np.array(values, layer.dtype)
+        column: Array = self.derived[layer]
+        return column
+
+    @cached_property
+    def reach(self) -> Bounds:
+        """How far any picture goes from its cell's centre, to the left, top, right and bottom."""
+        half = (np.abs((self.across + self.down).real) + 1j * np.abs((self.across + self.down).imag)) / 2
+        low, high = half - self.centre, half + self.centre
+        return Bounds(*(float(edge.max()) for edge in (low.real, low.imag, high.real, high.imag)))
+
+    def _by_picture(self, values: Sequence[Any], dtype: Any) -> Array:
+        return np.repeat(np.array([0, *values], dtype), 8)
+
+    def _place(self) -> None:
+        tiles, turn = self.tiles, np.tile(_ORIENTATIONS, len(self.tiles) + 1)
+        size = self._by_picture([complex(*t.source._drawn_size(t.frames[0])) for t in tiles], np.complex128)
+        own = self._by_picture(
+            [t.data.flip_h | t.data.flip_v << 1 | t.data.transpose << 2 for t in tiles], np.int64
+        )
+        self.across = oriented(oriented(size.real, own), turn)
+        self.down = oriented(oriented(1j * size.imag, own), turn)
+        self.centre = oriented(
+            -self._by_picture([complex(*t.data.texture_origin) for t in tiles], complex), turn
+        )
+        self.centre += self._by_picture([complex(*t.source.offset) for t in tiles], np.complex128)
+        diagonal = self.across + self.down
+        self._covers = np.abs(diagonal.real) + 1j * np.abs(diagonal.imag)
+        cornered = self._by_picture([t.source.align == "bottom_left" for t in tiles], bool)
+        self.centre += cornered * np.conjugate(self._covers - self.grid.size) / 2
+
+    def _traits(self) -> Array:
+        # One size of art, the commonest, can be looked up per pixel.
+        sizes = [{frame.region[2:] for frame in art.frames} for art in self.tiles]
+        fills = (self.centre == 0) & (self._covers == self.grid.size) & (self.z == 0) & self.grid.is_square
+        counts = Counter(size for row, each in enumerate(sizes, 1) if fills[8 * row] for size in each)
+        self.art_size = counts.most_common(1)[0][0] if counts else self.grid.tile_size
+        flat = fills & self._by_picture([each == {self.art_size} for each in sizes], bool)
+        traits = self._by_picture([_traits_of(art) for art in self.tiles], np.uint32)
+        self.all_loose = not flat.any()
+        traits[~flat] |= Trait.LOOSE
+        traits[:8] = Trait.SEE_THROUGH
+        return traits
+
+    def _index(self, codes: Array) -> None:
+        tiles = np.array([to_bits(art.data.cell) for art in self.tiles], np.uint64)
+        turned = tiles[:, None] | _ORIENTATIONS.astype(np.uint64) << np.uint64(ORIENTATION_SHIFT)
+        keys = np.append(turned.T[::-1], np.uint64(EMPTY_BITS))
+        codes = np.append(codes[8:].reshape(-1, 8).T[::-1], codes[0])
+        order = keys.argsort()
+        self._keys, self._codes = keys[order], codes[order]
+        # A hash table in front of the sorted keys. Empty and unturned cells go in last, to win collisions.
+        size_bits = min((32 * len(keys)).bit_length(), 20)
+        self._shift = np.uint64(64 - size_bits)
+        self._bucket_keys = np.full(1 << size_bits, EMPTY_BITS, np.uint64)
+        self._bucket_codes = np.full(1 << size_bits, codes[-1], np.uint32)
+        buckets = self._buckets(keys)
+        self._bucket_keys[buckets], self._bucket_codes[buckets] = keys, codes
+
+    def _buckets(self, bits: Array) -> Array:
+        hashed = bits * _GOLDEN
+        hashed >>= self._shift
+        return hashed.view(np.int64)
+
+
+def _traits_of(art: TileArt) -> int:
+    opaque = art.data.modulate[3] >= 1 and all((f.texture._alpha(f.region) == 255).all() for f in art.frames)
+    styled = art.animation is not None or art.data.modulate != (1, 1, 1, 1)
+    random_start = art.animation is not None and art.animation.random_start
+    return Trait.SEE_THROUGH * (not opaque) | Trait.STYLED * styled | Trait.RANDOM_START * random_start

@@ -1,0 +1,138 @@
+"""A data-oriented ECS runtime for 2D games. The names in `__all__` are the public API."""
+
+import os
+
+# In a checkout the three lower folders lie beside this one; an install puts them inside it.
+_checkout = os.path.dirname(os.path.dirname(__file__))
+if not os.path.isdir(os.path.join(os.path.dirname(__file__), "components")):
+    __path__.append(_checkout)
+
+from mainframe_ecs.components.camera import Camera
+from mainframe_ecs.components.canvas_item import CanvasItem, TextureFilter
+from mainframe_ecs.components.errors import (
+    AdapterError,
+    DeadEntityError,
+    DisplayError,
+    FormatError,
+    MissingComponentError,
+    MissingTileWarning,
+)
+from mainframe_ecs.components.physics.bodies import (
+    Area,
+    CharacterBody,
+    KinematicBody,
+    MotionMode,
+    PlatformOnLeave,
+    RigidBody,
+    StaticBody,
+)
+from mainframe_ecs.components.physics.collider import Collider
+from mainframe_ecs.components.physics.shapes import Box, Capsule, Circle, Polygon, Segment
+from mainframe_ecs.components.physics.signals import AreaEntered, AreaExited, ContactBegan, ContactEnded, Hit
+from mainframe_ecs.components.sprites.animated_sprite import AnimatedSprite
+from mainframe_ecs.components.sprites.sheet_grid import SpriteSheetGrid
+from mainframe_ecs.components.sprites.signals import (
+    AnimationChanged,
+    AnimationFinished,
+    AnimationLooped,
+    FrameChanged,
+    SpriteFramesChanged,
+)
+from mainframe_ecs.components.sprites.sprite import Sprite
+from mainframe_ecs.components.sprites.sprite_frames import Loop, SpriteAnimation, SpriteFrame, SpriteFrames
+from mainframe_ecs.components.storage.component import Component
+from mainframe_ecs.components.storage.events import Event
+from mainframe_ecs.components.storage.fields import Color, Entity, Vec2
+from mainframe_ecs.components.texture import Texture
+from mainframe_ecs.components.tiles.cell import CELL, EMPTY, FLIP_H, FLIP_V, TRANSPOSE, Cell, cells
+from mainframe_ecs.components.tiles.grid import CellNeighbor, TileLayout, TileOffsetAxis, TileShape
+from mainframe_ecs.components.tiles.layer import DebugVisibility, TileMapChanged, TileMapLayer
+from mainframe_ecs.components.tiles.pool import Chunk
+from mainframe_ecs.components.tiles.sources import AtlasSource, ImageSource
+from mainframe_ecs.components.tiles.tile_animation import TileAnimation
+from mainframe_ecs.components.tiles.tile_data import TileData, TilePolygon
+from mainframe_ecs.components.tiles.tile_set import TileSet
+from mainframe_ecs.components.transform import Position, Rotation, Scale
+from mainframe_ecs.renderer import Renderer, render
+from mainframe_ecs.scene import Scene
+from mainframe_ecs.schedule import Stage
+from mainframe_ecs.window import run
+from mainframe_ecs.world import World
+
+__all__ = [
+    "CELL",
+    "EMPTY",
+    "FLIP_H",
+    "FLIP_V",
+    "TRANSPOSE",
+    "AdapterError",
+    "AnimatedSprite",
+    "AnimationChanged",
+    "AnimationFinished",
+    "AnimationLooped",
+    "Area",
+    "AreaEntered",
+    "AreaExited",
+    "AtlasSource",
+    "Box",
+    "Camera",
+    "CanvasItem",
+    "Capsule",
+    "Cell",
+    "CellNeighbor",
+    "CharacterBody",
+    "Chunk",
+    "Circle",
+    "Collider",
+    "Color",
+    "Component",
+    "ContactBegan",
+    "ContactEnded",
+    "DeadEntityError",
+    "DebugVisibility",
+    "DisplayError",
+    "Entity",
+    "Event",
+    "FormatError",
+    "FrameChanged",
+    "Hit",
+    "ImageSource",
+    "KinematicBody",
+    "Loop",
+    "MissingComponentError",
+    "MissingTileWarning",
+    "MotionMode",
+    "PlatformOnLeave",
+    "Polygon",
+    "Position",
+    "Renderer",
+    "RigidBody",
+    "Rotation",
+    "Scale",
+    "Scene",
+    "Segment",
+    "Sprite",
+    "SpriteAnimation",
+    "SpriteFrame",
+    "SpriteFrames",
+    "SpriteFramesChanged",
+    "SpriteSheetGrid",
+    "Stage",
+    "StaticBody",
+    "Texture",
+    "TextureFilter",
+    "TileAnimation",
+    "TileData",
+    "TileLayout",
+    "TileMapChanged",
+    "TileMapLayer",
+    "TileOffsetAxis",
+    "TilePolygon",
+    "TileSet",
+    "TileShape",
+    "Vec2",
+    "World",
+    "cells",
+    "render",
+    "run",
+]

@@ -1,0 +1,1 @@
+"""What happens: functions over the store's arrays."""

@@ -1,0 +1,1 @@
+"""Culling, sorting and batching, in numpy alone."""

@@ -1,0 +1,92 @@
+"""What the canvas hands to the GPU: the record layouts that `canvas.wgsl` mirrors, and one frame's work.
+
+Everything drawn is an instance: a place, a picture and a look. A picture is a region of a texture page and the
+parallelogram that it covers. A look is what an entity adds: its axes, its colour and its fit. Pictures and
+looks stay on the GPU, so a moving, playing sprite costs 16 bytes a frame. Vectors are complex64.
+"""
+
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+import numpy as np
+from mainframe_ecs.components.arrays import Array
+
+# `picture` counts from the look's `first_picture`. Above its 22 bits are 8 of animation phase and two flips.
+INSTANCE = np.dtype([("place", "c8"), ("picture", "u4"), ("look", "u4")])
+FLIP_H, FLIP_V = 1 << 30, 1 << 31
+
+FIT = np.dtype([("offset", "c8"), ("art_size", "c8"), ("first_picture", "u4"), ("flags", "u4")])
+CORNERED = 1  # the offset places the picture's top-left corner, not its centre
+LINEAR = 2
+TILES = 4  # places are in the layer's own space, and the offset is where that space's zero is
+EDGE_SHIFT = 8  # the chunk size, for a flat layer
+
+PICTURE = np.dtype(
+    [
+        *[("region", "f4", 4), ("color", "f4", 4), ("centre", "c8"), ("across", "c8"), ("down", "c8")],
+        *[("page", "u4"), ("animation", "u4")],  # the first of its steps, or 0
+    ]
+)
+# One frame of a tile's animation, shown until the share `end` of the cycle.
+STEP = np.dtype([("region", "f4", 4), ("end", "f4"), ("page", "u4"), ("cycle", "u4"), ("scatter", "f4")])
+LINE_END = np.dtype([("place", "c8"), ("color", "u1", 4)])
+
+MAX_TEXTURE = 8192  # WebGPU's default limit
+
+
+class Style(NamedTuple):
+    """Which variant of the shader a draw needs. Each feature left out makes a software adapter faster."""
+
+    linear: bool = False
+    styled: bool = False  # animated or tinted tiles
+    colored: bool = False  # colours by cell
+    opaque: bool = False
+
+
+class Draw(NamedTuple):
+    """A run of instances: pictures or, with `cells`, the chunks of one flat layer."""
+
+    first: int
+    length: int
+    style: Style
+    cells: "CellSheet | None" = None
+
+
+class CellSheet:
+    """Names one layer's texture of resident chunks, a chunk to a row. The GPU's copy lives as long as this."""
+
+    def __init__(self, edge: int, capacity: int, colored: bool) -> None:
+        self.edge, self.capacity, self.colored = edge, capacity, colored
+
+
+class CellUpload(NamedTuple):
+    sheet: CellSheet
+    first_row: int
+    codes: Array
+    colors: Array | None
+
+
+@dataclass(slots=True)
+class RenderStats:
+    """Counts for a renderer's last `prepare` or `render`."""
+
+    draw_calls: int = 0
+    sprites_drawn: int = 0
+    tiles_drawn: int = 0  # one by one; the tiles of flat layers are in `chunks_drawn`
+    chunks_drawn: int = 0
+    chunks_uploaded: int = 0
+    bytes_uploaded: int = 0
+
+
+@dataclass(slots=True)
+class Frame:
+    """What to upload, and what to draw."""
+
+    writes: list[tuple[str, int, Array]] = field(default_factory=list)  # buffer, first row, rows
+    page_shape: tuple[int, int, int] | None = None  # start again with pages of this width, height and count
+    images: list[tuple[tuple[int, int, int], Array]] = field(default_factory=list)  # (x, y, page), pixels
+    corners: Array | None = None  # for each tile picture, its place in the pages, packed for flat layers
+    cells: list[CellUpload] = field(default_factory=list)
+    draws: list[Draw] = field(default_factory=list)
+    line_ends: int = 0
+    stats: RenderStats = field(default_factory=RenderStats)

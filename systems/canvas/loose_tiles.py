@@ -1,0 +1,103 @@
+"""The general way to draw a layer: an instance for each tile, in one order with the sprites.
+
+The instances cover a window somewhat larger than the view, and serve until the view leaves it or a chunk in it
+changes. They are gathered a few chunks at a time into reused arrays, so that scrolling allocates little.
+"""
+
+import numpy as np
+from mainframe_ecs.components.affine import Bounds
+from mainframe_ecs.components.arrays import Array, Scratch
+from mainframe_ecs.components.tiles.layer import TileMapLayer
+from mainframe_ecs.components.tiles.tile_table import PICTURE, Trait
+from mainframe_ecs.systems.canvas.flat_tiles import drawn_codes, with_phases
+from mainframe_ecs.systems.canvas.frame import INSTANCE
+from mainframe_ecs.systems.canvas.ordering import gather, sort_by
+
+_MARGIN_TILES = 6
+_BATCH_CELLS = 1024
+
+
+class LooseTiles:
+    """`instances` are in the layer's own draw order, with places measured from `corner`.
+
+    Until the canvas numbers their looks, `look` holds each tile's colour.
+    """
+
+    def __init__(self, layer: TileMapLayer) -> None:
+        self._layer, self._pool, self._table = layer, layer._pool, layer.tile_set._table
+        self._scratch = Scratch()
+        self._window = Bounds(0, 0, 0, 0)
+        self._key: object = None
+        self._clock = -1
+
+    def update(self, view: Bounds, y_sorted: bool) -> bool:
+        """`view` holds the centres of the cells that can show. Returns whether the instances changed."""
+        pool, grid = self._pool, self._layer._grid
+        margin = [_MARGIN_TILES * side for side in grid.tile_size] * 2
+        if not (
+            self._window.contains(view) and view.grown(*(3 * side for side in margin)).contains(self._window)
+        ):
+            self._window, self._clock = view.grown(*margin), -1
+        if self._clock == pool.clock and y_sorted == self._y_sorted:
+            return False
+        self._clock, self._y_sorted = pool.clock, y_sorted
+        slots = pool.slots_in(pool.chunk_range(grid.cell_range(self._window)))
+        if (key := (self._window, y_sorted, pool.versions[slots].tobytes())) == self._key:
+            return False
+        self._key = key
+        self._sort(*self._collect(slots))
+        return True
+
+    def _collect(self, slots: Array) -> tuple[Array, Array, Array]:
+        """The window's tiles in any order, and the two keys to order them by."""
+        layer, pool, window, scratch = self._layer, self._pool, self._window, self._scratch
+        self.corner = complex(
+            round((window.left + window.right) / 2), round((window.top + window.bottom) / 2)
+        )
+        room, colors = len(slots) * pool.edge**2, pool.planes.get("color")
+        found, major, minor = (
+            scratch("found", room, INSTANCE),
+            scratch("major", room, np.int64),
+            scratch("minor", room, np.int64),
+        )
+        count = self.traits = 0
+        for batch in pool.batches(slots, max(_BATCH_CELLS, room // 32)):
+            codes = drawn_codes(layer, batch)
+            self.traits |= int(np.bitwise_or.reduce(codes, axis=None))
+            cells = np.flatnonzero(codes & PICTURE)
+            chunk, y, x = np.unravel_index(cells, codes.shape)
+            x, y = (
+                inside + pool.records["coords"][batch, axis].astype(np.int64).take(chunk) * pool.edge
+                for axis, inside in enumerate((x, y))
+            )
+            centres = layer._grid.centres(x, y)
+            near = (centres.real >= window.left) & (centres.real <= window.right)
+            near &= (centres.imag >= window.top) & (centres.imag <= window.bottom)
+            cells, x, y, centres = cells[near], x[near], y[near], centres[near] - self.corner
+            rows = slice(count, count := count + len(cells))
+            found["place"][rows], codes = centres, codes.take(cells)
+            found["picture"][rows] = with_phases(codes, x, y) if self.traits & Trait.RANDOM_START else codes
+            found["look"][rows] = 0 if colors is None else colors[batch].take(cells)
+            if self._y_sorted:  # the y-sort comes later, and keeps this order among ties
+                major[rows], minor[rows] = -x if layer.x_draw_order_reversed else x, y
+            else:
+                major[rows] = np.round(centres.imag * (-16 if layer.y_draw_order_reversed else 16))
+                minor[rows] = np.round(centres.real * (-16 if layer.x_draw_order_reversed else 16))
+        return found[:count], major[:count], minor[:count]
+
+    def _sort(self, found: Array, major: Array, minor: Array) -> None:
+        scratch, count = self._scratch, len(found)
+        order = sort_by([major, minor], scratch)
+        self.instances = gather(
+            found, scratch.ramp(count) if order is None else order, scratch("sorted", count, INSTANCE)
+        )
+        pictures = scratch("pictures", count, np.intp)
+        pictures[:] = self.instances["picture"]
+        pictures &= PICTURE
+        self.z = gather(self._table.z, pictures, scratch("z", count, np.int64))
+        self.y = gather(self._table.y_sort_origin, pictures, scratch("y", count, np.float64))
+        self.y += self.instances["place"].imag
+        self.y += self.corner.imag + self._layer.y_sort_origin
+        self.colors = None
+        if "color" in self._pool.planes:
+            self.colors, self.instances["look"] = np.unique(self.instances["look"], return_inverse=True)

@@ -1,0 +1,121 @@
+"""Sprites on the canvas: their looks, their instances, and which of them the view can see."""
+
+import numpy as np
+from mainframe_ecs.components.affine import Affine, Bounds
+from mainframe_ecs.components.arrays import Array, Scratch, as_complex, pick
+from mainframe_ecs.components.sprites.animated_sprite import AnimatedSprite
+from mainframe_ecs.components.sprites.reel import Reel
+from mainframe_ecs.components.sprites.sprite import Sprite
+from mainframe_ecs.components.storage.store import Store
+from mainframe_ecs.systems.canvas.frame import CORNERED, FIT, FLIP_H, FLIP_V, LINEAR, Frame
+from mainframe_ecs.systems.canvas.items import Items
+from mainframe_ecs.systems.canvas.pictures import Pictures
+from mainframe_ecs.systems.transforms import Transforms
+
+_BOTH_AXES = 0x0101  # two true bools, read as one uint16
+_NOWHERE = complex(-np.inf, -np.inf)
+
+
+class Sprites:
+    """Arrays go by slot, and include the layers' slots, which are never shown here."""
+
+    def __init__(self, store: Store, items: Items, pictures: Pictures) -> None:
+        self._store, self._items, self._pictures = store, items, pictures
+        self._transforms, self._reel = store.service(Transforms), store.service(Reel)
+        self._flipbooks, self._stills = store.versions(AnimatedSprite), store.versions(Sprite)
+        self._scratch = Scratch()
+        self._fit_key = self._axes_key = self._place_key = self._cull_key = object()
+        self._pictures_seen = -1
+        self.shown = np.zeros(0, np.intp)  # the slots in view, ascending
+
+    def update_looks(self, frame: Frame) -> None:
+        items, transforms = self._items, self._transforms
+        shapes = self._flipbooks.of("frames", "centered", "offset"), self._stills.of("centered", "offset")
+        key = items.filter_version, items.visible_version, self._pictures.version, shapes
+        refitted = key != self._fit_key
+        if refitted:
+            self._fit(frame)
+            self._fit_key = key
+        if refitted or self._axes_key != transforms.axes_version:
+            self._turn(frame, everything=refitted)
+            self._axes_key = transforms.axes_version
+
+    def update_instances(
+        self, instances: Array, origins: Array, version: int, anchor: complex, view: Bounds
+    ) -> bool:
+        """Fill the slots' instances and cull them. Returns whether what is shown differs from last time."""
+        items, changed = self._items, False
+        if (key := (version, anchor, items.slots_version)) != self._place_key:
+            self._places = self._scratch("places", len(items), np.complex64)
+            np.subtract(pick(origins, items.rows), anchor, out=self._places, casting="same_kind")
+            instances["place"], self._place_key, changed = self._places, key, True
+        for column, slots in items.columns:
+            cel = ("_cel",) if column.kind is AnimatedSprite else ()
+            if max(column.versions.of("flip_h", "flip_v", *cel), items.slots_version) > self._pictures_seen:
+                codes = column.read("_cel").view(np.uint32) if cel else np.uint32(0)
+                for name, bit in (("flip_h", FLIP_H), ("flip_v", FLIP_V)):
+                    if column.read(name).any():
+                        codes = codes | column.read(name) * np.uint32(bit)
+                instances["picture"][slots], changed = codes, True
+        self._pictures_seen = max(self._flipbooks.latest, self._stills.latest, items.slots_version)
+        if (cull_key := (key, self._fit_key, self._axes_key, view)) != self._cull_key:
+            shown = self._cull(view, anchor) if items.columns else self.shown[:0]
+            changed = changed or not np.array_equal(shown, self.shown)
+            self.shown, self._cull_key = shown, cull_key
+        return changed
+
+    def _cull(self, view: Bounds, anchor: complex) -> Array:
+        count, half = len(self._items), complex(view.right - view.left, view.bottom - view.top) / 2
+        away = np.add(self._places, self._centres, out=self._scratch("away", count, np.complex64))
+        away -= np.complex64(complex(view.left, view.top) + half - anchor)
+        np.abs(away.view(np.float32), out=away.view(np.float32))
+        away -= np.complex64(half)
+        inside = np.less(
+            away.view(np.float32), self._halves.view(np.float32), out=self._scratch("in", 2 * count, bool)
+        )
+        seen = inside.view(np.uint16) == _BOTH_AXES
+        return self._scratch.ramp(count) if seen.all() else seen.nonzero()[0]
+
+    def _fit(self, frame: Frame) -> None:
+        items, pictures = self._items, self._pictures
+        fits, sizes = np.zeros(len(items), FIT), np.zeros(len(items), np.complex64)
+        stills = 0
+        for column, slots in items.columns:
+            self._store.require_valid(column, "offset")
+            fits["offset"][slots] = as_complex(column.read("offset"))
+            fits["flags"][slots] = ~column.read("centered") * CORNERED
+            if column.kind is AnimatedSprite:
+                fits["first_picture"][slots] = pictures.first_cel
+                sizes[slots] = self._reel.largest.take(column.read("_clip"))
+            else:
+                rows = np.arange(stills, stills := stills + column.table.count)
+                fits["first_picture"][slots], sizes[slots] = (
+                    pictures.first_sprite + rows,
+                    pictures.sprite_sizes[rows],
+                )
+        self._drawn = items.visible & (sizes != 0)
+        self._own_centres = fits["offset"] + sizes / 2 * (fits["flags"] == CORNERED)
+        self._own_halves = sizes / 2
+        self._centres, self._halves = (
+            self._own_centres,
+            np.where(self._drawn, self._own_halves, np.complex64(_NOWHERE)),
+        )
+        fits["flags"] |= items.linear * np.uint32(LINEAR)
+        frame.writes.append(("fits", 0, fits))
+
+    def _turn(self, frame: Frame, *, everything: bool) -> None:
+        items, transforms = self._items, self._transforms
+        if everything:
+            self._turned = np.isin(items.indices, transforms.turned).nonzero()[0]
+            if len(self._turned):
+                self._centres = self._own_centres.copy()
+        slots = self._turned
+        if not everything and not len(slots):
+            return
+        first, stop = (0, len(items)) if everything else (int(slots[0]), int(slots[-1]) + 1)
+        axes = np.empty((stop - first, 2), np.complex64)
+        axes[:, 0], axes[:, 1], _ = transforms.of(items.indices[first:stop])
+        frame.writes.append(("axes", first, axes))
+        turn = Affine(axes[slots - first, 0], axes[slots - first, 1], 0)
+        self._centres[slots] = turn.turn(self._own_centres[slots])
+        self._halves[slots] = np.where(self._drawn[slots], turn.reach(self._own_halves[slots]), _NOWHERE)

@@ -1,0 +1,1 @@
+"""Uploading and drawing a prepared frame with wgpu."""

@@ -1,0 +1,129 @@
+"""One canvas's memory on the GPU: apply a frame's uploads, and draw its batches."""
+
+import weakref
+from typing import Any
+
+import numpy as np
+from mainframe_ecs.components.arrays import Array, grown
+from mainframe_ecs.components.errors import AdapterError
+from mainframe_ecs.systems.canvas.frame import MAX_TEXTURE, CellSheet, CellUpload, Frame, Style
+from mainframe_ecs.systems.gpu.device import STORAGE, Device
+
+_USAGES = {"view": "UNIFORM", "instances": "VERTEX", "lines": "VERTEX", **dict.fromkeys(STORAGE, "STORAGE")}
+_CORNERS_WIDTH = 1024
+
+
+class Painter:
+    def __init__(self, device: Device) -> None:
+        self._device = device
+        self._buffers = {name: self._new_buffer(name, 256) for name in _USAGES}
+        self._sheets: weakref.WeakKeyDictionary[CellSheet, tuple[Any, Any, Any]] = weakref.WeakKeyDictionary()
+        self._pages = self._new_pages((1, 1, 1))
+        self._corners = device.texture((1, 1, 1), "r32uint")
+        self._shared_group: Any = None
+
+    def upload(self, frame: Frame) -> None:
+        self._bytes = 0
+        for name, first_row, rows in frame.writes:
+            if len(rows):
+                self._write_buffer(name, first_row * rows.strides[0], rows)
+        if frame.page_shape is not None:
+            self._pages, self._shared_group = self._new_pages(frame.page_shape), None
+        for place, pixels in frame.images:
+            self._write_texture(self._pages, place, pixels)
+        if frame.corners is not None and len(frame.corners):
+            height = -(-len(frame.corners) // _CORNERS_WIDTH)
+            self._corners, self._shared_group = (
+                self._device.texture((_CORNERS_WIDTH, height, 1), "r32uint"),
+                None,
+            )
+            self._write_texture(
+                self._corners, (0, 0, 0), grown(frame.corners, height * _CORNERS_WIDTH).reshape(height, -1)
+            )
+        for upload in frame.cells:
+            self._write_cells(upload)
+        frame.stats.bytes_uploaded = self._bytes
+
+    def flush(self) -> None:
+        """Have the uploads done now. Without a draw, their staging memory would pile up."""
+        if self._bytes:
+            self._device.queue.submit([])
+
+    def draw(self, frame: Frame, target: Any, background: tuple[float, ...]) -> None:
+        device, (red, green, blue, alpha) = self._device, background
+        if self._shared_group is None:
+            buffers = ({"buffer": self._buffers[name]} for name in ("view", *STORAGE))
+            views = self._pages.create_view(dimension="2d-array"), self._corners.create_view()
+            self._shared_group = device.bind(device.shared_layout, *buffers, *views)
+        encoder = device.gpu.create_command_encoder()
+        clear = {
+            "load_op": "clear",
+            "store_op": "store",
+            "clear_value": (red * alpha, green * alpha, blue * alpha, alpha),
+        }
+        commands = encoder.begin_render_pass(color_attachments=[{"view": target.create_view(), **clear}])
+        commands.set_bind_group(0, self._shared_group)
+        for draw in frame.draws:
+            commands.set_pipeline(
+                device.pipeline("chunk" if draw.cells else "picture", draw.style, target.format)
+            )
+            if draw.cells:
+                commands.set_bind_group(1, self._sheets[draw.cells][2])
+            commands.set_vertex_buffer(0, self._buffers["instances"])
+            commands.draw(4, draw.length, 0, draw.first)
+        if frame.line_ends:
+            commands.set_pipeline(device.pipeline("line", Style(), target.format))
+            commands.set_vertex_buffer(0, self._buffers["lines"])
+            commands.draw(frame.line_ends)
+        commands.end()
+        device.queue.submit([encoder.finish()])
+
+    def _new_buffer(self, name: str, size: int) -> Any:
+        return self._device.gpu.create_buffer(size=size, usage=f"{_USAGES[name]} | COPY_DST | COPY_SRC")
+
+    def _write_buffer(self, name: str, offset: int, rows: Array) -> None:
+        device, buffer, end = self._device, self._buffers[name], offset + rows.nbytes
+        if end > buffer.size:
+            limit = device.gpu.limits["max-storage-buffer-binding-size"]
+            if end > limit:
+                raise AdapterError(
+                    f"the frame needs {end} bytes of {name}, and the adapter holds {limit}; draw less"
+                )
+            old, buffer = buffer, self._new_buffer(name, min((end * 3 // 2 + 255) & ~255, limit & ~255))
+            encoder = device.gpu.create_command_encoder()
+            encoder.copy_buffer_to_buffer(old, 0, buffer, 0, old.size)
+            device.queue.submit([encoder.finish()])
+            self._buffers[name], self._shared_group = buffer, None
+        device.queue.write_buffer(buffer, offset, rows.view(np.uint8))
+        self._bytes += rows.nbytes
+
+    def _new_pages(self, shape: tuple[int, int, int]) -> Any:
+        width, height, count = shape
+        if self._device.adapter.info["backend_type"] == "OpenGL" and count in (1, 6):
+            count += 1  # OpenGL would take one layer for a plain texture, and six for a cube
+        return self._device.texture((width, height, count), "rgba8unorm")
+
+    def _write_texture(self, texture: Any, origin: tuple[int, int, int], rows: Array) -> None:
+        layout = {"bytes_per_row": rows.nbytes // len(rows)}
+        self._device.queue.write_texture(
+            {"texture": texture, "origin": origin}, rows, layout, (rows.shape[1], len(rows), 1)
+        )
+        self._bytes += rows.nbytes
+
+    def _write_cells(self, upload: CellUpload) -> None:
+        device, sheet = self._device, upload.sheet
+        if sheet not in self._sheets:
+            size = -(-sheet.capacity // MAX_TEXTURE) * sheet.edge**2, min(sheet.capacity, MAX_TEXTURE), 1
+            codes, colors = (
+                device.texture(size, "r32uint"),
+                device.texture(size if sheet.colored else (1, 1, 1), "rgba8unorm"),
+            )
+            self._sheets[sheet] = (
+                codes,
+                colors,
+                device.bind(device.cells_layout, codes.create_view(), colors.create_view()),
+            )
+        column, row = divmod(upload.first_row, MAX_TEXTURE)
+        for texture, rows in zip(self._sheets[sheet], (upload.codes, upload.colors), strict=False):
+            if rows is not None:
+                self._write_texture(texture, (column * sheet.edge**2, row, 0), rows)

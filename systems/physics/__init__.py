@@ -1,0 +1,1 @@
+"""Collision geometry, characters, areas and the Box2D world."""

@@ -1,0 +1,314 @@
+"""The Box2D world: push what the game changed, step, and pull what moved.
+
+It exists only once there is a rigid body. Every collider but the areas has a body in it: static, dynamic, or
+kinematic for kinematic bodies and characters. The arrays here follow the rows of `Colliders`.
+"""
+
+from typing import Any
+
+import numpy as np
+from mainframe_ecs.components.affine import Affine
+from mainframe_ecs.components.arrays import Array, as_pairs
+from mainframe_ecs.components.physics.bodies import RigidBody
+from mainframe_ecs.components.physics.collider import ALL_LAYERS
+from mainframe_ecs.components.physics.shapes import LARGEST, pieces_of
+from mainframe_ecs.components.storage.store import Store
+from mainframe_ecs.components.tiles.solids import SOLID
+from mainframe_ecs.components.transform import Position, Rotation
+from mainframe_ecs.systems.physics import box2d
+from mainframe_ecs.systems.physics.box2d import b2
+from mainframe_ecs.systems.physics.colliders import AREA, CHARACTER, DYNAMIC, KINEMATIC, STATIC, Colliders
+from mainframe_ecs.systems.physics.contacts import ContactReports, OneWayListener
+from mainframe_ecs.systems.physics.tile_bodies import TileBodies
+from mainframe_ecs.systems.physics.tile_fields import TileField
+from mainframe_ecs.systems.transforms import shift
+
+MAX_TRAVEL = 2.0  # metres in a step: Box2D's own limit
+MAX_DISTANCE = 1e7  # metres from the origin
+_VELOCITY_ITERATIONS, _POSITION_ITERATIONS = 8, 3
+_TYPES = {STATIC: b2.b2_staticBody, DYNAMIC: b2.b2_dynamicBody}
+_TUNING = {
+    "gravity_scale": "gravityScale",
+    "linear_damping": "linearDamping",
+    "angular_damping": "angularDamping",
+    "bullet": "bullet",
+    "can_sleep": "sleepingAllowed",
+}
+_RECIPE = (
+    "shape",
+    "kind",
+    "pieces",
+    "layer",
+    "mask",
+    "friction",
+    "bounce",
+    "margin",
+    "group",
+    "mass",
+    "locked",
+)
+# What Box2D was last told about each body, or last said. A change of recipe or stretch makes a new body.
+_MIRROR = np.dtype(
+    [
+        *[("entity", "i8"), ("body", "O"), ("recipe", "f8", len(_RECIPE)), ("stretch", "c16", 2)],
+        *[("tuning", "f8", len(_TUNING)), ("origin", "c16"), ("angle", "f8"), ("velocity", "c16")],
+        *[("spin", "f8"), ("asleep", "?")],
+    ]
+)
+
+
+class RigidWorld:
+    def __init__(self, store: Store, pixels_per_metre: float) -> None:
+        self._store, self._scale = store, pixels_per_metre
+        self.world = b2.b2World(gravity=(0, 0))
+        self.reports = ContactReports(store, pixels_per_metre)
+        self.keeps_all_tiles = False
+        self._tiles: dict[TileField, TileBodies] = {}
+        self._mirror = np.zeros(0, _MIRROR)
+        self._seen: object = None
+        self._seen_axes = self._seen_places = -1
+        self._gravity = 0j
+        self._listener = self._shapes = None
+
+    def step(self, colliders: Colliders, fields: list[TileField], gravity: complex, dt: float) -> None:
+        self._follow_components(colliders)
+        if gravity != self._gravity:
+            self._gravity, self.world.gravity = gravity, box2d.pair(gravity / self._scale)
+            for body in self._mirror["body"][self._rows]:
+                body.awake = True
+        self._push_places(colliders, dt)
+        self._push_motion()
+        self.follow_tiles(colliders, fields)
+        one_way = self._has_one_way or any(tiles.has_one_way for tiles in self._tiles.values())
+        if one_way and self._listener is None:
+            self._listener = self.world.contactListener = OneWayListener()
+        self.world.Step(dt, _VELOCITY_ITERATIONS, _POSITION_ITERATIONS)
+        self._pull(colliders)
+        reporting = self._rows[self._bodies.get("report_contacts")]
+        if len(reporting) or self.reports.touching:
+            self.reports.update(colliders.entities[reporting], self._mirror["body"][reporting], fields)
+
+    def follow_tiles(self, colliders: Colliders, fields: list[TileField]) -> None:
+        for field in [field for field in self._tiles if field not in fields]:
+            self._tiles.pop(field).destroy()
+        if fields:
+            moving, reach = colliders.piece_kind == DYNAMIC, MAX_TRAVEL * self._scale * (1.1 + 1.1j)
+            low, high = (corner[moving] for corner in colliders.boxes())
+        for field in fields:
+            if field not in self._tiles:
+                self._tiles[field] = TileBodies(self.world, field, self._scale)
+            self._tiles[field].update(low - reach, high + reach, everything=self.keeps_all_tiles)
+
+    def _follow_components(self, colliders: Colliders) -> None:
+        seen = colliders.version, self._store.versions(RigidBody).of("mass", "lock_rotation", *_TUNING)
+        if seen == self._seen and self._seen_axes == colliders.transforms.axes_version:
+            return
+        placement = colliders.transforms.of(colliders.indices)
+        axes = np.column_stack(np.broadcast_arrays(placement.x, placement.y, placement.origin)[:2])
+        angles = np.angle(axes[:, 0])
+        stretch = axes * np.exp(-1j * angles)[:, None]
+        if seen != self._seen:
+            self._bodies = self._store.select_all(RigidBody)
+            self._bodies.require_valid("mass", *_TUNING)
+            self._rows = colliders.rows_of(self._bodies.entities)
+            self._realign(colliders)
+            self._recipes, self._has_one_way = (
+                self._recipes_of(colliders),
+                bool((colliders.margin != SOLID).any()),
+            )
+        mirror = self._mirror
+        differs = (np.abs(mirror["stretch"] - stretch) > 1e-6).any(axis=1)
+        if seen != self._seen:
+            differs |= (mirror["recipe"] != self._recipes).any(axis=1)
+        for row in (differs & (colliders.kind != AREA)).nonzero()[0].tolist():
+            self._create(
+                colliders,
+                row,
+                Affine(*stretch[row].tolist(), 0),
+                placement.origin.item(row),
+                angles.item(row),
+            )
+        if seen != self._seen or differs.any():
+            self._push_tuning()
+        # The recipes name shapes by identity, which is sound only while the shapes are alive.
+        self._seen, self._seen_axes, self._shapes = seen, colliders.transforms.axes_version, colliders.shapes
+
+    def _realign(self, colliders: Colliders) -> None:
+        rows = colliders.rows_of(self._mirror["entity"])
+        gone = rows < 0
+        gone[~gone] = colliders.kind[rows[~gone]] == AREA
+        for body in self._mirror["body"][gone]:
+            if body is not None:
+                self.world.DestroyBody(body)
+        mirror = np.zeros(len(colliders.entities), _MIRROR)
+        mirror["entity"], mirror["body"] = colliders.entities, None
+        mirror[rows[~gone]] = self._mirror[~gone]
+        self._mirror, self._seen_places = mirror, -1
+
+    def _recipes_of(self, colliders: Colliders) -> Array:
+        count, rigid = len(colliders.entities), self._bodies
+        mass, locked = np.zeros((2, count))
+        mass[self._rows], locked[self._rows] = rigid.get("mass"), rigid.get("lock_rotation")
+        # Fixtures in one negative group never collide, which keeps a body clear of its children's colliders.
+        has_family = np.bincount(colliders.family, minlength=count)[colliders.family] > 1
+        group = has_family * -(colliders.indices[colliders.family] % 0x7FFF + 1)
+        shape = np.array([id(each) for each in colliders.shapes])[colliders.shape_number]
+        mask = np.where(colliders.kind == DYNAMIC, colliders.mask, ALL_LAYERS)
+        material = colliders.selection.get("friction"), colliders.selection.get("bounce"), colliders.margin
+        return np.column_stack(
+            [
+                shape,
+                colliders.kind,
+                colliders.piece_count,
+                colliders.layer,
+                mask,
+                *material,
+                group,
+                mass,
+                locked,
+            ]
+        )
+
+    def _create(self, colliders: Colliders, row: int, stretch: Affine, origin: complex, angle: float) -> None:
+        recipe, entity = (
+            dict(zip(_RECIPE, self._recipes[row].tolist(), strict=True)),
+            colliders.entities.item(row),
+        )
+        kind, shapes = int(recipe["kind"]), []
+        for core, radius in (
+            pieces_of(colliders.shapes[colliders.shape_number[row]]) if recipe["pieces"] else ()
+        ):
+            core = tuple(stretch(corner) / self._scale for corner in core)
+            radius *= abs(stretch.determinant) ** 0.5 / self._scale
+            if max(map(abs, core)) + radius > LARGEST:
+                raise ValueError(
+                    f"the Collider of {self._store.describe(entity)} is over {LARGEST:g} m; scale it down"
+                )
+            if kind == CHARACTER:  # so that standing against a crate does not shove it
+                core, radius = box2d.inset(core, radius, box2d.SKIN)
+            shapes += box2d.shapes_of(core, radius, moving=kind == DYNAMIC) if stretch.determinant else []
+        definition = b2.b2BodyDef(
+            type=_TYPES.get(kind, b2.b2_kinematicBody), position=self._metres(entity, origin), angle=angle
+        )
+        definition.fixedRotation, definition.userData = bool(recipe["locked"]), entity
+        if (old := self._mirror["body"][row]) is not None:
+            self.world.DestroyBody(old)
+        body = self.world.CreateBody(definition)
+        self._mirror[row] = entity, body, self._recipes[row], stretch[:2], np.nan, origin, angle, 0, 0, False
+        fixture = b2.b2FixtureDef(friction=recipe["friction"], restitution=recipe["bounce"])
+        bits = fixture.filter
+        bits.categoryBits, bits.maskBits, bits.groupIndex = (
+            int(recipe[name]) for name in ("layer", "mask", "group")
+        )
+        for shape in shapes:
+            fixture.shape = shape
+            made = body.CreateFixture(fixture)
+            if recipe["margin"] != SOLID:
+                made.userData = recipe["margin"] / self._scale, -stretch.y
+        if kind == DYNAMIC:
+            body.massData = box2d.mass_data(shapes, recipe["mass"])
+
+    def _push_tuning(self) -> None:
+        tuning = np.column_stack([self._bodies.get(name) for name in _TUNING])
+        for at in (tuning != self._mirror["tuning"][self._rows]).any(axis=1).nonzero()[0].tolist():
+            body = self._mirror["body"][self._rows[at]]
+            for (name, attribute), value in zip(_TUNING.items(), tuning[at].tolist(), strict=True):
+                setattr(body, attribute, bool(value) if RigidBody._fields[name].dtype == bool else value)
+            body.awake = True
+        self._mirror["tuning"][self._rows] = tuning
+
+    def _push_places(self, colliders: Colliders, dt: float) -> None:
+        """Kinematic bodies glide to their new places, so that they push and carry. The rest jump."""
+        mirror, kind = self._mirror, colliders.kind
+        glides = (kind == KINEMATIC) | (kind == CHARACTER)
+        gliding = glides & ((mirror["velocity"] != 0) | (mirror["spin"] != 0))
+        if self._seen_places == colliders.transforms.version and not gliding.any():
+            return
+        placement = colliders.transforms.of(colliders.indices)
+        turns = np.angle(placement.x * np.exp(-1j * mirror["angle"]))
+        moved = (np.abs(placement.origin - mirror["origin"]) > 1e-6) | (np.abs(turns) > 1e-6)
+        for row in ((moved | gliding) & (kind != AREA)).nonzero()[0].tolist():
+            body, origin = mirror["body"][row], placement.origin.item(row)
+            target, angle = (
+                self._metres(colliders.entities.item(row), origin),
+                float(mirror["angle"][row] + turns[row]),
+            )
+            way = complex(*target) - box2d.point(body.position)
+            if glides[row] and abs(way) < MAX_TRAVEL:
+                velocity, spin = (way / dt, (angle - body.angle) / dt) if moved[row] else (0j, 0.0)
+                body.linearVelocity, body.angularVelocity = box2d.pair(velocity), spin
+                mirror["velocity"][row], mirror["spin"][row] = velocity, spin
+            else:
+                for edge in body.contacts:
+                    edge.other.awake = True
+                body.transform, body.awake = (target, angle), True
+                if glides[row]:
+                    body.linearVelocity, body.angularVelocity = (0, 0), 0
+            mirror["origin"][row], mirror["angle"][row] = origin, angle
+        self._seen_places = colliders.transforms.version
+
+    def _push_motion(self) -> None:
+        rigid, mirror, rows, scale = self._bodies, self._mirror, self._rows, self._scale
+        rigid.require_valid("velocity", "angular_velocity")
+        velocity, spin, asleep = (
+            rigid.vectors("velocity"),
+            rigid.get("angular_velocity"),
+            rigid.get("sleeping"),
+        )
+        force, torque, kick = rigid.vectors("_force"), rigid.get("_torque"), rigid.get("_torque_impulse")
+        steered = (velocity != mirror["velocity"][rows]) | (spin != mirror["spin"][rows])
+        pushed = (force != 0) | (torque != 0) | (kick != 0)
+        for at in (steered | pushed | (asleep != mirror["asleep"][rows])).nonzero()[0].tolist():
+            body = mirror["body"][rows[at]]
+            body.awake = bool(steered[at] or pushed[at] or not asleep[at])
+            if steered[at]:
+                body.linearVelocity = box2d.pair(velocity.item(at) / scale)
+                body.angularVelocity = 0.0 if body.fixedRotation else spin.item(at)
+            if pushed[at]:
+                body.ApplyForceToCenter(box2d.pair(force.item(at) / scale), True)
+                body.ApplyTorque(torque.item(at) / scale**2, True)
+                body.ApplyAngularImpulse(kick.item(at) / scale**2, True)
+            mirror["asleep"][rows[at]] = False  # so that it is pulled
+        if pushed.any():
+            for name in ("_force", "_torque", "_torque_impulse"):
+                rigid.put(name, 0)
+
+    def _pull(self, colliders: Colliders) -> None:
+        mirror, rows, rigid = self._mirror, self._rows, self._bodies
+        bodies = mirror["body"][rows]
+        awake = np.fromiter(map(b2.b2Body.awake.fget, bodies), bool, len(bodies))
+        stirred = (awake | ~mirror["asleep"][rows]).nonzero()[0]
+        if not len(stirred):
+            return
+        state = np.array([_state_of(body) for body in bodies[stirred]])
+        rows = rows[stirred]
+        origins, velocities = ((state[:, at] + 1j * state[:, at + 1]) * self._scale for at in (0, 2))
+        if len(stirred) < len(rigid):
+            rigid = self._store.select(rigid.entities[stirred], RigidBody)
+        shift(self._store, rigid.beside(Position), origins - colliders.placement(rows).origin)
+        if (turns := state[:, 4] - mirror["angle"][rows]).any():
+            parents = colliders.transforms.of(self._store.tree.parent[colliders.indices[rows]])
+            rotations = rigid.beside(Rotation)
+            rotations.put("angle", rotations.get("angle") + turns * np.sign(parents.determinant))
+        rigid.put("velocity", as_pairs(velocities))
+        rigid.put("angular_velocity", state[:, 5])
+        rigid.put("sleeping", ~awake[stirred])
+        for name, values in zip(
+            ("origin", "velocity", "angle", "spin", "asleep"),
+            (origins, velocities, state[:, 4], state[:, 5], ~awake[stirred]),
+            strict=True,
+        ):
+            mirror[name][rows] = values
+
+    def _metres(self, entity: int, origin: complex) -> tuple[float, float]:
+        if abs(origin) > MAX_DISTANCE * self._scale:
+            raise ValueError(
+                f"{self._store.describe(entity)} is at {box2d.pair(origin)}, too far out for Box2D; "
+                f"keep colliders within {MAX_DISTANCE * self._scale:g} pixels of the origin"
+            )
+        return box2d.pair(origin / self._scale)
+
+
+def _state_of(body: Any) -> tuple[float, ...]:
+    position, velocity = body.position, body.linearVelocity
+    return position.x, position.y, velocity.x, velocity.y, body.angle, body.angularVelocity

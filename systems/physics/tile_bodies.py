@@ -1,0 +1,142 @@
+"""Tiles in Box2D: a static body for each chunk and physics layer, made when a rigid body comes near.
+
+Its fixtures are the chunk's exposed edges, with ghost vertices, so that nothing snags where two meet.
+"""
+
+import cmath
+from typing import Any
+
+import numpy as np
+from mainframe_ecs.components.arrays import Array
+from mainframe_ecs.components.physics.collider import ALL_LAYERS
+from mainframe_ecs.components.tiles.pool import coords_of
+from mainframe_ecs.components.tiles.solids import SOLID
+from mainframe_ecs.systems.physics.box2d import b2, pair
+from mainframe_ecs.systems.physics.tile_fields import TileField
+from mainframe_ecs.systems.physics.tile_geometry import AFTER, BEFORE, MARGIN, outlines
+
+_SPARE_CHUNKS = 32
+
+
+class TileBodies:
+    """The bodies of one field."""
+
+    def __init__(self, world: Any, field: TileField, pixels_per_metre: float) -> None:
+        self._world, self.field, self._scale = world, field, pixels_per_metre
+        self._bodies: dict[
+            int, tuple[Any, dict[tuple[float, ...], Any]]
+        ] = {}  # each with its fixtures, by edge
+        self._tracked: set[int] = set()  # the chunks that are kept up to date, with or without a body
+        self._ranges = np.zeros((4, 0), np.int64)
+        self._clock, self._transform = field.pool.clock, field.transform
+        self.has_one_way = bool((field.solids.edges.margins != SOLID).any())
+        self._edge = b2.b2EdgeShape()
+        self._fixture = b2.b2FixtureDef(shape=self._edge, friction=field.friction, restitution=field.bounce)
+        self._fixture.filter.categoryBits, self._fixture.filter.maskBits = field.bits, ALL_LAYERS
+
+    def update(self, low: Array, high: Array, *, everything: bool) -> None:
+        """Follow edits, and have bodies wherever some boxes of the world are."""
+        field, stale = self.field, set[int]()
+        if field.transform != self._transform:
+            stale = self._teleport()
+        if edited := field.pool.clock != self._clock:
+            changed = field.stale_since(self._clock)
+            stale |= self._tracked if changed is None else changed if everything else changed & self._tracked
+            self._clock = field.pool.clock
+        if everything:
+            if not self._tracked or (edited and changed is None):
+                stale |= field.pool.slot_of.keys()
+        elif (
+            not np.array_equal(ranges := field.chunk_ranges(*field.to_local(low, high)), self._ranges)
+            or edited
+        ):
+            self._ranges = ranges
+            needed = set(np.unique(field.chunks_under(ranges)[1]).tolist())
+            if len(self._tracked) > 2 * len(needed) + _SPARE_CHUNKS:
+                self._drop(self._tracked - needed)
+                stale &= needed
+            stale |= needed - self._tracked
+        if stale:
+            self._build(sorted(stale))
+
+    def destroy(self) -> None:
+        self._drop(set(self._tracked))
+
+    def _build(self, keys: list[int]) -> None:
+        self._tracked.update(keys)
+        present = [key for key in keys if key in self.field.pool.slot_of]
+        edges = dict(zip(present, self.field.geometry(outlines, present), strict=True))
+        for key in keys:
+            if len(edges.get(key, ())):
+                self._refit(key, edges[key])
+            else:
+                self._remove(key)
+
+    def _refit(self, key: int, edges: Array) -> None:
+        """Swap only the fixtures that differ, so that what rests on the others sleeps on."""
+        if key not in self._bodies:
+            body = self._world.CreateBody(b2.b2BodyDef(userData=self.field.entity))
+            self._bodies[key] = body, {}
+            self._place(key, body)
+        self._count(key, present=True)
+        body, fixtures = self._bodies[key]
+        baked = (
+            self._transform.turn(edges[:, BEFORE : AFTER + 1] - self._anchor(key)) / self._turn / self._scale
+        )
+        rows = np.column_stack(
+            [np.ascontiguousarray(baked.round(9)).view(np.float64), edges[:, MARGIN].real / self._scale]
+        )
+        wanted = dict.fromkeys(map(tuple, rows.tolist()))
+        for edge in [edge for edge in fixtures if edge not in wanted]:
+            body.DestroyFixture(fixtures.pop(edge))
+        shape, definition, create = self._edge, self._fixture, body.CreateFixture
+        for edge in wanted:
+            if edge not in fixtures:
+                shape.vertex0, shape.vertex1, shape.vertex2, shape.vertex3 = ends = (
+                    edge[0:2],
+                    edge[2:4],
+                    edge[4:6],
+                    edge[6:8],
+                )
+                shape.hasVertex0, shape.hasVertex3 = ends[0] != ends[1], ends[3] != ends[2]
+                fixture = fixtures[edge] = create(definition)
+                if edge[8] >= 0:
+                    fixture.userData = edge[8], -self._transform.y / self._turn
+
+    def _teleport(self) -> set[int]:
+        """Move the bodies with their layer. Returns the chunks to refit, which a new scale makes all."""
+        old, self._transform = self._transform, self.field.transform
+        for key, (body, _) in self._bodies.items():
+            for edge in body.contacts:
+                edge.other.awake = True
+            self._place(key, body)
+        turned = self._transform.x / old.x
+        rigid = abs(abs(turned) - 1) < 1e-9 and abs(old.y * turned - self._transform.y) < 1e-9
+        return set() if rigid else set(self._tracked)
+
+    def _place(self, key: int, body: Any) -> None:
+        body.transform = pair(self._transform(self._anchor(key)) / self._scale), cmath.phase(self._turn)
+
+    @property
+    def _turn(self) -> complex:
+        return complex(self._transform.x / abs(self._transform.x))
+
+    def _anchor(self, key: int) -> complex:
+        """Vertices are relative to their chunk, where float32 is fine enough however far out it is."""
+        x, y = coords_of(key)
+        return complex(self.field.grid.centres(x * self.field.pool.edge, y * self.field.pool.edge))
+
+    def _drop(self, keys: set[int]) -> None:
+        self._tracked -= keys
+        for key in sorted(keys):
+            self._remove(key)
+
+    def _remove(self, key: int) -> None:
+        if key in self._bodies:
+            self._world.DestroyBody(self._bodies.pop(key)[0])
+            self._count(key, present=False)
+
+    def _count(self, key: int, *, present: bool) -> None:
+        pool, bit = self.field.pool, 1 << min(self.field.index, 30)
+        if (slot := pool.slot_of.get(key)) is not None:
+            pool.records["body"][slot] = int(pool.records["body"][slot]) & ~bit | bit * present

@@ -1,0 +1,118 @@
+"""Global transforms, as arrays by entity index. They are derived data: updating them changes no state."""
+
+import math
+
+import numpy as np
+from mainframe_ecs.components.affine import Affine
+from mainframe_ecs.components.arrays import Array, Rows, as_complex, pick
+from mainframe_ecs.components.storage.ids import INDEX
+from mainframe_ecs.components.storage.selection import Selection
+from mainframe_ecs.components.storage.store import Store
+from mainframe_ecs.components.storage.table import stamp
+from mainframe_ecs.components.transform import Position, Rotation, Scale
+
+
+class Transforms:
+    """Call `update` before reading. `axes` is None while nothing in the world is turned or scaled."""
+
+    def __init__(self, store: Store) -> None:
+        self._store = store
+        self._positions, self._rotations, self._scales = map(store.versions, (Position, Rotation, Scale))
+        self._seen_layout = self._seen = -1
+        self._local = self.origins = np.zeros(1, np.complex128)
+        self._parents_turned: list[bool] = []
+        self.axes: tuple[Array, Array] | None = None
+        self.turned = np.zeros(0, np.intp)  # the indices with a Rotation or a Scale on or above them
+        self.version = self.axes_version = 0
+
+    def update(self) -> None:
+        store = self._store
+        reshaped = store.layout != self._seen_layout or len(self.origins) != store.ids.end
+        turned = reshaped or self._rotations.latest > self._seen or self._scales.latest > self._seen
+        if not turned and self._positions.latest <= self._seen:
+            return
+        if reshaped:
+            self._local = np.zeros(store.ids.end, np.complex128)
+            self.origins = np.empty_like(self._local) if store.tree.levels() else self._local
+            self._seen_layout = -1  # until this update succeeds
+            self._find_turned()
+        for column in store.columns(Position):
+            if reshaped or column.versions.latest > self._seen:
+                values = column.read("xy")
+                if not math.isfinite(values.sum()):
+                    store.require_valid(column, "xy")
+                self._local[column.table.indices] = as_complex(values)
+        if turned and self.axes is not None:
+            self._update_axes(*self.axes)
+        if self.origins is not self._local:
+            self._add_parents()
+        self._seen_layout = store.layout
+        self._seen = self.version = stamp()
+
+    def of(self, indices: Rows | int) -> Affine:
+        """The transforms of some entities. The axes are plain numbers while nothing is turned."""
+        if isinstance(indices, int):
+            x, y = (1 + 0j, 1j) if self.axes is None else (axis.item(indices) for axis in self.axes)
+            return Affine(x, y, self.origins.item(indices))
+        x, y = (1 + 0j, 1j) if self.axes is None else (pick(axis, indices) for axis in self.axes)
+        return Affine(x, y, pick(self.origins, indices))
+
+    def _find_turned(self) -> None:
+        store = self._store
+        turned = np.zeros(len(self._local), bool)
+        for column in (*store.columns(Rotation), *store.columns(Scale)):
+            turned[column.table.indices] = True
+        self._parents_turned = []
+        for children, parents in store.tree.levels():
+            self._parents_turned.append(bool(turned[parents].any()))
+            turned[children] |= turned[parents]
+        self.turned = turned.nonzero()[0]
+        self.axes = (np.full(len(turned), 1 + 0j), np.full(len(turned), 1j)) if len(self.turned) else None
+
+    def _update_axes(self, x: Array, y: Array) -> None:
+        store = self._store
+        x[self.turned], y[self.turned] = 1, 1j
+        for column in store.columns(Rotation):
+            store.require_valid(column, "angle")
+            angles = column.read("angle")
+            turns = np.empty(len(angles), np.complex128)
+            turns.real, turns.imag = np.cos(angles), np.sin(angles)
+            x[column.table.indices], y[column.table.indices] = turns, turns * 1j
+        for column in store.columns(Scale):
+            store.require_valid(column, "xy")
+            x[column.table.indices] *= column.read("xy")[:, 0]
+            y[column.table.indices] *= column.read("xy")[:, 1]
+        for (children, parents), turned in zip(store.tree.levels(), self._parents_turned, strict=True):
+            if turned:
+                outer = Affine(x[parents], y[parents], 0)
+                x[children], y[children] = outer.turn(x[children]), outer.turn(y[children])
+        self.axes_version = stamp()
+
+    def _add_parents(self) -> None:
+        origins = self.origins
+        origins[:] = self._local
+        for (children, parents), turned in zip(self._store.tree.levels(), self._parents_turned, strict=True):
+            if turned:
+                origins[children] = self.of(parents)(origins[children])
+            else:
+                origins[children] += origins.take(parents)
+
+
+def shift(store: Store, positions: Selection, by: Array) -> None:
+    """Move entities by complex vectors along the world's axes, whatever their parents' transforms."""
+    transforms = store.service(Transforms)
+    if transforms.axes is not None and store.tree.levels():
+        outer = transforms.of(store.tree.parent[positions.entities & INDEX])
+        with np.errstate(all="ignore"):  # under a parent of zero scale, nothing can move
+            by = np.where(outer.determinant != 0, outer.inverse().turn(by), 0)
+    positions.put_vectors("xy", positions.vectors("xy") + by)
+
+
+def current_transforms(store: Store) -> Transforms:
+    transforms = store.service(Transforms)
+    transforms.update()
+    return transforms
+
+
+def update_transforms(store: Store, dt: float) -> None:
+    store.service(Transforms).update()
