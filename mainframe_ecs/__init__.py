@@ -53,6 +53,7 @@ from mainframe_ecs.components.tiles.tile_animation import TileAnimation
 from mainframe_ecs.components.tiles.tile_data import TileData, TilePolygon
 from mainframe_ecs.components.tiles.tile_set import TileSet
 from mainframe_ecs.components.transform import Position, Rotation, Scale
+from mainframe_ecs.formats import load
 from mainframe_ecs.renderer import Renderer, render
 from mainframe_ecs.scene import Scene
 from mainframe_ecs.schedule import Stage
@@ -133,6 +134,7 @@ __all__ = [
     "Vec2",
     "World",
     "cells",
+    "load",
     "render",
     "run",
 ]

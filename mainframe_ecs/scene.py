@@ -14,7 +14,7 @@ class Scene:
     name: str
     components: list[object] = field(default_factory=list)
     children: list["Scene"] = field(default_factory=list)
-    _kind: str = field(default="", repr=False, kw_only=True)  # what the file calls it
+    _holds_objects: bool = field(default=False, repr=False, kw_only=True)  # as opposed to tiles and images
     _rect: tuple[float, float, float, float] | None = field(default=None, repr=False, kw_only=True)
 
     def _fresh_components(self) -> list[object]:

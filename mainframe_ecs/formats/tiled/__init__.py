@@ -1,0 +1,1 @@
+"""Tiled maps. World coordinates are Tiled's own pixels."""

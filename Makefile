@@ -1,0 +1,36 @@
+PYTHON ?= python3
+BIN := .venv/bin
+DEMO ?= tiles_2d
+STAGE := build/stage
+
+.PHONY: demo test lint bench adapter
+
+demo: .venv/has-test adapter
+	$(BIN)/mainframe-ecs demo $(DEMO)
+
+test: .venv/has-test adapter
+	$(BIN)/python -m pytest
+
+# mypy and import-linter need the three lower folders where an install puts them.
+lint: .venv/has-lint
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	rm -rf $(STAGE) && mkdir -p $(STAGE)/mainframe_ecs
+	ln -s "$(CURDIR)"/mainframe_ecs/* "$(CURDIR)"/components "$(CURDIR)"/systems "$(CURDIR)"/demos $(STAGE)/mainframe_ecs
+	cd $(STAGE) && ../../$(BIN)/mypy --config-file ../../pyproject.toml --cache-dir ../mypy mainframe_ecs
+	cd $(STAGE) && ../../$(BIN)/lint-imports --config ../../pyproject.toml --no-cache
+
+bench: .venv/has-bench adapter
+	sh tools/ensure-graphics.sh $(BIN)/python opengl
+	$(BIN)/python -m pytest bench --benchmark-quiet
+
+adapter: | .venv/has-test
+	sh tools/ensure-graphics.sh $(BIN)/python
+
+$(BIN)/python:
+	$(PYTHON) -m venv .venv
+
+.PRECIOUS: .venv/has-%
+.venv/has-%: pyproject.toml constraints.txt | $(BIN)/python
+	$(BIN)/python -m pip install --quiet --constraint constraints.txt --editable ".[$*]"
+	touch $@

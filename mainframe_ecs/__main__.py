@@ -1,0 +1,5 @@
+import sys
+
+from mainframe_ecs.cli import main
+
+sys.exit(main())
