@@ -46,9 +46,7 @@ def convex_pieces(outline: Outline) -> list[Outline]:
         return [outline]
     import mapbox_earcut
 
-    corners = mapbox_earcut.triangulate_float64(
-        as_pairs(np.array(outline)), np.array([len(outline)], np.uint32)
-    )
+    corners = mapbox_earcut.triangulate_float64(as_pairs(np.array(outline)), np.array([len(outline)], np.uint32))
     piece_of: dict[tuple[int, int], tuple[int, ...]] = {}  # by directed edge
     for triangle in corners.reshape(-1, 3).tolist():
         if size := area([outline[corner] for corner in triangle]):

@@ -32,18 +32,13 @@ class Texture:
 
         path = Path(path)
         if not path.is_file():
-            raise FileNotFoundError(
-                f"there is no image at {path}; check the path, which starts from {Path.cwd()}"
-            )
+            raise FileNotFoundError(f"there is no image at {path}; check the path, which starts from {Path.cwd()}")
         try:
-            with imageio.imopen(path, "r", plugin="pillow") as image:
-                # Pillow would clip 16-bit grey, not scale it.
-                deep = image.metadata(index=0)["mode"].startswith("I")
-                pixels = image.read(index=0, mode=None if deep else "RGBA")
+            # Pillow would clip 16-bit grey, not scale it.
+            deep = imageio.immeta(path, index=0, plugin="pillow")["mode"].startswith("I")
+            pixels = imageio.imread(path, index=0, plugin="pillow", mode=None if deep else "RGBA")
         except Exception as error:
-            raise FormatError(
-                f"{path} cannot be read as an image ({error}); save it again as a PNG"
-            ) from error
+            raise FormatError(f"{path} cannot be read as an image ({error}); save it again as a PNG") from error
         return cls((pixels >> 8).astype(np.uint8) if deep else pixels, path=path)
 
     @property
@@ -60,9 +55,7 @@ class Texture:
         if width == 0 or height == 0:
             return 0, 0, *self.size
         if x < 0 or y < 0 or x + width > self.size[0] or y + height > self.size[1]:
-            raise ValueError(
-                f"{name} is {checks.show(region)}, which leaves {self}; keep it inside the image"
-            )
+            raise ValueError(f"{name} is {checks.show(region)}, which leaves {self}; keep it inside the image")
         return x, y, width, height
 
     def _alpha(self, region: Region) -> Array:

@@ -43,9 +43,7 @@ def water(phase: int = 0) -> Image:
         length = (2, 4, 3, 1)[(phase + late) % 4]
         fill(image, (y + 1, slice(x, x + 5)), WATER_DARK)
         fill(
-            image,
-            (y, slice(x + (phase + late) % 4, x + (phase + late) % 4 + length)),
-            FOAM if length > 2 else 0x7CBFE6,
+            image, (y, slice(x + (phase + late) % 4, x + (phase + late) % 4 + length)), FOAM if length > 2 else 0x7CBFE6
         )
     return image
 

@@ -48,6 +48,4 @@ def sheet(rows: Sequence[Sequence[Image]]) -> mf.Texture:
     """Rows of images as one texture. Short rows end in transparency."""
     strips = [np.hstack(row) for row in rows]
     width = max(strip.shape[1] for strip in strips)
-    return mf.Texture.from_array(
-        np.vstack([np.pad(s, ((0, 0), (0, width - s.shape[1]), (0, 0))) for s in strips])
-    )
+    return mf.Texture.from_array(np.vstack([np.pad(s, ((0, 0), (0, width - s.shape[1]), (0, 0))) for s in strips]))

@@ -29,12 +29,12 @@ LEVEL = r"""
 =                                                      =                =
 =                                  o                   =                =
 =                               o     o                =                =
-=                          o                           =                =
-=            o o           ###    L    ###---###       =                =
-=                        --###         ###   ###########                =
+=                           o                          =                =
+=                          ###    L    ###---###       =                =
+=            o o         --###         ###   ###########                =
 =           /###\          ###         ### o ###########         o      =
-=       o  /#####\       --###         ###   %%%%%%%%%%%        ---     =
-=  @      /#######\  B     ###         ###   %%%%%%%%%%%  B o         F =
+=          /#####\       --###         ###   %%%%%%%%%%%        ---     =
+=  @   o  /#######\  B     ###         ###   %%%%%%%%%%%  B o         F =
 =#############################         #################################=
 =#############################         #################################=
 =#############################         #################################=
@@ -74,9 +74,7 @@ def build() -> mf.World:
     world.spawn(level, name="Level")
     coins, crates, lifts, (start,) = places("o"), places("B"), places("L"), places("@")
     pickup = mf.Area(), mf.Collider(mf.Circle(5), mask=HERO)
-    spinning = mf.AnimatedSprite(
-        platformer_art.coin_frames(), autoplay="spin", frame=np.arange(len(coins)) % 3
-    )
+    spinning = mf.AnimatedSprite(platformer_art.coin_frames(), autoplay="spin", frame=np.arange(len(coins)) % 3)
     world.spawn_batch(len(coins), Coin(), mf.Position(coins), spinning, *pickup)
     crate = mf.RigidBody(), mf.Collider(mf.Box((14, 14)), mask=SOLID | HERO, friction=0.5)
     world.spawn_batch(len(crates), mf.Position(crates), mf.Sprite(platformer_art.crate()), *crate)
@@ -131,9 +129,7 @@ def run_and_jump(world: mf.World, dt: float) -> None:
         world.input.pressed,
     )
     game.airborne = 0 if body.on_floor else game.airborne + dt
-    fall = min(
-        body.velocity[1] + GRAVITY * dt * (1 if pressed("jump") or body.velocity[1] > 0 else 2), MAX_FALL
-    )
+    fall = min(body.velocity[1] + GRAVITY * dt * (1 if pressed("jump") or body.velocity[1] > 0 else 2), MAX_FALL)
     if world.input.just_pressed("jump") and game.airborne < GRACE:
         fall, game.airborne = -JUMP, GRACE
     if world.input.just_pressed("down"):
@@ -183,11 +179,7 @@ def autopilot(world: mf.World) -> None:
 def _play_through(world: mf.World) -> Iterator[None]:
     """Yields once a tick. It only looks at the world and presses keys."""
     game: Game = world.resources[Game]
-    keys, body, position = (
-        world.input,
-        world.get(game.hero, mf.CharacterBody),
-        world.get(game.hero, mf.Position),
-    )
+    keys, body, position = (world.input, world.get(game.hero, mf.CharacterBody), world.get(game.hero, mf.Position))
 
     def tap(action: str, ticks: int = 1) -> Iterator[None]:
         keys.press(action)
@@ -204,9 +196,7 @@ def _play_through(world: mf.World) -> Iterator[None]:
         keys.press("right")
         while position.xy[0] < 16 * column:
             yield from (
-                tap(when_blocked, 12 if when_blocked == "jump" else 1)
-                if body.on_wall and body.on_floor
-                else [None]
+                tap(when_blocked, 12 if when_blocked == "jump" else 1) if body.on_wall and body.on_floor else [None]
             )
         keys.release("right")
         yield from land()

@@ -13,15 +13,7 @@ def tile_set() -> tuple[mf.TileSet, dict[str, mf.Cell]]:
     """The tiles by their letter in the level, and two more for the ground's surface."""
     depth = np.indices((16, 16))
     flat, rising = depth[0], depth[0] + depth[1] - 15
-    pictures = [
-        _earth(flat + 32),
-        _earth(flat),
-        _earth(rising),
-        _earth(rising + 16),
-        _sand(),
-        _plank(),
-        art.stone(),
-    ]
+    pictures = [_earth(flat + 32), _earth(flat), _earth(rising), _earth(rising + 16), _sand(), _plank(), art.stone()]
     tiles = mf.TileSet((16, 16))
     tiles.add_physics_layer()
     tiles.add_custom_data("diggable", bool)
@@ -114,11 +106,6 @@ def _sand() -> Image:
 
 def _plank() -> Image:
     image = blank()
-    for where, color in (
-        (slice(0, 5), _WOOD),
-        (0, _WOOD_LIGHT),
-        (4, _WOOD_DARK),
-        ((slice(0, 5), 15), _WOOD_DARK),
-    ):
+    for where, color in ((slice(0, 5), _WOOD), (0, _WOOD_LIGHT), (4, _WOOD_DARK), ((slice(0, 5), 15), _WOOD_DARK)):
         fill(image, where, color)
     return image

@@ -84,19 +84,12 @@ def build() -> mf.World:
         name="Hero",
     )
     limits = (0, 0, 16 * level.shape[1], 16 * level.shape[0])
-    world.spawn(
-        mf.Camera(zoom=4, follow=hero, smoothing=6, limits=limits), mf.Position(ground.map_to_local(START))
-    )
+    world.spawn(mf.Camera(zoom=4, follow=hero, smoothing=6, limits=limits), mf.Position(ground.map_to_local(START)))
     cursor = world.spawn(mf.Sprite(_cursor()), mf.CanvasItem(visible=False), name="Cursor")
     world.resources[Garden] = Garden(hero, ground, walls, objects, cell["stone"], cursor)
 
     for action, *keys in (
-        *(
-            ("left", "ArrowLeft", "a"),
-            ("right", "ArrowRight", "d"),
-            ("up", "ArrowUp", "w"),
-            ("down", "ArrowDown", "s"),
-        ),
+        *(("left", "ArrowLeft", "a"), ("right", "ArrowRight", "d"), ("up", "ArrowUp", "w"), ("down", "ArrowDown", "s")),
         *(
             ("jump", "Space"),
             ("build", "MouseLeft"),
@@ -154,13 +147,7 @@ def switch_options(world: mf.World, dt: float) -> None:
 
 def autopilot(world: mf.World) -> None:
     """Along the path, up among the trees, and behind one of them."""
-    script = {
-        10: ("right", 95),
-        105: ("jump", 1),
-        130: ("up", 48),
-        180: ("right", 35),
-        225: ("down", 4),
-    }
+    script = {10: ("right", 95), 105: ("jump", 1), 130: ("up", 48), 180: ("right", 35), 225: ("down", 4)}
 
     @world.system(mf.Stage.INPUT)
     def play(world: mf.World, dt: float) -> None:
@@ -176,34 +163,21 @@ def _tile_set() -> tuple[mf.TileSet, dict[str, mf.Cell]]:
     for shore in shores:
         for rows, color in ((slice(0, 2), art.GRASS_DARK), (slice(2, 5), 0x8A6844), (5, art.FOAM)):
             fill(shore, rows, color)
-    ground = [
-        art.grass(1),
-        art.grass(2),
-        art.grass(3, 0xFFFFFF),
-        art.grass(4, 0xE8586A),
-        art.dirt(1),
-        art.stone(),
-    ]
+    ground = [art.grass(1), art.grass(2), art.grass(3, 0xFFFFFF), art.grass(4, 0xE8586A), art.dirt(1), art.stone()]
     trees = [art.tree(), art.tree((0xB5552F, 0xDB8434, 0xF2B84B))]
     tiles = mf.TileSet((16, 16))
     tiles.add_physics_layer()
     tiles.add_custom_data("surface", str, default="grass")
     atlas = tiles.add_atlas(sheet([ground, [art.water(phase) for phase in range(4)], shores, trees]))
-    cell = {
-        name: atlas.create_tile((x, 0)) for x, name in enumerate(("grass", "tufts", "daisies", "poppies"))
-    }
+    cell = {name: atlas.create_tile((x, 0)) for x, name in enumerate(("grass", "tufts", "daisies", "poppies"))}
     cell["dirt"] = atlas.create_tile((4, 0), custom={"surface": "dirt"})
     cell["stone"] = atlas.create_tile((5, 0), collision="full", custom={"surface": "stone"})
     for row, name in ((1, "water"), (2, "shore")):
         ripple = mf.TileAnimation([(x, row) for x in range(4)], speed=3, random_start=True)
-        cell[name] = atlas.create_tile(
-            (0, row), animation=ripple, collision="full", custom={"surface": "water"}
-        )
+        cell[name] = atlas.create_tile((0, row), animation=ripple, collision="full", custom={"surface": "water"})
     for x, name in enumerate(("tree", "maple")):
         trunk = [(-3, 2), (3, 2), (3, 6), (-3, 6)]
-        cell[name] = atlas.create_tile(
-            (x, 3), span=(1, 2), texture_origin=(0, 8), y_sort_origin=4, collision=trunk
-        )
+        cell[name] = atlas.create_tile((x, 3), span=(1, 2), texture_origin=(0, 8), y_sort_origin=4, collision=trunk)
     return tiles, cell
 
 

@@ -37,19 +37,13 @@ def _show_warning(message: Any, *where: Any, **more: Any) -> None:
 
 
 def _parser() -> argparse.ArgumentParser:
-    parser = argparse.ArgumentParser(
-        prog="mainframe-ecs", description="A data-oriented ECS runtime for 2D games."
-    )
+    parser = argparse.ArgumentParser(prog="mainframe-ecs", description="A data-oriented ECS runtime for 2D games.")
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
 
     demo = commands.add_parser(
-        "demo",
-        help="play a demo",
-        description="With no display, it plays a scripted run and saves a picture.",
+        "demo", help="play a demo", description="With no display, it plays a scripted run and saves a picture."
     )
-    demo.add_argument(
-        "name", nargs="?", default=DEMOS[0], choices=DEMOS, metavar="NAME", help=", ".join(DEMOS)
-    )
+    demo.add_argument("name", nargs="?", default=DEMOS[0], choices=DEMOS, metavar="NAME", help=", ".join(DEMOS))
     demo.add_argument("--headless", action="store_true", help="play the scripted run, with no window")
     demo.add_argument("--ticks", type=int, metavar="N", help="stop after this many ticks")
     demo.add_argument("--screenshot", type=Path, metavar="OUT.png", help="save the last frame")
@@ -59,9 +53,7 @@ def _parser() -> argparse.ArgumentParser:
     render = commands.add_parser("render", help="draw a map to a picture, on a transparent background")
     render.add_argument("file", type=Path, metavar="FILE", help="a Tiled .tmx map")
     render.add_argument("-o", "--output", type=Path, required=True, metavar="OUT.png")
-    render.add_argument(
-        "--rect", type=float, nargs=4, metavar=("X", "Y", "W", "H"), help="by default, the whole map"
-    )
+    render.add_argument("--rect", type=float, nargs=4, metavar=("X", "Y", "W", "H"), help="by default, the whole map")
     render.add_argument("--zoom", type=float, default=1.0, metavar="Z")
     render.add_argument("--tiles-only", action="store_true", help="keep only tile and image layers")
     render.set_defaults(run=_render)
@@ -94,7 +86,7 @@ def _demo(options: argparse.Namespace) -> None:
 
 
 def _play(world: mf.World, ticks: int, record: Path | None, background: Any) -> None:
-    frames = []
+    frames: list[Any] = []
     while record and (world.tick < ticks or not frames):
         world.step(min(_GIF_TICKS, ticks - world.tick))
         frames.append(mf.render(world, zoom=_GIF_ZOOM, background=background)[..., :3])
@@ -111,9 +103,7 @@ def _render(options: argparse.Namespace) -> None:
 
 
 def _without_objects(scene: mf.Scene) -> mf.Scene:
-    return mf.Scene(
-        scene.name, scene.components, [_without_objects(c) for c in scene.children if not c._holds_objects]
-    )
+    return mf.Scene(scene.name, scene.components, [_without_objects(c) for c in scene.children if not c._holds_objects])
 
 
 def _check_output(path: Path | None, suffix: str) -> None:
@@ -124,16 +114,12 @@ def _check_output(path: Path | None, suffix: str) -> None:
 
 
 def _unused_path(name: str) -> Path:
-    paths = (
-        Path(f"{name}.png" if number == 1 else f"{name}-{number}.png") for number in range(1, sys.maxsize)
-    )
+    paths = (Path(f"{name}.png" if number == 1 else f"{name}-{number}.png") for number in range(1, sys.maxsize))
     return next(path for path in paths if not path.exists())
 
 
 def _save(path: Path, image: Any, **options: Any) -> None:
     import imageio.v3 as imageio
 
-    path.write_bytes(
-        imageio.imwrite("<bytes>", image, extension=path.suffix.lower(), plugin="pillow", **options)
-    )
+    path.write_bytes(imageio.imwrite("<bytes>", image, extension=path.suffix.lower(), plugin="pillow", **options))
     print(f"Saved {os.path.abspath(path)}")

@@ -68,9 +68,7 @@ class Physics:
         """
         origin = checks.point(start, "start")
         probe = self._probe(_dot(origin), mask, exclude, areas)
-        return queries.cast(
-            self._store, probe, checks.point(end, "end") - origin, from_inside=hit_from_inside
-        )
+        return queries.cast(self._store, probe, checks.point(end, "end") - origin, from_inside=hit_from_inside)
 
     def shape_cast(
         self,
@@ -88,9 +86,7 @@ class Physics:
         probe = self._probe(_placed(shape, origin, rotation), mask, exclude, areas)
         return queries.cast(self._store, probe, checks.point(end, "end") - origin, from_inside=True)
 
-    def intersect_point(
-        self, point: Any, *, mask: int = ALL_LAYERS, exclude: Any = (), areas: bool = False
-    ) -> Array:
+    def intersect_point(self, point: Any, *, mask: int = ALL_LAYERS, exclude: Any = (), areas: bool = False) -> Array:
         """The ids of the bodies and tile layers that are solid at a point, ascending."""
         probe = self._probe(_dot(checks.point(point, "point")), mask, exclude, areas)
         return queries.overlapping_entities(self._store, probe)
@@ -106,9 +102,7 @@ class Physics:
         areas: bool = False,
     ) -> Array:
         """The ids of the bodies and tile layers that a shape overlaps, ascending. Touching is not enough."""
-        probe = self._probe(
-            _placed(shape, checks.point(position, "position"), rotation), mask, exclude, areas
-        )
+        probe = self._probe(_placed(shape, checks.point(position, "position"), rotation), mask, exclude, areas)
         return queries.overlapping_entities(self._store, probe)
 
     def overlaps(
@@ -146,9 +140,7 @@ class Physics:
 
     def _probe(self, shape: Convex, mask: int, exclude: Any, areas: bool) -> queries.Probe:
         excluded = frozenset(
-            self._store.ids.as_array(
-                list(exclude) if isinstance(exclude, set | frozenset) else exclude
-            ).tolist()
+            self._store.ids.as_array(list(exclude) if isinstance(exclude, set | frozenset) else exclude).tolist()
         )
         return queries.Probe(shape, layer_bits(mask, "mask"), excluded, checks.flag(areas, "areas"))
 

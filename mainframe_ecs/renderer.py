@@ -96,8 +96,8 @@ def render(world: World, *, rect: Any = None, zoom: float = 1, background: Any =
     if rect is None:
         extent, view = viewport.size, viewport._view(viewport.size)
     else:
-        left, top, *extent = checks.rect(rect, "rect")
-        view = Affine(1 + 0j, 1j, -complex(left, top))
+        box = checks.rect(rect, "rect")
+        extent, view = box[2:], Affine(1 + 0j, 1j, -complex(*box[:2]))
     width, height = (math.ceil(side * zoom - 1e-6) for side in extent)
     if not 0 < width * height <= _MAX_PIXELS:
         raise ValueError(f"the picture would be {width} by {height} pixels; give another rect or zoom")

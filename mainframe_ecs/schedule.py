@@ -26,9 +26,7 @@ class Stage(IntEnum):
 class System(Processor):
     """Runs a function, then the changes and the handlers that waited for it."""
 
-    def __init__(
-        self, store: Store, name: str, stage: Stage, run: Callable[[float], object], source: object
-    ) -> None:
+    def __init__(self, store: Store, name: str, stage: Stage, run: Callable[[float], object], source: object) -> None:
         self._store, self._run = store, run
         self.name, self.stage, self.source = name, stage, source
         self.seconds = 0.0
@@ -68,12 +66,8 @@ class Schedule:
 
     def _add(self, name: str, stage: Stage, run: Callable[[float], object], source: object = None) -> None:
         taken = {each.name for each in self._systems}
-        unique = next(
-            n for n in (name, *(f"{name} ({i})" for i in range(2, len(taken) + 2))) if n not in taken
-        )
-        self._systems = sorted(
-            [*self._systems, System(self._store, unique, stage, run, source)], key=lambda s: s.stage
-        )
+        unique = next(n for n in (name, *(f"{name} ({i})" for i in range(2, len(taken) + 2))) if n not in taken)
+        self._systems = sorted([*self._systems, System(self._store, unique, stage, run, source)], key=lambda s: s.stage)
         self._changed = True
 
     def _remove(self, source: object) -> None:

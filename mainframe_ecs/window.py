@@ -59,11 +59,7 @@ class Pacer:
         while self._owed >= 1 and not self.finished:
             if self._owed < 2:
                 transforms = current_transforms(store)
-                self._before = (
-                    store.ids.live[: store.ids.end].copy(),
-                    transforms.origins.copy(),
-                    transforms.version,
-                )
+                self._before = (store.ids.live[: store.ids.end].copy(), transforms.origins.copy(), transforms.version)
             world.step()
             self._owed -= 1
 
@@ -79,9 +75,7 @@ class Pacer:
 
 
 class Window:
-    def __init__(
-        self, world: World, title: str, size: tuple[int, int], background: Any, last_tick: int | None
-    ) -> None:
+    def __init__(self, world: World, title: str, size: tuple[int, int], background: Any, last_tick: int | None) -> None:
         self._world, self._pacer = world, Pacer(world, last_tick)
         self._error: BaseException | None = None
         self._canvas, self._loop = _open_canvas(title, size)
@@ -95,9 +89,7 @@ class Window:
             self._canvas.close()
             raise
         self._canvas.add_event_handler(self._on_key, "key_down", "key_up")
-        self._canvas.add_event_handler(
-            self._on_pointer, "pointer_move", "pointer_down", "pointer_up", "wheel"
-        )
+        self._canvas.add_event_handler(self._on_pointer, "pointer_move", "pointer_down", "pointer_up", "wheel")
 
     def run(self) -> None:
         self._drawn_at = perf_counter()
@@ -119,25 +111,17 @@ class Window:
 
     def _tick_and_draw(self) -> None:
         world, now = self._world, perf_counter()
-        width, height = world.viewport.size = tuple(
-            max(round(side), 1) for side in self._canvas.get_logical_size()
-        )
+        width, height = world.viewport.size = tuple(max(round(side), 1) for side in self._canvas.get_logical_size())
         self._pacer.advance(now - self._drawn_at)
         self._drawn_at = now
         texture, (origins, version) = self._context.get_current_texture(), self._pacer.origins()
         density = Affine(complex(texture.width / width), 1j * texture.height / height, 0j)
         to_screen = density @ world.viewport._view((width, height), origins)
-        self._renderer._draw(
-            world, Shot((texture.width, texture.height), to_screen, origins, version), texture
-        )
+        self._renderer._draw(world, Shot((texture.width, texture.height), to_screen, origins, version), texture)
 
     def _on_key(self, event: dict[str, Any]) -> None:
         if (key := key_name(event["key"])) in KEYS:
-            (
-                self._world.input.press_key
-                if event["event_type"] == "key_down"
-                else self._world.input.release_key
-            )(key)
+            (self._world.input.press_key if event["event_type"] == "key_down" else self._world.input.release_key)(key)
 
     def _on_pointer(self, event: dict[str, Any]) -> None:
         inputs, kind = self._world.input, event["event_type"]

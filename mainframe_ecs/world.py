@@ -194,12 +194,7 @@ class World:
         self._store.select(entities, kind).assign_all(fields)
 
     def query(
-        self,
-        *kinds: type,
-        optional: Filter = (),
-        without: Filter = (),
-        readonly: Filter = (),
-        changed: Filter = (),
+        self, *kinds: type, optional: Filter = (), without: Filter = (), readonly: Filter = (), changed: Filter = ()
     ) -> Query:
         """Loop over it to get, for each matching table, a tuple with a view of each component.
 
@@ -257,21 +252,15 @@ class World:
     def find(self, path: str, *, under: int | None = None) -> int:
         """The first entity with a name, or at the end of a path of names such as "Objects/Hero"."""
         tree = self._store.tree
-        index = tree.find(
-            checks.instance(path, "path", str), 0 if under is None else self._store.ids.index(under)
-        )
+        index = tree.find(checks.instance(path, "path", str), 0 if under is None else self._store.ids.index(under))
         if index is None:
-            raise KeyError(
-                f"no entity is named {path!r}; {checks.nearest(path, dict.fromkeys(tree.names.values()))}"
-            )
+            raise KeyError(f"no entity is named {path!r}; {checks.nearest(path, dict.fromkeys(tree.names.values()))}")
         return int(self._store.ids.live[index])
 
     def global_position(self, entities: Any) -> Array:
         if is_one(entities):
             return self.to_global(entities, (0, 0))
-        return as_pairs(
-            current_transforms(self._store).origins.take(self._store.ids.checked(entities) & INDEX)
-        )
+        return as_pairs(current_transforms(self._store).origins.take(self._store.ids.checked(entities) & INDEX))
 
     def to_global(self, entity: int, points: Any) -> Array:
         """One point of an entity's own space, or many, in world coordinates."""
@@ -280,9 +269,7 @@ class World:
     def to_local(self, entity: int, points: Any) -> Array:
         transform = global_transform(self._store, entity)
         if not transform.determinant:
-            raise ValueError(
-                f"{self._store.describe(entity)} has a scale of zero, so no local space; give it a size"
-            )
+            raise ValueError(f"{self._store.describe(entity)} has a scale of zero, so no local space; give it a size")
         return as_pairs(transform.inverse()(as_complex(checks.points(points, "points"))))
 
     # Events
@@ -300,9 +287,7 @@ class World:
     @overload
     def on(self, kind: type[Signal], handler: Callable[[Signal], object]) -> Callable[[Signal], object]: ...
     @overload
-    def on(
-        self, kind: type[Signal]
-    ) -> Callable[[Callable[[Signal], object]], Callable[[Signal], object]]: ...
+    def on(self, kind: type[Signal]) -> Callable[[Callable[[Signal], object]], Callable[[Signal], object]]: ...
     def on(self, kind: type[Signal], handler: Callable[[Signal], object] | None = None) -> Any:
         """Call a handler with each event, after the system that emitted it. It also works as a decorator."""
         handlers = self._store.events.handlers
@@ -335,9 +320,7 @@ class World:
     def add_processor(self, processor: Processor, stage: Stage = Stage.UPDATE) -> None:
         """Run an `esper.Processor` at the end of a stage. It gets `dt`, and esper's functions act on this world."""
         checks.instance(processor, "processor", Processor)
-        self.schedule._add(
-            type(processor).__name__, checks.choice(stage, "stage", Stage), processor.process, processor
-        )
+        self.schedule._add(type(processor).__name__, checks.choice(stage, "stage", Stage), processor.process, processor)
 
     def remove_system(self, system: object) -> None:
         """Take a function or a processor out of the schedule, from the next tick on."""

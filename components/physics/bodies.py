@@ -168,8 +168,6 @@ def _leverage(bodies: Selection, at: Any, push: Array) -> Any:
 
 
 def _accumulate(bodies: Selection, **amounts: Any) -> None:
-    totals = {
-        name: RigidBody._fields[name].checked(bodies.get(name) + amount) for name, amount in amounts.items()
-    }
+    totals = {name: RigidBody._fields[name].checked(bodies.get(name) + amount) for name, amount in amounts.items()}
     for name, total in totals.items():
         bodies.put(name, total)

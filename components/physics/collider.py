@@ -16,9 +16,7 @@ ALL_LAYERS = 0xFFFF  # Box2D has 16 collision layers
 
 def layer_bits(value: Any, name: str) -> int:
     if not 0 <= checks.integer(value, name) <= ALL_LAYERS:
-        raise ValueError(
-            f"{name} is {value} ({value:#x}), but there are 16 collision layers; give bits to 0xffff"
-        )
+        raise ValueError(f"{name} is {value} ({value:#x}), but there are 16 collision layers; give bits to 0xffff")
     return int(value)
 
 

@@ -26,13 +26,9 @@ class Shape:
     def __post_init__(self) -> None:
         offset = complex(*self._keep("offset", checks.pair))
         turn = cmath.exp(1j * self._keep("rotation", checks.number))
-        pieces = tuple(
-            (tuple(offset + turn * point for point in core), radius) for core, radius in self._cores()
-        )
+        pieces = tuple((tuple(offset + turn * point for point in core), radius) for core, radius in self._cores())
         if max(abs(point) for core, _ in pieces for point in core) > LARGEST:
-            raise ValueError(
-                f"{self} reaches more than {LARGEST:g} pixels from its entity; move the entity instead"
-            )
+            raise ValueError(f"{self} reaches more than {LARGEST:g} pixels from its entity; move the entity instead")
         object.__setattr__(self, "_pieces", pieces)
 
     def _cores(self) -> list[Piece]:
@@ -109,6 +105,4 @@ def as_shapes(value: Any, name: str) -> Shape | tuple[Shape, ...]:
 
 
 def pieces_of(shapes: Shape | tuple[Shape, ...]) -> tuple[Piece, ...]:
-    return (
-        shapes._pieces if isinstance(shapes, Shape) else tuple(p for shape in shapes for p in shape._pieces)
-    )
+    return shapes._pieces if isinstance(shapes, Shape) else tuple(p for shape in shapes for p in shape._pieces)

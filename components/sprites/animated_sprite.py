@@ -94,9 +94,7 @@ class AnimatedSprite(Component):
     def _validate_change(cls, selection: Selection, values: dict[str, Any]) -> None:
         if "autoplay" in values or ("animation" in values and len(values) > 1):
             frames = values.get("frames", selection.store.handles.decode(selection.get("frames")))
-            playback.check_names(
-                frames, values.get("animation", playback.DEFAULT), values.get("autoplay", "")
-            )
+            playback.check_names(frames, values.get("animation", playback.DEFAULT), values.get("autoplay", ""))
 
     @classmethod
     def _stored(cls, selection: Selection) -> None:

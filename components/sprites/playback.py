@@ -99,13 +99,7 @@ def set_frames(sprites: Selection, frames: Any) -> None:
     known = store.service(Reel).clips(sprites, store.handles.decode(autoplay)) > 0
     sprites.put("autoplay", np.where(known, autoplay, store.handles.encode("")))
     old_frame, old_name = sprites.get("frame"), sprites.get("animation")
-    for name, value in {
-        "playing": 0,
-        "_custom_speed": 1,
-        "_direction": 1,
-        "frame": 0,
-        "frame_progress": 0,
-    }.items():
+    for name, value in {"playing": 0, "_custom_speed": 1, "_direction": 1, "frame": 0, "frame_progress": 0}.items():
         sprites.put(name, value)
     _fall_back_to_first_animation(sprites)
     store.events.emit(FrameChanged, entity=sprites.entities[old_frame != 0], frame=0)

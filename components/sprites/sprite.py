@@ -51,9 +51,7 @@ class Sprite(Component):
             image = texture[at] if isinstance(texture, np.ndarray) else texture
             raise ValueError(f"Sprite.region is {found}, which leaves {image}; keep it inside the image")
         if np.any(values["frame"] >= values["hframes"] * values["vframes"]):
-            raise ValueError(
-                f"Sprite.frame is {checks.show(values['frame'])}; keep it below hframes * vframes"
-            )
+            raise ValueError(f"Sprite.frame is {checks.show(values['frame'])}; keep it below hframes * vframes")
 
 
 def source_regions(sprites: Selection) -> Array:

@@ -79,14 +79,12 @@ class SpriteFrames:
         """Add frames from one sheet and its `regions`, or from a texture for each frame."""
         self._require_free(name)
         rects = None if regions is None else list(regions)
-        textures = list(texture) if isinstance(texture, list | tuple) else [texture] * len(rects or [None])
+        textures: list[Any] = list(texture) if isinstance(texture, list | tuple) else [texture] * len(rects or [None])
         rects = [None] * len(textures) if rects is None else rects
         lengths = [1.0] * len(rects) if durations is None else list(durations)
         for what, values in (("textures", textures), ("durations", lengths)):
             if len(values) != len(rects):
-                raise ValueError(
-                    f"{name!r} has {len(rects)} frames but {len(values)} {what}; give one for each"
-                )
+                raise ValueError(f"{name!r} has {len(rects)} frames but {len(values)} {what}; give one for each")
         frames = [SpriteFrame(*parts) for parts in zip(textures, rects, lengths, strict=True)]
         animation = self._animations[name] = SpriteAnimation(self, name, frames, speed, loop)
         self._edited()

@@ -43,9 +43,7 @@ def check_compatible(kinds: Kinds) -> None:
         for rival in kind._excludes:
             if rival is not kind and rival in kinds:
                 first, second = sorted([kind.__name__, rival.__name__])
-                raise ValueError(
-                    f"an entity cannot have both {first} and {second}; put one on a child entity"
-                )
+                raise ValueError(f"an entity cannot have both {first} and {second}; put one on a child entity")
 
 
 def _is_plain_data(kind: type) -> bool:
@@ -55,9 +53,7 @@ def _is_plain_data(kind: type) -> bool:
 def _require_component(component: object) -> None:
     if isinstance(component, type):
         raise TypeError(f"{component.__name__} is a class; give an instance, {component.__name__}(...)")
-    if not isinstance(component, Component) and (
-        isinstance(component, Record) or _is_plain_data(type(component))
-    ):
+    if not isinstance(component, Component) and (isinstance(component, Record) or _is_plain_data(type(component))):
         raise TypeError(
             f"{checks.show(component)} is not a component; give instances such as Position((0, 0)), "
             "each as its own argument"

@@ -59,7 +59,7 @@ class EsperBridge:
         self._name = f"mainframe_ecs {id(self)}"
         self._outer: list[str] = []
         self._scheduled: list[esper.Processor] = []
-        self._context = (
+        self._context: tuple[Any, ...] = (
             *(self._counter, self._by_kind, self.entities, self._doomed, *self._caches),
             *([], {}, False, {}, {}),
         )

@@ -27,7 +27,7 @@ class Records(np.ndarray[Any, Any]):
 
     def __getitem__(self, key: Any) -> Any:
         if isinstance(key, int | np.integer):
-            return next(iter(super().__getitem__([key])))
+            return next(iter(super().__getitem__(np.array([key]))))
         return self.view(np.ndarray)[key] if isinstance(key, str) else super().__getitem__(key)
 
     def __iter__(self) -> Iterator[Any]:

@@ -79,9 +79,7 @@ class Field:
 
     def require_rows(self, checked: Any, count: int) -> None:
         if (rows := self.rows_in(checked)) not in (None, count):
-            raise ValueError(
-                f"{self.label} has {rows} rows for {count} entities; give one value, or one each"
-            )
+            raise ValueError(f"{self.label} has {rows} rows for {count} entities; give one value, or one each")
 
     def _checked_numbers(self, value: Any) -> Array:
         array = checks.numbers(value, self.label)
@@ -134,7 +132,7 @@ def declared_fields(kind: type) -> dict[str, Field]:
         label = f"{kind.__name__}.{name}"
         if isinstance(annotation, str):
             annotation = _evaluated(annotation, kind, label)
-        if annotation is ClassVar or get_origin(annotation) is ClassVar:
+        if ClassVar in (annotation, get_origin(annotation)):
             continue
         options = kind.__dict__.get(name)
         if not isinstance(options, Field):
@@ -149,9 +147,7 @@ def _evaluated(annotation: str, kind: type, label: str) -> Any:
         return eval(annotation, vars(module) if module else {})
     except NameError as error:
         if "." in annotation:
-            raise TypeError(
-                f"{label} is annotated {annotation}; import {error.name} at module level"
-            ) from None
+            raise TypeError(f"{label} is annotated {annotation}; import {error.name} at module level") from None
         return object  # a class that is defined later, or inside a function
 
 
@@ -176,9 +172,7 @@ def _typed(spec: Field, annotation: Any) -> Field:
     options = get_args(annotation) if get_origin(annotation) in (Union, UnionType) else (annotation,)
     classes = [get_origin(option) or option for option in options]
     if np.ndarray in classes:
-        raise TypeError(
-            f"{spec.label} is an array of no fixed shape; write Annotated[np.float32, 3] for 3 floats"
-        )
+        raise TypeError(f"{spec.label} is an array of no fixed shape; write Annotated[np.float32, 3] for 3 floats")
     return replace(spec, holds=tuple(c if isinstance(c, type) and c is not Any else object for c in classes))
 
 

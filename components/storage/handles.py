@@ -1,6 +1,6 @@
 """Strings and resources, stored in tables as integer handles. Handle 0 is None."""
 
-from collections.abc import Hashable, Iterable
+from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
@@ -13,7 +13,7 @@ class Handles:
     def __init__(self) -> None:
         self.objects: Array = np.full(16, None, object)
         self.sweeps = 0
-        self._handles: dict[Hashable, int] = {}
+        self._handles: dict[Any, int] = {}
         self._free: list[int] = list(range(15, 0, -1))
         self._sweep_at = _FIRST_SWEEP
 
@@ -52,7 +52,7 @@ class Handles:
         if value is None:
             return 0
         try:
-            key: Hashable = (type(value), value)
+            key: Any = (type(value), value)
             handle = self._handles.get(key)
         except TypeError:
             key = id(value)

@@ -39,9 +39,7 @@ class Ids:
         if end > len(self.live):
             capacity = max(end, len(self.live) * 3 // 2)
             self.live = grown(self.live, capacity, -1)
-            self.table, self.row, self._free = (
-                grown(a, capacity) for a in (self.table, self.row, self._free)
-            )
+            self.table, self.row, self._free = (grown(a, capacity) for a in (self.table, self.row, self._free))
         ids = np.arange(self.end - reused, end)
         if reused:
             ids[:reused] = ~self.live[self._free[self._free_count - reused : self._free_count][::-1]]

@@ -39,9 +39,7 @@ class Query:
         for kind in (*self._yielded, *without, *readonly, *changed):
             if kind is not Entity and not (isinstance(kind, type) and issubclass(kind, Component)):
                 name = kind.__name__ if isinstance(kind, type) else checks.show(kind)
-                raise TypeError(
-                    f"{name} is not an array component class; for objects use world.objects(Class)"
-                )
+                raise TypeError(f"{name} is not an array component class; for objects use world.objects(Class)")
         if stray := [kind for kind in (*readonly, *changed) if kind not in self._yielded]:
             raise ValueError(f"{stray[0].__name__} is not in this query; list it among the components too")
         self._tables: list[Table] = []
@@ -96,8 +94,6 @@ class Query:
             pools: list[tuple[int, Any]] | None = kind._pooled(self._store)
             if pools is not None:
                 if set(self._yielded) - {kind, Entity} or self._without or self._changed:
-                    raise ValueError(
-                        f"{kind.__name__} records are not entities; query them alone or with Entity"
-                    )
+                    raise ValueError(f"{kind.__name__} records are not entities; query them alone or with Entity")
                 return pools
         return None

@@ -37,11 +37,7 @@ class Selection:
         """A copy of one field."""
         if len(self.parts) == 1:
             column, rows, _ = self.parts[0]
-            return (
-                column.arrays[name][rows].copy()
-                if isinstance(rows, slice)
-                else column.arrays[name].take(rows, 0)
-            )
+            return column.arrays[name][rows].copy() if isinstance(rows, slice) else column.arrays[name].take(rows, 0)
         spec = self.kind._fields[name]
         values = np.empty((len(self), *spec.shape), spec.dtype)
         for column, rows, places in self.parts:

@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 
 import numpy as np
 from mainframe_ecs.components import checks
-from mainframe_ecs.components.arrays import Array, Rows
+from mainframe_ecs.components.arrays import Array, Rows, pick
 from mainframe_ecs.components.errors import MissingComponentError
 from mainframe_ecs.components.storage.bundle import Bundle, Kinds, check_compatible
 from mainframe_ecs.components.storage.component import Component, ObjectComponent
@@ -99,11 +99,9 @@ class Store:
 
     def has(self, entities: Array, kind: type) -> Array:
         if not issubclass(kind, Component):
-            return np.array(
-                [self.objects.get(entity, kind) is not None for entity in entities.tolist()], bool
-            )
+            return np.array([self.objects.get(entity, kind) is not None for entity in entities.tolist()], bool)
         in_table = np.array([*(kind in table.columns for table in self.tables), False])  # UNPLACED is last
-        return in_table.take(self.ids.table[entities & INDEX])
+        return pick(in_table, self.ids.table[entities & INDEX])
 
     def set(self, entities: Array, bundle: Bundle) -> None:
         """Overwrite components that the entities already have."""
@@ -303,7 +301,7 @@ class Store:
                 self._columns.setdefault(kind, []).append(column)
         return table
 
-    def _by_table(self, indices: Array) -> Iterator[tuple[Table | None, Array, Rows]]:
+    def _by_table(self, indices: Array) -> Iterator[tuple[Table | None, Array, Rows, pick]]:
         """Each table that holds some of the entities, their rows in it, and their places in `indices`."""
         if not len(indices):
             return
@@ -316,9 +314,7 @@ class Store:
     def _handles_in_use(self) -> Iterator[Array]:
         for table in self.tables:
             for kind, column in table.columns.items():
-                yield from (
-                    column.read(name) for name, spec in kind._fields.items() if spec.holds is not None
-                )
+                yield from (column.read(name) for name, spec in kind._fields.items() if spec.holds is not None)
 
     def _new_esper_entity(self) -> int:
         return int(self.spawn(1, Bundle((), 1))[0])

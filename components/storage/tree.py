@@ -69,7 +69,7 @@ class Tree:
         """In sibling order. The children of 0 are the roots."""
         end = self._ids.end
         found = ((self.parent[:end] == index) & (self._ids.live[:end] > 0)).nonzero()[0]
-        return found[np.argsort(self._order[found], kind="stable")]
+        return found.take(self._order[found].argsort())
 
     def find(self, path: str, under: int) -> int | None:
         """The earliest named entity below `under` whose name, or whose line of names, is `path`."""

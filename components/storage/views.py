@@ -20,7 +20,10 @@ class View(Component, view=True):
     __slots__ = ()
 
     _store: "Store"
-    _getter: ClassVar[Callable[[Field], Callable[[Any], Any]]]
+
+    @staticmethod
+    def _getter(spec: Field) -> Callable[[Any], Any]:
+        raise NotImplementedError
 
     @classmethod
     def of(cls, kind: type[Component]) -> Any:
@@ -38,9 +41,7 @@ class View(Component, view=True):
         elif hasattr(type(self), name):
             object.__setattr__(self, name, value)
         else:
-            raise AttributeError(
-                f"{self._kind.__name__} has no field {name!r}; {checks.nearest(name, self._public)}"
-            )
+            raise AttributeError(f"{self._kind.__name__} has no field {name!r}; {checks.nearest(name, self._public)}")
 
     def _assign(self, spec: Field, value: Any) -> None:
         self._selection().assign_all({spec.name: value})
@@ -67,14 +68,14 @@ class Linked(np.ndarray[Any, Any]):
         if self._link is not None:
             current = np.array(getattr(*self._link))
             current[key] = value
-            setattr(*self._link, current)
+            setattr(self._link[0], self._link[1], current)
         super().__setitem__(key, value)
 
     def __array_wrap__(self, result: Any, context: Any = None, return_scalar: bool = False) -> Any:
         if result is not self:
             return result[()] if return_scalar else result.view(np.ndarray)
         if self._link is not None:  # an in-place operator
-            setattr(*self._link, self)
+            setattr(self._link[0], self._link[1], self)
         return self
 
     def __repr__(self) -> str:
@@ -199,9 +200,7 @@ class CopyView(View, view=True):
         store, copies = selection.store, {}
         for name in self._public:
             values = selection.get(name)
-            copies[name] = frozen(
-                values if self._fields[name].holds is None else store.handles.decode(values)
-            )
+            copies[name] = frozen(values if self._fields[name].holds is None else store.handles.decode(values))
         self.__dict__.update(_store=store, _entities=selection.entities, _copies=copies)
 
     def __len__(self) -> int:

@@ -102,9 +102,7 @@ def array_to_bits(value: Any, name: str) -> Array:
     if not isinstance(value, np.ndarray):
         return np.array(to_bits(value), np.uint64)
     if value.dtype != CELL:
-        raise TypeError(
-            f"{name} has dtype {value.dtype}; give an array of dtype CELL, as made by cells(shape)"
-        )
+        raise TypeError(f"{name} has dtype {value.dtype}; give an array of dtype CELL, as made by cells(shape)")
     bits: Array = value.view(np.uint64)
     if int(np.bitwise_or.reduce(bits, axis=None)) & (1 << 63 | 1 << 15):
         empty = value["source"] == -1

@@ -46,9 +46,7 @@ class CustomDataLayer:
     def __post_init__(self) -> None:
         checks.instance(self.name, "name", str)
         if self.type not in _TYPES:
-            raise TypeError(
-                f"{self.name!r} has type {self.type!r}; give bool, int, float, str, Vec2 or Color"
-            )
+            raise TypeError(f"{self.name!r} has type {self.type!r}; give bool, int, float, str, Vec2 or Color")
         default = _TYPES[self.type][1] if self.default is None else self.checked(self.default)
         object.__setattr__(self, "default", default)
 

@@ -127,9 +127,7 @@ class TileGrid:
                 math.floor((right - x) / width - 0.5),
                 math.floor((bottom - y) / height - 0.5),
             )
-        xs, ys = self.cells_at(
-            np.array([left, right, left, right]) + 1j * np.array([top, top, bottom, bottom])
-        )
+        xs, ys = self.cells_at(np.array([left, right, left, right]) + 1j * np.array([top, top, bottom, bottom]))
         return int(xs.min()) - 1, int(ys.min()) - 1, int(xs.max()) + 1, int(ys.max()) + 1
 
     def cell_ranges(self, low: Array, high: Array) -> Array:
@@ -146,23 +144,14 @@ class TileGrid:
         xs = np.array([left, min(left + 1, right), max(right - 1, left), right])
         ys = np.array([top, min(top + 1, bottom), max(bottom - 1, top), bottom])
         centres = self.centres(*np.meshgrid(xs, ys))
-        box = Bounds(
-            *map(float, (centres.real.min(), centres.imag.min(), centres.real.max(), centres.imag.max()))
-        )
+        box = Bounds(*map(float, (centres.real.min(), centres.imag.min(), centres.real.max(), centres.imag.max())))
         return box.grown(*(self.tile_size[0] / 2, self.tile_size[1] / 2) * 2)
 
     @cached_property
     def outline(self) -> Outline:
         """One cell's border, about its centre."""
         shoulder = 0.5 if self.is_square else self._row_step - 0.5
-        corners = [
-            (0, -0.5),
-            (0.5, -shoulder),
-            (0.5, shoulder),
-            (0, 0.5),
-            (-0.5, shoulder),
-            (-0.5, -shoulder),
-        ]
+        corners = [(0, -0.5), (0.5, -shoulder), (0.5, shoulder), (0, 0.5), (-0.5, shoulder), (-0.5, -shoulder)]
         points = np.array([self._swapped(*corner) for corner in corners]) * self.tile_size
         return simple_polygon(points, "the tile's outline")
 

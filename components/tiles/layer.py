@@ -66,7 +66,7 @@ class TileMapLayer(ObjectComponent):
 
     requires = (CanvasItem,)
 
-    tile_set = Setting(checks.instance, TileSet)
+    tile_set: Setting[TileSet] = Setting(checks.instance, TileSet)
     enabled = Setting(checks.flag)
     y_sort_origin = Setting(checks.number)
     x_draw_order_reversed = Setting(checks.flag)
@@ -123,9 +123,7 @@ class TileMapLayer(ObjectComponent):
         """Write one cell to many places, or a cell to each."""
         places, bits = checks.coords(coords, "coords").reshape(-1, 2), array_to_bits(cells, "cells")
         if bits.shape not in ((), (len(places),)):
-            raise ValueError(
-                f"cells has shape {bits.shape} for {len(places)} places; give one cell, or one each"
-            )
+            raise ValueError(f"cells has shape {bits.shape} for {len(places)} places; give one cell, or one each")
         self._pool.set_many(places[:, 0], places[:, 1], bits)
 
     def set_block(self, origin: Coords, cells: Any) -> None:
@@ -233,9 +231,7 @@ class TileMapLayer(ObjectComponent):
         bits = self._pool.get_many(x, y)
         if by == "solidity":
             shapes = solids.solids_of(self).get(physics_layer)
-            full = (
-                shapes.full[self.tile_set._table.codes(bits) & PICTURE] if shapes else np.zeros(len(x), bool)
-            )
+            full = shapes.full[self.tile_set._table.codes(bits) & PICTURE] if shapes else np.zeros(len(x), bool)
             x, y, bits = x[full], y[full], full[full]
         return merge_cells(x, y, bits)[0]
 
@@ -243,9 +239,7 @@ class TileMapLayer(ObjectComponent):
 
     def local_to_map(self, local_position: Any) -> Array:
         """The cell under one point of the layer's own space, or under each of many."""
-        return np.stack(
-            self._grid.cells_at(as_complex(checks.points(local_position, "local_position"))), axis=-1
-        )
+        return np.stack(self._grid.cells_at(as_complex(checks.points(local_position, "local_position"))), axis=-1)
 
     def map_to_local(self, coords: Any) -> Array:
         """The centre of one cell, or of each of many."""
@@ -277,9 +271,7 @@ class TileMapLayer(ObjectComponent):
         pool, found = self._pool, [np.zeros((0, 2), np.int32)]
         for batch in pool.batches(np.arange(pool.count) if slots is None else slots):
             which, y, x = test(pool.chunks(batch)).nonzero()
-            found.append(
-                (pool.records["coords"][batch[which]] * pool.edge + np.column_stack([x, y])).astype(np.int32)
-            )
+            found.append((pool.records["coords"][batch[which]] * pool.edge + np.column_stack([x, y])).astype(np.int32))
         cells = np.concatenate(found)
         return cells[np.lexsort(cells.T)]
 
@@ -302,9 +294,7 @@ class TileMapLayer(ObjectComponent):
     def _check_free(self, store: Store, entities: list[int] | None, count: int) -> None:
         home = self._live_home()
         if count > 1 or (home and (home[0] is not store or [home[1]] != entities)):
-            raise ValueError(
-                "a TileMapLayer can be on one entity only; give each entity its own layer.copy()"
-            )
+            raise ValueError("a TileMapLayer can be on one entity only; give each entity its own layer.copy()")
 
     def _attached(self, store: Store, entity: int) -> None:
         self._home = weakref.ref(store), entity
@@ -323,7 +313,5 @@ def _block(rect: Any) -> Rect:
     left, top, width, height = checks.rect(rect, "rect", checks.integer)
     checks.coords([(left, top), (left + width - 1, top + height - 1)], "the block")
     if width * height > MAX_BLOCK:
-        raise ValueError(
-            f"the block is {width} by {height} cells; split it into parts of at most {MAX_BLOCK}"
-        )
+        raise ValueError(f"the block is {width} by {height} cells; split it into parts of at most {MAX_BLOCK}")
     return left, top, width, height

@@ -111,7 +111,7 @@ class ChunkPool:
             return np.zeros(0, np.intp)
         if (right - left + 1) * (bottom - top + 1) * 8 > self.count or max(map(abs, chunks)) >> 31:
             x, y = self.live_records["coords"].T
-            return ((x >= left) & (x <= right) & (y >= top) & (y <= bottom)).nonzero()[0]
+            return np.flatnonzero((x >= left) & (x <= right) & (y >= top) & (y <= bottom))
         slots = self.slots(key_of(np.arange(left, right + 1), np.arange(top, bottom + 1)[:, None]))
         return np.sort(slots[slots >= 0])
 
@@ -180,13 +180,8 @@ class ChunkPool:
         return block
 
     def set_block(self, left: int, top: int, block: Array) -> None:
-        parts = [
-            (self.slots(keys), keys, inside, part) for keys, inside, part in self._parts(left, top, block)
-        ]
-        new = [
-            (slots < 0) & (part != EMPTY).any(axis=(2, 3)) if slots.min() < 0 else None
-            for slots, *_, part in parts
-        ]
+        parts = [(self.slots(keys), keys, inside, part) for keys, inside, part in self._parts(left, top, block)]
+        new = [(slots < 0) & (part != EMPTY).any(axis=(2, 3)) if slots.min() < 0 else None for slots, *_, part in parts]
         self._reserve(sum(int(wanted.sum()) for wanted in new if wanted is not None))
         for (slots, keys, inside, part), wanted in zip(parts, new, strict=True):
             if wanted is not None:
@@ -212,9 +207,7 @@ class ChunkPool:
             cells = min(self.edge - offset, length - done)
             count = (length - done) // self.edge if cells == self.edge else 1
             yield _Span(
-                np.arange(chunk, chunk + count),
-                slice(offset, offset + cells),
-                slice(done, done + cells * count),
+                np.arange(chunk, chunk + count), slice(offset, offset + cells), slice(done, done + cells * count)
             )
             done += cells * count
 
@@ -288,6 +281,4 @@ class ChunkPool:
         self.cells = grown(self.cells[: self.count], capacity)
         self.records = grown(self.live_records, capacity)
         self.versions = self.records["version"]
-        self._flat = self.cells.reshape(
-            -1
-        ).data  # a memoryview reads one item several times faster than numpy
+        self._flat = self.cells.reshape(-1).data  # a memoryview reads one item several times faster than numpy

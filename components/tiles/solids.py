@@ -45,9 +45,7 @@ class TileSolids:
         whole = _snapped(table.grid.outline)
         for row, art in enumerate(table.tiles, 1):
             polygons = [
-                p
-                for p in (_WHOLE_CELL if all_solid else art.data.collision)
-                if p.physics_layer == physics_layer
+                p for p in (_WHOLE_CELL if all_solid else art.data.collision) if p.physics_layer == physics_layer
             ]
             for polygon in polygons:
                 outline = whole if polygon.points == FULL else _snapped([complex(*p) for p in polygon.points])
@@ -55,9 +53,7 @@ class TileSolids:
                 for picture in range(8 * row, 8 * row + 8):
                     turned = whole if polygon.points == FULL else _turned(outline, picture & 7)
                     self.full[picture] = len(polygons) == 1 and margin == SOLID and set(turned) == set(whole)
-                    edges += [
-                        (picture, side, margin) for side in zip(turned, turned[1:] + turned[:1], strict=True)
-                    ]
+                    edges += [(picture, side, margin) for side in zip(turned, turned[1:] + turned[:1], strict=True)]
                     pieces += [(picture, piece, margin) for piece in _pieces(table, turned)]
         self.pieces, self.edges = _ragged(pieces, len(self.full), 4), _ragged(edges, len(self.full), 2)
         points = self.edges.points.ravel()
@@ -79,9 +75,7 @@ def solids_of(layer: "TileMapLayer") -> dict[int, TileSolids]:
     return found
 
 
-def cell_touched(
-    layer: "TileMapLayer", point: complex, physics_layer: int | None = None
-) -> tuple[int, int] | None:
+def cell_touched(layer: "TileMapLayer", point: complex, physics_layer: int | None = None) -> tuple[int, int] | None:
     """The cell whose shapes hold a point of the layer's own space, or else come nearest, within a pixel."""
     grid, table = layer._grid, layer.tile_set._table
     best: tuple[float, tuple[int, int] | None] = (1.0, None)
@@ -101,9 +95,7 @@ def cell_touched(
             corners = solids.pieces.points[pieces] + (grid.centres(xs, ys) - point)[:, None]
             sides = np.roll(corners, -1, axis=1) - corners
             lengths = np.abs(sides)
-            gaps = np.where(lengths > 0, cross(sides, corners) / np.maximum(lengths, 1e-30), -np.inf).max(
-                axis=1
-            )
+            gaps = np.where(lengths > 0, cross(sides, corners) / np.maximum(lengths, 1e-30), -np.inf).max(axis=1)
             nearest = gaps.argmin()
             if gaps[nearest] < best[0]:
                 best = gaps[nearest], (int(xs[nearest]), int(ys[nearest]))

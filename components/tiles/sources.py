@@ -138,9 +138,7 @@ class TileSource:
 class AtlasSource(TileSource):
     """Tiles cut from one texture by a grid. `display_size` is the drawn size of one atlas cell."""
 
-    def __init__(
-        self, tile_set: "TileSet", id: int, texture: Texture, grid: SpriteSheetGrid, **look: Any
-    ) -> None:
+    def __init__(self, tile_set: "TileSet", id: int, texture: Texture, grid: SpriteSheetGrid, **look: Any) -> None:
         super().__init__(tile_set, id, **look)
         self._texture, self._grid = checks.instance(texture, "texture", Texture), grid
         self._covered: dict[Pair, Pair] = {}  # each atlas cell that is taken, and the tile that has it
@@ -162,24 +160,14 @@ class AtlasSource(TileSource):
         self._recut(self._texture, checks.instance(grid, "grid", SpriteSheetGrid))
 
     def create_tile(
-        self,
-        atlas_coords: Pair,
-        *,
-        span: Pair = (1, 1),
-        animation: TileAnimation | None = None,
-        **settings: Any,
+        self, atlas_coords: Pair, *, span: Pair = (1, 1), animation: TileAnimation | None = None, **settings: Any
     ) -> Cell:
         """Create a tile over `span` atlas cells; it still fills one map cell. `settings` are `TileData`'s."""
-        coords, tile = (
-            checks.int_pair(atlas_coords, "atlas_coords", 0),
-            _Tile(checks.size(span, "span"), animation),
-        )
+        coords, tile = (checks.int_pair(atlas_coords, "atlas_coords", 0), _Tile(checks.size(span, "span"), animation))
         self._cutout(coords, tile.span)
         for covered in _cells_of(coords, tile.span):
             if covered in self._covered:
-                raise ValueError(
-                    f"atlas cell {covered} belongs to tile {self._covered[covered]}; remove that first"
-                )
+                raise ValueError(f"atlas cell {covered} belongs to tile {self._covered[covered]}; remove that first")
         cell = self._create(coords, tile, settings)
         self._covered |= dict.fromkeys(_cells_of(coords, tile.span), coords)
         return cell
@@ -242,9 +230,7 @@ class ImageSource(TileSource):
         self._images: dict[Pair, Cutout] = {}
         self._next_index = 0
 
-    def create_tile(
-        self, image: Any, *, index: int | None = None, region: Any = None, **settings: Any
-    ) -> Cell:
+    def create_tile(self, image: Any, *, index: int | None = None, region: Any = None, **settings: Any) -> Cell:
         """Create a tile from a texture, an array of pixels or a file, or from a `region` of one."""
         if not isinstance(image, Texture):
             image = Texture(image) if isinstance(image, np.ndarray) else Texture.load(image)

@@ -123,9 +123,7 @@ class TileData:
 
     @custom.setter
     def custom(self, values: Mapping[str, Any]) -> None:
-        self._custom._values = {
-            name: self._tile_set._custom_layer(name).checked(v) for name, v in values.items()
-        }
+        self._custom._values = {name: self._tile_set._custom_layer(name).checked(v) for name, v in values.items()}
         self._edited()
 
     @property

@@ -110,9 +110,7 @@ class TileSet:
         tile = source._tiles.get(cell.atlas_coords) if source else None
         return tile.alternatives.get(cell.alternative & ALTERNATIVE_ID) if tile else None
 
-    def add_physics_layer(
-        self, *, layer: int = 1, mask: int = 1, friction: float = 1, bounce: float = 0
-    ) -> int:
+    def add_physics_layer(self, *, layer: int = 1, mask: int = 1, friction: float = 1, bounce: float = 0) -> int:
         """Returns the index that a `TilePolygon` names it by."""
         self._physics_layers.append(TilePhysicsLayer(self, layer, mask, friction, bounce))
         self._edited()

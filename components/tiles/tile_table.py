@@ -50,9 +50,7 @@ class TileTable:
     def __init__(self, grid: TileGrid, sources: Sequence[TileSource]) -> None:
         self.grid = grid
         self.tiles = [
-            TileArt(
-                data, source, tuple(source._cutout(f, tile.span) for f in tile.frames(at)), tile.animation
-            )
+            TileArt(data, source, tuple(source._cutout(f, tile.span) for f in tile.frames(at)), tile.animation)
             for source in sources
             for at, tile in source._tiles.items()
             for data in tile.alternatives.values()
@@ -74,9 +72,7 @@ class TileTable:
         if missed.any():  # lost its bucket to another tile, or names no tile
             wanted = flat[missed]
             at = np.minimum(self._keys.searchsorted(wanted), len(self._keys) - 1)
-            codes[missed] = np.where(
-                self._keys[at] == wanted, self._codes[at], Trait.MISSING | Trait.SEE_THROUGH
-            )
+            codes[missed] = np.where(self._keys[at] == wanted, self._codes[at], Trait.MISSING | Trait.SEE_THROUGH)
         return codes.reshape(bits.shape)
 
     def rows(self, bits: Array) -> Array:
@@ -104,14 +100,10 @@ class TileTable:
     def _place(self) -> None:
         tiles, turn = self.tiles, np.tile(_ORIENTATIONS, len(self.tiles) + 1)
         size = self._by_picture([complex(*t.source._drawn_size(t.frames[0])) for t in tiles], np.complex128)
-        own = self._by_picture(
-            [t.data.flip_h | t.data.flip_v << 1 | t.data.transpose << 2 for t in tiles], np.int64
-        )
+        own = self._by_picture([t.data.flip_h | t.data.flip_v << 1 | t.data.transpose << 2 for t in tiles], np.int64)
         self.across = oriented(oriented(size.real, own), turn)
         self.down = oriented(oriented(1j * size.imag, own), turn)
-        self.centre = oriented(
-            -self._by_picture([complex(*t.data.texture_origin) for t in tiles], complex), turn
-        )
+        self.centre = oriented(-self._by_picture([complex(*t.data.texture_origin) for t in tiles], complex), turn)
         self.centre += self._by_picture([complex(*t.source.offset) for t in tiles], np.complex128)
         diagonal = self.across + self.down
         self._covers = np.abs(diagonal.real) + 1j * np.abs(diagonal.imag)

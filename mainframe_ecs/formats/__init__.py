@@ -13,9 +13,7 @@ def load(path: str | os.PathLike[str]) -> Scene:
     if not path.is_file():
         raise FileNotFoundError(f"there is no file at {path}; check the path, which starts from {Path.cwd()}")
     if path.suffix.lower() != ".tmx":
-        raise FormatError(
-            f"{path} is of a kind that cannot be loaded; give a Tiled map that is saved as .tmx"
-        )
+        raise FormatError(f"{path} is of a kind that cannot be loaded; give a Tiled map that is saved as .tmx")
     from mainframe_ecs.formats.tiled.maps import read_map
 
     return read_map(path)

@@ -62,10 +62,7 @@ class Canvas:
         if self._differs("order", items.order_version) or tiles_changed:
             self._stream.set_tiles(layers, self._first_looks)
             changed = True
-        if (
-            self._differs("heights", items.levels and (shot.version, self._transforms.axes_version))
-            or changed
-        ):
+        if self._differs("heights", items.levels and (shot.version, self._transforms.axes_version)) or changed:
             instances, sources = self._stream.build(self._sprites.shown, layers, shot.origins)
             frame.writes.append(("instances", 0, instances))
             self._count, self._flat_runs = len(instances), self._find_flat_runs(layers, sources)
@@ -126,14 +123,12 @@ class Canvas:
             self._first_looks.append(first)
             if len(drawing.instances):
                 looks.append(
-                    drawing.looks(
-                        pictures.first_of[drawing.table], items.linear.item(slot), color, self._anchor
-                    )
+                    drawing.looks(pictures.first_of[drawing.table], items.linear.item(slot), color, self._anchor)
                 )
                 first += len(looks[-1][0])
         for name, parts in zip(("axes", "colors", "fits"), zip(*looks, strict=True), strict=False):
             rows = np.concatenate(parts)
-            if self._differs(f"layer {name}", (len(items), rows.tobytes())):
+            if self._differs(f"layer {name}", (items.slots_version, rows.tobytes())):
                 frame.writes.append((name, len(items), rows))
 
     def _find_flat_runs(self, layers: Layers, sources: Array) -> list[tuple[int, int]]:

@@ -31,6 +31,12 @@ def with_phases(codes: Array, x: Array, y: Array) -> Array:
 class FlatTiles:
     """Arrays by the pool's slot say what the GPU has of each chunk. A chunk's row is its place there."""
 
+    _row: Array
+    _version: Array
+    _traits: Array
+    _last_used: Array  # by row, a frame number
+    _frame_number: int
+
     def __init__(self, layer: TileMapLayer) -> None:
         self._layer, self._pool = layer, layer._pool
         self._start(0)
@@ -67,11 +73,7 @@ class FlatTiles:
             raise AdapterError(f"{needed * cells} cells are in view, and {most * cells} can be; zoom in")
         capacity = min(max(needed + needed // 2, _LEAST_CELLS // cells), most)
         self.sheet = CellSheet(self._pool.edge, capacity, "color" in self._pool.planes)
-        self._row, self._version, self._traits = (
-            np.zeros(0, np.int32),
-            np.zeros(0, np.int64),
-            np.zeros(0, np.uint32),
-        )
+        self._row, self._version, self._traits = (np.zeros(0, np.int32), np.zeros(0, np.int64), np.zeros(0, np.uint32))
         self._tenant, self._last_used = np.full(capacity, -1, np.int32), np.zeros(capacity, np.int64)
         self._frame_number = 0
 

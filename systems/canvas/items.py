@@ -8,7 +8,7 @@ from collections.abc import Callable
 from typing import Any, NamedTuple
 
 import numpy as np
-from mainframe_ecs.components.arrays import Array, Rows, as_slice
+from mainframe_ecs.components.arrays import Array, Rows, as_slice, pick
 from mainframe_ecs.components.camera import Viewport
 from mainframe_ecs.components.canvas_item import MAX_Z, CanvasItem, TextureFilter
 from mainframe_ecs.components.sprites.animated_sprite import AnimatedSprite
@@ -47,13 +47,9 @@ class Items:
             self.z = self._inherited("z_index", 0, lambda own, above: np.clip(own + above, -MAX_Z, MAX_Z))
             self._find_sort_levels()
             self.order_version = stamp()
-        if self._differs(
-            "fit", (self.slots_version, versions["texture_filter"], self._viewport.texture_filter)
-        ):
+        if self._differs("fit", (self.slots_version, versions["texture_filter"], self._viewport.texture_filter)):
             chosen = self._inherited("texture_filter", 0, lambda own, above: np.where(own, own, above))
-            self.linear = (
-                np.where(chosen, chosen, self._viewport.texture_filter.value) == TextureFilter.LINEAR.value
-            )
+            self.linear = np.where(chosen, chosen, self._viewport.texture_filter.value) == TextureFilter.LINEAR.value
             self.any_linear, self.filter_version = bool(self.linear.any()), stamp()
         if self._differs("visible", (self.slots_version, versions["visible"])):
             self.visible, self.visible_version = self._inherited("visible", True, np.logical_and), stamp()
@@ -84,7 +80,7 @@ class Items:
         layer_slots, *column_slots = np.split(slots, np.cumsum([len(group) for group in groups])[:-1])
         self.indices = indices.take(order)
         self.rows = as_slice(self.indices)
-        self.layers = [(*layers[at], int(layer_slots[at])) for at in layer_slots.argsort()]
+        self.layers = [(layers[at][0], layers[at][1], int(layer_slots[at])) for at in layer_slots.argsort()]
         self.columns: list[tuple[Column, Rows]] = list(zip(columns, map(as_slice, column_slots), strict=True))
         self.slots_version = stamp()
 
@@ -100,7 +96,7 @@ class Items:
         for children, parents in self._store.tree.levels():
             if ((above := values.take(parents, axis=0)) != default).any():
                 values[children] = combine(values[children], above)
-        return values.take(self.indices, axis=0)
+        return pick(values, self.rows)
 
     def _find_sort_levels(self) -> None:
         tree, sorts = self._store.tree, self._by_index("y_sort", False)

@@ -25,7 +25,8 @@ class LayerDrawing:
         self._key: object = None
         self._slots_key: object = None
         self._traits = 0
-        self.instances = _NOTHING
+        self.instances = self._quads = _NOTHING
+        self._corner = 0j
         self.loose: LooseTiles | None = None
 
     def is_for(self, layer: TileMapLayer) -> bool:
@@ -53,9 +54,7 @@ class LayerDrawing:
         opaque = not (self._traits & Trait.SEE_THROUGH or colored or color[3] != 1)
         return Style(linear, bool(self._traits & Trait.STYLED), colored, opaque)
 
-    def looks(
-        self, first_picture: int, linear: bool, color: Array, anchor: complex
-    ) -> tuple[Array, Array, Array]:
+    def looks(self, first_picture: int, linear: bool, color: Array, anchor: complex) -> tuple[Array, Array, Array]:
         """The axes, colours and fits that its instances use: one of each, or one for each cell colour."""
         transform, flags, colors = self.transform, TILES | LINEAR * linear, color[None]
         if self.loose is None:
@@ -80,9 +79,7 @@ class LayerDrawing:
             sheet = self.flat.sheet
             self._traits = self.flat.upload(self._slots, frame)
             if moved or sheet is not self.flat.sheet:
-                self._quads, self._corner = (
-                    self.flat.instances(self._slots) if len(self._slots) else (_NOTHING, 0j)
-                )
+                self._quads, self._corner = self.flat.instances(self._slots) if len(self._slots) else (_NOTHING, 0j)
             self._key, self._slots_key = key, slots_key
             self._report_missing(self._traits, centres)
         return not self._traits & Trait.LOOSE
@@ -90,8 +87,6 @@ class LayerDrawing:
     def _report_missing(self, traits: int, centres: Bounds) -> None:
         """A tick would have reported these already, but the world may be drawn before it has had one."""
         if traits & Trait.MISSING:
-            bits = self._pool.chunks(
-                self._pool.slots_in(self._pool.chunk_range(self._grid.cell_range(centres)))
-            )
+            bits = self._pool.chunks(self._pool.slots_in(self._pool.chunk_range(self._grid.cell_range(centres))))
             missing = bits[self.table.codes(bits) & Trait.MISSING != 0]
             self._store.service(Chunks).report_missing(self._entity, self.layer, missing)

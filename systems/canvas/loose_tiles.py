@@ -28,15 +28,13 @@ class LooseTiles:
         self._scratch = Scratch()
         self._window = Bounds(0, 0, 0, 0)
         self._key: object = None
-        self._clock = -1
+        self._clock, self._y_sorted = -1, False
 
     def update(self, view: Bounds, y_sorted: bool) -> bool:
         """`view` holds the centres of the cells that can show. Returns whether the instances changed."""
         pool, grid = self._pool, self._layer._grid
         margin = [_MARGIN_TILES * side for side in grid.tile_size] * 2
-        if not (
-            self._window.contains(view) and view.grown(*(3 * side for side in margin)).contains(self._window)
-        ):
+        if not (self._window.contains(view) and view.grown(*(3 * side for side in margin)).contains(self._window)):
             self._window, self._clock = view.grown(*margin), -1
         if self._clock == pool.clock and y_sorted == self._y_sorted:
             return False
@@ -51,9 +49,7 @@ class LooseTiles:
     def _collect(self, slots: Array) -> tuple[Array, Array, Array]:
         """The window's tiles in any order, and the two keys to order them by."""
         layer, pool, window, scratch = self._layer, self._pool, self._window, self._scratch
-        self.corner = complex(
-            round((window.left + window.right) / 2), round((window.top + window.bottom) / 2)
-        )
+        self.corner = complex(round((window.left + window.right) / 2), round((window.top + window.bottom) / 2))
         room, colors = len(slots) * pool.edge**2, pool.planes.get("color")
         found, major, minor = (
             scratch("found", room, INSTANCE),

@@ -22,9 +22,7 @@ class Pages:
         new = [texture for texture in needed if texture not in self.places]
         for texture in new:
             if max(texture.size) > MAX_TEXTURE:
-                raise AdapterError(
-                    f"{texture} is past the adapter's {MAX_TEXTURE} pixels a side; cut it into parts"
-                )
+                raise AdapterError(f"{texture} is past the adapter's {MAX_TEXTURE} pixels a side; cut it into parts")
         repacked = not self._pack(new)
         if repacked:
             new = list(needed)
@@ -33,9 +31,7 @@ class Pages:
                 if self._pack(new):
                     break
             else:
-                raise AdapterError(
-                    f"{len(new)} textures overflow {MAX_PAGES} pages of {MAX_TEXTURE} pixels; use fewer"
-                )
+                raise AdapterError(f"{len(new)} textures overflow {MAX_PAGES} pages of {MAX_TEXTURE} pixels; use fewer")
             frame.page_shape, frame.images = self._shape, []
         frame.images += [(self.places[texture], texture.pixels) for texture in new]
         return repacked
@@ -48,9 +44,7 @@ class Pages:
         shelf = next((s for s in self._shelves if height <= s[2] and s[3] + width <= page_width), None)
         if shelf is None:
             page, top, last_height, _ = self._shelves[-1] if self._shelves else (0, 0, 0, 0)
-            page, top = (
-                (page, top + last_height) if top + last_height + height <= page_height else (page + 1, 0)
-            )
+            page, top = (page, top + last_height) if top + last_height + height <= page_height else (page + 1, 0)
             if page >= pages or width > page_width or height > page_height:
                 return False
             self._shelves.append(shelf := [page, top, height, 0])
@@ -61,9 +55,7 @@ class Pages:
 
 def _shapes(textures: list[Texture]) -> Iterator[tuple[int, int, int]]:
     """Ever larger sets of pages, from the first with some room to spare, so that repacking stays rare."""
-    width, height = (
-        1 << (max(256, *(each.size[axis] for each in textures)) - 1).bit_length() for axis in (0, 1)
-    )
+    width, height = (1 << (max(256, *(each.size[axis] for each in textures)) - 1).bit_length() for axis in (0, 1))
     area, pages = sum(each.size[0] * each.size[1] for each in textures), 1
     while pages <= MAX_PAGES:
         if len(textures) == 1 or width * height * pages >= 1.25 * area or pages == MAX_PAGES:

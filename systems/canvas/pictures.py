@@ -49,9 +49,7 @@ class Pictures:
             self._write_sprites(sprites, frame)
         if self.animated and self._time != self._store.time:
             self._time = self._store.time
-            frame.writes.append(
-                ("phases", 0, ((self._time / self._periods + _ON_THE_BORDER) % 1).astype(np.float32))
-            )
+            frame.writes.append(("phases", 0, ((self._time / self._periods + _ON_THE_BORDER) % 1).astype(np.float32)))
 
     def _cels(self) -> list[Cutout]:
         return [Cutout(cel.texture, cel.region) for cel in self._reel.cels if cel and cel.region]
@@ -94,9 +92,7 @@ class Pictures:
                 self._store.require_valid(column, "region")
                 some = Selection.of_rows(self._store, column, rows)
                 handles, which = np.unique(some.get("texture"), return_inverse=True)
-                pictures = self._cut(
-                    [Cutout(t, (0, 0, 0, 0)) for t in self._store.handles.decode(handles)]
-                ).take(which)
+                pictures = self._cut([Cutout(t, (0, 0, 0, 0)) for t in self._store.handles.decode(handles)]).take(which)
                 pictures["region"] += source_regions(some)
                 pictures["across"], pictures["down"] = pictures["region"][:, 2], 1j * pictures["region"][:, 3]
                 sizes[places] = pictures["across"] + pictures["down"]

@@ -40,9 +40,7 @@ class Sprites:
             self._turn(frame, everything=refitted)
             self._axes_key = transforms.axes_version
 
-    def update_instances(
-        self, instances: Array, origins: Array, version: int, anchor: complex, view: Bounds
-    ) -> bool:
+    def update_instances(self, instances: Array, origins: Array, version: int, anchor: complex, view: Bounds) -> bool:
         """Fill the slots' instances and cull them. Returns whether what is shown differs from last time."""
         items, changed = self._items, False
         if (key := (version, anchor, items.slots_version)) != self._place_key:
@@ -70,9 +68,7 @@ class Sprites:
         away -= np.complex64(complex(view.left, view.top) + half - anchor)
         np.abs(away.view(np.float32), out=away.view(np.float32))
         away -= np.complex64(half)
-        inside = np.less(
-            away.view(np.float32), self._halves.view(np.float32), out=self._scratch("in", 2 * count, bool)
-        )
+        inside = np.less(away.view(np.float32), self._halves.view(np.float32), out=self._scratch("in", 2 * count, bool))
         seen = inside.view(np.uint16) == _BOTH_AXES
         return self._scratch.ramp(count) if seen.all() else seen.nonzero()[0]
 
@@ -89,10 +85,7 @@ class Sprites:
                 sizes[slots] = self._reel.largest.take(column.read("_clip"))
             else:
                 rows = np.arange(stills, stills := stills + column.table.count)
-                fits["first_picture"][slots], sizes[slots] = (
-                    pictures.first_sprite + rows,
-                    pictures.sprite_sizes[rows],
-                )
+                fits["first_picture"][slots], sizes[slots] = (pictures.first_sprite + rows, pictures.sprite_sizes[rows])
         self._drawn = items.visible & (sizes != 0)
         self._own_centres = fits["offset"] + sizes / 2 * (fits["flags"] == CORNERED)
         self._own_halves = sizes / 2

@@ -109,9 +109,7 @@ class Stream:
             return None
         with np.errstate(all="ignore"):
             inverse = Affine(x, y, 0j).inverse()
-            return np.asarray(
-                np.nan_to_num(inverse.x.imag + 1j * inverse.y.imag, posinf=0, neginf=0).take(level.run)
-            )
+            return np.asarray(np.nan_to_num(inverse.x.imag + 1j * inverse.y.imag, posinf=0, neginf=0).take(level.run))
 
     def _reserve(self, count: int) -> None:
         if count > len(self._candidates):

@@ -42,9 +42,7 @@ class Device:
             self._pipelines[key] = self._build(*key)
         return self._pipelines[key]
 
-    def texture(
-        self, size: tuple[int, int, int], format: str, usage: str = "TEXTURE_BINDING | COPY_DST"
-    ) -> Any:
+    def texture(self, size: tuple[int, int, int], format: str, usage: str = "TEXTURE_BINDING | COPY_DST") -> Any:
         return self.gpu.create_texture(size=size, format=format, usage=usage)
 
     def bind(self, layout: Any, *resources: Any) -> Any:
@@ -52,22 +50,16 @@ class Device:
         return self.gpu.create_bind_group(layout=layout, entries=entries)
 
     def _layout(self, *kinds: dict[str, Any]) -> Any:
-        entries = [
-            {"binding": number, "visibility": _BOTH_STAGES, **kind} for number, kind in enumerate(kinds)
-        ]
+        entries = [{"binding": number, "visibility": _BOTH_STAGES, **kind} for number, kind in enumerate(kinds)]
         return self.gpu.create_bind_group_layout(entries=entries)
 
     def _build(self, kind: str, style: Style, target_format: str) -> Any:
-        constants = "".join(
-            f"const {name.upper()} = {str(on).lower()};" for name, on in style._asdict().items()
-        )
+        constants = "".join(f"const {name.upper()} = {str(on).lower()};" for name, on in style._asdict().items())
         module = self.gpu.create_shader_module(
             code=constants + (resources.files(__package__) / "canvas.wgsl").read_text("utf-8")
         )
         stride, step, formats = _LINE_ENDS if kind == "line" else _INSTANCES
-        attributes = [
-            {"format": name, "offset": at, "shader_location": n} for n, (name, at) in enumerate(formats)
-        ]
+        attributes = [{"format": name, "offset": at, "shader_location": n} for n, (name, at) in enumerate(formats)]
         groups = [self.shared_layout, self.cells_layout] if kind == "chunk" else [self.shared_layout]
         return self.gpu.create_render_pipeline(
             layout=self.gpu.create_pipeline_layout(bind_group_layouts=groups),

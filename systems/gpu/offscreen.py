@@ -10,9 +10,7 @@ from mainframe_ecs.systems.gpu.device import Device
 class Offscreen:
     def __init__(self, device: Device, size: tuple[int, int]) -> None:
         if max(size) > MAX_TEXTURE:
-            raise AdapterError(
-                f"size is {size}, past the adapter's {MAX_TEXTURE} pixels; use mf.render, which tiles"
-            )
+            raise AdapterError(f"size is {size}, past the adapter's {MAX_TEXTURE} pixels; use mf.render, which tiles")
         self._queue, self.size = device.queue, size
         self.texture = device.texture((*size, 1), "rgba8unorm", "RENDER_ATTACHMENT | COPY_SRC")
 
@@ -22,14 +20,12 @@ class Offscreen:
     def pixels(self) -> Array:
         """RGBA with straight alpha. Blending left the colours multiplied by it."""
         pixels = self._read(*self.size)
-        partly = (pixels[..., 3] - np.uint8(1) < 254).nonzero()
-        if len(partly[0]):
+        partly = pixels[..., 3] - np.uint8(1) < 254
+        if partly.any():
             colors = pixels[partly].astype(np.float32)
-            pixels[*partly, :3] = np.minimum(colors[:, :3] * 255 / colors[:, 3:] + 0.5, 255)
+            pixels[partly, :3] = np.minimum(colors[:, :3] * 255 / colors[:, 3:] + 0.5, 255)
         return pixels
 
     def _read(self, width: int, height: int) -> Array:
-        data = self._queue.read_texture(
-            {"texture": self.texture}, {"bytes_per_row": 4 * width}, (width, height, 1)
-        )
+        data = self._queue.read_texture({"texture": self.texture}, {"bytes_per_row": 4 * width}, (width, height, 1))
         return np.frombuffer(data, np.uint8).reshape(height, width, 4).copy()

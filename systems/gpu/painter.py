@@ -33,10 +33,7 @@ class Painter:
             self._write_texture(self._pages, place, pixels)
         if frame.corners is not None and len(frame.corners):
             height = -(-len(frame.corners) // _CORNERS_WIDTH)
-            self._corners, self._shared_group = (
-                self._device.texture((_CORNERS_WIDTH, height, 1), "r32uint"),
-                None,
-            )
+            self._corners, self._shared_group = (self._device.texture((_CORNERS_WIDTH, height, 1), "r32uint"), None)
             self._write_texture(
                 self._corners, (0, 0, 0), grown(frame.corners, height * _CORNERS_WIDTH).reshape(height, -1)
             )
@@ -64,9 +61,7 @@ class Painter:
         commands = encoder.begin_render_pass(color_attachments=[{"view": target.create_view(), **clear}])
         commands.set_bind_group(0, self._shared_group)
         for draw in frame.draws:
-            commands.set_pipeline(
-                device.pipeline("chunk" if draw.cells else "picture", draw.style, target.format)
-            )
+            commands.set_pipeline(device.pipeline("chunk" if draw.cells else "picture", draw.style, target.format))
             if draw.cells:
                 commands.set_bind_group(1, self._sheets[draw.cells][2])
             commands.set_vertex_buffer(0, self._buffers["instances"])
@@ -86,9 +81,7 @@ class Painter:
         if end > buffer.size:
             limit = device.gpu.limits["max-storage-buffer-binding-size"]
             if end > limit:
-                raise AdapterError(
-                    f"the frame needs {end} bytes of {name}, and the adapter holds {limit}; draw less"
-                )
+                raise AdapterError(f"the frame needs {end} bytes of {name}, and the adapter holds {limit}; draw less")
             old, buffer = buffer, self._new_buffer(name, min((end * 3 // 2 + 255) & ~255, limit & ~255))
             encoder = device.gpu.create_command_encoder()
             encoder.copy_buffer_to_buffer(old, 0, buffer, 0, old.size)

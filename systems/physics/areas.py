@@ -33,9 +33,7 @@ class Areas:
             return
         self._seen, pairs = seen, _NO_PAIRS
         if len(pieces):
-            pairs = np.concatenate(
-                [self._with_bodies(colliders, pieces), self._with_tiles(colliders, pieces, fields)]
-            )
+            pairs = np.concatenate([self._with_bodies(colliders, pieces), self._with_tiles(colliders, pieces, fields)])
             pairs = pairs[np.lexsort(pairs.T[::-1])]
             pairs = pairs[np.diff(pairs, axis=0, prepend=0).any(axis=1)]
         if not np.array_equal(pairs, self.pairs):
@@ -64,11 +62,7 @@ class Areas:
 
     def _with_tiles(self, colliders: Colliders, pieces: Array, fields: list[TileField]) -> Array:
         placement = colliders.placement(colliders.of_kind[AREA])
-        key = (
-            colliders.version,
-            [field.version for field in fields],
-            [np.asarray(p).tobytes() for p in placement],
-        )
+        key = (colliders.version, [field.version for field in fields], [np.asarray(p).tobytes() for p in placement])
         if key != self._tile_key:  # most areas stand still
             low, high = colliders.boxes()
             found = [_NO_PAIRS]
@@ -84,5 +78,5 @@ class Areas:
 
 def _without(pairs: Array, others: Array) -> Array:
     """The rows of `pairs` that `others` lacks."""
-    as_items = [np.ascontiguousarray(rows).view("V16")[:, 0] for rows in (pairs, others)]
-    return np.asarray(pairs[~np.isin(*as_items)])
+    own, theirs = [np.ascontiguousarray(rows).view("V16")[:, 0] for rows in (pairs, others)]
+    return np.asarray(pairs[~np.isin(own, theirs)])

@@ -81,9 +81,7 @@ def _polygon(core: Outline) -> Any:
     ]
     if len(corners) < 3:
         return _box_along(core, longest, 0)
-    return b2.b2PolygonShape(
-        vertices=[pair(corner) for corner in (corners if area(corners) > 0 else corners[::-1])]
-    )
+    return b2.b2PolygonShape(vertices=[pair(corner) for corner in (corners if area(corners) > 0 else corners[::-1])])
 
 
 def _box_along(points: Outline, direction: complex, padding: float) -> Any:
@@ -95,9 +93,6 @@ def _box_along(points: Outline, direction: complex, padding: float) -> Any:
     least = max(_THINNEST, max(map(abs, points)) * 1e-3)  # float32 loses the area of a small box far out
     shape = b2.b2PolygonShape()
     shape.SetAsBox(
-        max((max(xs) - min(xs)) / 2, least),
-        max((max(ys) - min(ys)) / 2 + padding, least),
-        pair(middle),
-        angle,
+        max((max(xs) - min(xs)) / 2, least), max((max(ys) - min(ys)) / 2 + padding, least), pair(middle), angle
     )
     return shape

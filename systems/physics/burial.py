@@ -37,8 +37,6 @@ def _way_out(field: TileField, points: Array) -> Array:
     along = np.clip(dot(points[which] - start, end - start) / np.abs(end - start) ** 2, 0, 1)
     ways = start + (end - start) * along - points[which]
     pushes = np.full(len(points), complex(np.nan))
-    farthest_first = np.lexsort(
-        (-ways.imag, -np.abs(ways).round(6))
-    )  # the last write wins: nearest, then upwards
+    farthest_first = np.lexsort((-ways.imag, -np.abs(ways).round(6)))  # the last write wins: nearest, then upwards
     pushes[which[farthest_first]] = ways[farthest_first]
     return pushes

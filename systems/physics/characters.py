@@ -22,10 +22,12 @@ _ROOM = 2  # pixels searched beyond the motion, for easing out of overlaps
 
 
 class Characters:
+    _settings: Settings
+
     def __init__(self, store: Store) -> None:
         self._store = store
         self._versions = store.versions(CharacterBody)
-        self._layout = self._settings_version = -1
+        self._layout = self._settings_version = self._platforms_cleared = -1
         self._tile_versions: list[int] = []
         self._obstacles = Obstacles()
         self._last: tuple[Array, Array, list[Group], list[tuple[Contacts, Array]]] | None = None
@@ -45,13 +47,11 @@ class Characters:
         platforms = bodies.get("_platform")
         carry = self._carry(colliders, platforms, teleport) if platforms.any() else None
         reach = np.abs(velocity) * dt * (1 + settings.steepest) + settings.snap + settings.safe_margin + _ROOM
-        groups = self._obstacles.find(
-            colliders, self._rows, fields, reach if carry is None else reach + np.abs(carry)
-        )
+        groups = self._obstacles.find(colliders, self._rows, fields, reach if carry is None else reach + np.abs(carry))
         move = Move(settings, velocity, bodies.get("on_floor"), bodies.vectors("floor_normal"))
         sweeper = Sweeper(joined(groups), origins, settings.safe_margin) if groups else None
         if sweeper is None:
-            moved = velocity * dt if carry is None else velocity * dt + carry
+            moved: Array = velocity * dt if carry is None else velocity * dt + carry
             bodies.put("_dropping", False)
         else:
             self._start(colliders, sweeper, move, platforms, carry, dt, with_bodies=groups[-1].field is None)
@@ -132,9 +132,7 @@ class Characters:
                 carry[contacts.who] *= contacts.share
                 move.touch(contacts, sweeper)
             sweeper.moved += carry
-        travel = (
-            self._travel(colliders, pairs.body) if with_bodies else np.zeros(len(pairs.body), np.complex128)
-        )
+        travel = self._travel(colliders, pairs.body) if with_bodies else np.zeros(len(pairs.body), np.complex128)
         self._pass_one_way(sweeper, move.velocity, travel)
         shares = self._share_gaps(colliders, sweeper, move.velocity * dt) if with_bodies else None
         for contacts in sweeper.recover(shares):
@@ -160,9 +158,7 @@ class Characters:
         near = near[pairs.margin[near] != SOLID]
         who, (plane, depth) = pairs.owner[near], sweeper.depths(near)
         normal = pairs.normals[plane, near]
-        margin = (
-            pairs.margin[near] + self._settings.safe_margin[who] + np.maximum(dot(travel[near], normal), 0)
-        )
+        margin = pairs.margin[near] + self._settings.safe_margin[who] + np.maximum(dot(travel[near], normal), 0)
         leaving = (depth > 1e-5) & (dot(velocity[who], self._settings.up[who]) > 0)
         sweeper.switch_off(near[(depth > margin) | leaving | dropping[who]])
         still_there = np.zeros(len(dropping), bool)
@@ -187,21 +183,14 @@ class Characters:
         own = np.maximum(-dot(motion[pairs.owner[pair]], normal), 0)
         theirs = np.maximum(dot(motions[pairs.body[pair]], normal), 0)
         room = np.maximum(-depth, 0)
-        sweeper.gaps[plane, pair] -= np.where(
-            own + theirs > room, room * theirs / np.maximum(own + theirs, 1e-12), 0
-        )
+        taken = np.where(own + theirs > room, room * theirs / np.maximum(own + theirs, 1e-12), 0)
+        sweeper.gaps[:, pair] -= np.maximum(dot(pairs.normals[:, pair], normal), 0) * taken
         shares = np.ones(len(pairs.owner))
         shares[pair] = 0.5
         return shares
 
     def _board(
-        self,
-        colliders: Colliders,
-        sweeper: Sweeper | None,
-        move: Move,
-        ends: Array,
-        carry: Array | None,
-        dt: float,
+        self, colliders: Colliders, sweeper: Sweeper | None, move: Move, ends: Array, carry: Array | None, dt: float
     ) -> None:
         """Note the moving body that each character now rides, and hand over the speed of one that it left."""
         bodies, settings = self._bodies, self._settings

@@ -55,10 +55,7 @@ class Colliders:
             centres, halves = transform.origin + self._centres, self._halves
             if self.transforms.axes is not None:
                 radius = self.local.radius * np.sqrt(np.abs(transform.determinant))
-                centres, halves = (
-                    transform(self._centres),
-                    transform.reach(self._core_halves) + radius * (1 + 1j),
-                )
+                centres, halves = (transform(self._centres), transform.reach(self._core_halves) + radius * (1 + 1j))
             self._boxes = centres - halves, centres + halves
             self._boxes_at = self.version, self.transforms.version
         return self._boxes
@@ -72,9 +69,7 @@ class Colliders:
         self._row_by_index[self.indices] = np.arange(len(colliders))
         self.kind = np.full(len(colliders), STATIC)
         for column, _, places in colliders.parts:
-            self.kind[places] = next(
-                (n for kind, n in _KINDS.items() if kind in column.table.columns), STATIC
-            )
+            self.kind[places] = next((n for kind, n in _KINDS.items() if kind in column.table.columns), STATIC)
         self.of_kind = [(self.kind == kind).nonzero()[0] for kind in range(AREA + 1)]
         self.layer, self.mask = colliders.get("layer"), colliders.get("mask")
         self.margin = np.where(colliders.get("one_way"), colliders.get("one_way_margin"), SOLID)

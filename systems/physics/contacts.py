@@ -19,9 +19,7 @@ class OneWayListener(b2.b2ContactListener):  # type: ignore[misc]
     def PreSolve(self, contact: Any, old_manifold: Any) -> None:
         first, second = contact.fixtureA, contact.fixtureB
         for floor, other, sign in ((first, second, 1), (second, first, -1)):
-            if (one_way := floor.userData) is not None and not _rests_on(
-                contact, floor, other, sign, *one_way
-            ):
+            if (one_way := floor.userData) is not None and not _rests_on(contact, floor, other, sign, *one_way):
                 contact.enabled = False
 
 
@@ -50,16 +48,12 @@ class ContactReports:
         began, ended = [], []
         for entity, body in zip(entities.tolist(), bodies.tolist(), strict=True):
             now = {
-                edge.other.userData: edge
-                for edge in body.contacts
-                if edge.contact.touching and edge.contact.enabled
+                edge.other.userData: edge for edge in body.contacts if edge.contact.touching and edge.contact.enabled
             }
             known = before.pop(entity, [])
             self.touching[entity] = sorted(now)
             began += [
-                self._describe(entity, other, now[other].contact, fields)
-                for other in sorted(now)
-                if other not in known
+                self._describe(entity, other, now[other].contact, fields) for other in sorted(now) if other not in known
             ]
             ended += [(entity, other) for other in known if other not in now]
         for signal, rows in ((ContactEnded, ended), (ContactBegan, began)):

@@ -130,9 +130,7 @@ def slide(vectors: Array, normals: Array) -> Array:
 
 def boxes_meet(low: Array, high: Array, other_low: Array, other_high: Array) -> Array:
     ahead, behind = other_high - low, high - other_low
-    return np.asarray(
-        np.minimum(np.minimum(ahead.real, ahead.imag), np.minimum(behind.real, behind.imag)) >= 0
-    )
+    return np.asarray(np.minimum(np.minimum(ahead.real, ahead.imag), np.minimum(behind.real, behind.imag)) >= 0)
 
 
 def meeting_boxes(low: Array, high: Array, other_low: Array, other_high: Array) -> tuple[Array, Array]:

@@ -15,9 +15,7 @@ from mainframe_ecs.systems.physics.tile_fields import current_fields
 from mainframe_ecs.systems.physics.tile_geometry import END, MARGIN, START, outlines
 
 # Static, kinematic, dynamic, character and area, and then one-way.
-COLORS = np.array(
-    [(0, 230, 255), (90, 140, 255), (255, 150, 40), (255, 80, 220), (110, 255, 110), (255, 240, 60)]
-)
+COLORS = np.array([(0, 230, 255), (90, 140, 255), (255, 150, 40), (255, 80, 220), (110, 255, 110), (255, 240, 60)])
 _ONE_WAY = len(COLORS) - 1
 _ROUND = np.exp(2j * np.pi * (np.arange(32) + 0.5) / 32)[:, None]
 
@@ -25,9 +23,7 @@ _ROUND = np.exp(2j * np.pi * (np.arange(32) + 0.5) / 32)[:, None]
 def collision_lines(store: Store, find_view: Callable[[], Bounds]) -> tuple[Array, Array] | None:
     """The ends of the lines in view, with shape (n, 2), and their RGB colours. None if none are shown."""
     everything = store.service(Space).shows_shapes
-    shown = (
-        {DebugVisibility.FORCE_SHOW, DebugVisibility.DEFAULT} if everything else {DebugVisibility.FORCE_SHOW}
-    )
+    shown = {DebugVisibility.FORCE_SHOW, DebugVisibility.DEFAULT} if everything else {DebugVisibility.FORCE_SHOW}
     if not everything and not any(
         layer.collision_visibility_mode in shown for _, layer in store.objects.all(TileMapLayer)
     ):

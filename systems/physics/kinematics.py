@@ -21,8 +21,6 @@ def move_kinematic_bodies(store: Store, dt: float) -> None:
         rotations = bodies.beside(Rotation)
         rotations.put("angle", rotations.get("angle") + spin * dt)
     origins = current_transforms(store).origins.take(bodies.entities & INDEX)
-    bodies.put_vectors(
-        "_travel", np.where(bodies.get("_placed"), origins - bodies.vectors("_origin"), velocity * dt)
-    )
+    bodies.put_vectors("_travel", np.where(bodies.get("_placed"), origins - bodies.vectors("_origin"), velocity * dt))
     bodies.put_vectors("_origin", origins)
     bodies.put("_placed", True)

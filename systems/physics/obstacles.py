@@ -102,9 +102,7 @@ class Obstacles:
         margin, everywhere = edges[:, MARGIN].real, np.ones(len(which), np.int64)
         solid &= _stops(normals, margin, field.transform.y)
         gaps = convex.gaps_along(normals, own, other)
-        pairs = Pairs(
-            normals, gaps, solid, self._owner[which], everywhere * field.entity, -everywhere, margin
-        )
+        pairs = Pairs(normals, gaps, solid, self._owner[which], everywhere * field.entity, -everywhere, margin)
         return Group(pairs, own, other, field)
 
     def _bodies(self, colliders: Colliders, boxes: Array, reach: Array) -> Group | None:
@@ -114,9 +112,7 @@ class Obstacles:
         which, pieces = convex.meeting_boxes(boxes[0], boxes[1], low - grow, high + grow)
         pieces = self._others[pieces]
         rows = colliders.owner[pieces]
-        wanted = (self._mask[which] & colliders.layer[rows] != 0) & (
-            colliders.family[rows] != self._rows[which]
-        )
+        wanted = (self._mask[which] & colliders.layer[rows] != 0) & (colliders.family[rows] != self._rows[which])
         if not wanted.any():
             return None
         which, pieces, rows = which[wanted], pieces[wanted], rows[wanted]
@@ -125,10 +121,7 @@ class Obstacles:
         solid = _stops(normals, margin, colliders.placement(rows).y)
         gaps = convex.gaps_along(normals, own, other)
         return Group(
-            Pairs(normals, gaps, solid, self._owner[which], colliders.entities[rows], rows, margin),
-            own,
-            other,
-            None,
+            Pairs(normals, gaps, solid, self._owner[which], colliders.entities[rows], rows, margin), own, other, None
         )
 
     def _directions(self, which: Array, normals: Array, own: Convex, other: Convex) -> Array:
@@ -143,9 +136,7 @@ def joined(groups: list[Group]) -> Pairs:
     if len(groups) == 1:
         return groups[0].pairs
     planes = np.arange(max(len(group.pairs.gaps) for group in groups))
-    padded = [
-        [a.take(planes, axis=0, mode="clip") if a.ndim == 2 else a for a in group.pairs] for group in groups
-    ]
+    padded = [[a.take(planes, axis=0, mode="clip") if a.ndim == 2 else a for a in group.pairs] for group in groups]
     return Pairs(*(np.concatenate(arrays, axis=-1) for arrays in zip(*padded, strict=True)))
 
 

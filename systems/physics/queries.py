@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from mainframe_ecs.components.affine import Bounds
@@ -49,7 +50,9 @@ def overlaps(store: Store, probe: Probe) -> list[Hit]:
     """A hit for each body and each cell that the probe overlaps, with the shortest way out of it."""
     low, high = probe.shape.boxes()
     own, pieces, entities = _bodies_near(store, probe, low, high)
-    groups = [(own, pieces, entities.tolist(), [None] * len(entities))]
+    groups: list[tuple[Convex, Convex, list[int], list[Any]]] = [
+        (own, pieces, entities.tolist(), [None] * len(entities))
+    ]
     for field in _fields(store, probe):
         which, rows = field.near(cell_pieces, low, high)
         cells = [(int(cell.real), int(cell.imag)) for cell in rows[:, CELL].tolist()]
@@ -68,11 +71,7 @@ def cast(store: Store, probe: Probe, motion: complex, *, from_inside: bool) -> H
     own, pieces, entities = _bodies_near(store, probe, *_swept(probe.shape, np.array([0, motion])))
     if len(entities) and not from_inside:
         outside = ~np.isin(entities, entities[convex.separation(own, pieces)[0] + abs(probe.slack) < 0])
-        own, pieces, entities = (
-            own.take(outside.nonzero()[0]),
-            pieces.take(outside.nonzero()[0]),
-            entities[outside],
-        )
+        own, pieces, entities = (own.take(outside.nonzero()[0]), pieces.take(outside.nonzero()[0]), entities[outside])
     best = None
     if found := _first_contact(own, pieces, motion, probe.slack):
         best = hit(entities[found[0]], *found[1:3], None, found[3])
@@ -94,9 +93,7 @@ def hit(entity: int, point: complex, normal: complex, cell: tuple[int, int] | No
     return Hit(int(entity), (x, y), (across, down), cell, float(fraction))
 
 
-def _first_contact(
-    a: Convex, b: Convex, motion: complex, slack: float
-) -> tuple[int, complex, complex, float] | None:
+def _first_contact(a: Convex, b: Convex, motion: complex, slack: float) -> tuple[int, complex, complex, float] | None:
     """The pair that meets first, with the point, the normal and the share of the motion."""
     if not len(a.radius):
         return None
@@ -166,11 +163,7 @@ def _crossing(box: Bounds, shape: Convex, motion: complex, limit: float) -> tupl
 
 
 def _fields(store: Store, probe: Probe) -> list[TileField]:
-    return [
-        field
-        for field in current_fields(store)
-        if field.bits & probe.mask and field.entity not in probe.exclude
-    ]
+    return [field for field in current_fields(store) if field.bits & probe.mask and field.entity not in probe.exclude]
 
 
 def _bodies_near(store: Store, probe: Probe, low: Array, high: Array) -> tuple[Convex, Convex, Array]:

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from mainframe_ecs.components.affine import Affine
 from mainframe_ecs.components.arrays import Array, as_pairs
-from mainframe_ecs.components.physics.bodies import RigidBody
+from mainframe_ecs.components.physics.bodies import CharacterBody, RigidBody
 from mainframe_ecs.components.physics.collider import ALL_LAYERS
 from mainframe_ecs.components.physics.shapes import LARGEST, pieces_of
 from mainframe_ecs.components.storage.store import Store
@@ -34,19 +34,7 @@ _TUNING = {
     "bullet": "bullet",
     "can_sleep": "sleepingAllowed",
 }
-_RECIPE = (
-    "shape",
-    "kind",
-    "pieces",
-    "layer",
-    "mask",
-    "friction",
-    "bounce",
-    "margin",
-    "group",
-    "mass",
-    "locked",
-)
+_RECIPE = ("shape", "kind", "pieces", "layer", "mask", "friction", "bounce", "margin", "group", "mass", "locked")
 # What Box2D was last told about each body, or last said. A change of recipe or stretch makes a new body.
 _MIRROR = np.dtype(
     [
@@ -68,7 +56,8 @@ class RigidWorld:
         self._seen: object = None
         self._seen_axes = self._seen_places = -1
         self._gravity = 0j
-        self._listener = self._shapes = None
+        self._listener: OneWayListener | None = None
+        self._shapes: Array | None = None
 
     def step(self, colliders: Colliders, fields: list[TileField], gravity: complex, dt: float) -> None:
         self._follow_components(colliders)
@@ -112,10 +101,7 @@ class RigidWorld:
             self._bodies.require_valid("mass", *_TUNING)
             self._rows = colliders.rows_of(self._bodies.entities)
             self._realign(colliders)
-            self._recipes, self._has_one_way = (
-                self._recipes_of(colliders),
-                bool((colliders.margin != SOLID).any()),
-            )
+            self._recipes, self._has_one_way = (self._recipes_of(colliders), bool((colliders.margin != SOLID).any()))
         mirror = self._mirror
         differs = (np.abs(mirror["stretch"] - stretch) > 1e-6).any(axis=1)
         if seen != self._seen:
@@ -124,7 +110,7 @@ class RigidWorld:
             self._create(
                 colliders,
                 row,
-                Affine(*stretch[row].tolist(), 0),
+                Affine(stretch.item(row, 0), stretch.item(row, 1), 0),
                 placement.origin.item(row),
                 angles.item(row),
             )
@@ -156,34 +142,17 @@ class RigidWorld:
         mask = np.where(colliders.kind == DYNAMIC, colliders.mask, ALL_LAYERS)
         material = colliders.selection.get("friction"), colliders.selection.get("bounce"), colliders.margin
         return np.column_stack(
-            [
-                shape,
-                colliders.kind,
-                colliders.piece_count,
-                colliders.layer,
-                mask,
-                *material,
-                group,
-                mass,
-                locked,
-            ]
+            [shape, colliders.kind, colliders.piece_count, colliders.layer, mask, *material, group, mass, locked]
         )
 
     def _create(self, colliders: Colliders, row: int, stretch: Affine, origin: complex, angle: float) -> None:
-        recipe, entity = (
-            dict(zip(_RECIPE, self._recipes[row].tolist(), strict=True)),
-            colliders.entities.item(row),
-        )
+        recipe, entity = (dict(zip(_RECIPE, self._recipes[row].tolist(), strict=True)), colliders.entities.item(row))
         kind, shapes = int(recipe["kind"]), []
-        for core, radius in (
-            pieces_of(colliders.shapes[colliders.shape_number[row]]) if recipe["pieces"] else ()
-        ):
+        for core, radius in pieces_of(colliders.shapes[colliders.shape_number[row]]) if recipe["pieces"] else ():
             core = tuple(stretch(corner) / self._scale for corner in core)
             radius *= abs(stretch.determinant) ** 0.5 / self._scale
             if max(map(abs, core)) + radius > LARGEST:
-                raise ValueError(
-                    f"the Collider of {self._store.describe(entity)} is over {LARGEST:g} m; scale it down"
-                )
+                raise ValueError(f"the Collider of {self._store.describe(entity)} is over {LARGEST:g} m; scale it down")
             if kind == CHARACTER:  # so that standing against a crate does not shove it
                 core, radius = box2d.inset(core, radius, box2d.SKIN)
             shapes += box2d.shapes_of(core, radius, moving=kind == DYNAMIC) if stretch.determinant else []
@@ -197,9 +166,7 @@ class RigidWorld:
         self._mirror[row] = entity, body, self._recipes[row], stretch[:2], np.nan, origin, angle, 0, 0, False
         fixture = b2.b2FixtureDef(friction=recipe["friction"], restitution=recipe["bounce"])
         bits = fixture.filter
-        bits.categoryBits, bits.maskBits, bits.groupIndex = (
-            int(recipe[name]) for name in ("layer", "mask", "group")
-        )
+        bits.categoryBits, bits.maskBits, bits.groupIndex = (int(recipe[name]) for name in ("layer", "mask", "group"))
         for shape in shapes:
             fixture.shape = shape
             made = body.CreateFixture(fixture)
@@ -227,6 +194,10 @@ class RigidWorld:
         placement = colliders.transforms.of(colliders.indices)
         turns = np.angle(placement.x * np.exp(-1j * mirror["angle"]))
         moved = (np.abs(placement.origin - mirror["origin"]) > 1e-6) | (np.abs(turns) > 1e-6)
+        if len(colliders.of_kind[CHARACTER]):  # one that the game put somewhere else jumps there
+            characters = self._store.select_all(CharacterBody)
+            rows = colliders.rows_of(characters.entities)
+            glides[rows] = np.abs(placement.origin[rows] - characters.vectors("_settled")) < 1e-6
         for row in ((moved | gliding) & (kind != AREA)).nonzero()[0].tolist():
             body, origin = mirror["body"][row], placement.origin.item(row)
             target, angle = (
@@ -242,7 +213,7 @@ class RigidWorld:
                 for edge in body.contacts:
                     edge.other.awake = True
                 body.transform, body.awake = (target, angle), True
-                if glides[row]:
+                if kind[row] != DYNAMIC:
                     body.linearVelocity, body.angularVelocity = (0, 0), 0
             mirror["origin"][row], mirror["angle"][row] = origin, angle
         self._seen_places = colliders.transforms.version
@@ -250,11 +221,7 @@ class RigidWorld:
     def _push_motion(self) -> None:
         rigid, mirror, rows, scale = self._bodies, self._mirror, self._rows, self._scale
         rigid.require_valid("velocity", "angular_velocity")
-        velocity, spin, asleep = (
-            rigid.vectors("velocity"),
-            rigid.get("angular_velocity"),
-            rigid.get("sleeping"),
-        )
+        velocity, spin, asleep = (rigid.vectors("velocity"), rigid.get("angular_velocity"), rigid.get("sleeping"))
         force, torque, kick = rigid.vectors("_force"), rigid.get("_torque"), rigid.get("_torque_impulse")
         steered = (velocity != mirror["velocity"][rows]) | (spin != mirror["spin"][rows])
         pushed = (force != 0) | (torque != 0) | (kick != 0)

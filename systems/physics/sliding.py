@@ -37,10 +37,7 @@ class Settings:
         self.constant_speed, self.slide_on_ceiling = get("floor_constant_speed"), get("slide_on_ceiling")
         self.max_slides, self.on_leave = get("max_slides"), get("platform_on_leave")
         self.floor_layers, self.wall_layers = get("platform_floor_layers"), get("platform_wall_layers")
-        self.any_floating, self.any_constant_speed = (
-            bool(self.floating.any()),
-            bool(self.constant_speed.any()),
-        )
+        self.any_floating, self.any_constant_speed = (bool(self.floating.any()), bool(self.constant_speed.any()))
         self.most_slides, self.fewest_slides = int(self.max_slides.max()), int(self.max_slides.min())
 
 
@@ -74,9 +71,7 @@ class Move:
             motion[contacts.who] -= left
             sweeper.moved += motion
             motion[:] = 0
-            motion[contacts.who] = self._deflect(
-                contacts, left, self.touch(contacts, sweeper), first=not attempt
-            )
+            motion[contacts.who] = self._deflect(contacts, left, self.touch(contacts, sweeper), first=not attempt)
             if not motion.any():
                 break
         self._snap(sweeper, sweeper.moved - start)
@@ -103,9 +98,7 @@ class Move:
             self.collisions.append((contacts, sweeper.moved.take(who)))
         return floor, ceiling
 
-    def _deflect(
-        self, contacts: Contacts, left: Array, surfaces: tuple[Array, Array], *, first: bool
-    ) -> Array:
+    def _deflect(self, contacts: Contacts, left: Array, surfaces: tuple[Array, Array], *, first: bool) -> Array:
         """The motion that goes on after each contact."""
         settings, who, normal = self.settings, contacts.who, contacts.normal
         (floor, ceiling), up, velocity = surfaces, settings.up.take(who), self.velocity.take(who)
@@ -118,11 +111,7 @@ class Move:
         if not floor.all():
             floating = settings.floating[who]
             # A wall that blocks takes the sideways motion, so that a steep slope cannot be walked up.
-            blocked = (
-                ~(floor | ceiling | floating)
-                & settings.block_on_wall[who]
-                & (dot(slide(left, up), normal) < 0)
-            )
+            blocked = ~(floor | ceiling | floating) & settings.block_on_wall[who] & (dot(slide(left, up), normal) < 0)
             upright = up * dot(left, up)
             upright = np.where(dot(upright, normal) < 0, slide(upright, normal), upright)
             onward = np.where(blocked, upright * ~self._grounded[who], onward)
@@ -143,8 +132,8 @@ class Move:
     def _snap(self, sweeper: Sweeper, travel: Array) -> None:
         """Keep on the floor those that were on it: down by the snap length, and further to follow a slope."""
         settings = self.settings
-        # One that met the floor may have left it again, over the top of a slope.
-        probing = self._grounded & (~self.on_floor | (dot(travel, settings.up) > 1e-9))
+        # One that met the floor may have left it again, over the edge of a slope.
+        probing = self._grounded & (~self.on_floor | (travel != 0))
         if not probing.any():
             return
         along = np.abs(cross(settings.up, travel))
@@ -172,6 +161,4 @@ class Move:
 
 def _with_length(vectors: Array, like: Array) -> Array:
     lengths = np.abs(vectors)
-    return np.asarray(
-        vectors * np.divide(np.abs(like), lengths, out=np.zeros(len(lengths)), where=lengths > 1e-12)
-    )
+    return np.asarray(vectors * np.divide(np.abs(like), lengths, out=np.zeros(len(lengths)), where=lengths > 1e-12))

@@ -28,9 +28,7 @@ class Space:
 
     def rigid_world(self) -> "RigidWorld":
         if self.rigid is None:
-            from mainframe_ecs.systems.physics.rigid import (
-                RigidWorld,  # Box2D loads only for games that need it
-            )
+            from mainframe_ecs.systems.physics.rigid import RigidWorld  # Box2D loads only for games that need it
 
             self.rigid = RigidWorld(self._store, self.pixels_per_metre)
         return self.rigid

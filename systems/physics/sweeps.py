@@ -63,7 +63,7 @@ class Sweeper:
 
     def recover(self, shares: Array | None) -> list[Contacts]:
         """Ease characters out of what they overlap. `shares` is, by pair, how much of the way is theirs to go."""
-        contacts = []
+        contacts: list[Contacts] = []
         for _ in range(_PUSHES):
             pair = self.overlapping()
             if not len(pair):

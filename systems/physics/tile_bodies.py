@@ -23,10 +23,9 @@ class TileBodies:
 
     def __init__(self, world: Any, field: TileField, pixels_per_metre: float) -> None:
         self._world, self.field, self._scale = world, field, pixels_per_metre
-        self._bodies: dict[
-            int, tuple[Any, dict[tuple[float, ...], Any]]
-        ] = {}  # each with its fixtures, by edge
+        self._bodies: dict[int, tuple[Any, dict[tuple[float, ...], Any]]] = {}  # each with its fixtures, by edge
         self._tracked: set[int] = set()  # the chunks that are kept up to date, with or without a body
+        self._has_everything = False
         self._ranges = np.zeros((4, 0), np.int64)
         self._clock, self._transform = field.pool.clock, field.transform
         self.has_one_way = bool((field.solids.edges.margins != SOLID).any())
@@ -44,12 +43,10 @@ class TileBodies:
             stale |= self._tracked if changed is None else changed if everything else changed & self._tracked
             self._clock = field.pool.clock
         if everything:
-            if not self._tracked or (edited and changed is None):
+            if not self._has_everything or (edited and changed is None):
                 stale |= field.pool.slot_of.keys()
-        elif (
-            not np.array_equal(ranges := field.chunk_ranges(*field.to_local(low, high)), self._ranges)
-            or edited
-        ):
+            self._has_everything = True
+        elif not np.array_equal(ranges := field.chunk_ranges(*field.to_local(low, high)), self._ranges) or edited:
             self._ranges = ranges
             needed = set(np.unique(field.chunks_under(ranges)[1]).tolist())
             if len(self._tracked) > 2 * len(needed) + _SPARE_CHUNKS:
@@ -80,9 +77,7 @@ class TileBodies:
             self._place(key, body)
         self._count(key, present=True)
         body, fixtures = self._bodies[key]
-        baked = (
-            self._transform.turn(edges[:, BEFORE : AFTER + 1] - self._anchor(key)) / self._turn / self._scale
-        )
+        baked = self._transform.turn(edges[:, BEFORE : AFTER + 1] - self._anchor(key)) / self._turn / self._scale
         rows = np.column_stack(
             [np.ascontiguousarray(baked.round(9)).view(np.float64), edges[:, MARGIN].real / self._scale]
         )

@@ -13,6 +13,7 @@ from mainframe_ecs.components.arrays import Array, spread
 from mainframe_ecs.components.storage.ids import INDEX
 from mainframe_ecs.components.storage.store import Store
 from mainframe_ecs.components.storage.table import stamp
+from mainframe_ecs.components.tiles.data_layers import TilePhysicsLayer
 from mainframe_ecs.components.tiles.layer import TileMapLayer
 from mainframe_ecs.components.tiles.pool import key_of
 from mainframe_ecs.components.tiles.solids import INTO_SURFACE, TileSolids, cell_touched, solids_of
@@ -32,10 +33,8 @@ class TileField:
         self.entity, self.layer, self.index, self.solids = entity, layer, index, solids
         self.pool, self.grid = layer._pool, layer._grid
         materials = layer.tile_set.physics_layers
-        material = materials[index] if materials else None
-        self.bits, self.friction, self.bounce = (
-            (material.layer, material.friction, material.bounce) if material else (1, 1.0, 0.0)
-        )
+        material = materials[index] if materials else TilePhysicsLayer(layer, 1, 1, 1, 0)
+        self.bits, self.friction, self.bounce = material.layer, material.friction, material.bounce
         self.transform = self.inverse = IDENTITY
         self.version = stamp()
         self._clock = self.pool.clock
@@ -96,7 +95,7 @@ class TileField:
         """For boxes of the layer's own space, the chunks whose shapes may touch them: shape (4, n)."""
         ends = np.array([low - self.solids.reach, high + self.solids.reach])
         np.clip(ends.view(np.float64), -1e15, 1e15, out=ends.view(np.float64))
-        return self.grid.cell_ranges(ends[0], ends[1]).clip(-(2**31), 2**31 - 1) // self.pool.edge
+        return np.asarray(self.grid.cell_ranges(ends[0], ends[1]).clip(-(2**31), 2**31 - 1) // self.pool.edge)
 
     def chunks_under(self, ranges: Array) -> tuple[Array, Array]:
         """Each chunk key in some ranges, after the index of its range. The chunks need not exist."""
@@ -143,11 +142,7 @@ class TileFields:
                 if abs(transform.determinant) < 1e-12:
                     continue
                 field = self._fields.get((entity, index))
-                if field is None or (field.solids, field.pool, field.grid) != (
-                    solids,
-                    layer._pool,
-                    layer._grid,
-                ):
+                if field is None or (field.solids, field.pool, field.grid) != (solids, layer._pool, layer._grid):
                     field = TileField(entity, layer, index, solids)
                 field.update(transform)
                 fields[entity, index] = field

@@ -7,7 +7,7 @@ The first columns are the same for all: the item's box, and its one-way margin.
 import math
 
 import numpy as np
-from mainframe_ecs.components.arrays import Array, cross
+from mainframe_ecs.components.arrays import Array
 from mainframe_ecs.components.tiles.layer import TileMapLayer
 from mainframe_ecs.components.tiles.merging import merge_cells
 from mainframe_ecs.components.tiles.pool import EMPTY, coords_of, key_of
@@ -20,12 +20,7 @@ CELL, CORNERS = 3, slice(4, None)  # of a solid piece
 
 _HASH = np.array([0x1E3779B97F4A7C15, 0x42B2AE3D27D4EB4F, 0x165667B19E3779F9, 1])
 # For each side of a square cell, clockwise from the top: where the neighbour is, and the side's two corners.
-_SIDES = (
-    (0, -1, -1 - 1j, 1 - 1j),
-    (1, 0, 1 - 1j, 1 + 1j),
-    (0, 1, 1 + 1j, -1 + 1j),
-    (-1, 0, -1 + 1j, -1 - 1j),
-)
+_SIDES = ((0, -1, -1 - 1j, 1 - 1j), (1, 0, 1 - 1j, 1 + 1j), (0, 1, 1 + 1j, -1 + 1j), (-1, 0, -1 + 1j, -1 - 1j))
 
 
 def ring_of(layer: TileMapLayer, solids: TileSolids) -> int:
@@ -80,11 +75,7 @@ def _pieces(layer: TileMapLayer, solids: TileSolids, keys: Array, *, merge: bool
         across, down = rects[:, 2] * grid.tile_size[0], 1j * rects[:, 3] * grid.tile_size[1]
         boxes = [low, low + across, low + across + down, *[low + down] * (len(corners) - 3)]
         chunk, corners = np.append(chunk, owner), np.hstack([corners, boxes])
-        x, y, margin = (
-            np.append(x, rects[:, 0]),
-            np.append(y, rects[:, 1]),
-            np.append(margin, [SOLID] * len(rects)),
-        )
+        x, y, margin = (np.append(x, rects[:, 0]), np.append(y, rects[:, 1]), np.append(margin, [SOLID] * len(rects)))
     return _rows_by_chunk(len(keys), chunk, corners, margin, np.vstack([x + 1j * y, corners]))
 
 
@@ -143,14 +134,10 @@ def _exposed(group: Array, start: Array, end: Array, own: Array) -> tuple[Array,
     edge, opens = order % len(group), np.where(order < len(group), 1, -1)
     points, line = points[order], line[edge]
     stretch = ((points[:-1] != points[1:]) & (line[:-1] == line[1:])).nonzero()[0]
-    ahead, back, mine = (
-        np.cumsum(opens * counted[edge])[stretch] > 0 for counted in (forward, ~forward, own)
-    )
+    ahead, back, mine = (np.cumsum(opens * counted[edge])[stretch] > 0 for counted in (forward, ~forward, own))
     stretch, ahead, mine = stretch[ahead != back], ahead[ahead != back], mine[ahead != back]
     goes_on = np.zeros(len(stretch) + 1, bool)
-    goes_on[1:-1] = (points[stretch[1:]] == points[stretch[:-1] + 1]) & (
-        line[stretch[1:]] == line[stretch[:-1]]
-    )
+    goes_on[1:-1] = (points[stretch[1:]] == points[stretch[:-1] + 1]) & (line[stretch[1:]] == line[stretch[:-1]])
     goes_on[1:-1] &= (ahead[1:] == ahead[:-1]) & (mine[1:] == mine[:-1])
     first, last = ~goes_on[:-1], ~goes_on[1:]
     low, high, ahead = points[stretch[first]], points[stretch[last] + 1], ahead[first]
@@ -166,7 +153,7 @@ def _ghosts(group: Array, start: Array, end: Array) -> tuple[Array, Array]:
     edge = (stop > first).nonzero()[0]
     one, other, way = order[first[edge]], order[stop[edge] - 1], end - start
     # Where cells touch only at a corner, two edges go on. The hollow turn is what a body there can feel.
-    following = np.where(cross(way[edge], way[one]) <= cross(way[edge], way[other]), one, other)
+    following = np.where(np.angle(way[one] / way[edge]) <= np.angle(way[other] / way[edge]), one, other)
     after[edge], before[following] = end[following], start[edge]
     return before, after
 

@@ -29,9 +29,7 @@ class Node:
         try:
             root = cls(ElementTree.fromstring(path.read_bytes().lstrip(b" \t\r\n")), path)
         except (ParseError, LookupError, DefusedXmlException, ValueError) as error:
-            raise FormatError(
-                f"{path} is not XML that can be read ({error}); save it again from Tiled"
-            ) from None
+            raise FormatError(f"{path} is not XML that can be read ({error}); save it again from Tiled") from None
         if root.tag != tag:
             raise FormatError(f"{path} holds a <{root.tag}>; give a Tiled file that holds a <{tag}>")
         return root
@@ -62,9 +60,7 @@ class Node:
     def integer(self, name: str, default: int | None = None, low: int = 0) -> int:
         value = self.number(name, default)
         if value != int(value) or not low <= value < 2**32:
-            raise self.error(
-                f"{name} is {self.string(name)!r}; give a whole number from {low} that fits 32 bits"
-            )
+            raise self.error(f"{name} is {self.string(name)!r}; give a whole number from {low} that fits 32 bits")
         return int(value)
 
     def color(self, name: str) -> tuple[float, float, float, float]:

@@ -29,17 +29,13 @@ def read_gids(layer: Node, data: Node, holder: Node, width: int, height: int) ->
         raise layer.error(f"its encoding is {encoding!r}; save it as CSV or Base64")
     if len(gids) != count:
         found = f"more than {count}" if len(gids) > count else len(gids)
-        raise layer.error(
-            f"it holds {found} cells, but its size is {width} by {height}; save it again from Tiled"
-        )
+        raise layer.error(f"it holds {found} cells, but its size is {width} by {height}; save it again from Tiled")
     return gids.reshape(height, width)
 
 
 def _unpacked(layer: Node, text: str, compression: str, size: int) -> bytes:
     if compression not in ("", "zlib", "gzip"):
-        raise layer.error(
-            f"its compression is {compression!r}; in Tiled's map properties, choose zlib or gzip"
-        )
+        raise layer.error(f"its compression is {compression!r}; in Tiled's map properties, choose zlib or gzip")
     try:
         raw = base64.b64decode("".join(text.split()), validate=True)
         if not compression:

@@ -35,10 +35,7 @@ class _MapReader:
         self._tile_set = self._palette.tile_set
         # Tiled puts an isometric map's left corner at x = 0.
         self._shift = (
-            (root.integer("height") - 1)
-            * self._tile_set.tile_size[0]
-            / 2
-            * (self._orientation == "isometric")
+            (root.integer("height") - 1) * self._tile_set.tile_size[0] / 2 * (self._orientation == "isometric")
         )
         self._layers: list[TileMapLayer] = []
 
@@ -81,9 +78,7 @@ class _MapReader:
     def _children(self, parent: Node, depth: int) -> list[Scene]:
         if depth > MAX_NESTING:
             raise parent.error(f"groups are nested over {MAX_NESTING} deep; flatten them in Tiled")
-        return [
-            self._layer(node, depth) for node in parent.children("layer", "imagelayer", OBJECT_LAYER, "group")
-        ]
+        return [self._layer(node, depth) for node in parent.children("layer", "imagelayer", OBJECT_LAYER, "group")]
 
     def _layer(self, node: Node, depth: int) -> Scene:
         scene = Scene(node.string("name", ""), _holds_objects=node.tag == OBJECT_LAYER)
@@ -110,9 +105,7 @@ class _MapReader:
 
     def _tiles(self, node: Node) -> TileMapLayer:
         order = self._root.string("renderorder", "right-down") if self._orientation == "orthogonal" else ""
-        layer = TileMapLayer(
-            self._tile_set, x_draw_order_reversed="left" in order, y_draw_order_reversed="up" in order
-        )
+        layer = TileMapLayer(self._tile_set, x_draw_order_reversed="left" in order, y_draw_order_reversed="up" in order)
         for data in node.children("data"):
             chunks = data.children("chunk")
             for holder in chunks or ([] if self._root.integer("infinite", 0) else [data]):

@@ -8,16 +8,7 @@ import numpy as np
 
 from mainframe_ecs.components.arrays import Array
 from mainframe_ecs.components.texture import Cutout
-from mainframe_ecs.components.tiles.cell import (
-    CELL,
-    EMPTY_BITS,
-    FLIP_H,
-    FLIP_V,
-    TRANSPOSE,
-    Cell,
-    from_bits,
-    to_bits,
-)
+from mainframe_ecs.components.tiles.cell import CELL, EMPTY_BITS, FLIP_H, FLIP_V, TRANSPOSE, Cell, from_bits, to_bits
 from mainframe_ecs.components.tiles.sources import TileSource
 from mainframe_ecs.components.tiles.tile_animation import TileAnimation
 from mainframe_ecs.components.tiles.tile_data import TilePolygon
@@ -42,9 +33,7 @@ class Palette:
     def __init__(self, tile_set: TileSet, references: list[Node]) -> None:
         self.tile_set = tile_set
         cells = {0: EMPTY_BITS}
-        nodes = [
-            Node.root_of(each.linked_file(), "tileset") if each.has("source") else each for each in references
-        ]
+        nodes = [Node.root_of(each.linked_file(), "tileset") if each.has("source") else each for each in references]
         self._declare_properties(nodes)
         for reference, node in zip(references, nodes, strict=True):
             first = reference.integer("firstgid", low=1)
@@ -59,9 +48,7 @@ class Palette:
         bits = self._bits.take(gids & GID, mode="clip")
         if bits.max(initial=0) == self._bits[-1]:
             number = (gids & GID)[bits == self._bits[-1]][0]
-            raise holder.error(
-                f"it uses tile {number}, which no tile set has; restore that tile, or erase it in Tiled"
-            )
+            raise holder.error(f"it uses tile {number}, which no tile set has; restore that tile, or erase it in Tiled")
         if gids.max(initial=0) > GID:
             bits |= _FLAGS.take(gids >> 29) * (bits != EMPTY_BITS)
         return bits.view(CELL)
@@ -76,9 +63,7 @@ class Palette:
         kinds: dict[str, set[Any]] = {}
         for tile in (tile for node in nodes for tile in node.children("tile")):
             for each in _properties(tile):
-                kinds.setdefault(each.string("name"), set()).add(
-                    _PROPERTY_TYPES.get(each.string("type", ""), str)
-                )
+                kinds.setdefault(each.string("name"), set()).add(_PROPERTY_TYPES.get(each.string("type", ""), str))
         for name, types in kinds.items():
             self.tile_set.add_custom_data(
                 name, types.pop() if len(types) == 1 else float if types == {int, float} else str
@@ -108,8 +93,7 @@ class Palette:
             )
             columns, rows = atlas.grid.grid_size(atlas.texture.size)
             cells = {
-                number: atlas.create_tile((number % columns, number // columns))
-                for number in range(columns * rows)
+                number: atlas.create_tile((number % columns, number // columns)) for number in range(columns * rows)
             }
         for tile in node.children("tile"):
             if tile.integer("id") in cells:
@@ -122,24 +106,14 @@ class Palette:
         data = source.get_tile_data(coords)
         data.probability = tile.number("probability", 1)
         for each in _properties(tile):
-            kind, text = (
-                self.tile_set._custom_layer(each.string("name")).type,
-                each.string("value", each.text),
-            )
+            kind, text = (self.tile_set._custom_layer(each.string("name")).type, each.string("value", each.text))
             data.custom[each.string("name")] = text == "true" if kind is bool else kind(text)
-        if frames := [
-            frame for animation in tile.children("animation") for frame in animation.children("frame")
-        ]:
-            if unknown := [
-                frame.integer("tileid") for frame in frames if frame.integer("tileid") not in cells
-            ]:
-                raise tile.error(
-                    f"its animation shows tile {unknown[0]}, which the tile set lacks; remove that frame"
-                )
+        if frames := [frame for animation in tile.children("animation") for frame in animation.children("frame")]:
+            if unknown := [frame.integer("tileid") for frame in frames if frame.integer("tileid") not in cells]:
+                raise tile.error(f"its animation shows tile {unknown[0]}, which the tile set lacks; remove that frame")
             seconds = [max(frame.number("duration"), 1) / 1000 for frame in frames]
             source.set_animation(
-                coords,
-                TileAnimation([cells[f.integer("tileid")].atlas_coords for f in frames], durations=seconds),
+                coords, TileAnimation([cells[f.integer("tileid")].atlas_coords for f in frames], durations=seconds)
             )
         # Shapes are measured from the picture's top-left corner, and the picture stands on the cell's bottom-left.
         (width, height), picture_height = self.tile_set.tile_size, source._cutout(coords, (1, 1)).region[3]
@@ -165,9 +139,7 @@ def _outline(shape: Node) -> Array:
     """A collision object's corners. Points and lines have no inside, and give none."""
     size = complex(shape.number("width", 0), shape.number("height", 0))
     if polygon := shape.child("polygon"):
-        points = np.array(
-            [complex(*map(float, pair.split(","))) for pair in polygon.string("points").split()]
-        )
+        points = np.array([complex(*map(float, pair.split(","))) for pair in polygon.string("points").split()])
     elif not (size.real and size.imag):
         points = np.zeros(0, complex)
     elif shape.child("ellipse"):
@@ -175,6 +147,5 @@ def _outline(shape: Node) -> Array:
         points = (size + circle.real * size.real + 1j * circle.imag * size.imag) / 2
     else:
         points = np.array([0, size.real, size, 1j * size.imag])
-    return points * cmath.exp(1j * math.radians(shape.number("rotation", 0))) + complex(
-        shape.number("x", 0), shape.number("y", 0)
-    )
+    turn = cmath.exp(1j * math.radians(shape.number("rotation", 0)))
+    return np.asarray(points * turn + complex(shape.number("x", 0), shape.number("y", 0)))

@@ -1,0 +1,72 @@
+"""What each measurement is held to. A miss is printed, not failed: times depend on the machine."""
+
+from dataclasses import dataclass
+
+
+def verdict(met):
+    return "ok" if met else "MISSED"
+
+
+@dataclass
+class Faster:
+    ours: str
+    peer: str
+    times: float = 0
+
+    def report(self, results):
+        if self.ours in results and self.peer in results:
+            ratio = results[self.peer] / results[self.ours]
+            target = f"at least {self.times:g}x: {verdict(ratio >= self.times)}" if self.times else ""
+            return (
+                f"{results[self.ours] * 1e3:9.3f} ms {results[self.peer] * 1e3:9.3f} ms {ratio:7.2f}x faster  {target}"
+            )
+        return None
+
+
+@dataclass
+class Within:
+    ours: str
+    base: str
+    times: float
+
+    def report(self, results):
+        if self.ours in results and self.base in results:
+            ratio = results[self.ours] / results[self.base]
+            target = f"at most {self.times:g}x: {verdict(ratio <= self.times)}"
+            return (
+                f"{results[self.ours] * 1e3:9.3f} ms {results[self.base] * 1e3:9.3f} ms {ratio:7.2f}x cost    {target}"
+            )
+        return None
+
+
+@dataclass
+class AtMost:
+    name: str
+    limit: float
+    unit: str
+    scale: float = 1
+
+    def report(self, results):
+        if self.name in results:
+            value = results[self.name] * self.scale
+            return f"{value:9.3f} {self.unit:<33}at most {self.limit:g}: {verdict(value <= self.limit)}"
+        return None
+
+
+TARGETS = {
+    "Replace 256x256 cells, against Arcade": Faster("replace", "replace arcade", 100),
+    "Edit one cell, 4096x4096 against 64x64": Within("edit 4096", "edit 64", 1.5),
+    "Scroll three 1080p layers, 4096x4096 against 256x256": Within("scroll 4096", "scroll 256", 1.5),
+    "Whole 1080p frame, one layer, against Arcade": Faster("frame 1", "frame 1 arcade", 1),
+    "Whole 1080p frame, three layers, against Arcade": Faster("frame 3", "frame 3 arcade", 1),
+    "Memory at 4096x4096": AtMost("bytes a cell", 10, "bytes a cell"),
+    "Tick of 100,000 playing sprites, against Arcade": Faster("animate", "animate arcade", 80),
+    "The same, against esper objects": Faster("animate", "animate esper"),
+    "100,000 moving, playing and y-sorted, against Arcade": Faster("swarm", "swarm arcade"),
+    "Every body of a 256x256 cave, against pybox2d": Faster("cave", "cave pybox2d", 3),
+    "Dig one cell and step, 4096x4096 against 64x64": Within("dig 4096", "dig 64", 1.5),
+    "Tick of 2,000 awake bodies, against pybox2d": Within("awake", "awake pybox2d", 1.3),
+    "Tick of 2,000 asleep, against pybox2d's sync loop": Within("asleep", "sync pybox2d", 0.2),
+    "100 characters against one": Within("characters 100", "characters 1", 10),
+    "100 characters": AtMost("characters 100", 4.2, "ms", 1e3),
+}

@@ -1,0 +1,128 @@
+import itertools
+
+import numpy as np
+import pytest
+from scenes import add_solid_layer, cave
+
+import mainframe_ecs as mf
+from mainframe_ecs.systems.physics.box2d import b2
+
+SCALE, DT, BODIES = 32, 1 / 60, 2000
+STARTS = np.column_stack([np.arange(BODIES) * 24 + 40.0, np.full(BODIES, -5.5)])
+FLOOR = np.ones((1, BODIES * 24 // 16 + 200), bool)
+
+
+def plain_tiles(solid):
+    world = b2.b2World(gravity=(0, 980 / SCALE))
+    ground = world.CreateStaticBody()
+    for y, x in np.argwhere(solid).tolist():
+        ground.CreatePolygonFixture(box=(0.25, 0.25, (x / 2 + 0.25, y / 2 + 0.25), 0), friction=0)
+    return world, ground
+
+
+def test_cave(measure):
+    solid, worlds = cave(256), []
+
+    def work():
+        worlds.append(world := mf.World())
+        add_solid_layer(world, solid)
+        world.physics.build_tile_bodies()
+        world.step()
+
+    measure("cave", work, rounds=7, warmup=1)
+    assert worlds[-1].stats.box2d_bodies == 256
+    assert 0.45 < solid.mean() < 0.55
+
+
+def test_cave_pybox2d(measure):
+    solid, worlds = cave(256), []
+
+    def work():
+        worlds.append(plain_tiles(solid)[0])
+        worlds[-1].Step(DT, 8, 3)
+
+    measure("cave pybox2d", work, rounds=3, warmup=0)
+    assert worlds[-1].proxyCount == solid.sum()
+
+
+@pytest.mark.parametrize("size", [64, 4096])
+def test_dig(measure, size):
+    world, solid = mf.World(), np.tile(cave(64), (size // 64,) * 2)
+    solid[20:24, 20:28], solid[24:26, 20:28] = False, True
+    layer, stone = add_solid_layer(world, solid)
+    world.spawn(mf.Position((22 * 16, 23 * 16)), mf.RigidBody(can_sleep=False), mf.Collider(mf.Box((10, 10))))
+    cells = itertools.cycle([mf.EMPTY, stone])
+
+    def work():
+        layer.set_cell((26, 24), next(cells))
+        world.step()
+
+    measure(f"dig {size}", work, rounds=500)
+    assert (world.stats.chunks_rebuilt, world.stats.box2d_bodies) == (1, 2)
+
+
+@pytest.mark.parametrize("state", ["awake", "asleep"])
+def test_bodies(measure, state):
+    world = mf.World()
+    add_solid_layer(world, FLOOR)
+    body = mf.RigidBody(velocity=(30 * (state == "awake"), 0))
+    crates = world.spawn_batch(BODIES, mf.Position(STARTS), body, mf.Collider(mf.Box((10, 10)), friction=0))
+    world.step(60)
+    measure(state, world.step, rounds=100)
+    assert (world.get(crates, mf.RigidBody).sleeping == (state == "asleep")).all()
+
+
+@pytest.mark.parametrize("work", ["awake", "sync"])
+def test_bodies_pybox2d(measure, work):
+    world, _ = plain_tiles(FLOOR)
+    bodies = [
+        world.CreateDynamicBody(position=tuple(at), linearVelocity=(30 / SCALE, 0), allowSleep=False)
+        for at in STARTS / SCALE
+    ]
+    for body in bodies:
+        body.CreatePolygonFixture(box=(5 / SCALE, 5 / SCALE), density=1, friction=0)
+    state = [None] * BODIES
+
+    def sync():
+        for row, body in enumerate(bodies):
+            at, velocity = body.position, body.linearVelocity
+            state[row] = (
+                at.x * SCALE,
+                at.y * SCALE,
+                velocity.x * SCALE,
+                velocity.y * SCALE,
+                body.angle,
+                body.angularVelocity,
+                body.awake,
+            )
+
+    def tick():
+        world.Step(DT, 8, 3)
+        sync()
+
+    for _ in range(60):
+        tick()
+    measure(f"{work} pybox2d", tick if work == "awake" else sync, rounds=100)
+    assert all(row[-1] for row in state)
+
+
+@pytest.mark.parametrize("count", [1, 100])
+def test_characters(measure, count):
+    world, solid = mf.World(), np.zeros((4, 820), bool)
+    solid[3], solid[:, ::8] = True, True
+    add_solid_layer(world, solid)
+    starts = np.column_stack([np.arange(count) * 128 + world.rng.uniform(30, 110, count), np.full(count, 40)])
+    walkers = world.spawn_batch(
+        count, mf.Position(starts), mf.CharacterBody(velocity=(90, 0)), mf.Collider(mf.Box((10, 14)))
+    )
+
+    @world.system()
+    def pace(world, dt):
+        for (body,) in world.query(mf.CharacterBody):
+            body.velocity[:, 0] += 90 * body.wall_normal[:, 0]
+            body.velocity[:, 1] += 980 * dt
+
+    measure(f"characters {count}", lambda: world.step(20), rounds=30, per=20)
+    bodies = world.get(walkers, mf.CharacterBody)
+    assert bodies.on_floor.all()
+    assert np.abs(bodies.real_velocity[:, 0]).mean() > 60

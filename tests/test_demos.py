@@ -1,0 +1,66 @@
+import imageio.v3 as imageio
+import numpy as np
+import pytest
+
+import mainframe_ecs as mf
+from mainframe_ecs.cli import main
+from mainframe_ecs.demos import DEMOS, platformer, tiles_2d
+
+
+def tap(world, key):
+    world.input.press_key(key)
+    world.input.release_key(key)
+    world.step()
+
+
+@pytest.mark.parametrize("name", DEMOS)
+def test_with_no_display_a_demo_saves_a_picture_and_says_where(name, tmp_path, monkeypatch, capsys):
+    monkeypatch.setattr("mainframe_ecs.cli.has_display", lambda: False)
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / f"{name}.png").write_text("mine")
+    assert main(["demo", name, "--ticks", "30"]) == 0
+    assert str(tmp_path / f"{name}-2.png") in capsys.readouterr().out
+    assert len(np.unique(imageio.imread(tmp_path / f"{name}-2.png").view(np.uint32))) > 10
+    assert (tmp_path / f"{name}.png").read_text() == "mine"
+
+
+def test_recording_a_gif(tmp_path):
+    assert main(["demo", "--ticks", "30", "--record", str(tmp_path / "run.gif")]) == 0
+    frames = imageio.imread(tmp_path / "run.gif")
+    assert frames.shape[1:3] == (360, 640)
+    assert not np.array_equal(frames[0], frames[-1])
+
+
+def test_a_bad_output_is_refused_before_the_run(tmp_path, capsys):
+    assert main(["demo", "--headless", "--screenshot", str(tmp_path / "no" / "out.png")]) == 1
+    assert "there is no folder" in capsys.readouterr().err
+
+
+def test_the_gardens_controls():
+    world = tiles_2d.build()
+    garden = world.resources[tiles_2d.Garden]
+    sprite = world.get(garden.hero, mf.AnimatedSprite)
+    world.input.move_pointer(world.viewport.to_screen(garden.walls.map_to_local((14, 13))))
+    tap(world, "MouseLeft")
+    world.input.press_key("d")
+    world.step(60)
+    assert (world.global_position(garden.hero)[0], sprite.animation) == (pytest.approx(14 * 16 - 5.08), "run")
+    world.input.move_pointer(world.viewport.to_screen(garden.walls.map_to_local((14, 13))))
+    tap(world, "MouseLeft")
+    world.step(20)
+    assert world.global_position(garden.hero)[0] > 15 * 16
+    for key in ("c", "y", "=", "Space"):
+        tap(world, key)
+    assert (world.physics.show_shapes, world.get(garden.objects, mf.CanvasItem).y_sort) == (True, False)
+    assert (sprite.speed_scale, sprite.animation) == (2, "jump")
+
+
+def test_the_platformer_is_played_from_start_to_goal():
+    world = platformer.build()
+    game, coins = world.resources[platformer.Game], world.count(platformer.Coin)
+    tiles = len(game.level.get_used_cells())
+    platformer.autopilot(world)
+    world.step(platformer.TICKS)
+    assert (game.won, game.falls) == (True, 0)
+    assert game.coins == coins - world.count(platformer.Coin) >= 4
+    assert tiles - len(game.level.get_used_cells()) == 11

@@ -1,0 +1,94 @@
+"""The loop's pacing, and a real window under Xvfb with real key and pointer events."""
+
+import os
+import shutil
+import subprocess
+import sys
+import time
+
+import numpy as np
+import pytest
+from kit import xy
+from PIL import ImageGrab
+
+import mainframe_ecs as mf
+from mainframe_ecs.window import Pacer
+
+GAME = """
+import numpy as np, mainframe_ecs as mf
+world = mf.World()
+world.spawn(mf.Sprite(mf.Texture.from_array(np.full((20, 20, 3), (40, 128, 200), np.uint8))), mf.Position((500, 0)))
+world.spawn(mf.Camera(zoom=2), mf.Position((500, 0)))
+world.input.bind("click", "MouseLeft")
+world.input.bind("fail", "q")
+
+@world.system()
+def report(world, dt):
+    if world.tick == 30:
+        print("ready", flush=True)
+    if world.input.just_pressed("click"):
+        print(world.input.pointer, world.viewport.size, flush=True)
+    assert not world.input.pressed("fail")
+
+mf.run(world, title="under test", size=(200, 100), ticks=1800)
+"""
+
+
+def test_positions_are_interpolated_between_ticks(world):
+    mover = world.spawn(mf.Position())
+    world.system()(lambda world, dt: world.set(mover, mf.Position((10 * (world.tick + 1), 0))))
+    pacer = Pacer(world)
+    pacer.advance(3.25 / 60)
+    newcomer = world.spawn(mf.Position((7, 7)))
+    assert pacer.origins()[0][[mover, newcomer]] == pytest.approx([22.5, 7 + 7j])
+    assert xy(world, mover) == (30, 0)
+    pacer.advance(100)
+    assert world.tick == 3 + 15
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux can lack a display")
+def test_no_display_is_explained(world, monkeypatch):
+    for name in ("DISPLAY", "WAYLAND_DISPLAY"):
+        monkeypatch.delenv(name, raising=False)
+    with pytest.raises(mf.DisplayError, match="no display"):
+        mf.run(world)
+
+
+@pytest.fixture(scope="module")
+def screen():
+    if not (shutil.which("Xvfb") and shutil.which("xdotool")):
+        pytest.skip("Xvfb and xdotool are not installed")
+    command = ["Xvfb", "-displayfd", "1", "-nolisten", "tcp", "-screen", "0", "1400x900x24"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
+        environment = {name: value for name, value in os.environ.items() if name != "WAYLAND_DISPLAY"}
+        yield environment | {"DISPLAY": f":{server.stdout.readline().strip()}", "XDG_SESSION_TYPE": "x11"}
+        server.terminate()
+
+
+def test_a_real_window_shows_true_colours_and_takes_input(screen):
+    def xdotool(*arguments):
+        subprocess.run(["xdotool", *map(str, arguments)], env=screen, check=True, timeout=20)
+        time.sleep(0.3)
+
+    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
+    with subprocess.Popen([sys.executable, "-c", GAME], env=screen, **pipes) as game:
+        assert game.stdout.readline() == "ready\n", game.stderr.read()
+        xdotool("search", "--name", "under test", "windowmove", 0, 0, "windowsize", 300, 200, "windowfocus")
+        xdotool("mousemove", 170, 90)
+        xdotool("click", 1)
+        assert game.stdout.readline() == "(510.0, -5.0) (300, 200)\n"
+        shown = np.asarray(ImageGrab.grab((0, 0, 300, 200), xdisplay=screen["DISPLAY"]))
+        expected = np.zeros((200, 300, 3))
+        expected[80:120, 130:170] = (40, 128, 200)
+        assert np.array_equal(shown, expected)
+        xdotool("key", "q")
+        assert "system 'report'" in game.stderr.read()
+    assert game.returncode == 1
+
+
+def test_the_demo_runs_in_a_window_for_some_ticks(screen, tmp_path):
+    command = [sys.executable, "-m", "mainframe_ecs", "demo", "--ticks", "20", "--screenshot", "last.png"]
+    result = subprocess.run(command, env=screen, cwd=tmp_path, capture_output=True, text=True, timeout=100)
+    assert (result.returncode, "WASD" in result.stdout, (tmp_path / "last.png").exists()) == (0, True, True), (
+        result.stderr
+    )
