@@ -6,6 +6,8 @@ import sys
 import pytest
 from targets import TARGETS
 
+import mainframe_ecs as mf
+
 if sys.platform == "linux":
     os.environ.setdefault("ARCADE_HEADLESS", "1")
 RESULTS = {}
@@ -30,6 +32,7 @@ def record():
 def arcade_window():
     import arcade
 
+    mf.Renderer()  # first, because wgpu's search for an adapter takes the OpenGL context away
     window = arcade.Window(1920, 1080, antialiasing=False, visible=False)
     yield window
     window.close()

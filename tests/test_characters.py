@@ -253,7 +253,7 @@ def test_it_stands_on_crates_and_does_not_shove_them(world):
     walker.walk(80, 90)
     assert [hit.entity for hit in world.physics.slide_collisions(walker.entity)][-1] == crate
     world.set(walker.entity, mf.Position((60, -40)))
-    assert walker.walk(0, 60)[1:, -1] == pytest.approx((REST - 16.5, True), abs=0.1)
+    assert walker.walk(0, 60)[1:, -1] == pytest.approx((REST - 16.5, 1), abs=0.1)
     assert xy(world, crate) == pytest.approx((60, -8.5), abs=0.1)
 
 

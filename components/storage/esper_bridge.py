@@ -111,8 +111,9 @@ class EsperBridge:
 
     def all(self, kind: type) -> list[tuple[int, Any]]:
         """Each entity that has such an object, with the object, in order of id."""
-        owners = self._by_kind.get(filed_under(kind), ())
-        return [(entity, found) for entity in sorted(owners) if (found := self.get(entity, kind)) is not None]
+        key = filed_under(kind)
+        found = [(entity, self.entities[entity][key]) for entity in sorted(self._by_kind.get(key, ()))]
+        return found if key is kind else [pair for pair in found if isinstance(pair[1], kind)]
 
     def add(self, entities: Iterable[int], component: object) -> None:
         with self:

@@ -62,7 +62,8 @@ class Canvas:
         if self._differs("order", items.order_version) or tiles_changed:
             self._stream.set_tiles(layers, self._first_looks)
             changed = True
-        if self._differs("heights", items.levels and (shot.version, self._transforms.axes_version)) or changed:
+        heights = self._transforms.axes_version, items.sorts_by_ancestors and shot.version
+        if self._differs("heights", items.levels and heights) or changed:
             instances, sources = self._stream.build(self._sprites.shown, layers, shot.origins)
             frame.writes.append(("instances", 0, instances))
             self._count, self._flat_runs = len(instances), self._find_flat_runs(layers, sources)

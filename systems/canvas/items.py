@@ -101,6 +101,7 @@ class Items:
     def _find_sort_levels(self) -> None:
         tree, sorts = self._store.tree, self._by_index("y_sort", False)
         self.y_sorted, self.levels = sorts.take(self.indices), list[SortLevel]()
+        self.sorts_by_ancestors = False  # whether some item's key is not its own origin
         if not sorts.any():
             return
         # A y-sorted entity under one that is not starts a list. Children of y-sorted entities join their list,
@@ -120,4 +121,5 @@ class Items:
             starts = np.diff(own_sorter, prepend=-1) != 0
             entries = (entry.take(member) * here).astype(np.intp)
             self.levels.append(SortLevel(np.cumsum(starts) - 1, own_sorter[starts], entries))
+            self.sorts_by_ancestors |= bool((here & (entries != self.indices)).any())
             member = np.where(here, tree.parent.take(own_sorter), member)

@@ -16,6 +16,10 @@ _BOTH_AXES = 0x0101  # two true bools, read as one uint16
 _NOWHERE = complex(-np.inf, -np.inf)
 
 
+def _same(before: Array, now: Array) -> bool:
+    return np.array_equal(before[:16], now[:16]) and np.array_equal(before.view(np.int64), now.view(np.int64))
+
+
 class Sprites:
     """Arrays go by slot, and include the layers' slots, which are never shown here."""
 
@@ -26,6 +30,7 @@ class Sprites:
         self._scratch = Scratch()
         self._fit_key = self._axes_key = self._place_key = self._cull_key = object()
         self._pictures_seen = -1
+        self._places, self._spare = np.zeros(0, np.complex64), "a"
         self.shown = np.zeros(0, np.intp)  # the slots in view, ascending
 
     def update_looks(self, frame: Frame) -> None:
@@ -44,9 +49,14 @@ class Sprites:
         """Fill the slots' instances and cull them. Returns whether what is shown differs from last time."""
         items, changed = self._items, False
         if (key := (version, anchor, items.slots_version)) != self._place_key:
-            self._places = self._scratch("places", len(items), np.complex64)
+            # Often only the camera has moved, so the new places go beside the old to be compared with them.
+            before, self._spare = self._places, "b" if self._spare == "a" else "a"
+            self._places = self._scratch(f"places {self._spare}", len(items), np.complex64)
             np.subtract(pick(origins, items.rows), anchor, out=self._places, casting="same_kind")
-            instances["place"], self._place_key, changed = self._places, key, True
+            changed = self._pictures_seen < items.slots_version or not _same(before, self._places)
+            if changed:
+                instances["place"] = self._places
+            self._place_key = key
         for column, slots in items.columns:
             cel = ("_cel",) if column.kind is AnimatedSprite else ()
             if max(column.versions.of("flip_h", "flip_v", *cel), items.slots_version) > self._pictures_seen:

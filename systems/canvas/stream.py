@@ -88,7 +88,10 @@ class Stream:
         """Each candidate's y-sort key: its entry's height in the space of the entity that sorts it."""
         items, count = self._items, len(self._items)
         heights = self._scratch("heights", len(self._z), np.float64)
-        entries = gather(origins, level.entry, self._scratch("entries", count, np.complex128))
+        if items.sorts_by_ancestors or not isinstance(items.rows, slice) or not level.sorters.all():
+            entries = gather(origins, level.entry, self._scratch("entries", count, np.complex128))
+        else:
+            entries = origins[items.rows]
         down = self._sorters_down(level)
         heights[:count] = entries.imag if down is None else dot(entries, down)
         for (slot, drawing), span in zip(layers, self.spans, strict=True):

@@ -54,7 +54,8 @@ class RigidWorld:
         self._tiles: dict[TileField, TileBodies] = {}
         self._mirror = np.zeros(0, _MIRROR)
         self._seen: object = None
-        self._seen_axes = self._seen_places = -1
+        self._seen_ground: object = None
+        self._seen_axes = self._seen_places = self._seen_motion = -1
         self._gravity = 0j
         self._listener: OneWayListener | None = None
         self._shapes: Array | None = None
@@ -66,13 +67,18 @@ class RigidWorld:
             for body in self._mirror["body"][self._rows]:
                 body.awake = True
         self._push_places(colliders, dt)
-        self._push_motion()
-        self.follow_tiles(colliders, fields)
+        if self._seen_motion != self._store.versions(RigidBody).latest:
+            self._push_motion()
+        ground = colliders.version, colliders.transforms.version, [field.version for field in fields]
+        if ground != self._seen_ground:
+            self.follow_tiles(colliders, fields)
+            self._seen_ground = ground
         one_way = self._has_one_way or any(tiles.has_one_way for tiles in self._tiles.values())
         if one_way and self._listener is None:
             self._listener = self.world.contactListener = OneWayListener()
         self.world.Step(dt, _VELOCITY_ITERATIONS, _POSITION_ITERATIONS)
         self._pull(colliders)
+        self._seen_motion = self._store.versions(RigidBody).latest
         reporting = self._rows[self._bodies.get("report_contacts")]
         if len(reporting) or self.reports.touching:
             self.reports.update(colliders.entities[reporting], self._mirror["body"][reporting], fields)
@@ -173,6 +179,7 @@ class RigidWorld:
             if recipe["margin"] != SOLID:
                 made.userData = recipe["margin"] / self._scale, -stretch.y
         if kind == DYNAMIC:
+            self._seen_motion = -1  # the new body must be given its velocity
             body.massData = box2d.mass_data(shapes, recipe["mass"])
 
     def _push_tuning(self) -> None:

@@ -4,9 +4,11 @@ Its fixtures are the chunk's exposed edges, with ghost vertices, so that nothing
 """
 
 import cmath
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
+from mainframe_ecs.components.affine import Affine
 from mainframe_ecs.components.arrays import Array
 from mainframe_ecs.components.physics.collider import ALL_LAYERS
 from mainframe_ecs.components.tiles.pool import coords_of
@@ -23,13 +25,14 @@ class TileBodies:
 
     def __init__(self, world: Any, field: TileField, pixels_per_metre: float) -> None:
         self._world, self.field, self._scale = world, field, pixels_per_metre
-        self._bodies: dict[int, tuple[Any, dict[tuple[float, ...], Any]]] = {}  # each with its fixtures, by edge
+        self._bodies: dict[int, tuple[Any, dict[bytes, Any]]] = {}  # each with its fixtures, by edge
         self._tracked: set[int] = set()  # the chunks that are kept up to date, with or without a body
         self._has_everything = False
         self._ranges = np.zeros((4, 0), np.int64)
         self._clock, self._transform = field.pool.clock, field.transform
         self.has_one_way = bool((field.solids.edges.margins != SOLID).any())
-        self._edge = b2.b2EdgeShape()
+        self._edge = b2.b2EdgeShape(hasVertex0=True, hasVertex3=True)
+        self._vertex_setters = [getattr(self._edge, f"vertex{number}").Set for number in range(4)]
         self._fixture = b2.b2FixtureDef(shape=self._edge, friction=field.friction, restitution=field.bounce)
         self._fixture.filter.categoryBits, self._fixture.filter.maskBits = field.bits, ALL_LAYERS
 
@@ -77,26 +80,38 @@ class TileBodies:
             self._place(key, body)
         self._count(key, present=True)
         body, fixtures = self._bodies[key]
-        baked = self._transform.turn(edges[:, BEFORE : AFTER + 1] - self._anchor(key)) / self._turn / self._scale
-        rows = np.column_stack(
-            [np.ascontiguousarray(baked.round(9)).view(np.float64), edges[:, MARGIN].real / self._scale]
-        )
-        wanted = dict.fromkeys(map(tuple, rows.tolist()))
-        for edge in [edge for edge in fixtures if edge not in wanted]:
-            body.DestroyFixture(fixtures.pop(edge))
+        rows = np.empty((len(edges), 5), np.complex64)
+        rows[:, :4] = self._to_body.turn(edges[:, BEFORE : AFTER + 1] - self._anchor(key))
+        rows[:, 4] = edges[:, MARGIN] / self._scale
+        names = rows.view(f"V{rows.strides[0]}")[:, 0].tolist()
+        if fixtures:
+            wanted = set(names)
+            for name in [name for name in fixtures if name not in wanted]:
+                body.DestroyFixture(fixtures.pop(name))
+            rows = rows[[name not in fixtures for name in names]]
+            names = [name for name in names if name not in fixtures]
+        fixtures.update(zip(names, self._add_edges(body, rows), strict=True))
+
+    def _add_edges(self, body: Any, rows: Array) -> Iterator[Any]:
+        """The hot loop of building a map: it reuses one shape, and makes no Python containers."""
         shape, definition, create = self._edge, self._fixture, body.CreateFixture
-        for edge in wanted:
-            if edge not in fixtures:
-                shape.vertex0, shape.vertex1, shape.vertex2, shape.vertex3 = ends = (
-                    edge[0:2],
-                    edge[2:4],
-                    edge[4:6],
-                    edge[6:8],
-                )
-                shape.hasVertex0, shape.hasVertex3 = ends[0] != ends[1], ends[3] != ends[2]
-                fixture = fixtures[edge] = create(definition)
-                if edge[8] >= 0:
-                    fixture.userData = edge[8], -self._transform.y / self._turn
+        set_before, set_start, set_end, set_after = self._vertex_setters
+        plain = (rows[:, 0] != rows[:, 1]) & (rows[:, 3] != rows[:, 2]) & (rows[:, 4].real < 0)
+        columns = rows.view(np.float32).T[:9].tolist()
+        for is_plain, ax, ay, bx, by, cx, cy, dx, dy, margin in zip(plain.tolist(), *columns, strict=True):
+            set_before(ax, ay)
+            set_start(bx, by)
+            set_end(cx, cy)
+            set_after(dx, dy)
+            if is_plain:
+                yield create(definition)
+                continue
+            shape.hasVertex0, shape.hasVertex3 = (ax, ay) != (bx, by), (dx, dy) != (cx, cy)
+            fixture = create(definition)
+            shape.hasVertex0 = shape.hasVertex3 = True
+            if margin >= 0:
+                fixture.userData = margin, -self._to_body.y
+            yield fixture
 
     def _teleport(self) -> set[int]:
         """Move the bodies with their layer. Returns the chunks to refit, which a new scale makes all."""
@@ -115,6 +130,12 @@ class TileBodies:
     @property
     def _turn(self) -> complex:
         return complex(self._transform.x / abs(self._transform.x))
+
+    @property
+    def _to_body(self) -> Affine:
+        """The layer's scale and skew, in metres. A body can only turn, so they go into its vertices."""
+        unit = self._turn * self._scale
+        return Affine(self._transform.x / unit, self._transform.y / unit, 0)
 
     def _anchor(self, key: int) -> complex:
         """Vertices are relative to their chunk, where float32 is fine enough however far out it is."""

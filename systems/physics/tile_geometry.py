@@ -7,7 +7,7 @@ The first columns are the same for all: the item's box, and its one-way margin.
 import math
 
 import numpy as np
-from mainframe_ecs.components.arrays import Array
+from mainframe_ecs.components.arrays import Array, spread
 from mainframe_ecs.components.tiles.layer import TileMapLayer
 from mainframe_ecs.components.tiles.merging import merge_cells
 from mainframe_ecs.components.tiles.pool import EMPTY, coords_of, key_of
@@ -150,10 +150,12 @@ def _ghosts(group: Array, start: Array, end: Array) -> tuple[Array, Array]:
     starts, ends = (_hashed(group, 0, p.real.astype(np.int64), p.imag.astype(np.int64)) for p in (start, end))
     order = starts.argsort(kind="stable")
     first, stop = starts[order].searchsorted(ends, "left"), starts[order].searchsorted(ends, "right")
-    edge = (stop > first).nonzero()[0]
-    one, other, way = order[first[edge]], order[stop[edge] - 1], end - start
-    # Where cells touch only at a corner, two edges go on. The hollow turn is what a body there can feel.
-    following = np.where(np.angle(way[one] / way[edge]) <= np.angle(way[other] / way[edge]), one, other)
+    edge, following = spread(first, stop - first)
+    following, way = order[following], end - start
+    # Where cells touch only at a corner, several edges go on. The hollowest turn is what a body there can feel,
+    # so that one is written last.
+    order = np.angle(way[following] / way[edge]).argsort(kind="stable")[::-1]
+    edge, following = edge[order], following[order]
     after[edge], before[following] = end[following], start[edge]
     return before, after
 
