@@ -14,6 +14,13 @@ class Bounds(NamedTuple):
     def grown(self, left: float, top: float, right: float, bottom: float) -> "Bounds":
         return Bounds(self.left - left, self.top - top, self.right + right, self.bottom + bottom)
 
+    def padded(self, by: complex) -> "Bounds":
+        return self.grown(by.real, by.imag, by.real, by.imag)
+
+    def serves(self, view: "Bounds", margin: complex) -> bool:
+        """Whether a window that was made with a margin still holds a view, and is not far too large for it."""
+        return self.contains(view) and view.padded(3 * margin).contains(self)
+
     def contains(self, other: "Bounds") -> bool:
         return (
             self.left <= other.left

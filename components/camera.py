@@ -4,8 +4,9 @@ import math
 from typing import Annotated, Any
 
 import numpy as np
+
 from mainframe_ecs.components import checks
-from mainframe_ecs.components.affine import IDENTITY, Affine
+from mainframe_ecs.components.affine import IDENTITY, Affine, Bounds
 from mainframe_ecs.components.arrays import Array, as_complex, as_pairs
 from mainframe_ecs.components.canvas_item import TextureFilter
 from mainframe_ecs.components.settings import Setting
@@ -69,8 +70,15 @@ class Viewport:
 
     def _view(self, size: tuple[float, float], origins: Any = None) -> Affine:
         """From the world to a screen of `size`. `origins` overrides where entities are, by index."""
-        if (entity := self._camera()) is None:
-            return IDENTITY
+        cameras = self._cameras()
+        return self._view_from(cameras[0], size, origins) if cameras else IDENTITY
+
+    def _regions(self) -> list[Bounds]:
+        """What each enabled camera would show of the world, the current one first."""
+        views = [self._view_from(camera, self.size, None) for camera in self._cameras()] or [IDENTITY]
+        return [view.inverse().bounds(Bounds(0, 0, *self.size)) for view in views]
+
+    def _view_from(self, entity: int, size: tuple[float, float], origins: Any) -> Affine:
         column, row = self._store.locate(entity, Camera)
         zoom, limits = column.arrays["zoom"].item(row), column.arrays["limits"][row].tolist()
         at = global_transform(self._store, entity).origin if origins is None else origins.item(entity & INDEX)
@@ -86,7 +94,7 @@ class Viewport:
         corner += complex(*column.arrays["offset"][row].tolist())
         return Affine(complex(zoom), 1j * zoom, -corner * zoom)
 
-    def _camera(self) -> int | None:
+    def _cameras(self) -> list[int]:
         cameras = [
             (-priority, entity)
             for column in self._store.columns(Camera)
@@ -98,7 +106,7 @@ class Viewport:
             )
             if enabled
         ]
-        return min(cameras)[1] if cameras else None
+        return [entity for _, entity in sorted(cameras)]
 
 
 def _near_edge(centre: float, extent: float, low: float, high: float) -> float:

@@ -8,6 +8,7 @@ from enum import Enum
 from typing import Any, TypeVar
 
 import numpy as np
+
 from mainframe_ecs.components.arrays import Array
 
 Kind = TypeVar("Kind")

@@ -7,6 +7,7 @@ edge is its direction times `-1j`.
 from typing import Any
 
 import numpy as np
+
 from mainframe_ecs.components import checks
 from mainframe_ecs.components.arrays import Array, as_complex, as_pairs, cross, dot
 

@@ -3,6 +3,7 @@
 from typing import Any
 
 import numpy as np
+
 from mainframe_ecs.components import checks
 from mainframe_ecs.components.affine import IDENTITY, Affine
 from mainframe_ecs.components.storage.component import Component

@@ -1,9 +1,9 @@
 """The pictures that the demos share."""
 
 import numpy as np
-from mainframe_ecs.demos.paint import INK, Image, around, blank, ellipse, fill, sheet, speckle
 
 import mainframe_ecs as mf
+from mainframe_ecs.demos.paint import INK, Image, around, blank, ellipse, fill, sheet, speckle
 
 GRASS, GRASS_DARK, GRASS_LIGHT = 0x6DB356, 0x5EA24D, 0x82C463
 DIRT, DIRT_DARK, DIRT_LIGHT = 0xC9A26B, 0xB68E5B, 0xD9B67F

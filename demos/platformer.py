@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
-from mainframe_ecs.demos import art, platformer_art
 
 import mainframe_ecs as mf
+from mainframe_ecs.demos import art, platformer_art
 
 CONTROLS = """\
 Arrows or A and D  run       Space  jump       Down  drop through a plank

@@ -1,10 +1,10 @@
 """The platformer's tiles and props."""
 
 import numpy as np
-from mainframe_ecs.demos import art
-from mainframe_ecs.demos.paint import INK, Image, around, blank, ellipse, fill, sheet, speckle
 
 import mainframe_ecs as mf
+from mainframe_ecs.demos import art
+from mainframe_ecs.demos.paint import INK, Image, around, blank, ellipse, fill, sheet, speckle
 
 _SOIL, _WOOD, _WOOD_DARK, _WOOD_LIGHT = 0x7A5540, 0xC08A4E, 0x7E5433, 0xE0B070
 

@@ -3,10 +3,10 @@
 from dataclasses import dataclass
 
 import numpy as np
-from mainframe_ecs.demos import art
-from mainframe_ecs.demos.paint import blank, ellipse, fill, sheet
 
 import mainframe_ecs as mf
+from mainframe_ecs.demos import art
+from mainframe_ecs.demos.paint import blank, ellipse, fill, sheet
 
 CONTROLS = """\
 Arrows or WASD  walk         Space  jump       Click  add or remove a wall

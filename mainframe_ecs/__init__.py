@@ -45,10 +45,13 @@ from mainframe_ecs.components.storage.events import Event
 from mainframe_ecs.components.storage.fields import Color, Entity, Vec2
 from mainframe_ecs.components.texture import Texture
 from mainframe_ecs.components.tiles.cell import CELL, EMPTY, FLIP_H, FLIP_V, TRANSPOSE, Cell, cells
+from mainframe_ecs.components.tiles.cell_map import Anchor
 from mainframe_ecs.components.tiles.grid import CellNeighbor, TileLayout, TileOffsetAxis, TileShape
 from mainframe_ecs.components.tiles.layer import DebugVisibility, TileMapChanged, TileMapLayer
 from mainframe_ecs.components.tiles.pool import Chunk
+from mainframe_ecs.components.tiles.shape_tools import TilePattern
 from mainframe_ecs.components.tiles.sources import AtlasSource, ImageSource
+from mainframe_ecs.components.tiles.terrain_set import TerrainMode, TerrainSet
 from mainframe_ecs.components.tiles.tile_animation import TileAnimation
 from mainframe_ecs.components.tiles.tile_data import TileData, TilePolygon
 from mainframe_ecs.components.tiles.tile_set import TileSet
@@ -67,6 +70,7 @@ __all__ = [
     "FLIP_V",
     "TRANSPOSE",
     "AdapterError",
+    "Anchor",
     "AnimatedSprite",
     "AnimationChanged",
     "AnimationFinished",
@@ -120,6 +124,8 @@ __all__ = [
     "SpriteSheetGrid",
     "Stage",
     "StaticBody",
+    "TerrainMode",
+    "TerrainSet",
     "Texture",
     "TextureFilter",
     "TileAnimation",
@@ -128,6 +134,7 @@ __all__ = [
     "TileMapChanged",
     "TileMapLayer",
     "TileOffsetAxis",
+    "TilePattern",
     "TilePolygon",
     "TileSet",
     "TileShape",

@@ -29,6 +29,7 @@ from mainframe_ecs.systems.animation import animate
 from mainframe_ecs.systems.cameras import follow_targets
 from mainframe_ecs.systems.chunks import Chunks, rebuild_chunks
 from mainframe_ecs.systems.physics.space import Space, step_physics
+from mainframe_ecs.systems.streaming import Streaming, stream_chunks
 from mainframe_ecs.systems.transforms import current_transforms, update_transforms
 
 Kind = TypeVar("Kind")
@@ -36,6 +37,7 @@ Signal = TypeVar("Signal", bound=Event)
 SystemFunction = TypeVar("SystemFunction", bound=Callable[["World", float], object])
 
 _ENGINE_SYSTEMS = (
+    ("streaming", Stage.CHUNKS, stream_chunks),
     ("chunks", Stage.CHUNKS, rebuild_chunks),
     ("physics", Stage.PHYSICS, step_physics),
     ("animation", Stage.ANIMATE, animate),
@@ -46,11 +48,12 @@ _ENGINE_SYSTEMS = (
 
 @dataclass(frozen=True, slots=True)
 class WorldStats:
-    """Counts as of now. `chunks_rebuilt` and `system_seconds` are totals for the last `step`."""
+    """Counts as of now. `chunks_loaded`, `chunks_rebuilt` and `system_seconds` are totals for the last `step`."""
 
     entities: int
     tables: int
     chunks: int
+    chunks_loaded: int
     chunks_rebuilt: int
     box2d_bodies: int
     system_seconds: dict[str, float]
@@ -93,7 +96,8 @@ class World:
         self.schedule._add("input", Stage.INPUT, self.input._sample)
         for name, stage, system in _ENGINE_SYSTEMS:
             self.schedule._add(name, stage, partial(system, store))
-        self._chunks, self._rebuilt_before = store.service(Chunks), 0
+        self._chunks, self._streaming = store.service(Chunks), store.service(Streaming)
+        self._rebuilt_before = self._loaded_before = 0
 
     @cached_property
     def rng(self) -> "np.random.Generator":
@@ -121,6 +125,7 @@ class World:
             entities=len(store.ids),
             tables=sum(table.count > 0 for table in store.tables),
             chunks=sum(layer._pool.count for _, layer in store.objects.all(TileMapLayer)),
+            chunks_loaded=self._streaming.loaded - self._loaded_before,
             chunks_rebuilt=self._chunks.rebuilt - self._rebuilt_before,
             box2d_bodies=rigid.world.bodyCount if rigid else 0,
             system_seconds={system.name: system.seconds for system in self.schedule._systems},
@@ -334,7 +339,7 @@ class World:
         """Run ticks of `dt` seconds, by default `1 / tick_rate`."""
         ticks = checks.integer(ticks, "ticks", 0)
         seconds = 1 / self._tick_rate if dt is None else checks.number(dt, "dt", 0)
-        self._rebuilt_before = self._chunks.rebuilt
+        self._rebuilt_before, self._loaded_before = self._chunks.rebuilt, self._streaming.loaded
         self.schedule._step(ticks, seconds)
 
     def update_internals(self) -> None:

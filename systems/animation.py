@@ -6,6 +6,7 @@ Most ticks only add to `frame_progress`. The sprites whose frame ran out then st
 import math
 
 import numpy as np
+
 from mainframe_ecs.components.arrays import Array
 from mainframe_ecs.components.sprites.animated_sprite import AnimatedSprite
 from mainframe_ecs.components.sprites.reel import Outcome, Reel

@@ -4,6 +4,7 @@ import warnings
 from dataclasses import dataclass, field
 
 import numpy as np
+
 from mainframe_ecs.components.arrays import Array
 from mainframe_ecs.components.errors import MissingTileWarning
 from mainframe_ecs.components.storage.store import Store
@@ -71,7 +72,7 @@ class Chunks:
                 pool.records["used"][batch] = pool.edge**2
             if traits & Trait.MISSING:
                 missing.append(np.unique(pool.chunks(batch)[codes & Trait.MISSING != 0]))
-        if len(empty := slots[pool.records["used"][slots] == 0]):
+        if not pool.is_dense and len(empty := slots[pool.records["used"][slots] == 0]):
             pool.free(empty)
         seen.table, seen.version = table, layer._version
         self.rebuilt += len(slots)

@@ -3,6 +3,7 @@
 import math
 
 import numpy as np
+
 from mainframe_ecs.components.affine import Affine
 from mainframe_ecs.components.arrays import Array, Rows, as_complex, pick
 from mainframe_ecs.components.storage.ids import INDEX

@@ -3,6 +3,7 @@
 from typing import Annotated, Any, TypeAlias
 
 import numpy as np
+
 from mainframe_ecs.components import checks
 from mainframe_ecs.components.physics.shapes import Shape, as_shapes
 from mainframe_ecs.components.storage.component import Component

@@ -4,6 +4,7 @@ from dataclasses import replace
 from typing import Annotated, Any
 
 import numpy as np
+
 from mainframe_ecs.components.canvas_item import CanvasItem
 from mainframe_ecs.components.sprites import playback
 from mainframe_ecs.components.sprites.reel import Reel, playing_speeds

@@ -3,6 +3,7 @@
 from typing import Any
 
 import numpy as np
+
 from mainframe_ecs.components.arrays import Array
 from mainframe_ecs.components.sprites.reel import Reel, playing_speeds
 from mainframe_ecs.components.sprites.signals import AnimationChanged, FrameChanged, SpriteFramesChanged

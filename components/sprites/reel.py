@@ -9,6 +9,7 @@ from enum import IntEnum
 from typing import Any
 
 import numpy as np
+
 from mainframe_ecs.components.arrays import Array
 from mainframe_ecs.components.sprites.sprite_frames import Loop, SpriteAnimation, SpriteFrame, SpriteFrames
 from mainframe_ecs.components.storage.component import Component

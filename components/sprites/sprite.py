@@ -3,6 +3,7 @@
 from typing import Annotated, Any
 
 import numpy as np
+
 from mainframe_ecs.components import checks
 from mainframe_ecs.components.arrays import Array
 from mainframe_ecs.components.canvas_item import CanvasItem

@@ -9,6 +9,7 @@ from collections.abc import Callable, Iterable
 from typing import Any
 
 import esper
+
 from mainframe_ecs.components.storage.component import ObjectComponent
 
 Processor = esper.Processor

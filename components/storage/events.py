@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator
 from typing import Any, ClassVar, Self
 
 import numpy as np
+
 from mainframe_ecs.components.arrays import Array, frozen
 from mainframe_ecs.components.storage.record import Record
 

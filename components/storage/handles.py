@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
+
 from mainframe_ecs.components.arrays import Array, grown
 
 _FIRST_SWEEP = 256

@@ -7,6 +7,7 @@ crowd so far; the generation tells a stale id from its successor. Index 0 is nev
 from typing import Any
 
 import numpy as np
+
 from mainframe_ecs.components import checks
 from mainframe_ecs.components.arrays import Array, grown
 from mainframe_ecs.components.errors import DeadEntityError

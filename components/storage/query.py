@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator
 from typing import Any, TypeAlias
 
 import numpy as np
+
 from mainframe_ecs.components import checks
 from mainframe_ecs.components.arrays import frozen
 from mainframe_ecs.components.storage.component import Component

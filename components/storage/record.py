@@ -3,6 +3,7 @@
 from typing import Any, ClassVar
 
 import numpy as np
+
 from mainframe_ecs.components import checks
 from mainframe_ecs.components.storage.fields import REQUIRED, Field, declared_fields
 

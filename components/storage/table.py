@@ -8,6 +8,7 @@ from itertools import count
 from typing import Any
 
 import numpy as np
+
 from mainframe_ecs.components.arrays import Array, Rows, as_slice, grown
 from mainframe_ecs.components.storage.component import Component
 from mainframe_ecs.components.storage.ids import INDEX

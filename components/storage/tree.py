@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 import numpy as np
+
 from mainframe_ecs.components.arrays import Array, Rows, as_slice, grown
 from mainframe_ecs.components.storage.ids import Ids
 from mainframe_ecs.components.storage.table import stamp

@@ -2,9 +2,10 @@
 
 from collections.abc import Callable
 from functools import partial
-from typing import TYPE_CHECKING, Any, ClassVar, NoReturn
+from typing import TYPE_CHECKING, Any, NoReturn
 
 import numpy as np
+
 from mainframe_ecs.components import checks
 from mainframe_ecs.components.arrays import Array, frozen
 from mainframe_ecs.components.storage.component import Component

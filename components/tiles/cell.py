@@ -6,6 +6,7 @@ A cell is 8 bytes. Bulk code sees it as one uint64, its "bits", which numpy move
 from typing import Any, NamedTuple
 
 import numpy as np
+
 from mainframe_ecs.components import checks
 from mainframe_ecs.components.arrays import Array
 

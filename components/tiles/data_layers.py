@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+
 from mainframe_ecs.components import checks
 from mainframe_ecs.components.physics.collider import layer_bits
 from mainframe_ecs.components.settings import Editable, Setting

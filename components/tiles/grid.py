@@ -12,6 +12,7 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
+
 from mainframe_ecs.components.affine import Bounds
 from mainframe_ecs.components.arrays import Array
 from mainframe_ecs.components.polygons import Outline, simple_polygon
@@ -65,6 +66,35 @@ _TRANSPOSED_LAYOUT = (0, 1, 3, 2, 5, 4)
 _NUDGE = 0.00005  # of a cell: a point a rounding error short of a border is in the next cell
 
 CellRange = tuple[int, int, int, int]  # left, top, right and bottom, all inclusive
+
+
+def as_range(rect: tuple[int, int, int, int]) -> CellRange:
+    return rect[0], rect[1], rect[0] + rect[2] - 1, rect[1] + rect[3] - 1
+
+
+def as_rect(cells: CellRange) -> tuple[int, int, int, int]:
+    return cells[0], cells[1], max(cells[2] - cells[0] + 1, 0), max(cells[3] - cells[1] + 1, 0)
+
+
+def overlap(a: CellRange, b: CellRange | None) -> CellRange:
+    """None is everywhere."""
+    return a if b is None else (max(a[0], b[0]), max(a[1], b[1]), min(a[2], b[2]), min(a[3], b[3]))
+
+
+def widened(cells: CellRange, by: int) -> CellRange:
+    return cells[0] - by, cells[1] - by, cells[2] + by, cells[3] + by
+
+
+def range_around(x: Array, y: Array) -> CellRange:
+    return int(x.min()), int(y.min()), int(x.max()), int(y.max())
+
+
+def scrambled(x: Array, y: Array, seed: int = 0) -> Array:
+    """For int64 coordinates, uint64 numbers whose high bits look random, and are always the same for a cell."""
+    mixed = (x * 0x1E3779B97F4A7C15 + (y * 0x42B2AE3D27D4EB4F + seed * 0x165667B19E3779F9 % 2**63)).view(np.uint64)
+    mixed ^= mixed >> np.uint64(29)
+    mixed *= np.uint64(0xBF58476D1CE4E5B9)
+    return np.asarray(mixed)
 
 
 @dataclass(frozen=True)
@@ -145,7 +175,7 @@ class TileGrid:
         ys = np.array([top, min(top + 1, bottom), max(bottom - 1, top), bottom])
         centres = self.centres(*np.meshgrid(xs, ys))
         box = Bounds(*map(float, (centres.real.min(), centres.imag.min(), centres.real.max(), centres.imag.max())))
-        return box.grown(*(self.tile_size[0] / 2, self.tile_size[1] / 2) * 2)
+        return box.padded(self.size / 2)
 
     @cached_property
     def outline(self) -> Outline:
@@ -180,6 +210,42 @@ class TileGrid:
         reach = 1 if along and rows else 2
         half, row = self.to_lattice(x, y)
         return self.from_lattice(half + along * reach, row + rows * reach)
+
+    def in_screen_row(self, place: int, row: int) -> tuple[int, int]:
+        """Cells numbered as they are drawn: rows of equal height from the top, and left to right in each."""
+        if self.is_square:
+            return place, row
+        across = 2 * place + (row + (self.layout is TileLayout.STACKED_OFFSET) & 1)
+        return self.from_lattice(*self._swapped(across, row))
+
+    def to_screen_steps(self, x: Any, y: Any) -> tuple[Any, Any]:
+        """Whole-number places whose axes are the screen's, so that mirroring them mirrors the picture."""
+        return (x, y) if self.is_square else self._swapped(*self.to_lattice(x, y))
+
+    def from_screen_steps(self, across: Any, down: Any) -> tuple[Any, Any]:
+        return (across, down) if self.is_square else self.from_lattice(*self._swapped(across, down))
+
+    def to_axial(self, x: Any, y: Any) -> tuple[Any, Any]:
+        """Places in which a step across a side is (1, 0) or (0, 1) or, with six sides, (1, -1), either way."""
+        if self.is_square:
+            return x, y
+        half, row = self.to_lattice(x, y)
+        half = half - (self.layout is TileLayout.STACKED_OFFSET)
+        return (half - row >> 1, half + row >> 1 if len(self.sides) == 4 else row)
+
+    def from_axial(self, a: Any, b: Any) -> tuple[Any, Any]:
+        if self.is_square:
+            return a, b
+        half, row = (a + b, b - a) if len(self.sides) == 4 else (2 * a + b, b)
+        return self.from_lattice(half + (self.layout is TileLayout.STACKED_OFFSET), row)
+
+    def sharing(self, bit: CellNeighbor) -> tuple[CellNeighbor, ...]:
+        """The neighbours that have a side or a corner of a cell in common with it."""
+        if bit in self.sides:
+            return (bit,)
+        before = self.corners.index(bit) - (self.corners[0] < self.sides[0])
+        beside = self.sides[before], self.sides[(before + 1) % len(self.sides)]
+        return (*beside, bit) if bit in self.neighbors else beside
 
     def to_lattice(self, x: Any, y: Any) -> tuple[Any, Any]:
         x, y = self._swapped(x, y)

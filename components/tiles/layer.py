@@ -1,45 +1,32 @@
-"""A layer of tiles."""
+"""A layer of tiles: the component that draws a map of cells and makes it solid, and the tools that paint it."""
 
 import weakref
 from enum import IntEnum
 from typing import Any
 
 import numpy as np
+
 from mainframe_ecs.components import checks
-from mainframe_ecs.components.affine import IDENTITY, Affine
-from mainframe_ecs.components.arrays import Array, as_complex, as_pairs
+from mainframe_ecs.components.affine import IDENTITY
+from mainframe_ecs.components.arrays import Array
 from mainframe_ecs.components.canvas_item import CanvasItem
 from mainframe_ecs.components.settings import Setting
 from mainframe_ecs.components.storage.component import ObjectComponent
 from mainframe_ecs.components.storage.events import Event
 from mainframe_ecs.components.storage.fields import Id
 from mainframe_ecs.components.storage.store import Store
-from mainframe_ecs.components.storage.table import stamp
-from mainframe_ecs.components.tiles import solids
-from mainframe_ecs.components.tiles.cell import (
-    CELL,
-    EMPTY,
-    EMPTY_BITS,
-    FLIP_H,
-    FLIP_V,
-    TRANSPOSE,
-    Cell,
-    array_to_bits,
-    from_bits,
-    to_bits,
-)
-from mainframe_ecs.components.tiles.grid import CellNeighbor, TileGrid
+from mainframe_ecs.components.tiles import shape_tools, solids, terrain_painting
+from mainframe_ecs.components.tiles.cell import CELL, EMPTY_BITS, Cell, array_to_bits, from_bits, to_bits
+from mainframe_ecs.components.tiles.cell_map import Anchor, CellMap, Coords, Rect, checked_block, xs_and_ys
+from mainframe_ecs.components.tiles.grid import as_range
 from mainframe_ecs.components.tiles.merging import merge_cells
-from mainframe_ecs.components.tiles.pool import ChunkPool
-from mainframe_ecs.components.tiles.tile_data import TileData
+from mainframe_ecs.components.tiles.pool import key_of
+from mainframe_ecs.components.tiles.shape_tools import TilePattern
+from mainframe_ecs.components.tiles.supply import Provider, Supply
+from mainframe_ecs.components.tiles.terrain_set import Terrain, TerrainSet
 from mainframe_ecs.components.tiles.tile_set import TileSet
-from mainframe_ecs.components.tiles.tile_table import PICTURE, TileTable, Trait
+from mainframe_ecs.components.tiles.tile_table import PICTURE
 from mainframe_ecs.components.transform import global_transform
-
-Coords = tuple[int, int]
-Rect = tuple[int, int, int, int]
-
-MAX_BLOCK = 1 << 29  # cells in one call: 4 GiB
 
 
 class DebugVisibility(IntEnum):
@@ -56,17 +43,19 @@ class TileMapChanged(Event):
     entity: Id
 
 
-class TileMapLayer(ObjectComponent):
-    """Cells on an endless grid. Reads see a write at once, and the work it causes is done once a tick.
+class TileMapLayer(CellMap, ObjectComponent):
+    """Cells on a grid. Reads see a write at once, and the work it causes is done once a tick.
 
-    Coordinates are `(x, y)`, lists of them have shape `(n, 2)`, and blocks are indexed `[y, x]`.
+    It is sparse and endless, or dense within `bounds`. With a `provider`, chunks are loaded around cameras and
+    bodies: `provider((x, y, width, height))` returns those cells, or None. `load_budget` is how many chunks a
+    tick may load, and `load_margin` how many are kept around each camera's view and each body.
+
     A layer that is not `enabled` neither draws nor collides. With `all_solid`, every tile collides over its
     whole cell, on the tile set's first physics layer if it has one.
     """
 
     requires = (CanvasItem,)
 
-    tile_set: Setting[TileSet] = Setting(checks.instance, TileSet)
     enabled = Setting(checks.flag)
     y_sort_origin = Setting(checks.number)
     x_draw_order_reversed = Setting(checks.flag)
@@ -80,6 +69,12 @@ class TileMapLayer(ObjectComponent):
         tile_set: TileSet,
         *,
         chunk_size: int = 16,
+        bounds: Rect | None = None,
+        fill: Cell | None = None,
+        anchor: Anchor | None = None,
+        provider: Provider | None = None,
+        load_budget: int = 8,
+        load_margin: int = 1,
         enabled: bool = True,
         y_sort_origin: float = 0,
         x_draw_order_reversed: bool = False,
@@ -88,137 +83,113 @@ class TileMapLayer(ObjectComponent):
         all_solid: bool = False,
         collision_visibility_mode: DebugVisibility = DebugVisibility.DEFAULT,
     ) -> None:
-        self._pool = ChunkPool(checks.integer(chunk_size, "chunk_size", 1, 64))
-        self._version = stamp()  # of the settings
+        if provider is not None and not callable(provider):
+            raise TypeError(f"provider is {checks.show(provider)}; give a function from a rect to its cells")
+        if fill is not None and (bounds is None or provider is not None):
+            raise ValueError(
+                f"fill is {checks.show(fill)}, which only a dense layer takes; give bounds and no provider"
+            )
+        limits = checks.integer(load_budget, "load_budget", 1), checks.integer(load_margin, "load_margin", 0, 64)
+        super().__init__(tile_set, chunk_size, bounds, anchor, None if provider is None else Supply(provider, *limits))
         self._home: tuple[weakref.ref[Store], int] | None = None
-        self._recent_codes: tuple[TileTable, bytes, Array] | None = None
-        self.tile_set, self.enabled, self.y_sort_origin = tile_set, enabled, y_sort_origin
+        self.enabled, self.y_sort_origin = enabled, y_sort_origin
         self.x_draw_order_reversed, self.y_draw_order_reversed = x_draw_order_reversed, y_draw_order_reversed
         self.collision_enabled, self.all_solid = collision_enabled, all_solid
         self.collision_visibility_mode = collision_visibility_mode
+        if fill is not None and bounds is not None:
+            self.fill_rect(bounds, fill)
 
-    @property
-    def chunk_size(self) -> int:
-        """The edge of a chunk in cells, for drawing and physics alike. It never shows in the picture."""
-        return self._pool.edge
+    def copy(self) -> "TileMapLayer":
+        """The same cells and settings, sharing the tile set, and on no entity."""
+        twin = object.__new__(type(self))
+        twin.__dict__.update(self.__dict__, _pool=self._pool.copy(), _home=None, _recent_codes=None)
+        twin._supply = self._supply and self._supply.copy()
+        return twin
 
-    @chunk_size.setter
-    def chunk_size(self, size: int) -> None:
-        pool = ChunkPool(checks.integer(size, "chunk_size", 1, 64))
-        x, y = self.get_used_cells().astype(np.int64).T
-        pool.set_many(x, y, self._pool.get_many(x, y))
-        self._pool, self._recent_codes = pool, None
-        self._edited()
+    # Streaming
 
-    # Writing
-
-    def set_cell(self, coords: Coords, cell: Cell = EMPTY) -> None:
+    def is_loaded(self, coords: Coords) -> bool:
+        """A cell that is not loaded reads as empty. Without a provider, every cell is loaded."""
         x, y = checks.int_pair(coords, "coords")
-        self._pool.set_one(x, y, to_bits(cell))
+        return not self._supply or key_of(x // self.chunk_size, y // self.chunk_size) in self._supply.loaded
 
-    def erase_cell(self, coords: Coords) -> None:
-        self.set_cell(coords, EMPTY)
+    def load_rect(self, rect: Rect) -> None:
+        """Load some cells now, whatever the budget. They stay while a camera or a body is near."""
+        pool, block = self._pool, checked_block(rect)
+        if self._supply and block[2] and block[3]:
+            self._supply.load(pool, pool.keys_in(pool.chunk_range(as_range(block))).tolist(), self._bounds)
 
-    def set_cells(self, coords: Any, cells: Any) -> None:
-        """Write one cell to many places, or a cell to each."""
-        places, bits = checks.coords(coords, "coords").reshape(-1, 2), array_to_bits(cells, "cells")
-        if bits.shape not in ((), (len(places),)):
-            raise ValueError(f"cells has shape {bits.shape} for {len(places)} places; give one cell, or one each")
-        self._pool.set_many(places[:, 0], places[:, 1], bits)
+    # Terrains
 
-    def set_block(self, origin: Coords, cells: Any) -> None:
-        """Write a `[y, x]` array with its top-left corner at `origin`. Its empty cells erase."""
-        bits = array_to_bits(cells, "cells")
-        if bits.ndim != 2:
-            raise ValueError(f"cells has shape {bits.shape}; give (rows, columns), as made by cells((h, w))")
-        left, top, _, _ = _block((*checks.int_pair(origin, "origin"), *bits.shape[::-1]))
-        self._pool.set_block(left, top, bits)
+    def set_cells_terrain_connect(
+        self, coords: Any, terrain_set: TerrainSet | int, terrain: Terrain, *, seed: int = 0
+    ) -> None:
+        """Paint a terrain, or with None erase it, and fit those cells and their neighbours to each other."""
+        self._paint(coords, terrain_set, terrain, seed, as_path=False)
 
-    def fill_rect(self, rect: Rect, cell: Cell) -> None:
-        left, top, width, height = _block(rect)
-        self._pool.set_block(left, top, np.broadcast_to(np.uint64(to_bits(cell)), (height, width)))
+    def set_cells_terrain_path(
+        self, coords: Any, terrain_set: TerrainSet | int, terrain: Terrain, *, seed: int = 0
+    ) -> None:
+        """Paint cells that join in the given order, and not to other cells of paths that they only touch."""
+        self._paint(coords, terrain_set, terrain, seed, as_path=True)
 
-    def clear(self) -> None:
-        self._pool.clear()
-        self._edited()
+    # Shapes
 
-    def fix_invalid_tiles(self) -> None:
-        """Erase the cells that name a tile which the tile set lacks."""
-        table = self.tile_set._table
-        self.set_cells(self._cells_where(lambda bits: table.codes(bits) & Trait.MISSING != 0), EMPTY)
+    def get_line(self, start: Coords, end: Coords, *, connected: bool = False) -> Array:
+        """The cells of a straight line, in order. If `connected`, each shares a side with the next."""
+        ends = checks.int_pair(start, "start"), checks.int_pair(end, "end")
+        return shape_tools.line(self._grid, *ends, connected=connected)
 
-    # Reading
+    def get_rectangle(self, rect: Rect, *, filled: bool = True) -> Array:
+        """The cells of a rectangle, or of its border."""
+        return shape_tools.rectangle(rect, filled=checks.flag(filled, "filled"))
 
-    def get_cell(self, coords: Coords) -> Cell:
-        return from_bits(self._pool.get_one(*checks.int_pair(coords, "coords")))
+    def get_flood(self, start: Coords, *, within: Rect | None = None) -> Array:
+        """The cells equal to `start` that join it by sides. Empty ones end a chunk beyond the used cells."""
+        start = checks.int_pair(start, "start")
+        return shape_tools.flood(self, start, shape_tools.flood_limits(self, start, within))
 
-    def get_cells(self, coords: Any) -> Array:
-        """A new `CELL` array, with an item for each place."""
-        places = checks.coords(coords, "coords")
-        return self._pool.get_many(*places.reshape(-1, 2).T).reshape(places.shape[:-1]).view(CELL)
+    def flood_fill(self, start: Coords, cell: Cell, *, within: Rect | None = None) -> None:
+        self.set_cells(self.get_flood(start, within=within), cell)
 
-    def get_block(self, rect: Rect) -> Array:
-        """A new `CELL` array for `(x, y, width, height)`."""
-        return self._pool.get_block(*_block(rect)).view(CELL)
+    def replace(self, old: Cell, new: Cell, *, within: Rect | None = None) -> None:
+        """Change every cell that equals `old`, flags and all. Empty cells are replaced inside the used rect."""
+        wanted = to_bits(old)
+        if within is None and wanted != EMPTY_BITS:
+            return self.set_cells(self._cells_where(lambda bits: bits == wanted), new)
+        rect = checked_block(self.bounds or self.get_used_rect() if within is None else within, "within")
+        self.set_cells(np.argwhere(self._pool.get_block(*rect) == wanted)[:, ::-1] + rect[:2], new)
 
-    def get_cell_source_id(self, coords: Coords) -> int:
-        return self.get_cell(coords).source
+    def scatter(self, coords: Any, tiles: Any, *, rng: Any, weights: Any = None, scattering: float = 0) -> None:
+        """Paint each place with one of `tiles`, but leave the share `scattering` of them as they are.
 
-    def get_cell_atlas_coords(self, coords: Coords) -> Coords:
-        cell = self.get_cell(coords)
-        return (-1, -1) if cell is EMPTY else cell.atlas_coords
+        `weights` default to the tiles' probabilities. `rng` is a seed or a generator, such as `world.rng`.
+        """
+        places, choices = np.column_stack(xs_and_ys(coords)), array_to_bits(tiles, "tiles").reshape(-1)
+        if weights is None:
+            weights = [
+                getattr(self.tile_set.get_tile_data(from_bits(bits)), "probability", 1) for bits in choices.tolist()
+            ]
+        shares = checks.numbers(weights, "weights")
+        if shares.shape != choices.shape or (shares < 0).any() or not shares.any():
+            raise ValueError(
+                f"weights is {checks.show(weights)}; give {len(choices)} that are not negative, and not all zero"
+            )
+        share_left, rng = checks.number(scattering, "scattering", 0, 1), np.random.default_rng(rng)
+        places = places[rng.random(len(places)) >= share_left]
+        self.set_cells(places, rng.choice(choices, len(places), p=shares / shares.sum()).view(CELL))
 
-    def get_cell_alternative_tile(self, coords: Coords) -> int:
-        """With its flags."""
-        return self.get_cell(coords).alternative
+    def get_pattern(self, coords: Any) -> TilePattern:
+        """Copy some cells."""
+        return shape_tools.copy_pattern(self, *xs_and_ys(coords))
 
-    def get_cell_tile_data(self, coords: Coords) -> TileData | None:
-        return self.tile_set.get_tile_data(self.get_cell(coords))
+    def set_pattern(self, origin: Coords, pattern: TilePattern) -> None:
+        """Paste with the pattern's top-left corner at `origin`. Its empty cells leave the layer as it is."""
+        shape_tools.paste_pattern(
+            self, checks.int_pair(origin, "origin"), checks.instance(pattern, "pattern", TilePattern)
+        )
 
-    def is_cell_flipped_h(self, coords: Coords) -> bool:
-        return bool(self.get_cell(coords).alternative & FLIP_H)
-
-    def is_cell_flipped_v(self, coords: Coords) -> bool:
-        return bool(self.get_cell(coords).alternative & FLIP_V)
-
-    def is_cell_transposed(self, coords: Coords) -> bool:
-        return bool(self.get_cell(coords).alternative & TRANSPOSE)
-
-    def get_custom_data(self, coords: Any, name: str) -> Any:
-        """One custom value for one cell or many. A cell with no tile gives the default."""
-        table = self.tile_set._table
-        column = table.custom(self.tile_set._custom_layer(name))
-        return column[table.rows(self.get_cells(coords).view(np.uint64))]
-
-    def get_used_cells(self) -> Array:
-        """The coordinates of the cells that are not empty, row by row."""
-        return self._cells_where(lambda bits: bits != EMPTY_BITS)
-
-    def get_used_cells_by_id(
-        self, source_id: int = -1, atlas_coords: Coords = (-1, -1), alternative: int = -1
-    ) -> Array:
-        """-1 matches anything. The alternative is compared with its flags."""
-        wanted = dict(zip(CELL.names or (), (source_id, *atlas_coords, alternative), strict=True))
-
-        def matches(bits: Array) -> Array:
-            tests = [bits.view(CELL)[name] == value for name, value in wanted.items() if value != -1]
-            return np.asarray(np.logical_and.reduce([bits != EMPTY_BITS, *tests]))
-
-        return self._cells_where(matches)
-
-    def get_used_rect(self) -> Rect:
-        """The smallest `(x, y, width, height)` around the used cells, or all zeros."""
-        pool = self._pool
-        slots = np.arange(pool.count)
-        dirty = np.fromiter(pool.dirty, np.intp, len(pool.dirty))
-        slots = np.delete(slots, dirty[(pool.cells[dirty] == EMPTY_BITS).all(axis=(1, 2))])
-        if not len(slots):
-            return 0, 0, 0, 0
-        coords = pool.records["coords"][slots]
-        outermost = slots[((coords == coords.min(axis=0)) | (coords == coords.max(axis=0))).any(axis=1)]
-        cells = self._cells_where(lambda bits: bits != EMPTY_BITS, outermost)
-        (left, top), (right, bottom) = cells.min(axis=0).tolist(), cells.max(axis=0).tolist()
-        return left, top, right - left + 1, bottom - top + 1
+    # Collision
 
     def merged_rects(self, *, by: str = "solidity", physics_layer: int = 0) -> Array:
         """Cells merged into rectangles, as `(n, 4)`.
@@ -227,7 +198,7 @@ class TileMapLayer(ObjectComponent):
         """
         if by not in ("solidity", "tile"):
             raise ValueError(f'by is {by!r}; give "solidity" or "tile"')
-        x, y = self.get_used_cells().astype(np.int64).T
+        x, y = xs_and_ys(self.get_used_cells())
         bits = self._pool.get_many(x, y)
         if by == "solidity":
             shapes = solids.solids_of(self).get(physics_layer)
@@ -235,55 +206,17 @@ class TileMapLayer(ObjectComponent):
             x, y, bits = x[full], y[full], full[full]
         return merge_cells(x, y, bits)[0]
 
-    # Places
-
-    def local_to_map(self, local_position: Any) -> Array:
-        """The cell under one point of the layer's own space, or under each of many."""
-        return np.stack(self._grid.cells_at(as_complex(checks.points(local_position, "local_position"))), axis=-1)
-
-    def map_to_local(self, coords: Any) -> Array:
-        """The centre of one cell, or of each of many."""
-        places = checks.coords(coords, "coords")
-        return as_pairs(self._grid.centres(places[..., 0], places[..., 1]))
-
-    def get_neighbor_cell(self, coords: Any, neighbor: CellNeighbor) -> Array:
-        places, way = checks.coords(coords, "coords"), checks.choice(neighbor, "neighbor", CellNeighbor)
-        return np.stack(self._grid.step(places[..., 0], places[..., 1], way), axis=-1)
-
-    def get_surrounding_cells(self, coords: Any) -> Array:
-        """The cells that share a side, clockwise from the right: shape `(..., sides, 2)`."""
-        return np.stack([self.get_neighbor_cell(coords, side) for side in self._grid.sides], axis=-2)
-
     def get_coords_for_collision(self, global_position: Any, normal: Any) -> Coords | None:
         """The solid cell that a contact point lies on, or None if there is none within a pixel."""
         point, way = checks.point(global_position, "global_position"), checks.point(normal, "normal")
-        return solids.cell_touched(self, self._transform().inverse()(point - way * solids.INTO_SURFACE))
+        transform = global_transform(*home) if (home := self._live_home()) else IDENTITY
+        if not transform.determinant:
+            return None
+        return solids.cell_touched(self, transform.inverse()(point - way * solids.INTO_SURFACE))
 
-    @property
-    def _grid(self) -> TileGrid:
-        return self.tile_set._grid
-
-    def _transform(self) -> Affine:
-        home = self._live_home()
-        return global_transform(*home) if home else IDENTITY
-
-    def _cells_where(self, test: Any, slots: Array | None = None) -> Array:
-        pool, found = self._pool, [np.zeros((0, 2), np.int32)]
-        for batch in pool.batches(np.arange(pool.count) if slots is None else slots):
-            which, y, x = test(pool.chunks(batch)).nonzero()
-            found.append((pool.records["coords"][batch[which]] * pool.edge + np.column_stack([x, y])).astype(np.int32))
-        cells = np.concatenate(found)
-        return cells[np.lexsort(cells.T)]
-
-    def _codes(self, slots: Array) -> Array:
-        """Some chunks' codes, not to be written. A rebuild and the upload after it share one look-up."""
-        table, versions = self.tile_set._table, self._pool.versions[slots].tobytes()
-        if self._recent_codes is None or self._recent_codes[:2] != (table, versions):
-            self._recent_codes = table, versions, table.codes(self._pool.chunks(slots))
-        return self._recent_codes[2]
-
-    def _edited(self) -> None:
-        self._version = stamp()
+    def _paint(self, coords: Any, terrain_set: TerrainSet | int, terrain: Terrain, seed: int, *, as_path: bool) -> None:
+        terrains, seed = self.tile_set._terrain_set(terrain_set), checks.integer(seed, "seed", 0)
+        terrain_painting.paint(self, *xs_and_ys(coords), terrains, terrain, seed, as_path=as_path)
 
     def _live_home(self) -> tuple[Store, int] | None:
         store = self._home[0]() if self._home else None
@@ -299,19 +232,5 @@ class TileMapLayer(ObjectComponent):
     def _attached(self, store: Store, entity: int) -> None:
         self._home = weakref.ref(store), entity
 
-    def copy(self) -> "TileMapLayer":
-        """The same cells and settings, sharing the tile set, and on no entity."""
-        twin = object.__new__(type(self))
-        twin.__dict__.update(self.__dict__, _pool=self._pool.copy(), _home=None, _recent_codes=None)
-        return twin
-
     def __repr__(self) -> str:
         return f"<TileMapLayer of {self._pool.count} chunks>"
-
-
-def _block(rect: Any) -> Rect:
-    left, top, width, height = checks.rect(rect, "rect", checks.integer)
-    checks.coords([(left, top), (left + width - 1, top + height - 1)], "the block")
-    if width * height > MAX_BLOCK:
-        raise ValueError(f"the block is {width} by {height} cells; split it into parts of at most {MAX_BLOCK}")
-    return left, top, width, height

@@ -1,6 +1,7 @@
 """Merging cells into rectangles."""
 
 import numpy as np
+
 from mainframe_ecs.components.arrays import Array
 
 

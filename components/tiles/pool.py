@@ -2,6 +2,7 @@
 
 `cells[slot, y, x]` holds a cell's bits, and `records[slot]` describes that chunk. Slots `0 : count` are live.
 A chunk's key is `(y << 32) + x` of its coordinates. Each write gives the chunk a version of its own.
+A plane is an extra value for each cell, in an array like `cells` that exists only once it is used.
 """
 
 from collections import deque
@@ -10,14 +11,16 @@ from itertools import repeat
 from typing import Annotated, Any, NamedTuple
 
 import numpy as np
+
 from mainframe_ecs.components.arrays import Array, as_slice, grown, pick
 from mainframe_ecs.components.storage.component import Component
 from mainframe_ecs.components.storage.fields import Int32
 from mainframe_ecs.components.storage.store import Store
 from mainframe_ecs.components.tiles.cell import EMPTY_BITS
-from mainframe_ecs.components.tiles.grid import CellRange
+from mainframe_ecs.components.tiles.grid import CellRange, range_around
 
 EMPTY = np.uint64(EMPTY_BITS)
+PLANE_DEFAULTS: dict[str, Any] = {"color": np.uint32(0xFFFF_FFFF), "hidden": np.False_, "terrain": np.uint32(0)}
 
 
 class Chunk(Component):
@@ -64,26 +67,26 @@ class _Span(NamedTuple):
 class ChunkPool:
     def __init__(self, edge: int) -> None:
         self.edge = edge
+        self.count = 0
+        self.is_dense = False  # whether empty chunks stay
         self.clock = 0  # the latest version
         self.layout = 0  # the version at which chunks last came, went or moved
-        self.clear()
-
-    def clear(self) -> None:
-        self.count = 0
         self.slot_of: dict[int, int] = {}
         self.dirty: set[int] = set()  # the slots written since the last rebuild
-        self.cells = np.zeros((0, self.edge, self.edge), np.uint64)
+        self.cells = np.zeros((0, edge, edge), np.uint64)
         self.records = np.zeros(0, Chunk.dtype)
         self.planes: dict[str, Array] = {}
         self._resize(1)
-        self.layout = self.clock = self.clock + 1
         self._journal: deque[tuple[int, Array]] = deque()  # the keys of recent rebuilds, after their clock
-        self._journal_start = self.clock
+        self._journal_start = 0
+        self._extent: tuple[int, CellRange] | None = None
 
     def copy(self) -> "ChunkPool":
         twin = ChunkPool(self.edge)
         twin.create(self.keys(slice(0, self.count)))
         twin.cells[: self.count] = self.cells[: self.count]
+        twin.planes = {name: grown(plane[: self.count], len(twin.cells)) for name, plane in self.planes.items()}
+        twin.is_dense = self.is_dense
         return twin
 
     @property
@@ -104,6 +107,19 @@ class ChunkPool:
         edge = self.edge
         return cells[0] // edge, cells[1] // edge, cells[2] // edge, cells[3] // edge
 
+    @staticmethod
+    def keys_in(chunks: CellRange) -> Array:
+        """Row by row, whether they exist or not."""
+        return np.ravel(key_of(np.arange(chunks[0], chunks[2] + 1), np.arange(chunks[1], chunks[3] + 1)[:, None]))
+
+    def extent(self) -> CellRange:
+        """The cells of the smallest range of chunks that holds them all. There must be some."""
+        if self._extent is None or self._extent[0] != self.layout:
+            left, top, right, bottom = range_around(*self.live_records["coords"].T)
+            edge = self.edge
+            self._extent = self.layout, (left * edge, top * edge, (right + 1) * edge - 1, (bottom + 1) * edge - 1)
+        return self._extent[1]
+
     def slots_in(self, chunks: CellRange) -> Array:
         """The live slots in a range of chunks, ascending. The cost follows the smaller of range and map."""
         left, top, right, bottom = chunks
@@ -112,7 +128,7 @@ class ChunkPool:
         if (right - left + 1) * (bottom - top + 1) * 8 > self.count or max(map(abs, chunks)) >> 31:
             x, y = self.live_records["coords"].T
             return np.flatnonzero((x >= left) & (x <= right) & (y >= top) & (y <= bottom))
-        slots = self.slots(key_of(np.arange(left, right + 1), np.arange(top, bottom + 1)[:, None]))
+        slots = self.slots(self.keys_in(chunks))
         return np.sort(slots[slots >= 0])
 
     def chunks(self, slots: Array) -> Array:
@@ -141,6 +157,9 @@ class ChunkPool:
         at = (slot * edge + y % edge) * edge + x % edge
         if self._flat[at] != bits:
             self._flat[at] = bits
+            for name, plane in self.planes.items():
+                if bits == EMPTY_BITS or name == "terrain":
+                    plane.flat[at] = PLANE_DEFAULTS[name]
             self.dirty.add(slot)
             self.versions[slot] = self.clock = self.clock + 1
 
@@ -167,16 +186,41 @@ class ChunkPool:
         addresses, bits = addresses[addresses >= 0], np.broadcast_to(bits, x.shape)[addresses >= 0]
         before = self.cells.take(addresses)
         self.cells.reshape(-1)[addresses] = bits
-        self.touch(np.unique(addresses[self.cells.take(addresses) != before] // self.edge**2))
+        changed = addresses[self.cells.take(addresses) != before]
+        if "terrain" in self.planes:
+            self.planes["terrain"].flat[changed] = 0
+        self.touch(np.unique(changed // self.edge**2))
+
+    def get_extra(self, name: str, x: Array, y: Array) -> Array:
+        if name not in self.planes:
+            return np.full(x.shape, PLANE_DEFAULTS[name])
+        addresses = self.addresses(x, y)
+        return np.where(addresses >= 0, self.planes[name].take(addresses, mode="clip"), PLANE_DEFAULTS[name])
+
+    def set_extra(self, name: str, x: Array, y: Array, values: Array) -> None:
+        """Empty cells keep the default."""
+        if name not in self.planes and (values == PLANE_DEFAULTS[name]).all():
+            return
+        addresses = self.addresses(x, y)
+        addresses, values = addresses[addresses >= 0], np.broadcast_to(values, x.shape)[addresses >= 0]
+        changed = addresses[self._plane(name).take(addresses) != values]
+        self._plane(name).flat[addresses] = values
+        self.touch(np.unique(changed // self.edge**2))
+
+    def _plane(self, name: str) -> Array:
+        if name not in self.planes:
+            self.planes[name] = np.full(self.cells.shape, PLANE_DEFAULTS[name])
+        return self.planes[name]
 
     # Blocks
 
-    def get_block(self, left: int, top: int, width: int, height: int) -> Array:
-        block = np.empty((height, width), np.uint64)
+    def get_block(self, left: int, top: int, width: int, height: int, plane: str | None = None) -> Array:
+        source, default = (self.cells, EMPTY) if plane is None else (self.planes[plane], PLANE_DEFAULTS[plane])
+        block = np.empty((height, width), source.dtype)
         for keys, inside, part in self._parts(left, top, block):
             slots = self.slots(keys)
-            part[...] = self.cells[np.maximum(slots, 0), *inside]
-            part[slots < 0] = EMPTY
+            part[...] = source[np.maximum(slots, 0), *inside]
+            part[slots < 0] = default
         return block
 
     def set_block(self, left: int, top: int, block: Array) -> None:
@@ -188,6 +232,8 @@ class ChunkPool:
                 slots[wanted] = self.create(keys[wanted])
                 if slots.min() < 0:
                     slots, part = slots[slots >= 0], part[slots >= 0]
+            if "terrain" in self.planes:
+                self.planes["terrain"][slots, *inside] *= self.cells[slots, *inside] == part
             self.cells[slots, *inside] = part
             self.touch(slots.ravel())
 
@@ -228,6 +274,8 @@ class ChunkPool:
     def touch(self, slots: Array) -> None:
         self.versions[slots] = np.arange(self.clock + 1, self.clock + 1 + len(slots))
         self.clock += len(slots)
+        for name, plane in self.planes.items():
+            plane[slots] = np.where(self.cells[slots] == EMPTY, PLANE_DEFAULTS[name], plane[slots])
         self.dirty.update(slots.tolist())
 
     def take_dirty(self) -> Array:
@@ -243,7 +291,8 @@ class ChunkPool:
         for key in keys.tolist():
             del self.slot_of[key]
         holes, movers = slots[slots < end], np.setdiff1d(np.arange(end, self.count), slots)
-        self.cells[holes], self.records[holes] = self.cells[movers], self.records[movers]
+        for array in (self.cells, self.records, *self.planes.values()):
+            array[holes] = array[movers]
         self.slot_of.update(zip(self.keys(holes).tolist(), holes.tolist(), strict=True))
         self.count = end
         self.layout = self.clock = self.clock + 1
@@ -280,5 +329,6 @@ class ChunkPool:
     def _resize(self, capacity: int) -> None:
         self.cells = grown(self.cells[: self.count], capacity)
         self.records = grown(self.live_records, capacity)
+        self.planes = {name: grown(plane[: self.count], capacity) for name, plane in self.planes.items()}
         self.versions = self.records["version"]
         self._flat = self.cells.reshape(-1).data  # a memoryview reads one item several times faster than numpy

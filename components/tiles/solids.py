@@ -6,6 +6,7 @@ Points are complex, in pixels from the cell's centre, and snapped to `SNAP` so t
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
+
 from mainframe_ecs.components.affine import Bounds
 from mainframe_ecs.components.arrays import Array, cross, spread
 from mainframe_ecs.components.polygons import Outline, area, convex_pieces
@@ -61,7 +62,7 @@ class TileSolids:
 
     def around(self, box: Bounds) -> Bounds:
         """The box that holds the centre of every cell whose shapes can touch `box`."""
-        return box.grown(self.reach.real, self.reach.imag, self.reach.real, self.reach.imag)
+        return box.padded(self.reach)
 
 
 def solids_of(layer: "TileMapLayer") -> dict[int, TileSolids]:

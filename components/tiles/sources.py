@@ -4,6 +4,7 @@ from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
+
 from mainframe_ecs.components import checks
 from mainframe_ecs.components.settings import Setting
 from mainframe_ecs.components.sprites.sheet_grid import Pair, SpriteSheetGrid

@@ -5,6 +5,7 @@ from dataclasses import KW_ONLY, dataclass
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
+
 from mainframe_ecs.components import checks
 from mainframe_ecs.components.canvas_item import MAX_Z
 from mainframe_ecs.components.polygons import simple_polygon
@@ -12,6 +13,7 @@ from mainframe_ecs.components.settings import Setting
 from mainframe_ecs.components.tiles.cell import Cell
 
 if TYPE_CHECKING:
+    from mainframe_ecs.components.tiles.terrain_set import TileTerrain
     from mainframe_ecs.components.tiles.tile_set import TileSet
 
 FULL = "full"
@@ -143,6 +145,12 @@ class TileData:
                 )
         self.__dict__["collision"] = polygons
         self._edited()
+
+    @property
+    def terrain(self) -> "TileTerrain | None":
+        """Its place in a terrain set, as given by `TerrainSet.assign`."""
+        terrain: TileTerrain | None = self.__dict__.get("terrain")
+        return terrain
 
     def __setattr__(self, name: str, value: Any) -> None:
         if not hasattr(type(self), name):

@@ -11,6 +11,7 @@ from mainframe_ecs.components.tiles.cell import ALTERNATIVE_ID, Cell, from_bits,
 from mainframe_ecs.components.tiles.data_layers import CustomDataLayer, TilePhysicsLayer
 from mainframe_ecs.components.tiles.grid import TileGrid, TileLayout, TileOffsetAxis, TileShape
 from mainframe_ecs.components.tiles.sources import AtlasSource, ImageSource, TileSource
+from mainframe_ecs.components.tiles.terrain_set import TerrainMode, TerrainSet
 from mainframe_ecs.components.tiles.tile_data import TileData
 from mainframe_ecs.components.tiles.tile_table import TileTable
 
@@ -40,6 +41,7 @@ class TileSet:
         self._sources: dict[int, TileSource] = {}
         self._physics_layers: list[TilePhysicsLayer] = []
         self._custom_layers: dict[str, CustomDataLayer] = {}
+        self._terrain_sets: list[TerrainSet] = []
         self._compiled: TileTable | None = None
         self._cached_grid: TileGrid | None = None
         self.tile_size, self.tile_shape, self.tile_layout = tile_size, tile_shape, tile_layout
@@ -56,6 +58,10 @@ class TileSet:
     @property
     def custom_data_layers(self) -> tuple[CustomDataLayer, ...]:
         return tuple(self._custom_layers.values())
+
+    @property
+    def terrain_sets(self) -> tuple[TerrainSet, ...]:
+        return tuple(self._terrain_sets)
 
     def add_atlas(
         self,
@@ -122,6 +128,19 @@ class TileSet:
             raise ValueError(f"custom data {name!r} already exists; choose another name")
         self._custom_layers[name] = CustomDataLayer(name, type, default)
         self._edited()
+
+    def add_terrain_set(self, mode: TerrainMode, terrains: Iterable[str] = ()) -> TerrainSet:
+        """Add some terrains that can meet, by name. List a background before what lies on it."""
+        terrain_set = TerrainSet(self, len(self._terrain_sets), checks.choice(mode, "mode", TerrainMode))
+        for name in terrains:
+            terrain_set.add_terrain(name)
+        self._terrain_sets.append(terrain_set)
+        return terrain_set
+
+    def _terrain_set(self, which: TerrainSet | int) -> TerrainSet:
+        if which not in (*self._terrain_sets, *range(len(self._terrain_sets))):
+            raise KeyError(f"the tile set has no terrain set {which!r}; add one with tile_set.add_terrain_set")
+        return which if isinstance(which, TerrainSet) else self._terrain_sets[which]
 
     def _custom_layer(self, name: str) -> CustomDataLayer:
         if name not in self._custom_layers:

@@ -10,6 +10,7 @@ from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
+
 from mainframe_ecs.components.affine import Bounds
 from mainframe_ecs.components.arrays import Array
 from mainframe_ecs.components.texture import Cutout
@@ -35,6 +36,7 @@ class Trait:
     STYLED = 1 << 24  # tinted or animated
     RANDOM_START = 1 << 25
     MISSING = 1 << 26
+    RAISED = 1 << 27  # has a z of its own
 
 
 class TileArt(NamedTuple):
@@ -120,6 +122,7 @@ class TileTable:
         traits = self._by_picture([_traits_of(art) for art in self.tiles], np.uint32)
         self.all_loose = not flat.any()
         traits[~flat] |= Trait.LOOSE
+        traits[self.z != 0] |= Trait.RAISED
         traits[:8] = Trait.SEE_THROUGH
         return traits
 

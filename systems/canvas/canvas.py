@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 import numpy as np
+
 from mainframe_ecs.components.affine import Affine, Bounds
 from mainframe_ecs.components.arrays import Array
 from mainframe_ecs.components.storage.ids import INDEX
@@ -66,15 +67,12 @@ class Canvas:
         if self._differs("heights", items.levels and heights) or changed:
             instances, sources = self._stream.build(self._sprites.shown, layers, shot.origins)
             frame.writes.append(("instances", 0, instances))
-            self._count, self._flat_runs = len(instances), self._find_flat_runs(layers, sources)
+            self._count, self._layer_runs = len(instances), self._find_layer_runs(layers, sources)
         self._batch(layers, frame)
         if lines is not None:
             ends = np.zeros(lines[0].shape, LINE_END)
-            ends["place"], ends["color"][..., :3], ends["color"][..., 3] = (
-                shot.to_screen(lines[0]),
-                lines[1][:, None],
-                255,
-            )
+            ends["place"], ends["color"] = shot.to_screen(lines[0]), 255
+            ends["color"][..., :3] = lines[1][:, None]
             frame.writes.append(("lines", 0, ends.ravel()))
             frame.line_ends = ends.size
         frame.stats.draw_calls = len(frame.draws) + bool(frame.line_ends)
@@ -132,8 +130,8 @@ class Canvas:
             if self._differs(f"layer {name}", (items.slots_version, rows.tobytes())):
                 frame.writes.append((name, len(items), rows))
 
-    def _find_flat_runs(self, layers: Layers, sources: Array) -> list[tuple[int, int]]:
-        """Where each flat layer's chunks start in the stream, and which layer it is. Sorting keeps them together."""
+    def _find_layer_runs(self, layers: Layers, sources: Array) -> list[tuple[int, int]]:
+        """Where each layer with a draw of its own starts in the stream, and which it is. Sorting keeps it whole."""
         return sorted(
             (int((sources == span.start).argmax()), number)
             for number, ((_, drawing), span) in enumerate(zip(layers, self._stream.spans, strict=True))
@@ -141,18 +139,17 @@ class Canvas:
         )
 
     def _batch(self, layers: Layers, frame: Frame) -> None:
-        """Only a flat layer ends a run of pictures."""
+        """Only a layer with a draw of its own ends a run of pictures."""
         items, stats, done = self._items, frame.stats, 0
         style = Style(linear=items.any_linear, styled=self._pictures.animated)
-        for first, number in self._flat_runs:
+        for first, number in self._layer_runs:
             slot, drawing = layers[number]
             if first > done:
-                frame.draws.append(Draw(done, first - done, style))
-            own_style = drawing.style(items.linear.item(slot), self._layer_colors[number])
-            frame.draws.append(Draw(first, len(drawing.instances), own_style, drawing.flat.sheet))
+                frame.draws.append(Draw("picture", 4, done, first - done, style))
+            frame.draws.append(drawing.draw(first, items.linear.item(slot), self._layer_colors[number]))
             done = first + len(drawing.instances)
-            stats.chunks_drawn += len(drawing.instances)
+            stats.chunks_drawn += drawing.chunks
         if self._count > done:
-            frame.draws.append(Draw(done, self._count - done, style))
+            frame.draws.append(Draw("picture", 4, done, self._count - done, style))
         stats.sprites_drawn = len(self._sprites.shown)
-        stats.tiles_drawn = self._count - stats.sprites_drawn - stats.chunks_drawn
+        stats.tiles_drawn = sum(len(drawing.instances) for _, drawing in layers if drawing.loose)

@@ -1,106 +1,51 @@
-"""The fast way to draw a layer: a quad for each chunk, whose pixels look their cells up.
+"""The fastest way to draw a layer: a quad for each chunk, whose pixels look their cells up.
 
-Chunks stay on the GPU until the room is needed, so a still or scrolling map costs nothing for each tile.
+It serves while every tile in view exactly fills a square cell.
 """
 
 import numpy as np
-from mainframe_ecs.components.arrays import Array, grown
-from mainframe_ecs.components.errors import AdapterError
+
+from mainframe_ecs.components.affine import Bounds
 from mainframe_ecs.components.tiles.layer import TileMapLayer
-from mainframe_ecs.components.tiles.tile_table import PICTURE, PICTURE_BITS, Trait
-from mainframe_ecs.systems.canvas.frame import INSTANCE, MAX_TEXTURE, CellSheet, CellUpload, Frame
-
-_LEAST_CELLS = 1 << 18  # resident for each layer: 1 MiB, or about thirty screens of 16 px tiles
-
-
-def drawn_codes(layer: TileMapLayer, slots: Array) -> Array:
-    """Some chunks' codes, with hidden cells empty."""
-    codes = layer._codes(slots)
-    if (hidden := layer._pool.planes.get("hidden")) is not None:
-        codes = np.where(hidden[slots], np.uint32(Trait.SEE_THROUGH), codes)
-    return codes
-
-
-def with_phases(codes: Array, x: Array, y: Array) -> Array:
-    """Codes whose traits give way to a number that is random, but always the same for a cell."""
-    mixed = (x * 0x1E3779B97F4A7C15 + y * 0x42B2AE3D27D4EB4F).view(np.uint64)
-    mixed = (mixed ^ mixed >> np.uint64(29)) * np.uint64(0xBF58476D1CE4E5B9)
-    return np.asarray(codes & PICTURE | (mixed >> np.uint64(56)).astype(np.uint32) << PICTURE_BITS)
+from mainframe_ecs.components.tiles.tile_table import Trait
+from mainframe_ecs.systems.canvas.frame import INSTANCE, Frame
+from mainframe_ecs.systems.canvas.resident import ResidentChunks
 
 
 class FlatTiles:
-    """Arrays by the pool's slot say what the GPU has of each chunk. A chunk's row is its place there."""
+    """Its instances are placed in chunks, measured from `corner`."""
 
-    _row: Array
-    _version: Array
-    _traits: Array
-    _last_used: Array  # by row, a frame number
-    _frame_number: int
+    kind, vertices = "chunk", 4
 
-    def __init__(self, layer: TileMapLayer) -> None:
-        self._layer, self._pool = layer, layer._pool
-        self._start(0)
+    def __init__(self, layer: TileMapLayer, resident: ResidentChunks) -> None:
+        self._pool, self._grid, self._resident = layer._pool, layer._grid, resident
+        self._key: object = None
+        self._slots_key: object = None
+        self._moves = -1
+        self.instances, self.corner, self.traits = np.zeros(0, INSTANCE), 0j, 0
 
-    def upload(self, slots: Array, frame: Frame) -> int:
-        """Make some chunks resident. Returns their traits."""
-        pool = self._pool
-        if len(slots) > self.sheet.capacity or self.sheet.colored != ("color" in pool.planes):
-            self._start(len(slots))
-        if len(self._version) < pool.count:
-            self._version, self._traits = (grown(a, len(pool.cells)) for a in (self._version, self._traits))
-            self._row = grown(self._row, len(pool.cells), -1)
-        self._frame_number += 1
-        rows = self._row.take(slots)
-        self._last_used[rows[rows >= 0]] = self._frame_number
-        stale = slots[self._version.take(slots) != pool.versions[slots]]
-        self._find_rows(stale[self._row.take(stale) < 0])
-        for batch in pool.batches(stale):
-            self._send(batch, frame)
-        return int(np.bitwise_or.reduce(self._traits.take(slots)))
+    @property
+    def chunks(self) -> int:
+        return len(self.instances)
 
-    def instances(self, slots: Array) -> tuple[Array, complex]:
-        """The chunks' quads, placed in chunks from a corner, and that corner."""
-        coords = self._pool.records["coords"][slots].astype(np.float64).view(np.complex128)[:, 0]
-        instances = np.empty(len(slots), INSTANCE)
-        corner = complex(coords[len(coords) // 2])
-        instances["place"], instances["picture"] = coords - corner, self._row.take(slots)
-        return instances, corner
+    def update(self, centres: Bounds, frame: Frame) -> bool:
+        """`centres` holds those of the cells that can show. Returns whether it can draw them."""
+        pool, resident = self._pool, self._resident
+        chunks = pool.chunk_range(self._grid.cell_range(centres))
+        if (chunks, pool.clock, resident.moves) != self._key:
+            if self._slots_key != (chunks, pool.layout):
+                self._slots, self._slots_key = pool.slots_in(chunks), (chunks, pool.layout)
+                self._moves = -1
+            self.traits = resident.upload(self._slots, frame)
+            if self._moves != resident.moves:
+                self._place()
+            self._key, self._moves = (chunks, pool.clock, resident.moves), resident.moves
+        return not self.traits & Trait.LOOSE
 
-    def _start(self, needed: int) -> None:
-        cells = self._pool.edge**2
-        most = MAX_TEXTURE // cells * MAX_TEXTURE
-        if needed > most:
-            raise AdapterError(f"{needed * cells} cells are in view, and {most * cells} can be; zoom in")
-        capacity = min(max(needed + needed // 2, _LEAST_CELLS // cells), most)
-        self.sheet = CellSheet(self._pool.edge, capacity, "color" in self._pool.planes)
-        self._row, self._version, self._traits = (np.zeros(0, np.int32), np.zeros(0, np.int64), np.zeros(0, np.uint32))
-        self._tenant, self._last_used = np.full(capacity, -1, np.int32), np.zeros(capacity, np.int64)
-        self._frame_number = 0
-
-    def _find_rows(self, slots: Array) -> None:
-        if len(slots):
-            rows = np.sort(self._last_used.argsort(kind="stable")[: len(slots)])
-            evicted = self._tenant[rows]
-            self._row[evicted[evicted >= 0]], self._version[evicted[evicted >= 0]] = -1, 0
-            self._tenant[rows], self._row[slots], self._last_used[rows] = slots, rows, self._frame_number
-
-    def _send(self, slots: Array, frame: Frame) -> None:
-        pool, rows = self._pool, self._row.take(slots)
-        codes = drawn_codes(self._layer, slots).reshape(len(slots), -1)
-        self._traits[slots] = traits = np.bitwise_or.reduce(codes, axis=1)
-        self._version[slots] = pool.versions[slots]
-        if (traits & Trait.RANDOM_START).any():
-            corners, (y, x) = (
-                pool.records["coords"][slots].astype(np.int64) * pool.edge,
-                np.divmod(np.arange(pool.edge**2), pool.edge),
-            )
-            codes = with_phases(codes, corners[:, :1] + x, corners[:, 1:] + y)
-        colors = pool.planes["color"][slots].reshape(codes.shape) if self.sheet.colored else None
-        # One upload for each run of rows. Rows past the texture's height go on in the next column.
-        breaks = ((np.diff(rows) != 1) | (rows[1:] % MAX_TEXTURE == 0)).nonzero()[0] + 1
-        for start, stop in zip([0, *breaks.tolist()], [*breaks.tolist(), len(rows)], strict=True):
-            run = slice(start, stop)
-            frame.cells.append(
-                CellUpload(self.sheet, int(rows[start]), codes[run], None if colors is None else colors[run])
-            )
-        frame.stats.chunks_uploaded += len(slots)
+    def _place(self) -> None:
+        coords = self._pool.records["coords"][self._slots].astype(np.float64).view(np.complex128)[:, 0]
+        self.instances, self.corner = (
+            np.zeros(len(coords), INSTANCE),
+            complex(coords[len(coords) // 2] if len(coords) else 0),
+        )
+        self.instances["place"], self.instances["picture"] = coords - self.corner, self._resident.rows(self._slots)

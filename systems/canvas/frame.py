@@ -9,6 +9,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 import numpy as np
+
 from mainframe_ecs.components.arrays import Array
 
 # `picture` counts from the look's `first_picture`. Above its 22 bits are 8 of animation phase and two flips.
@@ -29,6 +30,14 @@ PICTURE = np.dtype(
 )
 # One frame of a tile's animation, shown until the share `end` of the cycle.
 STEP = np.dtype([("region", "f4", 4), ("end", "f4"), ("page", "u4"), ("cycle", "u4"), ("scatter", "f4")])
+# A window of cells in drawing order. For each of its chunks, the chunk's row on the GPU follows it as int32.
+LATTICE = np.dtype(
+    [
+        *[("columns", "i4"), ("edge", "i4"), ("chunks_across", "i4"), ("unused", "i4")],
+        *[("first_cells", "i4", (2, 2)), ("along", "i4", 2), ("down", "i4", 2)],  # of two rows; `down` skips one
+        *[("first_centres", "c8", 2), ("pitch", "c8")],
+    ]
+)
 LINE_END = np.dtype([("place", "c8"), ("color", "u1", 4)])
 
 MAX_TEXTURE = 8192  # WebGPU's default limit
@@ -44,8 +53,10 @@ class Style(NamedTuple):
 
 
 class Draw(NamedTuple):
-    """A run of instances: pictures or, with `cells`, the chunks of one flat layer."""
+    """A run of instances, of the kind "picture" or, for one layer and its `cells`, "chunk" or "row"."""
 
+    kind: str
+    vertices: int  # for each instance
     first: int
     length: int
     style: Style
@@ -72,7 +83,7 @@ class RenderStats:
 
     draw_calls: int = 0
     sprites_drawn: int = 0
-    tiles_drawn: int = 0  # one by one; the tiles of flat layers are in `chunks_drawn`
+    tiles_drawn: int = 0  # one by one; the tiles of other layers are in `chunks_drawn`
     chunks_drawn: int = 0
     chunks_uploaded: int = 0
     bytes_uploaded: int = 0
@@ -87,6 +98,7 @@ class Frame:
     images: list[tuple[tuple[int, int, int], Array]] = field(default_factory=list)  # (x, y, page), pixels
     corners: Array | None = None  # for each tile picture, its place in the pages, packed for flat layers
     cells: list[CellUpload] = field(default_factory=list)
+    lattices: list[tuple[CellSheet, Array]] = field(default_factory=list)
     draws: list[Draw] = field(default_factory=list)
     line_ends: int = 0
     stats: RenderStats = field(default_factory=RenderStats)

@@ -8,6 +8,7 @@ from collections.abc import Callable
 from typing import Any, NamedTuple
 
 import numpy as np
+
 from mainframe_ecs.components.arrays import Array, Rows, as_slice, pick
 from mainframe_ecs.components.camera import Viewport
 from mainframe_ecs.components.canvas_item import MAX_Z, CanvasItem, TextureFilter

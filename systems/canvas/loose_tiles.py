@@ -1,17 +1,20 @@
 """The general way to draw a layer: an instance for each tile, in one order with the sprites.
 
+Y-sorted layers need it, and tiles with a z of their own. For thinly scattered tiles it is also the cheapest.
+
 The instances cover a window somewhat larger than the view, and serve until the view leaves it or a chunk in it
 changes. They are gathered a few chunks at a time into reused arrays, so that scrolling allocates little.
 """
 
 import numpy as np
+
 from mainframe_ecs.components.affine import Bounds
 from mainframe_ecs.components.arrays import Array, Scratch
 from mainframe_ecs.components.tiles.layer import TileMapLayer
 from mainframe_ecs.components.tiles.tile_table import PICTURE, Trait
-from mainframe_ecs.systems.canvas.flat_tiles import drawn_codes, with_phases
 from mainframe_ecs.systems.canvas.frame import INSTANCE
 from mainframe_ecs.systems.canvas.ordering import gather, sort_by
+from mainframe_ecs.systems.canvas.resident import drawn_codes, with_phases
 
 _MARGIN_TILES = 6
 _BATCH_CELLS = 1024
@@ -30,21 +33,17 @@ class LooseTiles:
         self._key: object = None
         self._clock, self._y_sorted = -1, False
 
-    def update(self, view: Bounds, y_sorted: bool) -> bool:
-        """`view` holds the centres of the cells that can show. Returns whether the instances changed."""
+    def update(self, centres: Bounds, y_sorted: bool) -> None:
+        """`centres` holds those of the cells that can show. `instances` is a new object if they changed."""
         pool, grid = self._pool, self._layer._grid
-        margin = [_MARGIN_TILES * side for side in grid.tile_size] * 2
-        if not (self._window.contains(view) and view.grown(*(3 * side for side in margin)).contains(self._window)):
-            self._window, self._clock = view.grown(*margin), -1
-        if self._clock == pool.clock and y_sorted == self._y_sorted:
-            return False
-        self._clock, self._y_sorted = pool.clock, y_sorted
-        slots = pool.slots_in(pool.chunk_range(grid.cell_range(self._window)))
-        if (key := (self._window, y_sorted, pool.versions[slots].tobytes())) == self._key:
-            return False
-        self._key = key
-        self._sort(*self._collect(slots))
-        return True
+        if not self._window.serves(centres, margin := _MARGIN_TILES * grid.size):
+            self._window, self._clock = centres.padded(margin), -1
+        if self._clock != pool.clock or y_sorted != self._y_sorted:
+            self._clock, self._y_sorted = pool.clock, y_sorted
+            slots = pool.slots_in(pool.chunk_range(grid.cell_range(self._window)))
+            if (key := (self._window, y_sorted, pool.versions[slots].tobytes())) != self._key:
+                self._key = key
+                self._sort(*self._collect(slots))
 
     def _collect(self, slots: Array) -> tuple[Array, Array, Array]:
         """The window's tiles in any order, and the two keys to order them by."""

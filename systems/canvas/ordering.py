@@ -1,6 +1,7 @@
 """Sorting instances without allocating."""
 
 import numpy as np
+
 from mainframe_ecs.components.arrays import Array, Scratch
 
 Y_STEPS = 4096  # in a pixel: y-sort keys closer than this tie, and keep their tree order

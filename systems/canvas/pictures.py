@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 import numpy as np
+
 from mainframe_ecs.components.arrays import Array
 from mainframe_ecs.components.sprites.reel import Reel
 from mainframe_ecs.components.sprites.sprite import Sprite, source_regions

@@ -1,6 +1,7 @@
 """Sprites on the canvas: their looks, their instances, and which of them the view can see."""
 
 import numpy as np
+
 from mainframe_ecs.components.affine import Affine, Bounds
 from mainframe_ecs.components.arrays import Array, Scratch, as_complex, pick
 from mainframe_ecs.components.sprites.animated_sprite import AnimatedSprite

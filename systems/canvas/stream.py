@@ -5,6 +5,7 @@ sources from it in tree order, sorts those once for each depth of y-sorting, and
 """
 
 import numpy as np
+
 from mainframe_ecs.components.affine import Affine
 from mainframe_ecs.components.arrays import Array, Scratch, dot, grown
 from mainframe_ecs.components.canvas_item import MAX_Z

@@ -32,6 +32,18 @@ struct Step {
     scatter: f32,
 }
 
+struct Lattice {
+    columns: i32,
+    edge: i32,
+    chunks_across: i32,
+    first_cells: array<vec2i, 2>,
+    along: vec2i,
+    down: vec2i,
+    first_centres: array<vec2f, 2>,
+    pitch: vec2f,
+    rows: array<i32>,
+}
+
 struct Instance {
     @location(0) place: vec2f,
     @location(1) picture: u32,
@@ -54,6 +66,7 @@ const FIT_TILES = 4u;
 @group(0) @binding(8) var corners: texture_2d<u32>;
 @group(1) @binding(0) var cells: texture_2d<u32>;
 @group(1) @binding(1) var cell_colors: texture_2d<f32>;
+@group(1) @binding(2) var<storage> lattice: Lattice;
 
 fn screen_to_clip(pixel: vec2f) -> vec4f {
     return vec4f(pixel / view.size * vec2f(2.0, -2.0), 0.0, 1.0);
@@ -108,6 +121,10 @@ struct Quad {
 
 @vertex
 fn picture_vertex(@builtin(vertex_index) vertex: u32, instance: Instance) -> Quad {
+    return picture_corner(vertex, instance);
+}
+
+fn picture_corner(vertex: u32, instance: Instance) -> Quad {
     let fit = fits[instance.look];
     var picture = pictures[fit.first_picture + (instance.picture & PICTURE)];
     if STYLED && picture.animation != 0u {
@@ -137,6 +154,27 @@ fn picture_vertex(@builtin(vertex_index) vertex: u32, instance: Instance) -> Qua
 fn picture_fragment(quad: Quad) -> @location(0) vec4f {
     let linear = (quad.page_and_flags.y & FIT_LINEAR) != 0u;
     return sample_region(quad.region.xy + quad.at, quad.region, quad.page_and_flags.x, linear) * quad.color;
+}
+
+// Layers drawn in rows: one instance, and six vertices for each cell of the window
+
+@vertex
+fn row_vertex(@builtin(vertex_index) vertex: u32, layer: Instance) -> Quad {
+    let place = i32(vertex / 6u) % lattice.columns;
+    let row = i32(vertex / 6u) / lattice.columns;
+    let cell = lattice.first_cells[row & 1] + place * lattice.along + (row >> 1u) * lattice.down;
+    let chunk = cell / lattice.edge;
+    let inside = cell - chunk * lattice.edge;
+    let slot = lattice.rows[chunk.y * lattice.chunks_across + chunk.x];
+    let address = vec2i(((max(slot, 0) >> 13u) * lattice.edge + inside.y) * lattice.edge + inside.x, slot & 8191);
+    let code = select(0u, textureLoad(cells, address, 0).x, slot >= 0);
+    let centre = lattice.first_centres[row & 1] + vec2f(vec2i(place, row >> 1u)) * lattice.pitch;
+    let corner = vertex % 6u % 3u + vertex % 6u / 3u;
+    var quad = picture_corner(corner, Instance(centre, code, layer.look));
+    if COLORED {
+        quad.color *= textureLoad(cell_colors, address, 0);
+    }
+    return quad;
 }
 
 // Flat layers

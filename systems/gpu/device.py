@@ -8,6 +8,7 @@ from importlib import resources
 from typing import Any
 
 import wgpu
+
 from mainframe_ecs.components.errors import AdapterError
 from mainframe_ecs.systems.canvas.frame import INSTANCE, LINE_END, Style
 
@@ -33,11 +34,13 @@ class Device:
             {"texture": {"view_dimension": "2d-array"}},
             {"texture": {"sample_type": "uint"}},
         )
-        self.cells_layout = self._layout({"texture": {"sample_type": "uint"}}, {"texture": {}})
+        self.cells_layout = self._layout(
+            {"texture": {"sample_type": "uint"}}, {"texture": {}}, {"buffer": {"type": "read-only-storage"}}
+        )
         self._pipelines: dict[tuple[str, Style, str], Any] = {}
 
     def pipeline(self, kind: str, style: Style, target_format: str) -> Any:
-        """`kind` is "picture", "chunk" or "line"."""
+        """`kind` is "picture", "chunk", "row" or "line"."""
         if (key := (kind, style, target_format)) not in self._pipelines:
             self._pipelines[key] = self._build(*key)
         return self._pipelines[key]
@@ -60,7 +63,7 @@ class Device:
         )
         stride, step, formats = _LINE_ENDS if kind == "line" else _INSTANCES
         attributes = [{"format": name, "offset": at, "shader_location": n} for n, (name, at) in enumerate(formats)]
-        groups = [self.shared_layout, self.cells_layout] if kind == "chunk" else [self.shared_layout]
+        groups = [self.shared_layout, self.cells_layout] if kind in ("chunk", "row") else [self.shared_layout]
         return self.gpu.create_render_pipeline(
             layout=self.gpu.create_pipeline_layout(bind_group_layouts=groups),
             vertex={
@@ -68,10 +71,10 @@ class Device:
                 "entry_point": f"{kind}_vertex",
                 "buffers": [{"array_stride": stride, "step_mode": step, "attributes": attributes}],
             },
-            primitive={"topology": "line-list" if kind == "line" else "triangle-strip"},
+            primitive={"topology": {"line": "line-list", "row": "triangle-list"}.get(kind, "triangle-strip")},
             fragment={
                 "module": module,
-                "entry_point": f"{kind}_fragment",
+                "entry_point": "picture_fragment" if kind == "row" else f"{kind}_fragment",
                 "targets": [{"format": target_format, "blend": None if style.opaque else _MIX}],
             },
         )

@@ -1,6 +1,7 @@
 """A picture in GPU memory to draw into and read back."""
 
 import numpy as np
+
 from mainframe_ecs.components.arrays import Array
 from mainframe_ecs.components.errors import AdapterError
 from mainframe_ecs.systems.canvas.frame import MAX_TEXTURE

@@ -4,6 +4,7 @@ import weakref
 from typing import Any
 
 import numpy as np
+
 from mainframe_ecs.components.arrays import Array, grown
 from mainframe_ecs.components.errors import AdapterError
 from mainframe_ecs.systems.canvas.frame import MAX_TEXTURE, CellSheet, CellUpload, Frame, Style
@@ -17,7 +18,7 @@ class Painter:
     def __init__(self, device: Device) -> None:
         self._device = device
         self._buffers = {name: self._new_buffer(name, 256) for name in _USAGES}
-        self._sheets: weakref.WeakKeyDictionary[CellSheet, tuple[Any, Any, Any]] = weakref.WeakKeyDictionary()
+        self._sheets: weakref.WeakKeyDictionary[CellSheet, _Sheet] = weakref.WeakKeyDictionary()
         self._pages = self._new_pages((1, 1, 1))
         self._corners = device.texture((1, 1, 1), "r32uint")
         self._shared_group: Any = None
@@ -39,6 +40,9 @@ class Painter:
             )
         for upload in frame.cells:
             self._write_cells(upload)
+        for sheet, lattice in frame.lattices:
+            self._sheet(sheet).write_lattice(lattice)
+            self._bytes += lattice.nbytes
         frame.stats.bytes_uploaded = self._bytes
 
     def flush(self) -> None:
@@ -61,11 +65,11 @@ class Painter:
         commands = encoder.begin_render_pass(color_attachments=[{"view": target.create_view(), **clear}])
         commands.set_bind_group(0, self._shared_group)
         for draw in frame.draws:
-            commands.set_pipeline(device.pipeline("chunk" if draw.cells else "picture", draw.style, target.format))
+            commands.set_pipeline(device.pipeline(draw.kind, draw.style, target.format))
             if draw.cells:
-                commands.set_bind_group(1, self._sheets[draw.cells][2])
+                commands.set_bind_group(1, self._sheets[draw.cells].group)
             commands.set_vertex_buffer(0, self._buffers["instances"])
-            commands.draw(4, draw.length, 0, draw.first)
+            commands.draw(draw.vertices, draw.length, 0, draw.first)
         if frame.line_ends:
             commands.set_pipeline(device.pipeline("line", Style(), target.format))
             commands.set_vertex_buffer(0, self._buffers["lines"])
@@ -104,19 +108,33 @@ class Painter:
         self._bytes += rows.nbytes
 
     def _write_cells(self, upload: CellUpload) -> None:
-        device, sheet = self._device, upload.sheet
-        if sheet not in self._sheets:
-            size = -(-sheet.capacity // MAX_TEXTURE) * sheet.edge**2, min(sheet.capacity, MAX_TEXTURE), 1
-            codes, colors = (
-                device.texture(size, "r32uint"),
-                device.texture(size if sheet.colored else (1, 1, 1), "rgba8unorm"),
-            )
-            self._sheets[sheet] = (
-                codes,
-                colors,
-                device.bind(device.cells_layout, codes.create_view(), colors.create_view()),
-            )
-        column, row = divmod(upload.first_row, MAX_TEXTURE)
-        for texture, rows in zip(self._sheets[sheet], (upload.codes, upload.colors), strict=False):
+        sheet, (column, row) = self._sheet(upload.sheet), divmod(upload.first_row, MAX_TEXTURE)
+        for texture, rows in ((sheet.codes, upload.codes), (sheet.colors, upload.colors)):
             if rows is not None:
-                self._write_texture(texture, (column * sheet.edge**2, row, 0), rows)
+                self._write_texture(texture, (column * upload.sheet.edge**2, row, 0), rows)
+
+    def _sheet(self, name: CellSheet) -> "_Sheet":
+        if name not in self._sheets:
+            self._sheets[name] = _Sheet(self._device, name)
+        return self._sheets[name]
+
+
+class _Sheet:
+    """One layer's resident chunks, a chunk to a row. Past the texture's height they go on in a new column."""
+
+    def __init__(self, device: Device, name: CellSheet) -> None:
+        size = -(-name.capacity // MAX_TEXTURE) * name.edge**2, min(name.capacity, MAX_TEXTURE), 1
+        self._device = device
+        self.codes = device.texture(size, "r32uint")
+        self.colors = device.texture(size if name.colored else (1, 1, 1), "rgba8unorm")
+        self._bind(1024)
+
+    def write_lattice(self, data: Array) -> None:
+        if data.nbytes > self._lattice.size:
+            self._bind(2 * data.nbytes)
+        self._device.queue.write_buffer(self._lattice, 0, data)
+
+    def _bind(self, lattice_bytes: int) -> None:
+        self._lattice = self._device.gpu.create_buffer(size=lattice_bytes, usage="STORAGE | COPY_DST")
+        views = self.codes.create_view(), self.colors.create_view()
+        self.group = self._device.bind(self._device.cells_layout, *views, {"buffer": self._lattice})

@@ -4,6 +4,7 @@ Box2D's sensors never meet kinematic bodies, so the overlaps are tested here.
 """
 
 import numpy as np
+
 from mainframe_ecs.components.arrays import Array
 from mainframe_ecs.components.physics.bodies import Area
 from mainframe_ecs.components.physics.signals import AreaEntered, AreaExited

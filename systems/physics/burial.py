@@ -1,6 +1,7 @@
 """Characters inside solid tiles. They feel only the outline, so one that is wholly inside needs a way out."""
 
 import numpy as np
+
 from mainframe_ecs.components.arrays import Array, dot
 from mainframe_ecs.components.tiles.solids import SOLID
 from mainframe_ecs.systems.physics import convex

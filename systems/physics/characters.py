@@ -1,6 +1,7 @@
 """Characters: one batched move a tick, with platforms and one-way floors. `sliding` has the rules."""
 
 import numpy as np
+
 from mainframe_ecs.components.arrays import Array, dot
 from mainframe_ecs.components.physics.bodies import CharacterBody, KinematicBody, PlatformOnLeave
 from mainframe_ecs.components.physics.signals import Hit

@@ -1,6 +1,7 @@
 """Every collider in the world as flat arrays, for queries, characters, areas and Box2D to share."""
 
 import numpy as np
+
 from mainframe_ecs.components.affine import Affine
 from mainframe_ecs.components.arrays import Array, spread
 from mainframe_ecs.components.physics.bodies import Area, CharacterBody, KinematicBody, RigidBody

@@ -3,6 +3,7 @@
 from typing import Any
 
 import numpy as np
+
 from mainframe_ecs.components.arrays import Array, dot
 from mainframe_ecs.components.physics.signals import ContactBegan, ContactEnded
 from mainframe_ecs.components.storage.store import Store

@@ -9,6 +9,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
+
 from mainframe_ecs.components.affine import Affine
 from mainframe_ecs.components.arrays import Array, dot, spread
 from mainframe_ecs.components.physics.shapes import Piece

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 
 import numpy as np
+
 from mainframe_ecs.components.affine import Bounds
 from mainframe_ecs.components.arrays import Array
 from mainframe_ecs.components.storage.store import Store

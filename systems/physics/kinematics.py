@@ -1,6 +1,7 @@
 """Kinematic bodies, which go where they are told."""
 
 import numpy as np
+
 from mainframe_ecs.components.physics.bodies import KinematicBody
 from mainframe_ecs.components.storage.ids import INDEX
 from mainframe_ecs.components.storage.store import Store

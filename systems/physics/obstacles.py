@@ -6,6 +6,7 @@ A pair is a set of planes around the places that the character's origin may not 
 from typing import NamedTuple
 
 import numpy as np
+
 from mainframe_ecs.components.arrays import Array, dot
 from mainframe_ecs.components.tiles.solids import SOLID
 from mainframe_ecs.systems.physics import convex

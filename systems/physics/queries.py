@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+
 from mainframe_ecs.components.affine import Bounds
 from mainframe_ecs.components.arrays import Array, dot
 from mainframe_ecs.components.physics.signals import Hit

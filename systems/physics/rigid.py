@@ -7,6 +7,7 @@ kinematic for kinematic bodies and characters. The arrays here follow the rows o
 from typing import Any
 
 import numpy as np
+
 from mainframe_ecs.components.affine import Affine
 from mainframe_ecs.components.arrays import Array, as_pairs
 from mainframe_ecs.components.physics.bodies import CharacterBody, RigidBody

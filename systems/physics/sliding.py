@@ -1,6 +1,7 @@
 """The rules of move-and-slide, for all characters at once. Vectors are complex."""
 
 import numpy as np
+
 from mainframe_ecs.components.arrays import Array, cross, dot
 from mainframe_ecs.components.physics.bodies import MotionMode
 from mainframe_ecs.components.storage.selection import Selection

@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 import numpy as np
+
 from mainframe_ecs.components.arrays import Array
 from mainframe_ecs.components.tiles.solids import SOLID
 from mainframe_ecs.systems.physics.convex import clip_motion

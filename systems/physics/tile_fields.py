@@ -8,6 +8,7 @@ from collections.abc import Callable
 from typing import TypeAlias
 
 import numpy as np
+
 from mainframe_ecs.components.affine import IDENTITY, Affine, Bounds
 from mainframe_ecs.components.arrays import Array, spread
 from mainframe_ecs.components.storage.ids import INDEX
@@ -39,7 +40,6 @@ class TileField:
         self.version = stamp()
         self._clock = self.pool.clock
         self._cache: dict[Builder, dict[int, Array]] = {}
-        self._extent: tuple[int, Bounds] | None = None
         away = -(-ring_of(layer, solids) // self.pool.edge)
         self._around = [key_of(x, y) for x in range(-away, away + 1) for y in range(-away, away + 1)]
 
@@ -111,12 +111,7 @@ class TileField:
 
     def extent(self) -> Bounds:
         """A box of the world around everything solid."""
-        if self._extent is None or self._extent[0] != self.pool.layout:
-            coords, edge = self.pool.live_records["coords"].astype(np.int64), self.pool.edge
-            (left, top), (right, bottom) = coords.min(axis=0).tolist(), coords.max(axis=0).tolist()
-            cells = left * edge, top * edge, right * edge + edge - 1, bottom * edge + edge - 1
-            self._extent = self.pool.layout, self.solids.around(self.grid.bounds(cells))
-        return self.transform.bounds(self._extent[1])
+        return self.transform.bounds(self.solids.around(self.grid.bounds(self.pool.extent())))
 
     def pieces(self, rows: Array) -> Convex:
         """Rows of solid pieces, in the world."""

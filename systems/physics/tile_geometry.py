@@ -7,6 +7,7 @@ The first columns are the same for all: the item's box, and its one-way margin.
 import math
 
 import numpy as np
+
 from mainframe_ecs.components.arrays import Array, spread
 from mainframe_ecs.components.tiles.layer import TileMapLayer
 from mainframe_ecs.components.tiles.merging import merge_cells

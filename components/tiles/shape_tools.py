@@ -1,0 +1,142 @@
+"""Lines, regions and patterns of cells, on every tile shape."""
+
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from mainframe_ecs.components import checks
+from mainframe_ecs.components.arrays import Array, frozen
+from mainframe_ecs.components.tiles.cell import EMPTY_BITS, FLIP_H, FLIP_V, transposed
+from mainframe_ecs.components.tiles.cell_map import CellMap, Coords, checked_block
+from mainframe_ecs.components.tiles.grid import CellRange, TileGrid, TileShape, as_range, as_rect, overlap, widened
+
+_FOUR_SIDES = [[0, 1, 0], [1, 1, 1], [0, 1, 0]]
+_SIX_SIDES = [[0, 1, 1], [1, 1, 1], [1, 1, 0]]
+_FIRST_WINDOW = 32
+MAX_LINE = 1 << 24
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class TilePattern:
+    """Cells copied from a layer by `get_pattern`. Flips and turns give a new pattern, and turn the tiles too."""
+
+    _across: Array
+    _down: Array
+    _cells: Array
+    _shape: TileShape
+
+    def __len__(self) -> int:
+        return len(self._cells)
+
+    def flipped(self, *, h: bool = False, v: bool = False) -> "TilePattern":
+        cells = self._cells.copy()
+        cells["alternative"] ^= np.uint16(FLIP_H * bool(h) | FLIP_V * bool(v))
+        return self._moved(-self._across if h else self._across, -self._down if v else self._down, cells)
+
+    def transposed(self) -> "TilePattern":
+        if self._shape not in (TileShape.SQUARE, TileShape.ISOMETRIC):
+            raise ValueError(f"{self._shape.name} cells do not fit after a quarter turn; flip them, or give two turns")
+        cells = self._cells.copy()
+        cells["alternative"] = transposed(cells["alternative"])
+        return self._moved(self._down, self._across, cells)
+
+    def rotated(self, turns: int = 1) -> "TilePattern":
+        """Turned clockwise by quarter turns."""
+        turns = checks.integer(turns, "turns") % 4
+        pattern = self.transposed().flipped(h=True) if turns & 1 else self
+        return pattern.flipped(h=True, v=True) if turns & 2 else pattern
+
+    def _moved(self, across: Array, down: Array, cells: Array) -> "TilePattern":
+        """With its top-left corner at zero. Only steps that stay on the lattice are taken."""
+        if len(cells):
+            left, top = across.min(), down.min()
+            if self._shape is not TileShape.SQUARE:
+                left -= (left + top + across[0] + down[0]) & 1
+            across, down = across - left, down - top
+        return replace(self, _across=frozen(across), _down=frozen(down), _cells=frozen(cells))
+
+
+def copy_pattern(cells: CellMap, x: Array, y: Array) -> TilePattern:
+    found = cells.get_cells(np.column_stack([x, y]))
+    across, down = cells._grid.to_screen_steps(x, y)
+    return TilePattern(across, down, found, cells._grid.shape)._moved(across, down, found)
+
+
+def paste_pattern(cells: CellMap, origin: Coords, pattern: TilePattern) -> None:
+    grid = cells._grid
+    if (pattern._shape is TileShape.SQUARE) != grid.is_square:
+        raise ValueError(f"the pattern is of {pattern._shape.name} cells; paste it on a layer of that shape")
+    left, top = grid.to_screen_steps(*origin)
+    used = pattern._cells["source"] >= 0
+    places = grid.from_screen_steps(pattern._across[used] + left, pattern._down[used] + top)
+    cells.set_cells(np.column_stack(places), pattern._cells[used])
+
+
+def line(grid: TileGrid, start: Coords, end: Coords, *, connected: bool) -> Array:
+    (a, b), (last_a, last_b) = grid.to_axial(*start), grid.to_axial(*end)
+    along, across, six_sided = last_a - a, last_b - b, len(grid.sides) == 6
+    length = max(abs(along), abs(across), abs(along + across) * six_sided)
+    if length > MAX_LINE:
+        raise ValueError(f"the line from {start} to {end} has over {MAX_LINE} cells; draw it in parts")
+    if connected and not six_sided:
+        length = abs(along) + abs(across)
+    steps = np.arange(length + 1)
+
+    def share(total: int) -> Array:
+        return np.asarray((2 * steps * abs(total) + length) // max(2 * length, 1) * np.sign(total))
+
+    # Where each step changes one of two numbers by one, rounding either of them decides the other.
+    if six_sided and length == abs(along + across):
+        first = share(along)
+        second = share(along + across) - first
+    elif six_sided:
+        first, second = share(along), share(across)
+    elif connected:
+        first = share(along)
+        second = (steps - np.abs(first)) * np.sign(across)
+    else:
+        first, second = share(along), share(across)
+    return np.column_stack(grid.from_axial(a + first, b + second))
+
+
+def rectangle(rect: Any, *, filled: bool) -> Array:
+    left, top, width, height = checked_block(rect)
+    inside = np.ones((height, width), bool)
+    inside[1:-1, 1:-1] = filled
+    return np.argwhere(inside)[:, ::-1] + (left, top)
+
+
+def flood_limits(cells: CellMap, start: Coords, within: Any) -> CellRange:
+    """With nothing to stop it, a flood of empty cells ends a chunk beyond the used ones."""
+    if within is not None:
+        return overlap(as_range(checked_block(within, "within", most=None)), cells._bounds)
+    if cells._bounds is not None:
+        return cells._bounds
+    if cells._pool.get_one(*start) != EMPTY_BITS:
+        return cells._pool.extent()
+    used = cells.get_used_rect()
+    return widened(as_range(used if used[2] else (*start, 1, 1)), cells.chunk_size)
+
+
+def flood(cells: CellMap, start: Coords, limits: CellRange) -> Array:
+    """The equal cells that join `start` by sides. The search widens as needed, so its cost follows the region."""
+    from scipy import ndimage
+
+    grid, wanted, reach = cells._grid, cells._pool.get_one(*start), _FIRST_WINDOW
+    if overlap((*start, *start), limits) != (*start, *start):
+        return np.zeros((0, 2), np.int64)
+    while True:
+        window = overlap(widened((*start, *start), reach), limits)
+        y, x = (cells._pool.get_block(*checked_block(as_rect(window), "the flood")) == wanted).nonzero()
+        x, y = x + window[0], y + window[1]
+        (a, b), (first_a, first_b) = grid.to_axial(x, y), grid.to_axial(*start)
+        alike = np.zeros((np.ptp(b) + 1, np.ptp(a) + 1), bool)
+        alike[places := (b - b.min(), a - a.min())] = True
+        labels, _ = ndimage.label(alike, _SIX_SIDES if len(grid.sides) == 6 else _FOUR_SIDES)
+        joined = labels[places] == labels[first_b - b.min(), first_a - a.min()]
+        x, y = x[joined], y[joined]
+        could_reach = overlap(widened((int(x.min()), int(y.min()), int(x.max()), int(y.max())), 2), limits)
+        if overlap(could_reach, window) == could_reach:
+            return np.column_stack([x, y])
+        reach *= 4

@@ -1,0 +1,119 @@
+"""Painting terrain on a layer: record what was painted, then work out the tiles of those cells and their ring."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from mainframe_ecs.components.arrays import Array
+from mainframe_ecs.components.tiles.cell_map import CellMap
+from mainframe_ecs.components.tiles.grid import CellRange, TileGrid, as_rect, overlap, range_around, widened
+from mainframe_ecs.components.tiles.pool import key_of
+from mainframe_ecs.components.tiles.terrain_rules import KNOWN, LINK_SHIFT, ON_PATH, REACH, TERRAIN, TerrainRules
+from mainframe_ecs.components.tiles.terrain_set import Terrain, TerrainSet
+
+_PATCH = 64  # cells: a scattered stroke is painted in squares of this size
+
+
+def paint(
+    cells: CellMap, x: Array, y: Array, terrain_set: TerrainSet, terrain: Terrain, seed: int, *, as_path: bool
+) -> None:
+    rules, number = terrain_set._rules, terrain_set._number(terrain) + 1
+    if number and not rules.has_tiles_for(number):
+        raise ValueError(f"no tile has the terrain {terrain!r}; give it some with assign or assign_sheet")
+    marks = np.full(len(x), number | KNOWN, np.uint32)
+    if as_path and number and not rules.corners_only:
+        marks |= _links(cells._grid, x, y) | ON_PATH
+    cells._admit_each(x, y)
+    patches = list(_patches(x, y))
+    if cells._supply:  # the surroundings must be known, and a failing provider must find nothing painted
+        pool = cells._pool
+        for some in patches:
+            around = widened(range_around(x[some], y[some]), 2 * REACH)
+            cells._supply.load(pool, pool.keys_in(pool.chunk_range(around)).tolist(), cells._bounds)
+    for some in patches:
+        _paint_patch(cells, rules, x[some], y[some], marks[some], seed)
+
+
+def _links(grid: TileGrid, x: Array, y: Array) -> Array:
+    """For each cell of a path, a bit for each side across which the path goes on."""
+    links, joined = np.zeros(len(x), np.uint32), (x[1:] == x[:-1]) & (y[1:] == y[:-1])
+    for side in grid.sides:
+        next_x, next_y = grid.step(x[:-1], y[:-1], side)
+        goes = (next_x == x[1:]) & (next_y == y[1:])
+        links[:-1][goes] |= 1 << LINK_SHIFT + side // 2
+        links[1:][goes] |= 1 << LINK_SHIFT + (side + 8) % 16 // 2
+        joined |= goes
+    if not joined.all():
+        at = int(joined.argmin())
+        raise ValueError(
+            f"the path jumps from ({x[at]}, {y[at]}) to ({x[at + 1]}, {y[at + 1]}); "
+            "each cell must share a side with the next, as those of get_line(..., connected=True) do"
+        )
+    return links
+
+
+def _patches(x: Array, y: Array) -> Iterator[Array | slice]:
+    """Order does not matter, so cells that are far apart can be painted in turn."""
+    if len(x):
+        _, _, width, height = as_rect(range_around(x, y))
+        if width * height <= 16 * len(x) + _PATCH**2:
+            yield slice(None)
+        else:
+            keys = key_of(x // _PATCH, y // _PATCH)
+            order = keys.argsort(kind="stable")
+            yield from np.split(order, np.diff(keys[order]).nonzero()[0] + 1)
+
+
+def _paint_patch(cells: CellMap, rules: TerrainRules, x: Array, y: Array, marks: Array, seed: int) -> None:
+    pool, table = cells._pool, cells.tile_set._table
+    area = overlap(widened(range_around(x, y), REACH), cells._bounds)
+    window, inner = as_rect(widened(area, REACH)), (slice(REACH, -REACH),) * 2
+    bits = pool.get_block(*window)
+    had = rules.kind_of_row.take(table.rows(bits))
+    remembers = "terrain" in pool.planes or rules.corners_only or bool(marks[0] & ON_PATH)
+    painted = np.append(rules.kinds[:, 0], np.uint8(0)).take(had)
+    at = (y - window[1]) * window[2] + (x - window[0])
+    state = _remembered(cells, window, had, painted, at, marks) if remembers else None
+    painted.reshape(-1)[at] = marks[0] & TERRAIN
+    stroke = np.zeros(bits.shape, bool)
+    stroke.reshape(-1)[at] = True
+
+    kinds = rules.patterns(painted, state if state is not None and (state & ON_PATH).any() else None, area)
+    # A neighbour keeps its tile if that still fits, or if it is no tile of this terrain set.
+    retiled = stroke[inner] | (kinds != had[inner]) & (had[inner] >= 0) & _touching(cells._grid, rules, stroke, area)
+    tiles = np.where(retiled, rules.tiles(kinds, area, seed), bits[inner])
+    if 4 * np.count_nonzero(retiled) > retiled.size:
+        cells._write_block(as_rect(area), tiles)
+    else:
+        rows, columns = retiled.nonzero()
+        cells._admit_each(columns + area[0], rows + area[1])
+        pool.set_many(columns + area[0], rows + area[1], tiles[retiled])
+    if state is not None:
+        rows, columns = retiled.nonzero()
+        kept = state[inner][retiled]
+        pool.set_extra(
+            "terrain",
+            columns + area[0],
+            rows + area[1],
+            np.where(kept, kept, painted[inner][retiled] | np.uint32(KNOWN)),
+        )
+
+
+def _remembered(cells: CellMap, window: CellRange, had: Array, painted: Array, at: Array, marks: Array) -> Array:
+    """The layer's terrain plane with a stroke added. What it held also corrects `painted`."""
+    state = np.zeros(had.shape, np.uint32)
+    if "terrain" in cells._pool.planes:
+        state = cells._pool.get_block(*window, plane="terrain") * (had >= 0)
+        np.copyto(painted, state & TERRAIN, casting="unsafe", where=state != 0)
+    flat = state.reshape(-1)
+    # Strokes of one terrain add up in any order: links gather, and a filled cell stays filled.
+    same = painted.take(at) == marks & TERRAIN
+    filled = same & (flat[at] & ON_PATH == 0)
+    flat[at] *= same
+    np.bitwise_or.at(flat, at, marks)
+    flat[at[filled | (marks & ON_PATH == 0)]] &= TERRAIN | KNOWN
+    return state
+
+
+def _touching(grid: TileGrid, rules: TerrainRules, stroke: Array, area: CellRange) -> Array:
+    return np.asarray(np.logical_or.reduce([rules.shifted(stroke, way, area) for way in grid.neighbors]))

@@ -1,0 +1,215 @@
+"""From painted terrain to tiles, as a pure function of each cell's surroundings.
+
+Terrains are numbered from 1 here, and 0 is none. A side or a corner gets one value, worked out from the set of
+terrains painted on the cells that share it, so those cells always ask for the same thing there. A cell's
+pattern is its own terrain and those values, and the tile is the nearest that the set has.
+"""
+
+import itertools
+from collections.abc import Callable
+from functools import cache
+
+import numpy as np
+
+from mainframe_ecs.components.arrays import Array
+from mainframe_ecs.components.tiles.cell import EMPTY_BITS, to_bits
+from mainframe_ecs.components.tiles.grid import CellNeighbor, CellRange, scrambled
+from mainframe_ecs.components.tiles.tile_table import TileTable
+
+REACH = 2  # no neighbour is further than this in either coordinate
+
+# A layer's "terrain" plane remembers what a tile cannot show. Zero means "as the tile says".
+TERRAIN, KNOWN, ON_PATH, LINK_SHIFT = 0xFF, 1 << 8, 1 << 9, 16
+
+_SIDE_WEIGHT, _CORNER_WEIGHT = 3, 1  # a wrong side shows more than a wrong corner
+_DIRECT_LOOKUP = 1 << 21
+_MAX_SURROUNDINGS = 1 << 21
+
+
+class TerrainRules:
+    """`kinds` has a row for each pattern that some tile has: its terrain, then its bits."""
+
+    def __init__(
+        self, table: TileTable, index: int, terrains: int, bits: tuple[CellNeighbor, ...], corners_only: bool
+    ) -> None:
+        self._grid, self._bits, self._values, self.corners_only = table.grid, bits, terrains + 1, corners_only
+        variants: dict[tuple[int, ...], list[int]] = {(0,) * (len(bits) + 1): [0]}  # nothing at all: erase
+        for row, art in enumerate(table.tiles, 1):
+            if (own := art.data.terrain) and own.terrain_set == index:
+                edges = [own.peering_bits.get(bit, -1) + 1 for bit in bits]
+                centre = min(edges) if corners_only else own.terrain + 1
+                if max(edges) if corners_only else centre:
+                    variants.setdefault((centre, *edges), []).append(row)
+        self.kinds = np.array(list(variants), np.uint8)
+        self.kind_of_row = np.full(len(table.tiles) + 1, -1, np.int32)  # -1: a tile of some other sort
+        for kind, rows in enumerate(variants.values()):
+            self.kind_of_row[rows] = kind
+        self._list_variants(table, list(variants.values()))
+        self._offers = self._find_offers()
+        self._mask_type = np.min_scalar_type(1 << self._values)
+        self._shared_value = cache(self._work_out_shared_value)
+        self._nearest: Array | None = None  # by pattern, filled in as they come up
+        if (size := self._values ** (len(bits) + 1)) <= _DIRECT_LOOKUP:
+            self._nearest = np.full(size, -1, np.int16)
+
+    def has_tiles_for(self, terrain: int) -> bool:
+        return terrain in (self.kinds if self.corners_only else self.kinds[:, 0])
+
+    def patterns(self, painted: Array, paths: Array | None, cells: CellRange) -> Array:
+        """The kind of tile for each of some cells. The arrays cover them and `REACH` more all round."""
+
+        def beside(values: Array) -> Callable[[CellNeighbor | None], Array]:
+            return cache(lambda way: self.shifted(values, way, cells))
+
+        masks = beside(np.left_shift(1, painted, dtype=self._mask_type))
+        return self._kinds_for(self._wanted(beside(painted)(None), masks, None if paths is None else beside(paths)))
+
+    def tiles(self, kinds: Array, cells: CellRange, seed: int) -> Array:
+        """A tile's bits for each kind. Among variants, a cell's coordinates and the seed decide."""
+        choice = self._first.take(kinds)
+        if len(self._tile_bits) > len(self.kinds):
+            y, x = (self._counts.take(kinds) > 1).nonzero()
+            share = (scrambled(x + cells[0], y + cells[1], seed) >> np.uint64(40)) / 2**24
+            choice[y, x] = self._ends.searchsorted(kinds[y, x] + share, "right")
+        return np.asarray(self._tile_bits.take(choice))
+
+    def missing(self) -> Array:
+        """The patterns that no tile has, with -1 for no terrain. A large set is checked for each two terrains."""
+        ways = sorted({way for bit in self._bits for way in self._grid.sharing(bit)})
+        everything = self._values ** (len(ways) + 1) <= _MAX_SURROUNDINGS
+        found = [self.kinds]
+        for values in [range(self._values)] if everything else itertools.combinations(range(self._values), 2):
+            painted = np.array(values, np.uint8)[
+                np.indices((len(values),) * (len(ways) + 1), np.uint8).reshape(len(ways) + 1, -1)
+            ]
+            masks = dict(zip((None, *ways), np.left_shift(1, painted, dtype=self._mask_type), strict=True))
+            found.append(_distinct_rows(np.column_stack(self._wanted(painted[0], masks.__getitem__, None)))[0])
+        wanted = _distinct_rows(np.concatenate(found))[0]
+        return np.asarray(wanted[~np.isin(_as_items(wanted), _as_items(self.kinds))].astype(np.int64) - 1)
+
+    def _wanted(
+        self,
+        own: Array,
+        masks: Callable[[CellNeighbor | None], Array],
+        paths: Callable[[CellNeighbor | None], Array] | None,
+    ) -> list[Array]:
+        """Each cell's pattern, a column at a time."""
+        columns = []
+        for bit in self._bits:
+            members = masks(None)
+            for way in self._grid.sharing(bit):
+                members = members | masks(way)
+            if paths is not None:
+                members = members | self._is_cut(bit, paths).astype(self._mask_type) << self._values
+            columns.append(self._look_up_shared(members))
+        if self.corners_only:
+            return [np.minimum.reduce(columns), *columns]
+        return [own, *(column * (own != 0) for column in columns)]
+
+    def _is_cut(self, bit: CellNeighbor, paths: Callable[[CellNeighbor | None], Array]) -> Array:
+        """Two paths that lie side by side do not join, and a path fills no corner."""
+        around = [paths(way) for way in self._grid.sharing(bit)]
+        if bit in self._grid.corners:
+            return np.asarray(np.bitwise_or.reduce([paths(None), *around]) & ON_PATH != 0)
+        link, back = (1 << LINK_SHIFT + way // 2 for way in (bit, (bit + 8) % 16))
+        return np.asarray(
+            (paths(None) & around[0] & ON_PATH != 0) & ((paths(None) & link == 0) | (around[0] & back == 0))
+        )
+
+    def _look_up_shared(self, members: Array) -> Array:
+        if self._values <= 7:
+            return np.array([self._shared_value(mask) for mask in range(2 << self._values)], np.uint8).take(members)
+        distinct, which = np.unique(members, return_inverse=True)
+        return np.array([self._shared_value(mask) for mask in distinct.tolist()], np.uint8)[
+            which.reshape(members.shape)
+        ]
+
+    def _work_out_shared_value(self, mask: int) -> int:
+        """The value of a side or a corner, from the terrains around it. The top bit says that a path cuts it."""
+        members = [terrain for terrain in range(1, self._values) if mask >> terrain & 1]
+        if not members or self.corners_only:
+            return max(members, default=0)
+        common = set.intersection(*(self._offers[terrain] for terrain in members))
+        apart = sorted(common.difference(members))
+        if mask & 1:
+            order = [0, *members, *apart]
+        elif mask >> self._values and len(members) == 1:
+            order = [*apart, *members]
+        else:
+            order = [*members, *apart]
+        return next((value for value in order if value in common), 0 if mask & 1 else members[0])
+
+    def _find_offers(self) -> list[set[int]]:
+        """By terrain, the values that its tiles can show at an edge."""
+        offers = [
+            {terrain, *self.kinds[self.kinds[:, 0] == terrain, 1:].ravel().tolist()} for terrain in range(self._values)
+        ]
+        for terrain, own in enumerate(offers):
+            # One with no edges is a background, if something lies on it. Otherwise its edges are yet to be drawn.
+            if own == {terrain} and sum(terrain in other for other in offers) == 1:
+                own.add(0)
+        return offers
+
+    def _kinds_for(self, columns: list[Array]) -> Array:
+        if self._nearest is None:
+            wanted, which = _distinct_rows(np.stack(columns, axis=-1).reshape(-1, len(columns)))
+            return np.asarray(self._nearest_kinds(wanted)[which].reshape(columns[0].shape))
+        keys = columns[0].astype(np.int32)
+        for column in columns[1:]:
+            keys *= self._values
+            keys += column
+        kinds: Array = self._nearest.take(keys)
+        if kinds.min(initial=0) < 0:
+            new = np.unique(keys[kinds < 0])
+            self._nearest[new] = self._nearest_kinds(
+                np.column_stack(np.unravel_index(new, (self._values,) * len(columns)))
+            )
+            kinds = self._nearest.take(keys)
+        return kinds
+
+    def _nearest_kinds(self, wanted: Array) -> Array:
+        weights = [
+            0 if self.corners_only else 1000,
+            *(_SIDE_WEIGHT if bit in self._grid.sides else _CORNER_WEIGHT for bit in self._bits),
+        ]
+        costs = np.zeros((len(wanted), len(self.kinds)), np.int16)
+        costs[wanted.any(axis=1), 0] = 500  # anything painted is better shown by a wrong tile than by none
+        for column, weight in enumerate(weights):
+            costs += (wanted[:, column, None] != self.kinds[:, column]) * np.int16(weight)
+        return np.asarray(costs.argmin(axis=1))
+
+    def _list_variants(self, table: TileTable, variants: list[list[int]]) -> None:
+        """Variant i is chosen where `kind + a random share` is below `_ends[i]`, and no earlier end."""
+        tile_bits, ends = [EMPTY_BITS], [1.0]
+        for kind, rows in enumerate(variants[1:], 1):
+            weights = np.array([table.tiles[row - 1].data.probability for row in rows])
+            weights = np.cumsum(weights if weights.any() else weights + 1)
+            tile_bits += [to_bits(table.tiles[row - 1].data.cell) for row in rows]
+            ends += (kind + weights / weights[-1]).tolist()
+        self._tile_bits, self._ends = np.array(tile_bits, np.uint64), np.array(ends)
+        self._counts = np.array([len(rows) for rows in variants])
+        self._first = np.cumsum(self._counts) - self._counts
+
+    def shifted(self, values: Array, way: CellNeighbor | None, cells: CellRange) -> Array:
+        """What lies one way from each cell. In a stacked layout the step depends on the row or column."""
+        height, width = values.shape[0] - 2 * REACH, values.shape[1] - 2 * REACH
+        parts = {}
+        for down, across in itertools.product((0, 1), repeat=2):
+            x, y = cells[0] + across, cells[1] + down
+            to_x, to_y = (x, y) if way is None else self._grid.step(x, y, way)
+            parts[down, across] = REACH + to_y - y, REACH + to_x - x
+        if len(set(parts.values())) == 1:
+            return values[parts[0, 0][0] :, parts[0, 0][1] :][:height, :width]
+        shifted = np.empty((height, width), values.dtype)
+        for (down, across), (top, left) in parts.items():
+            shifted[down::2, across::2] = values[top + down : top + height : 2, left + across : left + width : 2]
+        return shifted
+
+
+def _as_items(rows: Array) -> Array:
+    return np.ascontiguousarray(rows).view(f"V{rows.shape[1]}")[:, 0]
+
+
+def _distinct_rows(rows: Array) -> tuple[Array, Array]:
+    items, which = np.unique(_as_items(rows), return_inverse=True)
+    return items.view(np.uint8).reshape(-1, rows.shape[1]), which

@@ -1,0 +1,184 @@
+"""Terrains: which tiles show which ground, and what they show along each side and at each corner."""
+
+from collections.abc import Mapping
+from enum import IntEnum
+from types import MappingProxyType
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+import numpy as np
+
+from mainframe_ecs.components import checks
+from mainframe_ecs.components.arrays import Array
+from mainframe_ecs.components.tiles.cell import CELL, Cell
+from mainframe_ecs.components.tiles.grid import CellNeighbor, as_range
+from mainframe_ecs.components.tiles.sources import AtlasSource
+from mainframe_ecs.components.tiles.terrain_rules import REACH, TerrainRules
+
+if TYPE_CHECKING:
+    from mainframe_ecs.components.tiles.tile_set import TileSet
+
+MAX_TERRAINS = 62  # with "none", they fit the bits of one integer
+
+Terrain = str | int | None  # a name or an index; None and -1 are no terrain
+
+
+class TerrainMode(IntEnum):
+    MATCH_CORNERS_AND_SIDES = 0
+    MATCH_CORNERS = 1
+    MATCH_SIDES = 2
+
+    @property
+    def sheet(self) -> Array:
+        """The usual sheet: for each tile, where it has the terrain. -1 is a gap.
+
+        The bits go clockwise: top 1, top right 2, right 4, and so on to top left 128.
+        """
+        return np.array(_SHEETS[self])
+
+
+_SHEETS = (
+    (
+        (16, 20, 84, 80, 213, 92, 116, 87, 28, 125, 124, 112),
+        (17, 21, 85, 81, 29, 127, 253, 113, 31, 119, -1, 245),
+        (1, 5, 69, 65, 23, 223, 247, 209, 95, 255, 221, 241),
+        (0, 4, 68, 64, 117, 71, 197, 93, 7, 199, 215, 193),
+    ),
+    ((32, 10, 168, 40), (136, 42, 170, 162), (2, 130, 138, 160), (0, 8, 34, 128)),
+    ((16, 20, 84, 80), (17, 21, 85, 81), (1, 5, 69, 65), (0, 4, 68, 64)),
+)
+
+
+class TileTerrain(NamedTuple):
+    """Terrains are indices, and -1 is none."""
+
+    terrain_set: int
+    terrain: int
+    peering_bits: Mapping[CellNeighbor, int]
+
+
+class TerrainSet:
+    def __init__(self, tile_set: "TileSet", index: int, mode: TerrainMode) -> None:
+        self._tile_set, self._index, self._mode = tile_set, index, mode
+        self._names: list[str] = []
+
+    @property
+    def index(self) -> int:
+        return self._index
+
+    @property
+    def mode(self) -> TerrainMode:
+        return self._mode
+
+    @property
+    def terrains(self) -> tuple[str, ...]:
+        return tuple(self._names)
+
+    @property
+    def peering_bits(self) -> tuple[CellNeighbor, ...]:
+        """The sides and corners that this mode matches, on the tile set's shape."""
+        grid = self._tile_set._grid
+        sides = grid.sides if self._mode is not TerrainMode.MATCH_CORNERS else ()
+        return tuple(sorted(sides + (grid.corners if self._mode is not TerrainMode.MATCH_SIDES else ())))
+
+    def add_terrain(self, name: str) -> int:
+        if checks.instance(name, "name", str) in self._names or len(self._names) == MAX_TERRAINS:
+            raise ValueError(
+                f"the terrain {name!r} cannot be added; a set holds {MAX_TERRAINS}, each with its own name"
+            )
+        self._names.append(name)
+        self._tile_set._edited()
+        return len(self._names) - 1
+
+    def assign(self, tile: Cell, terrain: Terrain, peering_bits: Mapping[CellNeighbor, Terrain] | None = None) -> None:
+        """Say what a tile shows in its middle and at its edges. Bits that are left out are no terrain.
+
+        With no `peering_bits` at all, it is that terrain all over.
+        """
+        if (data := self._tile_set.get_tile_data(tile)) is None:
+            raise KeyError(f"the tile set has no tile {tile}; create it first")
+        given = dict.fromkeys(self.peering_bits, terrain) if peering_bits is None else peering_bits
+        if stray := [
+            checks.choice(bit, "a peering bit", CellNeighbor) for bit in given if bit not in self.peering_bits
+        ]:
+            known = ", ".join(bit.name for bit in self.peering_bits)
+            raise ValueError(f"{stray[0].name} is no peering bit of this terrain set; give some of {known}")
+        bits = MappingProxyType({bit: self._number(given.get(bit)) for bit in self.peering_bits})
+        data.__dict__["terrain"] = TileTerrain(self._index, self._number(terrain), bits)
+        self._tile_set._edited()
+
+    def assign_sheet(
+        self,
+        atlas: AtlasSource,
+        terrain: Terrain,
+        *,
+        origin: tuple[int, int] = (0, 0),
+        background: Terrain = None,
+        layout: Any = None,
+        **settings: Any,
+    ) -> list[Cell]:
+        """Assign a whole sheet of one terrain over a background, and return its tiles.
+
+        `layout` is like `mode.sheet`, which is the default. Tiles that are missing are created with `settings`.
+        """
+        grid, (left, top) = self._tile_set._grid, checks.int_pair(origin, "origin", 0)
+        masks = checks.numbers(self._mode.sheet if layout is None else layout, "layout", "iu")
+        if len(grid.sides) != 4 or masks.ndim != 2:
+            raise ValueError(
+                f"a sheet of shape {masks.shape} does not fit {grid.shape.name} tiles; give rows of square or isometric tiles, or use assign"
+            )
+        inside, outside = self._number(terrain), self._number(background)
+        places = {(left + x, top + y): mask for (y, x), mask in np.ndenumerate(masks) if mask >= 0}
+        for coords in places:
+            checks.instance(atlas, "atlas", AtlasSource)._cutout(coords, (1, 1))
+        first = CellNeighbor.TOP_SIDE if grid.is_square else CellNeighbor.TOP_RIGHT_SIDE
+        tiles = []
+        for coords, mask in places.items():
+            tiles.append(
+                atlas.get_tile_data(coords).cell if atlas.has_tile(coords) else atlas.create_tile(coords, **settings)
+            )
+            bits = {bit: inside if mask >> (bit // 2 - first // 2) % 8 & 1 else outside for bit in self.peering_bits}
+            self.assign(tiles[-1], min(bits.values()) if self._mode is TerrainMode.MATCH_CORNERS else inside, bits)
+        return tiles
+
+    def missing_tiles(self) -> list[TileTerrain]:
+        """The tiles that painting can call for and that the set lacks. With none, edges always match."""
+        patterns = self._rules.missing().tolist()
+        return [
+            TileTerrain(self._index, centre, dict(zip(self.peering_bits, bits, strict=True)))
+            for centre, *bits in patterns
+        ]
+
+    def autotile(self, terrains: Any, origin: tuple[int, int], *, seed: int = 0) -> Array:
+        """The cells for a `[y, x]` array of terrain indices whose top-left is at `origin`, as for a provider.
+
+        Beyond the array there is no terrain, so make it two cells larger all round, and cut the result.
+        """
+        numbers = checks.numbers(terrains, "terrains", "iu")
+        if numbers.ndim != 2 or numbers.min(initial=0) < -1 or numbers.max(initial=-1) >= len(self._names):
+            raise ValueError(
+                f"terrains is {checks.show(terrains)}; give rows of indices from -1 to {len(self._names) - 1}"
+            )
+        cells = as_range((*checks.int_pair(origin, "origin"), *numbers.shape[::-1]))
+        painted = np.pad((numbers + 1).astype(np.uint8), REACH)
+        return self._rules.tiles(
+            self._rules.patterns(painted, None, cells), cells, checks.integer(seed, "seed", 0)
+        ).view(CELL)
+
+    @property
+    def _rules(self) -> TerrainRules:
+        table = self._tile_set._table
+        if self not in table.derived:
+            corners_only = self._mode is TerrainMode.MATCH_CORNERS
+            table.derived[self] = TerrainRules(table, self._index, len(self._names), self.peering_bits, corners_only)
+        rules: TerrainRules = table.derived[self]
+        return rules
+
+    def _number(self, terrain: Terrain) -> int:
+        if not isinstance(terrain, str):
+            return -1 if terrain is None else checks.integer(terrain, "terrain", -1, len(self._names) - 1)
+        if terrain not in self._names:
+            raise KeyError(f"no terrain is named {terrain!r}; {checks.nearest(terrain, self._names)}")
+        return self._names.index(terrain)
+
+    def __repr__(self) -> str:
+        return f"<TerrainSet {self._index}: {', '.join(self._names)}>"
