@@ -8,9 +8,11 @@ import numpy as np
 
 from mainframe_ecs.components import checks
 from mainframe_ecs.components.arrays import Array
-from mainframe_ecs.components.errors import FormatError
+from mainframe_ecs.components.errors import AdapterError, FormatError
 
 Region = tuple[float, float, float, float]
+
+MAX_TEXTURE = 8192  # pixels a side: WebGPU's default limit, which every adapter has
 
 
 class Texture:
@@ -49,6 +51,11 @@ class Texture:
     def __repr__(self) -> str:
         name = f" {self.path.name}" if self.path else ""
         return f"<Texture{name} {self.size[0]}x{self.size[1]}>"
+
+    def _drawable(self) -> "Texture":
+        if max(self.size) > MAX_TEXTURE:
+            raise AdapterError(f"{self} is past the adapter's {MAX_TEXTURE} pixels a side; cut it into parts")
+        return self
 
     def _region(self, region: Any, name: str) -> Region:
         """A checked rectangle of this image. None, or a zero size, means all of it."""

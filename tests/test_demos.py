@@ -4,7 +4,7 @@ import pytest
 
 import mainframe_ecs as mf
 from mainframe_ecs.cli import main
-from mainframe_ecs.demos import DEMOS, platformer, tiles_2d
+from mainframe_ecs.demos import DEMOS, endless, grids, platformer, tiles_2d
 
 
 def tap(world, key):
@@ -64,3 +64,30 @@ def test_the_platformer_is_played_from_start_to_goal():
     assert (game.won, game.falls) == (True, 0)
     assert game.coins == coins - world.count(platformer.Coin) >= 4
     assert tiles - len(game.level.get_used_cells()) == 11
+
+
+def test_the_endless_worlds_chunks_agree_along_their_borders_and_keep_edits():
+    world = endless.build()
+    world.step(10)
+    sand = world.get(world.find("Sand"), mf.TileMapLayer)
+    whole = sand.tile_set.terrain_sets[0].autotile(
+        (endless.elevation((-42, -34, 84, 68)) > endless.SEA_LEVEL) - 1, (-42, -34)
+    )
+    assert np.array_equal(sand.get_block((-40, -32, 80, 64)), whole[2:-2, 2:-2])
+    y, x = np.argwhere(sand.get_block((-20, -10, 40, 20)) == mf.EMPTY)[0] - (10, 20)
+    world.input.move_pointer(world.viewport.to_screen(sand.map_to_local((x, y))))
+    tap(world, "MouseLeft")
+    world.set(world.find("Camera"), mf.Position((1e6, 0)))
+    world.step(5)
+    assert sand.get_cell_tile_data((x, y)).terrain.terrain == 0
+
+
+@pytest.mark.parametrize("name", ["Isometric", "Hexagonal"])
+def test_the_cell_under_the_pointer_is_lit(name):
+    world = grids.build()
+    entity = world.find(name)
+    board = world.get(entity, mf.TileMapLayer)
+    world.input.move_pointer(world.viewport.to_screen(world.to_global(entity, board.map_to_local((3, 4)) + 2)))
+    world.step()
+    cells = board.get_used_cells()
+    assert cells[board.get_cell_color(cells)[:, 0] == 1].tolist() == [[3, 4]]

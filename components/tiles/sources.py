@@ -141,7 +141,7 @@ class AtlasSource(TileSource):
 
     def __init__(self, tile_set: "TileSet", id: int, texture: Texture, grid: SpriteSheetGrid, **look: Any) -> None:
         super().__init__(tile_set, id, **look)
-        self._texture, self._grid = checks.instance(texture, "texture", Texture), grid
+        self._texture, self._grid = checks.instance(texture, "texture", Texture)._drawable(), grid
         self._covered: dict[Pair, Pair] = {}  # each atlas cell that is taken, and the tile that has it
 
     @property
@@ -150,7 +150,7 @@ class AtlasSource(TileSource):
 
     @texture.setter
     def texture(self, texture: Texture) -> None:
-        self._recut(checks.instance(texture, "texture", Texture), self._grid)
+        self._recut(checks.instance(texture, "texture", Texture)._drawable(), self._grid)
 
     @property
     def grid(self) -> SpriteSheetGrid:
@@ -238,7 +238,7 @@ class ImageSource(TileSource):
         coords = checks.integer(self._next_index if index is None else index, "index", 0, 0xFFFF), 0
         if coords in self._tiles:
             raise ValueError(f"source {self._id} already has tile {coords[0]}; choose another index")
-        cutout = Cutout(image, image._region(region, "region"))
+        cutout = Cutout(image._drawable(), image._region(region, "region"))
         TileData(self._tile_set, Cell(self._id, *coords), settings)  # refuse bad settings before any change
         self._images[coords] = cutout
         self._next_index = max(self._next_index, coords[0] + 1)

@@ -40,8 +40,6 @@ LATTICE = np.dtype(
 )
 LINE_END = np.dtype([("place", "c8"), ("color", "u1", 4)])
 
-MAX_TEXTURE = 8192  # WebGPU's default limit
-
 
 class Style(NamedTuple):
     """Which variant of the shader a draw needs. Each feature left out makes a software adapter faster."""

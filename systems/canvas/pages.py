@@ -3,8 +3,8 @@
 from collections.abc import Collection, Iterator
 
 from mainframe_ecs.components.errors import AdapterError
-from mainframe_ecs.components.texture import Texture
-from mainframe_ecs.systems.canvas.frame import MAX_TEXTURE, Frame
+from mainframe_ecs.components.texture import MAX_TEXTURE, Texture
+from mainframe_ecs.systems.canvas.frame import Frame
 
 MAX_PAGES = 8
 
@@ -19,10 +19,7 @@ class Pages:
 
     def hold(self, needed: Collection[Texture], frame: Frame) -> bool:
         """Make room for textures. Returns True if they all moved, and those not needed were dropped."""
-        new = [texture for texture in needed if texture not in self.places]
-        for texture in new:
-            if max(texture.size) > MAX_TEXTURE:
-                raise AdapterError(f"{texture} is past the adapter's {MAX_TEXTURE} pixels a side; cut it into parts")
+        new = [texture._drawable() for texture in needed if texture not in self.places]
         repacked = not self._pack(new)
         if repacked:
             new = list(needed)

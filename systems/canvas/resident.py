@@ -7,10 +7,11 @@ import numpy as np
 
 from mainframe_ecs.components.arrays import Array, grown
 from mainframe_ecs.components.errors import AdapterError
+from mainframe_ecs.components.texture import MAX_TEXTURE
 from mainframe_ecs.components.tiles.grid import scrambled
 from mainframe_ecs.components.tiles.layer import TileMapLayer
 from mainframe_ecs.components.tiles.tile_table import PICTURE, PICTURE_BITS, Trait
-from mainframe_ecs.systems.canvas.frame import MAX_TEXTURE, CellSheet, CellUpload, Frame
+from mainframe_ecs.systems.canvas.frame import CellSheet, CellUpload, Frame
 
 _LEAST_CELLS = 1 << 18  # resident for each layer: 1 MiB, or about thirty screens of 16 px tiles
 

@@ -4,7 +4,7 @@ import numpy as np
 
 from mainframe_ecs.components.arrays import Array
 from mainframe_ecs.components.errors import AdapterError
-from mainframe_ecs.systems.canvas.frame import MAX_TEXTURE
+from mainframe_ecs.components.texture import MAX_TEXTURE
 from mainframe_ecs.systems.gpu.device import Device
 
 

@@ -7,7 +7,8 @@ import numpy as np
 
 from mainframe_ecs.components.arrays import Array, grown
 from mainframe_ecs.components.errors import AdapterError
-from mainframe_ecs.systems.canvas.frame import MAX_TEXTURE, CellSheet, CellUpload, Frame, Style
+from mainframe_ecs.components.texture import MAX_TEXTURE
+from mainframe_ecs.systems.canvas.frame import CellSheet, CellUpload, Frame, Style
 from mainframe_ecs.systems.gpu.device import STORAGE, Device
 
 _USAGES = {"view": "UNIFORM", "instances": "VERTEX", "lines": "VERTEX", **dict.fromkeys(STORAGE, "STORAGE")}

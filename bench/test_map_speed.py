@@ -1,0 +1,112 @@
+"""Tile shapes, animated tiles, terrains, streaming and zoom."""
+
+import gc
+import tracemalloc
+from time import perf_counter
+
+import numpy as np
+import pytest
+from scenes import SCREEN, TILES, add_layer, cave, scroll_path, sheet
+
+import mainframe_ecs as mf
+from mainframe_ecs.demos import endless
+
+KINDS = {
+    "plain": {},
+    "animated": {},
+    "isometric": {"tile_shape": mf.TileShape.ISOMETRIC, "tile_layout": mf.TileLayout.DIAMOND_DOWN},
+    "hexagonal": {"tile_shape": mf.TileShape.HEXAGON},
+}
+BLOB = mf.TerrainMode.MATCH_CORNERS_AND_SIDES
+
+
+def test_prepare(record):
+    """The kinds take turns, so that the machine's moods fall on all alike. Only `prepare` is timed."""
+    scenes, seconds = {}, {kind: [] for kind in KINDS}
+    for kind, shape in KINDS.items():
+        world = mf.World()
+        layer = add_layer(world, 1024, **shape)
+        for x in range(TILES) if kind == "animated" else ():
+            layer.tile_set.get_source(0).set_animation(
+                (x, 0), mf.TileAnimation([(x, 0), (0, 0)], speed=8, random_start=True)
+            )
+        camera = world.get(world.spawn(mf.Camera(offset=layer.map_to_local((400, 400)))), mf.Position)
+        scenes[kind] = world, camera, mf.Renderer(SCREEN)
+    for _ in range(15):
+        for kind, (world, camera, renderer) in scenes.items():
+            seconds[kind].append(0)
+            for camera.xy in (path := scroll_path()):
+                world.step()
+                started = perf_counter()
+                renderer.prepare(world)
+                seconds[kind][-1] += (perf_counter() - started) / len(path)
+    for kind, (world, _, renderer) in scenes.items():
+        record(f"prepare {kind}", np.median(seconds[kind]))
+        assert renderer.render(world)[..., 3].all()
+
+
+def terrain_layer():
+    tiles = mf.TileSet((2, 2))
+    terrains = tiles.add_terrain_set(BLOB, ["rock"])
+    terrains.assign_sheet(tiles.add_atlas(mf.Texture.from_array(sheet())), "rock")
+    return mf.TileMapLayer(tiles), terrains
+
+
+def test_autotile(measure):
+    (layer, terrains), numbers = terrain_layer(), cave(256) - 1
+    measure("autotile", lambda: layer.set_block((0, 0), terrains.autotile(numbers, (0, 0))), rounds=100)
+    assert len(layer.get_used_cells()) == cave(256).sum()
+
+
+def test_paint_terrain(measure):
+    (layer, terrains), cells = terrain_layer(), np.argwhere(cave(256))[:, ::-1].copy()
+    measure("paint terrain", lambda: layer.set_cells_terrain_connect(cells, terrains, 0), setup=layer.clear, rounds=100)
+    assert len(layer.get_used_cells()) == len(cells)
+
+
+def test_autotile_plainly(measure):
+    solid, tiles = np.pad(cave(256), 1).tolist(), [[None] * 256 for _ in range(256)]
+    tile_of = {int(mask): (x, y) for (y, x), mask in np.ndenumerate(BLOB.sheet)}
+    steps = list(enumerate([(0, -1), (1, -1), (1, 0), (1, 1), (0, 1), (-1, 1), (-1, 0), (-1, -1)]))
+
+    def work():
+        for y in range(256):
+            for x in range(256):
+                if solid[y + 1][x + 1]:
+                    mask = 0
+                    for bit, (dx, dy) in steps:
+                        if solid[y + 1 + dy][x + 1 + dx]:
+                            mask |= 1 << bit
+                    for corner, sides in ((2, 5), (8, 20), (32, 80), (128, 65)):
+                        if mask & sides != sides:
+                            mask &= ~corner
+                    tiles[y][x] = tile_of[mask]
+
+    measure("autotile plainly", work, rounds=10)
+    ours = terrain_layer()[1].autotile(cave(256) - 1, (0, 0))
+    assert ours[["atlas_x", "atlas_y"]][cave(256)].tolist() == [tile for row in tiles for tile in row if tile]
+
+
+@pytest.mark.parametrize("zoomed_out", [False, True])
+def test_zoom(measure, zoomed_out):
+    world, renderer = mf.World(), mf.Renderer(SCREEN)
+    add_layer(world, 2048)
+    world.spawn(mf.Camera(zoom=1080 / 32768 if zoomed_out else 1), mf.Position((16384, 16384)))
+    measure("zoomed out" if zoomed_out else "zoom 1", lambda: renderer.draw(world), rounds=30)
+    assert (renderer.stats.chunks_drawn == 128 * 128) == zoomed_out
+
+
+def test_flying_keeps_memory_flat(record):
+    world, renderer, in_use = endless.build(), mf.Renderer(), []
+    camera = world.get(world.find("Camera"), mf.Position)
+    tracemalloc.start()
+    for cell in range(0, 100_001, 20):
+        camera.xy = (16 * cell, 0)
+        world.step()
+        renderer.prepare(world)
+        if cell % 10_000 == 0 and cell:
+            gc.collect()
+            in_use.append(tracemalloc.get_traced_memory()[0])
+    tracemalloc.stop()
+    record("flight growth", in_use[-1] / in_use[0])
+    assert world.get(world.find("Sea"), mf.TileMapLayer).is_loaded((100_000, 0))
