@@ -66,7 +66,7 @@ TARGETS = {
     "Auto-tile 256x256 from an array, against a Python loop": Faster("autotile", "autotile plainly", 20),
     "The same from a list of cells": Faster("paint terrain", "autotile plainly", 20),
     "2048x2048 zoomed out to fit, against zoom 1": Within("zoomed out", "zoom 1", 3),
-    "Memory after flying 100,000 cells, against 10,000": AtMost("flight growth", 1.1, "times"),
+    "Growth in memory from 10,000 cells flown to 100,000": AtMost("flight growth", 1, "MiB"),
     "Tick of 100,000 playing sprites, against Arcade": Faster("animate", "animate arcade", 80),
     "The same, against esper objects": Faster("animate", "animate esper"),
     "100,000 moving, playing and y-sorted, against Arcade": Faster("swarm", "swarm arcade"),

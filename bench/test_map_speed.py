@@ -1,7 +1,8 @@
 """Tile shapes, animated tiles, terrains, streaming and zoom."""
 
-import gc
-import tracemalloc
+import mmap
+import sys
+from pathlib import Path
 from time import perf_counter
 
 import numpy as np
@@ -96,17 +97,16 @@ def test_zoom(measure, zoomed_out):
     assert (renderer.stats.chunks_drawn == 128 * 128) == zoomed_out
 
 
+@pytest.mark.skipif(sys.platform != "linux", reason="it reads the process's size from /proc")
 def test_flying_keeps_memory_flat(record):
-    world, renderer, in_use = endless.build(), mf.Renderer(), []
-    camera = world.get(world.find("Camera"), mf.Position)
-    tracemalloc.start()
-    for cell in range(0, 100_001, 20):
-        camera.xy = (16 * cell, 0)
+    """Resident pages, which also count what the software adapter holds."""
+    world, renderer, in_use = endless.build(), mf.Renderer((320, 180)), []
+    world.viewport.size, camera = renderer.size, world.get(world.find("Camera"), mf.Position)
+    for cell in range(0, 100_001, 25):
+        camera.xy = (16 * cell, 256)
         world.step()
         renderer.prepare(world)
-        if cell % 10_000 == 0 and cell:
-            gc.collect()
-            in_use.append(tracemalloc.get_traced_memory()[0])
-    tracemalloc.stop()
-    record("flight growth", in_use[-1] / in_use[0])
-    assert world.get(world.find("Sea"), mf.TileMapLayer).is_loaded((100_000, 0))
+        if cell in (10_000, 100_000):
+            in_use.append(int(Path("/proc/self/statm").read_text().split()[1]) * mmap.PAGESIZE)
+    record("flight growth", (in_use[1] - in_use[0]) / 2**20)
+    assert world.get(world.find("Sea"), mf.TileMapLayer).is_loaded((100_000, 16))

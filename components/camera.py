@@ -9,7 +9,7 @@ from mainframe_ecs.components import checks
 from mainframe_ecs.components.affine import IDENTITY, Affine, Bounds
 from mainframe_ecs.components.arrays import Array, as_complex, as_pairs
 from mainframe_ecs.components.canvas_item import TextureFilter
-from mainframe_ecs.components.settings import Setting
+from mainframe_ecs.components.settings import Setting, Strict
 from mainframe_ecs.components.storage.component import Component
 from mainframe_ecs.components.storage.fields import Id, Vec2, field
 from mainframe_ecs.components.storage.ids import INDEX
@@ -46,7 +46,7 @@ def _real_filter(value: Any, name: str) -> TextureFilter:
     return chosen
 
 
-class Viewport:
+class Viewport(Strict):
     """What a world is shown in. A window keeps `size` up to date; without one, it is what you set."""
 
     size = Setting(checks.size)

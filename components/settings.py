@@ -1,7 +1,9 @@
 """Checked attributes for resources and object components."""
 
 from collections.abc import Callable
-from typing import Any, Generic, Protocol, TypeVar, overload
+from typing import TYPE_CHECKING, Any, Generic, Protocol, TypeVar, overload
+
+from mainframe_ecs.components import checks
 
 Value = TypeVar("Value")
 
@@ -32,3 +34,16 @@ class Setting(Generic[Value]):
         owner.__dict__[self._name] = checked
         if changed:
             owner._edited()
+
+
+class Strict:
+    """Refuses a public attribute that the class does not define, since a misspelt setting would do nothing."""
+
+    if not TYPE_CHECKING:  # or a type checker would allow any attribute
+
+        def __setattr__(self, name, value):
+            kind = type(self)
+            if name[0] != "_" and not hasattr(kind, name) and kind.__module__.startswith("mainframe_ecs."):
+                known = [each for each in dir(kind) if hasattr(getattr(kind, each), "__set__") and each[0] != "_"]
+                raise AttributeError(f"{kind.__name__} has no setting {name!r}; {checks.nearest(name, known)}")
+            super().__setattr__(name, value)

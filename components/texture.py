@@ -21,7 +21,7 @@ class Texture:
     def __init__(self, pixels: Any, *, path: Path | None = None) -> None:
         self.pixels = _as_rgba(pixels)
         self.pixels.flags.writeable = False
-        self.path = path
+        self.path, self._nbytes = path, self.pixels.nbytes
 
     @classmethod
     def from_array(cls, pixels: Any) -> "Texture":

@@ -12,6 +12,7 @@ from mainframe_ecs.components.physics.bodies import Area, CharacterBody
 from mainframe_ecs.components.physics.collider import ALL_LAYERS, layer_bits
 from mainframe_ecs.components.physics.shapes import Shape, as_shapes, pieces_of
 from mainframe_ecs.components.physics.signals import Hit
+from mainframe_ecs.components.settings import Strict
 from mainframe_ecs.components.storage.store import Store
 from mainframe_ecs.systems.physics import queries
 from mainframe_ecs.systems.physics.colliders import current_colliders
@@ -22,7 +23,7 @@ from mainframe_ecs.systems.physics.tile_fields import current_fields
 _MAX_GRAVITY = 1e7
 
 
-class Physics:
+class Physics(Strict):
     """Queries see the world as it is now, in world coordinates, and change nothing.
 
     Each meets what is in `mask` but not in `exclude` (an id or several), and areas only if `areas` is true.

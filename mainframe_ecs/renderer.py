@@ -98,7 +98,7 @@ def render(world: World, *, rect: Any = None, zoom: float = 1, background: Any =
     else:
         box = checks.rect(rect, "rect")
         extent, view = box[2:], Affine(1 + 0j, 1j, -complex(*box[:2]))
-    width, height = (math.ceil(side * zoom - 1e-6) for side in extent)
+    width, height = (math.ceil(min(side * zoom, 1e18) - 1e-6) for side in extent)
     if not 0 < width * height <= _MAX_PIXELS:
         raise ValueError(f"the picture would be {width} by {height} pixels; give another rect or zoom")
     renderer, picture = Renderer(background=background), np.empty((height, width, 4), np.uint8)

@@ -33,6 +33,10 @@ class System(Processor):
         self.read_to = store.events.serial  # it has had the events before this one
         self._ran_at = 0
 
+    def place(self) -> tuple[Stage, bool, float]:
+        """In a stage the engine's systems come first. A game's esper processors keep their own priorities."""
+        return self.stage, self.source is not None, -getattr(self.source, "priority", 0)
+
     def process(self, dt: float) -> None:
         store, events, started = self._store, self._store.events, perf_counter()
         events.window = self.read_to, events.serial
@@ -59,6 +63,7 @@ class Schedule:
         self._systems: list[System] = []
         self._changed = False
         self._ticks = 0
+        store.objects.processors.on_remove = self._remove
 
     def __str__(self) -> str:
         names = {stage: [each.name for each in self._systems if each.stage is stage] for stage in Stage}
@@ -67,7 +72,7 @@ class Schedule:
     def _add(self, name: str, stage: Stage, run: Callable[[float], object], source: object = None) -> None:
         taken = {each.name for each in self._systems}
         unique = next(n for n in (name, *(f"{name} ({i})" for i in range(2, len(taken) + 2))) if n not in taken)
-        self._systems = sorted([*self._systems, System(self._store, unique, stage, run, source)], key=lambda s: s.stage)
+        self._systems = sorted([*self._systems, System(self._store, unique, stage, run, source)], key=System.place)
         self._changed = True
 
     def _remove(self, source: object) -> None:
@@ -105,5 +110,7 @@ class Schedule:
             store.reap()
         self._ticks += 1
         store.advance_time(dt)
+        if store.handles.crowded:
+            store.settle()
         if store.events.queues:
             store.events.forget(min(each.read_to for each in self._systems), step_start)

@@ -14,7 +14,9 @@ def follow_targets(store: Store, dt: float) -> None:
                 continue
             goal = global_transform(store, target).origin
             if parent := store.tree.parent.item(column.table.entities.item(row) & INDEX):
-                goal = global_transform(store, store.ids.live.item(parent)).inverse()(goal)
+                if not (outer := global_transform(store, store.ids.live.item(parent))).determinant:
+                    continue
+                goal = outer.inverse()(goal)
             positions, smoothing = column.table.columns[Position], column.read("smoothing").item(row)
             here = complex(*positions.read("xy")[row].tolist())
             share = smoothing * dt if smoothing else 1

@@ -282,3 +282,64 @@ def test_it_gets_out_of_a_tile_placed_on_it_and_stays_put_when_deep(world):
     deep.body.velocity = (50, 50)
     assert walker.walk(0, 5)[:2, -1] == pytest.approx((24, REST - 16))
     assert deep.xy == (96, 96)
+
+
+@pytest.mark.parametrize(("start", "velocity"), [((30, -20), (40, 0)), ((60, -40), (0, 30)), ((60, -14), (0, 0))])
+def test_a_crusher_cannot_push_it_into_tiles(world, start, velocity):
+    _, layer = level(world, *["#" * 10] * 10)
+    layer.fill_rect((5, -5, 5, 5), STONE)
+    walker = Walker(world, (60, REST))
+    world.spawn(mf.KinematicBody(velocity=velocity), mf.Collider(mf.Box((38, 38))), mf.Position(start))
+    x, y, _ = walker.walk(0, 120)
+    assert (x.max() < 75, y.max() < -7) == (True, True)
+
+
+def test_it_comes_up_when_its_mask_is_switched_back_on(world):
+    level(world, *["#" * 10] * 10)
+    walker = Walker(world, (60, REST))
+    for mask, ticks in ((0, 12), (1, 30)):
+        world.get(walker.entity, mf.Collider).mask = mask
+        y = walker.walk(0, ticks)[1]
+    assert y[-1] == pytest.approx(REST)
+
+
+def test_a_small_hop_on_a_rising_one_way_platform_lands_on_it(world):
+    deck = world.spawn(
+        mf.KinematicBody(velocity=(0, -200)), mf.Collider(mf.Box((60, 8)), one_way=True), mf.Position((0, 4))
+    )
+    walker = Walker(world, (0, REST))
+    walker.walk(0, 5)
+    walker.body.velocity = (0, -100)
+    assert walker.walk(0, 60)[1, -1] == pytest.approx(xy(world, deck)[1] - 4 + REST)
+
+
+@pytest.mark.parametrize("speed", [600, 2000])
+def test_a_thin_fast_pusher_takes_it_along(world, speed):
+    floor(world)
+    pusher = world.spawn(mf.KinematicBody(velocity=(speed, 0)), mf.Collider(mf.Box((2, 40))), mf.Position((0, -21)))
+    assert Walker(world, (57, REST)).walk(0, 20)[0, -1] == pytest.approx(xy(world, pusher)[0] + 6.08)
+
+
+@pytest.mark.parametrize("shape", [BOX, mf.Circle(5)])
+def test_two_on_one_spot_part_evenly(world, shape):
+    pair = world.spawn_batch(2, mf.CharacterBody(motion_mode=mf.MotionMode.FLOATING), mf.Collider(shape))
+    world.step(30)
+    first, second = world.get(pair, mf.Position).xy
+    assert (np.hypot(*first - second), *first + second) == pytest.approx((10.08, 0, 0), abs=0.1)
+
+
+def test_it_stands_in_a_steep_v(world):
+    world.spawn(mf.Collider([mf.Segment((-30, -100), (0, 0)), mf.Segment((30, -100), (0, 0))]))
+    walker = Walker(world, (2, -80))
+    walker.walk(0, 200)
+    assert walker.body.on_floor
+    assert np.abs(walker.body.velocity).max() < 20
+
+
+def test_a_teleport_leaves_the_platforms_speed_behind(world):
+    world.spawn(mf.KinematicBody(velocity=(300, 0)), mf.Collider(mf.Box((600, 8))), mf.Position((0, 4)))
+    walker = Walker(world, (0, REST))
+    walker.walk(0, 5)
+    world.set(walker.entity, mf.Position((0, -500)))
+    world.step()
+    assert (walker.xy, walker.body.velocity.tolist()) == ((0, -500), [0, 0])

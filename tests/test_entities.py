@@ -303,3 +303,57 @@ def test_nan_written_through_a_view_is_reported_with_its_entity(world):
     world.set(entity, mf.Position((1, 1)))
     world.step()
     assert world.tick == 1
+
+
+def test_waiting_changes_are_checked_against_each_other(world):
+    entity, layer = world.spawn(mf.CharacterBody(), Health()), mf.TileMapLayer(mf.TileSet())
+    for _ in world.query(Health):
+        world.remove(entity, mf.CharacterBody)
+        world.add(entity, mf.RigidBody(), Health(1), mf.Sprite(plain(RED)))
+        world.set(entity, Health(2))
+        world.spawn(layer)
+        for refused in (
+            lambda: world.add(entity, mf.Area()),
+            lambda: world.remove(entity, mf.CanvasItem),
+            lambda: world.spawn(layer),
+        ):
+            with pytest.raises(ValueError, match=r"cannot have both|needs its|one entity only"):
+                refused()
+    assert (world.has(entity, mf.RigidBody), world.get(entity, Health).points, world.count(mf.TileMapLayer)) == (
+        True,
+        2,
+        1,
+    )
+
+
+def test_ids_from_a_query_can_be_kept(world):
+    crowd = world.spawn_batch(4, Health())
+    ((kept, _),) = world.query(mf.Entity, Health)
+    world.despawn(crowd[0])
+    assert kept.tolist() == crowd.tolist()
+
+
+def test_a_kept_vector_edits_the_current_value(world):
+    position = world.get(world.spawn(mf.Position()), mf.Position)
+    vector = position.xy
+    position.xy = (100, 100)
+    vector += (1, 0)
+    assert position.xy.tolist() == [101, 100]
+
+
+def test_objects_that_were_assigned_over_are_let_go(world):
+    sprite, textures = world.get(world.spawn(mf.Sprite(plain(RED))), mf.Sprite), weakref.WeakSet()
+    for _ in range(100):
+        sprite.texture = plain(RED, 512, 512)
+        textures.add(sprite.texture)
+        world.step()
+    assert len(textures) <= 17
+
+
+def test_declarations_that_would_mislead_are_refused():
+    with pytest.raises(TypeError, match="every entity would share"):
+        type("Bag", (mf.Component,), {"__annotations__": {"items": list}, "items": []})
+    with pytest.raises(TypeError, match="subclasses Sprite"):
+        type("Hero", (mf.Sprite,), {})
+    with pytest.raises(AttributeError, match="did you mean 'enabled'"):
+        mf.TileMapLayer(mf.TileSet()).enabeld = False

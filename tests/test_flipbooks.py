@@ -227,3 +227,19 @@ def test_bad_input(call, message):
     with pytest.raises((ValueError, TypeError, FileNotFoundError), match=message):
         call(frames)
     assert [animation.name for animation in frames.animations] == ["a"]
+
+
+def test_a_handler_that_moves_rows_does_not_redirect_a_set(world):
+    crowd = world.spawn_batch(3, mf.AnimatedSprite(flipbook(name="b", frames=flipbook())))
+    world.on(mf.AnimationChanged, lambda event: world.add(event.entity, mf.Rotation()))
+    world.set(crowd[0], mf.AnimatedSprite, animation="b", flip_h=True)
+    assert world.get(crowd, mf.AnimatedSprite).flip_h.tolist() == [True, False, False]
+
+
+def test_a_sprites_frame_and_region_are_checked_when_edited(world):
+    sprite = world.get(world.spawn(mf.Sprite(plain(RED), hframes=2)), mf.Sprite)
+    sprite.frame, sprite.region = 1, (0, 0, 8, 8)
+    for name, value in (("frame", 2), ("region", (9, 0, 8, 8))):
+        with pytest.raises(ValueError, match=f"Sprite.{name} is"):
+            setattr(sprite, name, value)
+    assert (sprite.frame, sprite.get_rect()[2]) == (1, 4)

@@ -334,7 +334,50 @@ def chaos(seed, turns):
 
 
 @pytest.mark.parametrize("seed", range(12))
+@pytest.mark.filterwarnings("ignore:the RigidBody of")
 def test_random_use_never_crashes_and_repeats_exactly(seed):
     places = chaos(seed, 200)
     assert np.isfinite(places).all()
     assert np.array_equal(places, chaos(seed, 200))
+
+
+def test_a_body_that_is_built_over_comes_out_or_waits_to_be_dug_out(world):
+    _, layer = level(world, *["#" * 14] * 14)
+    (shallow, _), (deep, _) = crate(world, (40, -5.5)), crate(world, (104, 104))
+    world.step(60)
+    layer.fill_rect((1, -1, 3, 1), STONE)
+    world.step(60)
+    assert (*xy(world, shallow), *xy(world, deep)) == pytest.approx((40, -21.5, 104, 104), abs=0.3)
+    layer.fill_rect((6, 6, 1, 3), mf.EMPTY)
+    world.step(60)
+    assert xy(world, deep)[1] == pytest.approx(144 - 5.5, abs=0.3)
+
+
+def test_two_bounces_in_one_tick_are_both_reported():
+    world = mf.World(gravity=(0, 0))
+    walls = world.spawn_batch(
+        2, mf.Position([(50, 0), (0, 50)]), mf.Collider(np.array([mf.Box((100, 400)), mf.Box((400, 100))]))
+    )
+    crate(
+        world,
+        (-56, -53),
+        shape=mf.Circle(2),
+        velocity=(600, 600),
+        report_contacts=True,
+        collider={"bounce": 1, "friction": 0},
+    )
+    world.step(20)
+    assert sorted(world.events(mf.ContactBegan).other) == sorted(world.events(mf.ContactEnded).other) == walls.tolist()
+
+
+def test_a_wall_of_the_layer_underfoot_is_a_new_contact(world):
+    level(world, ".....#", "######", origin=(0, -1))
+    crate(world, (20, -6), velocity=(100, 0), lock_rotation=True, report_contacts=True, collider={"friction": 0})
+    world.step(60)
+    assert world.events(mf.ContactBegan).cell.tolist() == [(1, 0), (5, -1)]
+
+
+def test_a_shape_on_a_child_alone_is_warned_of(world):
+    world.spawn(mf.Collider(mf.Circle(4)), parent=world.spawn(mf.RigidBody()))
+    with pytest.warns(UserWarning, match="give its own Collider a list of shapes"):
+        world.step()

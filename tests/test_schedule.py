@@ -256,3 +256,22 @@ def test_a_camera_follows_with_smoothing(world):
     world.despawn(hero)
     world.step()
     assert world.global_position(camera).tolist() == [31.25, 0]
+
+
+def test_esper_code_can_clear_the_database_and_remove_itself(world):
+    kept, log = world.spawn(mf.Position()), []
+    world.spawn(Fuse(0))
+
+    class Reset(esper.Processor):
+        priority = 5
+
+        def process(self, dt):
+            esper.clear_database()
+            log.append(esper.create_entity(Fuse(1)))
+            esper.remove_processor(Reset)
+
+    world.add_processor(processor(lambda: log.append("other")))
+    world.add_processor(Reset())
+    world.step(2)
+    assert log[1:] == ["other", "other"]
+    assert (world.objects(Fuse), world.has(kept, Fuse)) == ([(log[0], Fuse(1))], False)

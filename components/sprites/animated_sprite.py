@@ -89,13 +89,15 @@ class AnimatedSprite(Component):
 
     @classmethod
     def _validate(cls, values: dict[str, Any]) -> None:
-        playback.check_names(values["frames"], values["animation"], values["autoplay"])
+        playback.check_names(values["frames"], values["animation"], unless=playback.DEFAULT)
+        playback.check_names(values["frames"], values["autoplay"], unless="")
 
     @classmethod
     def _validate_change(cls, selection: Selection, values: dict[str, Any]) -> None:
         if "autoplay" in values or ("animation" in values and len(values) > 1):
             frames = values.get("frames", selection.store.handles.decode(selection.get("frames")))
-            playback.check_names(frames, values.get("animation", playback.DEFAULT), values.get("autoplay", ""))
+            playback.check_names(frames, values.get("autoplay", ""), unless="")
+            playback.check_names(frames, values.get("animation"), unless=None)
 
     @classmethod
     def _stored(cls, selection: Selection) -> None:

@@ -108,13 +108,12 @@ def set_frames(sprites: Selection, frames: Any) -> None:
     _finish(sprites, SpriteFramesChanged, np.ones(len(sprites), bool))
 
 
-def check_names(frames: Any, animation: Any, autoplay: Any) -> None:
-    """Refuse names that the frames lack. The default animation and an empty autoplay always pass."""
-    for names, unset in ((animation, DEFAULT), (autoplay, "")):
-        pairs = np.broadcast_arrays(np.asarray(frames, object), np.asarray(names, object))
-        for resource, name in dict.fromkeys(zip(*(array.ravel().tolist() for array in pairs), strict=True)):
-            if name != unset:
-                resource.get_animation(name)
+def check_names(frames: Any, names: Any, *, unless: str | None) -> None:
+    """Refuse names that the frames lack."""
+    pairs = np.broadcast_arrays(np.asarray(frames, object), np.asarray(names, object))
+    for resource, name in dict.fromkeys(zip(*(array.ravel().tolist() for array in pairs), strict=True)):
+        if name != unless:
+            resource.get_animation(name)
 
 
 def _fall_back_to_first_animation(sprites: Selection) -> None:

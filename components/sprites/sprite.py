@@ -25,6 +25,7 @@ class Sprite(Component):
 
     requires = (CanvasItem,)
     _positional = 1
+    _cross_checked = ("region", "frame")
 
     texture: Texture = REQUIRED
     region: Annotated[Any, np.float32, 4] = field(low=0, convert=_whole_if_none)
@@ -53,6 +54,13 @@ class Sprite(Component):
             raise ValueError(f"Sprite.region is {found}, which leaves {image}; keep it inside the image")
         if np.any(values["frame"] >= values["hframes"] * values["vframes"]):
             raise ValueError(f"Sprite.frame is {checks.show(values['frame'])}; keep it below hframes * vframes")
+
+    @classmethod
+    def _validate_change(cls, selection: Selection, values: dict[str, Any]) -> None:
+        if values.keys() & {"region", "frame"}:  # a new texture or grid may come first, and is clamped meanwhile
+            stored = {name: selection.get(name) for name in ("hframes", "vframes")}
+            textures = selection.store.handles.decode(selection.get("texture")) if "region" in values else np.zeros(0)
+            cls._validate(stored | {"texture": textures, "region": np.zeros(4), "frame": 0} | values)
 
 
 def source_regions(sprites: Selection) -> Array:

@@ -7,7 +7,7 @@ from enum import IntEnum
 from typing import Any
 
 from mainframe_ecs.components import checks
-from mainframe_ecs.components.settings import Editable, Setting
+from mainframe_ecs.components.settings import Editable, Setting, Strict
 from mainframe_ecs.components.texture import Region, Texture
 
 
@@ -35,7 +35,7 @@ def _frames(value: Iterable[Any], name: str) -> tuple[SpriteFrame, ...]:
     return tuple(checks.instance(frame, f"an item of {name}", SpriteFrame) for frame in value)
 
 
-class SpriteAnimation:
+class SpriteAnimation(Strict):
     """`speed` is in frames a second. Assign to any setting, and the sprites that use it follow."""
 
     speed = Setting(checks.number, 0)

@@ -21,10 +21,21 @@ class Component(Record):
 
     requires: ClassVar[tuple[type["Component"], ...]] = ()
     _excludes: ClassVar[tuple[type["Component"], ...]] = ()
+    _cross_checked: ClassVar[tuple[str, ...]] = ()  # the fields that `_validate_change` looks at
     _kind: ClassVar[type["Component"]]  # in a view's class, the component that it shows
 
     def __init_subclass__(cls, *, view: bool = False) -> None:
         if not view:
+            for base in cls.__bases__:
+                if (
+                    issubclass(base, Component)
+                    and base._fields
+                    and base.__module__.startswith("mainframe_ecs.components")
+                ):
+                    raise TypeError(
+                        f"{cls.__name__} subclasses {base.__name__}, so the engine's systems would not see it; "
+                        f"subclass Component, and write requires = ({base.__name__},) or spawn the two together"
+                    )
             super().__init_subclass__()
             cls._kind = cls
 

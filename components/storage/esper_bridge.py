@@ -19,8 +19,8 @@ _esper: Any = esper
 class _Entities(dict[int, dict[type, Any]]):
     """esper's map from an entity to its objects."""
 
-    def __init__(self, is_alive: Callable[[int], bool]) -> None:
-        self.is_alive = is_alive
+    def __init__(self, is_alive: Callable[[int], bool], counter: object) -> None:
+        self.is_alive, self._counter = is_alive, counter
         self.deleted: list[int] = []
 
     def __missing__(self, entity: int) -> dict[type, Any]:
@@ -35,6 +35,7 @@ class _Entities(dict[int, dict[type, Any]]):
     def clear(self) -> None:
         self.deleted.extend(self)
         super().clear()
+        _esper._entity_count = self._counter  # esper.clear_database has just put its own in
 
 
 class _FirstObject(dict[type, Any]):
@@ -48,21 +49,33 @@ class _FirstObject(dict[type, Any]):
         entities.setdefault(entity, {})[kind] = component
 
 
+class _Processors(list[Any]):
+    """esper's list holds the schedule's wrappers, so `esper.remove_processor` must ask the schedule."""
+
+    on_remove: Callable[[object], None]
+
+    def remove(self, processor: Any) -> None:
+        if processor in self:
+            super().remove(processor)
+        else:
+            self.on_remove(processor)
+
+
 class EsperBridge:
     """One world's esper context. Inside `with bridge:`, esper's module functions act on it."""
 
     def __init__(self, new_entity: Callable[[], int], is_alive: Callable[[int], bool]) -> None:
-        self.entities = _Entities(is_alive)
+        counter = iter(new_entity, None)
+        self.entities, self.processors = _Entities(is_alive, counter), _Processors()
         self._by_kind: dict[type, set[int]] = {}
         self._doomed: set[int] = set()
         self._caches: tuple[dict[Any, Any], ...] = ({}, {})
-        self._counter = iter(new_entity, None)
         self._name = f"mainframe_ecs {id(self)}"
         self._outer: list[str] = []
         self._scheduled: list[esper.Processor] = []
         self._context: tuple[Any, ...] = (
-            *(self._counter, self._by_kind, self.entities, self._doomed, *self._caches),
-            *([], {}, False, {}, {}),
+            *(counter, self._by_kind, self.entities, self._doomed, *self._caches),
+            *(self.processors, {}, False, {}, {}),
         )
 
     def __enter__(self) -> None:
@@ -72,7 +85,6 @@ class EsperBridge:
         esper.switch_world(self._name)
 
     def __exit__(self, *error: object) -> None:
-        _esper._entity_count = self._counter  # esper.clear_database puts its own in
         esper.switch_world(self._outer.pop())
         if not self._outer:
             self._context = _esper._context_map.pop(self._name)
@@ -83,7 +95,7 @@ class EsperBridge:
     def set_processors(self, processors: list[tuple[esper.Processor, int, object]]) -> None:
         """Each comes with its priority, and the game's own object in it for `esper.get_processor` to find."""
         for old in self._scheduled:
-            _esper._processors.remove(old)
+            self.processors.remove(old)
         _esper._processors_dict.clear()
         self._scheduled = [processor for processor, _, _ in processors]
         for processor, priority, inner in processors:
@@ -93,7 +105,6 @@ class EsperBridge:
 
     def take_deleted(self, *, doomed_too: bool) -> list[int]:
         """The entities that esper code deleted at once and, if asked, those it marked for deletion."""
-        _esper._entity_count = self._counter
         deleted, self.entities.deleted = self.entities.deleted, []
         if doomed_too:
             deleted.extend(sorted(self._doomed))
@@ -115,6 +126,11 @@ class EsperBridge:
         key = filed_under(kind)
         found = [(entity, self.entities[entity][key]) for entity in sorted(self._by_kind.get(key, ()))]
         return found if key is kind else [pair for pair in found if isinstance(pair[1], kind)]
+
+    def engine_objects(self, entities: Iterable[int]) -> list[tuple[int, type]]:
+        """The kinds of the engine's own objects that some entities have."""
+        kinds = [kind for kind in self._by_kind if issubclass(kind, ObjectComponent)]
+        return [(entity, kind) for kind in kinds for entity in self._by_kind[kind] if entity in entities]
 
     def add(self, entities: Iterable[int], component: object) -> None:
         with self:

@@ -29,23 +29,23 @@ class Records(np.ndarray[Any, Any]):
     def __getitem__(self, key: Any) -> Any:
         if isinstance(key, int | np.integer):
             return next(iter(super().__getitem__(np.array([key]))))
-        return self.view(np.ndarray)[key] if isinstance(key, str) else super().__getitem__(key)
+        return np.asarray(self)[key] if isinstance(key, str) else super().__getitem__(key)
 
     def __iter__(self) -> Iterator[Any]:
         names = tuple(self._kind._fields)
-        for row in self.view(np.ndarray).tolist():
+        for row in np.asarray(self).tolist():
             record = object.__new__(self._kind)
             record._values = dict(zip(names, row, strict=True))
             yield record
 
     def __repr__(self) -> str:
-        return f"{type(self).__name__}({self.view(np.ndarray)})"
+        return f"{type(self).__name__}({np.asarray(self)})"
 
     __str__ = __repr__
 
 
 def _field_reader(name: str) -> Callable[[Records], Any]:
-    return lambda records: records.view(np.ndarray)[name]
+    return lambda records: np.asarray(records)[name]
 
 
 class Event(Record):

@@ -52,6 +52,8 @@ class Field:
         return self if record is None else record._values[self.name]
 
     def __set__(self, record: Any, value: Any) -> None:
+        if not hasattr(record, "_values"):
+            raise TypeError(f"{type(record).__name__} has an __init__ of its own; drop that, or @dataclass")
         record._values[self.name] = self.checked(value)
 
     def checked(self, value: Any) -> Any:
@@ -105,16 +107,13 @@ class Field:
         return array.astype(self.dtype)
 
     def _checked_objects(self, value: Any) -> Any:
-        if isinstance(value, np.ndarray) or (isinstance(value, list) and not self._holds_lists()):
+        if isinstance(value, np.ndarray) or (isinstance(value, list) and not isinstance(value, self.holds)):
             items = value.tolist() if isinstance(value, np.ndarray) else value
             for item in {type(item): item for item in items}.values():
                 self._check_type(item)
             return np.fromiter(items, object, len(items))
         self._check_type(value)
         return value
-
-    def _holds_lists(self) -> bool:
-        return list in self.holds
 
     def _check_type(self, value: Any) -> None:
         if not isinstance(value, self.holds) and not (value is None and self.default is None):
@@ -162,6 +161,8 @@ def _typed(spec: Field, annotation: Any) -> Field:
                 spec = replace(spec, is_color=True)
             elif annotation is Any:
                 annotation = note
+    if annotation == Entity | None:
+        annotation, spec = Entity, replace(spec, convert=lambda value, label: 0 if value is None else value)
     number = _PLAIN_NUMBERS.get(annotation, annotation) if isinstance(annotation, type) else None
     if number is not None and issubclass(number, IntEnum):
         spec, number = replace(spec, enum=number), np.int32
@@ -189,6 +190,10 @@ def _with_default(spec: Field) -> Field:
     default = spec.default
     if default is REQUIRED:
         return spec
+    if spec.holds is not None and isinstance(default, list | dict | set):
+        raise TypeError(
+            f"{spec.label} defaults to {default!r}, which every entity would share; pass one when you spawn"
+        )
     if default is None:
         if spec.holds is not None:
             return replace(spec, default="") if spec.holds == (str,) else spec

@@ -7,7 +7,7 @@ import numpy as np
 
 from mainframe_ecs.components.arrays import Array, grown
 
-_FIRST_SWEEP = 256
+_LEAST_CREDIT = 256  # new objects between sweeps; a large one counts once for each 64 KiB
 
 
 class Handles:
@@ -16,7 +16,8 @@ class Handles:
         self.sweeps = 0
         self._handles: dict[Any, int] = {}
         self._free: list[int] = list(range(15, 0, -1))
-        self._sweep_at = _FIRST_SWEEP
+        self._credit = _LEAST_CREDIT
+        self.crowded = False  # whether enough has been added for a sweep to be worth its cost
 
     def __len__(self) -> int:
         return len(self._handles)
@@ -32,10 +33,6 @@ class Handles:
     def decode(self, handles: Array) -> Array:
         return self.objects.take(handles)
 
-    @property
-    def crowded(self) -> bool:
-        return len(self._handles) >= self._sweep_at
-
     def sweep(self, in_use: Iterable[Array]) -> None:
         """Let go of every object whose handle is in none of the given arrays."""
         used = np.zeros(len(self.objects), bool)
@@ -47,7 +44,7 @@ class Handles:
                 self.objects[handle] = None
                 self._free.append(handle)
         self.sweeps += 1
-        self._sweep_at = max(_FIRST_SWEEP, 2 * len(self._handles))
+        self._credit, self.crowded = max(_LEAST_CREDIT, len(self._handles)), False
 
     def _handle(self, value: Any) -> int:
         if value is None:
@@ -65,4 +62,6 @@ class Handles:
                 self._free = list(range(2 * size - 1, size - 1, -1))
             handle = self._handles[key] = self._free.pop()
             self.objects[handle] = value
+            self._credit -= 1 + (getattr(value, "_nbytes", 0) >> 16)
+            self.crowded = self._credit <= 0
         return handle

@@ -86,7 +86,7 @@ class Query:
 
     def _view(self, table: Table, kind: Any) -> Any:
         if kind is Entity:
-            return frozen(table.entities)
+            return frozen(table.entities.copy())  # games keep these, and the rows may move
         column = table.columns.get(kind)
         return None if column is None else ColumnView.of(kind)(self._store, column, kind in self._readonly)
 

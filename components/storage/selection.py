@@ -70,9 +70,10 @@ class Selection:
         for name, value in checked.items():
             self.kind._fields[name].require_rows(value, len(self))
         self.kind._validate_change(self, checked)
-        for name in self.kind._public:
-            if name in checked:
-                self._assign(name, checked[name])
+        with self.store.held():  # a handler that ran between two fields could move these rows
+            for name in self.kind._public:
+                if name in checked:
+                    self._assign(name, checked[name])
 
     def _assign(self, name: str, checked: Any) -> None:
         """Set a field as a game does: objects become handles, and the field's own rules apply."""

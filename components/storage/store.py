@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 import numpy as np
 
 from mainframe_ecs.components import checks
-from mainframe_ecs.components.arrays import Array, Rows, pick
+from mainframe_ecs.components.arrays import Array, Rows, grown, pick
 from mainframe_ecs.components.errors import MissingComponentError
 from mainframe_ecs.components.storage.bundle import Bundle, Kinds, check_compatible
 from mainframe_ecs.components.storage.component import Component, ObjectComponent
@@ -22,6 +22,8 @@ from mainframe_ecs.components.storage.tree import Tree
 from mainframe_ecs.components.storage.views import CopyView, EntityView
 
 Service = TypeVar("Service")
+
+_UNCHANGED = -2
 
 
 class Store:
@@ -40,6 +42,8 @@ class Store:
         self.last_run = 0  # inside a system, the version at which it last ran
         self.loops: set[object] = set()  # the query loops in progress
         self._deferred: list[Callable[[], None]] = []
+        self._planned = np.zeros(0, np.int32)  # by index, the table that waiting changes lead to
+        self._promised: list[ObjectComponent] = []  # the engine objects that waiting changes will add
         self._table_of: dict[Kinds, Table] = {}
         self._columns: dict[type[Component], list[Column]] = {}
         self._versions: dict[type[Component], Versions] = {}
@@ -106,8 +110,8 @@ class Store:
 
     def set(self, entities: Array, bundle: Bundle) -> None:
         """Overwrite components that the entities already have."""
-        if (self.ids.table[entities & INDEX] == UNPLACED).any():
-            return self.add(entities, bundle)
+        if self._deferred and (self._plans()[entities & INDEX] != _UNCHANGED).any():
+            return self.add(entities, bundle)  # in its turn, after the changes that are waiting
         for kind in bundle.objects:
             self.get(entities, kind)
         selections = [self.select(entities, kind) for kind in bundle.arrays]
@@ -126,6 +130,7 @@ class Store:
         self.tree.add(entities & INDEX)
         if parents is not None:
             self.tree.link(entities & INDEX, parents & INDEX)
+        self._plan(entities, bundle.kinds, bundle)
         self._apply(self._add, entities.copy(), bundle)
         return entities
 
@@ -133,24 +138,30 @@ class Store:
         self._apply(self._despawn, entities)
 
     def add(self, entities: Array, bundle: Bundle) -> None:
-        for table, _, _ in self._by_table(entities & INDEX):
-            check_compatible(bundle.kinds.union(table.columns if table else ()))
+        groups = self._future_kinds(entities)
+        for kinds, _ in groups:
+            check_compatible(kinds | bundle.kinds)
         if len(entities) > 1 and len(np.unique(entities)) < len(entities):
             raise ValueError("entities holds an id twice; pass np.unique(entities)")
         self._check_objects(bundle, entities.tolist() if bundle.objects else None, len(entities))
+        for kinds, some in groups:
+            self._plan(some, kinds | bundle.kinds, bundle)
         self._apply(self._add, entities, bundle)
 
-    def remove(self, entities: Array, kinds: tuple[type, ...]) -> None:
+    def remove(self, entities: Array, removed: tuple[type, ...]) -> None:
         """Remove components from those of the entities that have them."""
-        for table, _, places in self._by_table(entities & INDEX):
-            staying = [kind for kind in (table.columns if table else ()) if kind not in kinds]
-            for kind in staying:
-                if needed := set(kind.requires).intersection(kinds):
-                    raise ValueError(
-                        f"{self.describe(int(entities[places][0]))} needs its {needed.pop().__name__} for its "
-                        f"{kind.__name__}; remove both in one call"
-                    )
-        self._apply(self._remove, np.unique(entities), kinds)
+        groups = self._future_kinds(entities)
+        holders: list[tuple[int, Any]] = [(int(some[0]), kind) for kinds, some in groups for kind in kinds]
+        holders += self.objects.engine_objects(entities)
+        for entity, kind in holders:
+            if kind not in removed and (needed := set(kind.requires).intersection(removed)):
+                raise ValueError(
+                    f"{self.describe(entity)} needs its {needed.pop().__name__} for its {kind.__name__}; "
+                    "remove both in one call"
+                )
+        for kinds, some in groups:
+            self._plan(some, kinds.difference(removed), None)
+        self._apply(self._remove, np.unique(entities), removed)
 
     def set_parent(self, entities: Array, parents: Array) -> None:
         """Links move no rows, so they apply at once even in a query loop."""
@@ -158,11 +169,22 @@ class Store:
         self.tree.link(entities & INDEX, parents & INDEX)
         self.layout = stamp()
 
+    @contextmanager
+    def held(self) -> Iterator[None]:
+        """Structural changes and handlers wait until the end, as they do in a query loop."""
+        self.loops.add(token := object())
+        try:
+            yield
+        finally:
+            self.loops.discard(token)
+            self.settle()
+
     def settle(self) -> None:
         """Apply what waited for a query loop and, outside a tick, run the handlers."""
         if self.loops:
             return
         while self._deferred:
+            self._planned, self._promised = self._planned[:0], []
             waiting, self._deferred = self._deferred[::-1], []
             try:
                 while waiting:
@@ -213,6 +235,26 @@ class Store:
                 f"{spec.label} of {self.describe(column.table.entities.item(row))} is "
                 f"{checks.show(values[row])}; set a value {cure}"
             )
+
+    def _plans(self) -> Array:
+        if len(self._planned) < self.ids.end:
+            self._planned = grown(self._planned, len(self.ids.live), _UNCHANGED)
+        return self._planned
+
+    def _plan(self, entities: Array, kinds: Kinds, bundle: Bundle | None) -> None:
+        """Note what a change that has to wait will do, so that later ones are checked against that."""
+        if self.loops:
+            self._plans()[entities & INDEX] = self._table(kinds).number
+            self._promised += [o for o in (bundle.objects.values() if bundle else ()) if isinstance(o, ObjectComponent)]
+
+    def _future_kinds(self, entities: Array) -> list[tuple[Kinds, Array]]:
+        """Entities in groups, by the array components that they will have once nothing is waiting."""
+        numbers = self.ids.table.take(entities & INDEX)
+        if self._deferred:
+            planned = self._plans().take(entities & INDEX)
+            numbers = np.where(planned == _UNCHANGED, numbers, planned)
+        distinct = numbers if len(numbers) == 1 else np.unique(numbers)
+        return [(frozenset(self.tables[number].columns), entities[numbers == number]) for number in distinct.tolist()]
 
     def _apply(self, change: Callable[..., None], *arguments: Any) -> None:
         self._deferred.append(partial(change, *arguments))
@@ -283,7 +325,7 @@ class Store:
     def _check_objects(self, bundle: Bundle, entities: list[int] | None, count: int) -> None:
         for component in bundle.objects.values():
             if isinstance(component, ObjectComponent):
-                component._check_free(self, entities, count)
+                component._check_free(self, entities, count + (component in self._promised))
 
     def _add_objects(self, entities: Array, bundle: Bundle) -> None:
         for component in bundle.objects.values():
@@ -302,7 +344,7 @@ class Store:
                 self._columns.setdefault(kind, []).append(column)
         return table
 
-    def _by_table(self, indices: Array) -> Iterator[tuple[Table | None, Array, Rows, pick]]:
+    def _by_table(self, indices: Array) -> Iterator[tuple[Table | None, Array, Rows, grown, pick]]:
         """Each table that holds some of the entities, their rows in it, and their places in `indices`."""
         if not len(indices):
             return

@@ -1,7 +1,7 @@
 """The three views of a stored component. Each is a generated subclass of the component's own class."""
 
 from collections.abc import Callable
-from functools import partial
+from functools import partial, partialmethod
 from typing import TYPE_CHECKING, Any, NoReturn
 
 import numpy as np
@@ -39,7 +39,7 @@ class View(Component, view=True):
     def __setattr__(self, name: str, value: Any) -> None:
         if spec := self._fields.get(name):
             self._assign(spec, value)
-        elif hasattr(type(self), name):
+        elif hasattr(getattr(type(self), name, None), "__set__"):
             object.__setattr__(self, name, value)
         else:
             raise AttributeError(f"{self._kind.__name__} has no field {name!r}; {checks.nearest(name, self._public)}")
@@ -73,11 +73,16 @@ class Linked(np.ndarray[Any, Any]):
         super().__setitem__(key, value)
 
     def __array_wrap__(self, result: Any, context: Any = None, return_scalar: bool = False) -> Any:
-        if result is not self:
-            return result[()] if return_scalar else result.view(np.ndarray)
-        if self._link is not None:  # an in-place operator
-            setattr(self._link[0], self._link[1], self)
+        return result[()] if return_scalar else result if result is self else result.view(np.ndarray)
+
+    def _in_place(self, operate: Any, other: Any) -> Any:
+        result = operate(np.asarray(self if self._link is None else getattr(*self._link)), other)
+        self[...] = result
         return self
+
+    __iadd__, __isub__, __imul__, __itruediv__ = map(
+        partialmethod, [_in_place] * 4, (np.add, np.subtract, np.multiply, np.divide)
+    )
 
     def __repr__(self) -> str:
         return repr(self.view(np.ndarray))
@@ -112,7 +117,7 @@ class EntityView(View, view=True):
         return read
 
     def _assign(self, spec: Field, value: Any) -> None:
-        if spec.on_set is not None or spec.holds is not None:
+        if spec.on_set is not None or spec.holds is not None or spec.name in self._cross_checked:
             return super()._assign(spec, value)
         checked = spec.checked(value)
         if spec.rows_in(checked) is not None:

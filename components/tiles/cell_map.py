@@ -8,7 +8,7 @@ import numpy as np
 
 from mainframe_ecs.components import checks
 from mainframe_ecs.components.arrays import Array, as_complex, as_pairs
-from mainframe_ecs.components.settings import Setting
+from mainframe_ecs.components.settings import Setting, Strict
 from mainframe_ecs.components.storage.table import stamp
 from mainframe_ecs.components.tiles.cell import (
     CELL,
@@ -57,7 +57,7 @@ class Anchor(IntEnum):
     BOTTOM_RIGHT = 8
 
 
-class CellMap:
+class CellMap(Strict):
     """Coordinates are `(x, y)`, lists of them have shape `(n, 2)`, and blocks are indexed `[y, x]`."""
 
     tile_set: Setting[TileSet] = Setting(checks.instance, TileSet)
@@ -225,9 +225,9 @@ class CellMap:
     def get_used_rect(self) -> Rect:
         """The smallest `(x, y, width, height)` around the used cells, or all zeros."""
         pool = self._pool
-        slots = np.arange(pool.count)
-        dirty = np.fromiter(pool.dirty, np.intp, len(pool.dirty))
-        slots = np.delete(slots, dirty[(pool.cells[dirty] == EMPTY_BITS).all(axis=(1, 2))])
+        used, dirty = pool.live_records["used"] > 0, np.fromiter(pool.dirty, np.intp, len(pool.dirty))
+        used[dirty] = (pool.cells[dirty] != EMPTY_BITS).any(axis=(1, 2))
+        slots = used.nonzero()[0]
         if not len(slots):
             return 0, 0, 0, 0
         coords = pool.records["coords"][slots]
@@ -240,7 +240,10 @@ class CellMap:
 
     def local_to_map(self, local_position: Any) -> Array:
         """The cell under one point of the layer's own space, or under each of many."""
-        return np.stack(self._grid.cells_at(as_complex(checks.points(local_position, "local_position"))), axis=-1)
+        points = checks.points(local_position, "local_position")
+        if np.abs(points).max(initial=0) > 1e15:
+            raise ValueError(f"local_position reaches {np.abs(points).max():g}; keep it within 1e15 pixels")
+        return np.stack(self._grid.cells_at(as_complex(points)), axis=-1)
 
     def map_to_local(self, coords: Any) -> Array:
         """The centre of one cell, or of each of many."""

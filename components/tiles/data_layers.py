@@ -8,11 +8,11 @@ import numpy as np
 
 from mainframe_ecs.components import checks
 from mainframe_ecs.components.physics.collider import layer_bits
-from mainframe_ecs.components.settings import Editable, Setting
+from mainframe_ecs.components.settings import Editable, Setting, Strict
 from mainframe_ecs.components.storage.fields import Color, Vec2
 
 
-class TilePhysicsLayer:
+class TilePhysicsLayer(Strict):
     """The collision layer and material of some of the tiles' polygons."""
 
     layer = Setting(layer_bits)

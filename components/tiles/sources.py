@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from mainframe_ecs.components import checks
-from mainframe_ecs.components.settings import Setting
+from mainframe_ecs.components.settings import Setting, Strict
 from mainframe_ecs.components.sprites.sheet_grid import Pair, SpriteSheetGrid
 from mainframe_ecs.components.texture import Cutout, Texture
 from mainframe_ecs.components.tiles.cell import ALTERNATIVE_ID, Cell
@@ -40,7 +40,7 @@ def _size_or_none(value: Any, name: str) -> Pair | None:
     return None if value is None else checks.size(value, name)
 
 
-class TileSource:
+class TileSource(Strict):
     """`align` puts each picture's "center" on its cell's, or its "bottom_left" corner on its cell's, as Tiled
     does. `offset` then moves it, whichever way the cell faces. `display_size` scales the art.
     """

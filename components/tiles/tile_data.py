@@ -9,7 +9,7 @@ import numpy as np
 from mainframe_ecs.components import checks
 from mainframe_ecs.components.canvas_item import MAX_Z
 from mainframe_ecs.components.polygons import simple_polygon
-from mainframe_ecs.components.settings import Setting
+from mainframe_ecs.components.settings import Setting, Strict
 from mainframe_ecs.components.tiles.cell import Cell
 
 if TYPE_CHECKING:
@@ -71,7 +71,7 @@ class CustomData(MutableMapping[str, Any]):
         return repr(dict(self))
 
 
-class TileData:
+class TileData(Strict):
     """Assign to any setting, and the layers that use the tile follow.
 
     `flip_h`, `flip_v` and `transpose` turn the picture only. A positive `texture_origin` moves it left and up.
@@ -153,9 +153,6 @@ class TileData:
         return terrain
 
     def __setattr__(self, name: str, value: Any) -> None:
-        if not hasattr(type(self), name):
-            known = checks.nearest(name, [*self._DEFAULTS, "custom"])
-            raise AttributeError(f"a tile has no setting {name!r}; {known}")
         try:
             super().__setattr__(name, value)
         except (TypeError, ValueError) as error:

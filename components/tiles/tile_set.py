@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from typing import Any
 
 from mainframe_ecs.components import checks
-from mainframe_ecs.components.settings import Setting
+from mainframe_ecs.components.settings import Setting, Strict
 from mainframe_ecs.components.sprites.sheet_grid import Pair, SpriteSheetGrid
 from mainframe_ecs.components.texture import Texture
 from mainframe_ecs.components.tiles.cell import ALTERNATIVE_ID, Cell, from_bits, to_bits
@@ -20,7 +20,7 @@ def _length_or_none(value: Any, name: str) -> float | None:
     return None if value is None else checks.number(value, name, 0)
 
 
-class TileSet:
+class TileSet(Strict):
     """Any change to a tile set, its sources or its tiles reaches the layers that use it."""
 
     tile_size = Setting(checks.size)

@@ -1,4 +1,4 @@
-"""Characters inside solid tiles. They feel only the outline, so one that is wholly inside needs a way out."""
+"""Bodies inside solid tiles. They feel only the outline, so one that is wholly inside needs a way out."""
 
 import numpy as np
 
@@ -14,11 +14,11 @@ _SEARCH = 2  # cells
 
 
 def unbury(colliders: Colliders, rows: Array, fields: list[TileField]) -> Array:
-    """For each collider, the push that brings its middle to the nearest surface: 0 if free, NaN if too deep."""
+    """For each collider, the push that brings it out by the nearest surface: 0 if free, NaN if too deep."""
     pushes = np.zeros(len(rows), np.complex128)
     solid = (colliders.piece_count[rows] > 0).nonzero()[0]
-    middles = colliders.placed(colliders.owner.searchsorted(rows[solid])).boxes()
-    middles = (middles[0] + middles[1]) / 2
+    low, high = colliders.placed(colliders.owner.searchsorted(rows[solid])).boxes()
+    middles, halves = (low + high) / 2, (high - low) / 2
     for field in fields:
         asking = (colliders.mask[rows[solid]] & field.bits).nonzero()[0]
         which, pieces = field.near(merged_pieces, middles[asking], middles[asking])
@@ -26,7 +26,11 @@ def unbury(colliders: Colliders, rows: Array, fields: list[TileField]) -> Array:
         inside = (convex.separation(points, field.pieces(pieces))[0] <= 0) & (pieces[:, MARGIN] == SOLID)
         if inside.any():
             buried = np.unique(asking[which[inside]])
-            pushes[solid[buried]] = _way_out(field, middles[buried])
+            ways, half = _way_out(field, middles[buried]), halves[buried]
+            heading = np.exp(1j * np.angle(ways)) * (ways != 0)
+            pushes[solid[buried]] = ways + heading * (
+                np.abs(heading.real) * half.real + np.abs(heading.imag) * half.imag
+            )
     return pushes
 
 

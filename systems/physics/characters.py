@@ -19,6 +19,8 @@ from mainframe_ecs.systems.physics.tile_fields import TileField
 from mainframe_ecs.systems.transforms import shift
 
 _UNDERFOOT = 0.5  # pixels: how near a one-way floor must be to be dropped through
+_NUDGE = 8  # pixels: a character that the game moves further than this has left its platform
+_LEAN = 1e-7 + 1e-8j
 _ROOM = 2  # pixels searched beyond the motion, for easing out of overlaps
 
 
@@ -29,7 +31,7 @@ class Characters:
         self._store = store
         self._versions = store.versions(CharacterBody)
         self._layout = self._settings_version = self._platforms_cleared = -1
-        self._tile_versions: list[int] = []
+        self._ground: object = None
         self._obstacles = Obstacles()
         self._last: tuple[Array, Array, list[Group], list[tuple[Contacts, Array]]] | None = None
 
@@ -46,16 +48,21 @@ class Characters:
             velocity[stuck] = 0
         origins = colliders.placement(self._rows).origin
         platforms = bodies.get("_platform")
-        carry = self._carry(colliders, platforms, teleport) if platforms.any() else None
+        if platforms.any():
+            platforms *= np.abs(origins - bodies.vectors("_settled")) < _NUDGE
+        carry = self._carry(colliders, platforms, teleport) if bodies.get("_platform").any() else None
+        travel = self._travel(colliders, teleport) if len(colliders.of_kind[KINEMATIC]) else None
         reach = np.abs(velocity) * dt * (1 + settings.steepest) + settings.snap + settings.safe_margin + _ROOM
-        groups = self._obstacles.find(colliders, self._rows, fields, reach if carry is None else reach + np.abs(carry))
+        groups = self._obstacles.find(
+            colliders, self._rows, fields, reach if carry is None else reach + np.abs(carry), travel
+        )
         move = Move(settings, velocity, bodies.get("on_floor"), bodies.vectors("floor_normal"))
         sweeper = Sweeper(joined(groups), origins, settings.safe_margin) if groups else None
         if sweeper is None:
             moved: Array = velocity * dt if carry is None else velocity * dt + carry
             bodies.put("_dropping", False)
         else:
-            self._start(colliders, sweeper, move, platforms, carry, dt, with_bodies=groups[-1].field is None)
+            self._start(colliders, sweeper, move, platforms, carry, travel, dt)
             move.run(sweeper, dt)
             moved = sweeper.moved
             self._last = bodies.entities, origins, groups, move.collisions
@@ -90,15 +97,16 @@ class Characters:
             self._bodies = self._store.select_all(CharacterBody)
             self._positions = self._bodies.beside(Position)
             self._rows = colliders.rows_of(self._bodies.entities)
+            self._filters = colliders.mask[self._rows].tobytes(), colliders.piece_count[self._rows].tobytes()
             self._layout, self._platforms_cleared = colliders.version, -1
         if self._settings_version != (version := self._versions.of(*Settings.FIELDS)):
             self._settings, self._settings_version = Settings(self._bodies), version
 
     def _free_buried(self, colliders: Colliders, fields: list[TileField]) -> Array | None:
-        """Only a teleport or a change of the tiles can bury a character. Returns those that stay buried."""
+        """Only a teleport, or a change of the tiles or of its own collider, can bury a character. Returns those that stay buried."""
         suspects = np.abs(colliders.placement(self._rows).origin - self._bodies.vectors("_settled")) > 1e-6
-        if self._tile_versions != (versions := [field.version for field in fields]):
-            self._tile_versions, suspects = versions, np.ones(len(suspects), bool)
+        if self._ground != (ground := (self._filters, [field.version for field in fields])):
+            self._ground, suspects = ground, np.ones(len(suspects), bool)
         self._stuck = None
         if fields and suspects.any():
             pushes = np.zeros(len(suspects), np.complex128)
@@ -121,9 +129,8 @@ class Characters:
         move: Move,
         platforms: Array,
         carry: Array | None,
+        travels: Array | None,
         dt: float,
-        *,
-        with_bodies: bool,
     ) -> None:
         """Everything before the characters' own motion: ride, pick the one-way floors, and ease out."""
         pairs = sweeper.pairs
@@ -133,24 +140,29 @@ class Characters:
                 carry[contacts.who] *= contacts.share
                 move.touch(contacts, sweeper)
             sweeper.moved += carry
-        travel = self._travel(colliders, pairs.body) if with_bodies else np.zeros(len(pairs.body), np.complex128)
-        self._pass_one_way(sweeper, move.velocity, travel)
-        shares = self._share_gaps(colliders, sweeper, move.velocity * dt) if with_bodies else None
-        for contacts in sweeper.recover(shares):
+        travel, pushes = np.zeros(len(pairs.body), np.complex128), []
+        if travels is not None:
+            travel = travels.take(pairs.body)
+            if pushed := sweeper.run_over(travel * (pairs.entity != platforms[pairs.owner])):
+                pushes.append(pushed)
+        self._pass_one_way(sweeper, move.velocity * dt, travel)
+        shares = self._share_gaps(colliders, sweeper, move.velocity * dt) if pairs.body[-1] >= 0 else None
+        for contacts in pushes + sweeper.recover(shares):
             _, ceiling = move.touch(contacts, sweeper)
             if ceiling.any():  # a ceiling on its way down takes the character with it
                 who, up = contacts.who[ceiling], self._settings.up[contacts.who[ceiling]]
                 faster = dot(travel[contacts.pair[ceiling]] / dt - move.velocity[who], up)
                 move.velocity[who] += up * np.minimum(faster, 0) * (travel[contacts.pair[ceiling]] != 0)
 
-    def _travel(self, colliders: Colliders, bodies: Array) -> Array:
-        """How far each pair's obstacle has come in this tick."""
+    def _travel(self, colliders: Colliders, teleport: float) -> Array:
+        """By collider row, how far it has come in this tick. The zero at the end serves for tiles."""
         kinematic = self._store.select_all(KinematicBody)
         travel = np.zeros(len(colliders.entities) + 1, np.complex128)
         travel[colliders.rows_of(kinematic.entities)] = kinematic.vectors("_travel")
-        return travel.take(bodies)
+        travel[:-1] = travel.take(colliders.family)
+        return np.where(np.abs(travel) <= teleport, travel, 0)
 
-    def _pass_one_way(self, sweeper: Sweeper, velocity: Array, travel: Array) -> None:
+    def _pass_one_way(self, sweeper: Sweeper, motion: Array, travel: Array) -> None:
         """Switch off the one-way floors that a character is part of the way through, or is dropping through."""
         pairs, dropping = sweeper.pairs, self._bodies.get("_dropping")
         if not dropping.any() and (pairs.margin == SOLID).all():
@@ -160,7 +172,7 @@ class Characters:
         who, (plane, depth) = pairs.owner[near], sweeper.depths(near)
         normal = pairs.normals[plane, near]
         margin = pairs.margin[near] + self._settings.safe_margin[who] + np.maximum(dot(travel[near], normal), 0)
-        leaving = (depth > 1e-5) & (dot(velocity[who], self._settings.up[who]) > 0)
+        leaving = (depth > 1e-5) & (dot(motion[who] - travel[near], self._settings.up[who]) > 0)
         sweeper.switch_off(near[(depth > margin) | leaving | dropping[who]])
         still_there = np.zeros(len(dropping), bool)
         still_there[who[depth <= margin]] = True
@@ -179,6 +191,9 @@ class Characters:
             return None
         motions = np.zeros(len(colliders.entities), np.complex128)
         motions[self._rows] = motion
+        # Two on the very same spot would both leave by the same side, so each leans its own way.
+        lean = np.sign(self._rows[pairs.owner[pair]] - pairs.body[pair]) * _LEAN
+        sweeper.gaps[:, pair] += dot(pairs.normals[:, pair], lean)
         plane, depth = sweeper.depths(pair)
         normal = pairs.normals[plane, pair]
         own = np.maximum(-dot(motion[pairs.owner[pair]], normal), 0)

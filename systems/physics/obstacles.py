@@ -48,11 +48,16 @@ class Obstacles:
         self._tiles_key: object = None
         self._tile_groups: list[Group] = []
 
-    def find(self, colliders: Colliders, rows: Array, fields: list[TileField], reach: Array) -> list[Group]:
+    def find(
+        self, colliders: Colliders, rows: Array, fields: list[TileField], reach: Array, travel: Array | None
+    ) -> list[Group]:
+        """`reach` is how far each character may go, and `travel` how far each collider has just come."""
         self._follow_shapes(colliders, rows)
         if not len(self._pieces):
             return []
         low, high = colliders.boxes()
+        if travel is not None:  # what ran into a character may be past it by now, and will push it that far
+            reach = reach + np.abs(travel).max()
         grow = reach.take(self._owner) * (1 + 1j)
         boxes = np.array([low.take(self._pieces) - grow, high.take(self._pieces) + grow])
         cells = np.floor(boxes.view(np.float64) / _GRID)

@@ -4,6 +4,7 @@ It exists only once there is a rigid body. Every collider but the areas has a bo
 kinematic for kinematic bodies and characters. The arrays here follow the rows of `Colliders`.
 """
 
+import warnings
 from typing import Any
 
 import numpy as np
@@ -18,8 +19,9 @@ from mainframe_ecs.components.tiles.solids import SOLID
 from mainframe_ecs.components.transform import Position, Rotation
 from mainframe_ecs.systems.physics import box2d
 from mainframe_ecs.systems.physics.box2d import b2
+from mainframe_ecs.systems.physics.burial import unbury
 from mainframe_ecs.systems.physics.colliders import AREA, CHARACTER, DYNAMIC, KINEMATIC, STATIC, Colliders
-from mainframe_ecs.systems.physics.contacts import ContactReports, OneWayListener
+from mainframe_ecs.systems.physics.contacts import ContactReports, Listener
 from mainframe_ecs.systems.physics.tile_bodies import TileBodies
 from mainframe_ecs.systems.physics.tile_fields import TileField
 from mainframe_ecs.systems.transforms import shift
@@ -57,8 +59,11 @@ class RigidWorld:
         self._seen: object = None
         self._seen_ground: object = None
         self._seen_axes = self._seen_places = self._seen_motion = -1
+        self._seen_tiles: list[int] = []
+        self._new: list[int] = []  # the rigid bodies made since the last step
+        self._stuck = np.zeros(0, np.int64)
         self._gravity = 0j
-        self._listener: OneWayListener | None = None
+        self._listener, self._is_listening = Listener(self.reports), False
         self._shapes: Array | None = None
 
     def step(self, colliders: Colliders, fields: list[TileField], gravity: complex, dt: float) -> None:
@@ -67,6 +72,7 @@ class RigidWorld:
             self._gravity, self.world.gravity = gravity, box2d.pair(gravity / self._scale)
             for body in self._mirror["body"][self._rows]:
                 body.awake = True
+        self._free_buried(colliders, fields)
         self._push_places(colliders, dt)
         if self._seen_motion != self._store.versions(RigidBody).latest:
             self._push_motion()
@@ -74,13 +80,14 @@ class RigidWorld:
         if ground != self._seen_ground:
             self.follow_tiles(colliders, fields)
             self._seen_ground = ground
-        one_way = self._has_one_way or any(tiles.has_one_way for tiles in self._tiles.values())
-        if one_way and self._listener is None:
-            self._listener = self.world.contactListener = OneWayListener()
+        reporting = self._rows[self._bodies.get("report_contacts")]
+        self.reports.entities = set(colliders.entities[reporting].tolist())
+        self._listener.one_way = self._has_one_way or any(tiles.has_one_way for tiles in self._tiles.values())
+        if (listens := self._listener.one_way or len(reporting) > 0) != self._is_listening:
+            self.world.contactListener, self._is_listening = self._listener if listens else None, listens
         self.world.Step(dt, _VELOCITY_ITERATIONS, _POSITION_ITERATIONS)
         self._pull(colliders)
         self._seen_motion = self._store.versions(RigidBody).latest
-        reporting = self._rows[self._bodies.get("report_contacts")]
         if len(reporting) or self.reports.touching:
             self.reports.update(colliders.entities[reporting], self._mirror["body"][reporting], fields)
 
@@ -94,6 +101,27 @@ class RigidWorld:
             if field not in self._tiles:
                 self._tiles[field] = TileBodies(self.world, field, self._scale)
             self._tiles[field].update(low - reach, high + reach, everything=self.keeps_all_tiles)
+
+    def _free_buried(self, colliders: Colliders, fields: list[TileField]) -> None:
+        """Lift out the bodies that are new, teleported or built over. Those too deep sleep until they are dug out."""
+        tiles, rigid = [field.version for field in fields], self._bodies
+        if tiles == self._seen_tiles and self._seen_places == colliders.transforms.version and not self._new:
+            return
+        suspects = np.abs(colliders.placement(self._rows).origin - self._mirror["origin"][self._rows]) > 1e-6
+        suspects |= (tiles != self._seen_tiles) | np.isin(rigid.entities, self._new)
+        self._seen_tiles, self._new = tiles, []
+        if not suspects.any() or not (fields or len(self._stuck)):
+            return
+        pushes = np.zeros(len(rigid), np.complex128)
+        pushes[suspects] = unbury(colliders, self._rows[suspects], fields)
+        stuck, was_stuck = np.isnan(pushes), np.isin(rigid.entities, self._stuck)
+        if stuck.any() or was_stuck.any():
+            rigid.put("sleeping", stuck | rigid.get("sleeping") & ~(was_stuck & suspects))
+            rigid.put_vectors("velocity", rigid.vectors("velocity") * ~stuck)
+            self._stuck = rigid.entities[stuck | was_stuck & ~suspects]
+        if pushes[~stuck].any():
+            shift(self._store, rigid.beside(Position), np.nan_to_num(pushes))
+            colliders.update()
 
     def _follow_components(self, colliders: Colliders) -> None:
         seen = colliders.version, self._store.versions(RigidBody).of("mass", "lock_rotation", *_TUNING)
@@ -144,6 +172,12 @@ class RigidWorld:
         mass[self._rows], locked[self._rows] = rigid.get("mass"), rigid.get("lock_rotation")
         # Fixtures in one negative group never collide, which keeps a body clear of its children's colliders.
         has_family = np.bincount(colliders.family, minlength=count)[colliders.family] > 1
+        for row in self._rows[has_family[self._rows] & (colliders.piece_count[self._rows] == 0)][:1].tolist():
+            warnings.warn(
+                f"the RigidBody of {self._store.describe(colliders.entities.item(row))} has no shapes, and its "
+                "children's colliders are no part of it; give its own Collider a list of shapes",
+                stacklevel=2,
+            )
         group = has_family * -(colliders.indices[colliders.family] % 0x7FFF + 1)
         shape = np.array([id(each) for each in colliders.shapes])[colliders.shape_number]
         mask = np.where(colliders.kind == DYNAMIC, colliders.mask, ALL_LAYERS)
@@ -180,6 +214,7 @@ class RigidWorld:
             if recipe["margin"] != SOLID:
                 made.userData = recipe["margin"] / self._scale, -stretch.y
         if kind == DYNAMIC:
+            self._new.append(entity)
             self._seen_motion = -1  # the new body must be given its velocity
             body.massData = box2d.mass_data(shapes, recipe["mass"])
 
@@ -235,7 +270,9 @@ class RigidWorld:
         pushed = (force != 0) | (torque != 0) | (kick != 0)
         for at in (steered | pushed | (asleep != mirror["asleep"][rows])).nonzero()[0].tolist():
             body = mirror["body"][rows[at]]
-            body.awake = bool(steered[at] or pushed[at] or not asleep[at])
+            body.awake = bool(
+                (steered[at] and velocity[at]) or (steered[at] and spin[at]) or pushed[at] or not asleep[at]
+            )
             if steered[at]:
                 body.linearVelocity = box2d.pair(velocity.item(at) / scale)
                 body.angularVelocity = 0.0 if body.fixedRotation else spin.item(at)

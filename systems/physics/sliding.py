@@ -94,10 +94,18 @@ class Move:
             ceiling &= ~floor
             wall = ~(floor | ceiling)
             self.on_ceiling[who[ceiling]] = self.on_wall[who[wall]] = True
+            self._stand_between_walls(who[wall], pair[wall], normal[wall])
             self.wall_normal[who[wall]], self.wall_pair[who[wall]] = normal[wall], pair[wall]
         if collision:
             self.collisions.append((contacts, sweeper.moved.take(who)))
         return floor, ceiling
+
+    def _stand_between_walls(self, who: Array, pair: Array, normal: Array) -> None:
+        """Two steep slopes that meet in a V hold a character up, as a floor does."""
+        earlier, up = self.wall_normal[who], self.settings.up[who]
+        held = (cross(up, normal) * cross(up, earlier) < 0) & (dot(normal + earlier, up) > _ANGLE_SLACK)
+        held &= ~self.settings.floating[who] & ~self.on_floor[who]
+        self.on_floor[who[held]], self.floor_normal[who[held]], self.floor_pair[who[held]] = True, up[held], pair[held]
 
     def _deflect(self, contacts: Contacts, left: Array, surfaces: tuple[Array, Array], *, first: bool) -> Array:
         """The motion that goes on after each contact."""

@@ -62,6 +62,18 @@ class Sweeper:
     def overlapping(self, within: float = 0) -> Array:
         return np.asarray((self.gaps_now().max(axis=0) < within).nonzero()[0])
 
+    def run_over(self, travel: Array) -> Contacts | None:
+        """Push characters ahead of the obstacles that came at them. `travel` is by pair, and already done."""
+        rates, now = -(self._turned * travel).real, self.gaps_now()
+        entries, met = clip_motion(now - rates, rates)
+        pair = met.nonzero()[0]
+        plane = entries[:, pair].argmax(axis=0)
+        pair, plane = (each[self.pairs.solid[plane, pair]] for each in (pair, plane))
+        if not len(pair):
+            return None
+        push = self._first(pair, plane, now[plane, pair] - _TOUCH)
+        return self._push(push, -push.share, ignoring=np.isin(self.pairs.entity, self.pairs.entity[push.pair]))
+
     def recover(self, shares: Array | None) -> list[Contacts]:
         """Ease characters out of what they overlap. `shares` is, by pair, how much of the way is theirs to go."""
         contacts: list[Contacts] = []
@@ -70,19 +82,28 @@ class Sweeper:
             if not len(pair):
                 return contacts
             plane, depth = self.depths(pair)
-            # The shortest push first: it may well end the other overlaps too, as with a thin wall's far side.
-            push = self._first(pair, plane, depth)
-            self.moved[push.who] += push.normal * push.share * (1 if shares is None else shares[push.pair])
-            contacts.append(push._replace(share=np.zeros(len(push.who))))
-            if shares is not None:
-                self._pin(push.pair[shares[push.pair] < 1])
+            # Tiles first, so that no body pushes a character into them. Then the shortest push, which may well
+            # end the other overlaps too, as with a thin wall's far side.
+            push = self._first(pair, plane, depth + _FAR**0.5 * (self.pairs.body[pair] >= 0))
+            distance = self.depths(push.pair)[1]
+            contacts.append(self._push(push, distance if shares is None else distance * shares[push.pair]))
+            self._pin(push.pair)
         self._pin(self.overlapping())
         return contacts
+
+    def _push(self, push: Contacts, distance: Array, ignoring: Array | None = None) -> Contacts:
+        """Move along the contacts' normals, as far as other obstacles allow."""
+        motion = np.zeros_like(self.moved)
+        motion[push.who] = push.normal * distance
+        if blocked := self.cast(motion, ignoring):
+            motion[blocked.who] *= blocked.share
+        self.moved += motion
+        return push._replace(share=np.zeros(len(push.who)))
 
     def _pin(self, pairs: Array) -> None:
         """Let an overlap be, but move its surface to the character, which can then go no deeper."""
         plane, depth = self.depths(pairs)
-        self.gaps[plane, pairs] += depth
+        self.gaps[plane, pairs] += np.maximum(depth, 0)
 
     def _first(self, pair: Array, plane: Array, order_by: Array) -> Contacts:
         who = self.owner.take(pair)

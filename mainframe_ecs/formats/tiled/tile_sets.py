@@ -2,11 +2,12 @@
 
 import cmath
 import math
+import warnings
 from typing import Any
 
 import numpy as np
 
-from mainframe_ecs.components.arrays import Array
+from mainframe_ecs.components.arrays import Array, as_pairs
 from mainframe_ecs.components.texture import Cutout
 from mainframe_ecs.components.tiles.cell import CELL, EMPTY_BITS, FLIP_H, FLIP_V, TRANSPOSE, Cell, from_bits, to_bits
 from mainframe_ecs.components.tiles.sources import TileSource
@@ -119,12 +120,15 @@ class Palette:
         (width, height), picture_height = self.tile_set.tile_size, source._cutout(coords, (1, 1)).region[3]
         corner = complex(-width / 2, height / 2 - picture_height) + complex(*source.offset)
         shapes = [shape for group in tile.children("objectgroup") for shape in group.children("object")]
-        if outlines := [
-            [(p.real, p.imag) for p in outline + corner] for outline in map(_outline, shapes) if len(outline)
-        ]:
+        for outline in filter(len, map(_outline, shapes)):
+            try:
+                polygon = TilePolygon(as_pairs(outline + corner).tolist())
+            except ValueError as error:  # Tiled allows such shapes, and they need not stop the map from loading
+                warnings.warn(str(tile.error(f"a collision shape is left out: {error}")), stacklevel=2)
+                continue
             if not self.tile_set.physics_layers:
                 self.tile_set.add_physics_layer()
-            data.collision = [TilePolygon(outline) for outline in outlines]
+            data.collision = [*data.collision, polygon]
 
 
 def _properties(tile: Node) -> list[Node]:
