@@ -17,8 +17,9 @@ lint: .venv/has-lint
 	$(BIN)/ruff format --check .
 	rm -rf $(STAGE) && mkdir -p $(STAGE)/mainframe_ecs
 	ln -s "$(CURDIR)"/mainframe_ecs/* "$(CURDIR)"/components "$(CURDIR)"/systems "$(CURDIR)"/demos $(STAGE)/mainframe_ecs
-	cd $(STAGE) && ../../$(BIN)/mypy --config-file ../../pyproject.toml --cache-dir ../mypy mainframe_ecs
-	cd $(STAGE) && ../../$(BIN)/lint-imports --config ../../pyproject.toml --no-cache
+	ln -s "$(CURDIR)"/pyproject.toml $(STAGE)
+	cd $(STAGE) && ../../$(BIN)/mypy --cache-dir ../mypy mainframe_ecs
+	cd $(STAGE) && ../../$(BIN)/lint-imports --no-cache --no-logo
 
 bench: .venv/has-bench adapter
 	sh tools/ensure-graphics.sh $(BIN)/python opengl

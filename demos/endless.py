@@ -1,5 +1,6 @@
 """An endless archipelago: generated as you fly, auto-tiled, with animated water and free zoom."""
 
+from collections.abc import Callable
 from functools import partial
 
 import numpy as np
@@ -29,7 +30,7 @@ def build() -> mf.World:
     sand = _terrain(tiles, "sand", [_sand(seed) for seed in range(3)], rim=art.FOAM)
     grass = _terrain(tiles, "grass", [art.grass(1), art.grass(2), art.grass(3, 0xFFFFFF)], rim=0x4C8A45)
     bush = tiles.add_images([_bush()]).tiles[0]
-    providers = {
+    providers: dict[str, Callable[[tuple[int, int, int, int]], np.ndarray]] = {
         "Sea": lambda rect: np.where(elevation(rect) < GRASS_LINE, sea, mf.EMPTY),
         "Sand": partial(_land, sand, SEA_LEVEL),
         "Grass": partial(_land, grass, GRASS_LINE),

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from mainframe_ecs.components.affine import Affine, Bounds
-from mainframe_ecs.components.arrays import Array
+from mainframe_ecs.components.arrays import Array, pick
 from mainframe_ecs.components.camera import Viewport
 from mainframe_ecs.components.physics.bodies import CharacterBody, KinematicBody, RigidBody
 from mainframe_ecs.components.storage.ids import INDEX
@@ -97,7 +97,7 @@ def _by_urgency(views: list[CellRange], bodies: Array, margin: int, limits: Cell
 
 def _from_the_middle(keys: Array, middle_x: float, middle_y: float) -> Array:
     x, y = coords_of(keys)
-    return keys.take(np.hypot(x - middle_x, y - middle_y).argsort(kind="stable"))
+    return pick(keys, np.hypot(x - middle_x, y - middle_y).argsort(kind="stable"))
 
 
 def stream_chunks(store: Store, dt: float) -> None:

@@ -345,7 +345,7 @@ def test_two_renderers_share_a_world_and_drawing_changes_nothing(world):
 
 
 def test_a_picture_larger_than_the_adapters_limit_is_tiled(world):
-    _, layer = level(world, "g#" * 300)
+    level(world, "g#" * 300)
     assert np.array_equal(mf.render(world, rect=(0, 0, 9600, 2))[0, ::16, 1], [255, 0] * 300)
 
 

@@ -45,7 +45,7 @@ def masks(layer, mode, rect):
 
 def plain_mask(mode, painted, x, y):
     near = [(x + dx, y + dy) in painted for dx, dy in AROUND]
-    corners = [near[n - 1 : n + 1] + [near[(n + 1) % 8]] for n in (1, 3, 5, 7)]
+    corners = [[near[n - 1], near[n], near[(n + 1) % 8]] for n in (1, 3, 5, 7)]
     if mode is CORNERS:
         return sum(2 << 2 * n for n, cells in enumerate(corners) if any(cells) or (x, y) in painted) or -1
     sides = sum(1 << n for n in (0, 2, 4, 6) if near[n])

@@ -92,7 +92,8 @@ def test_a_scene_makes_independent_copies(tmx, world):
 
 def test_the_render_command(tmx, tmp_path):
     imageio.imwrite(tmp_path / "sky.png", np.hstack([block(RED, 2, 2), block(BLUE, 2, 2)]))
-    after = """<group offsetx="16" opacity="0.5"><imagelayer><image source="sky.png" trans="0000ff"/></imagelayer></group>
+    after = """<group offsetx="16" opacity="0.5">
+        <imagelayer><image source="sky.png" trans="0000ff"/></imagelayer></group>
         <objectgroup><object name="Chest" gid="2147483650" x="0" y="16"/></objectgroup>"""
     path, out = tmx(after=after), tmp_path / "out.png"
 

@@ -344,7 +344,7 @@ class Store:
                 self._columns.setdefault(kind, []).append(column)
         return table
 
-    def _by_table(self, indices: Array) -> Iterator[tuple[Table | None, Array, Rows, grown, pick]]:
+    def _by_table(self, indices: Array) -> Iterator[tuple[Table | None, Array, Rows]]:
         """Each table that holds some of the entities, their rows in it, and their places in `indices`."""
         if not len(indices):
             return

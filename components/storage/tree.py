@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mainframe_ecs.components.arrays import Array, Rows, as_slice, grown
+from mainframe_ecs.components.arrays import Array, Rows, as_slice, grown, pick
 from mainframe_ecs.components.storage.ids import Ids
 from mainframe_ecs.components.storage.table import stamp
 
@@ -70,7 +70,7 @@ class Tree:
         """In sibling order. The children of 0 are the roots."""
         end = self._ids.end
         found = ((self.parent[:end] == index) & (self._ids.live[:end] > 0)).nonzero()[0]
-        return found.take(self._order[found].argsort())
+        return pick(found, self._order[found].argsort())
 
     def find(self, path: str, under: int) -> int | None:
         """The earliest named entity below `under` whose name, or whose line of names, is `path`."""

@@ -53,6 +53,7 @@ class Cell(NamedTuple):
 
 EMPTY = Cell(-1, 0xFFFF, 0xFFFF, 0)
 EMPTY_BITS = 0xFFFF_FFFF_FFFF
+_SIGNS = np.uint64(1 << 63 | 1 << 15)  # the top bits of the alternative and the source
 
 
 def cells(shape: int | tuple[int, ...], cell: Cell = EMPTY) -> Array:
@@ -105,10 +106,8 @@ def array_to_bits(value: Any, name: str) -> Array:
     if value.dtype != CELL:
         raise TypeError(f"{name} has dtype {value.dtype}; give an array of dtype CELL, as made by cells(shape)")
     bits: Array = value.view(np.uint64)
-    if int(np.bitwise_or.reduce(bits, axis=None)) & (1 << 63 | 1 << 15):
-        empty = value["source"] == -1
-        wrong = ~empty & (bits & np.uint64(1 << 63 | 1 << 15) != 0)
-        if wrong.any():
-            to_bits(value[wrong][0].tolist())
-        bits = np.where(empty, np.uint64(EMPTY_BITS), bits)
+    if np.bitwise_or.reduce(bits, axis=None) & _SIGNS and (odd := (bits & _SIGNS != 0) & (bits != EMPTY_BITS)).any():
+        for cell in np.unique(value[odd]).tolist():
+            to_bits(cell)  # refuses all but those with source -1
+        bits = np.where(odd, np.uint64(EMPTY_BITS), bits)
     return bits

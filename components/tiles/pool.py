@@ -219,6 +219,9 @@ class ChunkPool:
         block = np.empty((height, width), source.dtype)
         for keys, inside, part in self._parts(left, top, block):
             slots = self.slots(keys)
+            if slots.max() < 0:
+                part[...] = default
+                continue
             part[...] = source[np.maximum(slots, 0), *inside]
             part[slots < 0] = default
         return block

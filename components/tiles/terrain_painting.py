@@ -1,10 +1,9 @@
 """Painting terrain on a layer: record what was painted, then work out the tiles of those cells and their ring."""
 
-from collections.abc import Iterator
-
 import numpy as np
 
 from mainframe_ecs.components.arrays import Array
+from mainframe_ecs.components.tiles.cell import EMPTY_BITS
 from mainframe_ecs.components.tiles.cell_map import CellMap
 from mainframe_ecs.components.tiles.grid import CellRange, TileGrid, as_rect, overlap, range_around, widened
 from mainframe_ecs.components.tiles.pool import key_of
@@ -24,14 +23,14 @@ def paint(
     if as_path and number and not rules.corners_only:
         marks |= _links(cells._grid, x, y) | ON_PATH
     cells._admit_each(x, y)
-    patches = list(_patches(x, y))
+    patches = _patches(x, y)
     if cells._supply:  # the surroundings must be known, and a failing provider must find nothing painted
         pool = cells._pool
-        for some in patches:
-            around = widened(range_around(x[some], y[some]), 2 * REACH)
+        for _, extent in patches:
+            around = widened(extent, 2 * REACH)
             cells._supply.load(pool, pool.keys_in(pool.chunk_range(around)).tolist(), cells._bounds)
-    for some in patches:
-        _paint_patch(cells, rules, x[some], y[some], marks[some], seed)
+    for some, extent in patches:
+        _paint_patch(cells, rules, x[some], y[some], extent, marks[some], seed)
 
 
 def _links(grid: TileGrid, x: Array, y: Array) -> Array:
@@ -52,26 +51,30 @@ def _links(grid: TileGrid, x: Array, y: Array) -> Array:
     return links
 
 
-def _patches(x: Array, y: Array) -> Iterator[Array | slice]:
-    """Order does not matter, so cells that are far apart can be painted in turn."""
-    if len(x):
-        _, _, width, height = as_rect(range_around(x, y))
-        if width * height <= 16 * len(x) + _PATCH**2:
-            yield slice(None)
-        else:
-            keys = key_of(x // _PATCH, y // _PATCH)
-            order = keys.argsort(kind="stable")
-            yield from np.split(order, np.diff(keys[order]).nonzero()[0] + 1)
+def _patches(x: Array, y: Array) -> list[tuple[Array | slice, CellRange]]:
+    """Parts of a stroke, each with its extent. Order does not matter, so far-off parts can be painted in turn."""
+    if not len(x):
+        return []
+    _, _, width, height = as_rect(extent := range_around(x, y))
+    if width * height <= 16 * len(x) + _PATCH**2:
+        return [(slice(None), extent)]
+    keys = key_of(x // _PATCH, y // _PATCH)
+    order = keys.argsort(kind="stable")
+    return [(some, range_around(x[some], y[some])) for some in np.split(order, np.diff(keys[order]).nonzero()[0] + 1)]
 
 
-def _paint_patch(cells: CellMap, rules: TerrainRules, x: Array, y: Array, marks: Array, seed: int) -> None:
+def _paint_patch(
+    cells: CellMap, rules: TerrainRules, x: Array, y: Array, extent: CellRange, marks: Array, seed: int
+) -> None:
     pool, table = cells._pool, cells.tile_set._table
-    area = overlap(widened(range_around(x, y), REACH), cells._bounds)
+    area = overlap(widened(extent, REACH), cells._bounds)
     window, inner = as_rect(widened(area, REACH)), (slice(REACH, -REACH),) * 2
     bits = pool.get_block(*window)
-    had = rules.kind_of_row.take(table.rows(bits))
+    used = np.flatnonzero(bits != EMPTY_BITS)
+    had, painted = np.zeros(bits.shape, np.int16), np.zeros(bits.shape, np.uint8)
+    had.reshape(-1)[used] = kinds = rules.kind_of_row.take(table.rows(bits.take(used)))
+    painted.reshape(-1)[used] = np.append(rules.kinds[:, 0], np.uint8(0)).take(kinds)
     remembers = "terrain" in pool.planes or rules.corners_only or bool(marks[0] & ON_PATH)
-    painted = np.append(rules.kinds[:, 0], np.uint8(0)).take(had)
     at = (y - window[1]) * window[2] + (x - window[0])
     state = _remembered(cells, window, had, painted, at, marks) if remembers else None
     painted.reshape(-1)[at] = marks[0] & TERRAIN
@@ -81,9 +84,13 @@ def _paint_patch(cells: CellMap, rules: TerrainRules, x: Array, y: Array, marks:
     kinds = rules.patterns(painted, state if state is not None and (state & ON_PATH).any() else None, area)
     # A neighbour keeps its tile if that still fits, or if it is no tile of this terrain set.
     retiled = stroke[inner] | (kinds != had[inner]) & (had[inner] >= 0) & _touching(cells._grid, rules, stroke, area)
-    tiles = np.where(retiled, rules.tiles(kinds, area, seed), bits[inner])
-    if 4 * np.count_nonzero(retiled) > retiled.size:
-        cells._write_block(as_rect(area), tiles)
+    rows, columns = (np.flatnonzero(retiled.any(axis=axis)) for axis in (1, 0))
+    box, tiles = (slice(rows[0], rows[-1] + 1), slice(columns[0], columns[-1] + 1)), rules.tiles(kinds, area, seed)
+    if 4 * np.count_nonzero(retiled) > retiled[box].size:
+        others = ~retiled & ((kinds != 0) | (had[inner] != 0))
+        tiles[others] = bits[inner][others]
+        height, width = tiles[box].shape
+        cells._write_block((area[0] + int(columns[0]), area[1] + int(rows[0]), width, height), tiles[box])
     else:
         rows, columns = retiled.nonzero()
         cells._admit_each(columns + area[0], rows + area[1])

@@ -22,7 +22,6 @@ REACH = 2  # no neighbour is further than this in either coordinate
 TERRAIN, KNOWN, ON_PATH, LINK_SHIFT = 0xFF, 1 << 8, 1 << 9, 16
 
 _SIDE_WEIGHT, _CORNER_WEIGHT = 3, 1  # a wrong side shows more than a wrong corner
-_DIRECT_LOOKUP = 1 << 21
 _MAX_SURROUNDINGS = 1 << 21
 
 
@@ -33,7 +32,7 @@ class TerrainRules:
         self, table: TileTable, index: int, terrains: int, bits: tuple[CellNeighbor, ...], corners_only: bool
     ) -> None:
         self._grid, self._bits, self._values, self.corners_only = table.grid, bits, terrains + 1, corners_only
-        variants: dict[tuple[int, ...], list[int]] = {(0,) * (len(bits) + 1): [0]}  # nothing at all: erase
+        variants: dict[tuple[int, ...], list[int]] = {(0,) * (len(bits) + 1): []}  # nothing at all: erase
         for row, art in enumerate(table.tiles, 1):
             if (own := art.data.terrain) and own.terrain_set == index:
                 edges = [own.peering_bits.get(bit, -1) + 1 for bit in bits]
@@ -48,9 +47,10 @@ class TerrainRules:
         self._offers = self._find_offers()
         self._mask_type = np.min_scalar_type(1 << self._values)
         self._shared_value = cache(self._work_out_shared_value)
-        self._nearest: Array | None = None  # by pattern, filled in as they come up
-        if (size := self._values ** (len(bits) + 1)) <= _DIRECT_LOOKUP:
-            self._nearest = np.full(size, -1, np.int16)
+        self._around = (None, *sorted({way for bit in bits for way in table.grid.sharing(bit)}))
+        # With few terrains, every surrounding can be numbered. Their kinds are filled in as they come up.
+        count = self._values ** len(self._around)
+        self._by_surroundings = np.full(count, -1, np.int16) if count <= _MAX_SURROUNDINGS else None
 
     def has_tiles_for(self, terrain: int) -> bool:
         return terrain in (self.kinds if self.corners_only else self.kinds[:, 0])
@@ -61,31 +61,46 @@ class TerrainRules:
         def beside(values: Array) -> Callable[[CellNeighbor | None], Array]:
             return cache(lambda way: self.shifted(values, way, cells))
 
-        masks = beside(np.left_shift(1, painted, dtype=self._mask_type))
-        return self._kinds_for(self._wanted(beside(painted)(None), masks, None if paths is None else beside(paths)))
+        terrains, known = beside(painted), self._by_surroundings
+        if known is None or paths is not None:
+            masks = beside(np.left_shift(1, painted, dtype=self._mask_type))
+            wanted = self._wanted(terrains(None), masks, None if paths is None else beside(paths))
+            distinct, which = _distinct_rows([column.ravel() for column in wanted])
+            return np.asarray(self._nearest_kinds(distinct).take(which).reshape(wanted[0].shape))
+        numbers = terrains(None).astype(np.min_scalar_type(len(known)))
+        for way in self._around[1:]:
+            numbers *= self._values
+            numbers += terrains(way)
+        if (kinds := known.take(numbers)).min(initial=0) < 0:
+            new = np.unique(numbers[kinds < 0])
+            surroundings = np.array(np.unravel_index(new, (self._values,) * len(self._around)), np.uint8)
+            known[new] = self._nearest_kinds(np.column_stack(self._wanted_in(surroundings)))
+            kinds = known.take(numbers)
+        return np.asarray(kinds)
 
     def tiles(self, kinds: Array, cells: CellRange, seed: int) -> Array:
         """A tile's bits for each kind. Among variants, a cell's coordinates and the seed decide."""
-        choice = self._first.take(kinds)
+        tiles: Array = self._tile_bits.take(self._first).take(kinds)
         if len(self._tile_bits) > len(self.kinds):
             y, x = (self._counts.take(kinds) > 1).nonzero()
             share = (scrambled(x + cells[0], y + cells[1], seed) >> np.uint64(40)) / 2**24
-            choice[y, x] = self._ends.searchsorted(kinds[y, x] + share, "right")
-        return np.asarray(self._tile_bits.take(choice))
+            tiles[y, x] = self._tile_bits.take(self._ends.searchsorted(kinds[y, x] + share, "right"))
+        return tiles
 
     def missing(self) -> Array:
         """The patterns that no tile has, with -1 for no terrain. A large set is checked for each two terrains."""
-        ways = sorted({way for bit in self._bits for way in self._grid.sharing(bit)})
-        everything = self._values ** (len(ways) + 1) <= _MAX_SURROUNDINGS
-        found = [self.kinds]
-        for values in [range(self._values)] if everything else itertools.combinations(range(self._values), 2):
-            painted = np.array(values, np.uint8)[
-                np.indices((len(values),) * (len(ways) + 1), np.uint8).reshape(len(ways) + 1, -1)
-            ]
-            masks = dict(zip((None, *ways), np.left_shift(1, painted, dtype=self._mask_type), strict=True))
-            found.append(_distinct_rows(np.column_stack(self._wanted(painted[0], masks.__getitem__, None)))[0])
-        wanted = _distinct_rows(np.concatenate(found))[0]
-        return np.asarray(wanted[~np.isin(_as_items(wanted), _as_items(self.kinds))].astype(np.int64) - 1)
+        everything, found = range(self._values), [self.kinds]
+        for values in itertools.combinations(everything, 2) if self._by_surroundings is None else [everything]:
+            choices = np.indices((len(values),) * len(self._around), np.uint8).reshape(len(self._around), -1)
+            found.append(_distinct_rows(self._wanted_in(np.array(values, np.uint8)[choices]))[0])
+        wanted, which = _distinct_rows(list(np.concatenate(found).T))
+        lacking = np.delete(wanted, which[: len(self.kinds)], axis=0)
+        return np.asarray(lacking[np.lexsort(lacking.T[::-1])].astype(np.int64) - 1)
+
+    def _wanted_in(self, surroundings: Array) -> list[Array]:
+        """The patterns for some surroundings, whose rows follow `_around`."""
+        masks = dict(zip(self._around, np.left_shift(1, surroundings, dtype=self._mask_type), strict=True))
+        return self._wanted(surroundings[0], masks.__getitem__, None)
 
     def _wanted(
         self,
@@ -150,23 +165,6 @@ class TerrainRules:
                 own.add(0)
         return offers
 
-    def _kinds_for(self, columns: list[Array]) -> Array:
-        if self._nearest is None:
-            wanted, which = _distinct_rows(np.stack(columns, axis=-1).reshape(-1, len(columns)))
-            return np.asarray(self._nearest_kinds(wanted)[which].reshape(columns[0].shape))
-        keys = columns[0].astype(np.int32)
-        for column in columns[1:]:
-            keys *= self._values
-            keys += column
-        kinds: Array = self._nearest.take(keys)
-        if kinds.min(initial=0) < 0:
-            new = np.unique(keys[kinds < 0])
-            self._nearest[new] = self._nearest_kinds(
-                np.column_stack(np.unravel_index(new, (self._values,) * len(columns)))
-            )
-            kinds = self._nearest.take(keys)
-        return kinds
-
     def _nearest_kinds(self, wanted: Array) -> Array:
         weights = [
             0 if self.corners_only else 1000,
@@ -187,7 +185,7 @@ class TerrainRules:
             tile_bits += [to_bits(table.tiles[row - 1].data.cell) for row in rows]
             ends += (kind + weights / weights[-1]).tolist()
         self._tile_bits, self._ends = np.array(tile_bits, np.uint64), np.array(ends)
-        self._counts = np.array([len(rows) for rows in variants])
+        self._counts = np.array([max(len(rows), 1) for rows in variants])
         self._first = np.cumsum(self._counts) - self._counts
 
     def shifted(self, values: Array, way: CellNeighbor | None, cells: CellRange) -> Array:
@@ -206,10 +204,11 @@ class TerrainRules:
         return shifted
 
 
-def _as_items(rows: Array) -> Array:
-    return np.ascontiguousarray(rows).view(f"V{rows.shape[1]}")[:, 0]
-
-
-def _distinct_rows(rows: Array) -> tuple[Array, Array]:
-    items, which = np.unique(_as_items(rows), return_inverse=True)
-    return items.view(np.uint8).reshape(-1, rows.shape[1]), which
+def _distinct_rows(columns: list[Array]) -> tuple[Array, Array]:
+    """The distinct rows of some columns, and which of them each row is."""
+    hashes = np.zeros(len(columns[0]), np.int64)
+    for column in columns:
+        hashes *= 0x1E3779B97F4A7C15
+        hashes += column
+    _, first, which = np.unique(hashes, return_index=True, return_inverse=True)
+    return np.column_stack([column[first] for column in columns]), which

@@ -124,7 +124,8 @@ class TerrainSet:
         masks = checks.numbers(self._mode.sheet if layout is None else layout, "layout", "iu")
         if len(grid.sides) != 4 or masks.ndim != 2:
             raise ValueError(
-                f"a sheet of shape {masks.shape} does not fit {grid.shape.name} tiles; give rows of square or isometric tiles, or use assign"
+                f"a sheet of shape {masks.shape} does not fit {grid.shape.name} tiles; "
+                "give rows of square or isometric tiles, or use assign"
             )
         inside, outside = self._number(terrain), self._number(background)
         places = {(left + x, top + y): mask for (y, x), mask in np.ndenumerate(masks) if mask >= 0}
@@ -158,7 +159,7 @@ class TerrainSet:
             raise ValueError(
                 f"terrains is {checks.show(terrains)}; give rows of indices from -1 to {len(self._names) - 1}"
             )
-        cells = as_range((*checks.int_pair(origin, "origin"), *numbers.shape[::-1]))
+        cells = as_range((*checks.int_pair(origin, "origin"), numbers.shape[1], numbers.shape[0]))
         painted = np.pad((numbers + 1).astype(np.uint8), REACH)
         return self._rules.tiles(
             self._rules.patterns(painted, None, cells), cells, checks.integer(seed, "seed", 0)

@@ -103,7 +103,7 @@ class Characters:
             self._settings, self._settings_version = Settings(self._bodies), version
 
     def _free_buried(self, colliders: Colliders, fields: list[TileField]) -> Array | None:
-        """Only a teleport, or a change of the tiles or of its own collider, can bury a character. Returns those that stay buried."""
+        """Only a teleport or a change of tiles or collider can bury a character. Returns those that stay buried."""
         suspects = np.abs(colliders.placement(self._rows).origin - self._bodies.vectors("_settled")) > 1e-6
         if self._ground != (ground := (self._filters, [field.version for field in fields])):
             self._ground, suspects = ground, np.ones(len(suspects), bool)
