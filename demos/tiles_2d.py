@@ -147,7 +147,7 @@ def switch_options(world: mf.World, dt: float) -> None:
 
 def autopilot(world: mf.World) -> None:
     """Along the path, up among the trees, and behind one of them."""
-    script = {10: ("right", 95), 105: ("jump", 1), 130: ("up", 48), 180: ("right", 42), 225: ("down", 4)}
+    script = {10: ("right", 95), 105: ("jump", 1), 130: ("up", 48), 180: ("right", 37), 225: ("down", 4)}
 
     @world.system(mf.Stage.INPUT)
     def play(world: mf.World, dt: float) -> None:

@@ -1,7 +1,8 @@
 // The records mirror canvas/frame.py. The constants LINEAR, STYLED and COLORED are put in front of this file.
 
 struct View {
-    axes: mat2x2f,  // from the world to screen pixels
+    x_axis: vec2f,  // from the world to screen pixels; OpenGL would pad a mat2x2f here
+    y_axis: vec2f,
     whole: vec2f,   // the middle of the view, from the anchor: its whole pixels
     fraction: vec2f,
     size: vec2f,
@@ -74,7 +75,7 @@ fn screen_to_clip(pixel: vec2f) -> vec4f {
 
 // The origin comes apart from the small vector added to it, so that neighbouring tiles share exact corners.
 fn to_clip(origin: vec2f, vector: vec2f, flags: u32) -> vec4f {
-    let pixel = view.axes * (origin - view.whole + vector - view.fraction);
+    let pixel = mat2x2f(view.x_axis, view.y_axis) * (origin - view.whole + vector - view.fraction);
     // A pixel centre exactly between two texels must fall the same way in every quad.
     return screen_to_clip(pixel - select(1.0 / 128.0, 0.0, (flags & FIT_LINEAR) != 0u));
 }
