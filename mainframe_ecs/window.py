@@ -81,6 +81,11 @@ class Window:
         self._canvas, self._loop = _open_canvas(title, size)
         try:
             self._renderer = Renderer(size, background=(*checks.color(background, "background")[:3], 1))
+            if "OpenGL" in self._renderer.adapter:  # wgpu would abort the process
+                raise DisplayError(
+                    f"the adapter is {self._renderer.adapter}, which draws only offscreen; for a window, install "
+                    "a Vulkan driver (Debian and Ubuntu: sudo apt-get install mesa-vulkan-drivers)"
+                )
             self._context, device = self._canvas.get_wgpu_context(), self._renderer._device
             # Colours blend as they are stored, here as offscreen, so the surface must not convert them.
             surface_format = self._context.get_preferred_format(device.adapter).removesuffix("-srgb")

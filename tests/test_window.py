@@ -58,6 +58,8 @@ def test_no_display_is_explained(world, monkeypatch):
 def screen():
     if not (shutil.which("Xvfb") and shutil.which("xdotool")):
         pytest.skip("Xvfb and xdotool are not installed")
+    if "OpenGL" in mf.Renderer().adapter:
+        pytest.skip("an OpenGL adapter cannot present to a window")
     command = ["Xvfb", "-displayfd", "1", "-nolisten", "tcp", "-screen", "0", "1400x900x24"]
     with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
         environment = {name: value for name, value in os.environ.items() if name != "WAYLAND_DISPLAY"}

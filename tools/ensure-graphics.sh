@@ -1,6 +1,6 @@
 #!/bin/sh
 # Usage: ensure-graphics.sh PYTHON [opengl]
-# On Linux, installs Mesa's software driver if wgpu finds no adapter or, with "opengl", if Arcade finds none.
+# On Linux, installs Mesa's software driver if wgpu finds no Vulkan adapter or, with "opengl", if Arcade finds none.
 set -eu
 [ "$(uname -s)" = Linux ] || exit 0
 
@@ -10,7 +10,8 @@ if [ "${2:-}" = opengl ]; then
     dnf='mesa-libEGL mesa-dri-drivers mesa-libGLU fontconfig'
     pacman='mesa glu fontconfig'
 else
-    probe='import mainframe_ecs; mainframe_ecs.Renderer()'
+    # Through OpenGL, wgpu draws offscreen but cannot present to a window.
+    probe='import mainframe_ecs; assert "OpenGL" not in mainframe_ecs.Renderer().adapter'
     apt='mesa-vulkan-drivers libvulkan1'
     dnf='mesa-vulkan-drivers vulkan-loader'
     pacman='vulkan-swrast vulkan-icd-loader'
@@ -24,15 +25,15 @@ elif command -v dnf >/dev/null; then
 elif command -v pacman >/dev/null; then
     install="pacman -S --needed --noconfirm $pacman"
 else
-    echo "No graphics adapter was found. Install Mesa with your package manager (on Debian: $apt)." >&2
+    echo "No suitable graphics adapter was found. Install Mesa with your package manager (on Debian: $apt)." >&2
     exit 1
 fi
 
 if [ "$(id -u)" != 0 ]; then
-    echo "No graphics adapter was found. Install Mesa's software driver with this, then run make again:" >&2
+    echo "No suitable graphics adapter was found. Install Mesa's software driver with this, then run make again:" >&2
     echo "    sudo sh -c '$install'" >&2
     exit 1
 fi
-echo "No graphics adapter was found, so Mesa's software driver will be installed: $install"
+echo "No suitable graphics adapter was found, so Mesa's software driver will be installed: $install"
 sh -c "$install"
 ARCADE_HEADLESS=1 "$1" -c "$probe"
