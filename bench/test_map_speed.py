@@ -101,7 +101,7 @@ def test_zoom(measure, zoomed_out):
 def test_flying_keeps_memory_flat(record):
     """Resident pages, which also count what the software adapter holds."""
     world, renderer, in_use = endless.build(), mf.Renderer((320, 180)), []
-    world.viewport.size, camera = renderer.size, world.get(world.find("Camera"), mf.Position)
+    world.viewport.window_size, camera = renderer.size, world.get(world.find("Camera"), mf.Position)
     for cell in range(0, 100_001, 25):
         camera.xy = (16 * cell, 256)
         world.step()

@@ -17,6 +17,10 @@ class AdapterError(RuntimeError):
     """There is no graphics adapter, or the picture is past its limits."""
 
 
+class ShaderError(ValueError):
+    """A material's WGSL does not compile."""
+
+
 class DisplayError(RuntimeError):
     """A window cannot be opened."""
 

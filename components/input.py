@@ -5,9 +5,10 @@ import string
 from typing import Any
 
 from mainframe_ecs.components import checks
-from mainframe_ecs.components.camera import Viewport
+from mainframe_ecs.components.canvas.viewport import PointerMode, Viewport
 from mainframe_ecs.components.storage.store import Store
 
+DEBUG_KEY = "F3"  # unless the game binds it
 KEYS = frozenset(
     [
         *string.ascii_lowercase + string.digits + "`-=[]\\;',./",
@@ -38,7 +39,7 @@ class Input:
         self._pressed: set[str] = set()
         self._just_pressed: set[str] = set()
         self._just_released: set[str] = set()
-        self._pointer = self._next_pointer = (0.0, 0.0)
+        self._pointer = self._next_pointer = self._sampled_pointer = self._motion = (0.0, 0.0)
 
     def bind(self, action: str, *keys: str) -> None:
         """Define an action, or add keys to it."""
@@ -66,15 +67,26 @@ class Input:
         return x / length, y / length
 
     @property
-    def screen_pointer(self) -> tuple[float, float]:
-        """The pointer in the viewport's pixels."""
+    def target_pointer(self) -> tuple[float, float]:
+        """The pointer in the window's real pixels."""
         return self._pointer
+
+    @property
+    def viewport_pointer(self) -> tuple[float, float]:
+        """The pointer in the viewport's coordinates, which picking and a HUD use."""
+        x, y = self._viewport.target_to_viewport(self._pointer).tolist()
+        return x, y
 
     @property
     def pointer(self) -> tuple[float, float]:
         """The pointer in world coordinates."""
-        x, y = self._viewport.to_world(self._pointer)
-        return float(x), float(y)
+        x, y = self._viewport.target_to_canvas(self._pointer).tolist()
+        return x, y
+
+    @property
+    def pointer_motion(self) -> tuple[float, float]:
+        """How far it moved since the tick before, in the window's real pixels, even while it is captured."""
+        return self._motion
 
     def press(self, action: str) -> None:
         """Hold an action until `release`."""
@@ -86,6 +98,8 @@ class Input:
         self._note_changes()
 
     def press_key(self, key: str) -> None:
+        if key == DEBUG_KEY and not any(key in keys for keys in self._keys.values()):
+            self._viewport.show_debug = not self._viewport.show_debug
         self._held_keys.add(self._key(key))
         self._note_changes()
 
@@ -93,11 +107,17 @@ class Input:
         self._held_keys.discard(self._key(key))
         self._note_changes()
 
-    def move_pointer(self, screen_position: Any) -> None:
-        self._next_pointer = checks.pair(screen_position, "screen_position")
+    def move_pointer(self, target_position: Any) -> None:
+        x, y = checks.pair(target_position, "target_position")
+        if self._viewport.pointer_mode is PointerMode.CONFINED:
+            x, y = (min(max(at, 0), side - 1) for at, side in zip((x, y), self._viewport.target_size, strict=True))
+        self._next_pointer = x, y
 
     def _sample(self, dt: float) -> None:
-        self._pointer = self._next_pointer
+        now, before = self._next_pointer, self._sampled_pointer
+        self._motion, self._sampled_pointer = (now[0] - before[0], now[1] - before[1]), now
+        if now != self._pointer and self._viewport.pointer_mode is not PointerMode.CAPTURED:
+            self._pointer = now
         if self._changes or self._just_pressed or self._just_released:
             self._just_pressed = {action for action, down in self._changes if down}
             self._just_released = {action for action, down in self._changes if not down}

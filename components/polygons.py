@@ -41,18 +41,22 @@ def area(points: Any) -> float:
     return float(cross(relative, np.roll(relative, -1)).sum() / 2)
 
 
+def triangles(outline: Outline) -> list[tuple[int, ...]]:
+    """Triangles that tile the outline, as indices of its corners, each clockwise on screen."""
+    import mapbox_earcut
+
+    corners = mapbox_earcut.triangulate_float64(as_pairs(np.array(outline)), np.array([len(outline)], np.uint32))
+    sizes = [(each, area([outline[corner] for corner in each])) for each in corners.reshape(-1, 3).tolist()]
+    return [tuple(each if size > 0 else each[::-1]) for each, size in sizes if size]
+
+
 def convex_pieces(outline: Outline) -> list[Outline]:
     """Convex polygons of at most `MAX_CORNERS` that tile the outline: triangles, merged while they stay so."""
     if len(outline) <= MAX_CORNERS and _is_convex(outline):
         return [outline]
-    import mapbox_earcut
-
-    corners = mapbox_earcut.triangulate_float64(as_pairs(np.array(outline)), np.array([len(outline)], np.uint32))
     piece_of: dict[tuple[int, int], tuple[int, ...]] = {}  # by directed edge
-    for triangle in corners.reshape(-1, 3).tolist():
-        if size := area([outline[corner] for corner in triangle]):
-            piece = tuple(triangle if size > 0 else triangle[::-1])
-            piece_of |= dict.fromkeys(_edges(piece), piece)
+    for triangle in triangles(outline):
+        piece_of |= dict.fromkeys(_edges(triangle), triangle)
     for start, end in list(piece_of):
         if (start, end) in piece_of and (end, start) in piece_of:
             merged = _from(piece_of[start, end], end)[:-1] + _from(piece_of[end, start], start)[:-1]

@@ -1,6 +1,8 @@
 """Images in memory, and pictures cut from them."""
 
 import os
+from enum import IntEnum
+from functools import cached_property
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -15,21 +17,37 @@ Region = tuple[float, float, float, float]
 MAX_TEXTURE = 8192  # pixels a side: WebGPU's default limit, which every adapter has
 
 
+class Wrap(IntEnum):
+    """What a region shows where it reaches past its texture."""
+
+    CLAMP = 0
+    REPEAT = 1
+    MIRROR = 2
+
+
 class Texture:
-    """An image that never changes: `pixels` is read-only RGBA with straight alpha, indexed `[y, x]`."""
+    """An image that never changes: `pixels` is read-only RGBA with straight alpha, indexed `[y, x]`.
 
-    def __init__(self, pixels: Any, *, path: Path | None = None) -> None:
-        self.pixels = _as_rgba(pixels)
+    `mipmaps` keeps it from shimmering when drawn small. `fix_alpha_border` gives each transparent pixel the colour
+    of the nearest visible one, so that linear filtering leaves no dark fringe.
+    """
+
+    def __init__(
+        self, pixels: Any, *, mipmaps: bool = False, wrap: Wrap = Wrap.CLAMP, fix_alpha_border: bool = False
+    ) -> None:
+        self.pixels = _bled(_as_rgba(pixels)) if checks.flag(fix_alpha_border, "fix_alpha_border") else _as_rgba(pixels)
         self.pixels.flags.writeable = False
-        self.path, self._nbytes = path, self.pixels.nbytes
+        self.path: Path | None = None
+        self._mipmaps, self._wrap = checks.flag(mipmaps, "mipmaps"), checks.choice(wrap, "wrap", Wrap)
+        self._nbytes = self.pixels.nbytes
 
     @classmethod
-    def from_array(cls, pixels: Any) -> "Texture":
+    def from_array(cls, pixels: Any, **options: Any) -> "Texture":
         """A copy of uint8 pixels: RGBA, RGB, grey with alpha, or grey."""
-        return cls(pixels)
+        return cls(pixels, **options)
 
     @classmethod
-    def load(cls, path: str | os.PathLike[str]) -> "Texture":
+    def load(cls, path: str | os.PathLike[str], **options: Any) -> "Texture":
         """Read a PNG, JPEG, WebP or other common image. Of an animated one, the first frame."""
         import imageio.v3 as imageio
 
@@ -42,7 +60,17 @@ class Texture:
             pixels = imageio.imread(path, index=0, plugin="pillow", mode=None if deep else "RGBA")
         except Exception as error:
             raise FormatError(f"{path} cannot be read as an image ({error}); save it again as a PNG") from error
-        return cls((pixels >> 8).astype(np.uint8) if deep else pixels, path=path)
+        texture = cls((pixels >> 8).astype(np.uint8) if deep else pixels, **options)
+        texture.path = path
+        return texture
+
+    @property
+    def mipmaps(self) -> bool:
+        return self._mipmaps
+
+    @property
+    def wrap(self) -> Wrap:
+        return self._wrap
 
     @property
     def size(self) -> tuple[int, int]:
@@ -53,16 +81,37 @@ class Texture:
         return f"<Texture{name} {self.size[0]}x{self.size[1]}>"
 
     def _drawable(self) -> "Texture":
-        if max(self.size) > MAX_TEXTURE:
+        if max(self.size[0] + self.size[0] // 2 * self._mipmaps, self.size[1]) > MAX_TEXTURE:
             raise AdapterError(f"{self} is past the adapter's {MAX_TEXTURE} pixels a side; cut it into parts")
         return self
 
-    def _region(self, region: Any, name: str) -> Region:
+    @cached_property
+    def _block(self) -> Array:
+        """What the GPU holds: the pixels and, down their right side, each mipmap level under the one before."""
+        if not self._mipmaps:
+            return self.pixels
+        from PIL import Image
+
+        (width, height), image = self.size, Image.fromarray(self.pixels)
+        sizes = [(max(width >> n, 1), max(height >> n, 1)) for n in range(1, max(width, height).bit_length())]
+        block, top = np.zeros((max(height, sum(h for _, h in sizes)), width + max(width // 2, 1), 4), np.uint8), 0
+        block[:height, :width] = self.pixels
+        for across, down in sizes:
+            block[top : top + down, width : width + across] = _bled(
+                np.array(image.resize((across, down), Image.Resampling.BOX))
+            )
+            top += down
+        return block
+
+    def __deepcopy__(self, memo: Any) -> "Texture":
+        return self
+
+    def _region(self, region: Any, name: str, *, may_wrap: bool = False) -> Region:
         """A checked rectangle of this image. None, or a zero size, means all of it."""
         x, y, width, height = checks.rect((0, 0, 0, 0) if region is None else region, name)
         if width == 0 or height == 0:
             return 0, 0, *self.size
-        if x < 0 or y < 0 or x + width > self.size[0] or y + height > self.size[1]:
+        if (x < 0 or y < 0 or x + width > self.size[0] or y + height > self.size[1]) and not (may_wrap and self._wrap):
             raise ValueError(f"{name} is {checks.show(region)}, which leaves {self}; keep it inside the image")
         return x, y, width, height
 
@@ -74,6 +123,16 @@ class Texture:
 class Cutout(NamedTuple):
     texture: Texture
     region: Region
+
+
+def _bled(pixels: Array) -> Array:
+    clear = pixels[..., 3] == 0
+    if clear.any() and not clear.all():
+        from scipy import ndimage
+
+        y, x = ndimage.distance_transform_edt(clear, return_distances=False, return_indices=True)
+        pixels[..., :3] = pixels[y, x, :3]
+    return pixels
 
 
 def _as_rgba(pixels: Any) -> Array:

@@ -1,11 +1,9 @@
 """Where an entity is, relative to its parent. A missing part is the identity."""
 
-from typing import Any
-
 import numpy as np
 
-from mainframe_ecs.components import checks
 from mainframe_ecs.components.affine import IDENTITY, Affine
+from mainframe_ecs.components.canvas.layer import CanvasLayer, both_axes
 from mainframe_ecs.components.storage.component import Component
 from mainframe_ecs.components.storage.fields import Vec2, field
 from mainframe_ecs.components.storage.ids import UNPLACED
@@ -26,28 +24,35 @@ class Rotation(Component):
     angle: float
 
 
-def _both_axes(value: Any, label: str) -> Any:
-    return (value, value) if checks.numbers(value, label).ndim == 0 else value
-
-
 class Scale(Component):
     """A factor for each axis, or one number for both. A negative factor mirrors."""
 
     requires = (Position,)
 
-    xy: Vec2 = field((1, 1), convert=_both_axes)
+    xy: Vec2 = field((1, 1), convert=both_axes)
+
+
+def lineage(store: Store, entity: int) -> list[int]:
+    """The indices of an entity and its ancestors, up to the root of its canvas."""
+    line, layered = [store.ids.index(entity)], store.versions(CanvasLayer).latest
+    while parent := store.tree.parent.item(line[-1]):
+        number = store.ids.table.item(line[-1])
+        if layered and number != UNPLACED and CanvasLayer in store.tables[number].columns:
+            break
+        line.append(parent)
+    return line
 
 
 def global_transform(store: Store, entity: int) -> Affine:
-    """One entity's transform as it is now, found by walking up its parents."""
-    result, index = IDENTITY, store.ids.index(entity)
-    while index:
-        result = _local_transform(store, index) @ result
-        index = store.tree.parent.item(index)
+    """One entity's transform on its canvas as it is now, found by walking up its parents."""
+    own, *ancestors = lineage(store, entity)
+    result = local_transform(store, own)
+    for index in ancestors:
+        result = local_transform(store, index) @ result
     return result
 
 
-def _local_transform(store: Store, index: int) -> Affine:
+def local_transform(store: Store, index: int) -> Affine:
     number, row = store.ids.table.item(index), store.ids.row.item(index)
     columns = {} if number == UNPLACED else store.tables[number].columns
     if Position not in columns:

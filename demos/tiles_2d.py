@@ -119,7 +119,7 @@ def walk(world: mf.World, dt: float) -> None:
 
 
 def build_walls(world: mf.World, dt: float) -> None:
-    if world.input.screen_pointer == (0, 0):
+    if world.input.target_pointer == (0, 0):
         return
     garden: Garden = world.resources[Garden]
     x, y = garden.walls.local_to_map(world.input.pointer)

@@ -7,8 +7,17 @@ _checkout = os.path.dirname(os.path.dirname(__file__))
 if not os.path.isdir(os.path.join(os.path.dirname(__file__), "components")):
     __path__.append(_checkout)
 
-from mainframe_ecs.components.camera import Camera
-from mainframe_ecs.components.canvas_item import CanvasItem, TextureFilter
+from mainframe_ecs.components.canvas.camera import Camera
+from mainframe_ecs.components.canvas.content_scale import ContentScale, ScaleAspect, ScaleMode
+from mainframe_ecs.components.canvas.drawing import Drawing
+from mainframe_ecs.components.canvas.figures import Align
+from mainframe_ecs.components.canvas.font import Font
+from mainframe_ecs.components.canvas.item import CanvasItem, Clip, TextureFilter
+from mainframe_ecs.components.canvas.layer import CanvasLayer
+from mainframe_ecs.components.canvas.light import LightMode, PointLight
+from mainframe_ecs.components.canvas.material import BlendMode, Material
+from mainframe_ecs.components.canvas.text import Text
+from mainframe_ecs.components.canvas.viewport import PointerMode
 from mainframe_ecs.components.errors import (
     AdapterError,
     DeadEntityError,
@@ -16,6 +25,7 @@ from mainframe_ecs.components.errors import (
     FormatError,
     MissingComponentError,
     MissingTileWarning,
+    ShaderError,
 )
 from mainframe_ecs.components.physics.bodies import (
     Area,
@@ -43,7 +53,7 @@ from mainframe_ecs.components.sprites.sprite_frames import Loop, SpriteAnimation
 from mainframe_ecs.components.storage.component import Component
 from mainframe_ecs.components.storage.events import Event
 from mainframe_ecs.components.storage.fields import Color, Entity, Vec2
-from mainframe_ecs.components.texture import Texture
+from mainframe_ecs.components.texture import Texture, Wrap
 from mainframe_ecs.components.tiles.cell import CELL, EMPTY, FLIP_H, FLIP_V, TRANSPOSE, Cell, cells
 from mainframe_ecs.components.tiles.cell_map import Anchor
 from mainframe_ecs.components.tiles.grid import CellNeighbor, TileLayout, TileOffsetAxis, TileShape
@@ -70,6 +80,7 @@ __all__ = [
     "FLIP_V",
     "TRANSPOSE",
     "AdapterError",
+    "Align",
     "Anchor",
     "AnimatedSprite",
     "AnimationChanged",
@@ -79,43 +90,56 @@ __all__ = [
     "AreaEntered",
     "AreaExited",
     "AtlasSource",
+    "BlendMode",
     "Box",
     "Camera",
     "CanvasItem",
+    "CanvasLayer",
     "Capsule",
     "Cell",
     "CellNeighbor",
     "CharacterBody",
     "Chunk",
     "Circle",
+    "Clip",
     "Collider",
     "Color",
     "Component",
     "ContactBegan",
     "ContactEnded",
+    "ContentScale",
     "DeadEntityError",
     "DebugVisibility",
     "DisplayError",
+    "Drawing",
     "Entity",
     "Event",
+    "Font",
     "FormatError",
     "FrameChanged",
     "Hit",
     "ImageSource",
     "KinematicBody",
+    "LightMode",
     "Loop",
+    "Material",
     "MissingComponentError",
     "MissingTileWarning",
     "MotionMode",
     "PlatformOnLeave",
+    "PointLight",
+    "PointerMode",
     "Polygon",
     "Position",
     "Renderer",
     "RigidBody",
     "Rotation",
     "Scale",
+    "ScaleAspect",
+    "ScaleMode",
     "Scene",
     "Segment",
+    "ShaderError",
     "Sprite",
     "SpriteAnimation",
     "SpriteFrame",
@@ -126,6 +150,7 @@ __all__ = [
     "StaticBody",
     "TerrainMode",
     "TerrainSet",
+    "Text",
     "Texture",
     "TextureFilter",
     "TileAnimation",
@@ -140,6 +165,7 @@ __all__ = [
     "TileShape",
     "Vec2",
     "World",
+    "Wrap",
     "cells",
     "load",
     "render",

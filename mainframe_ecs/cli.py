@@ -73,7 +73,8 @@ def _demo(options: argparse.Namespace) -> None:
     world = demo.build()
     if not (options.headless or record) and has_display():
         print(demo.CONTROLS)
-        mf.run(world, title=options.name, background=demo.BACKGROUND, ticks=ticks)
+        world.viewport.title = options.name
+        mf.run(world, background=demo.BACKGROUND, ticks=ticks)
     else:
         if not (options.headless or record):
             print("There is no display, so this is a scripted run.")

@@ -8,13 +8,13 @@ from typing import Any
 import numpy as np
 
 from mainframe_ecs.components import checks
-from mainframe_ecs.components.affine import Affine
 from mainframe_ecs.components.arrays import Array
+from mainframe_ecs.components.canvas.viewport import PointerMode
 from mainframe_ecs.components.errors import DisplayError
 from mainframe_ecs.components.input import KEYS, key_name
 from mainframe_ecs.components.storage.table import stamp
 from mainframe_ecs.renderer import Renderer
-from mainframe_ecs.systems.canvas.canvas import Shot
+from mainframe_ecs.systems.canvas.shot import Moment
 from mainframe_ecs.systems.transforms import current_transforms
 from mainframe_ecs.world import World
 
@@ -22,19 +22,10 @@ MAX_CATCH_UP = 0.25  # seconds of game time in one frame; beyond this the game s
 _BUTTONS = {1: "MouseLeft", 2: "MouseRight", 3: "MouseMiddle"}
 
 
-def run(
-    world: World,
-    *,
-    title: str = "mainframe_ecs",
-    size: tuple[int, int] | None = None,
-    background: Any = (0, 0, 0),
-    ticks: int | None = None,
-) -> None:
-    """Play a world in a window, until it is closed or `ticks` have run. `size` defaults to the viewport's."""
+def run(world: World, *, background: Any = (0, 0, 0), ticks: int | None = None) -> None:
+    """Play a world in a window, until it is closed or `ticks` have run. The window follows `world.viewport`."""
     checks.instance(world, "world", World)
-    last_tick = None if ticks is None else world.tick + checks.integer(ticks, "ticks", 0)
-    size = world.viewport.size if size is None else checks.size(size, "size")
-    Window(world, title, size, background, last_tick).run()
+    Window(world, background, None if ticks is None else world.tick + checks.integer(ticks, "ticks", 0)).run()
 
 
 def has_display() -> bool:
@@ -63,20 +54,27 @@ class Pacer:
             world.step()
             self._owed -= 1
 
-    def origins(self) -> tuple[Array, int]:
-        """Each entity's place, by index, and a version of them."""
-        store, transforms = self._world._store, current_transforms(self._world._store)
-        if self._before is None or self._before[2] == transforms.version:
-            return transforms.origins, transforms.version
-        (ids, before, _), origins = self._before, transforms.origins.copy()
+    def moment(self) -> Moment:
+        store, blend = self._world._store, min(self._owed, 1)
+        now = Moment.now(store)
+        if self._before is None or self._before[2] == now.version:
+            return now._replace(blend=blend)
+        (ids, before, _), origins = self._before, now.origins.copy()
         known = origins[: len(ids)]
-        known -= (known - before) * np.where(store.ids.live[: len(ids)] == ids, 1 - min(self._owed, 1), 0)
-        return origins, stamp()
+        known -= (known - before) * np.where(store.ids.live[: len(ids)] == ids, 1 - blend, 0)
+        return Moment(origins, stamp(), blend)
 
 
 class Window:
-    def __init__(self, world: World, title: str, size: tuple[int, int], background: Any, last_tick: int | None) -> None:
+    def __init__(self, world: World, background: Any, last_tick: int | None) -> None:
         self._world, self._pacer = world, Pacer(world, last_tick)
+        title, size = world.viewport.title, world.viewport.window_size
+        self._applied: dict[str, Any] = {
+            "title": title,
+            "window_size": size,
+            "fullscreen": False,
+            "pointer_mode": PointerMode.VISIBLE,
+        }
         self._error: BaseException | None = None
         self._canvas, self._loop = _open_canvas(title, size)
         try:
@@ -116,13 +114,40 @@ class Window:
 
     def _tick_and_draw(self) -> None:
         world, now = self._world, perf_counter()
-        width, height = world.viewport.size = tuple(max(round(side), 1) for side in self._canvas.get_logical_size())
+        self._follow_viewport()
         self._pacer.advance(now - self._drawn_at)
-        self._drawn_at = now
-        texture, (origins, version) = self._context.get_current_texture(), self._pacer.origins()
-        density = Affine(complex(texture.width / width), 1j * texture.height / height, 0j)
-        to_screen = density @ world.viewport._view((width, height), origins)
-        self._renderer._draw(world, Shot((texture.width, texture.height), to_screen, origins, version), texture)
+        self._drawn_at, texture = now, self._context.get_current_texture()
+        self._renderer.size, self._renderer._pixel_ratio = (texture.width, texture.height), world.viewport.pixel_ratio
+        self._renderer._draw(world, texture, self._pacer.moment())
+
+    def _follow_viewport(self) -> None:
+        """Do what the game has asked for since the last frame, and tell it the size that the window has."""
+        viewport = self._world.viewport
+        for name, applied in self._applied.items():
+            if (wanted := getattr(viewport, name)) != applied:
+                self._apply(name, wanted)
+                self._applied[name] = wanted
+        viewport.pixel_ratio = self._canvas.get_pixel_ratio()
+        width, height = (max(round(side), 1) for side in self._canvas.get_logical_size())
+        viewport.window_size = self._applied["window_size"] = width, height
+
+    def _apply(self, name: str, value: Any) -> None:
+        import glfw
+
+        window = self._canvas._window  # rendercanvas has no calls for the last two
+        if name == "title":
+            self._canvas.set_title(value)
+        elif name == "window_size":
+            self._canvas.set_logical_size(*value)
+        elif name == "pointer_mode":
+            modes = glfw.CURSOR_NORMAL, glfw.CURSOR_HIDDEN, glfw.CURSOR_CAPTURED, glfw.CURSOR_DISABLED
+            glfw.set_input_mode(window, glfw.CURSOR, modes[value])
+        elif value:
+            self._windowed = *glfw.get_window_pos(window), *glfw.get_window_size(window)
+            mode = glfw.get_video_mode(monitor := glfw.get_primary_monitor())
+            glfw.set_window_monitor(window, monitor, 0, 0, *mode.size, mode.refresh_rate)
+        else:
+            glfw.set_window_monitor(window, None, *self._windowed, glfw.DONT_CARE)
 
     def _on_key(self, event: dict[str, Any]) -> None:
         if (key := key_name(event["key"])) in KEYS:
@@ -130,7 +155,7 @@ class Window:
 
     def _on_pointer(self, event: dict[str, Any]) -> None:
         inputs, kind = self._world.input, event["event_type"]
-        inputs.move_pointer((event["x"], event["y"]))
+        inputs.move_pointer(np.multiply((event["x"], event["y"]), self._canvas.get_pixel_ratio()))
         key = _BUTTONS.get(event.get("button", 0))
         if kind == "wheel" and event["dy"]:
             key = "WheelUp" if event["dy"] < 0 else "WheelDown"

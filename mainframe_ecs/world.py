@@ -9,9 +9,10 @@ from typing import Any, TypeVar, overload
 import numpy as np
 
 from mainframe_ecs.components import checks
+from mainframe_ecs.components.affine import Affine, Bounds
 from mainframe_ecs.components.arrays import Array, as_complex, as_pairs
-from mainframe_ecs.components.camera import Viewport
-from mainframe_ecs.components.canvas_item import TextureFilter
+from mainframe_ecs.components.canvas.item import TextureFilter
+from mainframe_ecs.components.canvas.viewport import Viewport
 from mainframe_ecs.components.input import Input
 from mainframe_ecs.components.storage.bundle import Bundle
 from mainframe_ecs.components.storage.component import Component
@@ -21,12 +22,13 @@ from mainframe_ecs.components.storage.ids import INDEX, is_one
 from mainframe_ecs.components.storage.query import Filter, Query, as_kinds
 from mainframe_ecs.components.storage.store import Store
 from mainframe_ecs.components.tiles.layer import TileMapLayer
-from mainframe_ecs.components.transform import global_transform
+from mainframe_ecs.components.transform import global_transform, local_transform
 from mainframe_ecs.physics import Physics
 from mainframe_ecs.scene import Scene
 from mainframe_ecs.schedule import Schedule, Stage
 from mainframe_ecs.systems.animation import animate
-from mainframe_ecs.systems.cameras import follow_targets
+from mainframe_ecs.systems.cameras import move_cameras
+from mainframe_ecs.systems.canvas.picking import Picker
 from mainframe_ecs.systems.chunks import Chunks, rebuild_chunks
 from mainframe_ecs.systems.physics.space import Space, step_physics
 from mainframe_ecs.systems.streaming import Streaming, stream_chunks
@@ -41,7 +43,7 @@ _ENGINE_SYSTEMS = (
     ("chunks", Stage.CHUNKS, rebuild_chunks),
     ("physics", Stage.PHYSICS, step_physics),
     ("animation", Stage.ANIMATE, animate),
-    ("cameras", Stage.TRANSFORM, follow_targets),
+    ("cameras", Stage.TRANSFORM, move_cameras),
     ("transforms", Stage.TRANSFORM, update_transforms),
 )
 
@@ -277,6 +279,39 @@ class World:
             raise ValueError(f"{self._store.describe(entity)} has a scale of zero, so no local space; give it a size")
         return as_pairs(transform.inverse()(as_complex(checks.points(points, "points"))))
 
+    def local_transform(self, entity: int) -> Array:
+        """As a 2x3 matrix that takes `(x, y, 1)` to the parent's space."""
+        return _matrix(local_transform(self._store, self._store.ids.index(entity)))
+
+    def global_transform(self, entity: int) -> Array:
+        """To the entity's canvas: the world's, or that of the canvas layer that it is under."""
+        return _matrix(global_transform(self._store, entity))
+
+    def canvas_transform(self, entity: int) -> Array:
+        """From the entity's canvas to the viewport."""
+        return _matrix(self.viewport._canvas_transform(entity))
+
+    def global_transform_with_canvas(self, entity: int) -> Array:
+        return _matrix(self.viewport._canvas_transform(entity) @ global_transform(self._store, entity))
+
+    # Picking
+
+    def items_at(self, point: Any, *, grab_distance: float = 0) -> Array:
+        """The ids of what shows at a point of the viewport, topmost first.
+
+        An entity that draws nothing counts if its origin is within `grab_distance`.
+        """
+        at = checks.point(point, "point")
+        return self._store.service(Picker).at_point(at, checks.number(grab_distance, "grab_distance", 0))
+
+    def items_in_rect(self, rect: Any, *, origins: bool = False) -> Array:
+        """The ids of what shows wholly inside a rectangle of the viewport, topmost first.
+
+        With `origins`, an entity that draws nothing counts if its origin is inside.
+        """
+        x, y, width, height = checks.rect(rect, "rect")
+        return self._store.service(Picker).in_rect(Bounds(x, y, x + width, y + height), checks.flag(origins, "origins"))
+
     # Events
 
     def emit(self, event: Event) -> None:
@@ -352,6 +387,10 @@ class World:
         if not is_one(parent) and len(parents) != count:
             raise ValueError(f"parent has {len(parents)} ids for {count} entities; give one id, or one each")
         return parents
+
+
+def _matrix(transform: Affine) -> Array:
+    return as_pairs(np.array(transform)).T.copy()
 
 
 def _check_name(name: Any) -> None:

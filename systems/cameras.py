@@ -1,25 +1,60 @@
-"""Cameras that follow an entity."""
+"""Cameras: following, drag margins and smoothing. There are few, so each is worked out in plain Python."""
 
-from mainframe_ecs.components.camera import Camera
-from mainframe_ecs.components.storage.ids import INDEX
+import cmath
+import math
+from typing import Any
+
+from mainframe_ecs.components.canvas.camera import Camera, limited, settings_of
+from mainframe_ecs.components.canvas.viewport import Viewport
 from mainframe_ecs.components.storage.store import Store
-from mainframe_ecs.components.transform import Position, global_transform
+from mainframe_ecs.components.storage.table import Column
+from mainframe_ecs.components.transform import Position, global_transform, lineage
 
 
-def follow_targets(store: Store, dt: float) -> None:
-    """A camera whose target is gone stays where it is."""
+def move_cameras(store: Store, dt: float) -> None:
     for column in store.columns(Camera):
-        for row, target in enumerate(column.read("follow").tolist()):
-            if not store.ids.is_alive(target):
-                continue
-            goal = global_transform(store, target).origin
-            if parent := store.tree.parent.item(column.table.entities.item(row) & INDEX):
-                if not (outer := global_transform(store, store.ids.live.item(parent))).determinant:
-                    continue
-                goal = outer.inverse()(goal)
-            positions, smoothing = column.table.columns[Position], column.read("smoothing").item(row)
-            here = complex(*positions.read("xy")[row].tolist())
-            share = smoothing * dt if smoothing else 1
-            there = goal if share >= 1 or abs(goal - here) < 1e-3 else here + (goal - here) * share
-            if there != here:
-                positions.write("xy")[row] = there.real, there.imag
+        for row, entity in enumerate(column.table.entities.tolist()):
+            camera = settings_of(store, entity)
+            if store.ids.is_alive(camera["follow"]):  # one whose target is gone stays where it is
+                _follow(store, entity, camera["follow"])
+            if camera["smoothing"] or camera["rotation_smoothing"] or any(camera["drag_margins"]):
+                _trail(store, column, row, camera, dt)
+            elif camera["_started"]:
+                for name in ("_started", "_lag", "_earlier_lag"):
+                    column.write(name)[row] = 0
+
+
+def _follow(store: Store, entity: int, target: int) -> None:
+    goal = global_transform(store, target).origin
+    for parent in lineage(store, entity)[1:2]:
+        if not (outer := global_transform(store, store.ids.live.item(parent))).determinant:
+            return
+        goal = outer.inverse()(goal)
+    positions, row = store.locate(entity, Position)
+    if positions.read("xy")[row].tolist() != [goal.real, goal.imag]:
+        positions.write("xy")[row] = goal.real, goal.imag
+
+
+def _trail(store: Store, column: Column, row: int, camera: dict[str, Any], dt: float) -> None:
+    own = global_transform(store, column.table.entities.item(row))
+    at, angle, extent = own.origin, cmath.phase(own.x), complex(*store.service(Viewport).size) / camera["zoom"]
+    started, (left, top, right, bottom) = camera["_started"], camera["drag_margins"]
+    x, y = camera["_dragged"] if started else (at.real, at.imag)
+    dragged = complex(
+        min(max(x, at.real - right * extent.real / 2), at.real + left * extent.real / 2),
+        min(max(y, at.imag - bottom * extent.imag / 2), at.imag + top * extent.imag / 2),
+    )
+    if camera["limit_smoothed"] and camera["smoothing"]:
+        dragged = limited(dragged, camera, extent)
+    x, y, shown_angle = camera["_shown"] if started else (dragged.real, dragged.imag, angle)
+    behind = (complex(x, y) - dragged) * _share_left(camera["smoothing"], dt)
+    shown = dragged + behind * (abs(behind) > 1e-3)
+    turn = math.remainder(shown_angle - angle, math.tau) * _share_left(camera["rotation_smoothing"], dt)
+    lag = (shown - at).real, (shown - at).imag, turn
+    results = {"_dragged": (dragged.real, dragged.imag), "_shown": (shown.real, shown.imag, angle + turn), "_lag": lag}
+    for name, value in (results | {"_earlier_lag": camera["_lag"] if started else lag, "_started": True}).items():
+        column.write(name)[row] = value
+
+
+def _share_left(speed: float, dt: float) -> float:
+    return max(1 - speed * dt, 0) if speed else 0

@@ -9,7 +9,7 @@ import numpy as np
 
 from mainframe_ecs.components.affine import Affine, Bounds
 from mainframe_ecs.components.arrays import Array, pick
-from mainframe_ecs.components.camera import Viewport
+from mainframe_ecs.components.canvas.viewport import Viewport
 from mainframe_ecs.components.physics.bodies import CharacterBody, KinematicBody, RigidBody
 from mainframe_ecs.components.storage.ids import INDEX
 from mainframe_ecs.components.storage.store import Store

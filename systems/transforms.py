@@ -6,10 +6,12 @@ import numpy as np
 
 from mainframe_ecs.components.affine import Affine
 from mainframe_ecs.components.arrays import Array, Rows, as_complex, pick
+from mainframe_ecs.components.canvas.layer import CanvasLayer
 from mainframe_ecs.components.storage.ids import INDEX
 from mainframe_ecs.components.storage.selection import Selection
 from mainframe_ecs.components.storage.store import Store
 from mainframe_ecs.components.storage.table import stamp
+from mainframe_ecs.components.storage.tree import Level
 from mainframe_ecs.components.transform import Position, Rotation, Scale
 
 
@@ -21,6 +23,7 @@ class Transforms:
         self._positions, self._rotations, self._scales = map(store.versions, (Position, Rotation, Scale))
         self._seen_layout = self._seen = -1
         self._local = self.origins = np.zeros(1, np.complex128)
+        self.levels: list[Level] = []  # the tree's, less the links above canvas layers
         self._parents_turned: list[bool] = []
         self.axes: tuple[Array, Array] | None = None
         self.turned = np.zeros(0, np.intp)  # the indices with a Rotation or a Scale on or above them
@@ -33,8 +36,9 @@ class Transforms:
         if not turned and self._positions.latest <= self._seen:
             return
         if reshaped:
+            self.levels = _canvas_levels(store)
             self._local = np.zeros(store.ids.end, np.complex128)
-            self.origins = np.empty_like(self._local) if store.tree.levels() else self._local
+            self.origins = np.empty_like(self._local) if self.levels else self._local
             self._seen_layout = -1  # until this update succeeds
             self._find_turned()
         for column in store.columns(Position):
@@ -64,7 +68,7 @@ class Transforms:
         for column in (*store.columns(Rotation), *store.columns(Scale)):
             turned[column.table.indices] = True
         self._parents_turned = []
-        for children, parents in store.tree.levels():
+        for children, parents in self.levels:
             self._parents_turned.append(bool(turned[parents].any()))
             turned[children] |= turned[parents]
         self.turned = turned.nonzero()[0]
@@ -83,7 +87,7 @@ class Transforms:
             store.require_valid(column, "xy")
             x[column.table.indices] *= column.read("xy")[:, 0]
             y[column.table.indices] *= column.read("xy")[:, 1]
-        for (children, parents), turned in zip(store.tree.levels(), self._parents_turned, strict=True):
+        for (children, parents), turned in zip(self.levels, self._parents_turned, strict=True):
             if turned:
                 outer = Affine(x[parents], y[parents], 0)
                 x[children], y[children] = outer.turn(x[children]), outer.turn(y[children])
@@ -92,17 +96,28 @@ class Transforms:
     def _add_parents(self) -> None:
         origins = self.origins
         origins[:] = self._local
-        for (children, parents), turned in zip(self._store.tree.levels(), self._parents_turned, strict=True):
+        for (children, parents), turned in zip(self.levels, self._parents_turned, strict=True):
             if turned:
                 origins[children] = self.of(parents)(origins[children])
             else:
                 origins[children] += origins.take(parents)
 
 
+def _canvas_levels(store: Store) -> list[Level]:
+    layers = store.select_all(CanvasLayer).entities & INDEX
+    if not store.tree.parent[layers].any():
+        return store.tree.levels()
+    everyone, levels = np.arange(store.ids.end), []
+    for children, _ in store.tree.levels():
+        if len(kept := np.setdiff1d(everyone[children], layers, assume_unique=True)):
+            levels.append(Level(kept, store.tree.parent[kept].astype(np.intp)))
+    return levels
+
+
 def shift(store: Store, positions: Selection, by: Array) -> None:
     """Move entities by complex vectors along the world's axes, whatever their parents' transforms."""
     transforms = store.service(Transforms)
-    if transforms.axes is not None and store.tree.levels():
+    if transforms.axes is not None and transforms.levels:
         outer = transforms.of(store.tree.parent[positions.entities & INDEX])
         with np.errstate(all="ignore"):  # under a parent of zero scale, nothing can move
             by = np.where(outer.determinant != 0, outer.inverse().turn(by), 0)

@@ -40,12 +40,12 @@ def test_the_gardens_controls():
     world = tiles_2d.build()
     garden = world.resources[tiles_2d.Garden]
     sprite = world.get(garden.hero, mf.AnimatedSprite)
-    world.input.move_pointer(world.viewport.to_screen(garden.walls.map_to_local((14, 13))))
+    world.input.move_pointer(world.viewport.canvas_to_target(garden.walls.map_to_local((14, 13))))
     tap(world, "MouseLeft")
     world.input.press_key("d")
     world.step(60)
     assert (world.global_position(garden.hero)[0], sprite.animation) == (pytest.approx(14 * 16 - 5.08), "run")
-    world.input.move_pointer(world.viewport.to_screen(garden.walls.map_to_local((14, 13))))
+    world.input.move_pointer(world.viewport.canvas_to_target(garden.walls.map_to_local((14, 13))))
     tap(world, "MouseLeft")
     world.step(20)
     assert world.global_position(garden.hero)[0] > 15 * 16
@@ -75,7 +75,7 @@ def test_the_endless_worlds_chunks_agree_along_their_borders_and_keep_edits():
     )
     assert np.array_equal(sand.get_block((-40, -32, 80, 64)), whole[2:-2, 2:-2])
     y, x = np.argwhere(sand.get_block((-20, -10, 40, 20)) == mf.EMPTY)[0] - (10, 20)
-    world.input.move_pointer(world.viewport.to_screen(sand.map_to_local((x, y))))
+    world.input.move_pointer(world.viewport.canvas_to_target(sand.map_to_local((x, y))))
     tap(world, "MouseLeft")
     world.set(world.find("Camera"), mf.Position((1e6, 0)))
     world.step(5)
@@ -87,7 +87,7 @@ def test_the_cell_under_the_pointer_is_lit(name):
     world = grids.build()
     entity = world.find(name)
     board = world.get(entity, mf.TileMapLayer)
-    world.input.move_pointer(world.viewport.to_screen(world.to_global(entity, board.map_to_local((3, 4)) + 2)))
+    world.input.move_pointer(world.viewport.canvas_to_target(world.to_global(entity, board.map_to_local((3, 4)) + 2)))
     world.step()
     cells = board.get_used_cells()
     assert cells[board.get_cell_color(cells)[:, 0] == 1].tolist() == [[3, 4]]

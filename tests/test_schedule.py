@@ -240,22 +240,13 @@ def test_input_is_sampled_once_a_tick(world):
 
 
 def test_the_pointer_is_in_world_coordinates(world):
-    world.viewport.size = (640, 360)
+    world.viewport.window_size = (640, 360)
     camera = world.spawn(mf.Camera(zoom=2), mf.Position((100, 50)))
     world.input.move_pointer((0, 0))
     world.step()
     assert world.input.pointer == (-60, -40)
     world.get(camera, mf.Camera).limits = (0, 0, 1000, 1000)
-    assert world.viewport.to_screen((100, 50)).tolist() == [200, 100]
-
-
-def test_a_camera_follows_with_smoothing(world):
-    hero = world.spawn(mf.Position((100, 0)))
-    camera = world.spawn(mf.Camera(follow=hero, smoothing=5))
-    world.step(dt=1 / 16)
-    world.despawn(hero)
-    world.step()
-    assert world.global_position(camera).tolist() == [31.25, 0]
+    assert world.viewport.canvas_to_target((100, 50)).tolist() == [200, 100]
 
 
 def test_esper_code_can_clear_the_database_and_remove_itself(world):

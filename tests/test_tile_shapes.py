@@ -138,7 +138,7 @@ def test_collision_follows_the_cells_outlines(world, grid):
     from mainframe_ecs.systems.physics.debug import collision_lines
 
     world.physics.show_shapes = True
-    lines, _ = collision_lines(world._store, lambda: layer._grid.bounds((-9, -9, 9, 9)))
+    lines, _ = collision_lines(world._store, layer._grid.bounds((-9, -9, 9, 9)))
     assert np.abs(np.diff(lines)).sum() == pytest.approx(solid.length)
 
 

@@ -51,7 +51,7 @@ def ground(rect):
 def streamed(world, provider=ground, **options):
     calls = []
     _, layer = level(world, provider=lambda rect: calls.append(rect) or provider(rect), **options)
-    world.viewport.size = (500, 200)
+    world.viewport.window_size = (500, 200)
     return layer, world.get(world.spawn(mf.Camera(), mf.Position((128, 128))), mf.Position), calls
 
 

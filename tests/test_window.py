@@ -27,10 +27,11 @@ def report(world, dt):
     if world.tick == 30:
         print("ready", flush=True)
     if world.input.just_pressed("click"):
-        print(world.input.pointer, world.viewport.size, flush=True)
+        print(world.input.pointer, world.viewport.window_size, flush=True)
     assert not world.input.pressed("fail")
 
-mf.run(world, title="under test", size=(200, 100), ticks=1800)
+world.viewport.title, world.viewport.window_size = "under test", (200, 100)
+mf.run(world, ticks=1800)
 """
 
 
@@ -40,7 +41,7 @@ def test_positions_are_interpolated_between_ticks(world):
     pacer = Pacer(world)
     pacer.advance(3.25 / 60)
     newcomer = world.spawn(mf.Position((7, 7)))
-    assert pacer.origins()[0][[mover, newcomer]] == pytest.approx([22.5, 7 + 7j])
+    assert pacer.moment().origins[[mover, newcomer]] == pytest.approx([22.5, 7 + 7j])
     assert xy(world, mover) == (30, 0)
     pacer.advance(100)
     assert world.tick == 3 + 15

@@ -5,7 +5,7 @@ from typing import Annotated, Any
 
 import numpy as np
 
-from mainframe_ecs.components.canvas_item import CanvasItem
+from mainframe_ecs.components.canvas.item import CanvasItem
 from mainframe_ecs.components.sprites import playback
 from mainframe_ecs.components.sprites.reel import Reel, playing_speeds
 from mainframe_ecs.components.sprites.sprite import Sprite, drawn_rects

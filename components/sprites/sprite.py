@@ -1,12 +1,13 @@
 """A still picture."""
 
+from operator import attrgetter
 from typing import Annotated, Any
 
 import numpy as np
 
 from mainframe_ecs.components import checks
 from mainframe_ecs.components.arrays import Array
-from mainframe_ecs.components.canvas_item import CanvasItem
+from mainframe_ecs.components.canvas.item import CanvasItem
 from mainframe_ecs.components.storage.component import Component
 from mainframe_ecs.components.storage.fields import REQUIRED, Int32, Vec2, field
 from mainframe_ecs.components.storage.selection import Selection
@@ -28,7 +29,7 @@ class Sprite(Component):
     _cross_checked = ("region", "frame")
 
     texture: Texture = REQUIRED
-    region: Annotated[Any, np.float32, 4] = field(low=0, convert=_whole_if_none)
+    region: Annotated[Any, np.float32, 4] = field(convert=_whole_if_none)
     hframes: Int32 = field(1, low=1)
     vframes: Int32 = field(1, low=1)
     frame: Int32 = field(0, low=0)
@@ -45,8 +46,12 @@ class Sprite(Component):
     @classmethod
     def _validate(cls, values: dict[str, Any]) -> None:
         texture, region = values["texture"], values["region"]
-        sizes = np.array([t.size for t in texture] if isinstance(texture, np.ndarray) else texture.size)
-        outside = (region[..., :2] + region[..., 2:] > sizes).any(axis=-1) if sizes.size else np.False_
+        sizes = np.array([_room(t) for t in texture] if isinstance(texture, np.ndarray) else _room(texture))
+        outside = np.False_
+        if sizes.size:
+            outside = ((region[..., :2] < 0) & np.isfinite(sizes) | (region[..., :2] + region[..., 2:] > sizes)).any(
+                axis=-1
+            )
         if outside.any():
             at = int(outside.argmax())
             found = checks.show(region[at] if region.ndim > 1 else region)
@@ -63,17 +68,25 @@ class Sprite(Component):
             cls._validate(stored | {"texture": textures, "region": np.zeros(4), "frame": 0} | values)
 
 
+def _room(texture: Texture) -> tuple[float, float]:
+    """How far a region may reach."""
+    return (np.inf, np.inf) if texture.wrap else texture.size
+
+
 def source_regions(sprites: Selection) -> Array:
     """The pixels that each sprite shows, as `(n, 4)`. Edited values are brought inside the texture."""
     handles, which = np.unique(sprites.get("texture"), return_inverse=True)
-    sizes = [texture.size for texture in sprites.store.handles.decode(handles)]
-    whole = np.array(sizes, np.float32).reshape(-1, 2).take(which, axis=0)
+    textures = sprites.store.handles.decode(handles)
+    whole, room = (
+        np.array([of(t) for t in textures], np.float32).reshape(-1, 2).take(which, axis=0)
+        for of in (attrgetter("size"), _room)
+    )
     regions = sprites.get("region")
     corner, size = regions[:, :2], regions[:, 2:]
     unset = (size[:, 0] <= 0) | (size[:, 1] <= 0)
     corner[unset], size[unset] = 0, whole[unset]
-    np.clip(corner, 0, whole, out=corner)
-    np.minimum(size, whole - corner, out=size)
+    np.clip(corner, np.where(np.isinf(room), -np.inf, 0), room, out=corner)
+    np.minimum(size, room - corner, out=size)
     across, down = np.maximum(sprites.get("hframes"), 1), np.maximum(sprites.get("vframes"), 1)
     row, column = np.divmod(np.clip(sprites.get("frame"), 0, across * down - 1), across)
     for axis, count, index in ((0, across, column), (1, down, row)):

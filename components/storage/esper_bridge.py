@@ -127,6 +127,9 @@ class EsperBridge:
         found = [(entity, self.entities[entity][key]) for entity in sorted(self._by_kind.get(key, ()))]
         return found if key is kind else [pair for pair in found if isinstance(pair[1], kind)]
 
+    def count(self, kind: type) -> int:
+        return len(self._by_kind.get(kind, ()))
+
     def engine_objects(self, entities: Iterable[int]) -> list[tuple[int, type]]:
         """The kinds of the engine's own objects that some entities have."""
         kinds = [kind for kind in self._by_kind if issubclass(kind, ObjectComponent)]

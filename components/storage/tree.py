@@ -109,21 +109,24 @@ class Tree:
                 self._levels.append(Level(as_slice(children), int(parents[0]) if shared else parents))
         return self._levels
 
-    def ranks(self) -> Array:
-        """By index, each entity's place in a walk that visits a parent and then its children in order."""
+    def ranks(self, behind: Array | None = None) -> Array:
+        """By index, each entity's place in a walk of the tree. Those marked `behind` come before their parents."""
         everyone = np.arange(self._ids.end)
-        sizes = np.ones(len(everyone), np.int64)
+        sizes, parent = np.ones(len(everyone), np.int64), self.parent[: len(everyone)]
+        ahead = (parent != 0) if behind is None else (parent != 0) & ~behind
         levels = [everyone[level.children] for level in self.levels()]
         for children in reversed(levels):
-            np.add.at(sizes, self.parent[children], sizes[children])
-        ranks = np.zeros(len(everyone), np.int64)
-        for children in [(self.parent[: len(everyone)] == 0).nonzero()[0][1:], *levels]:
-            children = children[np.lexsort((self._order[children], self.parent[children]))]
-            parents = self.parent[children]
+            np.add.at(sizes, parent[children], sizes[children])
+        starts = np.zeros(len(everyone), np.int64)  # of each subtree
+        for children in [(parent == 0).nonzero()[0][1:], *levels]:
+            keys = (self._order[children], *([] if behind is None else [ahead[children]]), parent[children])
+            children = children[np.lexsort(keys)]
             before = np.cumsum(sizes[children]) - sizes[children]
-            family_start = np.maximum.accumulate(np.where(np.diff(parents, prepend=-1) != 0, before, 0))
-            ranks[children] = ranks[parents] + 1 + before - family_start
-        return ranks
+            family_start = np.maximum.accumulate(np.where(np.diff(parent[children], prepend=-1) != 0, before, 0))
+            starts[children] = starts[parent[children]] + before - family_start + ahead[children]
+        if behind is not None:
+            np.add.at(starts, parent[behind], sizes[behind])
+        return starts
 
     def _put_last(self, indices: Array) -> None:
         self._order[indices] = np.arange(self._next_order, self._next_order + len(indices))

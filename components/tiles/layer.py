@@ -9,7 +9,7 @@ import numpy as np
 from mainframe_ecs.components import checks
 from mainframe_ecs.components.affine import IDENTITY
 from mainframe_ecs.components.arrays import Array
-from mainframe_ecs.components.canvas_item import CanvasItem
+from mainframe_ecs.components.canvas.item import CanvasItem
 from mainframe_ecs.components.settings import Setting
 from mainframe_ecs.components.storage.component import ObjectComponent
 from mainframe_ecs.components.storage.events import Event

@@ -33,7 +33,7 @@ class Trait:
 
     SEE_THROUGH = 1 << 22  # empty cells are, too
     LOOSE = 1 << 23  # does not exactly fill its cell, or has a z of its own
-    STYLED = 1 << 24  # tinted or animated
+    STYLED = 1 << 24  # tinted, animated or mipmapped
     RANDOM_START = 1 << 25
     MISSING = 1 << 26
     RAISED = 1 << 27  # has a z of its own
@@ -149,6 +149,6 @@ class TileTable:
 
 def _traits_of(art: TileArt) -> int:
     opaque = art.data.modulate[3] >= 1 and all((f.texture._alpha(f.region) == 255).all() for f in art.frames)
-    styled = art.animation is not None or art.data.modulate != (1, 1, 1, 1)
+    styled = art.animation is not None or art.data.modulate != (1, 1, 1, 1) or art.frames[0].texture.mipmaps
     random_start = art.animation is not None and art.animation.random_start
     return Trait.SEE_THROUGH * (not opaque) | Trait.STYLED * styled | Trait.RANDOM_START * random_start

@@ -11,6 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from mainframe_ecs.components.arrays import Array
+from mainframe_ecs.components.canvas.material import BlendMode, Material
 
 # `picture` counts from the look's `first_picture`. Above its 22 bits are 8 of animation phase and two flips.
 INSTANCE = np.dtype([("place", "c8"), ("picture", "u4"), ("look", "u4")])
@@ -21,15 +22,27 @@ CORNERED = 1  # the offset places the picture's top-left corner, not its centre
 LINEAR = 2
 TILES = 4  # places are in the layer's own space, and the offset is where that space's zero is
 EDGE_SHIFT = 8  # the chunk size, for a flat layer
+LIGHT_MASK_SHIFT = 16
 
 PICTURE = np.dtype(
     [
-        *[("region", "f4", 4), ("color", "f4", 4), ("centre", "c8"), ("across", "c8"), ("down", "c8")],
+        *[
+            ("region", "f4", 4),
+            ("image", "f4", 4),
+            ("color", "f4", 4),
+            ("centre", "c8"),
+            ("across", "c8"),
+            ("down", "c8"),
+        ],
         *[("page", "u4"), ("animation", "u4")],  # the first of its steps, or 0
     ]
 )
+# `image` is where the whole texture lies. Above its 3 bits, `page` holds how the picture is sampled and cut.
+WRAP_SHIFT, MIPMAPS, FORM_SHIFT, HOLE_SHIFT = 4, 1 << 6, 8, 16
 # One frame of a tile's animation, shown until the share `end` of the cycle.
-STEP = np.dtype([("region", "f4", 4), ("end", "f4"), ("page", "u4"), ("cycle", "u4"), ("scatter", "f4")])
+STEP = np.dtype(
+    [("region", "f4", 4), ("image", "f4", 4), ("end", "f4"), ("page", "u4"), ("cycle", "u4"), ("scatter", "f4")]
+)
 # A window of cells in drawing order. For each of its chunks, the chunk's row on the GPU follows it as int32.
 LATTICE = np.dtype(
     [
@@ -38,6 +51,26 @@ LATTICE = np.dtype(
         *[("first_centres", "c8", 2), ("pitch", "c8")],
     ]
 )
+_VIEW = [
+    *[(name, "c8") for name in ("x", "y", "whole", "fraction", "size")],
+    *[("first_light", "u4"), ("light_end", "u4"), ("ambient", "f4", 4), ("time", "f4")],
+]
+VIEW = np.dtype(
+    {"names": [each[0] for each in _VIEW], "formats": [np.dtype([each])[0] for each in _VIEW], "itemsize": 256}
+)
+# `x` and `y` take screen pixels from `centre` to the light's own square, from -1 to 1. No region: no texture.
+LIGHT = np.dtype(
+    [
+        ("x", "c8"),
+        ("y", "c8"),
+        ("color", "f4", 4),
+        ("region", "f4", 4),
+        ("centre", "c8"),
+        ("page", "u4"),
+        ("mask_and_mode", "u4"),
+    ]
+)
+MAX_LIGHTS = 64
 LINE_END = np.dtype([("place", "c8"), ("color", "u1", 4)])
 
 
@@ -48,6 +81,11 @@ class Style(NamedTuple):
     styled: bool = False  # animated or tinted tiles
     colored: bool = False  # colours by cell
     opaque: bool = False
+    fancy: bool = False  # figures, wrapping or mipmaps
+    lit: bool = False
+    custom: bool = False  # a material's own shader
+    cuts: bool = False  # empty cells must be discarded, as transparency alone would not hide them
+    blend: BlendMode = BlendMode.MIX
 
 
 class Draw(NamedTuple):
@@ -59,6 +97,9 @@ class Draw(NamedTuple):
     length: int
     style: Style
     cells: "CellSheet | None" = None
+    views: range = range(0)  # it is drawn through each of these rows of the view buffer
+    scissor: tuple[int, ...] | None = None
+    material: Material | None = None
 
 
 class CellSheet:
@@ -83,6 +124,7 @@ class RenderStats:
     sprites_drawn: int = 0
     tiles_drawn: int = 0  # one by one; the tiles of other layers are in `chunks_drawn`
     chunks_drawn: int = 0
+    figures_redrawn: int = 0  # drawings and texts that were laid out again
     chunks_uploaded: int = 0
     bytes_uploaded: int = 0
 

@@ -8,7 +8,7 @@ from mainframe_ecs.components.storage.store import Store
 from mainframe_ecs.components.tiles.layer import TileMapLayer
 from mainframe_ecs.components.tiles.tile_table import Trait
 from mainframe_ecs.systems.canvas.flat_tiles import FlatTiles
-from mainframe_ecs.systems.canvas.frame import EDGE_SHIFT, FIT, INSTANCE, LINEAR, TILES, Draw, Frame, Style
+from mainframe_ecs.systems.canvas.frame import EDGE_SHIFT, FIT, INSTANCE, TILES, Draw, Frame, Style
 from mainframe_ecs.systems.canvas.loose_tiles import LooseTiles
 from mainframe_ecs.systems.canvas.resident import ResidentChunks
 from mainframe_ecs.systems.canvas.row_tiles import RowTiles
@@ -38,10 +38,10 @@ class LayerDrawing:
     def is_for(self, layer: TileMapLayer) -> bool:
         return layer is self.layer and layer._version == self._version and layer.tile_set._table is self.table
 
-    def update(self, transform: Affine, view: Bounds, frame: Frame, *, visible: bool, y_sorted: bool) -> bool:
-        """Returns whether the instances changed."""
+    def update(self, transform: Affine, view: Bounds | None, frame: Frame, *, y_sorted: bool) -> bool:
+        """`view` is None while it is hidden. Returns whether the instances changed."""
         self.transform, before, self.loose = transform, self.instances, None
-        if not (visible and self.layer.enabled and self._pool.count and abs(transform.determinant) > 1e-12):
+        if not (view and self.layer.enabled and self._pool.count and abs(transform.determinant) > 1e-12):
             self.instances = _NOTHING
             return before is not _NOTHING
         left, top, right, bottom = self.table.reach
@@ -65,9 +65,9 @@ class LayerDrawing:
         style = Style(linear, bool(way.traits & Trait.STYLED), sheet.colored, opaque)
         return Draw(way.kind, way.vertices, first, len(self.instances), style, sheet)
 
-    def looks(self, first_picture: int, linear: bool, color: Array, anchor: complex) -> tuple[Array, Array, Array]:
+    def looks(self, first_picture: int, flags: int, color: Array, anchor: complex) -> tuple[Array, Array, Array]:
         """The axes, colours and fits that its instances use: one of each, or one for each loose tile's colour."""
-        way, transform, flags, colors = self.loose or self._way, self.transform, TILES | LINEAR * linear, color[None]
+        way, transform, flags, colors = self.loose or self._way, self.transform, TILES | flags, color[None]
         if way is self._flat:
             size = self._grid.size * self._pool.edge
             transform @= Affine(complex(size.real), 1j * size.imag, self._grid.origin)

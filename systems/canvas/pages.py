@@ -30,14 +30,14 @@ class Pages:
             else:
                 raise AdapterError(f"{len(new)} textures overflow {MAX_PAGES} pages of {MAX_TEXTURE} pixels; use fewer")
             frame.page_shape, frame.images = self._shape, []
-        frame.images += [(self.places[texture], texture.pixels) for texture in new]
+        frame.images += [(self.places[texture], texture._block) for texture in new]
         return repacked
 
     def _pack(self, textures: list[Texture]) -> bool:
-        return all(self._place(texture) for texture in sorted(textures, key=lambda each: -each.size[1]))
+        return all(self._place(texture) for texture in sorted(textures, key=lambda each: -len(each._block)))
 
     def _place(self, texture: Texture) -> bool:
-        (width, height), (page_width, page_height, pages) = texture.size, self._shape
+        (height, width, _), (page_width, page_height, pages) = texture._block.shape, self._shape
         shelf = next((s for s in self._shelves if height <= s[2] and s[3] + width <= page_width), None)
         if shelf is None:
             page, top, last_height, _ = self._shelves[-1] if self._shelves else (0, 0, 0, 0)
@@ -52,8 +52,10 @@ class Pages:
 
 def _shapes(textures: list[Texture]) -> Iterator[tuple[int, int, int]]:
     """Ever larger sets of pages, from the first with some room to spare, so that repacking stays rare."""
-    width, height = (1 << (max(256, *(each.size[axis] for each in textures)) - 1).bit_length() for axis in (0, 1))
-    area, pages = sum(each.size[0] * each.size[1] for each in textures), 1
+    width, height = (
+        1 << (max(256, *(each._block.shape[axis] for each in textures)) - 1).bit_length() for axis in (1, 0)
+    )
+    area, pages = sum(each._block.size // 4 for each in textures), 1
     while pages <= MAX_PAGES:
         if len(textures) == 1 or width * height * pages >= 1.25 * area or pages == MAX_PAGES:
             yield width, height, pages

@@ -1,4 +1,4 @@
-"""The frame's instances in draw order: by z, then by tree order, with y-sorted lists sorted inside it.
+"""The frame's instances in draw order: by canvas and z, then by tree order, with y-sorted lists sorted inside it.
 
 All the candidates lie in one array: the items' slots, and after them each layer's tiles. A frame picks its
 sources from it in tree order, sorts those once for each depth of y-sorting, and gathers the instances.
@@ -6,9 +6,8 @@ sources from it in tree order, sorts those once for each depth of y-sorting, and
 
 import numpy as np
 
-from mainframe_ecs.components.affine import Affine
 from mainframe_ecs.components.arrays import Array, Scratch, dot, grown
-from mainframe_ecs.components.canvas_item import MAX_Z
+from mainframe_ecs.components.canvas.item import MAX_Z
 from mainframe_ecs.systems.canvas.frame import INSTANCE
 from mainframe_ecs.systems.canvas.items import Items, SortLevel
 from mainframe_ecs.systems.canvas.layers import LayerDrawing
@@ -24,6 +23,7 @@ class Stream:
         self._scratch = Scratch()
         self._candidates = np.zeros(0, INSTANCE)
         self._slots_version = -1
+        self._states: Array | None = None
         self.spans: list[slice] = []  # where each layer's tiles are among the candidates
 
     def item_instances(self) -> Array:
@@ -54,8 +54,33 @@ class Stream:
             for runs in self._runs:
                 runs[span] = runs[slot]
         np.clip(self._z, -MAX_Z, MAX_Z, out=self._z)
+        self._set_states(layers, end)
         self._uneven_z = bool(end and self._z.min() != self._z.max())
         self._uneven_runs = [bool(end and runs[0] != runs[len(items) - 1]) for runs in self._runs]
+
+    def runs(self, sources: Array) -> tuple[list[int], list[int]]:
+        """The edges of the stream's runs of one state, and their states. A layer's own draw is ~ its number."""
+        if self._states is None or not len(sources):
+            return [0, len(sources)], [0]
+        states = gather(self._states, sources, self._scratch("stream states", len(sources), np.int32))
+        starts = [0, *((states[1:] != states[:-1]).nonzero()[0] + 1).tolist()]
+        return [*starts, len(sources)], states[starts].tolist()
+
+    def _set_states(self, layers: Layers, end: int) -> None:
+        """Also lifts each canvas's z above all of the one before."""
+        items, self._states = self._items, None
+        if items.state_numbers is None and all(drawing.loose for _, drawing in layers):
+            return
+        self._states = self._scratch("states", end, np.int32)
+        self._states[: len(items)] = 0 if items.state_numbers is None else items.state_numbers
+        for number, ((slot, drawing), span) in enumerate(zip(layers, self.spans, strict=True)):
+            self._states[span] = items.state_of(slot) if drawing.loose else ~number
+        for number, (_, slots) in enumerate(items.canvases[1:], 1):
+            tiles = [
+                span for (slot, _), span in zip(layers, self.spans, strict=True) if slots.start <= slot < slots.stop
+            ]
+            for rows in (slots, *tiles):
+                self._z[rows] += number * (2 * MAX_Z + 1)
 
     def build(self, shown: Array, layers: Layers, origins: Array) -> tuple[Array, Array]:
         """The instances in order, and the candidate that each is."""
@@ -93,7 +118,7 @@ class Stream:
             entries = gather(origins, level.entry, self._scratch("entries", count, np.complex128))
         else:
             entries = origins[items.rows]
-        down = self._sorters_down(level)
+        down = level.downs(self._transforms)
         heights[:count] = entries.imag if down is None else dot(entries, down)
         for (slot, drawing), span in zip(layers, self.spans, strict=True):
             if drawing.loose is not None and items.y_sorted[slot] and items.depth[slot] == depth:
@@ -103,17 +128,6 @@ class Stream:
             else:
                 heights[span] = heights[slot]
         return heights
-
-    def _sorters_down(self, level: SortLevel) -> Array | None:
-        """By slot, the vector whose dot product with a point is its height. None if that is simply y."""
-        if self._transforms.axes is None:
-            return None
-        x, y = (axis.take(level.sorters) for axis in self._transforms.axes)
-        if not x.imag.any() and (y.imag > 0).all():
-            return None
-        with np.errstate(all="ignore"):
-            inverse = Affine(x, y, 0j).inverse()
-            return np.asarray(np.nan_to_num(inverse.x.imag + 1j * inverse.y.imag, posinf=0, neginf=0).take(level.run))
 
     def _reserve(self, count: int) -> None:
         if count > len(self._candidates):

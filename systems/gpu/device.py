@@ -2,23 +2,33 @@
 
 import logging
 import os
+import re
 import sys
-from functools import cache
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import cache, lru_cache
 from importlib import resources
 from typing import Any
 
 import wgpu
 
-from mainframe_ecs.components.errors import AdapterError
+from mainframe_ecs.components.canvas.material import BlendMode, Material
+from mainframe_ecs.components.errors import AdapterError, ShaderError
 from mainframe_ecs.systems.canvas.frame import INSTANCE, LINE_END, Style
 
 STORAGE = ("axes", "colors", "fits", "pictures", "steps", "phases")  # in the shader's order
 
 _BOTH_STAGES = wgpu.ShaderStage.VERTEX | wgpu.ShaderStage.FRAGMENT
-_MIX = {
-    "color": {"src_factor": "src-alpha", "dst_factor": "one-minus-src-alpha"},
-    "alpha": {"src_factor": "one", "dst_factor": "one-minus-src-alpha"},
+# The source factor, the destination factor and the operation: for colour, and then for alpha.
+_BLENDS = {
+    BlendMode.MIX: ("src-alpha one-minus-src-alpha add", "one one-minus-src-alpha add"),
+    BlendMode.ADD: ("src-alpha one add",) * 2,
+    BlendMode.SUBTRACT: ("src-alpha one reverse-subtract",) * 2,
+    BlendMode.MULTIPLY: ("dst zero add", "dst-alpha zero add"),
+    BlendMode.PREMULTIPLIED: ("one one-minus-src-alpha add",) * 2,
 }
+_NO_MATERIAL = "fn fragment(pixel: Pixel) -> vec4f { return pixel.color; }\nstruct Uniforms { unused: f32 }"
+_KEPT_PIPELINES = 256
 _INSTANCES = INSTANCE.itemsize, "instance", (("float32x2", 0), ("uint32", 8), ("uint32", 12))
 _LINE_ENDS = LINE_END.itemsize, "vertex", (("float32x2", 0), ("unorm8x4", 8))
 
@@ -29,21 +39,34 @@ class Device:
         self.gpu = adapter.request_device_sync()
         self.queue = self.gpu.queue
         self.shared_layout = self._layout(
-            {"buffer": {"type": "uniform"}},
+            {"buffer": {"type": "uniform", "has_dynamic_offset": True}},
             *[{"buffer": {"type": "read-only-storage"}}] * len(STORAGE),
             {"texture": {"view_dimension": "2d-array"}},
             {"texture": {"sample_type": "uint"}},
+            {"buffer": {"type": "uniform"}},
         )
         self.cells_layout = self._layout(
             {"texture": {"sample_type": "uint"}}, {"texture": {}}, {"buffer": {"type": "read-only-storage"}}
         )
-        self._pipelines: dict[tuple[str, Style, str], Any] = {}
+        self.material_layout = self._layout({"buffer": {"type": "uniform"}})
+        self._pipeline = lru_cache(_KEPT_PIPELINES)(self._build)
 
-    def pipeline(self, kind: str, style: Style, target_format: str) -> Any:
+    def pipeline(self, kind: str, style: Style, target_format: str, material: Material | None = None) -> Any:
         """`kind` is "picture", "chunk", "row" or "line"."""
-        if (key := (kind, style, target_format)) not in self._pipelines:
-            self._pipelines[key] = self._build(*key)
-        return self._pipelines[key]
+        own_code = f"{material.shader}\n{material.uniforms._struct()}" if material else _NO_MATERIAL
+        return self._pipeline(kind, style, target_format, own_code)
+
+    @contextmanager
+    def render_pass(self, target: Any, clear: tuple[float, ...] | None) -> Iterator[Any]:
+        """Commands that are submitted at the end. Without a colour to clear to, they draw over what is there."""
+        encoder = self.gpu.create_command_encoder()
+        start = {"load_op": "load"} if clear is None else {"load_op": "clear", "clear_value": clear}
+        commands = encoder.begin_render_pass(
+            color_attachments=[{"view": target.create_view(), "store_op": "store", **start}]
+        )
+        yield commands
+        commands.end()
+        self.queue.submit([encoder.finish()])
 
     def texture(self, size: tuple[int, int, int], format: str, usage: str = "TEXTURE_BINDING | COPY_DST") -> Any:
         return self.gpu.create_texture(size=size, format=format, usage=usage)
@@ -56,14 +79,25 @@ class Device:
         entries = [{"binding": number, "visibility": _BOTH_STAGES, **kind} for number, kind in enumerate(kinds)]
         return self.gpu.create_bind_group_layout(entries=entries)
 
-    def _build(self, kind: str, style: Style, target_format: str) -> Any:
-        constants = "".join(f"const {name.upper()} = {str(on).lower()};" for name, on in style._asdict().items())
-        module = self.gpu.create_shader_module(
-            code=constants + (resources.files(__package__) / "canvas.wgsl").read_text("utf-8")
-        )
+    def _compile(self, style: Style, own_code: str) -> Any:
+        """A material's code comes first, so that the compiler's line numbers are its own."""
+        switches = [
+            f"const {name.upper()} = {str(on).lower()};" for name, on in style._asdict().items() if name != "blend"
+        ]
+        try:
+            return self.gpu.create_shader_module(code="\n".join([own_code, *switches, shader_text("canvas.wgsl")]))
+        except wgpu.GPUValidationError as error:
+            raise ShaderError(_explain(str(error), own_code.splitlines()[:-1])) from None
+
+    def _build(self, kind: str, style: Style, target_format: str, own_code: str) -> Any:
+        module, names = self._compile(style, own_code), ("src_factor", "dst_factor", "operation")
+        blend = {
+            part: dict(zip(names, terms.split(), strict=True))
+            for part, terms in zip(("color", "alpha"), _BLENDS[style.blend], strict=True)
+        }
         stride, step, formats = _LINE_ENDS if kind == "line" else _INSTANCES
         attributes = [{"format": name, "offset": at, "shader_location": n} for n, (name, at) in enumerate(formats)]
-        groups = [self.shared_layout, self.cells_layout] if kind in ("chunk", "row") else [self.shared_layout]
+        groups = [self.shared_layout, self.cells_layout, self.material_layout]
         return self.gpu.create_render_pipeline(
             layout=self.gpu.create_pipeline_layout(bind_group_layouts=groups),
             vertex={
@@ -75,9 +109,23 @@ class Device:
             fragment={
                 "module": module,
                 "entry_point": "picture_fragment" if kind == "row" else f"{kind}_fragment",
-                "targets": [{"format": target_format, "blend": None if style.opaque else _MIX}],
+                "targets": [{"format": target_format, "blend": None if style.opaque else blend}],
             },
         )
+
+
+@cache
+def shader_text(name: str) -> str:
+    return (resources.files(__package__) / name).read_text("utf-8")
+
+
+def _explain(report: str, lines: list[str]) -> str:
+    problem = re.search(r"(?:parsing|validation) error: (.*)", report)
+    cause = f": {problem[1].strip()}" if problem and problem[1].strip() else ""
+    places = [int(number) for number in re.findall(r"(?m)^\s*(\d+) │", report) if int(number) <= len(lines)]
+    if not places:
+        return f"the material's shader does not compile{cause}. Check its braces, its uniforms' names, and that it defines fn fragment(pixel: Pixel) -> vec4f"
+    return f"line {places[-1]} of the material's shader does not compile{cause}. Correct it:\n    {lines[places[-1] - 1].strip()}"
 
 
 @cache

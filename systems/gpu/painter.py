@@ -6,23 +6,33 @@ from typing import Any
 import numpy as np
 
 from mainframe_ecs.components.arrays import Array, grown
+from mainframe_ecs.components.canvas.material import Material
 from mainframe_ecs.components.errors import AdapterError
 from mainframe_ecs.components.texture import MAX_TEXTURE
-from mainframe_ecs.systems.canvas.frame import CellSheet, CellUpload, Frame, Style
+from mainframe_ecs.systems.canvas.frame import LIGHT, MAX_LIGHTS, VIEW, CellSheet, CellUpload, Frame, Style
 from mainframe_ecs.systems.gpu.device import STORAGE, Device
 
-_USAGES = {"view": "UNIFORM", "instances": "VERTEX", "lines": "VERTEX", **dict.fromkeys(STORAGE, "STORAGE")}
+_USAGES = {
+    "view": "UNIFORM",
+    "lights": "UNIFORM",
+    "instances": "VERTEX",
+    "lines": "VERTEX",
+    **dict.fromkeys(STORAGE, "STORAGE"),
+}
 _CORNERS_WIDTH = 1024
 
 
 class Painter:
     def __init__(self, device: Device) -> None:
         self._device = device
-        self._buffers = {name: self._new_buffer(name, 256) for name in _USAGES}
+        self._buffers = {name: self._new_buffer(name, LIGHT.itemsize * MAX_LIGHTS) for name in _USAGES}
         self._sheets: weakref.WeakKeyDictionary[CellSheet, _Sheet] = weakref.WeakKeyDictionary()
         self._pages = self._new_pages((1, 1, 1))
         self._corners = device.texture((1, 1, 1), "r32uint")
         self._shared_group: Any = None
+        self._materials: weakref.WeakKeyDictionary[Material, tuple[Any, Any]] = weakref.WeakKeyDictionary()
+        self._no_sheet = _Sheet(device, CellSheet(1, 1, colored=False))
+        self._no_material = device.bind(device.material_layout, {"buffer": self._new_buffer("view", 16)})
 
     def upload(self, frame: Frame) -> None:
         self._bytes = 0
@@ -51,32 +61,53 @@ class Painter:
         if self._bytes:
             self._device.queue.submit([])
 
-    def draw(self, frame: Frame, target: Any, background: tuple[float, ...]) -> None:
-        device, (red, green, blue, alpha) = self._device, background
-        if self._shared_group is None:
-            buffers = ({"buffer": self._buffers[name]} for name in ("view", *STORAGE))
-            views = self._pages.create_view(dimension="2d-array"), self._corners.create_view()
-            self._shared_group = device.bind(device.shared_layout, *buffers, *views)
-        encoder = device.gpu.create_command_encoder()
-        clear = {
-            "load_op": "clear",
-            "store_op": "store",
-            "clear_value": (red * alpha, green * alpha, blue * alpha, alpha),
+    def draw(self, frame: Frame, target: Any, background: tuple[float, ...] | None) -> None:
+        """With no background, it draws over what is there."""
+        device, whole, clear = self._device, (0, 0, target.width, target.height), None
+        if background is not None:
+            clear = (*(channel * background[3] for channel in background[:3]), background[3])
+        pipelines = [device.pipeline(draw.kind, draw.style, target.format, draw.material) for draw in frame.draws]
+        materials = {
+            each: self._material_group(each) for each in {draw.material for draw in frame.draws if draw.material}
         }
-        commands = encoder.begin_render_pass(color_attachments=[{"view": target.create_view(), **clear}])
-        commands.set_bind_group(0, self._shared_group)
-        for draw in frame.draws:
-            commands.set_pipeline(device.pipeline(draw.kind, draw.style, target.format))
-            if draw.cells:
-                commands.set_bind_group(1, self._sheets[draw.cells].group)
+        shared, scissor = self._bound(), None
+        with device.render_pass(target, clear) as commands:
+            commands.set_bind_group(1, self._no_sheet.group)
+            commands.set_bind_group(2, self._no_material)
             commands.set_vertex_buffer(0, self._buffers["instances"])
-            commands.draw(draw.vertices, draw.length, 0, draw.first)
-        if frame.line_ends:
-            commands.set_pipeline(device.pipeline("line", Style(), target.format))
-            commands.set_vertex_buffer(0, self._buffers["lines"])
-            commands.draw(frame.line_ends)
-        commands.end()
-        device.queue.submit([encoder.finish()])
+            for draw, pipeline in zip(frame.draws, pipelines, strict=True):
+                commands.set_pipeline(pipeline)
+                if draw.cells:
+                    commands.set_bind_group(1, self._sheets[draw.cells].group)
+                if draw.material:
+                    commands.set_bind_group(2, materials[draw.material])
+                if draw.scissor != scissor:
+                    commands.set_scissor_rect(*(scissor := draw.scissor) or whole)
+                for view in draw.views:
+                    commands.set_bind_group(0, shared, [view * VIEW.itemsize])
+                    commands.draw(draw.vertices, draw.length, 0, draw.first)
+            if frame.line_ends:
+                commands.set_pipeline(device.pipeline("line", Style(), target.format))
+                commands.set_scissor_rect(*whole)
+                commands.set_bind_group(0, shared, [0])
+                commands.set_vertex_buffer(0, self._buffers["lines"])
+                commands.draw(frame.line_ends)
+
+    def _bound(self) -> Any:
+        if self._shared_group is None:
+            view, lights = {"buffer": self._buffers["view"], "size": VIEW.itemsize}, {"buffer": self._buffers["lights"]}
+            storage = ({"buffer": self._buffers[name]} for name in STORAGE)
+            textures = self._pages.create_view(dimension="2d-array"), self._corners.create_view()
+            self._shared_group = self._device.bind(self._device.shared_layout, view, *storage, *textures, lights)
+        return self._shared_group
+
+    def _material_group(self, material: Material) -> Any:
+        device, rows = self._device, material.uniforms._rows
+        if material not in self._materials:
+            buffer = self._new_buffer("view", rows.nbytes)
+            self._materials[material] = buffer, device.bind(device.material_layout, {"buffer": buffer})
+        device.queue.write_buffer(self._materials[material][0], 0, rows)
+        return self._materials[material][1]
 
     def _new_buffer(self, name: str, size: int) -> Any:
         return self._device.gpu.create_buffer(size=size, usage=f"{_USAGES[name]} | COPY_DST | COPY_SRC")

@@ -1,7 +1,5 @@
 """Collision shapes as coloured lines."""
 
-from collections.abc import Callable
-
 import numpy as np
 
 from mainframe_ecs.components.affine import Bounds
@@ -21,15 +19,14 @@ _ONE_WAY = len(COLORS) - 1
 _ROUND = np.exp(2j * np.pi * (np.arange(32) + 0.5) / 32)[:, None]
 
 
-def collision_lines(store: Store, find_view: Callable[[], Bounds]) -> tuple[Array, Array] | None:
+def collision_lines(store: Store, view: Bounds, *, everything: bool = False) -> tuple[Array, Array] | None:
     """The ends of the lines in view, with shape (n, 2), and their RGB colours. None if none are shown."""
-    everything = store.service(Space).shows_shapes
+    everything = everything or store.service(Space).shows_shapes
     shown = {DebugVisibility.FORCE_SHOW, DebugVisibility.DEFAULT} if everything else {DebugVisibility.FORCE_SHOW}
     if not everything and not any(
         layer.collision_visibility_mode in shown for _, layer in store.objects.all(TileMapLayer)
     ):
         return None
-    view = find_view()
     low, high = np.array([complex(view.left, view.top)]), np.array([complex(view.right, view.bottom)])
     lines, kinds = [np.zeros((0, 2), np.complex128)], [np.zeros(0, np.intp)]
     for field in current_fields(store):

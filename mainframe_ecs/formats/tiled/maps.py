@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from mainframe_ecs.components.arrays import Array
-from mainframe_ecs.components.canvas_item import CanvasItem
+from mainframe_ecs.components.canvas.item import CanvasItem
 from mainframe_ecs.components.sprites.sprite import Sprite
 from mainframe_ecs.components.tiles.grid import TileLayout, TileOffsetAxis, TileShape
 from mainframe_ecs.components.tiles.layer import TileMapLayer

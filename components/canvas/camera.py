@@ -1,0 +1,91 @@
+"""The camera."""
+
+import cmath
+import math
+from typing import Annotated, Any
+
+import numpy as np
+
+from mainframe_ecs.components.affine import Affine
+from mainframe_ecs.components.storage.component import Component
+from mainframe_ecs.components.storage.fields import Id, Vec2, field
+from mainframe_ecs.components.storage.store import Store
+from mainframe_ecs.components.transform import Position, global_transform
+
+_UNLIMITED = (-1e15, -1e15, 1e15, 1e15)
+
+
+class Camera(Component):
+    """Centres the view on its entity. Of the enabled cameras, the one whose `priority` is highest shows.
+
+    To follow something, make the camera its child, or name it in `follow`. Then, in this order: the view stays
+    put while the entity is within `drag_margins` (shares of half the view); it closes `smoothing` of the gap in
+    a second, or all at once if that is 0; it stays inside `limits`; and `offset` is added.
+    Margins and limits are `(left, top, right, bottom)`.
+    """
+
+    requires = (Position,)
+    _positional = 0
+
+    zoom: float = field(1.0, low=1e-6, high=1e6)
+    offset: Vec2
+    follow: Id
+    centered: bool = True  # or the entity is the view's top-left corner
+    drag_margins: Annotated[Any, np.float64, 4] = field(low=0, high=1)
+    smoothing: float = field(0.0, low=0)
+    limits: Annotated[Any, np.float64, 4] = _UNLIMITED
+    limit_smoothed: bool = False
+    ignore_rotation: bool = True
+    rotation_smoothing: float = field(0.0, low=0)
+    pixel_snap: bool = False
+    enabled: bool = True
+    priority: int = 0
+
+    _started: bool
+    _dragged: Vec2  # the point that the view is heading for
+    _shown: Annotated[Any, np.float64, 3]  # x, y and angle
+    _lag: Annotated[Any, np.float64, 3]  # from the entity to what is shown
+    _earlier_lag: Annotated[Any, np.float64, 3]  # a tick before, for interpolation
+
+
+def settings_of(store: Store, entity: int) -> dict[str, Any]:
+    column, row = store.locate(entity, Camera)
+    return {name: array[row].tolist() for name, array in column.arrays.items()}
+
+
+def limited(point: complex, camera: dict[str, Any], extent: complex) -> complex:
+    """The nearest place for the camera that keeps the view in its limits, or centres it if they are too small."""
+    left, top, right, bottom = camera["limits"]
+    corner = point - extent / 2 * camera["centered"]
+    kept = complex(_near_edge(corner.real, extent.real, left, right), _near_edge(corner.imag, extent.imag, top, bottom))
+    return point + (kept - corner)
+
+
+def view_from(store: Store, entity: int, size: complex, at: complex | None = None, blend: float = 1) -> Affine:
+    """From the world to a viewport. `at` overrides where the camera is, `blend` of the way through a tick."""
+    camera = settings_of(store, entity)
+    own = global_transform(store, entity) if at is None or not camera["ignore_rotation"] else None
+    at, zoom = own.origin if at is None and own else at, camera["zoom"]
+    if at is None or not zoom > 0 or not cmath.isfinite(at + zoom):
+        raise ValueError(
+            f"the Camera of {store.describe(entity)} has zoom {zoom} at {at}; "
+            "give it a zoom above zero and a finite position"
+        )
+    x, y, angle = (old + (new - old) * blend for old, new in zip(camera["_earlier_lag"], camera["_lag"], strict=True))
+    point = at + complex(x, y)
+    if not (camera["limit_smoothed"] and camera["smoothing"] and camera["_started"]):
+        point = limited(point, camera, size / zoom)
+    point += complex(*camera["offset"])
+    turn = zoom * (cmath.exp(-1j * (cmath.phase(own.x) + angle)) if own and not camera["ignore_rotation"] else 1 + 0j)
+    pivot = size / 2 * camera["centered"]
+    if camera["pixel_snap"]:
+        point, pivot = _snapped(point), _snapped(pivot)
+    return Affine(turn, turn * 1j, pivot - point * turn)
+
+
+def _snapped(point: complex) -> complex:
+    return complex(math.floor(point.real + 0.5), math.floor(point.imag + 0.5))
+
+
+def _near_edge(edge: float, extent: float, low: float, high: float) -> float:
+    return (low + high - extent) / 2 if high - low < extent else min(max(edge, low), high - extent)

@@ -1,0 +1,173 @@
+"""Retained drawing: shapes that stay until they are redrawn, and that move with their entity for free."""
+
+import itertools
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from mainframe_ecs.components import checks
+from mainframe_ecs.components.affine import Bounds
+from mainframe_ecs.components.arrays import as_complex, cross
+from mainframe_ecs.components.canvas.figures import Figure, Form, Part, Patch, Rgba, bounds_of
+from mainframe_ecs.components.canvas.item import CanvasItem
+from mainframe_ecs.components.canvas.text import Text
+from mainframe_ecs.components.polygons import simple_polygon, triangles
+from mainframe_ecs.components.settings import Strict
+from mainframe_ecs.components.storage.component import ObjectComponent
+from mainframe_ecs.components.texture import Texture
+
+WHITE = (1, 1, 1)
+_MITRE_LIMIT = 4  # widths: a sharper corner is cut off
+
+
+class Drawing(Figure, Strict, ObjectComponent):
+    """Each call adds a shape on top, in the entity's own space. Without a `width`, shapes are filled.
+
+    A `draw(drawing)` callback makes the shapes instead: it runs on an empty drawing when the picture is first
+    needed, and again after `queue_redraw`. If it raises, the last picture stays and `error` says why.
+    `pick_rect` is what picking takes it for, in place of the box around its shapes.
+    """
+
+    requires = (CanvasItem,)
+
+    def __init__(self, draw: Callable[["Drawing"], object] | None = None, *, pick_rect: Any = None) -> None:
+        if draw is not None and not callable(draw):
+            raise TypeError(f"draw is {checks.show(draw)}; give a function that takes the drawing")
+        self._draw, self._stale, self._drawn = draw, draw is not None, list[Part]()
+        self._error: Exception | None = None
+        self._pick_rect = None if pick_rect is None else checks.rect(pick_rect, "pick_rect")
+
+    @property
+    def error(self) -> Exception | None:
+        """What the callback last raised, or None if it succeeded."""
+        self._parts()
+        return self._error
+
+    def queue_redraw(self) -> None:
+        self._stale = self._draw is not None
+        self._edited()
+
+    def clear(self) -> None:
+        self._drawn = []
+        self._edited()
+
+    def get_rect(self) -> tuple[float, float, float, float]:
+        """The box around its shapes, as `(x, y, width, height)`."""
+        left, top, right, bottom = bounds_of(self._parts()) or (0, 0, 0, 0)
+        return left, top, right - left, bottom - top
+
+    def line(self, start: Any, end: Any, color: Any = WHITE, *, width: float = 1) -> None:
+        self.polyline([checks.pair(start, "start"), checks.pair(end, "end")], color, width=width)
+
+    def polyline(self, points: Any, color: Any = WHITE, *, width: float = 1, closed: bool = False) -> None:
+        path = as_complex(checks.points(points, "points").reshape(-1, 2)).tolist()
+        self._add(_stroke(path, checks.positive(width, "width") / 2, checks.color(color, "color"), closed))
+
+    def rect(self, rect: Any, color: Any = WHITE, *, width: float | None = None) -> None:
+        """An outline lies inside the rectangle."""
+        (x, y, across, down), rgba = checks.rect(rect, "rect"), checks.color(color, "color")
+        boxes = [(x, y, across, down)]
+        if width is not None and 2 * (rim := checks.positive(width, "width")) < min(across, down):
+            boxes = [(x, top, across, rim) for top in (y, y + down - rim)]
+            boxes += [(left, y + rim, rim, down - 2 * rim) for left in (x, x + across - rim)]
+        self._add([Patch(complex(left, top), complex(w), 1j * h, rgba) for left, top, w, h in boxes])
+
+    def circle(self, center: Any, radius: float, color: Any = WHITE, *, width: float | None = None) -> None:
+        """An outline lies inside the radius."""
+        radius = checks.positive(radius, "radius")
+        hole = 0 if width is None else max(1 - checks.positive(width, "width") / radius, 0)
+        corner = checks.point(center, "center") - radius * (1 + 1j)
+        self._add([Patch(corner, complex(2 * radius), 2j * radius, checks.color(color, "color"), Form.DISC, hole=hole)])
+
+    def polygon(self, points: Any, color: Any = WHITE, *, width: float | None = None) -> None:
+        """A filled one may be concave, but must not cross itself."""
+        if width is not None:
+            return self.polyline(points, color, width=width, closed=True)
+        outline, rgba = simple_polygon(points, "points"), checks.color(color, "color")
+        self._add([_triangle(*(outline[corner] for corner in each), color=rgba) for each in triangles(outline)])
+
+    def texture(self, texture: Texture, rect: Any, color: Any = WHITE, *, region: Any = None) -> None:
+        """Stretch a texture, or a region of it, over a rectangle."""
+        x, y, across, down = checks.rect(rect, "rect")
+        source = checks.instance(texture, "texture", Texture)._drawable()._region(region, "region", may_wrap=True)
+        self._add(
+            [Patch(complex(x, y), complex(across), 1j * down, checks.color(color, "color"), Form.QUAD, texture, source)]
+        )
+
+    def nine_slice(self, texture: Texture, rect: Any, margins: Any, color: Any = WHITE, *, region: Any = None) -> None:
+        """Stretch the middle and the edges, and keep the corners. `margins` is one, or (left, top, right, bottom)."""
+        box, rgba = checks.rect(rect, "rect"), checks.color(color, "color")
+        source = checks.instance(texture, "texture", Texture)._drawable()._region(region, "region")
+        rims = checks.numbers(margins, "margins")
+        if (
+            rims.shape not in ((), (4,))
+            or rims.min() < 0
+            or ((rims * np.ones(4)).reshape(2, 2).sum(axis=0) > source[2:]).any()
+        ):
+            raise ValueError(f"margins is {checks.show(margins)}; give one number or four, that fit in {source[2:]}")
+        columns, rows = (
+            _thirds(box[axis::2], source[axis::2], (rims * np.ones(4))[axis::2].tolist()) for axis in (0, 1)
+        )
+        self._add(
+            [
+                Patch(complex(x, y), complex(w), 1j * h, rgba, Form.QUAD, texture, (u, v, cut_w, cut_h))
+                for (y, h, v, cut_h), (x, w, u, cut_w) in itertools.product(rows, columns)
+            ]
+        )
+
+    def text(self, text: str, position: Any, color: Any = WHITE, **settings: Any) -> None:
+        """`settings` are those of `Text`."""
+        self._add([Text(text, color=color, **settings)._words(checks.point(position, "position"))])
+
+    def _add(self, parts: list[Any]) -> None:
+        self._drawn += parts
+        self._edited()
+
+    def _parts(self) -> list[Part]:
+        if self._stale and self._draw is not None:
+            before, self._drawn, self._stale, self._error = self._drawn, [], False, None
+            try:
+                self._draw(self)
+            except Exception as error:
+                self._drawn, self._error = before, error
+            self._edited()
+        return self._drawn
+
+    def _pick_bounds(self) -> Bounds | None:
+        if self._pick_rect is None:
+            return super()._pick_bounds()
+        x, y, width, height = self._pick_rect
+        return Bounds(x, y, x + width, y + height)
+
+
+def _triangle(*corners: complex, color: Rgba) -> Patch:
+    return Patch(corners[0], corners[1] - corners[0], corners[2] - corners[0], color, Form.TRIANGLE)
+
+
+def _stroke(path: list[complex], half: float, color: Rgba, closed: bool) -> list[Patch]:
+    """Two triangles for each segment, meeting in mitres, so that a see-through line has no darker joints."""
+    path = [point for at, point in enumerate(path) if point != path[at - 1] or not (at or closed)]
+    segments = list(itertools.pairwise(path + path[:1] * closed))
+    sides = [1j * (end - start) / abs(end - start) for start, end in segments]
+
+    def corner(side: complex, other: complex) -> complex:
+        mitre = (side + other) / max(abs(side + other) ** 2 / 2, 1e-12)
+        return half * (mitre if 0 < abs(mitre) <= _MITRE_LIMIT else side)
+
+    patches = []
+    for at, ((start, end), side) in enumerate(zip(segments, sides, strict=True)):
+        first = corner(side, sides[at - 1] if at or closed else side)
+        last = corner(side, sides[(at + 1) % len(sides)] if at + 1 < len(sides) or closed else side)
+        patches.append(_triangle(start + first, end + last, start - first, color=color))
+        patches.append(_triangle(end - last, start - first, end + last, color=color))
+    return [patch for patch in patches if cross(patch.across, patch.down)]
+
+
+def _thirds(shown: tuple[float, ...], cut: tuple[float, ...], rims: list[float]) -> list[tuple[float, ...]]:
+    """Along one axis, the start and length of each slice, as drawn and in the texture. Rims shrink to fit."""
+    scale = min(1, shown[1] / sum(rims)) if sum(rims) else 1
+    edges = [shown[0], shown[0] + rims[0] * scale, sum(shown) - rims[1] * scale, sum(shown)]
+    cuts = [cut[0], cut[0] + rims[0], sum(cut) - rims[1], sum(cut)]
+    slices = [(edges[at], edges[at + 1] - edges[at], cuts[at], cuts[at + 1] - cuts[at]) for at in range(3)]
+    return [each for each in slices if each[1] > 0 and each[3] > 0]

@@ -1,0 +1,113 @@
+"""TrueType and OpenType fonts, through Pillow's FreeType."""
+
+import io
+import os
+import re
+import unicodedata
+from functools import cache, lru_cache
+from importlib import resources
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from mainframe_ecs.components import checks
+from mainframe_ecs.components.errors import FormatError
+from mainframe_ecs.components.texture import Texture
+
+_EM = 2048  # text is laid out at this size, so that hinting cannot move it as the zoom changes
+_CACHED_GLYPHS = 4096
+
+
+class Glyph(NamedTuple):
+    texture: Texture
+    corner: complex  # from the pen on the baseline
+
+
+class Line(NamedTuple):
+    """In ems."""
+
+    text: str
+    pens: list[float]
+    width: float
+
+
+class Font:
+    """`Font()` is the default, Roboto, which has the Latin, Greek and Cyrillic alphabets."""
+
+    def __init__(self, path: str | os.PathLike[str] | None = None) -> None:
+        if path is not None and not Path(path).is_file():
+            raise FileNotFoundError(f"there is no font at {path}; check the path, which starts from {Path.cwd()}")
+        self.path = None if path is None else Path(path)
+        self._data = (self.path or resources.files("font_roboto") / "files" / "Roboto-Regular.ttf").read_bytes()
+        self._face = lru_cache(16)(self._load_face)
+        self._glyph = lru_cache(_CACHED_GLYPHS)(self._rasterize)
+        self._length = lru_cache(4 * _CACHED_GLYPHS)(lambda text: self._face(_EM).getlength(text) / _EM)
+        try:
+            ascent, descent = self._face(_EM).getmetrics()
+        except (OSError, ValueError) as error:
+            raise FormatError(f"{path} cannot be read as a font ({error}); give a .ttf or .otf file") from None
+        self._ascent, self._height = ascent / _EM, (ascent + descent) / _EM
+
+    def measure(
+        self, text: str, size: float, *, width: float | None = None, line_spacing: float = 1
+    ) -> tuple[float, float]:
+        """The width and height of some text, wrapped at `width`."""
+        size = checks.positive(size, "size")
+        lines = self._lines(
+            checks.instance(text, "text", str), None if width is None else checks.positive(width, "width") / size
+        )
+        height = self._height * (1 + (len(lines) - 1) * checks.positive(line_spacing, "line_spacing"))
+        return max(line.width for line in lines) * size, height * size
+
+    def _lines(self, text: str, width: float | None) -> list[Line]:
+        """Broken at newlines, then between words, and within a word only if it is too long alone."""
+        lines = []
+        for paragraph in re.split(r"\r\n|\r|\n", unicodedata.normalize("NFC", text).expandtabs(4)):
+            while True:
+                pens, end = self._pens(paragraph), len(paragraph)
+                if width is not None and pens[len(paragraph.rstrip(" "))] > width + 1e-9:
+                    end = max(sum(pen <= width + 1e-9 for pen in pens[1:]), 1)
+                    space = paragraph.rfind(" ", 0, end + 1)
+                    end = space if space > 0 and paragraph[:space].strip() else end
+                shown, paragraph = (
+                    paragraph[:end].rstrip(" ") if end < len(paragraph) else paragraph,
+                    paragraph[end:].lstrip(" "),
+                )
+                lines.append(Line(shown, pens[: len(shown)], self._pens(shown)[-1]))
+                if not paragraph:
+                    break
+        return lines
+
+    def _pens(self, text: str) -> list[float]:
+        """Where each character starts, with kerning, and then where the text ends."""
+        pens = [0.0]
+        for at in range(len(text)):
+            pens.append(pens[-1] + self._length(text[at : at + 2]) - self._length(text[at + 1 : at + 2]))
+        return pens
+
+    def _load_face(self, pixels: int) -> Any:
+        from PIL import ImageFont
+
+        return ImageFont.truetype(io.BytesIO(self._data), pixels, layout_engine=ImageFont.Layout.BASIC)
+
+    def _rasterize(self, character: str, pixels: int) -> Glyph | None:
+        from PIL import Image, ImageDraw
+
+        left, top, right, bottom = self._face(pixels).getbbox(character, anchor="ls")
+        if right <= left or bottom <= top:
+            return None
+        image = Image.new("L", (right - left + 2, bottom - top + 2))
+        ImageDraw.Draw(image).text((1 - left, 1 - top), character, fill=255, font=self._face(pixels), anchor="ls")
+        return Glyph(Texture(np.dstack([np.full(image.size[::-1], 255, np.uint8), image])), complex(left - 1, top - 1))
+
+    def __deepcopy__(self, memo: Any) -> "Font":
+        return self
+
+    def __repr__(self) -> str:
+        return f"<Font {self.path.name if self.path else 'Roboto'}>"
+
+
+@cache
+def default_font() -> Font:
+    return Font()

@@ -1,0 +1,63 @@
+"""A piece of text on an entity."""
+
+from typing import Any
+
+from mainframe_ecs.components import checks
+from mainframe_ecs.components.canvas.figures import Align, Figure, Part, Words
+from mainframe_ecs.components.canvas.font import Font, default_font
+from mainframe_ecs.components.canvas.item import CanvasItem
+from mainframe_ecs.components.settings import Setting, Strict
+from mainframe_ecs.components.storage.component import ObjectComponent
+
+
+def _width(value: Any, name: str) -> float | None:
+    return None if value is None else checks.positive(value, name)
+
+
+def _font(value: Any, name: str) -> Font | None:
+    return None if value is None else checks.instance(value, name, Font)
+
+
+class Text(Figure, Strict, ObjectComponent):
+    """It wraps at `width`, and is sharp at any zoom. `size` is the font's, in the entity's own pixels."""
+
+    requires = (CanvasItem,)
+
+    text: Setting[str] = Setting(checks.instance, str)
+    font = Setting(_font)
+    size = Setting(checks.positive)
+    color = Setting(checks.color)
+    width = Setting(_width)
+    align = Setting(checks.choice, Align)
+    vertical_align = Setting(checks.choice, Align)
+    line_spacing = Setting(checks.positive)
+
+    def __init__(
+        self,
+        text: str = "",
+        *,
+        font: Font | None = None,
+        size: float = 16,
+        color: Any = (1, 1, 1),
+        width: float | None = None,
+        align: Align = Align.START,
+        vertical_align: Align = Align.START,
+        line_spacing: float = 1,
+    ) -> None:
+        self.text, self.font, self.size, self.color, self.width = text, font, size, color, width
+        self.align, self.vertical_align, self.line_spacing = align, vertical_align, line_spacing
+
+    def get_rect(self) -> tuple[float, float, float, float]:
+        """Its lines' box in the entity's own space, as `(x, y, width, height)`."""
+        left, top, right, bottom = self._words(0j).bounds()
+        return left, top, right - left, bottom - top
+
+    def _words(self, at: complex) -> Words:
+        layout = self.width, self.align, self.vertical_align, self.line_spacing
+        return Words(self.text, at, self.font or default_font(), self.size, self.color, *layout)
+
+    def _parts(self) -> list[Part]:
+        return [self._words(0j)] if self.text else []
+
+    def __repr__(self) -> str:
+        return f"Text({self.text!r})"

@@ -1,0 +1,173 @@
+"""What a world is shown in, and the way from each canvas to it.
+
+A point goes from its canvas to the viewport by the camera or by its canvas layer. From there it goes to the
+target, the window's real pixels, by the global canvas transform and the content scale.
+"""
+
+import cmath
+from enum import IntEnum
+from typing import Any
+
+from mainframe_ecs.components import checks
+from mainframe_ecs.components.affine import Affine, Bounds
+from mainframe_ecs.components.arrays import Array, as_complex, as_pairs
+from mainframe_ecs.components.canvas.camera import Camera, view_from
+from mainframe_ecs.components.canvas.content_scale import ContentScale, Layout
+from mainframe_ecs.components.canvas.item import TextureFilter
+from mainframe_ecs.components.canvas.layer import CanvasLayer
+from mainframe_ecs.components.settings import Setting, Strict
+from mainframe_ecs.components.storage.ids import INDEX
+from mainframe_ecs.components.storage.store import Store
+from mainframe_ecs.components.transform import lineage
+
+
+class PointerMode(IntEnum):
+    VISIBLE = 0
+    HIDDEN = 1
+    CONFINED = 2
+    CAPTURED = 3  # hidden and held still; read `input.pointer_motion`
+
+
+def _real_filter(value: Any, name: str) -> TextureFilter:
+    chosen = checks.choice(value, name, TextureFilter)
+    if chosen is TextureFilter.INHERIT:
+        raise ValueError(f"{name} is INHERIT, but a viewport has no parent; give NEAREST or LINEAR")
+    return chosen
+
+
+def _zoom(value: Any, name: str) -> float:
+    return checks.number(value, name, 1e-6, 1e6)
+
+
+class Viewport(Strict):
+    """A window follows these settings, and keeps its size up to date here. They work the same without one.
+
+    `canvas_scale` and `canvas_offset` place the world while there is no camera. The global pair moves everything.
+    """
+
+    window_size = Setting(checks.size)
+    pixel_ratio = Setting(checks.number, 0.01, 100)
+    title: Setting[str] = Setting(checks.instance, str)
+    fullscreen = Setting(checks.flag)
+    pointer_mode = Setting(checks.choice, PointerMode)
+    content_scale: Setting[ContentScale] = Setting(checks.instance, ContentScale)
+    canvas_scale = Setting(_zoom)
+    canvas_offset = Setting(checks.pair)
+    global_canvas_scale = Setting(_zoom)
+    global_canvas_offset = Setting(checks.pair)
+    texture_filter = Setting(_real_filter)
+    ambient = Setting(checks.color)
+    show_debug = Setting(checks.flag)
+
+    def __init__(self, store: Store) -> None:
+        self._store = store
+        self.window_size, self.pixel_ratio, self.title = (1280, 720), 1, "mainframe_ecs"
+        self.fullscreen, self.pointer_mode, self.content_scale = False, PointerMode.VISIBLE, ContentScale()
+        self.canvas_scale = self.global_canvas_scale = 1
+        self.canvas_offset = self.global_canvas_offset = (0, 0)
+        self.texture_filter, self.ambient, self.show_debug = TextureFilter.NEAREST, (1, 1, 1), False
+
+    @property
+    def size(self) -> tuple[float, float]:
+        """The size of the content, which a HUD is laid out in: the window's, unless that is scaled."""
+        return self._layout().content
+
+    @property
+    def target_size(self) -> tuple[int, int]:
+        """The window in real pixels."""
+        width, height = (max(round(side * self.pixel_ratio), 1) for side in self.window_size)
+        return width, height
+
+    def viewport_to_target(self, points: Any) -> Array:
+        return _through(self._to_target(), points)
+
+    def target_to_viewport(self, points: Any) -> Array:
+        return _through(self._to_target().inverse(), points)
+
+    def canvas_to_target(self, points: Any, entity: int | None = None) -> Array:
+        """From the canvas that an entity is on, by default the world's."""
+        return _through(self._to_target() @ self._canvas_transform(entity), points)
+
+    def target_to_canvas(self, points: Any, entity: int | None = None) -> Array:
+        transform = self._to_target() @ self._canvas_transform(entity)
+        if not transform.determinant:
+            raise ValueError(f"the canvas layer of entity {entity} has a scale of zero; give it a size")
+        return _through(transform.inverse(), points)
+
+    def canvas_zoom(self, entity: int | None = None) -> float:
+        """The target's pixels for one unit of an entity's canvas."""
+        return float(abs((self._to_target() @ self._canvas_transform(entity)).determinant) ** 0.5)
+
+    def _edited(self) -> None:
+        pass
+
+    def _layout(self) -> Layout:
+        return self.content_scale._layout(self.target_size, self.pixel_ratio)
+
+    def _to_target(self) -> Affine:
+        layout = self._layout()
+        return self._stretch(layout.content, layout.screen, complex(*layout.margin))
+
+    def _stretch(self, content: tuple[float, float], onto: tuple[int, int], corner: complex = 0j) -> Affine:
+        stretch = Affine(complex(onto[0] / content[0]), 1j * onto[1] / content[1], corner)
+        return stretch @ _zoom_and_pan(self.global_canvas_scale, self.global_canvas_offset)
+
+    def _canvas_transform(self, entity: int | None) -> Affine:
+        size, root = complex(*self.size), 0 if entity is None else lineage(self._store, entity)[-1]
+        view = self._view(size)
+        is_layer = root and self._store.has(self._store.ids.live[[root]], CanvasLayer)[0]
+        return self._layer_view(self._store.ids.live.item(root), view, size) if is_layer else view
+
+    def _view(self, size: complex, origins: Array | None = None, blend: float = 1) -> Affine:
+        """From the world to a viewport of `size`. `origins` overrides where entities are, by index."""
+        for camera in self._cameras()[:1]:
+            return view_from(
+                self._store, camera, size, None if origins is None else origins.item(camera & INDEX), blend
+            )
+        return _zoom_and_pan(self.canvas_scale, self.canvas_offset)
+
+    def _layer_view(self, entity: int, view: Affine, size: complex) -> Affine:
+        """From a canvas layer to the viewport, given the world's view."""
+        column, row = self._store.locate(entity, CanvasLayer)
+        layer = {name: array[row].tolist() for name, array in column.arrays.items()}
+        turn, (width, height) = cmath.exp(1j * layer["rotation"]), layer["scale"]
+        own = Affine(turn * width, turn * 1j * height, complex(*layer["offset"]))
+        if not layer["follow_viewport"]:
+            return own
+        corner, (across, down), scale = view.inverse().origin, layer["scroll_scale"], layer["follow_scale"]
+        scrolled = view._replace(origin=-view.turn(complex(corner.real * across, corner.imag * down)))
+        return Affine(complex(scale), 1j * scale, size / 2 * (1 - scale)) @ scrolled @ own
+
+    def _regions(self) -> list[Bounds]:
+        """What each enabled camera would show of the world, the current one first."""
+        size, screen = complex(*self.size), self._layout().screen
+        views = [view_from(self._store, camera, size) for camera in self._cameras()] or [self._view(size)]
+        return [(self._stretch(self.size, screen) @ view).inverse().bounds(Bounds(0, 0, *screen)) for view in views]
+
+    def _cameras(self) -> list[int]:
+        cameras = [
+            (-priority, entity)
+            for column in self._store.columns(Camera)
+            for entity, enabled, priority in zip(
+                column.table.entities.tolist(),
+                column.read("enabled").tolist(),
+                column.read("priority").tolist(),
+                strict=True,
+            )
+            if enabled
+        ]
+        return [entity for _, entity in sorted(cameras)]
+
+    def _snaps(self) -> bool:
+        if not any(column.read("pixel_snap").any() for column in self._store.columns(Camera)):
+            return False
+        located = [self._store.locate(camera, Camera) for camera in self._cameras()[:1]]
+        return any(column.arrays["pixel_snap"][row] for column, row in located)
+
+
+def _zoom_and_pan(scale: float, offset: tuple[float, float]) -> Affine:
+    return Affine(complex(scale), 1j * scale, complex(*offset))
+
+
+def _through(transform: Affine, points: Any) -> Array:
+    return as_pairs(transform(as_complex(checks.points(points, "points"))))

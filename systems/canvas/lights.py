@@ -1,0 +1,54 @@
+"""The lights that reach the screen, as the shader wants them."""
+
+import numpy as np
+
+from mainframe_ecs.components.affine import Affine
+from mainframe_ecs.components.arrays import Array
+from mainframe_ecs.components.canvas.light import PointLight
+from mainframe_ecs.components.storage.ids import INDEX
+from mainframe_ecs.components.storage.store import Store
+from mainframe_ecs.components.texture import Cutout, Texture
+from mainframe_ecs.systems.canvas.frame import LIGHT, MAX_LIGHTS
+from mainframe_ecs.systems.canvas.items import Items
+from mainframe_ecs.systems.canvas.pictures import Pictures
+from mainframe_ecs.systems.canvas.shot import Shot
+from mainframe_ecs.systems.transforms import Transforms
+
+
+class Lights:
+    """One frame's lights, grouped by canvas. Of too many, those nearest the middle of the screen are kept."""
+
+    def __init__(self, store: Store, items: Items, shot: Shot) -> None:
+        lights = store.select_all(PointLight)
+        lights.require_valid("color", "energy", "radius", "texture_scale", "offset")
+        indices, textures = lights.entities & INDEX, store.handles.decode(lights.get("texture"))
+        canvases, radius, scale = items.canvas_by_index[indices], lights.get("radius"), lights.get("texture_scale")
+        halves = np.array([complex(*each.size) / 2 if each else 0j for each in textures]) * scale
+        halves = np.where(halves, halves, radius * (1 + 1j))
+        screens = np.zeros((3, len(lights)), np.complex128)
+        for canvas, view in shot.views.items():
+            screens[:, canvases == canvas] = np.array(view.to_screen)[:, None]
+        placed = store.service(Transforms).of(indices)._replace(origin=shot.origins[indices])
+        unit = Affine(*screens) @ placed @ Affine(halves.real + 0j, 1j * halves.imag, lights.vectors("offset"))
+        away, reach = unit.origin - complex(*shot.size) / 2, unit.reach(1 + 1j) + complex(*shot.size) / 2
+        shines = lights.get("enabled") & items.visible_by_index[indices] & (np.abs(unit.determinant) > 1e-12)
+        kept = (shines & (np.abs(away.real) < reach.real) & (np.abs(away.imag) < reach.imag)).nonzero()[0]
+        kept = kept[np.abs(away[kept]).argsort(kind="stable")[:MAX_LIGHTS]]
+        kept = kept[np.lexsort((lights.entities[kept], canvases[kept]))]
+
+        self._records, inverse = np.zeros(len(kept), LIGHT), Affine(*(part[kept] for part in unit)).inverse()
+        self._records["x"], self._records["y"], self._records["centre"] = inverse.x, inverse.y, unit.origin[kept]
+        color = lights.get("color")[kept]
+        self._records["color"] = color * color[:, 3:] * lights.get("energy")[kept, None]
+        self._records["mask_and_mode"] = lights.get("mask")[kept] | lights.get("mode")[kept] << 16
+        self._canvases, self._textures = canvases[kept], textures[kept]
+        self.textures: list[Texture] = [each for each in self._textures if each]
+
+    def range_of(self, canvas: int) -> tuple[int, int]:
+        return int(self._canvases.searchsorted(canvas)), int(self._canvases.searchsorted(canvas, "right"))
+
+    def records(self, pictures: Pictures) -> Array:
+        cut = pictures.cut([Cutout(each, (0, 0, *each.size)) for each in self.textures])
+        textured = self._textures.astype(bool)
+        self._records["region"][textured], self._records["page"][textured] = cut["region"], cut["page"]
+        return self._records

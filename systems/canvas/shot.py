@@ -1,0 +1,88 @@
+"""What one frame shows: the way from each canvas to the screen, and where the entities are."""
+
+import itertools
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from mainframe_ecs.components.affine import Affine, Bounds
+from mainframe_ecs.components.arrays import Array
+from mainframe_ecs.components.canvas.content_scale import Layout
+from mainframe_ecs.components.canvas.layer import CanvasLayer
+from mainframe_ecs.components.canvas.viewport import Viewport
+from mainframe_ecs.components.storage.store import Store
+from mainframe_ecs.systems.transforms import current_transforms
+
+WORLD = 0  # in place of a canvas layer's entity
+MAX_COPIES = 256
+
+
+class Moment(NamedTuple):
+    """Entities' places by index, a version of them, and how far through a tick they are."""
+
+    origins: Array
+    version: int
+    blend: float = 1
+
+    @classmethod
+    def now(cls, store: Store) -> "Moment":
+        transforms = current_transforms(store)
+        return cls(transforms.origins, transforms.version)
+
+
+class View(NamedTuple):
+    """`bounds` is what can be seen of a canvas. A repeating one is drawn once for each of `shifts`."""
+
+    to_screen: Affine
+    bounds: Bounds
+    shifts: tuple[complex, ...] = (0j,)
+
+    @classmethod
+    def through(cls, to_screen: Affine, size: tuple[int, int]) -> "View":
+        return cls(to_screen, to_screen.inverse().bounds(Bounds(0, 0, *size)))
+
+
+class Shot(NamedTuple):
+    """`views` has each canvas that shows."""
+
+    size: tuple[int, int]
+    views: dict[int, View]
+    origins: Array
+    version: int
+
+
+def viewport_shot(store: Store, layout: Layout, moment: Moment) -> Shot:
+    viewport, size, (origins, version, blend) = store.service(Viewport), complex(*layout.content), moment
+    stretch, camera = viewport._stretch(layout.content, layout.render), viewport._view(size, origins, blend)
+    views = {WORLD: View.through(stretch @ camera, layout.render)}
+    for column in store.columns(CanvasLayer):
+        for name in [name for name in column.lent if column.arrays[name].dtype.kind == "f"]:
+            store.require_valid(column, name)
+        for row, entity in enumerate(column.table.entities.tolist()):
+            to_screen = stretch @ viewport._layer_view(entity, camera, size)
+            if column.read("visible")[row] and abs(to_screen.determinant) > 1e-18:
+                period = column.read("repeat_size")[row].tolist()
+                views[entity] = _repeated(store, entity, View.through(to_screen, layout.render), period)
+    if viewport._snaps():
+        origins, version = np.floor(origins.view(np.float64) + 0.5).view(np.complex128), -version
+    return Shot(layout.render, views, origins, version)
+
+
+def _repeated(store: Store, entity: int, view: View, period: list[float]) -> View:
+    """Content may lie up to one period either side of the origin."""
+    if not any(period):
+        return view
+    across, down = (
+        range(math.floor(view.bounds[axis] / step), math.floor(view.bounds[axis + 2] / step) + 2) if step else range(1)
+        for axis, step in enumerate(period)
+    )
+    if (copies := len(across) * len(down)) > MAX_COPIES:
+        raise ValueError(
+            f"the repeat_size {tuple(period)} of {store.describe(entity)} needs {copies} copies, and {MAX_COPIES} "
+            "can be drawn; repeat a larger picture, such as a wide region of a texture with Wrap.REPEAT"
+        )
+    shifts = tuple(complex(x * period[0], y * period[1]) for y, x in itertools.product(down, across))
+    return View(
+        view.to_screen, view.bounds.grown(shifts[-1].real, shifts[-1].imag, -shifts[0].real, -shifts[0].imag), shifts
+    )
