@@ -70,6 +70,8 @@ TARGETS = {
     "Tick of 100,000 playing sprites, against Arcade": Faster("animate", "animate arcade", 80),
     "The same, against esper objects": Faster("animate", "animate esper"),
     "100,000 moving, playing and y-sorted, against Arcade": Faster("swarm", "swarm arcade"),
+    "100,000 moving sprites four deep, against flat": Within("depth 4", "depth 1", 4),
+    "Pick among 100,000 still sprites, against Arcade": Faster("pick", "pick arcade", 300),
     "Every body of a 256x256 cave, against pybox2d": Faster("cave", "cave pybox2d", 3),
     "Dig one cell and step, 4096x4096 against 64x64": Within("dig 4096", "dig 64", 1.5),
     "Tick of 2,000 awake bodies, against pybox2d": Within("awake", "awake pybox2d", 1.3),

@@ -7,6 +7,7 @@ import numpy as np
 
 import mainframe_ecs as mf
 from mainframe_ecs.demos import art
+from mainframe_ecs.demos.hud import Hud
 from mainframe_ecs.demos.paint import Image, blank, ellipse, fill, sheet, speckle
 
 CONTROLS = """\
@@ -38,7 +39,9 @@ def build() -> mf.World:
     }
     for name, provider in providers.items():
         world.spawn(mf.TileMapLayer(tiles, chunk_size=CHUNK, provider=provider, load_budget=4), name=name)
-    world.spawn(mf.Camera(zoom=1.5), name="Camera")
+    camera, hud = world.spawn(mf.Camera(zoom=1.5), name="Camera"), Hud(world)
+    hud.add(lambda world: "Cell: {:.0f}, {:.0f}".format(*world.get(camera, mf.Position).xy // 16))
+    hud.add(lambda world: f"Zoom: {world.get(camera, mf.Camera).zoom:.2f}")
     for action, *keys in (
         *(("left", "ArrowLeft", "a"), ("right", "ArrowRight", "d"), ("up", "ArrowUp", "w"), ("down", "ArrowDown", "s")),
         *(("out", "-"), ("in", "="), ("wheel out", "WheelDown"), ("wheel in", "WheelUp")),

@@ -4,6 +4,7 @@ import numpy as np
 
 import mainframe_ecs as mf
 from mainframe_ecs.demos import art
+from mainframe_ecs.demos.hud import Hud
 from mainframe_ecs.demos.paint import Image, around, blank, fill, speckle
 
 CONTROLS = "Point at a cell to light it. Click to flood its region with the next kind of ground."
@@ -29,7 +30,16 @@ def build() -> mf.World:
     world.spawn(mf.Camera(zoom=2))
     world.input.bind("flood", "MouseLeft")
     world.system(mf.Stage.UPDATE)(light_the_pointer)
+    Hud(world).add(_pointed_cell)
     return world
+
+
+def _pointed_cell(world: mf.World) -> str:
+    for entity, board in world.objects(mf.TileMapLayer):
+        x, y = board.local_to_map(world.to_local(entity, world.input.pointer))
+        if board.get_cell((x, y)) != mf.EMPTY:
+            return f"Cell: {x}, {y}"
+    return "Point at a board"
 
 
 def light_the_pointer(world: mf.World, dt: float) -> None:

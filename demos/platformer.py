@@ -8,6 +8,7 @@ import numpy as np
 
 import mainframe_ecs as mf
 from mainframe_ecs.demos import art, platformer_art
+from mainframe_ecs.demos.hud import Hud
 
 CONTROLS = """\
 Arrows or A and D  run       Space  jump       Down  drop through a plank
@@ -95,6 +96,9 @@ def build() -> mf.World:
     )
     world.spawn(mf.Camera(zoom=4, follow=hero, smoothing=8, limits=(0, 0, width, height)), mf.Position(start))
     game = world.resources[Game] = Game(hero, goal, level, tuple(start))
+    hud = Hud(world)
+    hud.add(lambda world: f"Coins: {game.coins} of {len(coins)}")
+    hud.add(lambda world: "You made it!" if game.won else f"Falls: {game.falls}")
 
     @world.on(mf.AreaEntered)
     def touch(event: mf.AreaEntered) -> None:

@@ -6,16 +6,19 @@ import numpy as np
 
 import mainframe_ecs as mf
 from mainframe_ecs.demos import art
+from mainframe_ecs.demos.hud import Hud
 from mainframe_ecs.demos.paint import blank, ellipse, fill, sheet
 
 CONTROLS = """\
 Arrows or WASD  walk         Space  jump       Click  add or remove a wall
-C  show collision            Y  y-sort         - and =  play speed"""
+C  show collision            Y  y-sort         - and =  play speed
+H  hide the walls            N  night          F3  debug overlay"""
 BACKGROUND = (0.12, 0.2, 0.16)
 TICKS = 330
 
 SPEED = 90
 START = (12, 13)
+DAY, NIGHT = (1, 1, 1), (0.16, 0.2, 0.38)
 
 # '#' is a wall, '~' water, ':' a path and 'T' a tree.
 LEVEL = """\
@@ -55,6 +58,8 @@ class Garden:
     objects: int
     wall: mf.Cell
     cursor: int
+    masonry: int
+    lantern: int
 
 
 def build() -> mf.World:
@@ -73,7 +78,7 @@ def build() -> mf.World:
     trees.set_block((0, 0), np.where(level == "T", kinds, mf.EMPTY))
 
     world.spawn(ground, name="Ground")
-    world.spawn(walls, name="Walls")
+    masonry = world.spawn(walls, name="Walls")
     objects = world.spawn(trees, mf.CanvasItem(y_sort=True), name="Objects")
     hero = world.spawn(
         mf.Position(ground.map_to_local(START)),
@@ -86,7 +91,9 @@ def build() -> mf.World:
     limits = (0, 0, 16 * level.shape[1], 16 * level.shape[0])
     world.spawn(mf.Camera(zoom=4, follow=hero, smoothing=6, limits=limits), mf.Position(ground.map_to_local(START)))
     cursor = world.spawn(mf.Sprite(_cursor()), mf.CanvasItem(visible=False), name="Cursor")
-    world.resources[Garden] = Garden(hero, ground, walls, objects, cell["stone"], cursor)
+    lantern = world.spawn(mf.PointLight(color=(1, 0.8, 0.45), radius=80, enabled=False), parent=hero)
+    world.resources[Garden] = Garden(hero, ground, walls, objects, cell["stone"], cursor, masonry, lantern)
+    world.resources[Hud] = _panel(world, world.resources[Garden])
 
     for action, *keys in (
         *(("left", "ArrowLeft", "a"), ("right", "ArrowRight", "d"), ("up", "ArrowUp", "w"), ("down", "ArrowDown", "s")),
@@ -97,6 +104,8 @@ def build() -> mf.World:
             ("y_sort", "y"),
             ("slower", "-"),
             ("faster", "="),
+            ("walls", "h"),
+            ("night", "n"),
         ),
     ):
         world.input.bind(action, *keys)
@@ -126,7 +135,7 @@ def build_walls(world: mf.World, dt: float) -> None:
     centre = garden.walls.map_to_local((x, y))
     world.get(garden.cursor, mf.Position).xy = centre
     world.get(garden.cursor, mf.CanvasItem).visible = True
-    if not world.input.just_pressed("build"):
+    if not world.input.just_pressed("build") or world.resources[Hud].pointed_action():
         return
     if garden.walls.get_cell((x, y)) != mf.EMPTY:
         garden.walls.erase_cell((x, y))
@@ -140,6 +149,12 @@ def switch_options(world: mf.World, dt: float) -> None:
         world.physics.show_shapes = not world.physics.show_shapes
     if world.input.just_pressed("y_sort"):
         world.get(garden.objects, mf.CanvasItem).y_sort ^= True
+    if world.input.just_pressed("walls"):
+        world.get(garden.masonry, mf.CanvasItem).visible ^= True
+    if world.input.just_pressed("night"):
+        lantern = world.get(garden.lantern, mf.PointLight)
+        lantern.enabled ^= True
+        world.viewport.ambient = NIGHT if lantern.enabled else DAY
     if change := world.input.just_pressed("faster") - world.input.just_pressed("slower"):
         sprite = world.get(garden.hero, mf.AnimatedSprite)
         sprite.speed_scale = min(max(sprite.speed_scale * 2.0**change, 0.25), 8)
@@ -156,6 +171,18 @@ def autopilot(world: mf.World) -> None:
                 world.input.press(action)
             elif world.tick == start + length:
                 world.input.release(action)
+
+
+def _panel(world: mf.World, garden: Garden) -> Hud:
+    hud, state = Hud(world), ("off", "on")
+    hud.add(lambda world: f"Collision: {state[world.physics.show_shapes]}", "collision")
+    hud.add(lambda world: f"Y-sort: {state[world.get(garden.objects, mf.CanvasItem).y_sort]}", "y_sort")
+    hud.add(lambda world: f"Walls: {state[world.get(garden.masonry, mf.CanvasItem).visible]}", "walls")
+    hud.add(lambda world: f"Night: {state[world.get(garden.lantern, mf.PointLight).enabled]}", "night")
+    hud.add(lambda world: f"Play speed: {world.get(garden.hero, mf.AnimatedSprite).speed_scale:g}x")
+    hud.add(lambda world: "Slower", "slower")
+    hud.add(lambda world: "Faster", "faster")
+    return hud
 
 
 def _tile_set() -> tuple[mf.TileSet, dict[str, mf.Cell]]:

@@ -91,3 +91,16 @@ def test_the_cell_under_the_pointer_is_lit(name):
     world.step()
     cells = board.get_used_cells()
     assert cells[board.get_cell_color(cells)[:, 0] == 1].tolist() == [[3, 4]]
+
+
+def test_the_panel_turns_on_the_night_and_builds_no_wall():
+    world = tiles_2d.build()
+    walls = world.resources[tiles_2d.Garden].walls
+    before = walls.get_used_cells()
+    world.step()
+    day = mf.render(world).astype(int)
+    world.input.move_pointer((1200, 150))
+    world.input.press_key("MouseLeft")
+    world.step(3)
+    assert mf.render(world)[-50:, :50, :3].sum() < day[-50:, :50, :3].sum() / 3
+    assert np.array_equal(walls.get_used_cells(), before)

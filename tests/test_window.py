@@ -21,6 +21,7 @@ world.spawn(mf.Sprite(mf.Texture.from_array(np.full((20, 20, 3), (40, 128, 200),
 world.spawn(mf.Camera(zoom=2), mf.Position((500, 0)))
 world.input.bind("click", "MouseLeft")
 world.input.bind("fail", "q")
+world.input.bind("scale", "s")
 
 @world.system()
 def report(world, dt):
@@ -28,6 +29,9 @@ def report(world, dt):
         print("ready", flush=True)
     if world.input.just_pressed("click"):
         print(world.input.pointer, world.viewport.window_size, flush=True)
+    if world.input.just_pressed("scale"):
+        world.viewport.content_scale, world.viewport.title = mf.ContentScale((150, 50)), "scaled"
+        world.viewport.window_size = (600, 400)
     assert not world.input.pressed("fail")
 
 world.viewport.title, world.viewport.window_size = "under test", (200, 100)
@@ -84,6 +88,10 @@ def test_a_real_window_shows_true_colours_and_takes_input(screen):
         expected = np.zeros((200, 300, 3))
         expected[80:120, 130:170] = (40, 128, 200)
         assert np.array_equal(shown, expected)
+        xdotool("key", "s")
+        xdotool("search", "--sync", "--name", "scaled", "mousemove", 380, 240)
+        xdotool("click", 1)
+        assert game.stdout.readline() == "(510.0, 5.0) (600, 400)\n"
         xdotool("key", "q")
         assert "system 'report'" in game.stderr.read()
     assert game.returncode == 1

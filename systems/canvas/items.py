@@ -1,7 +1,7 @@
 """The things that draw, in tree order, with what each inherits from its ancestors.
 
-An item is a sprite, a tile layer, a drawing or a text, and its slot is its place in that order. Slots break every tie in the
-draw order, and they do not change when rows move.
+An item is a sprite, a tile layer, a drawing or a text, and its slot is its place in that order. Slots break every
+tie in the draw order, and they do not change when rows move.
 """
 
 from collections.abc import Callable

@@ -123,9 +123,10 @@ def _explain(report: str, lines: list[str]) -> str:
     problem = re.search(r"(?:parsing|validation) error: (.*)", report)
     cause = f": {problem[1].strip()}" if problem and problem[1].strip() else ""
     places = [int(number) for number in re.findall(r"(?m)^\s*(\d+) │", report) if int(number) <= len(lines)]
+    failure = f"the material's shader does not compile{cause}"
     if not places:
-        return f"the material's shader does not compile{cause}. Check its braces, its uniforms' names, and that it defines fn fragment(pixel: Pixel) -> vec4f"
-    return f"line {places[-1]} of the material's shader does not compile{cause}. Correct it:\n    {lines[places[-1] - 1].strip()}"
+        return f"{failure}. Check its braces, its uniforms' names, and that it has fn fragment(pixel: Pixel) -> vec4f"
+    return f"line {places[-1]} of {failure}. Correct it:\n    {lines[places[-1] - 1].strip()}"
 
 
 @cache
