@@ -9,11 +9,11 @@ _WIDTH, _HEIGHT, _GAP = 220, 34, 8
 
 
 class Hud:
-    """Rows down the right edge of the viewport."""
+    """Rows down the left edge of the viewport."""
 
     def __init__(self, world: mf.World) -> None:
         self._world = world
-        self._panel = world.spawn(mf.Position(), parent=world.spawn(mf.CanvasLayer(), name="Hud"))
+        self._panel = world.spawn(mf.CanvasLayer(offset=(_GAP, _GAP)), name="Hud")
         self._labels: list[tuple[mf.Text, Label]] = []
         self._actions: dict[int, str] = {}
         self._held: str | None = None
@@ -36,7 +36,6 @@ class Hud:
         return next((self._actions[row] for row in rows if row in self._actions), None)
 
     def update_hud(self, world: mf.World, dt: float) -> None:
-        world.get(self._panel, mf.Position).xy = world.viewport.size[0] - _WIDTH - _GAP, _GAP
         for text, label in self._labels:
             if (words := label(world)) != text.text:
                 text.text = words

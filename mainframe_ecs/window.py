@@ -147,7 +147,7 @@ class Window:
             mode = glfw.get_video_mode(monitor := glfw.get_primary_monitor())
             glfw.set_window_monitor(window, monitor, 0, 0, *mode.size, mode.refresh_rate)
         else:
-            glfw.set_window_monitor(window, None, *self._windowed, glfw.DONT_CARE)
+            glfw.set_window_monitor(window, None, *self._windowed, glfw.DONT_CARE)  # type: ignore[arg-type]
 
     def _on_key(self, event: dict[str, Any]) -> None:
         if (key := key_name(event["key"])) in KEYS:

@@ -39,16 +39,16 @@ def test_self_modulate_spares_children(world):
 @pytest.mark.parametrize("mode", mf.BlendMode)
 def test_blend_modes(world, mode):
     under, over, alpha = np.array([200, 100, 50]), np.array([60, 120, 240]), 0.4
-    expected = {
-        "MIX": over * alpha + under * (1 - alpha),
-        "ADD": under + over * alpha,
-        "SUBTRACT": under - over * alpha,
-        "MULTIPLY": under * over / 255,
-        "PREMULTIPLIED": over + under * (1 - alpha),
+    color, opacity = {
+        "MIX": (over * alpha + under * (1 - alpha), 1),
+        "ADD": (under + over * alpha, 1),
+        "SUBTRACT": (under - over * alpha, 1 - alpha**2),
+        "MULTIPLY": (under * over / 255, alpha),
+        "PREMULTIPLIED": (over + under * (1 - alpha), 1),
     }[mode.name]
     square(world, (*under, 255))
     square(world, (*over, 255 * alpha), material=mf.Material(blend=mode))
-    assert middle(world)[:3] == pytest.approx(expected.clip(0, 255), abs=2)
+    assert middle(world) == pytest.approx([*(color / opacity).clip(0, 255), 255 * opacity], abs=2)
 
 
 def test_nested_clips_cut_drawing_and_picking(world):

@@ -99,7 +99,7 @@ def test_the_panel_turns_on_the_night_and_builds_no_wall():
     before = walls.get_used_cells()
     world.step()
     day = mf.render(world).astype(int)
-    world.input.move_pointer((1200, 150))
+    world.input.move_pointer((100, 150))
     world.input.press_key("MouseLeft")
     world.step(3)
     assert mf.render(world)[-50:, :50, :3].sum() < day[-50:, :50, :3].sum() / 3

@@ -58,7 +58,7 @@ def test_moving_redraws_nothing_and_a_failed_callback_keeps_its_picture(world):
     assert (pixel(renderer.render(world), 22, 2), drawing.error) == (GREEN, None)
 
 
-@pytest.mark.parametrize("zoom", [1, 8])
+@pytest.mark.parametrize("zoom", [1, 4])
 def test_accented_text_is_as_sharp_as_pillows(zoom):
     theirs = Image.new("L", (40 * zoom, 40 * zoom))
     ImageDraw.Draw(theirs).text((0, 0), "é", 255, ImageFont.truetype(Roboto, 24 * zoom))
@@ -66,11 +66,17 @@ def test_accented_text_is_as_sharp_as_pillows(zoom):
     assert np.array_equal(ours.crop(ours.getbbox()), theirs.crop(theirs.getbbox()))
 
 
+def test_huge_text_has_edges_a_pixel_or_two_wide():
+    stem = picture_of(mf.Text("I", size=24), zoom=25)[375, :, 3]
+    assert (stem == 255).sum() > 40
+    assert ((stem > 0) & (stem < 255)).sum() <= 4
+
+
 def test_text_wraps_and_aligns():
     line = mf.Text("wide").get_rect()
     assert line[2] == pytest.approx(ImageFont.truetype(Roboto, 1600).getlength("wide") / 100, abs=0.3)
     assert mf.Text("wide wide wide", width=40).get_rect()[3] == pytest.approx(3 * line[3])
-    assert np.argwhere(picture_of(mf.Text("i", width=40, align=mf.Align.END))[..., 3])[:, 1].min() > 35
+    assert np.argwhere(picture_of(mf.Text("i", align=mf.Align.END), mf.Position((40, 0)))[..., 3])[:, 1].min() > 35
 
 
 def test_a_bad_font_is_named(tmp_path):

@@ -128,4 +128,4 @@ def test_f3_shows_the_overlay(world):
     assert not mf.render(world).any()
     world.input.press_key("F3")
     world.step()
-    assert mf.render(world)[:100, :200].any()
+    assert mf.render(world)[:100, -200:].any()

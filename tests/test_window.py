@@ -22,6 +22,7 @@ world.spawn(mf.Camera(zoom=2), mf.Position((500, 0)))
 world.input.bind("click", "MouseLeft")
 world.input.bind("fail", "q")
 world.input.bind("scale", "s")
+world.input.bind("full", "f")
 
 @world.system()
 def report(world, dt):
@@ -32,6 +33,8 @@ def report(world, dt):
     if world.input.just_pressed("scale"):
         world.viewport.content_scale, world.viewport.title = mf.ContentScale((150, 50)), "scaled"
         world.viewport.window_size = (600, 400)
+    if world.input.just_pressed("full"):
+        world.viewport.fullscreen, world.viewport.pointer_mode = True, mf.PointerMode.CONFINED
     assert not world.input.pressed("fail")
 
 world.viewport.title, world.viewport.window_size = "under test", (200, 100)
@@ -92,6 +95,10 @@ def test_a_real_window_shows_true_colours_and_takes_input(screen):
         xdotool("search", "--sync", "--name", "scaled", "mousemove", 380, 240)
         xdotool("click", 1)
         assert game.stdout.readline() == "(510.0, 5.0) (600, 400)\n"
+        for hide_and_show in ("windowunmap", "windowmap", "windowfocus"):
+            xdotool("search", "--name", "scaled", hide_and_show)
+        xdotool("key", "f", "sleep", 1, "click", 1)
+        assert game.stdout.readline().endswith("(1400, 900)\n")
         xdotool("key", "q")
         assert "system 'report'" in game.stderr.read()
     assert game.returncode == 1

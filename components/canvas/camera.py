@@ -56,7 +56,7 @@ def settings_of(store: Store, entity: int) -> dict[str, Any]:
 def limited(point: complex, camera: dict[str, Any], extent: complex) -> complex:
     """The nearest place for the camera that keeps the view in its limits, or centres it if they are too small."""
     left, top, right, bottom = camera["limits"]
-    corner = point - extent / 2 * camera["centered"]
+    corner: complex = point - extent / 2 * camera["centered"]
     kept = complex(_near_edge(corner.real, extent.real, left, right), _near_edge(corner.imag, extent.imag, top, bottom))
     return point + (kept - corner)
 

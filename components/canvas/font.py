@@ -99,7 +99,8 @@ class Font:
             return None
         image = Image.new("L", (right - left + 2, bottom - top + 2))
         ImageDraw.Draw(image).text((1 - left, 1 - top), character, fill=255, font=self._face(pixels), anchor="ls")
-        return Glyph(Texture(np.dstack([np.full(image.size[::-1], 255, np.uint8), image])), complex(left - 1, top - 1))
+        coverage = np.asarray(image)
+        return Glyph(Texture(np.dstack([np.full_like(coverage, 255), coverage])), complex(left - 1, top - 1))
 
     def __deepcopy__(self, memo: Any) -> "Font":
         return self

@@ -94,7 +94,7 @@ class Batches:
         ranges = [lights.range_of(canvas) if lights else (0, 0) for canvas in shot.views]
         if not self._seen.differs("views", (shot.size, shot.views, anchors, ranges, ambient, time)):
             return
-        rows, size = [], complex(*shot.size)
+        rows, size = list[tuple[object, ...]](), complex(*shot.size)
         self._view_numbers: dict[int, range] = {}
         self._is_lit: dict[int, bool] = {}
         for (canvas, (to_screen, _, shifts)), shining in zip(shot.views.items(), ranges, strict=True):

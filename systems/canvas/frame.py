@@ -6,7 +6,7 @@ looks stay on the GPU, so a moving, playing sprite costs 16 bytes a frame. Vecto
 """
 
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -51,13 +51,12 @@ LATTICE = np.dtype(
         *[("first_centres", "c8", 2), ("pitch", "c8")],
     ]
 )
-_VIEW = [
+_VIEW: list[Any] = [
     *[(name, "c8") for name in ("x", "y", "whole", "fraction", "size")],
     *[("first_light", "u4"), ("light_end", "u4"), ("ambient", "f4", 4), ("time", "f4")],
 ]
-VIEW = np.dtype(
-    {"names": [each[0] for each in _VIEW], "formats": [np.dtype([each])[0] for each in _VIEW], "itemsize": 256}
-)
+_NAMES, _FORMATS = [each[0] for each in _VIEW], [np.dtype([each])[0] for each in _VIEW]
+VIEW = np.dtype({"names": _NAMES, "formats": _FORMATS, "itemsize": 256})  # the alignment of a dynamic offset
 # `x` and `y` take screen pixels from `centre` to the light's own square, from -1 to 1. No region: no texture.
 LIGHT = np.dtype(
     [
