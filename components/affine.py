@@ -2,8 +2,6 @@
 
 from typing import Any, NamedTuple
 
-from mainframe_ecs.components.arrays import cross
-
 
 class Bounds(NamedTuple):
     left: float
@@ -44,11 +42,12 @@ class Affine(NamedTuple):
         return self.x * vector.real + self.y * vector.imag
 
     def __matmul__(self, inner: "Affine") -> "Affine":
-        return Affine(self.turn(inner.x), self.turn(inner.y), self(inner.origin))
+        (x, y, origin), (a, b, c) = self, inner
+        return Affine(x * a.real + y * a.imag, x * b.real + y * b.imag, x * c.real + y * c.imag + origin)
 
     @property
     def determinant(self) -> Any:
-        return cross(self.x, self.y)
+        return self.x.real * self.y.imag - self.x.imag * self.y.real
 
     def inverse(self) -> "Affine":
         determinant = self.determinant
@@ -67,6 +66,14 @@ class Affine(NamedTuple):
         centre, reach = self(box.left + 1j * box.top + half), self.reach(half)
         low, high = centre - reach, centre + reach
         return Bounds(low.real, low.imag, high.real, high.imag)
+
+    def bounds_before(self, box: Bounds) -> Bounds:
+        """The upright box around what lands in `box`. Most transforms are upright, and need no inverse."""
+        x, y, origin = self
+        if x.imag or y.real or x.real < 0 or y.imag < 0:
+            return self.inverse().bounds(box)
+        left, right = (box.left - origin.real) / x.real, (box.right - origin.real) / x.real
+        return Bounds(left, (box.top - origin.imag) / y.imag, right, (box.bottom - origin.imag) / y.imag)
 
 
 IDENTITY = Affine(1 + 0j, 1j, 0j)

@@ -4,17 +4,21 @@ import cmath
 import math
 from typing import Any
 
-from mainframe_ecs.components.canvas.camera import Camera, limited, settings_of
+from mainframe_ecs.components.canvas.camera import Camera, limited
 from mainframe_ecs.components.canvas.viewport import Viewport
 from mainframe_ecs.components.storage.store import Store
 from mainframe_ecs.components.storage.table import Column
 from mainframe_ecs.components.transform import Position, global_transform, lineage
 
+_MOVERS = "follow", "smoothing", "rotation_smoothing", "drag_margins", "_started"  # while all are zero, none moves
+
 
 def move_cameras(store: Store, dt: float) -> None:
     for column in store.columns(Camera):
+        if not any(b"".join([column.read(name).tobytes() for name in _MOVERS])):
+            continue
         for row, entity in enumerate(column.table.entities.tolist()):
-            camera = settings_of(store, entity)
+            camera = column.row_values(row)
             if store.ids.is_alive(camera["follow"]):  # one whose target is gone stays where it is
                 _follow(store, entity, camera["follow"])
             if camera["smoothing"] or camera["rotation_smoothing"] or any(camera["drag_margins"]):

@@ -50,12 +50,14 @@ class Camera(Component):
 
 def settings_of(store: Store, entity: int) -> dict[str, Any]:
     column, row = store.locate(entity, Camera)
-    return {name: array[row].tolist() for name, array in column.arrays.items()}
+    return column.row_values(row)
 
 
 def limited(point: complex, camera: dict[str, Any], extent: complex) -> complex:
     """The nearest place for the camera that keeps the view in its limits, or centres it if they are too small."""
     left, top, right, bottom = camera["limits"]
+    if (left, top, right, bottom) == _UNLIMITED:
+        return point
     corner: complex = point - extent / 2 * camera["centered"]
     kept = complex(_near_edge(corner.real, extent.real, left, right), _near_edge(corner.imag, extent.imag, top, bottom))
     return point + (kept - corner)
@@ -71,8 +73,11 @@ def view_from(store: Store, entity: int, size: complex, at: complex | None = Non
             f"the Camera of {store.describe(entity)} has zoom {zoom} at {at}; "
             "give it a zoom above zero and a finite position"
         )
-    x, y, angle = (old + (new - old) * blend for old, new in zip(camera["_earlier_lag"], camera["_lag"], strict=True))
-    point = at + complex(x, y)
+    point, angle = at, 0.0
+    if camera["_started"]:
+        lags = zip(camera["_earlier_lag"], camera["_lag"], strict=True)
+        x, y, angle = (old + (new - old) * blend for old, new in lags)
+        point += complex(x, y)
     if not (camera["limit_smoothed"] and camera["smoothing"] and camera["_started"]):
         point = limited(point, camera, size / zoom)
     point += complex(*camera["offset"])

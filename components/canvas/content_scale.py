@@ -50,6 +50,8 @@ class ContentScale:
         checks.number(self.factor, "factor", 0.01, 100)
 
     def _layout(self, target: Size, pixel_ratio: float) -> Layout:
+        if self.size == (0, 0) and self.factor == pixel_ratio == 1:
+            return Layout(target, target, (0, 0), target)
         factor = max(1, math.floor(self.factor)) if self.integer else self.factor
         (width, height), (base_width, base_height), aspect = target, self.size, self.aspect
         if self.mode is ScaleMode.DISABLED or not base_width or not base_height:

@@ -109,8 +109,9 @@ class Viewport(Strict):
         return self._stretch(layout.content, layout.screen, complex(*layout.margin))
 
     def _stretch(self, content: tuple[float, float], onto: tuple[int, int], corner: complex = 0j) -> Affine:
-        stretch = Affine(complex(onto[0] / content[0]), 1j * onto[1] / content[1], corner)
-        return stretch @ _zoom_and_pan(self.global_canvas_scale, self.global_canvas_offset)
+        across, down = onto[0] / content[0], onto[1] / content[1]
+        zoom, (x, y) = self.global_canvas_scale, self.global_canvas_offset
+        return Affine(complex(across * zoom), 1j * down * zoom, corner + complex(across * x, down * y))
 
     def _canvas_transform(self, entity: int | None) -> Affine:
         size, root = complex(*self.size), 0 if entity is None else lineage(self._store, entity)[-1]
@@ -129,7 +130,7 @@ class Viewport(Strict):
     def _layer_view(self, entity: int, view: Affine, size: complex) -> Affine:
         """From a canvas layer to the viewport, given the world's view."""
         column, row = self._store.locate(entity, CanvasLayer)
-        layer = {name: array[row].tolist() for name, array in column.arrays.items()}
+        layer = column.row_values(row)
         turn, (width, height) = cmath.exp(1j * layer["rotation"]), layer["scale"]
         own = Affine(turn * width, turn * 1j * height, complex(*layer["offset"]))
         if not layer["follow_viewport"]:
@@ -159,7 +160,7 @@ class Viewport(Strict):
         return [entity for _, entity in sorted(cameras)]
 
     def _snaps(self) -> bool:
-        if not any(column.read("pixel_snap").any() for column in self._store.columns(Camera)):
+        if not any(True in column.read("pixel_snap").tolist() for column in self._store.columns(Camera)):
             return False
         located = [self._store.locate(camera, Camera) for camera in self._cameras()[:1]]
         return any(column.arrays["pixel_snap"][row] for column, row in located)

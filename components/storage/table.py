@@ -38,6 +38,10 @@ class Column:
         self.lent: set[str] = set()  # the fields whose raw arrays a query gave out; a system may clear it
         self.arrays: dict[str, Array] = {}
 
+    def row_values(self, row: int) -> dict[str, Any]:
+        """One row as plain Python values, which are far quicker to compute with."""
+        return {name: each.item(row) if each.ndim == 1 else each[row].tolist() for name, each in self.arrays.items()}
+
     def read(self, name: str) -> Array:
         return self.arrays[name][: self.table.count]
 

@@ -53,7 +53,7 @@ class Batches:
                 draw = Draw("picture", 4, first, length, Style(linear=items.any_linear, styled=pictures.animated))
                 fancy = pictures.has_options or items.states[number].has_figures
             canvas, clip, material, _ = items.states[number]
-            if canvas not in shot.views or (scissor := self._scissor(shot, canvas, clip)) == ():
+            if canvas not in shot.views or (scissor := self._scissor(shot, canvas, clip) if clip else None) == ():
                 continue
             style = draw.style
             if fancy or material or self._is_lit[canvas]:
@@ -65,25 +65,18 @@ class Batches:
                     custom=bool(material.shader),
                     cuts=bool(material.shader or material.blend != BlendMode.MIX),
                 )
-            frame.draws.append(
-                Draw(
-                    *draw[:4],
-                    style,
-                    draw.cells,
-                    self._view_numbers[canvas],
-                    scissor,
-                    material if style.custom else None,
-                )
-            )
+            views = self._view_numbers[canvas]
+            if style is draw.style and scissor is None and views == draw.views:
+                frame.draws.append(draw)
+                continue
+            frame.draws.append(Draw(*draw[:4], style, draw.cells, views, scissor, material if style.custom else None))
 
-    def _scissor(self, shot: Shot, canvas: int, clip: int) -> tuple[int, ...] | None:
-        """None for the whole screen, and an empty tuple for none of it."""
+    def _scissor(self, shot: Shot, canvas: int, clip: int) -> tuple[int, ...]:
+        """An empty tuple if the clip leaves nothing."""
 
         def place(index: int) -> Affine:
             return self._transforms.of(index)._replace(origin=shot.origins.item(index))
 
-        if not clip:
-            return None
         left, top, right, bottom = map(
             int, clip_box(self._store, self._items, clip, shot.views[canvas].to_screen, place, Bounds(0, 0, *shot.size))
         )

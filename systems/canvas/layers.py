@@ -45,7 +45,7 @@ class LayerDrawing:
             self.instances = _NOTHING
             return before is not _NOTHING
         left, top, right, bottom = self.table.reach
-        centres = transform.inverse().bounds(view).grown(right, bottom, left, top)
+        centres = transform.bounds_before(view).grown(right, bottom, left, top)
         if not y_sorted and not self.table.all_loose and self._flat.update(centres, frame):
             self._way = self._flat
         elif not y_sorted and self._rows.update(centres, frame):

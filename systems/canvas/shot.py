@@ -40,7 +40,7 @@ class View(NamedTuple):
 
     @classmethod
     def through(cls, to_screen: Affine, size: tuple[int, int]) -> "View":
-        return cls(to_screen, to_screen.inverse().bounds(Bounds(0, 0, *size)))
+        return cls(to_screen, to_screen.bounds_before(Bounds(0, 0, *size)))
 
 
 class Shot(NamedTuple):

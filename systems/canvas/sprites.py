@@ -19,7 +19,9 @@ _NOWHERE = complex(-np.inf, -np.inf)
 
 
 def _same(before: Array, now: Array) -> bool:
-    return np.array_equal(before[:16], now[:16]) and np.array_equal(before.view(np.int64), now.view(np.int64))
+    return before[:16].tobytes() == now[:16].tobytes() and (
+        len(before) == len(now) < 16 or np.array_equal(before.view(np.int64), now.view(np.int64))
+    )
 
 
 class Sprites:
@@ -80,8 +82,10 @@ class Sprites:
                         codes = codes | column.read(name) * np.uint32(bit)
                 instances["picture"][slots], changed = codes, True
         self._pictures_seen = max(self._flipbooks.latest, self._stills.latest, items.slots_version)
-        if (cull_key := (key, self._fit_key, self._axes_key, shot.views)) != self._cull_key:
-            shown = self._cull(shot, anchors) if items.columns or items.figures else self.shown[:0]
+        if not (items.columns or items.figures):
+            changed, self.shown, self._cull_key = changed or len(self.shown) > 0, self.shown[:0], None
+        elif (cull_key := (key, self._fit_key, self._axes_key, shot.views)) != self._cull_key:
+            shown = self._cull(shot, anchors)
             changed = changed or not np.array_equal(shown, self.shown)
             self.shown, self._cull_key = shown, cull_key
         return changed
