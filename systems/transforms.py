@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from mainframe_ecs.components.affine import Affine
+from mainframe_ecs.components.affine import IDENTITY, Affine
 from mainframe_ecs.components.arrays import Array, Rows, as_complex, pick
 from mainframe_ecs.components.canvas.layer import CanvasLayer
 from mainframe_ecs.components.storage.ids import INDEX
@@ -53,6 +53,11 @@ class Transforms:
             self._add_parents()
         self._seen_layout = store.layout
         self._seen = self.version = stamp()
+
+    def placed_at(self, index: int, origins: Array) -> Affine:
+        """One entity's transform, with its origin from `origins`, which may be interpolated or snapped."""
+        x, y, _ = IDENTITY if self.axes is None else self.of(index)
+        return Affine(x, y, origins.item(index))
 
     def of(self, indices: Rows | int) -> Affine:
         """The transforms of some entities. The axes are plain numbers while nothing is turned."""

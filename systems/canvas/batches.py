@@ -75,7 +75,7 @@ class Batches:
         """An empty tuple if the clip leaves nothing."""
 
         def place(index: int) -> Affine:
-            return self._transforms.of(index)._replace(origin=shot.origins.item(index))
+            return self._transforms.placed_at(index, shot.origins)
 
         left, top, right, bottom = map(
             int, clip_box(self._store, self._items, clip, shot.views[canvas].to_screen, place, Bounds(0, 0, *shot.size))

@@ -86,7 +86,7 @@ class Canvas:
             if drawing is None or not drawing.is_for(layer):
                 drawing, changed = LayerDrawing(self.store, entity, layer), True
             view = shot.views.get(items.canvas_by_index.item(index)) if items.visible.item(slot) else None
-            transform = self._transforms.of(index)._replace(origin=shot.origins.item(index))
+            transform = self._transforms.placed_at(index, shot.origins)
             changed |= drawing.update(
                 transform, view.bounds if view else None, frame, y_sorted=items.y_sorted.item(slot)
             )

@@ -96,7 +96,7 @@ class Draw(NamedTuple):
     length: int
     style: Style
     cells: "CellSheet | None" = None
-    views: range = range(0)  # it is drawn through each of these rows of the view buffer
+    views: range = range(1)  # it is drawn through each of these rows of the view buffer
     scissor: tuple[int, ...] | None = None
     material: Material | None = None
 

@@ -79,7 +79,7 @@ class Items:
 
     def update(self) -> None:
         store, versions, differs = self._store, self._versions.fields, self._seen.differs
-        objects = [store.objects.all(TileMapLayer), *(store.objects.count(kind) for kind in (Drawing, Text))]
+        objects = [store.objects.all(TileMapLayer), store.objects.count(Drawing), store.objects.count(Text)]
         structure = store.layout, objects, self._canvas_versions.fields["layer"]
         if not differs("any", (structure, self._versions.latest, self._viewport.texture_filter)):
             return

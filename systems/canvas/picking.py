@@ -186,7 +186,7 @@ class Picker:
 
     def _clips(self, shot: Shot, slots: Array, to_screen: Affine) -> Array:
         def place(index: int) -> Affine:
-            return self._transforms.of(index)._replace(origin=shot.origins.item(index))
+            return self._transforms.placed_at(index, shot.origins)
 
         clips, which = np.unique(self._items.clips[slots], return_inverse=True)
         return np.reshape(
