@@ -114,3 +114,37 @@ def test_still_sprites_upload_nothing(world):
     world.step()
     renderer.prepare(world)
     assert (renderer.stats.sprites_drawn, renderer.stats.bytes_uploaded) == (100_000, 0)
+
+
+@pytest.mark.parametrize(("mode", "red"), [("ADD", 250), ("SUBTRACT", 150), ("MIX", 50)])
+def test_light_modes(world, mode, red):
+    square(world, (200, 200, 200, 255))
+    world.spawn(mf.PointLight(texture=plain(WHITE), energy=0.25, mode=mf.LightMode[mode]), mf.Position((32, 32)))
+    assert middle(world)[0] == red
+
+
+def test_a_child_may_use_its_parents_material(world):
+    swap = mf.Material("fn fragment(pixel: Pixel) -> vec4f { return sample(pixel.uv).bgra; }")
+    child = square(world, RED, parent=world.spawn(mf.CanvasItem(material=swap)))
+    assert middle(world) == RED
+    world.get(child, mf.CanvasItem).use_parent_material = True
+    assert middle(world) == BLUE
+
+
+def test_a_kept_renderer_agrees_with_a_fresh_one_as_the_canvas_changes(world):
+    rng, renderer, entities = np.random.default_rng(0), mf.Renderer((64, 64)), [None]
+    kinds = [
+        lambda: [mf.Text("ab", size=int(rng.integers(8, 17)))],
+        lambda: [mf.Drawing(lambda pen: pen.circle((0, 0), 6, (0, 1, 0)))],
+        lambda: [mf.Sprite(plain(RED)), mf.CanvasItem(y_sort=True, show_behind_parent=True)],
+        lambda: [mf.CanvasLayer(layer=rng.integers(-1, 2))],
+        lambda: [mf.Clip((0, 0, 30, 30))],
+        lambda: [mf.PointLight(radius=20)],
+    ]
+    for _ in range(60):
+        components, parent = kinds[rng.integers(len(kinds))](), entities[rng.integers(len(entities))]
+        entities.append(world.spawn(*components, mf.Position(rng.uniform(0, 16, 2)), parent=parent))
+        if rng.random() < 0.2:
+            world.despawn(entities.pop())
+            world.viewport.canvas_scale = 3 - world.viewport.canvas_scale
+        assert np.array_equal(renderer.render(world), mf.render(world))
