@@ -129,3 +129,22 @@ def test_f3_shows_the_overlay(world):
     world.input.press_key("F3")
     world.step()
     assert mf.render(world)[:100, -200:].any()
+
+
+@pytest.mark.parametrize(("limit_smoothed", "x"), [(False, 160), (True, 50)])
+def test_a_smoothed_camera_stops_at_a_limit_or_eases_up_to_it(limit_smoothed, x):
+    world = mf.World(tick_rate=16)
+    camera = world.spawn(mf.Camera(smoothing=5, limits=(-9999, -9999, 800, 9999), limit_smoothed=limit_smoothed))
+    world.step()
+    world.set(camera, mf.Position((1000, 0)))
+    world.step()
+    assert centre(world) == pytest.approx([x, 0])
+
+
+def test_rotation_smoothing_closes_a_share_of_the_angle():
+    world = mf.World(tick_rate=16)
+    camera = world.spawn(mf.Camera(ignore_rotation=False, rotation_smoothing=4), mf.Rotation(0))
+    world.step()
+    world.set(camera, mf.Rotation(1))
+    world.step()
+    assert world.viewport.target_to_canvas((641, 360)) == pytest.approx([np.cos(0.25), np.sin(0.25)])
