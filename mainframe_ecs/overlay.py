@@ -61,7 +61,7 @@ def _borders(world: World, entity: int, layer: TileMapLayer, view: Bounds) -> Ar
     transform, grid, pool = global_transform(world._store, entity), layer._grid, layer._pool
     if not transform.determinant:
         return np.zeros((0, 2), np.complex128)
-    slots = pool.slots_in(pool.chunk_range(grid.cell_range(transform.inverse().bounds(view).padded(grid.size))))
+    slots = pool.slots_in(pool.chunk_range(grid.cell_range(transform.bounds_before(view).padded(grid.size))))
     across, down = ((grid.centres(*cell) - grid.centres(0, 0)) / 2 for cell in ((2, 0), (0, 2)))
     corners = grid.centres(*pool.records["coords"][slots].astype(np.int64).T * pool.edge) - (across + down) / 2
     loop = np.array([0, across, across, across + down, across + down, down, down, 0]) * pool.edge

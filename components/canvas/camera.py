@@ -19,8 +19,8 @@ class Camera(Component):
     """Centres the view on its entity. Of the enabled cameras, the one whose `priority` is highest shows.
 
     To follow something, make the camera its child, or name it in `follow`. Then, in this order: the view stays
-    put while the entity is within `drag_margins` (shares of half the view); it closes `smoothing` of the gap in
-    a second, or all at once if that is 0; it stays inside `limits`; and `offset` is added.
+    put while the entity is within `drag_margins` (shares of half the view); it closes `smoothing * dt` of the gap
+    in a tick, or all at once if that is 0; it stays inside `limits`; and `offset` is added.
     Margins and limits are `(left, top, right, bottom)`.
     """
 
@@ -48,11 +48,6 @@ class Camera(Component):
     _earlier_lag: Annotated[Any, np.float64, 3]  # a tick before, for interpolation
 
 
-def settings_of(store: Store, entity: int) -> dict[str, Any]:
-    column, row = store.locate(entity, Camera)
-    return column.row_values(row)
-
-
 def limited(point: complex, camera: dict[str, Any], extent: complex) -> complex:
     """The nearest place for the camera that keeps the view in its limits, or centres it if they are too small."""
     left, top, right, bottom = camera["limits"]
@@ -65,7 +60,8 @@ def limited(point: complex, camera: dict[str, Any], extent: complex) -> complex:
 
 def view_from(store: Store, entity: int, size: complex, at: complex | None = None, blend: float = 1) -> Affine:
     """From the world to a viewport. `at` overrides where the camera is, `blend` of the way through a tick."""
-    camera = settings_of(store, entity)
+    column, row = store.locate(entity, Camera)
+    camera = column.row_values(row)
     own = global_transform(store, entity) if at is None or not camera["ignore_rotation"] else None
     at, zoom = own.origin if at is None and own else at, camera["zoom"]
     if at is None or not zoom > 0 or not cmath.isfinite(at + zoom):

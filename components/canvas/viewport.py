@@ -143,7 +143,7 @@ class Viewport(Strict):
         """What each enabled camera would show of the world, the current one first."""
         size, screen = complex(*self.size), self._layout().screen
         views = [view_from(self._store, camera, size) for camera in self._cameras()] or [self._view(size)]
-        return [(self._stretch(self.size, screen) @ view).inverse().bounds(Bounds(0, 0, *screen)) for view in views]
+        return [(self._stretch(self.size, screen) @ view).bounds_before(Bounds(0, 0, *screen)) for view in views]
 
     def _cameras(self) -> list[int]:
         cameras = [

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from mainframe_ecs.components.affine import Affine, Bounds
+from mainframe_ecs.components.affine import Bounds
 from mainframe_ecs.components.arrays import Array
 from mainframe_ecs.components.canvas.material import BlendMode
 from mainframe_ecs.components.canvas.viewport import Viewport
@@ -14,7 +14,6 @@ from mainframe_ecs.systems.canvas.lights import Lights
 from mainframe_ecs.systems.canvas.pictures import Pictures
 from mainframe_ecs.systems.canvas.shot import WORLD, Shot
 from mainframe_ecs.systems.canvas.stream import Layers
-from mainframe_ecs.systems.transforms import Transforms
 
 Run = tuple[int, int, int]  # its first instance, its length, and its state or else ~ the number of its layer
 _WHITE = (1.0, 1.0, 1.0, 1.0)
@@ -23,7 +22,7 @@ _WHITE = (1.0, 1.0, 1.0, 1.0)
 class Batches:
     def __init__(self, store: Store, items: Items, pictures: Pictures) -> None:
         self._store, self._items, self._pictures = store, items, pictures
-        self._transforms, self._viewport = store.service(Transforms), store.service(Viewport)
+        self._viewport = store.service(Viewport)
         self._seen = Seen()
 
     def encode(
@@ -73,12 +72,9 @@ class Batches:
 
     def _scissor(self, shot: Shot, canvas: int, clip: int) -> tuple[int, ...]:
         """An empty tuple if the clip leaves nothing."""
-
-        def place(index: int) -> Affine:
-            return self._transforms.placed_at(index, shot.origins)
-
+        screen = Bounds(0, 0, *shot.size)
         left, top, right, bottom = map(
-            int, clip_box(self._store, self._items, clip, shot.views[canvas].to_screen, place, Bounds(0, 0, *shot.size))
+            int, clip_box(self._store, self._items, clip, shot.views[canvas].to_screen, shot.origins, screen)
         )
         return (left, top, right - left, bottom - top) if right > left and bottom > top else ()
 

@@ -1,23 +1,24 @@
 """Clips, as boxes of whole screen pixels."""
 
 import math
-from collections.abc import Callable
 
 from mainframe_ecs.components.affine import Affine, Bounds
+from mainframe_ecs.components.arrays import Array
 from mainframe_ecs.components.canvas.item import Clip
 from mainframe_ecs.components.storage.store import Store
 from mainframe_ecs.systems.canvas.items import Items
+from mainframe_ecs.systems.transforms import Transforms
 
 
-def clip_box(
-    store: Store, items: Items, index: int, to_screen: Affine, place: Callable[[int], Affine], screen: Bounds
-) -> Bounds:
+def clip_box(store: Store, items: Items, index: int, to_screen: Affine, origins: Array, screen: Bounds) -> Bounds:
     """The part of `screen` inside the clip of the entity at `index` and every clip around it. It may be inside out."""
     while index:
         column, row = store.locate(store.ids.live.item(index), Clip)
         store.require_valid(column, "rect")
         x, y, width, height = column.read("rect")[row].tolist()
-        box = (to_screen @ place(index)).bounds(Bounds(x, y, x + width, y + height))
+        box = (to_screen @ store.service(Transforms).placed_at(index, origins)).bounds(
+            Bounds(x, y, x + width, y + height)
+        )
         left, top, width, height = (
             math.floor(v + 0.5) for v in (box.left, box.top, box.right - box.left, box.bottom - box.top)
         )

@@ -72,7 +72,7 @@ class Picker:
         shot, found = self._update(), [np.zeros(0, np.intp)]
         box = self._to_target.bounds(box)
         for slots, to_screen in self._canvases(shot):
-            area, origins = to_screen.inverse().bounds(box), pick(shot.origins, self._items.rows)[slots]
+            area, origins = to_screen.bounds_before(box), pick(shot.origins, self._items.rows)[slots]
             gaps = np.maximum.reduce(
                 [
                     area.left - origins.real,
@@ -185,12 +185,9 @@ class Picker:
         return True
 
     def _clips(self, shot: Shot, slots: Array, to_screen: Affine) -> Array:
-        def place(index: int) -> Affine:
-            return self._transforms.placed_at(index, shot.origins)
-
         clips, which = np.unique(self._items.clips[slots], return_inverse=True)
         return np.reshape(
-            [clip_box(self._store, self._items, clip, to_screen, place, _EVERYWHERE) for clip in clips.tolist()],
+            [clip_box(self._store, self._items, clip, to_screen, shot.origins, _EVERYWHERE) for clip in clips.tolist()],
             (-1, 4),
         )[which]
 
