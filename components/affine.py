@@ -1,5 +1,6 @@
 """Affine transforms and boxes over complex points."""
 
+import cmath
 from typing import Any, NamedTuple
 
 
@@ -34,6 +35,15 @@ class Affine(NamedTuple):
     x: Any
     y: Any
     origin: Any
+
+    @classmethod
+    def of(cls, position: complex, angle: float, scale: complex) -> "Affine":
+        turn = cmath.exp(1j * angle)
+        return cls(turn * scale.real, turn * 1j * scale.imag, position)
+
+    def angle_and_scale(self) -> tuple[float, complex]:
+        """Of one transform, less any skew. A mirror is in the scale's y."""
+        return cmath.phase(self.x), complex(abs(self.x), self.determinant / (abs(self.x) or 1))
 
     def __call__(self, point: Any) -> Any:
         return self.x * point.real + self.y * point.imag + self.origin

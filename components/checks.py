@@ -129,6 +129,12 @@ def rect(value: Any, name: str, check: Callable[[Any, str], Any] = number) -> tu
     return x, y, width, height
 
 
+def margins(value: Any, name: str) -> tuple[float, float, float, float]:
+    cure = "(left, top, right, bottom), none of them negative"
+    left, top, right, bottom = _items(value, name, 4, lambda side, name: number(side, name, 0), cure)
+    return left, top, right, bottom
+
+
 def color(value: Any, name: str) -> tuple[float, float, float, float]:
     opaque = (*value, 1) if isinstance(value, tuple | list | np.ndarray) and len(value) == 3 else value
     r, g, b, a = _items(opaque, name, 4, number, "(red, green, blue, alpha), each from 0 to 1")

@@ -25,5 +25,9 @@ class DisplayError(RuntimeError):
     """A window cannot be opened."""
 
 
+class FileWarning(UserWarning):
+    """A file was read or written, less the things that this warning lists."""
+
+
 class MissingTileWarning(UserWarning):
     """A cell names a tile that its tile set lacks. The cell is kept, but not drawn."""

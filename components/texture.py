@@ -1,8 +1,9 @@
 """Images in memory, and pictures cut from them."""
 
+import copy
 import os
 from enum import IntEnum
-from functools import cached_property
+from functools import cache, cached_property
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -10,7 +11,9 @@ import numpy as np
 
 from mainframe_ecs.components import checks
 from mainframe_ecs.components.arrays import Array
-from mainframe_ecs.components.errors import AdapterError, FormatError
+from mainframe_ecs.components.errors import AdapterError
+from mainframe_ecs.components.images import decode_image
+from mainframe_ecs.components.resource import Resource
 
 Region = tuple[float, float, float, float]
 
@@ -25,7 +28,7 @@ class Wrap(IntEnum):
     MIRROR = 2
 
 
-class Texture:
+class Texture(Resource):
     """An image that never changes: `pixels` is read-only RGBA with straight alpha, indexed `[y, x]`.
 
     `mipmaps` keeps it from shimmering when drawn small. `fix_alpha_border` gives each transparent pixel the colour
@@ -37,8 +40,8 @@ class Texture:
     ) -> None:
         self.pixels = _bled(_as_rgba(pixels)) if checks.flag(fix_alpha_border, "fix_alpha_border") else _as_rgba(pixels)
         self.pixels.flags.writeable = False
-        self.path: Path | None = None
         self._mipmaps, self._wrap = checks.flag(mipmaps, "mipmaps"), checks.choice(wrap, "wrap", Wrap)
+        self._fixes_alpha_border = fix_alpha_border
         self._nbytes = self.pixels.nbytes
 
     @classmethod
@@ -49,19 +52,11 @@ class Texture:
     @classmethod
     def load(cls, path: str | os.PathLike[str], **options: Any) -> "Texture":
         """Read a PNG, JPEG, WebP or other common image. Of an animated one, the first frame."""
-        import imageio.v3 as imageio
-
         path = Path(path)
         if not path.is_file():
             raise FileNotFoundError(f"there is no image at {path}; check the path, which starts from {Path.cwd()}")
-        try:
-            # Pillow would clip 16-bit grey, not scale it.
-            deep = imageio.immeta(path, index=0, plugin="pillow")["mode"].startswith("I")
-            pixels = imageio.imread(path, index=0, plugin="pillow", mode=None if deep else "RGBA")
-        except Exception as error:
-            raise FormatError(f"{path} cannot be read as an image ({error}); save it again as a PNG") from error
-        texture = cls((pixels >> 8).astype(np.uint8) if deep else pixels, **options)
-        texture.path = path
+        texture = cls(decode_image(path, str(path)), **options)
+        texture._filed(path)
         return texture
 
     @property
@@ -79,6 +74,11 @@ class Texture:
     def __repr__(self) -> str:
         name = f" {self.path.name}" if self.path else ""
         return f"<Texture{name} {self.size[0]}x{self.size[1]}>"
+
+    def _with_wrap(self, wrap: Wrap) -> "Texture":
+        twin = copy.copy(self)
+        twin._wrap = wrap
+        return twin
 
     def _drawable(self) -> "Texture":
         if max(self.size[0] + self.size[0] // 2 * self._mipmaps, self.size[1]) > MAX_TEXTURE:
@@ -118,6 +118,12 @@ class Texture:
     def _alpha(self, region: Region) -> Array:
         x, y, width, height = map(int, region)
         return self.pixels[y : y + height, x : x + width, 3]
+
+
+@cache
+def blank() -> Texture:
+    """One transparent pixel."""
+    return Texture(np.zeros((1, 1, 4), np.uint8))
 
 
 class Cutout(NamedTuple):

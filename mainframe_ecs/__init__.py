@@ -16,17 +16,20 @@ from mainframe_ecs.components.canvas.item import CanvasItem, Clip, TextureFilter
 from mainframe_ecs.components.canvas.layer import CanvasLayer
 from mainframe_ecs.components.canvas.light import LightMode, PointLight
 from mainframe_ecs.components.canvas.material import BlendMode, Material
+from mainframe_ecs.components.canvas.parallax import Parallax
 from mainframe_ecs.components.canvas.text import Text
 from mainframe_ecs.components.canvas.viewport import PointerMode
 from mainframe_ecs.components.errors import (
     AdapterError,
     DeadEntityError,
     DisplayError,
+    FileWarning,
     FormatError,
     MissingComponentError,
     MissingTileWarning,
     ShaderError,
 )
+from mainframe_ecs.components.map_object import MapObject
 from mainframe_ecs.components.physics.bodies import (
     Area,
     CharacterBody,
@@ -66,9 +69,11 @@ from mainframe_ecs.components.tiles.tile_animation import TileAnimation
 from mainframe_ecs.components.tiles.tile_data import TileData, TilePolygon
 from mainframe_ecs.components.tiles.tile_set import TileSet
 from mainframe_ecs.components.transform import Position, Rotation, Scale
-from mainframe_ecs.formats import load
+from mainframe_ecs.formats.csv import from_rle_csv, to_rle_csv
+from mainframe_ecs.formats.loading import load
+from mainframe_ecs.formats.saving import save
 from mainframe_ecs.renderer import Renderer, render
-from mainframe_ecs.scene import Scene
+from mainframe_ecs.scenes.scene import Scene
 from mainframe_ecs.schedule import Stage
 from mainframe_ecs.window import run
 from mainframe_ecs.world import World
@@ -114,6 +119,7 @@ __all__ = [
     "Drawing",
     "Entity",
     "Event",
+    "FileWarning",
     "Font",
     "FormatError",
     "FrameChanged",
@@ -122,10 +128,12 @@ __all__ = [
     "KinematicBody",
     "LightMode",
     "Loop",
+    "MapObject",
     "Material",
     "MissingComponentError",
     "MissingTileWarning",
     "MotionMode",
+    "Parallax",
     "PlatformOnLeave",
     "PointLight",
     "PointerMode",
@@ -167,7 +175,10 @@ __all__ = [
     "World",
     "Wrap",
     "cells",
+    "from_rle_csv",
     "load",
     "render",
     "run",
+    "save",
+    "to_rle_csv",
 ]

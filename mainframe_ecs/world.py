@@ -24,7 +24,10 @@ from mainframe_ecs.components.storage.store import Store
 from mainframe_ecs.components.tiles.layer import TileMapLayer
 from mainframe_ecs.components.transform import global_transform, local_transform
 from mainframe_ecs.physics import Physics
-from mainframe_ecs.scene import Scene
+from mainframe_ecs.scenes.packing import pack
+from mainframe_ecs.scenes.scene import Scene
+from mainframe_ecs.scenes.snapshots import restore_snapshot, take_snapshot
+from mainframe_ecs.scenes.spawning import instantiate
 from mainframe_ecs.schedule import Schedule, Stage
 from mainframe_ecs.systems.animation import animate
 from mainframe_ecs.systems.cameras import move_cameras
@@ -150,15 +153,23 @@ class World:
 
     def instantiate(self, scene: Scene, *, parent: int | None = None) -> int:
         """Spawn a scene, and return its root."""
-        checks.instance(scene, "scene", Scene)
-        root = self.spawn(*scene._fresh_components(), parent=parent, name=scene.name or None)
-        try:
-            for child in scene.children:
-                self.instantiate(child, parent=root)
-        except Exception:
-            self.despawn(root)
-            raise
-        return root
+        if parent is not None:
+            self._store.ids.index(parent)
+        return instantiate(self._store, checks.instance(scene, "scene", Scene), parent or 0)
+
+    def pack(self, entity: int | None = None) -> Scene:
+        """A copy of an entity and its descendants or, by default, of every entity."""
+        return pack(self._store, entity)
+
+    def snapshot(self, *, without: Filter = ()) -> Scene:
+        """A copy of the entities with their ids, the clock, `rng`, the settings and the resources but `without`."""
+        resources = {kind: each for kind, each in self.resources.items() if kind not in as_kinds(without)}
+        return take_snapshot(self._store, self.tick, self._tick_rate, self.rng.bit_generator.state, resources)
+
+    def restore(self, snapshot: Scene) -> None:
+        """Go back to a snapshot of this world or of another. Systems, handlers and input stay as they are."""
+        state = restore_snapshot(self._store, checks.instance(snapshot, "snapshot", Scene), self.resources)
+        self.schedule._ticks, self._tick_rate, self.rng.bit_generator.state = state.tick, state.tick_rate, state.rng
 
     def despawn(self, entities: Any) -> None:
         """Their descendants go with them."""

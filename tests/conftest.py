@@ -1,3 +1,4 @@
+import shutil
 from pathlib import Path
 
 import pytest
@@ -11,9 +12,6 @@ def world():
 
 
 @pytest.fixture
-def corpus():
-    """Real maps with Tiled's own pictures of them. Their licences keep them out of this repository."""
-    folder = Path(__file__).parents[2] / "shared" / "corpus"
-    if not folder.is_dir():
-        pytest.skip("the corpus of third-party maps is not beside this checkout")
-    return folder
+def files(tmp_path):
+    """A folder with a small project of each editor."""
+    return shutil.copytree(Path(__file__).parent / "files", tmp_path / "files")

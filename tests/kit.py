@@ -77,3 +77,18 @@ def xy(world, entity):
 
 def pixel(picture, x, y):
     return tuple(picture[y, x].tolist())
+
+
+def difference(ours, theirs):
+    """For each pixel, the most that a channel differs by once both are premultiplied."""
+    ours, theirs = (np.dstack([each[..., :3] * (each[..., 3:] / 255), each[..., 3]]) for each in (ours, theirs))
+    return np.abs(ours - theirs).max(axis=2)
+
+
+SHEET = noise(0, 32, 16).pixels  # the picture that the projects in files/ use
+
+
+def opened(path, **options):
+    world = mf.World()
+    world.instantiate(mf.load(path, **options))
+    return world

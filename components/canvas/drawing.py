@@ -2,7 +2,7 @@
 
 import itertools
 from collections.abc import Callable
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 
@@ -119,6 +119,11 @@ class Drawing(Figure, Strict, ObjectComponent):
     def text(self, text: str, position: Any, color: Any = WHITE, **settings: Any) -> None:
         """`settings` are those of `Text`."""
         self._add([Text(text, color=color, **settings)._words(checks.point(position, "position"))])
+
+    def _copy(self) -> Self:
+        twin = super()._copy()
+        twin._drawn = list(self._drawn)
+        return twin
 
     def _add(self, parts: list[Any]) -> None:
         self._drawn += parts

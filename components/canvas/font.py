@@ -13,6 +13,7 @@ import numpy as np
 
 from mainframe_ecs.components import checks
 from mainframe_ecs.components.errors import FormatError
+from mainframe_ecs.components.resource import Resource
 from mainframe_ecs.components.texture import Texture
 
 _EM = 2048  # text is laid out at this size, so that hinting cannot move it as the zoom changes
@@ -32,21 +33,33 @@ class Line(NamedTuple):
     width: float
 
 
-class Font:
+class Font(Resource):
     """`Font()` is the default, Roboto, which has the Latin, Greek and Cyrillic alphabets."""
 
     def __init__(self, path: str | os.PathLike[str] | None = None) -> None:
         if path is not None and not Path(path).is_file():
             raise FileNotFoundError(f"there is no font at {path}; check the path, which starts from {Path.cwd()}")
-        self.path = None if path is None else Path(path)
-        self._data = (self.path or resources.files("font_roboto") / "files" / "Roboto-Regular.ttf").read_bytes()
+        file = resources.files("font_roboto") / "files" / "Roboto-Regular.ttf" if path is None else Path(path)
+        self._read(file.read_bytes(), str(path))
+        self._is_default = path is None
+        if path is not None:
+            self._filed(Path(path))
+
+    @classmethod
+    def _from_bytes(cls, data: bytes) -> "Font":
+        font = object.__new__(cls)
+        font._read(data, "the data")
+        return font
+
+    def _read(self, data: bytes, name: str) -> None:
+        self._data, self._is_default = data, False
         self._face = lru_cache(16)(self._load_face)
         self._glyph = lru_cache(_CACHED_GLYPHS)(self._rasterize)
         self._length = lru_cache(4 * _CACHED_GLYPHS)(lambda text: self._face(_EM).getlength(text) / _EM)
         try:
             ascent, descent = self._face(_EM).getmetrics()
         except (OSError, ValueError) as error:
-            raise FormatError(f"{path} cannot be read as a font ({error}); give a .ttf or .otf file") from None
+            raise FormatError(f"{name} cannot be read as a font ({error}); give a .ttf or .otf file") from None
         self._ascent, self._height = ascent / _EM, (ascent + descent) / _EM
 
     def measure(
@@ -106,7 +119,7 @@ class Font:
         return self
 
     def __repr__(self) -> str:
-        return f"<Font {self.path.name if self.path else 'Roboto'}>"
+        return f"<Font {self.path.name if self.path else 'Roboto' if self._is_default else 'from a scene'}>"
 
 
 @cache

@@ -5,6 +5,7 @@ from typing import Annotated, Any
 
 import numpy as np
 
+from mainframe_ecs.components.arrays import Array
 from mainframe_ecs.components.canvas.item import CanvasItem
 from mainframe_ecs.components.sprites import playback
 from mainframe_ecs.components.sprites.reel import Reel, playing_speeds
@@ -26,6 +27,7 @@ class AnimatedSprite(Component):
     requires = (CanvasItem,)
     _excludes = (Sprite,)
     _positional = 1
+    _derived = ("_clip", "_cel", "_rate")
 
     frames: SpriteFrames = field(REQUIRED, on_set=playback.set_frames)
     animation: str = field(playback.DEFAULT, on_set=playback.set_animation)
@@ -41,6 +43,7 @@ class AnimatedSprite(Component):
 
     _custom_speed: float = 1.0
     _direction: Annotated[Any, np.int8] = 1  # -1 while a ping-pong is on its way back
+    _past_autoplay: bool  # in a scene: it has gone on to something else, and must not start afresh
     _clip: Int32
     _cel: Int32
     _rate: float  # progress a second, signed; 0 when not playing
@@ -84,7 +87,7 @@ class AnimatedSprite(Component):
         sprites = self._selection(writes=False)
         cels, which = np.unique(sprites.get("_cel"), return_inverse=True)
         frames = [sprites.store.service(Reel).cels[cel] for cel in cels.tolist()]
-        sizes = [frame.region[2:] if frame and frame.region else (0, 0) for frame in frames]
+        sizes = [frame.size if frame else (0, 0) for frame in frames]
         return self._per_entity(drawn_rects(sprites, np.reshape(sizes, (-1, 2))[which]))
 
     @classmethod
@@ -98,6 +101,15 @@ class AnimatedSprite(Component):
             frames = values.get("frames", selection.store.handles.decode(selection.get("frames")))
             playback.check_names(frames, values.get("autoplay", ""), unless="")
             playback.check_names(frames, values.get("animation"), unless=None)
+
+    @classmethod
+    def _packing(cls, columns: dict[str, Array]) -> None:
+        for name, unset in (("animation", playback.DEFAULT), ("autoplay", "")):
+            for frames, animation in set(zip(columns["frames"], columns[name], strict=True)):
+                if not frames.has_animation(animation):  # removed since
+                    columns[name][(columns["frames"] == frames) & (columns[name] == animation)] = unset
+        strayed = (columns["animation"] != columns["autoplay"]) | ~columns["playing"]
+        columns["_past_autoplay"] = strayed & (columns["autoplay"] != "")
 
     @classmethod
     def _stored(cls, selection: Selection) -> None:

@@ -17,7 +17,8 @@ def start(sprites: Selection) -> None:
     """Make new rows ready. They keep the frame they were given, so a crowd can start out of step."""
     handles = sprites.store.handles
     autoplay = sprites.get("autoplay")
-    starts = autoplay != handles.encode("")
+    starts = (autoplay != handles.encode("")) & ~sprites.get("_past_autoplay")
+    sprites.put("_past_autoplay", False)
     sprites.put("animation", np.where(starts, autoplay, sprites.get("animation")))
     sprites.put("playing", sprites.get("playing") | starts)
     _fall_back_to_first_animation(sprites)

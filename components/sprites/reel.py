@@ -92,7 +92,7 @@ class Reel:
     def _clips_of(self, frames: SpriteFrames) -> dict[str, int]:
         if frames not in self._clips:
             frames._users.add(self)
-            sizes = [frame.region[2:] for each in frames.animations for frame in each.frames if frame.region]
+            sizes = [frame.size for each in frames.animations for frame in each.frames]
             largest = complex(*np.max([(0, 0), *sizes], axis=0))
             self._clips[frames] = {each.name: self._add(each, largest) for each in frames.animations}
             self.version = stamp()

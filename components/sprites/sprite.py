@@ -67,6 +67,17 @@ class Sprite(Component):
             textures = selection.store.handles.decode(selection.get("texture")) if "region" in values else np.zeros(0)
             cls._validate(stored | {"texture": textures, "region": np.zeros(4), "frame": 0} | values)
 
+    @classmethod
+    def _packing(cls, columns: dict[str, Array]) -> None:
+        columns["frame"] = np.minimum(columns["frame"], columns["hframes"] * columns["vframes"] - 1)
+        _keep_inside(columns["region"], np.array([_room(each) for each in columns["texture"]], np.float32))
+
+
+def _keep_inside(regions: Array, room: Array) -> None:
+    corner, size = regions[:, :2], regions[:, 2:]
+    np.clip(corner, np.where(np.isinf(room), -np.inf, 0), room, out=corner)
+    np.minimum(size, room - corner, out=size)
+
 
 def _room(texture: Texture) -> tuple[float, float]:
     """How far a region may reach."""
@@ -85,8 +96,7 @@ def source_regions(sprites: Selection) -> Array:
     corner, size = regions[:, :2], regions[:, 2:]
     unset = (size[:, 0] <= 0) | (size[:, 1] <= 0)
     corner[unset], size[unset] = 0, whole[unset]
-    np.clip(corner, np.where(np.isinf(room), -np.inf, 0), room, out=corner)
-    np.minimum(size, room - corner, out=size)
+    _keep_inside(regions, room)
     across, down = np.maximum(sprites.get("hframes"), 1), np.maximum(sprites.get("vframes"), 1)
     row, column = np.divmod(np.clip(sprites.get("frame"), 0, across * down - 1), across)
     for axis, count, index in ((0, across, column), (1, down, row)):

@@ -2,11 +2,12 @@
 
 import weakref
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import KW_ONLY, dataclass
 from enum import IntEnum
 from typing import Any
 
 from mainframe_ecs.components import checks
+from mainframe_ecs.components.resource import Resource
 from mainframe_ecs.components.settings import Editable, Setting, Strict
 from mainframe_ecs.components.texture import Region, Texture
 
@@ -19,16 +20,28 @@ class Loop(IntEnum):
 
 @dataclass(frozen=True, slots=True)
 class SpriteFrame:
-    """A region of a texture (None: all of it), shown for `duration` times the animation's frame time."""
+    """A region of a texture (None: all of it), shown for `duration` times the animation's frame time.
+
+    `margins` are the empty pixels that were trimmed off its left, top, right and bottom.
+    """
 
     texture: Texture
     region: Region | None = None
     duration: float = 1.0
+    _: KW_ONLY
+    margins: tuple[float, float, float, float] = (0, 0, 0, 0)
 
     def __post_init__(self) -> None:
         checks.instance(self.texture, "texture", Texture)
         object.__setattr__(self, "region", self.texture._region(self.region, "region"))
         object.__setattr__(self, "duration", checks.number(self.duration, "duration", 0.01))
+        object.__setattr__(self, "margins", checks.margins(self.margins, "margins"))
+
+    @property
+    def size(self) -> tuple[float, float]:
+        """With its margins."""
+        (*_, width, height), (left, top, right, bottom) = self.region or (0, 0), self.margins
+        return left + width + right, top + height + bottom
 
 
 def _frames(value: Iterable[Any], name: str) -> tuple[SpriteFrame, ...]:
@@ -57,7 +70,7 @@ class SpriteAnimation(Strict):
         return f"<SpriteAnimation {self.name!r}: {len(self.frames)} frames at {self.speed:g} a second>"
 
 
-class SpriteFrames:
+class SpriteFrames(Resource):
     def __init__(self) -> None:
         self._animations: dict[str, SpriteAnimation] = {}
         self._users: weakref.WeakSet[Editable] = weakref.WeakSet()
@@ -115,6 +128,7 @@ class SpriteFrames:
             raise ValueError(f"the animation name {name!r} is {'taken' if name else 'empty'}; choose another")
 
     def _edited(self) -> None:
+        self._matches_file = False
         for user in list(self._users):
             user._edited()
 

@@ -13,19 +13,25 @@ Kinds = frozenset[type[Component]]
 
 class Bundle:
     def __init__(self, components: Iterable[object], count: int) -> None:
-        self.arrays: dict[type[Component], dict[str, Any]] = {}
-        self.objects: dict[type, object] = {}
-        for component in components:
-            _require_component(component)
-            kind = component._kind if isinstance(component, Component) else filed_under(type(component))
-            if kind in self.arrays or kind in self.objects:
-                raise ValueError(f"{kind.__name__} is given twice; an entity has one component of each type")
-            if isinstance(component, Component):
-                self.arrays[component._kind] = _checked_values(component, count)
-            else:
-                self.objects[kind] = component
-        engine_objects = [o for o in self.objects.values() if isinstance(o, ObjectComponent)]
-        self.kinds = with_required([*self.arrays, *(kind for o in engine_objects for kind in o.requires)])
+        arrays, self.objects, self.kinds = sort_components(components)
+        self.arrays = {kind: _checked_values(component, count) for kind, component in arrays.items()}
+
+
+def sort_components(components: Iterable[object]) -> tuple[dict[type[Component], Component], dict[type, object], Kinds]:
+    """The array components, the objects, and all the array components that they come to."""
+    arrays: dict[type[Component], Component] = {}
+    objects: dict[type, object] = {}
+    for component in components:
+        _require_component(component)
+        kind = component._kind if isinstance(component, Component) else filed_under(type(component))
+        if kind in arrays or kind in objects:
+            raise ValueError(f"{kind.__name__} is given twice; an entity has one component of each type")
+        if isinstance(component, Component):
+            arrays[component._kind] = component
+        else:
+            objects[kind] = component
+    brought = [kind for each in objects.values() if isinstance(each, ObjectComponent) for kind in each.requires]
+    return arrays, objects, with_required([*arrays, *brought])
 
 
 def with_required(kinds: Iterable[type[Component]]) -> Kinds:

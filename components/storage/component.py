@@ -1,5 +1,6 @@
 """The two kinds of component that the engine knows about."""
 
+import copy
 from typing import TYPE_CHECKING, Any, ClassVar, Self
 
 from mainframe_ecs.components.arrays import Array
@@ -22,6 +23,7 @@ class Component(Record):
     requires: ClassVar[tuple[type["Component"], ...]] = ()
     _excludes: ClassVar[tuple[type["Component"], ...]] = ()
     _cross_checked: ClassVar[tuple[str, ...]] = ()  # the fields that `_validate_change` looks at
+    _derived: ClassVar[tuple[str, ...]] = ()  # the fields that `_stored` works out, which are not saved
     _kind: ClassVar[type["Component"]]  # in a view's class, the component that it shows
 
     def __init_subclass__(cls, *, view: bool = False) -> None:
@@ -65,6 +67,10 @@ class Component(Record):
         """Finish rows that were just written whole."""
 
     @classmethod
+    def _packing(cls, columns: dict[str, Array]) -> None:
+        """Change copies of stored rows into values that, when spawned, behave as those rows do."""
+
+    @classmethod
     def _pooled(cls, store: "Store") -> list[tuple[int, Any]] | None:
         """For records that live outside the tables: each owning entity and its array."""
         return None
@@ -87,6 +93,10 @@ class ObjectComponent:
 
     def _check_free(self, store: "Store", entities: list[int] | None, count: int) -> None:
         """Refuse to join `count` entities (None: new ones), before anything is stored."""
+
+    def _copy(self) -> Self:
+        """Its like, on no entity, sharing its resources."""
+        return copy.copy(self)
 
     def _attached(self, store: "Store", entity: int) -> None:
         """Learn which entity this is on."""

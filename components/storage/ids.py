@@ -34,22 +34,36 @@ class Ids:
     def __len__(self) -> int:
         return self.end - 1 - self._free_count
 
-    def allocate(self, count: int) -> Array:
+    def upcoming(self, count: int) -> Array:
+        """The ids that `allocate` would give."""
         reused = min(count, self._free_count)
-        end = self.end + count - reused
-        if end > len(self.live):
-            capacity = max(end, len(self.live) * 3 // 2)
-            self.live = grown(self.live, capacity, -1)
-            self.table, self.row, self._free = (grown(a, capacity) for a in (self.table, self.row, self._free))
-        ids = np.arange(self.end - reused, end)
+        ids = np.arange(self.end - reused, self.end + count - reused)
         if reused:
             ids[:reused] = ~self.live[self._free[self._free_count - reused : self._free_count][::-1]]
-            self._free_count -= reused
-        self.end = end
+        return ids
+
+    def allocate(self, count: int) -> Array:
+        ids, reused = self.upcoming(count), min(count, self._free_count)
+        self._free_count -= reused
+        self._reach(self.end + count - reused)
         indices = ids & INDEX
         self.live[indices] = ids
         self.table[indices] = UNPLACED
         return ids
+
+    def restart(self, upcoming: Array) -> None:
+        """With none alive, choose the ids that come next. Their indices are 1 and up, in any order."""
+        self._reach(len(upcoming) + 1)
+        self.live[:] = -1
+        self.live[upcoming & INDEX] = ~upcoming
+        self._free[: len(upcoming)], self._free_count = upcoming[::-1] & INDEX, len(upcoming)
+
+    def _reach(self, end: int) -> None:
+        if end > len(self.live):
+            capacity = max(end, len(self.live) * 3 // 2)
+            self.live = grown(self.live, capacity, -1)
+            self.table, self.row, self._free = (grown(a, capacity) for a in (self.table, self.row, self._free))
+        self.end = end
 
     def release(self, indices: Array) -> None:
         self.live[indices] = ~((self.live[indices] + _ONE_GENERATION) & _ID_BITS)

@@ -1,6 +1,6 @@
 """The base of array components and events: a class whose annotations are its fields."""
 
-from typing import Any, ClassVar
+from typing import Any, ClassVar, Self
 
 import numpy as np
 
@@ -48,6 +48,13 @@ class Record:
                 raise TypeError(f"{kind} needs a {name}; write {kind}({name})")
             else:
                 self._values[name] = spec.default.copy() if spec.shape else spec.default
+
+    @classmethod
+    def _holding(cls, values: dict[str, Any]) -> Self:
+        """A record of values that are checked already, one for each field."""
+        record = object.__new__(cls)
+        record._values = values
+        return record
 
     @classmethod
     def _field(cls, name: str) -> Field:

@@ -148,6 +148,19 @@ class Store:
             self._plan(some, kinds | bundle.kinds, bundle)
         self._apply(self._add, entities, bundle)
 
+    def add_objects(self, objects: list[tuple[int, object]]) -> None:
+        """Give each of some entities an object that is on no other. They have what it requires."""
+        self._apply(self._add_each, objects)
+
+    def clear(self, upcoming: Array) -> None:
+        """Despawn everything and forget all events. `upcoming` are the ids to hand out next."""
+        self.reap()
+        self.despawn(self.ids.live[self.ids.live > 0])
+        self.ids.restart(upcoming)
+        self.tree.add(upcoming[:0])
+        self.tree.relinked()
+        self.events.queues.clear()
+
     def remove(self, entities: Array, removed: tuple[type, ...]) -> None:
         """Remove components from those of the entities that have them."""
         groups = self._future_kinds(entities)
@@ -333,6 +346,15 @@ class Store:
             self.layout = stamp()
             if isinstance(component, ObjectComponent) and len(entities):
                 component._attached(self, int(entities[0]))
+
+    def _add_each(self, objects: list[tuple[int, object]]) -> None:
+        with self.objects:
+            for entity, component in objects:
+                if self.ids.is_alive(entity):
+                    self.objects.add([entity], component)
+                    if isinstance(component, ObjectComponent):
+                        component._attached(self, entity)
+        self.layout = stamp()
 
     def _table(self, kinds: Kinds) -> Table:
         table = self._table_of.get(kinds)

@@ -36,7 +36,7 @@ class Tree:
 
     def remove(self, indices: Array) -> None:
         if self.parent[indices].any():
-            self._relinked()
+            self.relinked()
         self.parent[indices] = self._has_had_children[indices] = False
         if self.names:
             few = len(indices) <= len(self.names)
@@ -64,7 +64,7 @@ class Tree:
         self.parent[indices] = parents
         self._has_had_children[parents] = True
         self._put_last(indices)
-        self._relinked()
+        self.relinked()
 
     def children(self, index: int) -> Array:
         """In sibling order. The children of 0 are the roots."""
@@ -132,5 +132,5 @@ class Tree:
         self._order[indices] = np.arange(self._next_order, self._next_order + len(indices))
         self._next_order += len(indices)
 
-    def _relinked(self) -> None:
+    def relinked(self) -> None:
         self.version, self._levels = stamp(), None

@@ -38,7 +38,7 @@ _TYPES: dict[Any, tuple[Callable[[Any, str], Any], Any, Any]] = {
 }
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class CustomDataLayer:
     name: str
     type: Any

@@ -2,7 +2,7 @@
 
 import weakref
 from enum import IntEnum
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 
@@ -99,7 +99,7 @@ class TileMapLayer(CellMap, ObjectComponent):
         if fill is not None and bounds is not None:
             self.fill_rect(bounds, fill)
 
-    def copy(self) -> "TileMapLayer":
+    def copy(self) -> Self:
         """The same cells and settings, sharing the tile set, and on no entity."""
         twin = object.__new__(type(self))
         twin.__dict__.update(self.__dict__, _pool=self._pool.copy(), _home=None, _recent_codes=None)
@@ -223,6 +223,9 @@ class TileMapLayer(CellMap, ObjectComponent):
         if self._home and store and store.objects.get(self._home[1], TileMapLayer) is self:
             return store, self._home[1]
         return None
+
+    def _copy(self) -> Self:
+        return self.copy()
 
     def _check_free(self, store: Store, entities: list[int] | None, count: int) -> None:
         home = self._live_home()

@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 FULL = "full"
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class TilePolygon:
     """A solid part of a tile: points in pixels from the cell's centre, or "full" for the whole cell.
 
@@ -74,7 +74,8 @@ class CustomData(MutableMapping[str, Any]):
 class TileData(Strict):
     """Assign to any setting, and the layers that use the tile follow.
 
-    `flip_h`, `flip_v` and `transpose` turn the picture only. A positive `texture_origin` moves it left and up.
+    `flip_h`, `flip_v` and `transpose` turn the picture only, and then `rotation` does, about its own centre.
+    A positive `texture_origin` moves it left and up.
     """
 
     texture_origin = Setting(checks.pair)
@@ -85,6 +86,7 @@ class TileData(Strict):
     flip_h = Setting(checks.flag)
     flip_v = Setting(checks.flag)
     transpose = Setting(checks.flag)
+    rotation = Setting(checks.number)
 
     _DEFAULTS: Mapping[str, Any] = {
         "texture_origin": (0.0, 0.0),
@@ -95,6 +97,7 @@ class TileData(Strict):
         "flip_h": False,
         "flip_v": False,
         "transpose": False,
+        "rotation": 0.0,
         "collision": (),
     }
 
@@ -106,6 +109,7 @@ class TileData(Strict):
     _tile_set: "TileSet"
     _cell: Cell
     _custom: CustomData
+    _gid_flags: int | None = None  # of an alternative that stands for one of Tiled's flipped or turned tiles
 
     @property
     def cell(self) -> Cell:

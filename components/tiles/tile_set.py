@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from typing import Any
 
 from mainframe_ecs.components import checks
+from mainframe_ecs.components.resource import Resource
 from mainframe_ecs.components.settings import Setting, Strict
 from mainframe_ecs.components.sprites.sheet_grid import Pair, SpriteSheetGrid
 from mainframe_ecs.components.texture import Texture
@@ -20,7 +21,7 @@ def _length_or_none(value: Any, name: str) -> float | None:
     return None if value is None else checks.number(value, name, 0)
 
 
-class TileSet(Strict):
+class TileSet(Strict, Resource):
     """Any change to a tile set, its sources or its tiles reaches the layers that use it."""
 
     tile_size = Setting(checks.size)
@@ -135,6 +136,7 @@ class TileSet(Strict):
         for name in terrains:
             terrain_set.add_terrain(name)
         self._terrain_sets.append(terrain_set)
+        self._edited()
         return terrain_set
 
     def _terrain_set(self, which: TerrainSet | int) -> TerrainSet:
@@ -176,6 +178,7 @@ class TileSet(Strict):
 
     def _edited(self) -> None:
         self._compiled = self._cached_grid = None
+        self._matches_file = False
 
     def __repr__(self) -> str:
         return f"<TileSet of {self.tile_size[0]}x{self.tile_size[1]} tiles from {len(self._sources)} sources>"

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from mainframe_ecs.components.affine import Bounds
+from mainframe_ecs.components.affine import Affine, Bounds
 from mainframe_ecs.components.arrays import Array
 from mainframe_ecs.components.texture import Cutout
 from mainframe_ecs.components.tiles.cell import EMPTY_BITS, ORIENTATION_SHIFT, oriented, to_bits
@@ -92,7 +92,7 @@ class TileTable:
     @cached_property
     def reach(self) -> Bounds:
         """How far any picture goes from its cell's centre, to the left, top, right and bottom."""
-        half = (np.abs((self.across + self.down).real) + 1j * np.abs((self.across + self.down).imag)) / 2
+        half = Affine(self.across, self.down, 0).reach(0.5 + 0.5j)
         low, high = half - self.centre, half + self.centre
         return Bounds(*(float(edge.max()) for edge in (low.real, low.imag, high.real, high.imag)))
 
@@ -103,11 +103,12 @@ class TileTable:
         tiles, turn = self.tiles, np.tile(_ORIENTATIONS, len(self.tiles) + 1)
         size = self._by_picture([complex(*t.source._drawn_size(t.frames[0])) for t in tiles], np.complex128)
         own = self._by_picture([t.data.flip_h | t.data.flip_v << 1 | t.data.transpose << 2 for t in tiles], np.int64)
-        self.across = oriented(oriented(size.real, own), turn)
-        self.down = oriented(oriented(1j * size.imag, own), turn)
+        self._spin = np.exp(1j * self._by_picture([t.data.rotation for t in tiles], np.float64))
+        self.across = oriented(oriented(size.real, own) * self._spin, turn)
+        self.down = oriented(oriented(1j * size.imag, own) * self._spin, turn)
         self.centre = oriented(-self._by_picture([complex(*t.data.texture_origin) for t in tiles], complex), turn)
         self.centre += self._by_picture([complex(*t.source.offset) for t in tiles], np.complex128)
-        diagonal = self.across + self.down
+        diagonal = oriented(oriented(size, own), turn)
         self._covers = np.abs(diagonal.real) + 1j * np.abs(diagonal.imag)
         cornered = self._by_picture([t.source.align == "bottom_left" for t in tiles], bool)
         self.centre += cornered * np.conjugate(self._covers - self.grid.size) / 2
@@ -116,6 +117,7 @@ class TileTable:
         # One size of art, the commonest, can be looked up per pixel.
         sizes = [{frame.region[2:] for frame in art.frames} for art in self.tiles]
         fills = (self.centre == 0) & (self._covers == self.grid.size) & (self.z == 0) & self.grid.is_square
+        fills &= self._spin == 1
         counts = Counter(size for row, each in enumerate(sizes, 1) if fills[8 * row] for size in each)
         self.art_size = counts.most_common(1)[0][0] if counts else self.grid.tile_size
         flat = fills & self._by_picture([each == {self.art_size} for each in sizes], bool)

@@ -35,6 +35,7 @@ PICTURE = np.dtype(
             ("down", "c8"),
         ],
         *[("page", "u4"), ("animation", "u4")],  # the first of its steps, or 0
+        *[("trimmed", "c8"), ("unused", "c8")],  # the size that a frame's margins add
     ]
 )
 # `image` is where the whole texture lies. Above its 3 bits, `page` holds how the picture is sampled and cut.

@@ -70,6 +70,8 @@ class Pictures:
         self.first_of, self.first_cel = dict(zip(tables, firsts, strict=False)), firsts[-1]
         cels = self.cut(self._cels())
         cels["across"], cels["down"] = cels["region"][:, 2], 1j * cels["region"][:, 3]
+        before, after = np.reshape([cel.margins for cel in self._reel.cels if cel], (-1, 4)).view(np.complex128).T
+        cels["centre"], cels["trimmed"] = (before - after) / 2, before + after
         pictures = np.concatenate([*parts, np.zeros(1, PICTURE), cels])
         self.first_sprite, self._periods, self._time = len(pictures), np.array(periods), -1
         frame.writes += [("pictures", 0, pictures), ("steps", 0, np.concatenate(steps))]

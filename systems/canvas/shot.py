@@ -10,8 +10,11 @@ from mainframe_ecs.components.affine import Affine, Bounds
 from mainframe_ecs.components.arrays import Array
 from mainframe_ecs.components.canvas.content_scale import Layout
 from mainframe_ecs.components.canvas.layer import CanvasLayer
+from mainframe_ecs.components.canvas.parallax import Parallax
 from mainframe_ecs.components.canvas.viewport import Viewport
+from mainframe_ecs.components.storage.ids import INDEX
 from mainframe_ecs.components.storage.store import Store
+from mainframe_ecs.components.transform import lineage
 from mainframe_ecs.systems.transforms import current_transforms
 
 WORLD = 0  # in place of a canvas layer's entity
@@ -49,7 +52,7 @@ class Shot(NamedTuple):
     size: tuple[int, int]
     views: dict[int, View]
     origins: Array
-    version: int
+    version: object
 
 
 def viewport_shot(store: Store, layout: Layout, moment: Moment) -> Shot:
@@ -64,9 +67,45 @@ def viewport_shot(store: Store, layout: Layout, moment: Moment) -> Shot:
             if column.read("visible")[row] and abs(to_screen.determinant) > 1e-18:
                 period = column.read("repeat_size")[row].tolist()
                 views[entity] = _repeated(store, entity, View.through(to_screen, layout.render), period)
-    if viewport._snaps():
-        origins, version = np.floor(origins.view(np.float64) + 0.5).view(np.complex128), -version
-    return Shot(layout.render, views, origins, version)
+    shifts = _parallax_shifts(store, views, origins)
+    if shifts:
+        origins = origins.copy()
+        for index, shift in shifts.items():
+            origins[store.service(_Families).of(index)] += shift
+    if snaps := viewport._snaps():
+        origins = np.floor(origins.view(np.float64) + 0.5).view(np.complex128)
+    return Shot(layout.render, views, origins, (version, snaps, shifts))
+
+
+def _parallax_shifts(store: Store, views: dict[int, View], origins: Array) -> dict[int, complex]:
+    """By index, how far each entity with a `Parallax` is drawn from where it is."""
+    shifts = {}
+    for column in store.columns(Parallax):
+        for name in column.lent:
+            store.require_valid(column, name)
+        for row, entity in enumerate(column.table.entities.tolist()):
+            index, settings = entity & INDEX, column.row_values(row)
+            root = store.ids.live.item(lineage(store, entity)[-1])
+            left, top, right, bottom = views.get(root, views[WORLD]).bounds
+            at_rest = current_transforms(store).placed_at(index, origins)(complex(*settings["origin"]))
+            away, (across, down) = complex(left + right, top + bottom) / 2 - at_rest, settings["scroll_scale"]
+            shifts[index] = complex(away.real * (1 - across), away.imag * (1 - down))
+    return shifts
+
+
+class _Families:
+    """Entities' indices with those of their descendants, kept while the tree stays as it is."""
+
+    def __init__(self, store: Store) -> None:
+        self._tree, self._version = store.tree, -1
+        self._found: dict[int, Array] = {}
+
+    def of(self, index: int) -> Array:
+        if self._version != self._tree.version:
+            self._found, self._version = {}, self._tree.version
+        if index not in self._found:
+            self._found[index] = self._tree.with_descendants(np.array([index]))
+        return self._found[index]
 
 
 def _repeated(store: Store, entity: int, view: View, period: list[float]) -> View:

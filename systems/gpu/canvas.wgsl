@@ -57,6 +57,7 @@ struct Picture {
     down: vec2f,
     page: u32,
     animation: u32,
+    trimmed: vec2f,
 }
 
 struct Step {
@@ -259,7 +260,7 @@ fn picture_corner(vertex: u32, instance: Instance) -> Quad {
     let flips = 1.0 - 2.0 * vec2f(vec2u(instance.picture >> 30u, instance.picture >> 31u) & vec2u(1u));
     var local = (picture.centre + mat2x2f(picture.across, picture.down) * (corner - 0.5)) * flips;
     if (fit.flags & FIT_CORNERED) != 0u {
-        local += (picture.across + picture.down) / 2.0;
+        local += (picture.across + picture.down + picture.trimmed) / 2.0;
     }
     let is_tile = (fit.flags & FIT_TILES) != 0u;
     let origin = select(instance.place, fit.offset, is_tile);

@@ -2,6 +2,7 @@
 
 from typing import TYPE_CHECKING
 
+from mainframe_ecs.components.arrays import Array
 from mainframe_ecs.components.physics.collider import Collider
 from mainframe_ecs.components.storage.store import Store
 from mainframe_ecs.systems.physics.areas import Areas
@@ -32,6 +33,11 @@ class Space:
 
             self.rigid = RigidWorld(self._store, self.pixels_per_metre)
         return self.rigid
+
+    def restart(self, overlaps: Array) -> None:
+        """Forget Box2D's bodies and contacts, and take `overlaps` for what the areas held after the last tick."""
+        self.characters, self.areas, self.rigid = Characters(self._store), Areas(self._store), None
+        self.areas.pairs = overlaps
 
     def step(self, dt: float) -> None:
         if not dt or not (self._colliders.latest or self.rigid):

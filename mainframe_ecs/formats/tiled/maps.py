@@ -1,142 +1,199 @@
-"""A Tiled map as a scene: an entity for the map, for each layer and group, and for each object."""
+"""A Tiled map as a scene: a node for the map, for each layer and group, and for each object."""
 
 import math
-import warnings
-from pathlib import Path
-from typing import Any
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
 
-from mainframe_ecs.components.arrays import Array
+from mainframe_ecs.components.affine import IDENTITY, Bounds
 from mainframe_ecs.components.canvas.item import CanvasItem
+from mainframe_ecs.components.canvas.parallax import Parallax
+from mainframe_ecs.components.map_object import MapObject
 from mainframe_ecs.components.sprites.sprite import Sprite
+from mainframe_ecs.components.texture import Texture, Wrap
 from mainframe_ecs.components.tiles.grid import TileLayout, TileOffsetAxis, TileShape
 from mainframe_ecs.components.tiles.layer import TileMapLayer
 from mainframe_ecs.components.tiles.tile_set import TileSet
-from mainframe_ecs.components.transform import Position, Rotation, Scale
-from mainframe_ecs.formats.tiled.document import Node
+from mainframe_ecs.components.transform import Position
+from mainframe_ecs.formats.document import Node, check_depth
+from mainframe_ecs.formats.reading import Reading, linked_file
 from mainframe_ecs.formats.tiled.layer_data import read_gids
-from mainframe_ecs.formats.tiled.tile_sets import FLIPPED_DIAGONALLY, FLIPPED_H, FLIPPED_V, GID, Palette
-from mainframe_ecs.scene import Scene
+from mainframe_ecs.formats.tiled.objects import ObjectReader, Templates
+from mainframe_ecs.formats.tiled.outlines import isometric
+from mainframe_ecs.formats.tiled.palette import Palette
+from mainframe_ecs.formats.tiled.properties import read_image, read_properties
+from mainframe_ecs.scenes.scene import Scene
 
-OBJECT_LAYER = "objectgroup"
-MAX_NESTING = 64
-_TURNED_ON_HEXAGONS = FLIPPED_DIAGONALLY | 1 << 28
+REPEAT_REACH = 8192  # pixels past the map, for a repeating image
+_ORIENTATIONS = {name: name for name in ("orthogonal", "isometric", "staggered", "hexagonal")}
+_LAYER_KINDS = {name: name for name in ("tilelayer", "objectgroup", "imagelayer", "group")}
+_ORDERS = {f"{x}-{y}": (x == "left", y == "up") for x in ("right", "left") for y in ("down", "up")}
+_BAND_CELLS = 1 << 16  # converted at a time, to stay in the CPU's cache
 
 
-def read_map(path: Path) -> Scene:
-    root = Node.root_of(path, "map")
+@dataclass
+class Shared:
+    """What the maps of a world have in common."""
+
+    reading: Reading
+    palettes: dict[object, Palette] = field(default_factory=dict)
+    templates: Templates = field(default_factory=dict)
+
+
+class _Above(NamedTuple):
+    """What a layer's groups come to."""
+
+    offset: complex = 0j
+    parallax: tuple[float, float] = (1, 1)
+    depth: int = 0
+
+
+def read_tile_set(root: Node, reading: Reading) -> TileSet:
+    """A tile set file alone, on the grid that it says it is for."""
+    size = (
+        (root["grid"]["width"] | root["tilewidth"]).integer(low=1),
+        (root["grid"]["height"] | root["tileheight"]).integer(low=1),
+    )
+    orientation = "isometric" if root["grid"]["orientation"].value == "isometric" else "orthogonal"
+    return Palette(_empty_tile_set(root, orientation, size), [root], reading).tile_set
+
+
+def read_map(root: Node, shared: Shared) -> Scene:
     with root.blamed():
-        return _MapReader(root).scene()
+        return _MapReader(root, shared).scene()
 
 
 class _MapReader:
-    def __init__(self, root: Node) -> None:
-        self._root, self._orientation = root, root.string("orientation", "orthogonal")
-        self._palette = Palette(self._empty_tile_set(), root.children("tileset"))
+    def __init__(self, root: Node, shared: Shared) -> None:
+        self._root, self._reading = root, shared.reading
+        self._orientation = root["orientation"].choice(_ORIENTATIONS, "orthogonal")
+        self._size = root["width"].integer(), root["height"].integer()
+        self._palette = self._shared_palette(shared)
         self._tile_set = self._palette.tile_set
-        # Tiled puts an isometric map's left corner at x = 0.
-        self._shift = (
-            (root.integer("height") - 1) * self._tile_set.tile_size[0] / 2 * (self._orientation == "isometric")
-        )
+        (width, height), to_screen, self._shift = self._tile_set.tile_size, IDENTITY, 0.0
+        if self._orientation == "isometric":  # Tiled puts its left corner at x = 0
+            to_screen = isometric(width, height, self._size[1] * width // 2)
+            self._shift = to_screen.origin.real - width / 2
+        self._objects = ObjectReader(self._palette, to_screen, shared.templates, shared.reading)
         self._layers: list[TileMapLayer] = []
+        self._repeating: list[tuple[Scene, Node, Texture, complex]] = []
 
     def scene(self) -> Scene:
-        children = self._children(self._root, 0)
-        return Scene(self._root.path.stem, [CanvasItem()], children, _rect=self._extent())
+        root, children = self._root, self._children(self._root, _Above())
+        left, top, right, bottom = extent = self._extent()
+        for repeating in self._repeating:
+            _add_repeating_image(*repeating, extent)
+        about = self._about(root, "map")
+        about.rect = left, top, right - left, bottom - top
+        if root["backgroundcolor"]:
+            about.properties.setdefault("backgroundcolor", root["backgroundcolor"].color())
+        return Scene(root.path.stem, [CanvasItem(), about], children)
 
-    def _empty_tile_set(self) -> TileSet:
-        root = self._root
-        size = root.integer("tilewidth", low=1), root.integer("tileheight", low=1)
-        if self._orientation == "orthogonal":
-            return TileSet(size)
-        if self._orientation == "isometric":
-            return TileSet(size, tile_shape=TileShape.ISOMETRIC, tile_layout=TileLayout.DIAMOND_DOWN)
-        if self._orientation not in ("staggered", "hexagonal"):
-            raise root.error(
-                f"its orientation is {self._orientation!r}; give orthogonal, isometric, staggered or hexagonal"
-            )
-        size, columns = (size[0] & ~1, size[1] & ~1), root.string("staggeraxis", "y") == "x"
-        side = root.integer("hexsidelength", 0) if self._orientation == "hexagonal" else 0
-        return TileSet(
-            size,
-            tile_shape=TileShape.HEXAGON if side else TileShape.ISOMETRIC,
-            tile_layout=TileLayout.STACKED
-            if root.string("staggerindex", "odd") == "odd"
-            else TileLayout.STACKED_OFFSET,
-            tile_offset_axis=TileOffsetAxis.VERTICAL if columns else TileOffsetAxis.HORIZONTAL,
-            hex_side_length=side & ~1 if side else None,  # Tiled's rows are a whole number of pixels apart
-        )
+    def _shared_palette(self, shared: Shared) -> Palette:
+        root, references = self._root, self._root["tilesets"].items()
+        size = root["tilewidth"].integer(low=1), root["tileheight"].integer(low=1)
+        tile_set, hexagonal = _empty_tile_set(root, self._orientation, size), self._orientation == "hexagonal"
+        files = [(e["firstgid"].integer(1), linked_file(e["source"]) if e["source"] else e) for e in references]
+        if (key := (tile_set._grid, hexagonal, *files)) not in shared.palettes:
+            shared.palettes[key] = Palette(tile_set, references, shared.reading, hexagonal=hexagonal)
+        return shared.palettes[key]
 
-    def _extent(self) -> tuple[float, float, float, float]:
-        rects = [(0, 0, self._root.integer("width"), self._root.integer("height"))]
-        if self._root.integer("infinite", 0):
+    def _about(self, node: Node, form: str) -> MapObject:
+        properties = read_properties(node, self._objects.link)
+        return MapObject(node["class"].string(""), properties, form=form, id=node["id"].integer(0))
+
+    def _extent(self) -> Bounds:
+        rects = [(0, 0, *self._size)]
+        if self._root["infinite"].flag():
             rects = [rect for layer in self._layers if (rect := layer.get_used_rect())[2]] or rects
         left, top = (min(rect[axis] for rect in rects) for axis in (0, 1))
-        right, bottom = (max(rect[axis] + rect[axis + 2] - 1 for rect in rects) for axis in (0, 1))
-        box = self._tile_set._grid.bounds((left, top, right, bottom))
-        return box.left + self._shift, box.top, box.right - box.left, box.bottom - box.top
+        right, bottom = (max(rect[axis] + max(rect[axis + 2], 1) - 1 for rect in rects) for axis in (0, 1))
+        return self._tile_set._grid.bounds((left, top, right, bottom)).grown(-self._shift, 0, self._shift, 0)
 
-    def _children(self, parent: Node, depth: int) -> list[Scene]:
-        if depth > MAX_NESTING:
-            raise parent.error(f"groups are nested over {MAX_NESTING} deep; flatten them in Tiled")
-        return [self._layer(node, depth) for node in parent.children("layer", "imagelayer", OBJECT_LAYER, "group")]
+    def _children(self, parent: Node, above: _Above) -> list[Scene]:
+        check_depth(above.depth, parent)
+        return [self._layer(node, above) for node in parent["layers"].items()]
 
-    def _layer(self, node: Node, depth: int) -> Scene:
-        scene = Scene(node.string("name", ""), _holds_objects=node.tag == OBJECT_LAYER)
-        x, y = (math.floor(node.number(name, 0) + 0.5) for name in ("offsetx", "offsety"))
-        *tint, alpha = node.color("tintcolor")
+    def _layer(self, node: Node, above: _Above) -> Scene:
+        kind = node["type"].choice(_LAYER_KINDS)
+        self._reading.spend("nodes", 1, node)
+        scene = Scene(node["name"].string(""))
+        old = node if kind == "imagelayer" else node.holding({})  # these had an x and a y before they had offsets
+        offset = above.offset + complex((node["offsetx"] | old["x"]).number(0), (node["offsety"] | old["y"]).number(0))
+        across, down = above.parallax[0] * node["parallaxx"].number(1), above.parallax[1] * node["parallaxy"].number(1)
+        if kind in ("tilelayer", "imagelayer"):  # Tiled draws them on whole pixels
+            offset = complex(
+                math.floor(offset.real + 0.5) + self._shift * (kind == "tilelayer"), math.floor(offset.imag + 0.5)
+            )
+        *tint, alpha = node["tintcolor"].color()
         with node.blamed():
-            if node.tag == "layer":
+            look = CanvasItem(visible=node["visible"].flag(True), modulate=(*tint, alpha * node["opacity"].number(1)))
+            look.y_sort = kind == "objectgroup" and node["draworder"].string("topdown") == "topdown"
+            position = offset - above.offset
+            scene.components = [Position((position.real, position.imag)), look, self._about(node, "layer")]
+            if kind == "group":
+                scene.children = self._children(node, _Above(offset, (across, down), above.depth + 1))
+            elif kind == "objectgroup":
+                scene.children = [self._object(each) for each in node["objects"].items()]
+            elif kind == "tilelayer":
                 scene.components.append(self._tiles(node))
-            elif node.tag == "group":
-                scene.children = self._children(node, depth + 1)
-            elif node.tag == OBJECT_LAYER:
-                scene.children = [self._object(each) for each in node.children("object")]
-            elif (image := node.child("image")) and image.string("source", ""):
-                scene.components.append(Sprite(image.image(), centered=False))
-            scene.components += [
-                Position((x + self._shift * (node.tag == "layer"), y)),
-                CanvasItem(
-                    visible=bool(node.integer("visible", 1)),
-                    modulate=(*tint, alpha * node.number("opacity", 1)),
-                    y_sort=node.tag == OBJECT_LAYER and node.string("draworder", "topdown") == "topdown",
-                ),
-            ]
+            elif (texture := read_image(node, self._reading)) and (node["repeatx"].flag() or node["repeaty"].flag()):
+                self._repeating.append((scene, node, texture, offset))
+            elif texture:
+                scene.components.append(Sprite(texture._drawable(), centered=False))
+            if kind != "group" and (across, down) != (1, 1):
+                origin = (
+                    complex(self._root["parallaxoriginx"].number(0), self._root["parallaxoriginy"].number(0)) - offset
+                )
+                scene.components.append(Parallax((across, down), (origin.real, origin.imag)))
         return scene
 
+    def _object(self, node: Node) -> Scene:
+        with node.blamed():
+            return self._objects.read(node)
+
     def _tiles(self, node: Node) -> TileMapLayer:
-        order = self._root.string("renderorder", "right-down") if self._orientation == "orthogonal" else ""
-        layer = TileMapLayer(self._tile_set, x_draw_order_reversed="left" in order, y_draw_order_reversed="up" in order)
-        for data in node.children("data"):
-            chunks = data.children("chunk")
-            for holder in chunks or ([] if self._root.integer("infinite", 0) else [data]):
-                sized = holder if chunks else node
-                gids = read_gids(node, data, holder, sized.integer("width"), sized.integer("height"))
-                corner = holder.integer("x", 0, -(2**31)), holder.integer("y", 0, -(2**31))
-                layer.set_block(corner, self._palette.cells(self._without_hexagon_turns(node, gids), node))
+        left, up = (
+            self._root["renderorder"].choice(_ORDERS, "right-down") if self._orientation == "orthogonal" else (0, 0)
+        )
+        layer = TileMapLayer(self._tile_set, x_draw_order_reversed=bool(left), y_draw_order_reversed=bool(up))
+        edge, chunks = layer.chunk_size, node["chunks"].items()
+        for holder in chunks or [node] * (bool(node["data"]) and not self._root["infinite"].flag()):
+            width, height = holder["width"].integer(self._size[0]), holder["height"].integer(self._size[1])
+            x, y = holder["x"].signed(0), holder["y"].signed(0)
+            self._reading.spend(
+                "cells", -(-(x % edge + width) // edge) * -(-(y % edge + height) // edge) * edge**2, holder
+            )
+            gids, band = read_gids(node, holder, width, height), max(_BAND_CELLS // max(width, 1) // edge, 1) * edge
+            for top in range(0, height if width else 0, band):
+                layer.set_block((x, y + top), self._palette.cells(gids[top : top + band], holder))
         self._layers.append(layer)
         return layer
 
-    def _without_hexagon_turns(self, node: Node, gids: Array) -> Array:
-        if self._orientation != "hexagonal" or not (gids & _TURNED_ON_HEXAGONS).any():
-            return gids
-        warnings.warn(
-            str(node.error("its tiles that are turned by 60 or 120 degrees are drawn unturned")), stacklevel=2
-        )
-        return gids & (0xFFFF_FFFF ^ _TURNED_ON_HEXAGONS)
 
-    def _object(self, node: Node) -> Scene:
-        x, y, (width, height) = node.number("x", 0), node.number("y", 0), self._tile_set.tile_size
-        isometric = self._orientation == "isometric"
-        if isometric:  # its objects are measured along the grid, in tile heights
-            x, y = (x - y) / height * width / 2 + self._shift + width / 2, (x + y) / 2
-        components: list[Any] = [Position((x, y)), CanvasItem(visible=bool(node.integer("visible", 1)))]
-        if angle := node.number("rotation", 0):
-            components.append(Rotation(math.radians(angle)))
-        if (gid := node.integer("gid", 0)) & GID:
-            (texture, region), source = self._palette.cutout(gid, node)
-            offset = source.offset[0] - region[2] / 2 * isometric, source.offset[1] - region[3]
-            flips = {"flip_h": bool(gid & FLIPPED_H), "flip_v": bool(gid & FLIPPED_V)}
-            components.append(Sprite(texture, region=region, centered=False, offset=offset, **flips))
-            scale = (node.number("width", 0) / region[2] or 1, node.number("height", 0) / region[3] or 1)
-            components += [Scale(scale)] * (scale != (1, 1))
-        return Scene(node.string("name", ""), components)
+def _empty_tile_set(root: Node, orientation: str, size: tuple[int, int]) -> TileSet:
+    if orientation == "orthogonal":
+        return TileSet(size)
+    if orientation == "isometric":
+        return TileSet(size, tile_shape=TileShape.ISOMETRIC, tile_layout=TileLayout.DIAMOND_DOWN)
+    side = root["hexsidelength"].integer(0) & ~1 if orientation == "hexagonal" else 0  # rows are whole pixels apart
+    return TileSet(
+        (size[0] & ~1, size[1] & ~1),
+        tile_shape=TileShape.HEXAGON if side else TileShape.ISOMETRIC,
+        tile_layout=root["staggerindex"].choice({"odd": TileLayout.STACKED, "even": TileLayout.STACKED_OFFSET}, "odd"),
+        tile_offset_axis=root["staggeraxis"].choice(
+            {"y": TileOffsetAxis.HORIZONTAL, "x": TileOffsetAxis.VERTICAL}, "y"
+        ),
+        hex_side_length=side or None,
+    )
+
+
+def _add_repeating_image(scene: Scene, node: Node, texture: Texture, offset: complex, extent: Bounds) -> None:
+    parallax, region = scene._find(Parallax), list[Any]([0, 0, *texture.size])
+    for axis, (name, at) in enumerate((("repeatx", offset.real), ("repeaty", offset.imag))):
+        if node[name].flag():
+            pace, period = parallax.scroll_scale[axis] if parallax else 1, texture.size[axis]
+            seen = [edge * share - at for edge in extent[axis::2] for share in (1, pace)]
+            region[axis] = (min(seen) - REPEAT_REACH) // period * period
+            region[axis + 2] = math.ceil(max(seen) + REPEAT_REACH - region[axis])
+    wrapping = texture._drawable()._with_wrap(Wrap.REPEAT)
+    scene.components.append(Sprite(wrapping, region=region, centered=False, offset=region[:2]))

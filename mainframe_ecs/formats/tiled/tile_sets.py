@@ -1,155 +1,187 @@
-"""A map's tile sets, as the sources of one `TileSet`."""
+"""One of Tiled's tile sets, as sources of a `TileSet`."""
 
 import cmath
 import math
-import warnings
+from pathlib import Path
 from typing import Any
 
-import numpy as np
-
-from mainframe_ecs.components.arrays import Array, as_pairs
-from mainframe_ecs.components.texture import Cutout
-from mainframe_ecs.components.tiles.cell import CELL, EMPTY_BITS, FLIP_H, FLIP_V, TRANSPOSE, Cell, from_bits, to_bits
-from mainframe_ecs.components.tiles.sources import TileSource
+from mainframe_ecs.components.affine import IDENTITY
+from mainframe_ecs.components.arrays import as_pairs
+from mainframe_ecs.components.errors import FormatError
+from mainframe_ecs.components.storage.fields import Color
+from mainframe_ecs.components.texture import Cutout, Texture
+from mainframe_ecs.components.tiles.cell import Cell
+from mainframe_ecs.components.tiles.sources import ImageSource
 from mainframe_ecs.components.tiles.tile_animation import TileAnimation
 from mainframe_ecs.components.tiles.tile_data import TilePolygon
 from mainframe_ecs.components.tiles.tile_set import TileSet
-from mainframe_ecs.formats.tiled.document import Node
+from mainframe_ecs.formats.document import Node
+from mainframe_ecs.formats.reading import Reading
+from mainframe_ecs.formats.tiled.outlines import isometric, read_outline
+from mainframe_ecs.formats.tiled.properties import class_of, read_image, read_properties
+from mainframe_ecs.formats.tiled.terrains import add_terrains
 
-GID = 0x0FFF_FFFF
-FLIPPED_H, FLIPPED_V, FLIPPED_DIAGONALLY = 1 << 31, 1 << 30, 1 << 29
-MAX_GID = 1 << 24
-
-# From a gid's top three bits to a cell's flags.
-_FLAGS = np.array(
-    [(n >> 2) * FLIP_H | (n >> 1 & 1) * FLIP_V | (n & 1) * TRANSPOSE for n in range(8)], np.uint64
-) << np.uint64(48)
-_PROPERTY_TYPES: dict[str, Any] = {"bool": bool, "int": int, "object": int, "float": float}
-_ELLIPSE_SIDES = 16
+CLASS = "class"  # the custom data that holds a tile's class
+_CUSTOM_TYPES = {bool: bool, int: int, float: float, tuple: Color}
 
 
-class Palette:
-    """Turns Tiled's global tile numbers into cells."""
+class Sheet:
+    """Tiles go by Tiled's numbers. `broken` has the error of each tile whose image cannot be read."""
 
-    def __init__(self, tile_set: TileSet, references: list[Node]) -> None:
-        self.tile_set = tile_set
-        cells = {0: EMPTY_BITS}
-        nodes = [Node.root_of(each.linked_file(), "tileset") if each.has("source") else each for each in references]
-        self._declare_properties(nodes)
-        for reference, node in zip(references, nodes, strict=True):
-            first = reference.integer("firstgid", low=1)
-            with node.blamed():
-                cells |= {first + number: to_bits(cell) for number, cell in self._add_source(node).items()}
-            if max(cells) > MAX_GID:
-                raise reference.error(f"its tiles are numbered past {MAX_GID}; save the map again from Tiled")
-        self._bits = np.full(max(cells) + 2, ~np.uint64(0))  # the last stands for every number beyond
-        self._bits[list(cells)] = list(cells.values())
+    def __init__(self, node: Node, reading: Reading) -> None:
+        self.node, self._reading = node, reading
+        self.tiles = _tiles_by_number(node)
+        self.properties = {number: read_properties(tile) for number, tile in self.tiles.items()}
+        self.offset = complex(node["tileoffset"]["x"].number(0), node["tileoffset"]["y"].number(0))
+        self.keeps_aspect = node["fillmode"].value == "preserve-aspect-fit"
+        self.cells: dict[int, Cell] = {}
+        self.broken: dict[int, FormatError] = {}
 
-    def cells(self, gids: Array, holder: Node) -> Array:
-        bits = self._bits.take(gids & GID, mode="clip")
-        if bits.max(initial=0) == self._bits[-1]:
-            number = (gids & GID)[bits == self._bits[-1]][0]
-            raise holder.error(f"it uses tile {number}, which no tile set has; restore that tile, or erase it in Tiled")
-        if gids.max(initial=0) > GID:
-            bits |= _FLAGS.take(gids >> 29) * (bits != EMPTY_BITS)
-        return bits.view(CELL)
+    def custom_data(self, number: int) -> dict[str, Any]:
+        """The members of a class are named as "stats.speed"."""
+        name = class_of(self.tiles[number])
+        return dict(_flattened(self.properties[number], "")) | ({CLASS: name} if name else {})
 
-    def cutout(self, gid: int, holder: Node) -> tuple[Cutout, TileSource]:
-        cell = from_bits(self.cells(np.array([gid & GID]), holder).view(np.uint64).item())
-        source = self.tile_set.get_source(cell.source)
-        return source._cutout(cell.atlas_coords, (1, 1)), source
-
-    def _declare_properties(self, nodes: list[Node]) -> None:
-        """Tile properties become custom data. One that has several types is kept as text."""
-        kinds: dict[str, set[Any]] = {}
-        for tile in (tile for node in nodes for tile in node.children("tile")):
-            for each in _properties(tile):
-                kinds.setdefault(each.string("name"), set()).add(_PROPERTY_TYPES.get(each.string("type", ""), str))
-        for name, types in kinds.items():
-            self.tile_set.add_custom_data(
-                name, types.pop() if len(types) == 1 else float if types == {int, float} else str
-            )
-
-    def _add_source(self, node: Node) -> dict[int, Cell]:
-        shift, image = node.child("tileoffset"), node.child("image")
-        offset = (shift.number("x", 0), shift.number("y", 0)) if shift else (0, 0)
-        source: TileSource
-        if image is None:
-            source = images = self.tile_set.add_images(align="bottom_left", offset=offset)
-            cells = {
-                tile.integer("id"): images.create_tile(
-                    own.image(), index=tile.integer("id"), region=_sub_rectangle(tile)
-                )
-                for tile in node.children("tile")
-                if (own := tile.child("image"))
-            }
-        else:
-            source = atlas = self.tile_set.add_atlas(
-                image.image(),
-                region_size=(node.integer("tilewidth", low=1), node.integer("tileheight", low=1)),
-                margins=(node.integer("margin", 0),) * 2,
-                separation=(node.integer("spacing", 0),) * 2,
-                align="bottom_left",
-                offset=offset,
-            )
-            columns, rows = atlas.grid.grid_size(atlas.texture.size)
-            cells = {
-                number: atlas.create_tile((number % columns, number // columns)) for number in range(columns * rows)
-            }
-        for tile in node.children("tile"):
-            if tile.integer("id") in cells:
+    def add_to(self, tile_set: TileSet) -> None:
+        self._tile_set, texture = tile_set, read_image(self.node, self._reading)
+        self._add_images() if texture is None else self._add_atlas(texture)
+        for number, tile in self.tiles.items():
+            if number in self.cells:
                 with tile.blamed():
-                    self._describe(tile, source, cells)
-        return cells
+                    self._describe(number, tile)
+        add_terrains(self.node, self.tiles, self.cells, tile_set, self._reading.omissions)
 
-    def _describe(self, tile: Node, source: TileSource, cells: dict[int, Cell]) -> None:
-        coords = cells[tile.integer("id")].atlas_coords
-        data = source.get_tile_data(coords)
-        data.probability = tile.number("probability", 1)
-        for each in _properties(tile):
-            kind, text = (self.tile_set._custom_layer(each.string("name")).type, each.string("value", each.text))
-            data.custom[each.string("name")] = text == "true" if kind is bool else kind(text)
-        if frames := [frame for animation in tile.children("animation") for frame in animation.children("frame")]:
-            if unknown := [frame.integer("tileid") for frame in frames if frame.integer("tileid") not in cells]:
-                raise tile.error(f"its animation shows tile {unknown[0]}, which the tile set lacks; remove that frame")
-            seconds = [max(frame.number("duration"), 1) / 1000 for frame in frames]
-            source.set_animation(
-                coords, TileAnimation([cells[f.integer("tileid")].atlas_coords for f in frames], durations=seconds)
-            )
-        # Shapes are measured from the picture's top-left corner, and the picture stands on the cell's bottom-left.
-        (width, height), picture_height = self.tile_set.tile_size, source._cutout(coords, (1, 1)).region[3]
-        corner = complex(-width / 2, height / 2 - picture_height) + complex(*source.offset)
-        shapes = [shape for group in tile.children("objectgroup") for shape in group.children("object")]
-        for outline in filter(len, map(_outline, shapes)):
+    def cutout(self, number: int) -> Cutout:
+        cell = self.cells[number]
+        return self._tile_set.get_source(cell.source)._cutout(cell.atlas_coords, (1, 1))
+
+    def animation(self, number: int) -> list[tuple[int, float]]:
+        """Each frame's tile and seconds."""
+        listed = self.tiles[number]["animation"].items() if number in self.tiles else []
+        frames = [(each["tileid"].integer(), max(each["duration"].number(), 1) / 1000) for each in listed]
+        return [frame for frame in frames if frame[0] in self.cells]
+
+    def box(self, number: int) -> tuple[complex, complex]:
+        """The middle of a tile's picture from its cell's, and its size."""
+        source = self._tile_set.get_source(self.cells[number].source)
+        size = complex(*source._drawn_size(self.cutout(number)))
+        return (size - self._tile_set._grid.size).conjugate() / 2 + complex(*source.offset), size
+
+    def _look(self, width: float, height: float) -> dict[str, Any]:
+        """How pictures of one size are drawn."""
+        offset, shown = self.offset, None
+        if self.node["tilerendersize"].value == "grid":
+            cell = self._tile_set.tile_size
+            fit = min(cell[0] / width, cell[1] / height)
+            shown = (max(round(width * fit), 1), max(round(height * fit), 1)) if self.keeps_aspect else cell
+            offset = complex(offset.real * shown[0] / width, offset.imag * shown[1] / height)
+            offset += (complex(*cell) - complex(*shown)).conjugate() / 2
+        return {"align": "bottom_left", "offset": (offset.real, offset.imag), "display_size": shown}
+
+    def _add_atlas(self, texture: Texture) -> None:
+        node = self.node
+        size = node["tilewidth"].integer(low=1), node["tileheight"].integer(low=1)
+        gaps: dict[str, Any] = {
+            "margins": (node["margin"].integer(0),) * 2,
+            "separation": (node["spacing"].integer(0),) * 2,
+        }
+        atlas = self._tile_set.add_atlas(texture, region_size=size, **gaps | self._look(*size))
+        columns, rows = atlas.grid.grid_size(texture.size)
+        self._reading.spend("tiles", columns * rows, node)
+        self.cells = {number: atlas.create_tile(divmod(number, columns)[::-1]) for number in range(columns * rows)}
+
+    def _add_images(self) -> None:
+        sources: dict[tuple[Any, ...], ImageSource] = {}
+        self._reading.spend("tiles", len(self.tiles), self.node)
+        for number, tile in self.tiles.items():
             try:
-                polygon = TilePolygon(as_pairs(outline + corner).tolist())
-            except ValueError as error:  # Tiled allows such shapes, and they need not stop the map from loading
-                warnings.warn(str(tile.error(f"a collision shape is left out: {error}")), stacklevel=2)
+                texture = read_image(tile, self._reading)
+            except FormatError as error:  # it matters only if the map uses this tile
+                self.broken[number] = error
+                self._reading.omissions.add(f"the unused tile {tile['image'].value!r}, whose image cannot be read")
                 continue
-            if not self.tile_set.physics_layers:
-                self.tile_set.add_physics_layer()
-            data.collision = [*data.collision, polygon]
+            if texture is not None:
+                with tile.blamed():
+                    region = texture._region(
+                        [tile[key].integer(0) for key in ("x", "y", "width", "height")], "its area"
+                    )
+                    look = self._look(*region[2:])
+                    if (key := tuple(look.values())) not in sources:
+                        sources[key] = self._tile_set.add_images(**look)
+                    self.cells[number] = sources[key].create_tile(texture, index=number, region=region)
+
+    def _describe(self, number: int, tile: Node) -> None:
+        cell, tile_set = self.cells[number], self._tile_set
+        source = tile_set.get_source(cell.source)
+        data = source.get_tile_data(cell.atlas_coords)
+        data.probability = tile["probability"].number(1)
+        for name, value in self.custom_data(number).items():
+            data.custom[name] = _as_text(value) if tile_set._custom_layer(name).type is str else value
+        frames = [frame for frame in self.animation(number) if self.cells[frame[0]].source == cell.source]
+        if len(frames) < len(tile["animation"].items()):
+            self._reading.omissions.add("frames of a tile's animation that are missing, or scaled otherwise")
+        if frames:
+            places, seconds = [self.cells[each].atlas_coords for each, _ in frames], [length for _, length in frames]
+            source.set_animation(cell.atlas_coords, TileAnimation(places, durations=seconds))
+        if polygons := self._polygons(number, tile["objectgroup"]["objects"].items()):
+            if not tile_set.physics_layers:
+                tile_set.add_physics_layer()
+            data.collision = polygons
+
+    def _polygons(self, number: int, shapes: list[Node]) -> list[TilePolygon]:
+        """Shapes are measured from the picture's top-left corner."""
+        *_, width, height = self.cutout(number).region
+        (middle, size), grid, to_picture, polygons = self.box(number), self.node["grid"], IDENTITY, []
+        if grid["orientation"].value == "isometric":
+            across, down = grid["width"].integer(low=1), grid["height"].integer(low=1)
+            to_picture = isometric(across, down, 0)._replace(origin=complex(across / 2, height - down))
+        for shape in shapes:
+            outline, turn = read_outline(shape, to_picture), cmath.exp(1j * math.radians(shape["rotation"].number(0)))
+            if outline.form in ("point", "text"):
+                continue
+            corners = outline._corners() * turn + to_picture(complex(shape["x"].number(0), shape["y"].number(0)))
+            points = (as_pairs(corners) / (width, height) - 0.5) * (size.real, size.imag) + (middle.real, middle.imag)
+            try:
+                if outline.form == "polyline" and outline.points[:1] != outline.points[-1:]:
+                    raise ValueError("open")
+                one_way = read_properties(shape).get("one_way") is True
+                polygons.append(TilePolygon(points.round(9).tolist(), one_way=one_way))
+            except ValueError:  # Tiled allows such shapes, and they need not stop the map from loading
+                self._reading.omissions.add("a tile's collision shape that has no inside, or crosses itself")
+        return polygons
 
 
-def _properties(tile: Node) -> list[Node]:
-    return [each for group in tile.children("properties") for each in group.children("property")]
+def declare_custom_data(sheets: list[Sheet], tile_set: TileSet) -> None:
+    """A property that has several types is kept as text."""
+    kinds: dict[str, set[Any]] = {}
+    for sheet in sheets:
+        for name, value in (pair for number in sheet.tiles for pair in sheet.custom_data(number).items()):
+            kinds.setdefault(name, set()).add(_CUSTOM_TYPES.get(type(value), str))
+    for name, types in kinds.items():
+        tile_set.add_custom_data(name, types.pop() if len(types) == 1 else float if types == {int, float} else str)
 
 
-def _sub_rectangle(tile: Node) -> tuple[int, ...]:
-    return tuple(tile.integer(name, 0) for name in ("x", "y", "width", "height"))
+def _tiles_by_number(node: Node) -> dict[int, Node]:
+    if not isinstance(node["tiles"].value, dict) and not node["tileproperties"]:
+        return {tile["id"].integer(): tile for tile in node["tiles"].items()}
+    tiles = {}  # JSON before Tiled 1.2
+    for key in {**node["tiles"].mapping(), **node["tileproperties"].mapping()}:
+        tile, extra = node["tiles"][key], {"properties": "tileproperties", "propertytypes": "tilepropertytypes"}
+        tiles[tile.holding(key).integer()] = tile.holding(
+            tile.mapping() | {k: node[v][key].value for k, v in extra.items()}
+        )
+    return tiles
 
 
-def _outline(shape: Node) -> Array:
-    """A collision object's corners. Points and lines have no inside, and give none."""
-    size = complex(shape.number("width", 0), shape.number("height", 0))
-    if polygon := shape.child("polygon"):
-        points = np.array([complex(*map(float, pair.split(","))) for pair in polygon.string("points").split()])
-    elif not (size.real and size.imag):
-        points = np.zeros(0, complex)
-    elif shape.child("ellipse"):
-        circle = np.exp(2j * np.pi * np.arange(_ELLIPSE_SIDES) / _ELLIPSE_SIDES)
-        points = (size + circle.real * size.real + 1j * circle.imag * size.imag) / 2
-    else:
-        points = np.array([0, size.real, size, 1j * size.imag])
-    turn = cmath.exp(1j * math.radians(shape.number("rotation", 0)))
-    return np.asarray(points * turn + complex(shape.number("x", 0), shape.number("y", 0)))
+def _flattened(properties: dict[str, Any], prefix: str) -> list[tuple[str, Any]]:
+    return [
+        pair
+        for name, value in properties.items()
+        for pair in (_flattened(value, f"{prefix}{name}.") if isinstance(value, dict) else [(prefix + name, value)])
+    ]
+
+
+def _as_text(value: Any) -> str:
+    if isinstance(value, bool):
+        return str(value).lower()
+    return "" if value is None else value.as_posix() if isinstance(value, Path) else str(value)

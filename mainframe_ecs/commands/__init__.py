@@ -1,0 +1,1 @@
+"""What the `mainframe-ecs` command does. `cli` parses its arguments."""

@@ -1,0 +1,63 @@
+"""`info`: what a file holds. An instanced scene, or a world's map, is listed apart with its own contents."""
+
+import os
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+import mainframe_ecs as mf
+from mainframe_ecs.components.tiles.cell import EMPTY_BITS
+
+
+def describe(path: Path) -> dict[str, Any]:
+    loaded = mf.load(path)
+    facts = {"kind": type(loaded).__name__, "layers": [], "animations": []}
+    if isinstance(loaded, mf.Scene):
+        return facts | {"entities": sum(node._count for node, _ in loaded._walk())} | _contents(loaded)
+    if isinstance(loaded, mf.SpriteFrames):
+        return facts | {"animations": list(_animations(loaded))}
+    if isinstance(loaded, mf.TileSet):
+        return facts | {"tile_size": loaded.tile_size, "tiles": sum(len(each.tiles) for each in loaded.sources)}
+    return facts | ({"size": loaded.size} if isinstance(loaded, mf.Texture) else {})
+
+
+def as_text(facts: dict[str, Any], indent: str = "") -> Iterator[str]:
+    if "kind" in facts:
+        numbers = [f"{key.replace('_', ' ')} {value}" for key, value in facts.items() if isinstance(value, int | tuple)]
+        yield ", ".join([facts["kind"], *numbers])
+    for layer in facts["layers"]:
+        yield f"{indent}layer {layer['path']}: {layer['cells']} cells"
+    for each in facts["animations"]:
+        yield f"{indent}animation {each['name']}: {each['frames']} frames at {each['fps']:g} a second"
+    for instance in facts.get("instances", ()):
+        yield f"{indent}instance {instance['path']} of {instance['file']}"
+        yield from as_text(instance, indent + "  ")
+
+
+def _contents(root: mf.Scene) -> dict[str, Any]:
+    found: dict[str, list[Any]] = {"layers": [], "animations": [], "instances": []}
+    waiting = [(root, ".")]
+    while waiting:
+        node, path = waiting.pop()
+        origin, where = node._origin, {"name": node.name, "path": node.name if node is root else path}
+        if origin.file and node is not root:
+            found["instances"].append(where | {"file": os.path.basename(origin.file)} | _contents(node))
+            continue
+        layer, sprite = node._find(mf.TileMapLayer), node._find(mf.AnimatedSprite)
+        if origin.cells is not None:
+            found["layers"].append(where | {"cells": origin.cells})
+        elif layer and not origin.inner:
+            cells = np.count_nonzero(layer._pool.cells[: layer._pool.count] != EMPTY_BITS)
+            found["layers"].append(where | {"cells": int(cells), "used_rect": layer.get_used_rect()})
+        for frames in dict.fromkeys(np.asarray(sprite.frames, object).ravel()) if sprite is not None else ():
+            found["animations"] += [each | {"node": where["path"]} for each in _animations(frames)]
+        children = node.children if origin.reverses else node.children[::-1]
+        waiting += [(child, child.name if node is root else f"{path}/{child.name}") for child in children]
+    return found
+
+
+def _animations(frames: mf.SpriteFrames) -> Iterator[dict[str, Any]]:
+    for each in frames.animations:
+        yield {"name": each.name, "frames": len(each.frames), "fps": each.speed, "loop": each.loop.name.lower()}

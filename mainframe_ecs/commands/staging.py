@@ -1,0 +1,100 @@
+"""Any file as a world to look at."""
+
+import math
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+import mainframe_ecs as mf
+from mainframe_ecs.components.affine import Affine, Bounds
+from mainframe_ecs.components.tiles.grid import as_range
+from mainframe_ecs.components.transform import global_transform, lineage
+
+_GAP = 4  # pixels between the pictures of a resource
+_SHOWN = mf.Sprite, mf.AnimatedSprite, mf.Drawing, mf.Text, mf.PointLight
+
+
+def staged(path: Path, *, tiles_only: bool = False, plays: bool = False) -> tuple[mf.World, tuple[float, ...]]:
+    """The world, and the rectangle that holds its picture."""
+    scene, world = _as_scene(mf.load(path), path, plays), mf.World()
+    if tiles_only:
+        _keep_scenery(scene)
+    if scene._state:
+        world.viewport.texture_filter, world.viewport.ambient = map(
+            scene._state.viewport.get, ("texture_filter", "ambient")
+        )
+    world.instantiate(scene)
+    about = scene._find(mf.MapObject)
+    return world, about.rect if about and about.form == "map" and all(about.rect[2:]) else _extent(world)
+
+
+def _keep_scenery(scene: mf.Scene) -> None:
+    """Tile layers, and the images that are layers."""
+    for node, _ in list(scene._walk()):
+        if getattr(node._find(mf.MapObject), "form", None) != "layer":
+            node.components = [each for each in node.components if not isinstance(each, _SHOWN)]
+
+
+def _as_scene(loaded: Any, path: Path, plays: bool) -> mf.Scene:
+    if isinstance(loaded, mf.Texture):
+        return mf.Scene("", [mf.Sprite(loaded, centered=False)])
+    if isinstance(loaded, mf.SpriteFrames):
+        return _contact_sheet(loaded, plays)
+    if isinstance(loaded, mf.TileSet):
+        return _tile_sheet(loaded)
+    if not isinstance(loaded, mf.Scene):
+        raise ValueError(f"{path} holds a {type(loaded).__name__}, which has no picture; give a scene that uses it")
+    return loaded
+
+
+def _contact_sheet(frames: mf.SpriteFrames, plays: bool) -> mf.Scene:
+    """A row for each animation. If it `plays`, the row starts with the animation itself."""
+    scene, top = mf.Scene(), 0.0
+    for animation in filter(lambda each: each.frames, frames.animations):
+        width, height = np.max([each.size for each in animation.frames], axis=0).tolist()
+        for column, frame in enumerate([0] * plays + list(range(len(animation.frames)))):
+            sprite = mf.AnimatedSprite(
+                frames, animation=animation.name, frame=frame, playing=column < plays, centered=False
+            )
+            scene.children.append(mf.Scene("", [sprite, mf.Position((column * (width + _GAP), top))]))
+        top += height + _GAP
+    return scene
+
+
+def _tile_sheet(tiles: mf.TileSet) -> mf.Scene:
+    cells = [cell for source in tiles.sources for cell in source.tiles]
+    left, top, right, bottom = tiles._table.reach
+    # Even steps of a staggered grid, so that rows stay in line.
+    pitch = np.ceil((np.array([left + right, top + bottom]) + _GAP) / tiles.tile_size / 2).astype(int) * 2
+    snug = (
+        tiles._grid.is_square and not tiles._table.all_loose and max(left + right, top + bottom) <= min(tiles.tile_size)
+    )
+    rows, columns = np.divmod(np.arange(len(cells)), max(math.ceil(math.sqrt(len(cells))), 1))
+    steps = np.column_stack([columns, rows]) * (1 if snug else pitch * (1 if tiles._grid.is_square else 2))
+    layer = mf.TileMapLayer(tiles)
+    layer.set_cells(np.column_stack(tiles._grid.from_screen_steps(*steps.T)), cells or mf.EMPTY)
+    return mf.Scene("", [layer])
+
+
+def _extent(world: mf.World) -> tuple[float, ...]:
+    """The whole pixels around what the world's own canvas draws."""
+    store, boxes = world._store, list[Any]()
+    own: list[tuple[int, Bounds]] = []
+    for entity, layer in world.objects(mf.TileMapLayer):
+        if (used := layer.get_used_rect())[2]:
+            box = layer._grid.bounds(as_range(used)).padded(-layer._grid.size / 2)
+            own.append((entity, box.grown(*layer.tile_set._table.reach)))
+    for entity, figure in (*world.objects(mf.Drawing), *world.objects(mf.Text)):
+        own += [(entity, drawn)] if (drawn := figure._pick_bounds()) else []
+    for kind in (mf.Sprite, mf.AnimatedSprite):
+        for entities, sprites in world.query(mf.Entity, kind, readonly=kind):
+            rects = zip(entities.tolist(), sprites.get_rect().tolist(), strict=True)
+            own += [(entity, Bounds(x, y, x + width, y + height)) for entity, (x, y, width, height) in rects]
+    for entity, box in own:
+        if not world.has(store.ids.live.item(lineage(store, entity)[-1]), mf.CanvasLayer):
+            placed: Affine = global_transform(store, entity)
+            boxes.append(placed.bounds(box))
+    corners = np.round(boxes or [(0, 0, 1, 1)], 6)
+    low, high = np.floor(corners[:, :2].min(axis=0)), np.ceil(corners[:, 2:].max(axis=0))
+    return *low.tolist(), *np.maximum(high - low, 1).tolist()

@@ -1,0 +1,143 @@
+"""An LDtk project as a scene: a node for each world, level, layer and entity."""
+
+from pathlib import Path
+
+import numpy as np
+
+from mainframe_ecs.components.arrays import Array
+from mainframe_ecs.components.canvas.drawing import Drawing
+from mainframe_ecs.components.canvas.item import CanvasItem
+from mainframe_ecs.components.canvas.parallax import Parallax
+from mainframe_ecs.components.map_object import MapObject
+from mainframe_ecs.components.texture import Wrap
+from mainframe_ecs.components.tiles.layer import TileMapLayer
+from mainframe_ecs.components.transform import Position, Scale
+from mainframe_ecs.formats.document import Node
+from mainframe_ecs.formats.ldtk.entities import EntityReader
+from mainframe_ecs.formats.ldtk.tile_layers import int_grid_cells, read_tiles
+from mainframe_ecs.formats.ldtk.tile_sets import Definitions
+from mainframe_ecs.formats.reading import Reading, extent_of, linked_file
+from mainframe_ecs.scenes.scene import Origin, Scene
+
+LEVEL_GAP = 32  # pixels between the levels of a linear layout, which have no places of their own
+_LINEAR = {"LinearHorizontal": 0, "LinearVertical": 1}
+
+
+def read_project(project: Node, reading: Reading) -> Scene:
+    reader, name = _LevelReader(project, reading), project.path.stem
+    worlds = [reader.world(each, each["identifier"].string()) for each in project["worlds"].items()]
+    if not worlds:
+        return reader.world(project, name)
+    for hidden in worlds[1:]:  # they all lie in the same place
+        hidden.get(CanvasItem).visible = False
+    return Scene(name, [CanvasItem(), MapObject(form="map", rect=worlds[0].get(MapObject).rect)], worlds)
+
+
+def read_level(level: Node, reading: Reading) -> Scene:
+    """A level file alone, at the origin. Its project lies beside its folder, under the same name."""
+    folder = Path(level.path.absolute().resolve().parent)
+    project = Node.of_json(linked_file(level["its project"].holding(f"../{folder.name}.ldtk"), [folder]))
+    return _LevelReader(project, reading).level(level, (0, 0))
+
+
+class _LevelReader:
+    def __init__(self, project: Node, reading: Reading) -> None:
+        self._project, self._reading = project, reading
+        self._definitions = Definitions(project, reading)
+        self._entities = EntityReader(self._definitions)
+
+    def world(self, world: Node, name: str) -> Scene:
+        axis, levels, along = _LINEAR.get(world["worldLayout"].string("")), [], 0.0
+        for listed in sorted(world["levels"].items(), key=lambda each: each["worldDepth"].signed(0)):
+            place = [listed["worldX"].number(0), listed["worldY"].number(0)] if axis is None else [0.0, 0.0]
+            if axis is not None:
+                place[axis], along = along, along + listed[("pxWid", "pxHei")[axis]].number() + LEVEL_GAP
+            is_external = listed["externalRelPath"] and not listed["layerInstances"]
+            levels.append(
+                self.level(Node.of_json(linked_file(listed["externalRelPath"])) if is_external else listed, place)
+            )
+        return Scene(name, [CanvasItem(), MapObject(form="map", rect=extent_of(levels))], levels)
+
+    def level(self, level: Node, place: list[float] | tuple[float, float]) -> Scene:
+        self._reading.spend("nodes", 1, level)
+        rect = 0.0, 0.0, float(level["pxWid"].integer()), float(level["pxHei"].integer())
+        with level.blamed():
+            about = MapObject("", self._entities.fields(level), form="map", rect=rect, id=level["iid"].string(""))
+            layers = [self._layer(each, rect) for each in reversed(level["layerInstances"].items())]
+            children = [self._background(level, rect), *layers]
+        return Scene(
+            level["identifier"].string(),
+            [Position(place), CanvasItem(), about],
+            children,
+            _origin=Origin(reverses=True),
+        )
+
+    def _background(self, level: Node, rect: tuple[float, ...]) -> Scene:
+        drawing, placed = Drawing(), level["__bgPos"]
+        drawing.rect(rect, level["__bgColor"].color("#00000000"))
+        if level["bgRelPath"] and placed:
+            link = level["bgRelPath"]
+            texture = self._reading.texture(link, linked_file(link, [self._project.path.absolute().parent]))
+            (x, y, width, height), scale = placed["cropRect"].numbers(4), placed["scale"].numbers(2)
+            width, height = min(width, texture.size[0] - x), min(height, texture.size[1] - y)
+            if level["bgPos"].value == "Repeat":
+                pivot = level["bgPivotX"].number(0.5), level["bgPivotY"].number(0.5)
+                x, y = ((own - whole) * share for own, whole, share in zip(texture.size, rect[2:], pivot, strict=True))
+                drawing.texture(texture._with_wrap(Wrap.REPEAT), rect, region=(x, y, *rect[2:]))
+            else:
+                shown = *placed["topLeftPx"].numbers(2), width * scale[0], height * scale[1]
+                drawing.texture(texture, shown, region=(x, y, width, height))
+        return Scene("Backdrop", [drawing])
+
+    def _layer(self, layer: Node, rect: tuple[float, ...]) -> Scene:
+        self._reading.spend("nodes", 1, layer)
+        definition, kind = self._definitions.get("layers", layer["layerDefUid"]), layer["__type"].string()
+        look = CanvasItem(visible=layer["visible"].flag(True), modulate=(1, 1, 1, layer["__opacity"].number(1)))
+        offset = layer["__pxTotalOffsetX"].number(0), layer["__pxTotalOffsetY"].number(0)
+        components = [Position(offset), look, MapObject(form="layer", id=layer["iid"].string(""))]
+        scene = Scene(layer["__identifier"].string(), components, _origin=Origin(cells=0))
+        pace = 1 - definition["parallaxFactorX"].number(0), 1 - definition["parallaxFactorY"].number(0)
+        if pace != (1, 1):
+            scales = definition["parallaxScaling"].flag(True)
+            components += [Parallax(pace, (0, 0) if scales else (rect[2] / 2, rect[3] / 2))]
+            components += [Scale(max(pace[0], 0.01))] * scales
+        uid, listed = (
+            layer["__tilesetDefUid"] | definition["tilesetDefUid"],
+            layer["gridTiles" if kind == "Tiles" else "autoLayerTiles"],
+        )
+        with layer.blamed():
+            if (
+                uid
+                and listed.sequence()
+                and (atlas := self._definitions.atlas(uid, layer["__gridSize"].integer(low=1)))
+            ):
+                (first, *stacked), scene._origin.cells = read_tiles(listed, atlas, self._reading)
+                components.append(first)
+                scene.children = [
+                    Scene(f"Stack {n}", [each], _origin=Origin(inner=True)) for n, each in enumerate(stacked, 2)
+                ]
+            if kind == "IntGrid":
+                values = [self._values(layer, definition), CanvasItem(visible=not uid)]
+                scene.children.append(Scene("Values", values, _origin=Origin(inner=True)))
+            scene.children += [self._entities.read(each) for each in layer["entityInstances"].items()]
+        return scene
+
+    def _values(self, layer: Node, definition: Node) -> TileMapLayer:
+        width, height = layer["__cWid"].integer(), layer["__cHei"].integer()
+        self._reading.spend("cells", (width + 15) * (height + 15), layer)
+        values = layer["intGridCsv"].unsigned() if layer["intGridCsv"] else _old_values(layer, width * height)
+        if len(values) != width * height or values.max(initial=0) > 0xFFFF:
+            raise layer["intGridCsv"].error(
+                f"it should hold {width} by {height} values up to 65535; save it again from LDtk"
+            )
+        cells = TileMapLayer(self._definitions.value_tiles(definition, np.unique(values[values > 0]).tolist()))
+        cells.set_block((0, 0), int_grid_cells(values).reshape(height, width))
+        return cells
+
+
+def _old_values(layer: Node, count: int) -> Array:
+    """Before LDtk 0.8, values were listed by cell, and counted from 0."""
+    values = np.zeros(count, np.uint32)
+    for each in layer["intGrid"].items():
+        values[each["coordId"].integer(high=count - 1)] = each["v"].integer(high=0xFFFE) + 1
+    return values

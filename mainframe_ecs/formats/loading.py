@@ -1,0 +1,96 @@
+"""`load`: from a file's name to its reader."""
+
+import os
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from mainframe_ecs.components import checks
+from mainframe_ecs.components.errors import FormatError
+from mainframe_ecs.components.texture import Texture
+from mainframe_ecs.scenes.scene import Scene
+
+if TYPE_CHECKING:
+    from mainframe_ecs.formats.document import Node
+    from mainframe_ecs.formats.reading import Reading
+
+_DOCUMENTS = (".mscene", ".mres", ".tmx", ".tmj", ".tsx", ".tsj", ".world", ".xml", ".json", ".ldtk", ".ldtkl")
+_GODOT, _IMAGES = (".tscn", ".tres"), (".png", ".jpg", ".jpeg", ".webp", ".gif", ".bmp")
+_CURES = {
+    **dict.fromkeys((".ase", ".aseprite"), "in Aseprite, export a sprite sheet with JSON data, and give that .json"),
+    **dict.fromkeys((".scn", ".res"), "in Godot, save it as .tscn or .tres"),
+    **dict.fromkeys((".tx", ".tj"), "give a map that uses this template"),
+}
+
+
+def load(
+    path: str | os.PathLike[str],
+    *,
+    classes: Mapping[str, Any] | None = None,
+    using: Iterable[Any] | Mapping[str, Any] = (),
+) -> Any:
+    """Read a `Scene` for `world.instantiate` or, from a file that holds one alone, a resource.
+
+    `classes` gives components to a map's objects: for each class, a component class to fill from the object's
+    properties, a component, a function of its `MapObject`, or a list of those. `using` lists the plain classes
+    and the functions that a saved scene may name.
+    """
+    from mainframe_ecs.formats.classes import apply_classes
+    from mainframe_ecs.formats.reading import Reading
+
+    path, reading = Path(path), Reading()
+    if not path.is_file():
+        raise FileNotFoundError(f"there is no file at {path}; check the path, which starts from {Path.cwd()}")
+    if classes is not None and not isinstance(classes, Mapping):
+        raise TypeError(f"classes is {checks.show(classes)}; give a dict such as {{'Chest': Chest}}")
+    loaded = _read(path, reading, using)
+    if classes and isinstance(loaded, Scene):
+        apply_classes(loaded, classes, path)
+    reading.omissions.report(f"{path} has things that were skipped")
+    return loaded
+
+
+def _read(path: Path, reading: "Reading", using: Any) -> Any:
+    suffix = path.suffix.lower()
+    if suffix in _IMAGES:
+        return Texture.load(path)
+    if suffix in _GODOT:
+        from mainframe_ecs.formats.godot.scenes import read_godot
+
+        return read_godot(path, reading)
+    if suffix not in _DOCUMENTS:
+        cure = _CURES.get(suffix) or f"give one of {', '.join(_DOCUMENTS + _GODOT)}, or an image"
+        raise FormatError(f"{path} is of a kind that cannot be loaded; {cure}")
+    from mainframe_ecs.formats.tiled.documents import open_document
+
+    root = open_document(path)
+    with root.blamed():
+        return _read_document(root, suffix, reading, using)
+
+
+def _read_document(root: "Node", suffix: str, reading: "Reading", using: Any) -> Any:
+    """By what it holds, since several editors write .json."""
+    keys, kind = root.mapping().keys(), root["type"].value
+    if suffix in (".mscene", ".mres") or keys >= {"format", "resources"}:
+        from mainframe_ecs.formats.native.definitions import Definitions
+        from mainframe_ecs.formats.native.reader import read_native
+
+        return read_native(root, reading, Definitions(using))
+    if suffix in (".ldtk", ".ldtkl") or keys & {"defs", "layerInstances"}:
+        from mainframe_ecs.formats.ldtk import levels
+
+        is_level = suffix == ".ldtkl" or "layerInstances" in keys
+        return levels.read_level(root, reading) if is_level else levels.read_project(root, reading)
+    if "frames" in keys:
+        from mainframe_ecs.formats.aseprite import read_sheet
+
+        return read_sheet(root, reading)
+    from mainframe_ecs.formats.tiled import maps, worlds
+
+    if kind == "world" or (kind is None and keys & {"maps", "patterns"}):
+        return worlds.read_world(root, reading)
+    if kind == "map" or (kind is None and "layers" in keys):
+        return maps.read_map(root, maps.Shared(reading))
+    if kind == "tileset" or (kind is None and "tilewidth" in keys):
+        return maps.read_tile_set(root, reading)
+    raise root.error("it is no map, tile set, level, sprite sheet or scene; give a file that an editor saved")

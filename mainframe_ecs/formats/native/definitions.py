@@ -1,0 +1,78 @@
+"""A game's classes and functions, by the names that a file gives. Nothing is ever imported."""
+
+import dataclasses
+import sys
+from collections.abc import Collection, Iterable, Mapping
+from enum import Enum
+from functools import cached_property
+from typing import Any
+
+from mainframe_ecs.components import checks
+from mainframe_ecs.components.map_object import MapObject
+from mainframe_ecs.components.storage.component import Component
+from mainframe_ecs.components.tiles.cell import Cell
+from mainframe_ecs.scenes.copying import is_data_class, is_engine_class
+
+_ENGINE_PREFIX = "mf."
+
+
+def name_of(thing: Any) -> str:
+    name = getattr(thing, "__name__", type(thing).__name__)
+    return _ENGINE_PREFIX + name if isinstance(thing, type) and is_engine_class(thing) else name
+
+
+def home_of(kind: type) -> str:
+    return f"{kind.__module__}.{kind.__qualname__}"
+
+
+def is_named_tuple(kind: type) -> bool:
+    return issubclass(kind, tuple) and hasattr(kind, "_make") and (kind is Cell or not is_engine_class(kind))
+
+
+class Definitions:
+    """What `using` lists comes first. Components, dataclasses, named tuples and enums are found without it."""
+
+    def __init__(self, using: Iterable[Any] | Mapping[str, Any]) -> None:
+        listed = [using] if callable(using) else using
+        self._given = dict(listed) if isinstance(listed, Mapping) else {name_of(each): each for each in listed}
+        for each in self._given.values():
+            if not callable(each):
+                raise TypeError(f"using holds {checks.show(each)}; give classes and functions")
+
+    def function(self, name: str) -> Any:
+        return self._given.get(name)
+
+    def kind(self, name: str, home: object, fields: Collection[str]) -> Any:
+        """Of several with one name: the one from `home`, or else the one with most of `fields`, or else the latest."""
+        if isinstance(given := self._given.get(name), type):
+            return given
+
+        def fit(kind: type) -> tuple[bool, int]:
+            own = getattr(kind, "_fields", None) or getattr(kind, "__dataclass_fields__", None) or vars(kind)
+            return home_of(kind) == home, sum(each in own for each in fields)
+
+        return max(reversed(self._defined.get(name, [])), key=fit, default=None)
+
+    @cached_property
+    def _defined(self) -> dict[str, list[type]]:
+        found: dict[str, list[type]] = {}
+        kinds, seen = list[type]([object]), set[int]()
+        for kind in kinds:
+            below: list[type] = type.__subclasses__(kind)
+            kinds += [each for each in below if id(each) not in seen]
+            seen.update(map(id, below))
+            if _is_plain_data(kind):
+                found.setdefault(name_of(kind), []).append(kind)
+        return found
+
+
+def _is_plain_data(kind: type) -> bool:
+    module = kind.__module__
+    if not isinstance(module, str) or (module.partition(".")[0] in sys.stdlib_module_names and module != "__main__"):
+        return False
+    if issubclass(kind, Component):
+        return vars(kind).get("_kind") is kind and not is_engine_class(kind)
+    if is_engine_class(kind):
+        return kind in (MapObject, Cell) or issubclass(kind, Enum)
+    is_record = dataclasses.is_dataclass(kind) and is_data_class(kind) and not hasattr(kind, "__del__")
+    return is_record or issubclass(kind, Enum) or is_named_tuple(kind)

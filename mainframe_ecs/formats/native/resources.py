@@ -1,0 +1,142 @@
+"""The engine's resources, each with its type in a file and a way out and in."""
+
+import base64
+from collections.abc import Callable
+from functools import partial
+from typing import Any, NamedTuple
+
+from mainframe_ecs.components.canvas.font import Font
+from mainframe_ecs.components.canvas.material import Material
+from mainframe_ecs.components.images import decode_image, encode_png
+from mainframe_ecs.components.physics.shapes import Box, Capsule, Circle, Polygon, Segment
+from mainframe_ecs.components.sprites.sprite_frames import Loop, SpriteAnimation, SpriteFrame, SpriteFrames
+from mainframe_ecs.components.texture import Texture, blank
+from mainframe_ecs.components.tiles.tile_set import TileSet
+from mainframe_ecs.formats.files import link_to
+from mainframe_ecs.formats.native.layout import OneLine
+from mainframe_ecs.formats.native.props import Props, changed, defaults_of, present, spelt
+from mainframe_ecs.formats.native.tile_sets import read_tile_set, write_tile_set
+from mainframe_ecs.formats.native.values_in import ResourceReader, ValueReader
+from mainframe_ecs.formats.native.values_out import ResourceWriter, ValueWriter, uid_for, unknown_of
+
+TEXTURE_OPTIONS = defaults_of(Texture, "pixels")
+ENVELOPE = ""  # among a resource's unknown properties, those of its file
+_MATERIAL = defaults_of(Material, "uniforms")
+
+
+class Codec(NamedTuple):
+    name: str
+    write: Callable[[Any, ValueWriter], dict[str, Any]]
+    read: ResourceReader
+
+
+def _texture_options(texture: Texture) -> dict[str, Any]:
+    options = {"mipmaps": texture.mipmaps, "wrap": texture.wrap, "fix_alpha_border": texture._fixes_alpha_border}
+    return changed(options, TEXTURE_OPTIONS)
+
+
+def _write_texture(texture: Texture, out: ValueWriter) -> dict[str, Any]:
+    kept = unknown_of(texture)  # the same pixels may compress to other bytes with another zlib
+    if "png" not in kept:
+        kept["png"] = base64.b64encode(encode_png(texture.pixels)).decode()
+    return _texture_options(texture) | {"Png": kept["png"]}
+
+
+def _read_texture(props: Props, file: ValueReader) -> Texture:
+    texture = Texture(decode_image(props["Png"].base64(), "its Png"), **props.settings(TEXTURE_OPTIONS))
+    file.reading.spend("pixels", texture.size[0] * texture.size[1], props.node)
+    unknown_of(texture)["png"] = props["Png"].value
+    return texture
+
+
+def _write_font(font: Font, out: ValueWriter) -> dict[str, Any]:
+    return {} if font._is_default else {"Data": base64.b64encode(font._data).decode()}
+
+
+def _read_font(props: Props, file: ValueReader) -> Font:
+    return Font._from_bytes(props["Data"].base64()) if props["Data"] else Font()
+
+
+def _write_material(material: Material, out: ValueWriter) -> dict[str, Any]:
+    uniforms = {name: spelt(material.uniforms._row(name).squeeze()) for name in material.uniforms}
+    return changed(material, _MATERIAL) | present(Uniforms=uniforms)
+
+
+def _read_material(props: Props, file: ValueReader) -> Material:
+    return Material(**props.settings(_MATERIAL), uniforms=props["Uniforms"].mapping())
+
+
+def _write_animation(animation: SpriteAnimation, out: ValueWriter) -> OneLine:
+    textures = {each: at for at, each in enumerate(dict.fromkeys(frame.texture for frame in animation.frames))}
+    frames = [
+        spelt([textures[each.texture], *(each.region or ()), each.duration, *each.margins * any(each.margins)])
+        for each in animation.frames
+    ]
+    pace = {"loop": animation.loop is not Loop.NONE, "ping_pong": animation.loop is Loop.PING_PONG}
+    props = changed(animation, {"name": "default", "speed": 5}) | changed(pace, {"loop": True, "ping_pong": False})
+    return out.part(
+        "SpriteAnimation", props | present(Textures=list(map(out.value, textures)), Frames=frames), animation
+    )
+
+
+def _write_frames(frames: SpriteFrames, out: ValueWriter) -> dict[str, Any]:
+    return present(Animations=[_write_animation(each, out) for each in frames.animations])
+
+
+def _read_frames(props: Props, file: ValueReader) -> SpriteFrames:
+    frames = SpriteFrames()
+    for kind, own in (file.part(each, "SpriteAnimation") for each in props["Animations"].items()):
+        textures = dict(
+            enumerate(file.resource(each, Texture) if each else blank() for each in own["Textures"].items())
+        )
+        loop = Loop.PING_PONG if own["PingPong"].flag() else Loop.FORWARD
+        loop = loop if own["Loop"].flag(True) else Loop.NONE
+        with own.node.blamed():
+            animation = frames.add_animation(own["Name"].string("default"), speed=own["Speed"].number(5), loop=loop)
+        cels = []
+        for row in own["Frames"].items():
+            _, x, y, width, height, duration, *margins = row.numbers(10 if len(row.sequence()) == 10 else 6)
+            with row.blamed():
+                texture = row.items()[0].choice(textures)
+                cels.append(SpriteFrame(texture, (x, y, width, height), duration, margins=margins or (0, 0, 0, 0)))  # type: ignore[arg-type]
+        animation.frames = cels
+        file.keep(own, kind, animation)
+    return frames
+
+
+def _shape(name: str, kind: type) -> Codec:
+    defaults = defaults_of(kind)
+    return Codec(
+        name, lambda shape, out: changed(shape, defaults), lambda props, file: kind(**props.settings(defaults))
+    )
+
+
+CODECS: dict[type, Codec] = {
+    Texture: Codec("Texture2D", _write_texture, _read_texture),
+    Font: Codec("Font", _write_font, _read_font),
+    Material: Codec("Material", _write_material, _read_material),
+    SpriteFrames: Codec("SpriteFrames", _write_frames, _read_frames),
+    TileSet: Codec("TileSet", write_tile_set, read_tile_set),
+    Box: _shape("BoxShape2D", Box),
+    Circle: _shape("CircleShape2D", Circle),
+    Capsule: _shape("CapsuleShape2D", Capsule),
+    Polygon: _shape("PolygonShape2D", Polygon),
+    Segment: _shape("SegmentShape2D", Segment),
+}
+
+
+def uid_of(resource: object) -> str:
+    return str(unknown_of(resource).get(ENVELOPE, {}).get("uid") or uid_for("res", CODECS[type(resource)].name))
+
+
+def _entry(codec: Codec, resource: Any, out: ValueWriter) -> dict[str, Any]:
+    if not (getattr(resource, "_matches_file", False) and resource.path.is_file()):
+        return out.entry(codec.name, codec.write(resource, out), resource)
+    is_texture = isinstance(resource, Texture)
+    uid = uid_for("tex", resource.path.name) if is_texture else uid_of(resource)
+    link = OneLine(ref=unknown_of(resource).get("ref") or uid, path=link_to(resource.path, out.folder))
+    return OneLine(link | present(props=_texture_options(resource) if is_texture else {}))
+
+
+WRITERS: dict[type, ResourceWriter] = {kind: partial(_entry, codec) for kind, codec in CODECS.items()}
+READERS = {codec.name: codec.read for codec in CODECS.values()}

@@ -1,0 +1,66 @@
+"""`save`: from a thing and a file's name to its writer."""
+
+import os
+from pathlib import Path
+
+from mainframe_ecs.components import checks
+from mainframe_ecs.components.canvas.material import Material
+from mainframe_ecs.components.images import encode_png
+from mainframe_ecs.components.resource import Resource
+from mainframe_ecs.components.sprites.sprite_frames import SpriteFrames
+from mainframe_ecs.components.texture import Texture
+from mainframe_ecs.components.tiles.layer import TileMapLayer
+from mainframe_ecs.components.tiles.tile_set import TileSet
+from mainframe_ecs.scenes.scene import Scene
+from mainframe_ecs.world import World
+
+Savable = World | Scene | TileMapLayer | TileSet | SpriteFrames | Material | Texture
+_SUFFIXES: dict[type, tuple[str, ...]] = {
+    **dict.fromkeys((World, Scene, TileMapLayer), (".mscene", ".tmx")),
+    **dict.fromkeys((TileSet, SpriteFrames, Material), (".mres",)),
+    Texture: (".png",),
+}
+
+
+def save(thing: Savable, path: str | os.PathLike[str]) -> None:
+    """Write a world, a scene or a layer as .mscene or .tmx, a resource as .mres, or a texture as .png.
+
+    A failure leaves the file as it was. Scenes that are saved later refer to a resource by its file.
+    """
+    from mainframe_ecs.formats.files import check_folder, write_atomically
+    from mainframe_ecs.formats.native.writer import resource_bytes, scene_bytes
+    from mainframe_ecs.formats.reading import Omissions
+
+    suffixes = next((each for kind, each in _SUFFIXES.items() if isinstance(thing, kind)), None)
+    if suffixes is None:
+        raise TypeError(
+            f"{checks.show(thing)} cannot be saved; give a world, a scene, a layer or a resource, and then the path"
+        )
+    path, omissions = Path(path), Omissions()
+    if path.suffix.lower() not in suffixes:
+        raise ValueError(
+            f"the path is {path}; for a {type(thing).__name__}, give a name that ends in {' or '.join(suffixes)}"
+        )
+    check_folder(path)
+    if isinstance(thing, Texture):
+        files = {path: encode_png(thing.pixels)}
+    elif not isinstance(thing, World | Scene | TileMapLayer):
+        files = {path: resource_bytes(thing, path)}
+    elif path.suffix.lower() == ".tmx":
+        from mainframe_ecs.formats.tiled.export import map_files
+
+        files = map_files(_as_scene(thing), path, omissions)
+    else:
+        files = {path: scene_bytes(_as_scene(thing), path, omissions)}
+    for target, data in files.items():
+        write_atomically(target, data)
+    if isinstance(thing, Resource):
+        thing._filed(path)
+    omissions.report(f"{path} was saved without")
+
+
+def _as_scene(thing: World | Scene | TileMapLayer) -> Scene:
+    if not isinstance(thing, TileMapLayer):
+        return thing.pack() if isinstance(thing, World) else thing
+    home = thing._live_home()
+    return Scene((home and home[0].tree.names.get(home[0].ids.index(home[1]))) or "Layer", [thing])

@@ -1,0 +1,81 @@
+"""Tiled's files. XML is brought into the shape of its JSON, so that one reader serves for both."""
+
+import re
+from pathlib import Path
+from typing import Any
+from xml.etree.ElementTree import Element, ParseError
+
+from mainframe_ecs.components.errors import FormatError
+from mainframe_ecs.formats.document import MAX_NESTING, Node
+from mainframe_ecs.formats.files import decoded, read_bytes
+
+_LAYERS = {"layer": "tilelayer", "objectgroup": "objectgroup", "imagelayer": "imagelayer", "group": "group"}
+_LISTS = {
+    **{"object": "objects", "tile": "tiles", "wangtile": "wangtiles", "wangcolor": "colors"},
+    **{"wangcornercolor": "cornercolors", "wangedgecolor": "edgecolors"},
+}
+_WRAPPED_LISTS = {
+    "properties": "properties",
+    "animation": "animation",
+    "wangsets": "wangsets",
+    "terraintypes": "terrains",
+}
+
+
+def open_document(path: Path, kind: str | None = None) -> Node:
+    """A file that must hold a "map", a "tileset" or a "template", if `kind` says so."""
+    data = read_bytes(path)
+    declared = re.match(rb"\s*<\?xml[^>]{0,99}encoding=[\"']([\w-]+)", data)
+    text = decoded(data, path, declared[1].decode() if declared else "utf-8").lstrip()
+    root = Node(_from_xml(text, path), path) if text.startswith("<") else Node.of_json(path, text)
+    if kind and root["type"].string(kind) != kind:
+        raise root.error(f"it holds a {root['type'].value}; give a Tiled file that holds a {kind}")
+    return root
+
+
+def _from_xml(text: str, path: Path) -> dict[str, Any]:
+    from defusedxml import DefusedXmlException, ElementTree
+
+    try:
+        root = ElementTree.fromstring(text)
+        return _converted(root, 0) | {"type": root.tag}
+    except DefusedXmlException:
+        raise FormatError(f"{path} declares XML entities, which are never expanded; save it again from Tiled") from None
+    except (ParseError, ValueError) as error:
+        raise FormatError(f"{path} is not XML that can be read ({error}); save it again from Tiled") from None
+
+
+def _converted(element: Element, depth: int) -> dict[str, Any]:
+    if depth > MAX_NESTING + 8:
+        raise ValueError(f"a <{element.tag}> is nested over {MAX_NESTING} deep")
+    found: dict[str, Any] = dict(element.attrib)
+    lists: dict[str, list[Any]] = {}
+    for child in element:
+        tag = child.tag
+        if tag == "data":
+            found |= child.attrib | {"data": _cells(child)}
+            lists["chunks"] = [each.attrib | {"data": _cells(each)} for each in child.iterfind("chunk")]
+        elif tag == "image":
+            found |= {"image": child.get("source"), "transparentcolor": child.get("trans")}
+            found["imagedata"] = child.findtext("data")
+        elif tag in _WRAPPED_LISTS:
+            lists[_WRAPPED_LISTS[tag]] = [_converted(each, depth + 1) for each in child]
+        elif tag in ("polygon", "polyline"):
+            found[tag] = [dict(zip("xy", pair.split(","), strict=False)) for pair in child.get("points", "").split()]
+        elif tag in ("ellipse", "point"):
+            found[tag] = True
+        elif element.tag == "template" or (element.tag == "tile" and tag == "objectgroup"):
+            found[tag] = _converted(child, depth + 1)
+        elif tag in _LAYERS:
+            lists.setdefault("layers", []).append(_converted(child, depth + 1) | {"type": _LAYERS[tag]})
+        elif tag in _LISTS or tag == "tileset":
+            lists.setdefault(_LISTS.get(tag, "tilesets"), []).append(_converted(child, depth + 1))
+        else:
+            found[tag] = child.attrib | {"text": child.text or ""}
+    if element.tag == "property" and "value" not in found and not lists:
+        found["value"] = element.text
+    return found | lists
+
+
+def _cells(data: Element) -> str | list[Any]:
+    return [each.get("gid", 0) for each in data.iterfind("tile")] or data.text or ""

@@ -1,0 +1,285 @@
+"""Tile sets for a TMX file. A tile that Tiled cannot draw as we do is drawn into a picture of its own."""
+
+import hashlib
+import math
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any, NamedTuple
+from xml.etree.ElementTree import Element, SubElement
+
+import numpy as np
+
+from mainframe_ecs.components.affine import Affine
+from mainframe_ecs.components.arrays import Array, as_complex
+from mainframe_ecs.components.images import MAX_PIXELS, encode_png
+from mainframe_ecs.components.storage.fields import Entity
+from mainframe_ecs.components.texture import Cutout, Texture
+from mainframe_ecs.components.tiles.cell import ORIENTATION_SHIFT, TRANSPOSE, from_bits, oriented
+from mainframe_ecs.components.tiles.sources import AtlasSource, TileSource
+from mainframe_ecs.components.tiles.tile_data import TileData
+from mainframe_ecs.components.tiles.tile_set import TileSet
+from mainframe_ecs.components.tiles.tile_table import PICTURE
+from mainframe_ecs.formats.files import link_to
+from mainframe_ecs.formats.gids import with_gid_flags
+from mainframe_ecs.formats.native.props import spelt
+from mainframe_ecs.formats.reading import Omissions
+from mainframe_ecs.formats.tiled.terrains import MODES, wang_bits
+from mainframe_ecs.formats.tiled.tile_sets import CLASS
+
+WHITE = 0xFFFF_FFFF
+BAKED = 1 << 27  # a baked tile's number, until the others have theirs
+_LOOKS = ("texture_origin", "modulate", "flip_h", "flip_v", "transpose", "rotation")
+
+
+class _Baked(NamedTuple):
+    data: TileData
+    orientation: int
+    frames: list[Array]
+    corner: complex  # of the pictures, from the cell's top-left
+
+
+def add(parent: Element, tag: str, **attributes: Any) -> Element:
+    """Attributes that are None are left out."""
+    given = {name: int(value) if isinstance(value, bool) else spelt(value) for name, value in attributes.items()}
+    return SubElement(parent, tag, {name.rstrip("_"): str(value) for name, value in given.items() if value is not None})
+
+
+def color_text(color: Any) -> str:
+    return "#" + bytes(round(min(max(color[channel], 0), 1) * 255) for channel in (3, 0, 1, 2)).hex()
+
+
+def points_text(points: Array) -> str:
+    return " ".join(f"{spelt(round(point.real, 6))},{spelt(round(point.imag, 6))}" for point in points.tolist())
+
+
+def add_properties(parent: Element, values: Mapping[str, Any], folder: Path, ids: Mapping[int, int]) -> None:
+    group = add(parent, "properties") if values else parent
+    for name, value in values.items():
+        kind = {bool: "bool", int: "int", float: "float", Entity: "object", dict: "class"}.get(type(value))
+        if isinstance(value, Path):
+            kind, value = "file", link_to(value, folder)
+        elif isinstance(value, tuple) and len(value) == 4:
+            kind, value = "color", color_text(value)
+        text = ids.get(value, 0) if kind == "object" else str(value).lower() if kind == "bool" else value
+        each = add(
+            group, "property", name=name, type=kind, value=None if kind == "class" or text is None else str(text)
+        )
+        if kind == "class":
+            add_properties(each, value, folder, ids)
+
+
+class TileWriter:
+    """`images` are the files to write beside the map."""
+
+    def __init__(self, path: Path, omissions: Omissions, *, hexagonal: bool) -> None:
+        self._path, self._omissions, self._hexagonal = path, omissions, hexagonal
+        self.root = Element("tilesets")
+        self.images: dict[Path, bytes] = {}
+        self._next_gid = 1
+        self._gids: dict[TileSource, dict[tuple[int, int], int]] = {}
+        self._cutouts: dict[Cutout, int] = {}
+        self._baked: list[_Baked] = []
+        self._known: dict[tuple[TileSet, int, int], int] = {}
+        self._numbers: list[int] = []
+
+    def cell_gid(self, tiles: TileSet, bits: int, color: int) -> int:
+        if (tiles, bits, color) not in self._known:
+            self._known[tiles, bits, color] = self._gid(tiles, bits, color)
+        return self._known[tiles, bits, color]
+
+    def picture_gid(self, cutout: Cutout) -> int:
+        """For an object. It stands on the object's position, with no offset."""
+        if cutout not in self._cutouts:
+            x, y, width, height = map(round, cutout.region)
+            whole = (x, y, width, height) == (0, 0, *cutout.texture.size)
+            rows, columns = np.ogrid[y : y + max(height, 1), x : x + max(width, 1)]
+            pixels = cutout.texture.pixels[rows % cutout.texture.size[1], columns % cutout.texture.size[0]]
+            element, self._cutouts[cutout] = self._tile_set(pixels.shape[1::-1], 1, 0j)
+            self.add_image(add(element, "tile", id=0), cutout.texture if whole else Texture(pixels))
+        return self._cutouts[cutout]
+
+    def add_image(self, parent: Element, texture: Texture) -> None:
+        path = texture.path
+        if not (path and path.is_file() and path.suffix.lower() in (".png", ".jpg", ".jpeg", ".bmp", ".gif")):
+            # Named for its pixels, so that it never replaces a picture that an older save needs.
+            digest = hashlib.sha256(texture.pixels.tobytes() + repr(texture.size).encode()).hexdigest()[:10]
+            path = self._path.with_name(f"{self._path.stem}-{digest}.png")
+            self.images[path] = encode_png(texture.pixels)
+        add(parent, "image", source=link_to(path, self._path.parent), width=texture.size[0], height=texture.size[1])
+
+    def final_gids(self, gids: Array) -> Array:
+        """After `finish`."""
+        baked = gids & BAKED != 0
+        gids[baked] = np.array(self._numbers, np.uint32)[gids[baked] ^ BAKED]
+        return gids
+
+    def finish(self, cell: complex) -> None:
+        if not self._baked:
+            return
+        corners = np.array([each.corner for each in self._baked])
+        ends = corners + [complex(*each.frames[0].shape[1::-1]) for each in self._baked]
+        low = complex(corners.real.min(), corners.imag.min())
+        width, height = int(ends.real.max() - low.real), int(ends.imag.max() - low.imag)
+        count = sum(len(each.frames) for each in self._baked)
+        columns = math.ceil(math.sqrt(count))
+        if columns**2 * width * height > MAX_PIXELS // 2:
+            raise ValueError(f"{count} tiles of {width} by {height} need pictures of their own; tint fewer cells")
+        sheet, number = np.zeros((-(-count // columns) * height, columns * width, 4), np.uint8), 0
+        element, first = self._tile_set(
+            (width, height), sheet.size // 4 // width // height, low + 1j * (height - cell.imag)
+        )
+        for data, orientation, frames, corner in self._baked:
+            self._numbers.append(first + number)
+            self._describe(element, number, data, range(number, number + len(frames)), -low + cell / 2, orientation)
+            for pixels in frames:
+                x, y = (
+                    number % columns * width + int((corner - low).real),
+                    number // columns * height + int((corner - low).imag),
+                )
+                sheet[y : y + pixels.shape[0], x : x + pixels.shape[1]] = pixels
+                number += 1
+        self.add_image(element, Texture(sheet))
+
+    def _gid(self, tiles: TileSet, bits: int, color: int) -> int:
+        cell = from_bits(bits)
+        if (data := tiles.get_tile_data(cell)) is None:
+            self._omissions.add("cells that name a missing tile")
+            return 0
+        source = tiles.get_source(cell.source)
+        if source not in self._gids:
+            self._gids[source] = self._add_source(tiles, source)
+        if data.z_index:
+            self._omissions.add("a tile's z_index")
+        gid, base = self._gids[source].get(cell.atlas_coords), source.get_tile_data(cell.atlas_coords)
+        if gid and color == WHITE and all(getattr(base, name) == TileData._DEFAULTS[name] for name in _LOOKS):
+            *_, width, height = source._cutout(cell.atlas_coords, (1, 1)).region
+            if data._gid_flags and cell.alternative >> 12 == _orientation(data._gid_flags, self._hexagonal):
+                return int(gid | data._gid_flags)
+            transposes = not self._hexagonal and (width == height or source.align == "bottom_left")
+            if data is base and (transposes or not cell.alternative & TRANSPOSE):
+                return int(with_gid_flags(np.array(gid), np.array(bits, np.uint64)))
+        self._baked.append(_bake(tiles, bits, color))
+        return BAKED | len(self._baked) - 1
+
+    def _tile_set(self, size: tuple[int, ...], count: int, offset: complex, **more: Any) -> tuple[Element, int]:
+        first, self._next_gid = self._next_gid, self._next_gid + count
+        sizes = {"tilewidth": size[0], "tileheight": size[1], "tilecount": count}
+        name = f"Tiles {len(self.root) + 1}"
+        element = add(self.root, "tileset", firstgid=first, name=name, **sizes, objectalignment="bottomleft", **more)
+        if offset:
+            add(element, "tileoffset", x=offset.real, y=offset.imag)
+        return element, first
+
+    def _add_source(self, tiles: TileSet, source: TileSource) -> dict[tuple[int, int], int]:
+        """Its tiles' numbers, or none if Tiled cannot cut or place them so."""
+        spans = {tile.span for tile in source._tiles.values()}
+        cutouts = {
+            at: source._cutout(at, (1, 1)) for key, tile in source._tiles.items() for at in (key, *tile.frames(key))
+        }
+        sizes, cell = {complex(*each.region[2:]) for each in cutouts.values()}, tiles._grid.size
+        if source.display_size or spans != {(1, 1)} or (len(sizes) > 1 and source.align == "center"):
+            return {}
+        size = complex(max(each.real for each in sizes), max(each.imag for each in sizes))
+        offset = _on_a_pixel(complex(*source.offset) + (cell - size).conjugate() / 2 * (source.align == "center"))
+        if isinstance(source, AtlasSource):
+            (margin, other_margin), (spacing, other_spacing) = source.grid.margins, source.grid.separation
+            if (margin, spacing) != (other_margin, other_spacing):
+                return {}
+            columns, rows = source.grid.grid_size(source.texture.size)
+            cut = {"margin": margin or None, "spacing": spacing or None, "columns": columns}
+            element, first = self._tile_set(source.grid.cell_size, columns * rows, offset, **cut)
+            self.add_image(element, source.texture)
+        else:
+            columns = max(cutouts)[0] + 1
+            element, first = self._tile_set((int(size.real), int(size.imag)), columns, offset, columns=0)
+        numbers = {(x, y): y * columns + x for x, y in sorted(cutouts, key=lambda at: at[::-1])}
+        for at, number in numbers.items():
+            tile, (texture, (x, y, width, height)) = source._tiles.get(at), cutouts[at]
+            frames, middle = (
+                [numbers[each] for each in tile.frames(at)] if tile else [],
+                complex(cell.real / 2, height - cell.imag / 2),
+            )
+            own = self._describe(element, number, tile.alternatives[0] if tile else None, frames, middle - offset)
+            if not isinstance(source, AtlasSource):
+                whole = (width, height) == texture.size
+                self.add_image(
+                    own,
+                    texture if whole else Texture(texture.pixels[int(y) : int(y + height), int(x) : int(x + width)]),
+                )
+            elif len(own) == 0 and len(own.attrib) == 1:
+                element.remove(own)
+        _add_wang_sets(element, tiles, {numbers[at]: tile.alternatives[0] for at, tile in source._tiles.items()})
+        return {at: first + number for at, number in numbers.items()}
+
+    def _describe(
+        self, parent: Element, number: int, data: TileData | None, frames: Any, middle: complex, orientation: int = 0
+    ) -> Element:
+        """`middle` is the cell's, from the picture's top-left corner."""
+        if data is None:
+            return add(parent, "tile", id=number)
+        tiles = data._tile_set
+        unset = {layer.name: layer.default for layer in tiles.custom_data_layers if not layer.default}
+        custom = {name: value for name, value in data.custom.items() if name not in unset or value}
+        probability = None if data.probability == 1 else data.probability
+        tile = add(parent, "tile", id=number, type=custom.pop(CLASS, None), probability=probability)
+        add_properties(tile, custom, self._path.parent, {})
+        shapes = add(tile, "objectgroup", draworder="index") if data.collision else tile
+        for id, polygon in enumerate(data.collision, 1):
+            points = np.array(tiles._grid.outline) if polygon.points == "full" else as_complex(np.array(polygon.points))
+            shape = add(shapes, "object", id=id, x=0, y=0)
+            add_properties(shape, {"one_way": True} if polygon.one_way else {}, self._path.parent, {})
+            add(shape, "polygon", points=points_text(oriented(points, orientation) + middle))
+        if animation := tiles.get_source(data.cell.source).get_animation(data.atlas_coords):
+            listed = add(tile, "animation")
+            for frame, length in zip(frames, animation.durations, strict=True):
+                add(listed, "frame", tileid=frame, duration=max(round(length / animation.speed * 1000), 1))
+        return tile
+
+
+def _orientation(gid_flags: int, hexagonal: bool) -> int:
+    return (gid_flags >> 31 & 1) | (gid_flags >> 30 & 1) << 1 | (gid_flags >> 29 & (not hexagonal)) << 2
+
+
+def _on_a_pixel(point: complex) -> complex:
+    """Where a picture that starts between pixels is drawn."""
+    return complex(math.ceil(round(point.real, 6) - 0.5), math.ceil(round(point.imag, 6) - 0.5))
+
+
+def _bake(tiles: TileSet, bits: int, color: int) -> _Baked:
+    table = tiles._table
+    picture = int(table.codes(np.array([bits], np.uint64))[0] & PICTURE)
+    art = table.tiles[picture // 8 - 1]
+    placed = Affine(table.across[picture], table.down[picture], table.centre[picture] + tiles._grid.size / 2)
+    reach = placed.reach(0.5 + 0.5j)
+    low, high = _on_a_pixel(placed.origin - reach), _on_a_pixel(placed.origin + reach)
+    y, x = np.ogrid[low.imag : max(high.imag, low.imag + 1), low.real : max(high.real, low.real + 1)]
+    inside = placed.inverse()(x + 1j * y + (0.5 + 1 / 128) * (1 + 1j)) + (0.5 + 0.5j)
+    covered = (np.minimum(inside.real, inside.imag) >= 0) & (np.maximum(inside.real, inside.imag) < 1)
+    tint, frames = np.array([color], np.uint32).view(np.uint8) / 255 * art.data.modulate, []
+    for texture, (left, top, width, height) in art.frames:
+        rows, columns = (
+            np.clip(inside.imag * height, 0, height - 1) + top,
+            np.clip(inside.real * width, 0, width - 1) + left,
+        )
+        seen = texture.pixels[rows.astype(int), columns.astype(int)] * covered[..., None] * tint
+        frames.append(np.clip(seen.round(), 0, 255).astype(np.uint8))
+    return _Baked(art.data, bits >> ORIENTATION_SHIFT, frames, low)
+
+
+def _add_wang_sets(element: Element, tiles: TileSet, by_number: dict[int, TileData]) -> None:
+    group = Element("wangsets")
+    for terrains in tiles.terrain_sets if len(tiles._grid.sides) == 4 else ():
+        members = {
+            n: data.terrain for n, data in by_number.items() if data.terrain and data.terrain[0] == terrains.index
+        }
+        if members:
+            kind = next(name for name, mode in MODES.items() if mode is terrains.mode)
+            wang = add(group, "wangset", name=f"Terrain set {terrains.index}", type=kind, tile=-1)
+            for at, name in enumerate(terrains.terrains):
+                add(
+                    wang, "wangcolor", name=name, color=f"#{(at + 1) * 0x9E3779 & 0xFFFFFF:06x}", tile=-1, probability=1
+                )
+            for number, terrain in members.items():
+                colors = [terrain.peering_bits.get(bit, -1) + 1 for bit in wang_bits(tiles._grid)]
+                add(wang, "wangtile", tileid=number, wangid=",".join(map(str, colors)))
+    element.extend([group] * bool(len(group)))

@@ -1,0 +1,31 @@
+"""The outlines of Tiled's objects, on a map or on a tile."""
+
+from dataclasses import replace
+
+from mainframe_ecs.components.affine import Affine
+from mainframe_ecs.components.arrays import as_pairs
+from mainframe_ecs.components.map_object import MapObject
+from mainframe_ecs.formats.document import Node
+
+FORMS = ("ellipse", "point", "polygon", "polyline", "text")
+
+
+def isometric(width: float, height: float, top_corner: float) -> Affine:
+    """To the screen from an isometric grid, whose objects are measured along it in tile heights."""
+    across = width / height / 2
+    return Affine(complex(across, 0.5), complex(-across, 0.5), complex(top_corner))
+
+
+def read_outline(node: Node, to_screen: Affine) -> MapObject:
+    form = next((each for each in FORMS if node[each].value not in (None, False)), "rectangle")
+    outline = MapObject(form=form, rect=(0.0, 0.0, abs(node["width"].number(0)), abs(node["height"].number(0))))
+    if form in ("polygon", "polyline"):
+        outline.points = tuple((each["x"].number(), each["y"].number()) for each in node[form].items())
+    if not outline.points and (to_screen.x == 1 or form not in ("rectangle", "ellipse") or not all(outline.rect[2:])):
+        return outline
+    corners = as_pairs(to_screen.turn(outline._corners()))
+    low, high = corners.min(axis=0), corners.max(axis=0)
+    (x, y), (width, height), points = low.tolist(), (high - low).tolist(), tuple(map(tuple, corners.tolist()))
+    return replace(
+        outline, form="polyline" if form == "polyline" else "polygon", rect=(x, y, width, height), points=points
+    )

@@ -1,0 +1,104 @@
+"""From a world's entities to a scene."""
+
+from typing import Any
+
+import numpy as np
+
+from mainframe_ecs.components.arrays import Array
+from mainframe_ecs.components.storage.component import Component
+from mainframe_ecs.components.storage.ids import INDEX
+from mainframe_ecs.components.storage.selection import Selection
+from mainframe_ecs.components.storage.store import Store
+from mainframe_ecs.components.storage.table import Column
+from mainframe_ecs.scenes.copying import Copier
+from mainframe_ecs.scenes.scene import Scene
+
+ROOT_NAME = "Root"
+_LEAST_BATCH = 16  # plain siblings in a row
+
+
+class Packer:
+    """`nodes` are the packed entities at the top. Ids of entities left out become 0, unless `keeps_ids`."""
+
+    def __init__(self, store: Store, entity: int | None = None, *, keeps_ids: bool = False) -> None:
+        if store.loops:
+            raise RuntimeError("a world cannot be packed inside a query loop; finish the loop first")
+        self._store, self._keeps_ids = store, keeps_ids
+        self._links = np.zeros(store.ids.end, np.int64)
+        self._columns: dict[Column, dict[str, Array]] = {}
+        self.copy = Copier(lambda entity: self._linked(np.array([entity])).item() if abs(entity) < 2**63 else 0)
+        self.nodes: list[Scene] = []
+        runs, node_at = self._runs(self._in_drawing_order(entity)), dict[int, Scene]()
+        for run in runs:
+            index = run.item(0)
+            node = node_at[index] = Scene(store.tree.names.get(index, ""), _count=len(run))
+            node._ids = store.ids.live[run] if keeps_ids else None
+            self._links[run] = node._link() - np.arange(len(run))
+            parent = node_at.get(store.tree.parent.item(index))
+            (self.nodes if parent is None else parent.children).append(node)
+        for run in runs:
+            node_at[run.item(0)].components = self._components(run)
+
+    def _in_drawing_order(self, entity: int | None) -> Array:
+        ids, tree = self._store.ids, self._store.tree
+        if entity is None:
+            indices = (ids.live[: ids.end] > 0).nonzero()[0]
+        else:
+            indices = tree.with_descendants(np.array([ids.index(entity)]))
+        return np.asarray(indices[tree.ranks()[indices].argsort()]) if len(indices) else indices
+
+    def _runs(self, indices: Array) -> list[Array]:
+        """The indices of each node: one entity, or a batch of them."""
+        store = self._store
+        if not len(indices):
+            return []
+        alone = np.zeros(store.ids.end, bool)
+        alone[[*store.tree.names, *(entity & INDEX for entity in store.objects.entities)]] = True
+        alone[store.tree.parent[indices]] = True
+        alone, tables, parents = alone[indices], store.ids.table[indices], store.tree.parent[indices]
+        starts = np.append(True, alone[1:] | alone[:-1] | (tables[1:] != tables[:-1]) | (parents[1:] != parents[:-1]))
+        run = np.cumsum(starts)
+        starts |= np.bincount(run)[run] < _LEAST_BATCH
+        return np.split(indices, starts.nonzero()[0][1:])
+
+    def _components(self, run: Array) -> list[object]:
+        store, index = self._store, run.item(0)
+        rows = store.ids.row[run] if len(run) > 1 else store.ids.row.item(index)
+        columns = store.tables[store.ids.table.item(index)].columns.values()
+        objects = store.objects.entities.get(store.ids.live.item(index), {}).values()
+        return [*(_rows_of(column.kind, self._values(column), rows) for column in columns), *map(self.copy, objects)]
+
+    def _values(self, column: Column) -> dict[str, Array]:
+        if column not in self._columns:
+            store, kind, values = self._store, column.kind, {}
+            selection = Selection.of_rows(store, column, slice(0, column.table.count))
+            for name, spec in kind._fields.items():
+                if spec.holds is not None:
+                    handles, which = np.unique(column.read(name), return_inverse=True)
+                    copies = map(self.copy, store.handles.decode(handles))
+                    values[name] = np.fromiter(copies, object, len(handles))[which]
+                elif spec.is_entity:
+                    values[name] = self._linked(column.read(name))
+                else:
+                    store.require_valid(column, name)
+                    values[name] = selection.get(name)
+            kind._packing(values)
+            self._columns[column] = values
+        return self._columns[column]
+
+    def _linked(self, entities: Array) -> Array:
+        links = self._links.take(entities & INDEX, mode="clip")
+        return np.where(self._store.ids.are_alive(entities), links, np.maximum(entities, 0) * self._keeps_ids)
+
+
+def pack(store: Store, entity: int | None) -> Scene:
+    nodes = Packer(store, entity).nodes
+    return nodes[0] if len(nodes) == 1 and nodes[0]._count == 1 else Scene(ROOT_NAME, children=nodes)
+
+
+def _rows_of(kind: type[Component], columns: dict[str, Array], rows: Array | int) -> Component:
+    values: dict[str, Any] = {}
+    for name, spec in kind._fields.items():
+        single = isinstance(rows, int) and not spec.shape
+        values[name] = spec.decoded(columns[name].item(rows)) if single else columns[name][rows]
+    return kind._holding(values)

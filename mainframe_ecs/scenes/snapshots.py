@@ -1,0 +1,106 @@
+"""A whole world as a scene: besides its entities, their ids and row order, and the clock, settings and resources."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+
+from mainframe_ecs.components.arrays import Array
+from mainframe_ecs.components.canvas.viewport import Viewport
+from mainframe_ecs.components.storage.ids import INDEX
+from mainframe_ecs.components.storage.store import Store
+from mainframe_ecs.scenes.copying import Foreign
+from mainframe_ecs.scenes.packing import ROOT_NAME, Packer
+from mainframe_ecs.scenes.scene import Scene
+from mainframe_ecs.scenes.spawning import Spawner
+from mainframe_ecs.systems.physics.space import Space
+
+# The others belong to the player's window, and stay as they are.
+VIEWPORT_SETTINGS = (
+    *("content_scale", "canvas_scale", "canvas_offset", "global_canvas_scale", "global_canvas_offset"),
+    *("texture_filter", "ambient"),
+)
+
+
+def _no_ids() -> Array:
+    return np.zeros(0, np.int64)
+
+
+@dataclass(kw_only=True)
+class WorldState:
+    tick: int
+    tick_rate: float
+    rng: Any
+    resources: dict[str, Any]  # by the names of their keys
+    keys: dict[str, type] = field(default_factory=dict)  # those that are known
+    time: float = 0.0
+    time_error: float = 0.0
+    gravity: complex = 980j
+    pixels_per_metre: float = 32.0
+    viewport: dict[str, Any] = field(default_factory=dict)
+    order: Array = field(default_factory=_no_ids)  # the ids, by table and row
+    free: Array = field(default_factory=_no_ids)  # the ids that come next
+    overlaps: Array = field(default_factory=_no_ids)  # each area beside what is in it
+
+
+def take_snapshot(store: Store, tick: int, tick_rate: float, rng: Any, resources: dict[type, Any]) -> Scene:
+    packer, space, viewport = Packer(store, keeps_ids=True), store.service(Space), store.service(Viewport)
+    keys = {kind.__name__: kind for kind in resources}
+    if len(keys) < len(resources):
+        twin = next(kind for kind in resources if keys[kind.__name__] is not kind)
+        raise ValueError(f"two resources have classes named {twin.__name__}; rename one, or leave it out with without=")
+    state = WorldState(
+        tick=tick,
+        tick_rate=tick_rate,
+        rng=rng,
+        resources={name: packer.copy(resources[kind]) for name, kind in keys.items()},
+        keys=keys,
+        time=store.time,
+        time_error=store._time_error,
+        gravity=space.gravity,
+        pixels_per_metre=space.pixels_per_metre,
+        viewport={name: getattr(viewport, name) for name in VIEWPORT_SETTINGS},
+        order=np.concatenate([_no_ids(), *(table.entities for table in store.tables)]),
+        free=store.ids.upcoming(store.ids.end - 1 - len(store.ids)),
+        overlaps=space.areas.pairs,
+    )
+    return Scene(ROOT_NAME, children=packer.nodes, _state=state)
+
+
+def restore_snapshot(store: Store, scene: Scene, resources: dict[type, Any]) -> WorldState:
+    state: WorldState | None = scene._state
+    if state is None:
+        raise ValueError(f"{scene} is no snapshot; spawn it with world.instantiate, or save world.snapshot() instead")
+    if store.loops:
+        raise RuntimeError("world.restore was called inside a query loop; finish the loop first")
+    if unknown := [each for each in state.resources.values() if isinstance(each, Foreign)]:
+        raise ValueError(f"the snapshot has the resource {unknown[0]}")
+    spawner = Spawner(scene.children)
+    entities, free = _ids_for(spawner.nodes, state.free)
+    ranks = np.zeros(len(entities) + len(free) + 1, np.int64)
+    ranks.put(state.order & INDEX, np.arange(len(state.order)), mode="clip")
+    spawner.prepare(entities, ranks[entities & INDEX])
+    restored = {name: spawner.copy(each) for name, each in state.resources.items()}
+
+    store.clear(np.concatenate([entities, free]))
+    store.time, store._time_error = state.time, state.time_error
+    space, viewport = store.service(Space), store.service(Viewport)
+    space.restart(state.overlaps.reshape(-1, 2))
+    space.gravity, space.pixels_per_metre = state.gravity, state.pixels_per_metre
+    for name, value in state.viewport.items():
+        setattr(viewport, name, value)
+    keys = state.keys | {kind.__name__: kind for kind in resources}
+    resources.update({keys.get(name, type(each)): each for name, each in restored.items()})
+    spawner.spawn(store)
+    return state
+
+
+def _ids_for(nodes: list[Scene], free: Array) -> tuple[Array, Array]:
+    """The nodes' ids, and the free ones. Nodes added to the snapshot get new ids, and those taken out free theirs."""
+    entities = np.concatenate([_no_ids(), *(np.zeros(n._count, np.int64) if n._ids is None else n._ids for n in nodes)])
+    indices = np.concatenate([entities[entities != 0], free]) & INDEX
+    uses = np.bincount(np.append(indices, 0))
+    if uses.max() > 1:
+        raise ValueError(f"the snapshot has the id {uses.argmax()} twice; remove the id from any node that was copied")
+    entities[entities == 0] = len(uses) + np.arange(np.count_nonzero(entities == 0))
+    return entities, np.concatenate([free, (uses == 0).nonzero()[0] + INDEX + 1])
