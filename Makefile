@@ -3,7 +3,7 @@ BIN := .venv/bin
 DEMO ?= tiles_2d
 STAGE := build/stage
 
-.PHONY: demo test lint bench adapter
+.PHONY: demo test lint bench content adapter
 
 demo: .venv/has-test adapter
 	$(BIN)/mainframe-ecs demo $(DEMO)
@@ -24,6 +24,9 @@ lint: .venv/has-lint
 bench: .venv/has-bench adapter
 	sh tools/ensure-graphics.sh $(BIN)/python opengl
 	$(BIN)/python -m pytest bench --benchmark-quiet
+
+content: .venv/has-test
+	$(BIN)/python -c "from mainframe_ecs.demos.tiles_2d import Path, save_content; save_content(Path('demos/content'))"
 
 adapter: | .venv/has-test
 	sh tools/ensure-graphics.sh $(BIN)/python

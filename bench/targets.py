@@ -27,12 +27,12 @@ class Faster:
 class Within:
     ours: str
     base: str
-    times: float
+    times: float = 0
 
     def report(self, results):
         if self.ours in results and self.base in results:
             ratio = results[self.ours] / results[self.base]
-            target = f"at most {self.times:g}x: {verdict(ratio <= self.times)}"
+            target = f"at most {self.times:g}x: {verdict(ratio <= self.times)}" if self.times else ""
             return (
                 f"{results[self.ours] * 1e3:9.3f} ms {results[self.base] * 1e3:9.3f} ms {ratio:7.2f}x cost    {target}"
             )
@@ -78,4 +78,13 @@ TARGETS = {
     "Tick of 2,000 asleep, against pybox2d's sync loop": Within("asleep", "sync pybox2d", 0.2),
     "100 characters against one": Within("characters 100", "characters 1", 10),
     "100 characters": AtMost("characters 100", 4.2, "ms", 1e3),
+    "Load three 1024x1024 layers as zlib, against PyTMX": Faster("load zlib 1", "load zlib pytmx", 20),
+    "The same as CSV": Faster("load csv 1", "load csv pytmx", 12),
+    "Ten times the cells as zlib, in time": Within("load zlib 10", "load zlib 1", 12),
+    "Ten times the cells as CSV, in time": Within("load csv 10", "load csv 1", 12),
+    "Ten times the cells as zlib, less the kernel's time": Within("load zlib 10 own", "load zlib 1 own"),
+    "Ten times the cells as CSV, less the kernel's time": Within("load csv 10 own", "load csv 1 own"),
+    "Ten times the cells as zlib, in peak memory": AtMost("load zlib growth", 12, "times"),
+    "Ten times the cells as CSV, in peak memory": AtMost("load csv growth", 12, "times"),
+    "Save and load 100,000 sprites, against pickling objects": Within("save game", "pickle"),
 }

@@ -1,6 +1,8 @@
 """A walled garden seen from above: three layers, y-sorted trees, a hero who slides along walls, and a camera."""
 
 from dataclasses import dataclass
+from pathlib import Path
+from typing import cast
 
 import numpy as np
 
@@ -171,6 +173,20 @@ def autopilot(world: mf.World) -> None:
                 world.input.press(action)
             elif world.tick == start + length:
                 world.input.release(action)
+
+
+def save_content(folder: Path) -> None:
+    """Write the scene and its resources, as they are kept in `content`."""
+    world = build()
+    garden: Garden = world.resources[Garden]
+    tiles, frames = garden.ground.tile_set, world.get(garden.hero, mf.AnimatedSprite).frames
+    atlas = cast(mf.AtlasSource, tiles.sources[0])
+    mf.save(atlas.texture, folder / "tiles.png")
+    mf.save(frames.animations[0].frames[0].texture, folder / "hero.png")
+    mf.save(world.get(garden.cursor, mf.Sprite).texture, folder / "cursor.png")
+    mf.save(tiles, folder / "tiles.mres")
+    mf.save(frames, folder / "hero.mres")
+    mf.save(world, folder / "tiles_2d.mscene")
 
 
 def _panel(world: mf.World, garden: Garden) -> Hud:

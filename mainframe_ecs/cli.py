@@ -1,6 +1,7 @@
 """The `mainframe-ecs` command."""
 
 import argparse
+import io
 import json
 import os
 import sys
@@ -23,6 +24,8 @@ _FILES = "a scene or a resource of ours, or a file from Tiled, Godot, LDtk or As
 
 def main(arguments: Sequence[str] | None = None) -> int:
     options = _parser().parse_args(arguments)
+    if isinstance(sys.stdout, io.TextIOWrapper):  # a name may have letters that the console lacks
+        sys.stdout.reconfigure(errors="backslashreplace")
     with warnings.catch_warnings():
         warnings.simplefilter("default", UserWarning)
         warnings.showwarning = _show_warning

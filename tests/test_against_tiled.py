@@ -16,7 +16,7 @@ import mainframe_ecs as mf
 needs_tiled = pytest.mark.skipif(not shutil.which("tmxrasterizer"), reason="Tiled is not installed")
 
 
-def compared(world, path, share=0.0):
+def compared(world, path):
     """Its picture covers the map, and as much more as layers are offset."""
     environment = os.environ | {"QT_QPA_PLATFORM": "offscreen"}
     command = ["tmxrasterizer", "--no-smoothing", path, path.with_suffix(".png")]
@@ -29,7 +29,7 @@ def compared(world, path, share=0.0):
     ]
     wrong = difference(mf.render(world, rect=(*corner, *theirs.shape[1::-1])), theirs) > 4
     assert np.count_nonzero(theirs[..., 3]) > 500
-    assert np.count_nonzero(wrong) <= share * np.count_nonzero(theirs[..., 3])
+    assert not np.count_nonzero(wrong)
 
 
 @needs_tiled
@@ -41,6 +41,8 @@ def test_random_maps(seed, tmp_path):
         rng.integers(8, 25, 2),
         rng.integers(3, size=2),
     )
+    if orientation == "isometric":  # with odd sizes, or an odd side, Tiled's own rounding drifts
+        width, height = width & ~1, height & ~1
     imageio.imwrite(tmp_path / "art.png", noise(seed, 60, 60).pixels)
     gids = rng.integers(0, 5, 42) | rng.integers(0, 4 if orientation == "hexagonal" else 8, 42) << (
         30 if orientation == "hexagonal" else 29
@@ -49,7 +51,8 @@ def test_random_maps(seed, tmp_path):
     (path := tmp_path / "map.tmx").write_text(
         f"""
         <map orientation="{orientation}" width="7" height="6" tilewidth="{width}" tileheight="{height}"
-          renderorder="{rng.choice(["right", "left"])}-{rng.choice(["down", "up"])}" hexsidelength="{rng.integers(8)}"
+          renderorder="{rng.choice(["right", "left"])}-{rng.choice(["down", "up"])}"
+          hexsidelength="{rng.integers(4) * 2}"
           staggeraxis="{rng.choice(["x", "y"])}" staggerindex="{rng.choice(["odd", "even"])}">
          <tileset firstgid="1" tilewidth="{across}" tileheight="{down}" margin="{margin}" spacing="{spacing}">
           <tileoffset x="{rng.integers(-3, 4)}" y="{rng.integers(-3, 4)}"/><image source="art.png"/></tileset>
@@ -67,7 +70,8 @@ def test_tile_objects(orientation, alignment, tmp_path):
     imageio.imwrite(tmp_path / "art.png", noise(1, 12, 8).pixels)
     looks = itertools.product((1, 0x80000001, 0x40000001), ((12, 8, 0), (24, 24, 0), (12, 8, 90)))
     objects = "".join(
-        f'<object gid="{gid}" x="{40 + at % 3 * 44}" y="{40 + at // 3 * 44}" width="{w}" height="{h}" rotation="{turn}"/>'
+        f'<object gid="{gid}" x="{40 + at % 3 * 44}" y="{40 + at // 3 * 44}" '
+        f'width="{w}" height="{h}" rotation="{turn}"/>'
         for at, (gid, (w, h, turn)) in enumerate(looks)
     )
     (path := tmp_path / "map.tmx").write_text(

@@ -4,7 +4,7 @@ import json
 
 import numpy as np
 import pytest
-from kit import BLUE, CLEAR, RED, SHEET, block, difference, opened, pixel, xy
+from kit import CLEAR, RED, SHEET, block, difference, opened, pixel, xy
 
 import mainframe_ecs as mf
 
@@ -115,7 +115,7 @@ def test_ldtk_draws_stacked_and_off_grid_tiles_in_order(files):
     path.write_text(json.dumps(project))
     expected, world = np.full((16, 24, 4), (16, 32, 48, 255), float), opened(path)
     for tile in (*project["levels"][0]["layerInstances"][2]["autoLayerTiles"], *decor["gridTiles"]):
-        (x, y), (u, v), area = tile["px"], tile["src"], expected[tile["px"][1] :, tile["px"][0] :][:8, :8, :3]
+        (u, v), area = tile["src"], expected[tile["px"][1] :, tile["px"][0] :][:8, :8, :3]
         area += (
             SHEET[v : v + 8, u : u + 8, :3][:: -1 if tile["f"] & 2 else 1, :: -1 if tile["f"] & 1 else 1] - area
         ) * tile["a"]
@@ -138,7 +138,7 @@ def test_ldtk_values_entities_and_external_levels(files):
     picture = mf.render(world, rect=(0, 0, 48, 16))
     assert np.array_equal(picture[8:, :8], SHEET[8:, 24:])
     assert np.array_equal(picture[:8, 32::2], SHEET[:8, :8])
-    assert pixel(picture, 28, 12) == RED != BLUE
+    assert pixel(picture, 28, 12) == RED
     assert np.array_equal(mf.render(opened(files / "ldtk/caves/Cellar.ldtkl"), rect=(0, 0, 24, 16)), picture[:, 24:])
 
 

@@ -142,3 +142,27 @@ def test_a_failing_provider_leaves_the_layer_unchanged(world, fault, error, mess
     broken.clear()
     world.step()
     assert layer.get_cell((16, 0)) == STONE
+
+
+@pytest.mark.parametrize(
+    "write",
+    [
+        lambda layer: layer.set_cell((1, 1), STONE),
+        lambda layer: layer.set_cells([(1, 1)], STONE),
+        lambda layer: layer.fill_rect((0, 0, 3, 3), mf.EMPTY),
+        lambda layer: layer.set_cell((99, 99), STONE),
+        lambda layer: layer.set_cell_color((1, 1), (1, 0, 0)),
+    ],
+)
+@pytest.mark.parametrize("original_writes", [True, False])
+def test_a_copy_and_its_original_never_see_each_others_writes(world, write, original_writes):
+    layer = mf.TileMapLayer(tile_set(), chunk_size=2)
+    layer.fill_rect((0, 0, 6, 6), GRASS)
+    layer.fill_rect((0, 4, 2, 2), mf.EMPTY)  # a tick will free this chunk, and move another into its slot
+    writer, other = (layer, layer.copy())[:: 1 if original_writes else -1]
+    before = other.get_block((0, 0, 100, 100))
+    write(writer)
+    world.spawn(writer)
+    world.step()
+    assert np.array_equal(other.get_block((0, 0, 100, 100)), before)
+    assert other.get_cell_color((1, 1)).tolist() == [1, 1, 1, 1]

@@ -59,6 +59,21 @@ def test_every_encoding_gives_the_same_picture(tmx, data):
     assert np.array_equal(mf.render(opened(tmx(data)), rect=(0, 0, 24, 16)), np.vstack(list(map(np.hstack, rows))))
 
 
+@pytest.mark.parametrize("compress", [None, bytes, zlib.compress, zstd.compress])
+def test_a_layer_long_enough_to_be_read_in_pieces(tmx, compress):
+    rng = np.random.default_rng(3)
+    gids = (rng.integers(0, 9, (500, 400)) | rng.integers(0, 4, (500, 400)) << 30).astype("<u4")
+    data = 'encoding="csv">\n' + ",\r\n".join(",".join(map(str, row)) for row in gids.tolist())
+    if compress:
+        name = {bytes: "", zlib.compress: "zlib", zstd.compress: "zstd"}[compress]
+        data = f'encoding="base64" compression="{name}">\n{base64.encodebytes(compress(gids.tobytes())).decode()}'
+    (path := tmx(f"<data {data}</data>")).write_text(path.read_text().replace('"3" height="2"', '"400" height="500"'))
+    cells, used = ground(path).get_block((0, 0, 400, 500)), gids & 15 > 0
+    assert np.array_equal(cells["source"] == 0, used)
+    assert np.array_equal((cells["atlas_y"] * 4 + cells["atlas_x"] + 1)[used], gids[used] & 15)
+    assert np.array_equal(cells["alternative"][used] >> 12, (gids >> 31 | gids >> 29 & 2)[used])
+
+
 def test_an_infinite_map_with_its_tile_set_in_another_folder(tmx):
     chunks = "".join(f'<chunk x="{x}" y="{y}" width="2" height="1">1,2</chunk>' for x, y in ((-16, -16), (16, 0)))
     link = '<tileset firstgid="1" source="art/tiles.tsx"/>'
@@ -166,7 +181,8 @@ def test_json_from_before_properties_were_a_list(files):
 
 
 def test_sub_rectangles_and_tiles_that_are_fitted_to_the_grid(tmx):
-    tiles = '<tile id="0" x="8" y="0" width="8" height="8">{0}</tile><tile id="1" x="0" y="0" width="4" height="2">{0}</tile>'
+    tiles = '<tile id="0" x="8" y="0" width="8" height="8">{0}</tile>'
+    tiles += '<tile id="1" x="0" y="0" width="4" height="2">{0}</tile>'
     body = tiles.format('<image source="art/sheet.png"/>')
 
     def picture(options):

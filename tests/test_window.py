@@ -104,6 +104,25 @@ def test_a_real_window_shows_true_colours_and_takes_input(screen):
     assert game.returncode == 1
 
 
+def test_the_viewer_shows_a_file_and_can_be_dragged(screen, files):
+    def shown():
+        time.sleep(0.7)
+        picture = np.asarray(ImageGrab.grab((0, 0, 1280, 720), xdisplay=screen["DISPLAY"]))
+        return np.argwhere((picture != picture[0, 0]).any(axis=2))
+
+    command = [sys.executable, "-m", "mainframe_ecs", "view", files / "tiled/art/sheet.png"]
+    with subprocess.Popen(command, env=screen, stdout=subprocess.PIPE, text=True) as viewer:
+        try:
+            steps = "search --sync --name sheet.png windowmove 0 0 windowfocus mousemove 600 300 sleep 2"
+            subprocess.run(["xdotool", *steps.split()], env=screen, check=True, timeout=30)
+            before = next(pixels for _ in range(20) if len(pixels := shown()))
+            steps = "mousedown 1 sleep 0.5 mousemove 620 330 sleep 0.5 mouseup 1"
+            subprocess.run(["xdotool", *steps.split()], env=screen, check=True, timeout=30)
+            assert (before[0].tolist(), shown()[0].tolist()) == ([56, 32], [86, 52])
+        finally:
+            viewer.terminate()
+
+
 def test_the_demo_runs_in_a_window_for_some_ticks(screen, tmp_path):
     command = [sys.executable, "-m", "mainframe_ecs", "demo", "--ticks", "20", "--screenshot", "last.png"]
     result = subprocess.run(command, env=screen, cwd=tmp_path, capture_output=True, text=True, timeout=100)

@@ -76,18 +76,30 @@ class ChunkPool:
         self.cells = np.zeros((0, edge, edge), np.uint64)
         self.records = np.zeros(0, Chunk.dtype)
         self.planes: dict[str, Array] = {}
+        self._is_shared = False
+        self._flat: memoryview
         self._resize(1)
         self._journal: deque[tuple[int, Array]] = deque()  # the keys of recent rebuilds, after their clock
         self._journal_start = 0
         self._extent: tuple[int, CellRange] | None = None
 
     def copy(self) -> "ChunkPool":
+        """The two share their cells until either is written."""
         twin = ChunkPool(self.edge)
-        twin.create(self.keys(slice(0, self.count)))
-        twin.cells[: self.count] = self.cells[: self.count]
-        twin.planes = {name: grown(plane[: self.count], len(twin.cells)) for name, plane in self.planes.items()}
-        twin.is_dense = self.is_dense
+        twin.count, twin.slot_of, twin.is_dense = self.count, dict(self.slot_of), self.is_dense
+        twin.cells, twin._flat, twin.records = self.cells, self._flat, self.records.copy()
+        twin.records["body"] = 0
+        twin.versions = twin.records["version"]
+        twin.planes = {name: plane.copy() for name, plane in self.planes.items()}
+        twin.clock = twin.layout = self.clock
+        twin.dirty = set(range(self.count))
+        self._is_shared = twin._is_shared = True
         return twin
+
+    def empty(self, slots: Array) -> None:
+        self.reserve(0)
+        self.cells[slots] = EMPTY
+        self.touch(slots)
 
     @property
     def live_records(self) -> Array:
@@ -156,6 +168,8 @@ class ChunkPool:
             slot = int(self.create(np.array([key]))[0])
         at = (slot * edge + y % edge) * edge + x % edge
         if self._flat[at] != bits:
+            if self._is_shared:
+                self.reserve(0)
             self._flat[at] = bits
             for name, plane in self.planes.items():
                 if bits == EMPTY_BITS or name == "terrain":
@@ -182,6 +196,7 @@ class ChunkPool:
 
     def set_many(self, x: Array, y: Array, bits: Array) -> None:
         """Where a cell is given twice, the later wins."""
+        self.reserve(0)
         addresses = self.addresses(x, y, create=bits != EMPTY)
         addresses, bits = addresses[addresses >= 0], np.broadcast_to(bits, x.shape)[addresses >= 0]
         before = self.cells.take(addresses)
@@ -229,7 +244,7 @@ class ChunkPool:
     def set_block(self, left: int, top: int, block: Array) -> None:
         parts = [(self.slots(keys), keys, inside, part) for keys, inside, part in self._parts(left, top, block)]
         new = [(slots < 0) & (part != EMPTY).any(axis=(2, 3)) if slots.min() < 0 else None for slots, *_, part in parts]
-        self._reserve(sum(int(wanted.sum()) for wanted in new if wanted is not None))
+        self.reserve(sum(int(wanted.sum()) for wanted in new if wanted is not None))
         for (slots, keys, inside, part), wanted in zip(parts, new, strict=True):
             if wanted is not None:
                 slots[wanted] = self.create(keys[wanted])
@@ -264,7 +279,7 @@ class ChunkPool:
 
     def create(self, keys: Array) -> Array:
         """New empty chunks."""
-        self._reserve(len(keys))
+        self.reserve(len(keys))
         new = slice(self.count, self.count + len(keys))
         self.cells[new], self.records[new] = EMPTY, 0
         self.records["coords"][new] = np.column_stack(coords_of(keys))
@@ -290,6 +305,7 @@ class ChunkPool:
 
     def free(self, slots: Array) -> None:
         """Drop chunks, and move the last ones into their slots. No chunk may be dirty."""
+        self.reserve(0)
         keys, end = self.keys(slots), self.count - len(slots)
         for key in keys.tolist():
             del self.slot_of[key]
@@ -324,13 +340,16 @@ class ChunkPool:
         if len(self._journal) > 16:
             self._journal_start = self._journal.popleft()[0]
 
-    def _reserve(self, extra: int) -> None:
+    def reserve(self, extra: int) -> None:
+        """Make the cells this pool's own, with room for more chunks."""
         if self.count + extra > len(self.cells):
             # A large pool grows by an eighth, which keeps it under 10 bytes a cell.
             self._resize(max(self.count + extra, self.count + max(self.count // 8, min(self.count, 256))))
+        elif self._is_shared:
+            self._resize(len(self.cells))
 
     def _resize(self, capacity: int) -> None:
-        self.cells = grown(self.cells[: self.count], capacity)
+        self.cells, self._is_shared = grown(self.cells[: self.count], capacity), False
         self.records = grown(self.live_records, capacity)
         self.planes = {name: grown(plane[: self.count], capacity) for name, plane in self.planes.items()}
         self.versions = self.records["version"]

@@ -41,8 +41,7 @@ class Supply:
         """Empty those of some chunks that were not edited. The next rebuild frees them."""
         keys = keys - self.edited
         slots = pool.slots(np.array(sorted(keys), np.int64))
-        pool.cells[slots[slots >= 0]] = EMPTY
-        pool.touch(slots[slots >= 0])
+        pool.empty(slots[slots >= 0])
         self.loaded -= keys
 
     def _fetch(self, key: int, edge: int, bounds: CellRange | None) -> tuple[tuple[int, int], Array]:

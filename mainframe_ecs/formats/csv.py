@@ -1,6 +1,7 @@
 """Tile numbers as comma-separated text, plain or run-length encoded: "3x0,7" is 0, 0, 0, 7."""
 
 import re
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
@@ -14,25 +15,47 @@ from mainframe_ecs.formats.gids import GID, atlas_bits, with_cell_flags, with_gi
 from mainframe_ecs.formats.reading import LIMITS
 
 _DIGITS, _BLANKS = b"0123456789", b" \t\r\n"
-_ALL_ZEROS = bytes.maketrans(_DIGITS, b"0" * 10)
-_FAULT = re.compile(r"[^0-9,\s]|[0-9]{11}|(?:^|,)\s*,|[0-9]\s+[0-9]")
+_FAULT = re.compile(rb"[^0-9, \t\r\n]|[0-9]{11}|(?:^|,)\s*,|[0-9]\s+[0-9]")
+_PIECE_END = re.compile(rb",|\Z")
+_MOST_DIGITS = 10
+PIECE = 1 << 17  # bytes at a time, so that the work stays in the CPU's cache and needs no fresh memory
 
 
-def parse_numbers(text: str) -> Array:
-    """Unsigned 32-bit numbers. A comma may follow the last."""
-    # numpy's parser wraps long numbers and stops at stray text, so both are looked for first.
-    raw = text.encode(errors="replace")
-    shape = np.frombuffer(raw.translate(_ALL_ZEROS), np.uint8) == ord("0")
-    count, bare = int(np.count_nonzero(shape[1:] > shape[:-1]) + shape[:1].sum()), raw.translate(_ALL_ZEROS, _BLANKS)
-    commas = bare.translate(None, b"0")
-    if commas.strip(b",") or b"0" * 11 in bare or count != len(commas) + bare.endswith(b"0") or b",," in b"," + bare:
-        fault = _FAULT.search(text)
-        around = text[max(fault.start() - 8, 0) : fault.end() + 8].strip()[:40] if fault else text[:40]
-        raise FormatError(f"the data has {around!r}; give whole numbers with a comma between each two")
-    numbers = np.fromstring(raw, np.int64, count, sep=",") if count else np.zeros(0, np.int64)
-    if numbers.max(initial=0) >> 32:
+def parse_numbers(text: bytes | memoryview) -> Iterator[Array]:
+    """Unsigned 32-bit numbers, some at a time. A comma may follow the last."""
+    start = 0
+    while start < len(text):
+        end = found.end() if (found := _PIECE_END.search(text, start + PIECE)) else len(text)
+        yield _parsed(bytes(text[start:end]))
+        start = end
+
+
+def _parsed(text: bytes) -> Array:
+    """From each number's last digit backwards. `np.fromstring` takes three times as long, and checks nothing."""
+    raw = np.frombuffer(b" " * _MOST_DIGITS + text + b" ", np.uint8)
+    digits = raw - np.uint8(ord("0"))
+    is_digit = digits[_MOST_DIGITS:] < 10
+    ends, commas = (is_digit[:-1] > is_digit[1:]).nonzero()[0], (raw[_MOST_DIGITS:] == ord(",")).nonzero()[0]
+    alternate = 0 <= len(ends) - len(commas) <= 1 and (ends[: len(commas)] < commas).all()
+    if not (alternate and (commas[: len(ends[1:])] < ends[1:]).all()) or text.translate(None, _DIGITS + _BLANKS + b","):
+        raise _fault_in(text)
+    numbers, goes_on = np.zeros(len(ends), np.uint32), np.ones(len(ends), bool)
+    for place in range(_MOST_DIGITS + 1):
+        digit = digits[_MOST_DIGITS - place :].take(ends)
+        if not (goes_on := goes_on & (digit < 10)).any():
+            break
+        if place == _MOST_DIGITS:
+            raise _fault_in(text)
+        numbers = numbers + digit * goes_on * (np.uint32 if place < 9 else np.uint64)(10**place)
+    if numbers.max(initial=0) > 0xFFFF_FFFF:
         raise FormatError(f"the data has the number {numbers.max()}; they must fit 32 bits")
-    return numbers.astype(np.uint32)
+    return numbers.astype(np.uint32, copy=False)
+
+
+def _fault_in(text: bytes) -> FormatError:
+    at = fault.start() if (fault := _FAULT.search(text)) else 0
+    around = text[max(at - 8, 0) : at + 16].decode(errors="replace").strip()
+    return FormatError(f"the data has {around!r}; give whole numbers with a comma between each two")
 
 
 def to_rle_csv(numbers: Any, *, atlas: AtlasSource | None = None) -> str:
@@ -54,8 +77,9 @@ def from_rle_csv(text: str, *, width: int | None = None, atlas: AtlasSource | No
     if fault := re.search(r"x[0-9\s]*x|x\s*(,|$)|(^|,)\s*x", text):
         around = text[max(fault.start() - 8, 0) : fault.end() + 8]
         raise FormatError(f"the data has {around[:40]!r}; write a run as its length, an x, and its number")
-    parts = parse_numbers(text.replace("x", ","))
-    marks = np.frombuffer(text.encode().translate(None, _DIGITS + _BLANKS) + b",", np.uint8)
+    raw = text.encode(errors="replace")
+    parts = np.concatenate([np.zeros(0, np.uint32), *parse_numbers(raw.replace(b"x", b","))])
+    marks = np.frombuffer(raw.translate(None, _DIGITS + _BLANKS) + b",", np.uint8)
     is_length = marks[: len(parts)] == ord("x")
     lengths = np.where(np.roll(is_length, 1), np.roll(parts, 1), 1)[~is_length].astype(np.int64)
     if lengths.sum() > LIMITS["cells"]:

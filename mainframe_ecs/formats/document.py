@@ -171,7 +171,8 @@ class Node:
                 raise
             raise self.error(str(error)) from None
         except (ValueError, TypeError, KeyError, ArithmeticError, AdapterError) as error:
-            raise self.error(str(error.args[0] if isinstance(error, KeyError) else error)) from None
+            cause = str(error.args[0] if isinstance(error, KeyError) else error)
+            raise self.error(cause if ";" in cause else f"{cause}; mend it, or save the file again") from None
 
     def _of_type(self, kind: type[Kind], wanted: str, default: Kind | None) -> Kind:
         if isinstance(self.value, kind):

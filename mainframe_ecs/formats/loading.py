@@ -5,6 +5,8 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+import numpy as np
+
 from mainframe_ecs.components import checks
 from mainframe_ecs.components.errors import FormatError
 from mainframe_ecs.components.texture import Texture
@@ -43,7 +45,8 @@ def load(
         raise FileNotFoundError(f"there is no file at {path}; check the path, which starts from {Path.cwd()}")
     if classes is not None and not isinstance(classes, Mapping):
         raise TypeError(f"classes is {checks.show(classes)}; give a dict such as {{'Chest': Chest}}")
-    loaded = _read(path, reading, using)
+    with np.errstate(all="ignore"):  # what overflows is refused as infinite
+        loaded = _read(path, reading, using)
     if classes and isinstance(loaded, Scene):
         apply_classes(loaded, classes, path)
     reading.omissions.report(f"{path} has things that were skipped")

@@ -39,7 +39,7 @@ class Section:
 
 def read_sections(path: Path) -> list[Section]:
     """The first is the file's own header."""
-    sections = _Parser(read_text(path).replace("\r\n", "\n"), path).sections()
+    sections = _Parser(read_text(path).replace("\r\n", "\n").replace("\r", "\n"), path).sections()
     if not sections or sections[0].tag not in ("gd_scene", "gd_resource"):
         raise FormatError(f"{path} does not start with [gd_scene or [gd_resource; give a Godot text file")
     if (version := sections[0].header["format"].integer(3)) not in (3, 4):

@@ -33,6 +33,7 @@ class Definitions:
     """What `using` lists comes first. Components, dataclasses, named tuples and enums are found without it."""
 
     def __init__(self, using: Iterable[Any] | Mapping[str, Any]) -> None:
+        self._usable: dict[str, list[type]] = {}
         listed = [using] if callable(using) else using
         self._given = dict(listed) if isinstance(listed, Mapping) else {name_of(each): each for each in listed}
         for each in self._given.values():
@@ -51,7 +52,10 @@ class Definitions:
             own = getattr(kind, "_fields", None) or getattr(kind, "__dataclass_fields__", None) or vars(kind)
             return home_of(kind) == home, sum(each in own for each in fields)
 
-        return max(reversed(self._defined.get(name, [])), key=fit, default=None)
+        if name not in self._usable:
+            alike = self._defined.get(name.removeprefix(_ENGINE_PREFIX), [])
+            self._usable[name] = [each for each in reversed(alike) if _is_plain_data(each) and name_of(each) == name]
+        return max(self._usable[name], key=fit, default=None)
 
     @cached_property
     def _defined(self) -> dict[str, list[type]]:
@@ -61,13 +65,12 @@ class Definitions:
             below: list[type] = type.__subclasses__(kind)
             kinds += [each for each in below if id(each) not in seen]
             seen.update(map(id, below))
-            if _is_plain_data(kind):
-                found.setdefault(name_of(kind), []).append(kind)
+            found.setdefault(kind.__name__, []).append(kind)
         return found
 
 
 def _is_plain_data(kind: type) -> bool:
-    module = kind.__module__
+    module = getattr(kind, "__module__", None)
     if not isinstance(module, str) or (module.partition(".")[0] in sys.stdlib_module_names and module != "__main__"):
         return False
     if issubclass(kind, Component):

@@ -217,6 +217,8 @@ class ValueReader:
                 return self._foreign(entry, key)
             if is_named_tuple(kind):
                 given = {name: self.value(each) for name, each in entry["fields"].entries().items()}
+                if missing := [name for name in kind._fields if name not in kind._field_defaults | given]:
+                    raise entry.error(f"it has no {missing[0]}; add one, or give that field a default")
                 return tuple.__new__(kind, [(kind._field_defaults | given)[name] for name in kind._fields])
             self._loaded[key] = target = self.blank(kind, entry)
             self.fill(target, entry["fields"])

@@ -22,22 +22,43 @@ _WRAPPED_LISTS = {
 }
 
 
+_DATA = re.compile(rb"<data encoding=[^<>]{0,99}>")
+_LONG_DATA = 1 << 16
+
+
 def open_document(path: Path, kind: str | None = None) -> Node:
     """A file that must hold a "map", a "tileset" or a "template", if `kind` says so."""
-    data = read_bytes(path)
-    declared = re.match(rb"\s*<\?xml[^>]{0,99}encoding=[\"']([\w-]+)", data)
+    whole = read_bytes(path)
+    declared = re.match(rb"\s*<\?xml[^>]{0,99}encoding=[\"']([\w-]+)", whole)
+    data, bodies = _without_long_data(whole) if declared or whole.startswith(b"<map") else (whole, {})
     text = decoded(data, path, declared[1].decode() if declared else "utf-8").lstrip()
-    root = Node(_from_xml(text, path), path) if text.startswith("<") else Node.of_json(path, text)
+    root = Node(_from_xml(text, path, bodies), path) if text.startswith("<") else Node.of_json(path, text)
     if kind and root["type"].string(kind) != kind:
         raise root.error(f"it holds a {root['type'].value}; give a Tiled file that holds a {kind}")
     return root
 
 
-def _from_xml(text: str, path: Path) -> dict[str, Any]:
+def _without_long_data(data: bytes) -> tuple[bytes, dict[str, memoryview]]:
+    """Takes out the text of each large layer, which the XML parser would only copy about, and leaves its key.
+
+    It leaves its line breaks too, so that errors name the right lines.
+    """
+    kept, bodies, done, end = [], dict[str, memoryview](), 0, 0
+    while (tag := _DATA.search(data, end)) and (end := data.find(b"<", tag.end())) > 0:
+        if end - tag.end() > _LONG_DATA and all(data.find(mark, tag.end(), end) < 0 for mark in b"&>"):
+            bodies[key := f"#{len(bodies)}"] = memoryview(data)[tag.end() : end]
+            kept += [data[done : tag.end()], key.encode(), b"\n" * data.count(b"\n", tag.end(), end)]
+            done = end
+    return b"".join([*kept, data[done:]]), bodies
+
+
+def _from_xml(text: str, path: Path, bodies: dict[str, memoryview]) -> dict[str, Any]:
     from defusedxml import DefusedXmlException, ElementTree
 
     try:
         root = ElementTree.fromstring(text)
+        for data in root.iter("data"):
+            data.text = bodies.get((data.text or "").rstrip(), data.text)  # type: ignore[assignment]
         return _converted(root, 0) | {"type": root.tag}
     except DefusedXmlException:
         raise FormatError(f"{path} declares XML entities, which are never expanded; save it again from Tiled") from None
@@ -57,7 +78,9 @@ def _converted(element: Element, depth: int) -> dict[str, Any]:
             lists["chunks"] = [each.attrib | {"data": _cells(each)} for each in child.iterfind("chunk")]
         elif tag == "image":
             found |= {"image": child.get("source"), "transparentcolor": child.get("trans")}
-            found["imagedata"] = child.findtext("data")
+            found["imagedata"] = (
+                str(each, "latin-1") if isinstance(each := child.findtext("data"), memoryview) else each
+            )
         elif tag in _WRAPPED_LISTS:
             lists[_WRAPPED_LISTS[tag]] = [_converted(each, depth + 1) for each in child]
         elif tag in ("polygon", "polyline"):

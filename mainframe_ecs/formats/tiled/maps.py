@@ -4,6 +4,8 @@ import math
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
+import numpy as np
+
 from mainframe_ecs.components.affine import IDENTITY, Bounds
 from mainframe_ecs.components.canvas.item import CanvasItem
 from mainframe_ecs.components.canvas.parallax import Parallax
@@ -160,10 +162,10 @@ class _MapReader:
         for holder in chunks or [node] * (bool(node["data"]) and not self._root["infinite"].flag()):
             width, height = holder["width"].integer(self._size[0]), holder["height"].integer(self._size[1])
             x, y = holder["x"].signed(0), holder["y"].signed(0)
-            self._reading.spend(
-                "cells", -(-(x % edge + width) // edge) * -(-(y % edge + height) // edge) * edge**2, holder
-            )
+            spanned = -(-(x % edge + width) // edge) * -(-(y % edge + height) // edge)
+            self._reading.spend("cells", spanned * edge**2, holder)
             gids, band = read_gids(node, holder, width, height), max(_BAND_CELLS // max(width, 1) // edge, 1) * edge
+            layer._pool.reserve(min(spanned, int(np.count_nonzero(gids))))
             for top in range(0, height if width else 0, band):
                 layer.set_block((x, y + top), self._palette.cells(gids[top : top + band], holder))
         self._layers.append(layer)

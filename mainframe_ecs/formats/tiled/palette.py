@@ -86,7 +86,7 @@ class Palette:
         data = source.get_tile_data(cell.atlas_coords)
         angle = math.radians(60 * bool(gid & TURNED_60) + 120 * bool(gid & TURNED_120)) * self._hexagonal
         angle *= -1 if orientation in (1, 2) else 1  # Tiled flips and then turns, and cells do the reverse
-        moved = middle + (size.imag - size.real) / 2 * (1 + 1j) * (orientation >> 2)
+        moved = middle + (size.imag - size.real) / 2 * (1 + 1j) * (orientation >> 2 and source.align == "bottom_left")
         undo = orientation if orientation not in (5, 6) else orientation ^ 3
         pivot = complex(oriented(moved, undo))
         if not angle and (pivot == middle or not data.collision):

@@ -65,7 +65,8 @@ class Sheet:
         """The middle of a tile's picture from its cell's, and its size."""
         source = self._tile_set.get_source(self.cells[number].source)
         size = complex(*source._drawn_size(self.cutout(number)))
-        return (size - self._tile_set._grid.size).conjugate() / 2 + complex(*source.offset), size
+        standing = (size - self._tile_set._grid.size).conjugate() / 2 * (source.align == "bottom_left")
+        return standing + complex(*source.offset), size
 
     def _look(self, width: float, height: float) -> dict[str, Any]:
         """How pictures of one size are drawn."""
@@ -75,8 +76,12 @@ class Sheet:
             fit = min(cell[0] / width, cell[1] / height)
             shown = (max(round(width * fit), 1), max(round(height * fit), 1)) if self.keeps_aspect else cell
             offset = complex(offset.real * shown[0] / width, offset.imag * shown[1] / height)
-            offset += (complex(*cell) - complex(*shown)).conjugate() / 2
-        return {"align": "bottom_left", "offset": (offset.real, offset.imag), "display_size": shown}
+
+        return {
+            "align": "center" if shown else "bottom_left",
+            "offset": (offset.real, offset.imag),
+            "display_size": shown,
+        }
 
     def _add_atlas(self, texture: Texture) -> None:
         node = self.node
