@@ -163,8 +163,9 @@ class World:
 
     def snapshot(self, *, without: Filter = ()) -> Scene:
         """A copy of the entities with their ids, the clock, `rng`, the settings and the resources but `without`."""
-        resources = {kind: each for kind, each in self.resources.items() if kind not in as_kinds(without)}
-        return take_snapshot(self._store, self.tick, self._tick_rate, self.rng.bit_generator.state, resources)
+        return take_snapshot(
+            self._store, self.tick, self._tick_rate, self.rng.bit_generator.state, self.resources, as_kinds(without)
+        )
 
     def restore(self, snapshot: Scene) -> None:
         """Go back to a snapshot of this world or of another. Systems, handlers and input stay as they are."""

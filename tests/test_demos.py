@@ -15,7 +15,7 @@ def tap(world, key):
 
 @pytest.mark.parametrize("name", DEMOS)
 def test_with_no_display_a_demo_saves_a_picture_and_says_where(name, tmp_path, monkeypatch, capsys):
-    monkeypatch.setattr("mainframe_ecs.cli.has_display", lambda: False)
+    monkeypatch.setattr("mainframe_ecs.commands.demo.has_display", lambda: False)
     monkeypatch.chdir(tmp_path)
     (tmp_path / f"{name}.png").write_text("mine")
     assert main(["demo", name, "--ticks", "30"]) == 0

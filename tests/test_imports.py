@@ -207,3 +207,29 @@ def test_run_length_csv_of_cells(files, seed):
 def test_bad_run_length_csv(text):
     with pytest.raises(mf.FormatError, match="the data"):
         mf.from_rle_csv(text, width=2)
+
+
+def test_godot_nodes_that_we_lack_still_hide_and_move_their_children(files):
+    (path := files / "godot/odd.tscn").write_text("""[gd_scene format=3]
+[ext_resource type="Texture2D" path="res://art/sheet.png" id="1"]
+[ext_resource type="SpriteFrames" path="res://hero.res" id="2"]
+[node name="Root" type="Node2D"]
+texture_repeat = 2
+[node name="Panel" type="Control" parent="."]
+visible = false
+offset_left = 100.0
+[node name="Icon" type="Sprite2D" parent="Panel"]
+texture = ExtResource("1")
+region_enabled = true
+region_rect = Rect2(0, 0, 640, 16)
+[node name="Hero" type="AnimatedSprite2D" parent="."]
+sprite_frames = ExtResource("2")
+[node name="Trap" type="Area2D" parent="."]
+monitoring = false
+""")
+    with pytest.warns(mf.FileWarning, match="hero.res"):
+        world = opened(path)
+    icon, trap = world.find("Icon"), world.get(world.find("Trap"), mf.Collider)
+    assert (world.global_position(icon)[0], world.get(icon, mf.Sprite).get_rect()[2]) == (100, 640)
+    assert not mf.render(world, rect=(0, -8, 200, 16)).any()
+    assert (trap.layer, trap.mask) == (1, 0)

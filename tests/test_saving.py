@@ -318,10 +318,14 @@ def test_classes_may_gain_and_lose_fields(world, path):
 def test_loading_imports_nothing_and_makes_only_plain_data(path, tmp_path, monkeypatch):
     (tmp_path / "planted.py").write_text("raise SystemExit")
     monkeypatch.syspath_prepend(tmp_path)
-    components = {"Popen": {"args": "x"}, "Trap": {}, "Fuse": {"left": 1}}
+
+    class Wick:  # a plain class is made only when `using` lists it
+        pass
+
+    components = {"Popen": {"args": "x"}, "Trap": {}, "Wick": {"left": 1}}
     homes = {"Popen": "subprocess.Popen", "Trap": "planted.Trap"}
     path.write_text(json.dumps({"format": 2, "classes": homes, "nodes": [{"name": "a", "components": components}]}))
-    with pytest.warns(mf.FileWarning, match="Popen.*Trap.*Fuse"):
+    with pytest.warns(mf.FileWarning, match="Popen.*Trap.*Wick"):
         assert [type(each).__name__ for each in mf.load(path).components] == ["Foreign"]
     assert "planted" not in sys.modules
 

@@ -238,3 +238,18 @@ def test_a_collections_missing_image_matters_only_if_it_is_used(tmx):
         assert len(ground(tmx('<data encoding="csv">1,1,1,1,1,1</data>', tile_set=tile_set)).get_used_cells()) == 6
     with pytest.raises(mf.FormatError, match=r"no file 'gone\.png'"):
         mf.load(tmx(tile_set=tile_set))
+
+
+def test_art_that_a_map_does_not_show_may_be_missing_and_objects_keep_their_ids(files):
+    text = """<map orientation="orthogonal" width="1" height="1" tilewidth="16" tileheight="16">
+    <tileset firstgid="1" source="art/tiles.tsx"/><tileset firstgid="900" source=":/automap-tiles.tsx"/>
+    <imagelayer name="Sketch" visible="0"><image source="gone.png"/></imagelayer>
+    <layer name="Ground" width="1" height="1"><data encoding="csv">%d</data></layer>
+    <objectgroup><object id="77" name="Exit" x="1" y="1"/></objectgroup></map>"""
+    (path := files / "tiled/spare.tmx").write_text(text % 1)
+    with pytest.warns(mf.FileWarning, match="automap-tiles.*gone.png"):
+        mf.save(mf.load(path), files / "tiled/again.tmx")
+    assert mf.load(files / "tiled/again.tmx").find("Exit").get(mf.MapObject).id == 77
+    path.write_text(text % 900)
+    with pytest.raises(mf.FormatError, match=r"no file .:/automap-tiles"):
+        mf.load(path)

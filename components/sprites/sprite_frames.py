@@ -128,7 +128,7 @@ class SpriteFrames(Resource):
             raise ValueError(f"the animation name {name!r} is {'taken' if name else 'empty'}; choose another")
 
     def _edited(self) -> None:
-        self._matches_file = False
+        self._file_stamp = None
         for user in list(self._users):
             user._edited()
 

@@ -178,7 +178,7 @@ class TileSet(Strict, Resource):
 
     def _edited(self) -> None:
         self._compiled = self._cached_grid = None
-        self._matches_file = False
+        self._file_stamp = None
 
     def __repr__(self) -> str:
         return f"<TileSet of {self.tile_size[0]}x{self.tile_size[1]} tiles from {len(self._sources)} sources>"

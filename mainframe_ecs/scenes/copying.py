@@ -2,13 +2,12 @@
 
 import copy
 import dataclasses
-import re
 import sys
 from collections import deque
 from collections.abc import Callable
 from enum import Enum
 from functools import cache
-from types import MemberDescriptorType
+from types import MemberDescriptorType, MethodType
 from typing import Any
 
 import numpy as np
@@ -16,6 +15,7 @@ import numpy as np
 from mainframe_ecs.components.map_object import MapObject
 from mainframe_ecs.components.storage.component import ObjectComponent
 from mainframe_ecs.components.storage.fields import Entity
+from mainframe_ecs.scenes.id_places import Places, id_places, of_item, of_values
 
 _PLAIN = frozenset({type(None), bool, int, float, complex, str, bytes})
 
@@ -70,7 +70,9 @@ def slots_of(kind: type) -> dict[str, MemberDescriptorType]:
 def attributes_of(value: object) -> dict[str, Any]:
     kind: type = type(value)
     slots = {name: getattr(value, name) for name in slots_of(kind) if hasattr(value, name)}
-    return slots | getattr(value, "__dict__", {})
+    attributes = slots | getattr(value, "__dict__", {})
+    attributes.pop("__orig_class__", None)  # typing's note on an instance of a generic class
+    return attributes
 
 
 def put_attributes(value: object, attributes: dict[str, Any]) -> None:
@@ -84,18 +86,14 @@ def put_attributes(value: object, attributes: dict[str, Any]) -> None:
             vars(value)[name] = each
 
 
-@cache
-def entity_attributes(kind: type) -> frozenset[str]:
-    """Those whose annotations mention `Entity`. Every whole number in them is an id."""
-    notes = {name: note for base in reversed(kind.__mro__) for name, note in _annotations(base).items()}
-    return frozenset(name for name, note in notes.items() if re.search(r"\bEntity\b", str(note)))
+def can_wait(kind: type) -> bool:
+    """Whether an instance can go into a set or a dict before it has its attributes. Long chains are made in a loop."""
+    hashing: Any = kind.__hash__
+    return hashing in (None, object.__hash__) and not _is_frozen(kind)
 
 
-def _annotations(kind: type) -> dict[str, Any]:
-    try:
-        return dict(getattr(kind, "__annotations__", {}))
-    except NameError:  # they are worked out on demand from Python 3.14 on
-        return {}
+def _is_frozen(kind: type) -> bool:
+    return bool(getattr(vars(kind).get("__dataclass_params__"), "frozen", False))
 
 
 class Copier:
@@ -104,10 +102,17 @@ class Copier:
     def __init__(self, renumber: Callable[[int], int]) -> None:
         self._renumber = renumber
         self._copies: dict[int, tuple[Any, Any]] = {}  # each beside its original, so that no id is reused
+        self._unfilled: list[Any] = []
 
-    def __call__(self, value: Any, *, holds_ids: bool = False) -> Any:
+    def __call__(self, value: Any, ids: Places = False) -> Any:
+        twin = self._copy(value, ids)
+        while self._unfilled:
+            self._fill(self._unfilled.pop())
+        return twin
+
+    def _copy(self, value: Any, ids: Places) -> Any:
         kind: Any = type(value)
-        if kind is Entity or (holds_ids and (kind is int or isinstance(value, np.integer))):
+        if kind is Entity or (ids is True and (kind is int or isinstance(value, np.integer))):
             return Entity(self._renumber(int(value)))
         if kind in _PLAIN or isinstance(value, Enum | np.generic):
             return value
@@ -118,15 +123,15 @@ class Copier:
         if is_data_class(kind):
             return self._object(value)
         if isinstance(value, tuple | frozenset):
-            items = [self(each, holds_ids=holds_ids) for each in value]
-            if all(new is old for new, old in zip(items, value, strict=True)):
-                return value
-            return kind._make(items) if hasattr(kind, "_make") else kind(items)
+            return self._tuple(value, ids)
         if isinstance(value, list | set | deque | dict):
-            return self._container(value, holds_ids)
-        if holds_ids and isinstance(value, np.ndarray) and value.dtype.kind == "i":
-            ids = np.array([self._renumber(each) for each in value.ravel().tolist()], np.int64)
-            return self._noted(value, ids.reshape(value.shape))
+            return self._container(value, ids)
+        if ids and isinstance(value, np.ndarray) and value.dtype.kind == "i":
+            renumbered = np.array([self._renumber(each) for each in value.ravel().tolist()], np.int64)
+            return self._noted(value, renumbered.reshape(value.shape))
+        owner: type = type(getattr(value, "__self__", None))
+        if kind is MethodType and is_data_class(owner):
+            return MethodType(value.__func__, self._copy(value.__self__, False))
         if callable(value) or any(map(is_engine_class, kind.__mro__)):
             return value
         try:
@@ -138,22 +143,39 @@ class Copier:
         self._copies[id(value)] = value, twin
         return twin
 
-    def _container(self, value: Any, holds_ids: bool) -> Any:
+    def _items(self, value: Any, ids: Places) -> list[Any]:
+        return [self._copy(each, of_item(ids, at)) for at, each in enumerate(value)]
+
+    def _tuple(self, value: Any, ids: Places) -> Any:
+        kind: Any = type(value)
+        is_named = hasattr(kind, "_make")
+        items = self._items(value, tuple(id_places(kind, n) for n in kind._fields) if is_named else ids)
+        if all(new is old for new, old in zip(items, value, strict=True)):
+            return value
+        return kind._make(items) if is_named else kind(items)
+
+    def _container(self, value: Any, ids: Places) -> Any:
         twin = self._noted(value, copy.copy(value))
         twin.clear()
         if isinstance(value, dict):
             for key, each in value.items():
-                twin[self(key, holds_ids=holds_ids)] = self(each, holds_ids=holds_ids)
+                twin[self._copy(key, of_item(ids, 0))] = self._copy(each, of_values(ids))
         else:
-            (twin.update if isinstance(value, set) else twin.extend)([self(v, holds_ids=holds_ids) for v in value])
+            (twin.update if isinstance(value, set) else twin.extend)(self._items(value, ids))
         return twin
 
     def _object(self, value: Any) -> Any:
         kind: Any = type(value)
-        twin, before = self._noted(value, object.__new__(kind)), attributes_of(value)
-        after = {name: self(each, holds_ids=name in entity_attributes(kind)) for name, each in before.items()}
-        put_attributes(twin, after)
-        frozen = dataclasses.is_dataclass(kind) and vars(kind).get("__dataclass_params__", None)
-        if getattr(frozen, "frozen", False) and all(after[name] is each for name, each in before.items()):
-            return self._noted(value, value)
-        return twin
+        twin = self._noted(value, object.__new__(kind))
+        if can_wait(kind):
+            self._unfilled.append(value)
+            return twin
+        put_attributes(twin, attributes_of(value))  # for its hash, if a set that it holds holds it
+        return self._noted(value, value) if not self._fill(value) and _is_frozen(kind) else twin
+
+    def _fill(self, value: Any) -> bool:
+        """Give a copy its attributes, and say whether any is not the original's own."""
+        before = attributes_of(value)
+        after = {name: self._copy(each, id_places(type(value), name)) for name, each in before.items()}
+        put_attributes(self._copies[id(value)][1], after)
+        return any(after[name] is not each for name, each in before.items())

@@ -11,6 +11,7 @@ from mainframe_ecs.components.storage.selection import Selection
 from mainframe_ecs.components.storage.store import Store
 from mainframe_ecs.components.storage.table import Column
 from mainframe_ecs.scenes.copying import Copier
+from mainframe_ecs.scenes.id_places import id_places
 from mainframe_ecs.scenes.scene import Scene
 
 ROOT_NAME = "Root"
@@ -75,7 +76,8 @@ class Packer:
             for name, spec in kind._fields.items():
                 if spec.holds is not None:
                     handles, which = np.unique(column.read(name), return_inverse=True)
-                    copies = map(self.copy, store.handles.decode(handles))
+                    ids = id_places(kind, name)
+                    copies = [self.copy(each, ids) for each in store.handles.decode(handles)]
                     values[name] = np.fromiter(copies, object, len(handles))[which]
                 elif spec.is_entity:
                     values[name] = self._linked(column.read(name))

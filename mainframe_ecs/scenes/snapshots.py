@@ -33,6 +33,7 @@ class WorldState:
     rng: Any
     resources: dict[str, Any]  # by the names of their keys
     keys: dict[str, type] = field(default_factory=dict)  # those that are known
+    left_out: tuple[str, ...] = ()  # the names of the resources that restoring leaves as they are
     time: float = 0.0
     time_error: float = 0.0
     gravity: complex = 980j
@@ -43,7 +44,10 @@ class WorldState:
     overlaps: Array = field(default_factory=_no_ids)  # each area beside what is in it
 
 
-def take_snapshot(store: Store, tick: int, tick_rate: float, rng: Any, resources: dict[type, Any]) -> Scene:
+def take_snapshot(
+    store: Store, tick: int, tick_rate: float, rng: Any, resources: dict[type, Any], without: tuple[type, ...]
+) -> Scene:
+    resources = {kind: each for kind, each in resources.items() if kind not in without}
     packer, space, viewport = Packer(store, keeps_ids=True), store.service(Space), store.service(Viewport)
     keys = {kind.__name__: kind for kind in resources}
     if len(keys) < len(resources):
@@ -55,6 +59,7 @@ def take_snapshot(store: Store, tick: int, tick_rate: float, rng: Any, resources
         rng=rng,
         resources={name: packer.copy(resources[kind]) for name, kind in keys.items()},
         keys=keys,
+        left_out=tuple(kind.__name__ for kind in without),
         time=store.time,
         time_error=store._time_error,
         gravity=space.gravity,
@@ -90,7 +95,11 @@ def restore_snapshot(store: Store, scene: Scene, resources: dict[type, Any]) -> 
     for name, value in state.viewport.items():
         setattr(viewport, name, value)
     keys = state.keys | {kind.__name__: kind for kind in resources}
-    resources.update({keys.get(name, type(each)): each for name, each in restored.items()})
+    for kind in [kind for kind in resources if kind.__name__ not in state.left_out]:
+        del resources[kind]
+    for name, each in restored.items():
+        bases = (kind for kind in type(each).__mro__ if kind.__name__ == name)
+        resources[keys.get(name) or next(bases, type(each))] = each
     spawner.spawn(store)
     return state
 

@@ -18,7 +18,8 @@ from mainframe_ecs.scenes.scene import ROW_BITS, Scene
 class Spawner:
     """`prepare` checks and copies everything, so that `spawn` cannot fail. Places number entities in tree order."""
 
-    def __init__(self, roots: list[Scene]) -> None:
+    def __init__(self, roots: list[Scene], *, keeps_ids: bool = True) -> None:
+        self._keeps_ids = keeps_ids  # of entities that are not in the scene
         self.nodes: list[Scene] = []
         self._starts, parents, self.count = list[int](), list[int](), 0
         place_of: dict[Scene | None, int] = {None: -1}
@@ -84,14 +85,14 @@ class Spawner:
             if spec.holds is not None:
                 copies = {key: self.copy(each) for key, each in {id(each): each for each in column}.items()}
                 column = np.fromiter(map(copies.__getitem__, map(id, column)), object, len(column))
-            elif spec.is_entity and (links := column < 0).any():
+            elif spec.is_entity and (links := column < 0 if self._keeps_ids else column != 0).any():
                 column[links] = [self._renumbered(link) for link in column[links].tolist()]
             values[name] = column
         return kind._holding(values)
 
     def _renumbered(self, entity: int) -> int:
         if entity >= 0:
-            return entity
+            return entity * self._keeps_ids
         number, row = divmod(-entity, 1 << ROW_BITS)
         return int(self._entities[self._start_of[number] + row]) if number in self._start_of else 0
 
@@ -110,6 +111,6 @@ def _column(spec: Field, values: list[Any], counts: list[int]) -> Array:
 
 
 def instantiate(store: Store, scene: Scene, parent: int) -> int:
-    spawner = Spawner([scene])
+    spawner = Spawner([scene], keeps_ids=scene._state is None)  # a snapshot's are of entities that had gone
     spawner.prepare(store.ids.upcoming(spawner.count))
     return int(spawner.spawn(store, parent)[0])

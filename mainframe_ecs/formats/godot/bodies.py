@@ -22,7 +22,7 @@ SHAPES = ("CollisionShape2D", "CollisionPolygon2D")
 _BOUNDARY = 1e5  # pixels: the box that stands for a WorldBoundaryShape2D
 _DEFAULT_DAMPING = {"linear": 0.1, "angular": 1.0}
 _CHARACTER = (
-    *("motion_mode", "up_direction", "floor_max_angle", "floor_snap_length", "floor_stop_on_slope", "max_slides"),
+    *("motion_mode", "up_direction", "floor_max_angle", "floor_snap_length", "floor_stop_on_slope"),
     *("floor_constant_speed", "floor_block_on_wall", "slide_on_ceiling", "wall_min_slide_angle", "safe_margin"),
     *("platform_on_leave", "velocity"),
 )
@@ -41,7 +41,7 @@ def collision_bits(owner: Node, omissions: Omissions) -> dict[str, Any]:
 
 
 def surface(link: Node, project: Project) -> dict[str, Any]:
-    material = project.resource(link).props if link else link
+    material = project.resource(link).props if project.has_text(link) else link.holding(None)
     return {"friction": material["friction"].number(1), "bounce": min(material["bounce"].number(0), 1)}
 
 
@@ -49,6 +49,8 @@ def add_body(node: Blueprint, scene: Scene, project: Project) -> None:
     """`scene` has its children already. Shapes that differ from the first in being one-way or off stay on those."""
     omissions, merged = project.reading.omissions, list[Shape]()
     common = collision_bits(node.values(), omissions) | surface(node["physics_material_override"], project)
+    for flag, bits in (("monitoring", "mask"), ("monitorable", "layer")) if node.type == "Area2D" else ():
+        common[bits] *= node[flag].flag(True)
     parts = [
         (each, child) for each, child in zip(node.children.values(), scene.children, strict=True) if each.type in SHAPES
     ]
@@ -78,7 +80,8 @@ def _body(node: Blueprint) -> object:
             name: node[name].integer() & ALL_LAYERS
             for name in same_named(node, "platform_floor_layers", "platform_wall_layers")
         }
-        return CharacterBody(**same_named(node, *_CHARACTER), **layers)
+        slides = min(node["max_slides"].integer(4, 1), int(CharacterBody._fields["max_slides"].high))
+        return CharacterBody(**same_named(node, *_CHARACTER), **layers, max_slides=slides)
     if node.type == "RigidBody2D" and not node["freeze"].flag():
         settings = same_named(
             node, "mass", "gravity_scale", "lock_rotation", "can_sleep", "sleeping", "angular_velocity"
@@ -97,7 +100,7 @@ def _body(node: Blueprint) -> object:
 def _shapes(part: Blueprint, placed: Affine, project: Project) -> list[Shape]:
     if part.type == "CollisionPolygon2D":
         kind, props = "edges" if part["build_mode"].flag() else "ConvexPolygonShape2D", part["polygon"]
-    elif part["shape"]:
+    elif project.has_text(part["shape"]):
         section = project.resource(part["shape"])
         kind, props = section.type, section.props
         props = props["points"] | props["segments"] if "Polygon" in kind else props

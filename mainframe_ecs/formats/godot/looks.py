@@ -96,7 +96,7 @@ class Looks:
         return self._wrapping[texture, wrap]
 
     def _flipbook(self, node: Blueprint, parent: Blueprint) -> list[object]:
-        if not (link := node["sprite_frames"] | node["frames"]):
+        if not self._project.has_text(link := node["sprite_frames"] | node["frames"]):
             return []
         frames = self._art.frames(self._project.resource(link))
         names = {key: name for key in ("animation", "autoplay") if frames.has_animation(name := node[key].string(""))}

@@ -44,6 +44,15 @@ class Project:
             self._files[path] = read_sections(path)
         return self._files[path]
 
+    def has_text(self, link: Node) -> bool:
+        """Whether a reference is set, and to a resource that can be read. One that cannot is noted as skipped."""
+        if isinstance(link.value, Section) and link.value.tag == "ext_resource":
+            name = os.path.basename(link.value.header["path"].string(".tres"))
+            if not name.lower().endswith(".tres"):
+                self.reading.omissions.add(f"{name}, which is not a text resource")
+                return False
+        return bool(link)
+
     def resource(self, link: Node) -> Section:
         """The section that a reference leads to, in its own file or another."""
         if not isinstance(link.value, Section):

@@ -29,7 +29,13 @@ from mainframe_ecs.scenes.scene import Origin, Scene
 _TILE_MAPS = ("TileMapLayer", "TileMap")
 _PLAIN = ("Node", "Node2D", "Marker2D", "CanvasGroup", *SHAPES, *BODIES, *_TILE_MAPS)
 _PLACED = ("ParallaxLayer", "CanvasGroup", *_TILE_MAPS)  # besides those that end in 2D
+_VIEWPORTS = ("SubViewport", "Window")
 _METADATA = "metadata/"
+# An instance's overrides come after its scene's script, as exported variables do.
+_BUILT_IN = (
+    *("position", "rotation", "scale", "skew", "visible", "modulate", "self_modulate", "z_index", "z_as_relative"),
+    *("y_sort_enabled", "texture_filter", "texture_repeat", "collision_layer", "collision_mask", "material"),
+)
 
 
 def read_godot(path: Path, reading: Reading) -> Any:
@@ -74,6 +80,9 @@ class _SceneReader:
             is_placed = node.type.endswith("2D") or node.type in _PLACED
             if is_placed:
                 own = self._place(node, scene, above)
+            elif node.children and node.type not in self._looks.builders and (holder := self._holder(node)):
+                scene.components += holder
+                own = own._replace(origin=complex(*scene.get(Position).xy))
             elif above != IDENTITY and above.determinant and node.children and node.type == "Node":
                 scene.components += _transform_parts(own := above.inverse())  # it passes no transform on
             if node.type in self._looks.builders:
@@ -82,6 +91,10 @@ class _SceneReader:
                 self._omissions.add(node.type)
             scene.components += self._about(node)
             here = own if scene._find(CanvasLayer) else above @ own
+            for child in node.children.values() if node["texture_repeat"] else ():
+                child.props["texture_repeat"] = (
+                    child["texture_repeat"] if child["texture_repeat"].value else node["texture_repeat"]
+                )
             scene.children = [self._node(child, node, here, depth + 1) for child in node.children.values()]
             if node.type in BODIES:
                 add_body(node, scene, self._project)
@@ -98,6 +111,13 @@ class _SceneReader:
         scene.components += [*_transform_parts(own, turn), self._looks.item(node)]
         return own
 
+    def _holder(self, node: Blueprint) -> list[object]:
+        """What a control or a viewport, which we lack, does to the nodes under it."""
+        if node.type in _VIEWPORTS:
+            return [Position(), CanvasItem(visible=False)]
+        corner = node["offset_left"].number(0), node["offset_top"].number(0)
+        return [Position(corner), self._looks.item(node)] if any(corner) or node["visible"] or node["modulate"] else []
+
     def _about(self, node: Blueprint) -> list[MapObject]:
         """A script's name is the node's class, and what is set after the script are its exported variables."""
         keys, script, name = list(node.props), node["script"].value, ""
@@ -105,7 +125,9 @@ class _SceneReader:
         if isinstance(script, Section):
             self._omissions.add("scripts")
             name = PurePosixPath(script.header["path"].string("")).stem
-            properties |= {key: node[key] for key in keys[keys.index("script") + 1 :] if "/" not in key}
+            properties |= {
+                key: node[key] for key in keys[keys.index("script") + 1 :] if "/" not in key and key not in _BUILT_IN
+            }
         values = {key: _plain(each.value) for key, each in properties.items() if not key.startswith("_edit_")}
         values |= {"groups": list(node.groups)} if node.groups else {}
         return [MapObject(name, values, form="node")] if name or values else []

@@ -154,14 +154,18 @@ class _TileSetReader:
         data.collision = polygons
         for number, entry in numbered(settings, "custom_data_").items():
             if number in self._custom and entry[""]:
-                is_text = self._tiles._custom_layer(self._custom[number]).type is str
-                data.custom[self._custom[number]] = str(entry[""].value) if is_text else entry[""].value
+                kind, value = self._tiles._custom_layer(self._custom[number]).type, entry[""].value
+                converts = kind is str or (kind is int and type(value) is float)
+                data.custom[self._custom[number]] = kind(value) if converts else value
         if 0 <= (number := settings["terrain_set"].signed(-1)) < len(self._tiles.terrain_sets):
             terrains = self._tiles.terrain_sets[number]
             bits = {
                 bit: settings[f"terrains_peering_bit/{bit.name.lower()}"].signed(-1) for bit in terrains.peering_bits
             }
-            terrains.assign(data.cell, settings["terrain"].signed(-1), bits)
+            try:
+                terrains.assign(data.cell, settings["terrain"].signed(-1), bits)
+            except (ValueError, KeyError):
+                self._omissions.add("a tile's terrains, one of which its set no longer has")
 
 
 def _whole_pair(node: Node, default: int) -> tuple[int, int]:

@@ -18,6 +18,8 @@ _ENGINE_PREFIX = "mf."
 
 def name_of(thing: Any) -> str:
     name = getattr(thing, "__name__", type(thing).__name__)
+    if isinstance(thing, type):
+        name = thing.__qualname__.rpartition("<locals>.")[2]  # so that Player.State is not Enemy.State
     return _ENGINE_PREFIX + name if isinstance(thing, type) and is_engine_class(thing) else name
 
 
@@ -53,7 +55,7 @@ class Definitions:
             return home_of(kind) == home, sum(each in own for each in fields)
 
         if name not in self._usable:
-            alike = self._defined.get(name.removeprefix(_ENGINE_PREFIX), [])
+            alike = self._defined.get(name.rpartition(".")[2], [])
             self._usable[name] = [each for each in reversed(alike) if _is_plain_data(each) and name_of(each) == name]
         return max(self._usable[name], key=fit, default=None)
 

@@ -58,6 +58,7 @@ def _read_resource(document: Node, library: Library) -> Any:
     with document["props"].blamed():
         resource = document["type"].choice(READERS)(props, file)
     file.keep(envelope, ENVELOPE, file.keep(props, document["type"].value, resource))
+    file.finish()
     if isinstance(resource, Resource):
         resource._filed(document.path)
     return resource
@@ -97,13 +98,16 @@ class _SceneReader:
                     step(node, entry)
         root, file = nodes[0], self._file
         root._state = self._state(self._document["world"]) if self._document["world"] else None
+        file.finish()
         uid = self._document["uid"].string("")
         rest = file.rest(self._envelope) | present(
-            uid=uid != uid_for("scn", root.name) and uid, classes=file.unknown_homes
+            uid=uid != uid_for("scn", root.name) and uid, classes=file.unknown_homes()
         )
         self._kept[root][ENVELOPE] = rest
+        file.finish()
         for node, kept in self._kept.items():
             if data := present(**kept):
+                file.reading.spend("nodes", node._count - 1, self._document)  # each row gets an object
                 node.components.append(Foreign(data))
         return root
 
@@ -204,6 +208,7 @@ class _SceneReader:
                 rng=generator(world["Rng"]).bit_generator.state,
                 viewport={name: getattr(viewport, name) for name in VIEWPORT_SETTINGS},
                 resources={name: self._file.value(each) for name, each in world["Resources"].entries().items()},
+                left_out=tuple(each.string() for each in world["LeftOut"].items()),
                 order=_ids(world["Order"]["rows"]),
                 free=_ids(world["Free"]["rows"]),
                 overlaps=_ids(world["Overlaps"]["rows"]).reshape(-1, 2),
@@ -211,7 +216,7 @@ class _SceneReader:
 
 
 def _is_shared(fields: Node) -> bool:
-    return fields.mapping().keys() == {"of", "component"}
+    return fields.mapping().keys() == {"of", "component"} and isinstance(fields["of"].value, dict)
 
 
 def _ids(rows: Node, count: int | None = None) -> Array:

@@ -46,7 +46,7 @@ def write_record(component: Component, out: ValueWriter) -> dict[str, Any]:
                 props[key] = OneLine(rows=spelt(value) if plain else [_written(spec, v, out) for v in value.tolist()])
                 continue
             value = value[0] if spec.shape else value.item(0)
-        if not _is_default(spec, value):
+        if not _is_default(spec, value) or (out.in_full and not is_engine_class(component._kind)):
             props[key] = _written(spec, value, out)
     return props
 

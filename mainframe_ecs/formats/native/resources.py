@@ -130,7 +130,7 @@ def uid_of(resource: object) -> str:
 
 
 def _entry(codec: Codec, resource: Any, out: ValueWriter) -> dict[str, Any]:
-    if not (getattr(resource, "_matches_file", False) and resource.path.is_file()):
+    if not getattr(resource, "_matches_file", False):
         return out.entry(codec.name, codec.write(resource, out), resource)
     is_texture = isinstance(resource, Texture)
     uid = uid_for("tex", resource.path.name) if is_texture else uid_of(resource)

@@ -1,10 +1,11 @@
 """Reading values: a game's own data, references to nodes, and the file's table of resources."""
 
 import dataclasses
-from collections import deque
+from collections import defaultdict, deque
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from enum import Enum
+from functools import partial
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -16,9 +17,9 @@ from mainframe_ecs.components.tiles.cell import CELL
 from mainframe_ecs.formats.document import Node, check_depth
 from mainframe_ecs.formats.native.definitions import Definitions, is_named_tuple
 from mainframe_ecs.formats.native.props import Props
-from mainframe_ecs.formats.native.values_out import COLLECTIONS, TAGS, unknown_of
+from mainframe_ecs.formats.native.values_out import COLLECTIONS, FACTORIES, TAGS, unknown_of
 from mainframe_ecs.formats.reading import Reading, linked_path
-from mainframe_ecs.scenes.copying import Foreign, is_data_class, put_attributes, slots_of
+from mainframe_ecs.scenes.copying import Foreign, can_wait, is_data_class, put_attributes, slots_of
 from mainframe_ecs.scenes.scene import Scene
 
 Kind = TypeVar("Kind")
@@ -44,7 +45,8 @@ class ValueReader:
         self._table, self._homes = document["resources"], document["classes"].mapping()
         self.nodes: dict[str, Scene] = {}  # by path
         self.objects: dict[tuple[Scene, str], Any] = {}  # the object components, by node and name
-        self.unknown_homes: dict[str, Any] = {}
+        self._lacks_a_class = False
+        self._unfilled: list[Callable[[], None]] = []  # objects wait here, so that a chain of them is not nesting
         self._loaded: dict[tuple[str, bool], Any] = {}
         self._depth = 0
 
@@ -104,8 +106,16 @@ class ValueReader:
         found = self.library.definitions.kind(name, self._homes.get(name), fields.mapping())
         if found is None:
             self.note_unknown(f"the class {name}")
-            self.unknown_homes |= {name: self._homes[name]} if isinstance(self._homes.get(name), str) else {}
+            self._lacks_a_class = True
         return found
+
+    def unknown_homes(self) -> dict[str, str]:
+        """What must be saved again of `classes`. Any of them may be inside what is kept unread."""
+        return {name: home for name, home in self._homes.items() if self._lacks_a_class and isinstance(home, str)}
+
+    def finish(self) -> None:
+        while self._unfilled:
+            self._unfilled.pop()()
 
     def note_unknown(self, what: str) -> None:
         self.reading.omissions[f"{what}, which is kept for saving but not used, as it is not in using="] = 1
@@ -148,7 +158,11 @@ class ValueReader:
 
     def _collection(self, node: Node, tag: str) -> Any:
         items = [self.value(each) for each in node[tag].items()]
-        return deque(items, node["most"].value) if tag == "deque" else COLLECTIONS[tag](items)
+        if tag == "defaultdict":
+            return defaultdict(node["default"].choice(FACTORIES) if node["default"] else None, items)
+        if tag == "deque":
+            return deque(items, node["most"].value)
+        return COLLECTIONS[tag](dict(items) if issubclass(COLLECTIONS[tag], dict) else items)
 
     def _tagged(self, node: Node, tag: str) -> Any:
         match tag:
@@ -221,14 +235,19 @@ class ValueReader:
                     raise entry.error(f"it has no {missing[0]}; add one, or give that field a default")
                 return tuple.__new__(kind, [(kind._field_defaults | given)[name] for name in kind._fields])
             self._loaded[key] = target = self.blank(kind, entry)
-            self.fill(target, entry["fields"])
+            fill = partial(self.fill, target, entry["fields"])
+            self._unfilled.append(fill) if can_wait(kind) else fill()
             return target
 
     def _foreign(self, entry: Node, key: tuple[str, bool]) -> Foreign:
         self._loaded[key] = kept = Foreign({})
-        kept.data |= {name: self.raw(each) for name, each in entry.entries().items()}
-        if entry["path"]:
-            kept.data["path"] = linked_path(entry["path"])
+
+        def fill() -> None:
+            kept.data |= {name: self.raw(each) for name, each in entry.entries().items()}
+            if entry["path"]:
+                kept.data["path"] = linked_path(entry["path"])
+
+        self._unfilled.append(fill) if entry["class"] else fill()
         return kept
 
 

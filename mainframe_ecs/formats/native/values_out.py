@@ -4,7 +4,7 @@ import base64
 import hashlib
 import json
 import math
-from collections import Counter, deque
+from collections import Counter, OrderedDict, defaultdict, deque
 from collections.abc import Callable, Mapping
 from enum import Enum
 from pathlib import Path, PurePath
@@ -21,12 +21,14 @@ from mainframe_ecs.formats.files import link_to
 from mainframe_ecs.formats.native.definitions import home_of, is_named_tuple, name_of
 from mainframe_ecs.formats.native.layout import OneLine
 from mainframe_ecs.formats.reading import Omissions
-from mainframe_ecs.scenes.copying import Foreign, attributes_of, is_data_class, is_engine_class
+from mainframe_ecs.scenes.copying import Foreign, attributes_of, can_wait, is_data_class, is_engine_class
 from mainframe_ecs.scenes.scene import ROW_BITS
 
 # A dict with one of these keys is written as pairs, so that it cannot be taken for something else.
 TAGS = ("res", "node", "of", "enum", "array", "rows", "path", "float", "complex", "bytes", "rng")
-COLLECTIONS = {"tuple": tuple, "set": set, "frozenset": frozenset, "deque": deque, "dict": dict}
+COLLECTIONS: dict[str, Any] = {"tuple": tuple, "set": set, "frozenset": frozenset, "deque": deque, "dict": dict}
+COLLECTIONS |= {"defaultdict": defaultdict, "ordereddict": OrderedDict, "counter": Counter}
+FACTORIES = {kind.__name__: kind for kind in (list, dict, set, deque, int, float, bool, str)}  # of a defaultdict
 ResourceWriter = Callable[[Any, "ValueWriter"], dict[str, Any]]
 
 
@@ -49,9 +51,11 @@ class ValueWriter:
         self.owners: dict[int, OneLine] = {}  # by identity, how to refer to each object component
         self.written: set[int] = set()  # those of them that have been written out
         self.omissions = Omissions()
+        self.in_full = False  # whether a game's fields are written even at their defaults
         self._ids: dict[object, tuple[str, object]] = {}
         self._counts: Counter[str] = Counter()
         self._depth = 0
+        self._unwritten: deque[tuple[str, Any]] = deque()  # objects wait here, so that a chain of them is not nesting
 
     def value(self, value: Any) -> Any:
         if value is None or type(value) in (bool, int, str) or (type(value) is float and math.isfinite(value)):
@@ -60,7 +64,11 @@ class ValueWriter:
             raise ValueError(f"its values are nested over {MAX_NESTING} deep; flatten them, or link entities by id")
         self._depth += 1
         try:
-            return self.owners.get(id(value)) or self._tagged(value)
+            written = self.owners.get(id(value)) or self._tagged(value)
+            while self._depth == 1 and self._unwritten:
+                name, each = self._unwritten.popleft()
+                self.table[name] = self._object(each)
+            return written
         finally:
             self._depth -= 1
 
@@ -116,16 +124,33 @@ class ValueWriter:
         if kind is dict and all(type(key) is str and key not in TAGS and key not in COLLECTIONS for key in value):
             return {key: self.value(each) for key, each in value.items()}
         if kind in COLLECTIONS.values():
-            items = (
-                [[self.value(k), self.value(v)] for k, v in value.items()] if kind is dict else map(self.value, value)
-            )
-            items = sorted(items, key=json.dumps) if kind in (set, frozenset) else list(items)
-            return OneLine({kind.__name__: items} | ({"most": value.maxlen} if kind is deque and value.maxlen else {}))
+            return self._collection(value)
         if isinstance(value, Foreign) and ("enum" in value.data or "of" in value.data):
             return self.raw(value.data)
         if kind in self._resource_writers or is_data_class(kind) or is_named_tuple(kind):
             return self._resource(value)
         return self._leaf(value)
+
+    def _collection(self, value: Any) -> OneLine:
+        kind = type(value)
+        items = (
+            [list(map(self.value, each)) for each in value.items()]
+            if isinstance(value, dict)
+            else list(map(self.value, value))
+        )
+        written = OneLine({kind.__name__.lower(): sorted(items, key=json.dumps) if kind in (set, frozenset) else items})
+        if kind is deque and value.maxlen:
+            written["most"] = value.maxlen
+        if kind is defaultdict and (factory := value.default_factory):
+            if factory not in FACTORIES.values():
+                raise TypeError(f"it holds a defaultdict of {factory!r}; make it one of {', '.join(FACTORIES)}")
+            written["default"] = factory.__name__
+        return written
+
+    def _object(self, value: Any) -> dict[str, Any]:
+        if isinstance(value, Foreign):
+            return (OneLine if "path" in value.data else dict[str, Any])(self.raw(value.data))
+        return {"class": self.class_name(type(value)), "fields": self.fields(value)}
 
     def _leaf(self, value: Any) -> Any:
         if isinstance(value, np.generic) and not isinstance(value, np.void):
@@ -160,10 +185,10 @@ class ValueWriter:
             self.table[name] = None  # it keeps its place, ahead of its parts
             if write is not None:
                 self.table[name] = write(value, self)
-            elif isinstance(value, Foreign):
-                self.table[name] = (OneLine if "path" in value.data else dict)(self.raw(value.data))
+            elif can_wait(type(value)):
+                self._unwritten.append((name, value))
             else:
-                self.table[name] = {"class": self.class_name(type(value)), "fields": self.fields(value)}
+                self.table[name] = self._object(value)
         return OneLine(res=self._ids[key][0])
 
     def _new_id(self, kind: str) -> str:

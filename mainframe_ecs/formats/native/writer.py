@@ -34,6 +34,7 @@ def resource_bytes(resource: object, path: Path) -> bytes:
 
 def scene_bytes(scene: Scene, path: Path, omissions: Omissions) -> bytes:
     out, places = ValueWriter(path.absolute().parent, WRITERS), _places(scene)
+    out.in_full = scene._state is not None
     out.omissions, out.paths = omissions, {node._number: place for node, place, _ in places}
     for node, place, _ in reversed(places):
         for kind, each in sort_components(node.components)[1].items():
@@ -121,6 +122,7 @@ def _state(state: WorldState, out: ValueWriter) -> dict[str, Any]:
     return (
         {pascal(name): spelt(getattr(state, name)) for name in numbers}
         | {"Rng": OneLine(state.rng), "Viewport": viewport, "Resources": resources}
+        | present(LeftOut=list(state.left_out))
         | {pascal(name): OneLine(rows=getattr(state, name).ravel().tolist()) for name in ("order", "free", "overlaps")}
     )
 

@@ -22,7 +22,6 @@ from mainframe_ecs.components.canvas.text import Text
 from mainframe_ecs.components.map_object import MapObject
 from mainframe_ecs.components.sprites.animated_sprite import AnimatedSprite
 from mainframe_ecs.components.sprites.sprite import Sprite, source_regions
-from mainframe_ecs.components.storage.ids import INDEX
 from mainframe_ecs.components.texture import Cutout
 from mainframe_ecs.components.tiles.grid import TileGrid, TileLayout, TileOffsetAxis, TileShape, as_rect, range_around
 from mainframe_ecs.components.tiles.layer import TileMapLayer
@@ -66,7 +65,7 @@ class _MapWriter:
         self._cells = {e: self._places(layer) for e, layer in layers.items() if layer.tile_set._grid == self._own_grid}
         self._measure(list(layers.values()))
         self._tiles = TileWriter(path, omissions, hexagonal=self._settings["orientation"] == "hexagonal")
-        self._ids = {entity: entity & INDEX for entity in self._entities.tolist()}
+        self._ids = self._object_ids()
         self._pending: list[tuple[Element, Array, Array, Array]] = []
 
     def files(self) -> dict[Path, bytes]:
@@ -89,9 +88,17 @@ class _MapWriter:
         root.extend([*self._tiles.root, *body])
         for kind in sorted({k.__name__ for k in (*store._columns, *store.objects._by_kind) if k not in _CARRIED}):
             self._omissions.add(f"{kind} components")
-        root.set("nextobjectid", str(len(self._ids) + 1))
+        root.set("nextobjectid", str(max(self._ids.values()) + 1))
         ElementTree.indent(root, " ")
         return self._tiles.images | {self._path: ElementTree.tostring(root, "UTF-8", xml_declaration=True) + b"\n"}
+
+    def _object_ids(self) -> dict[int, int]:
+        """An object that came from Tiled keeps its id, unless another has taken it."""
+        entities = self._entities.tolist()
+        owners = {self._about(each).id: each for each in reversed(entities) if each not in self._layers}
+        ids = {entity: id for id, entity in owners.items() if isinstance(id, int) and id > 0}
+        fresh = itertools.count(max(ids.values(), default=0) + 1)
+        return {entity: ids.get(entity) or next(fresh) for entity in entities}
 
     def _get(self, entity: int, kind: type) -> Any:
         return self._world.get(entity, kind) if self._world.has(entity, kind) else None

@@ -9,6 +9,7 @@ import numpy as np
 from mainframe_ecs.components.affine import IDENTITY, Bounds
 from mainframe_ecs.components.canvas.item import CanvasItem
 from mainframe_ecs.components.canvas.parallax import Parallax
+from mainframe_ecs.components.errors import FormatError
 from mainframe_ecs.components.map_object import MapObject
 from mainframe_ecs.components.sprites.sprite import Sprite
 from mainframe_ecs.components.texture import Texture, Wrap
@@ -17,7 +18,7 @@ from mainframe_ecs.components.tiles.layer import TileMapLayer
 from mainframe_ecs.components.tiles.tile_set import TileSet
 from mainframe_ecs.components.transform import Position
 from mainframe_ecs.formats.document import Node, check_depth
-from mainframe_ecs.formats.reading import Reading, linked_file
+from mainframe_ecs.formats.reading import Reading, linked_path
 from mainframe_ecs.formats.tiled.layer_data import read_gids
 from mainframe_ecs.formats.tiled.objects import ObjectReader, Templates
 from mainframe_ecs.formats.tiled.outlines import isometric
@@ -56,7 +57,7 @@ def read_tile_set(root: Node, reading: Reading) -> TileSet:
         (root["grid"]["height"] | root["tileheight"]).integer(low=1),
     )
     orientation = "isometric" if root["grid"]["orientation"].value == "isometric" else "orthogonal"
-    return Palette(_empty_tile_set(root, orientation, size), [root], reading).tile_set
+    return Palette(_empty_tile_set(root, orientation, size), [root], reading, alone=True).tile_set
 
 
 def read_map(root: Node, shared: Shared) -> Scene:
@@ -94,7 +95,7 @@ class _MapReader:
         root, references = self._root, self._root["tilesets"].items()
         size = root["tilewidth"].integer(low=1), root["tileheight"].integer(low=1)
         tile_set, hexagonal = _empty_tile_set(root, self._orientation, size), self._orientation == "hexagonal"
-        files = [(e["firstgid"].integer(1), linked_file(e["source"]) if e["source"] else e) for e in references]
+        files = [(e["firstgid"].integer(1), linked_path(e["source"]) if e["source"] else e) for e in references]
         if (key := (tile_set._grid, hexagonal, *files)) not in shared.palettes:
             shared.palettes[key] = Palette(tile_set, references, shared.reading, hexagonal=hexagonal)
         return shared.palettes[key]
@@ -138,7 +139,9 @@ class _MapReader:
                 scene.children = [self._object(each) for each in node["objects"].items()]
             elif kind == "tilelayer":
                 scene.components.append(self._tiles(node))
-            elif (texture := read_image(node, self._reading)) and (node["repeatx"].flag() or node["repeaty"].flag()):
+            elif (texture := self._image(node, shown=look.visible)) and (
+                node["repeatx"].flag() or node["repeaty"].flag()
+            ):
                 self._repeating.append((scene, node, texture, offset))
             elif texture:
                 scene.components.append(Sprite(texture._drawable(), centered=False))
@@ -148,6 +151,15 @@ class _MapReader:
                 )
                 scene.components.append(Parallax((across, down), (origin.real, origin.imag)))
         return scene
+
+    def _image(self, node: Node, *, shown: bool) -> Texture | None:
+        try:
+            return read_image(node, self._reading)
+        except FormatError:
+            if shown:
+                raise
+        self._reading.omissions.add(f"the hidden image {node['image'].value!r}, which cannot be read")
+        return None
 
     def _object(self, node: Node) -> Scene:
         with node.blamed():

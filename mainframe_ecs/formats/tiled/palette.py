@@ -8,6 +8,7 @@ from dataclasses import replace
 import numpy as np
 
 from mainframe_ecs.components.arrays import Array, as_complex, as_pairs
+from mainframe_ecs.components.errors import FormatError
 from mainframe_ecs.components.tiles.cell import CELL, EMPTY_BITS, ORIENTATION_SHIFT, Cell, oriented, to_bits
 from mainframe_ecs.components.tiles.tile_set import TileSet
 from mainframe_ecs.formats.document import Node
@@ -22,14 +23,20 @@ _NO_SUCH_ROW = 0xFFFF
 
 
 class Palette:
-    def __init__(self, tile_set: TileSet, references: list[Node], reading: Reading, *, hexagonal: bool = False) -> None:
+    def __init__(
+        self,
+        tile_set: TileSet,
+        references: list[Node],
+        reading: Reading,
+        *,
+        hexagonal: bool = False,
+        alone: bool = False,
+    ) -> None:
+        """Unless it is loaded `alone`, a tile set may lack its file or its image while no tile of it is used."""
         self.tile_set, self._hexagonal = tile_set, hexagonal
         references = sorted(references, key=lambda each: each["firstgid"].integer(1, 1))
         self._firsts = [each["firstgid"].integer(1) for each in references]
-        self._sheets = [
-            Sheet(open_document(linked_file(each["source"]), "tileset") if each["source"] else each, reading)
-            for each in references
-        ]
+        self._sheets = [_sheet(each, reading, alone=alone) for each in references]
         declare_custom_data(self._sheets, tile_set)
         known = {0: EMPTY_BITS}
         for first, end, sheet in zip(self._firsts, [*self._firsts[1:], _TABLED], self._sheets, strict=False):
@@ -59,6 +66,8 @@ class Palette:
     def locate(self, gid: int, holder: Node) -> tuple[Sheet, int]:
         """A tile's set and its number there. The set may have lost that tile."""
         at = bisect.bisect_right(self._firsts, gid & GID) - 1
+        if at >= 0 and (error := self._sheets[at].absence):
+            raise error
         if at < 0 or not (self._sheets[at].cells or self._sheets[at].broken):
             raise holder.error(f"it uses tile {gid & GID}, which no tile set has; add its tile set in Tiled")
         sheet, number = self._sheets[at], (gid & GID) - self._firsts[at]
@@ -99,3 +108,18 @@ class Palette:
         made = source.create_alternative(cell.atlas_coords, rotation=angle, collision=collision, custom=data.custom)
         source.get_tile_data(cell.atlas_coords, made.alternative)._gid_flags = gid & ~GID
         return made.alternative
+
+
+def _sheet(reference: Node, reading: Reading, *, alone: bool) -> Sheet:
+    node = reference
+    for key in ("source", "image"):
+        try:
+            path = linked_file(node[key]) if node[key].string("") else None
+        except FormatError as error:
+            if alone:
+                raise
+            reading.omissions.add(f"an unused tile set, whose file {node[key].value!r} is missing")
+            return Sheet(reference.holding({}), reading, absence=error)
+        if path and key == "source":
+            node = open_document(path, "tileset")
+    return Sheet(node, reading)

@@ -53,7 +53,7 @@ def _typed(value: Node, kind: Node, link: Callable[[int], Any]) -> Any:
         case "int":
             return value.integer(0, -(2**63), 2**63 - 1)
         case "float":
-            return value.number(0.0)
+            return float(value.value) if value.value in ("inf", "-inf", "nan") else value.number(0.0)
         case "bool":
             return value.flag()
         case "color":

@@ -28,8 +28,8 @@ _CUSTOM_TYPES = {bool: bool, int: int, float: float, tuple: Color}
 class Sheet:
     """Tiles go by Tiled's numbers. `broken` has the error of each tile whose image cannot be read."""
 
-    def __init__(self, node: Node, reading: Reading) -> None:
-        self.node, self._reading = node, reading
+    def __init__(self, node: Node, reading: Reading, *, absence: FormatError | None = None) -> None:
+        self.node, self._reading, self.absence = node, reading, absence
         self.tiles = _tiles_by_number(node)
         self.properties = {number: read_properties(tile) for number, tile in self.tiles.items()}
         self.offset = complex(node["tileoffset"]["x"].number(0), node["tileoffset"]["y"].number(0))
@@ -98,7 +98,8 @@ class Sheet:
     def _add_images(self) -> None:
         sources: dict[tuple[Any, ...], ImageSource] = {}
         self._reading.spend("tiles", len(self.tiles), self.node)
-        for number, tile in self.tiles.items():
+        fits = max(self.tiles, default=0) < 0xFFFF
+        for place, (number, tile) in enumerate(self.tiles.items()):
             try:
                 texture = read_image(tile, self._reading)
             except FormatError as error:  # it matters only if the map uses this tile
@@ -113,7 +114,9 @@ class Sheet:
                     look = self._look(*region[2:])
                     if (key := tuple(look.values())) not in sources:
                         sources[key] = self._tile_set.add_images(**look)
-                    self.cells[number] = sources[key].create_tile(texture, index=number, region=region)
+                    self.cells[number] = sources[key].create_tile(
+                        texture, index=number if fits else place, region=region
+                    )
 
     def _describe(self, number: int, tile: Node) -> None:
         cell, tile_set = self.cells[number], self._tile_set
