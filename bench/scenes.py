@@ -1,5 +1,7 @@
 """Seeded art and maps that both sides of a comparison use."""
 
+import os
+
 import numpy as np
 
 import mainframe_ecs as mf
@@ -74,3 +76,8 @@ def add_solid_layer(world, solid):
     layer.set_block((0, 0), np.where(solid, stone, mf.EMPTY))
     world.spawn(layer)
     return layer, stone
+
+
+def resident_mib():
+    with open("/proc/self/statm") as file:
+        return int(file.read().split()[1]) * os.sysconf("SC_PAGE_SIZE") / 2**20

@@ -86,5 +86,9 @@ TARGETS = {
     "Ten times the cells as CSV, less the kernel's time": Within("load csv 10 own", "load csv 1 own"),
     "Ten times the cells as zlib, in peak memory": AtMost("load zlib growth", 12, "times"),
     "Ten times the cells as CSV, in peak memory": AtMost("load csv growth", 12, "times"),
+    "tiles_2d headless, against real time": Faster("tiles_2d tick", "real time", 50),
+    "An empty tick, against esper.process": Within("empty tick", "empty esper", 10),
+    "Import and step a world, against import numpy": Within("import", "import numpy", 2),
+    "Growth in memory over a thousand worlds": AtMost("worlds growth", 1, "MiB"),
     "Save and load 100,000 sprites, against pickling objects": Within("save game", "pickle"),
 }

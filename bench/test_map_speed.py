@@ -1,13 +1,11 @@
 """Tile shapes, animated tiles, terrains, streaming and zoom."""
 
-import mmap
 import sys
-from pathlib import Path
 from time import perf_counter
 
 import numpy as np
 import pytest
-from scenes import SCREEN, TILES, add_layer, cave, scroll_path, sheet
+from scenes import SCREEN, TILES, add_layer, cave, resident_mib, scroll_path, sheet
 
 import mainframe_ecs as mf
 from mainframe_ecs.demos import endless
@@ -107,6 +105,6 @@ def test_flying_keeps_memory_flat(record):
         world.step()
         renderer.prepare(world)
         if cell in (10_000, 100_000):
-            in_use.append(int(Path("/proc/self/statm").read_text().split()[1]) * mmap.PAGESIZE)
-    record("flight growth", (in_use[1] - in_use[0]) / 2**20)
+            in_use.append(resident_mib())
+    record("flight growth", in_use[1] - in_use[0])
     assert world.get(world.find("Sea"), mf.TileMapLayer).is_loaded((100_000, 16))

@@ -31,3 +31,14 @@ class FileWarning(UserWarning):
 
 class MissingTileWarning(UserWarning):
     """A cell names a tile that its tile set lacks. The cell is kept, but not drawn."""
+
+
+class DivergenceError(AssertionError):
+    """Two runs that should be alike first differ after `tick` ticks. `entity` is None for the world's own state."""
+
+    def __init__(self, message: str, tick: int, entity: int | None, component: str, field: str) -> None:
+        super().__init__(message, tick, entity, component, field)
+        self.tick, self.entity, self.component, self.field = tick, entity, component, field
+
+    def __str__(self) -> str:
+        return str(self.args[0])

@@ -39,3 +39,13 @@ def encode_png(pixels: Array) -> bytes:
     file = io.BytesIO()
     Image.fromarray(pixels).save(file, "PNG")
     return file.getvalue()
+
+
+def encode_gif(frames: list[Array], seconds_each: float) -> bytes:
+    import imageio.v3 as imageio
+
+    return bytes(
+        imageio.imwrite(
+            "<bytes>", np.stack(frames), extension=".gif", plugin="pillow", duration=1000 * seconds_each, loop=0
+        )
+    )

@@ -13,11 +13,14 @@ from typing import Any
 import mainframe_ecs as mf
 from mainframe_ecs.commands import viewer
 from mainframe_ecs.commands.demo import play_demo
+from mainframe_ecs.commands.doctor import report
 from mainframe_ecs.commands.info import as_text, describe
+from mainframe_ecs.commands.new import write_game
 from mainframe_ecs.commands.pictures import check_output, save_picture
 from mainframe_ecs.commands.staging import staged
+from mainframe_ecs.components.images import encode_png
 from mainframe_ecs.demos import DEMOS
-from mainframe_ecs.window import has_display
+from mainframe_ecs.window.surface import has_display
 
 _FILES = "a scene or a resource of ours, or a file from Tiled, Godot, LDtk or Aseprite"
 
@@ -78,13 +81,20 @@ def _parser() -> argparse.ArgumentParser:
     info.add_argument("file", type=Path, metavar="FILE", help=_FILES)
     info.add_argument("--json", action="store_true", help="print it as JSON")
     info.set_defaults(run=_info)
+
+    new = commands.add_parser("new", help="write a small game with tests, in a new folder")
+    new.add_argument("name", type=Path, metavar="NAME", help="the folder")
+    new.set_defaults(run=lambda options: write_game(options.name))
+
+    doctor = commands.add_parser("doctor", help="report versions, adapters, display and sound")
+    doctor.set_defaults(run=lambda options: print("\n".join(report())))
     return parser
 
 
 def _render(options: argparse.Namespace) -> None:
     check_output(options.output, ".png")
     world, rect = staged(options.file, tiles_only=options.tiles_only)
-    save_picture(options.output, mf.render(world, rect=options.rect or rect, zoom=options.zoom))
+    save_picture(options.output, encode_png(mf.render(world, rect=options.rect or rect, zoom=options.zoom)))
 
 
 def _view(options: argparse.Namespace) -> None:

@@ -17,10 +17,8 @@ from mainframe_ecs.components.storage.store import Store
 from mainframe_ecs.systems.physics import queries
 from mainframe_ecs.systems.physics.colliders import current_colliders
 from mainframe_ecs.systems.physics.convex import Convex
-from mainframe_ecs.systems.physics.space import Space
+from mainframe_ecs.systems.physics.space import Space, checked_gravity
 from mainframe_ecs.systems.physics.tile_fields import current_fields
-
-_MAX_GRAVITY = 1e7
 
 
 class Physics(Strict):
@@ -39,9 +37,7 @@ class Physics(Strict):
 
     @gravity.setter
     def gravity(self, value: Any) -> None:
-        gravity = checks.point(value, "gravity")
-        checks.number(abs(gravity), "the strength of gravity", 0, _MAX_GRAVITY)
-        self._space.gravity = gravity
+        self._space.gravity = checked_gravity(value)
 
     @property
     def show_shapes(self) -> bool:

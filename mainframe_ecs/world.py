@@ -4,7 +4,7 @@ from collections.abc import Callable
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from functools import cached_property, partial
-from typing import Any, TypeVar, overload
+from typing import TYPE_CHECKING, Any, ClassVar, TypeVar, overload
 
 import numpy as np
 
@@ -13,7 +13,7 @@ from mainframe_ecs.components.affine import Affine, Bounds
 from mainframe_ecs.components.arrays import Array, as_complex, as_pairs
 from mainframe_ecs.components.canvas.item import TextureFilter
 from mainframe_ecs.components.canvas.viewport import Viewport
-from mainframe_ecs.components.input import Input
+from mainframe_ecs.components.easing import Ease
 from mainframe_ecs.components.storage.bundle import Bundle
 from mainframe_ecs.components.storage.component import Component
 from mainframe_ecs.components.storage.esper_bridge import Processor
@@ -22,33 +22,29 @@ from mainframe_ecs.components.storage.ids import INDEX, is_one
 from mainframe_ecs.components.storage.query import Filter, Query, as_kinds
 from mainframe_ecs.components.storage.store import Store
 from mainframe_ecs.components.tiles.layer import TileMapLayer
+from mainframe_ecs.components.timing import SHORTEST
 from mainframe_ecs.components.transform import global_transform, local_transform
-from mainframe_ecs.physics import Physics
-from mainframe_ecs.scenes.packing import pack
-from mainframe_ecs.scenes.scene import Scene
-from mainframe_ecs.scenes.snapshots import restore_snapshot, take_snapshot
-from mainframe_ecs.scenes.spawning import instantiate
+from mainframe_ecs.input import Input
 from mainframe_ecs.schedule import Schedule, Stage
 from mainframe_ecs.systems.animation import animate
 from mainframe_ecs.systems.cameras import move_cameras
-from mainframe_ecs.systems.canvas.picking import Picker
-from mainframe_ecs.systems.chunks import Chunks, rebuild_chunks
-from mainframe_ecs.systems.physics.space import Space, step_physics
-from mainframe_ecs.systems.streaming import Streaming, stream_chunks
-from mainframe_ecs.systems.transforms import current_transforms, update_transforms
+from mainframe_ecs.systems.chunks import Chunks
+from mainframe_ecs.systems.physics.space import Space, checked_gravity
+from mainframe_ecs.systems.streaming import Streaming
+from mainframe_ecs.systems.timers import Alarm, Timers
+from mainframe_ecs.systems.transforms import Transforms, current_transforms
+from mainframe_ecs.systems.tweens import Tweens, checked_timing
+
+if TYPE_CHECKING:  # these load when they are first used, which keeps a world quick to import
+    from mainframe_ecs.components.sound.audio import Audio
+    from mainframe_ecs.physics import Physics
+    from mainframe_ecs.replays.fingerprints import Fingerprint
+    from mainframe_ecs.scenes.scene import Scene
+    from mainframe_ecs.systems.canvas.picking import Picker
 
 Kind = TypeVar("Kind")
 Signal = TypeVar("Signal", bound=Event)
 SystemFunction = TypeVar("SystemFunction", bound=Callable[["World", float], object])
-
-_ENGINE_SYSTEMS = (
-    ("streaming", Stage.CHUNKS, stream_chunks),
-    ("chunks", Stage.CHUNKS, rebuild_chunks),
-    ("physics", Stage.PHYSICS, step_physics),
-    ("animation", Stage.ANIMATE, animate),
-    ("cameras", Stage.TRANSFORM, move_cameras),
-    ("transforms", Stage.TRANSFORM, update_transforms),
-)
 
 
 @dataclass(frozen=True, slots=True)
@@ -78,6 +74,8 @@ class World:
     Wherever a method takes `entities`, that is one id or an array of them.
     """
 
+    _watchers: ClassVar[list[Callable[["World"], None]]] = []  # told of each new world, for the pytest plugin
+
     def __init__(
         self,
         *,
@@ -88,21 +86,44 @@ class World:
         texture_filter: TextureFilter = TextureFilter.NEAREST,
     ) -> None:
         self._seed = checks.integer(seed, "seed", 0)
-        self._tick_rate = checks.positive(tick_rate, "tick_rate")
         self._store = store = Store()
         self.resources = Resources()
         self.viewport = store.service(Viewport)
         self.viewport.texture_filter = texture_filter
-        self.input = Input(store)
-        self.physics = Physics(store)
-        self.physics.gravity = gravity
-        store.service(Space).pixels_per_metre = checks.number(pixels_per_metre, "pixels_per_metre", 0.01, 1e4)
-        self.schedule = Schedule(store)
-        self.schedule._add("input", Stage.INPUT, self.input._sample)
-        for name, stage, system in _ENGINE_SYSTEMS:
-            self.schedule._add(name, stage, partial(system, store))
+        space = store.service(Space)
+        space.gravity = checked_gravity(gravity)
+        space.pixels_per_metre = checks.number(pixels_per_metre, "pixels_per_metre", 0.01, 1e4)
+        self.schedule = Schedule(store, checks.positive(tick_rate, "tick_rate"))
+        self.input = Input(store, self.schedule, self._seed, self._fingerprint)
         self._chunks, self._streaming = store.service(Chunks), store.service(Streaming)
         self._rebuilt_before = self._loaded_before = 0
+        self._time_scale, self._has_quit = 1.0, False
+        self._next_world: World | None = None
+        for name, stage, system, when_paused in (
+            ("input", Stage.INPUT, self.input._sample, True),
+            ("timers", Stage.UPDATE, store.service(Timers).step, True),
+            ("streaming", Stage.CHUNKS, self._streaming.step, False),
+            ("chunks", Stage.CHUNKS, self._chunks.step, True),
+            ("physics", Stage.PHYSICS, space.step, False),
+            ("animation", Stage.ANIMATE, partial(animate, store), False),
+            ("cameras", Stage.TRANSFORM, partial(move_cameras, store), False),
+            ("transforms", Stage.TRANSFORM, store.service(Transforms).update, True),
+        ):
+            self.schedule._add(name, stage, system, when_paused)
+        for watcher in self._watchers:
+            watcher(self)
+
+    @cached_property
+    def physics(self) -> "Physics":
+        from mainframe_ecs.physics import Physics
+
+        return Physics(self._store)
+
+    @cached_property
+    def audio(self) -> "Audio":
+        from mainframe_ecs.components.sound.audio import Audio
+
+        return Audio(lambda: self.tick)
 
     @cached_property
     def rng(self) -> "np.random.Generator":
@@ -111,16 +132,16 @@ class World:
 
     @property
     def tick_rate(self) -> float:
-        return self._tick_rate
+        return self.schedule._tick_rate
 
     @property
     def tick(self) -> int:
-        """How many ticks have been completed."""
+        """How many ticks have been completed, paused or not."""
         return self.schedule._ticks
 
     @property
     def time(self) -> float:
-        """The seconds that those ticks add up to."""
+        """The seconds that the ticks add up to, less those that were paused."""
         return self._store.time
 
     @property
@@ -151,26 +172,34 @@ class World:
         parents = None if parent is None else self._parents(parent, count)
         return self._store.spawn(count, Bundle(components, count), parents)
 
-    def instantiate(self, scene: Scene, *, parent: int | None = None) -> int:
+    def instantiate(self, scene: "Scene", *, parent: int | None = None) -> int:
         """Spawn a scene, and return its root."""
+        from mainframe_ecs.scenes.spawning import instantiate
+
         if parent is not None:
             self._store.ids.index(parent)
-        return instantiate(self._store, checks.instance(scene, "scene", Scene), parent or 0)
+        return instantiate(self._store, scene, parent or 0)
 
-    def pack(self, entity: int | None = None) -> Scene:
+    def pack(self, entity: int | None = None) -> "Scene":
         """A copy of an entity and its descendants or, by default, of every entity."""
+        from mainframe_ecs.scenes.packing import pack
+
         return pack(self._store, entity)
 
-    def snapshot(self, *, without: Filter = ()) -> Scene:
+    def snapshot(self, *, without: Filter = ()) -> "Scene":
         """A copy of the entities with their ids, the clock, `rng`, the settings and the resources but `without`."""
-        return take_snapshot(
-            self._store, self.tick, self._tick_rate, self.rng.bit_generator.state, self.resources, as_kinds(without)
-        )
+        from mainframe_ecs.scenes.snapshots import take_snapshot
 
-    def restore(self, snapshot: Scene) -> None:
-        """Go back to a snapshot of this world or of another. Systems, handlers and input stay as they are."""
-        state = restore_snapshot(self._store, checks.instance(snapshot, "snapshot", Scene), self.resources)
-        self.schedule._ticks, self._tick_rate, self.rng.bit_generator.state = state.tick, state.tick_rate, state.rng
+        own = {"tick": self.tick, "tick_rate": self.tick_rate, "rng": self.rng.bit_generator.state}
+        return take_snapshot(self._store, own, self.resources, as_kinds(without))
+
+    def restore(self, snapshot: "Scene") -> None:
+        """Go back to a snapshot of this world or of another. Systems, handlers, alarms and input stay as they are."""
+        from mainframe_ecs.scenes.snapshots import restore_snapshot
+
+        state = restore_snapshot(self._store, snapshot, self.resources)
+        self.schedule._ticks, self.schedule._tick_rate = state.tick, state.tick_rate
+        self.rng.bit_generator.state = state.rng
 
     def despawn(self, entities: Any) -> None:
         """Their descendants go with them."""
@@ -314,7 +343,7 @@ class World:
         An entity that draws nothing counts if its origin is within `grab_distance`.
         """
         at = checks.point(point, "point")
-        return self._store.service(Picker).at_point(at, checks.number(grab_distance, "grab_distance", 0))
+        return self._picker.at_point(at, checks.number(grab_distance, "grab_distance", 0))
 
     def items_in_rect(self, rect: Any, *, origins: bool = False) -> Array:
         """The ids of what shows wholly inside a rectangle of the viewport, topmost first.
@@ -322,7 +351,13 @@ class World:
         With `origins`, an entity that draws nothing counts if its origin is inside.
         """
         x, y, width, height = checks.rect(rect, "rect")
-        return self._store.service(Picker).in_rect(Bounds(x, y, x + width, y + height), checks.flag(origins, "origins"))
+        return self._picker.in_rect(Bounds(x, y, x + width, y + height), checks.flag(origins, "origins"))
+
+    @cached_property
+    def _picker(self) -> "Picker":
+        from mainframe_ecs.systems.canvas.picking import Picker
+
+        return self._store.service(Picker)
 
     # Events
 
@@ -356,7 +391,9 @@ class World:
 
     # The tick
 
-    def system(self, stage: Stage = Stage.UPDATE) -> Callable[[SystemFunction], SystemFunction]:
+    def system(
+        self, stage: Stage = Stage.UPDATE, *, when_paused: bool = False
+    ) -> Callable[[SystemFunction], SystemFunction]:
         """A decorator that adds `function(world, dt)` at the end of a stage."""
         if callable(stage):
             raise TypeError("world.system needs its stage; write @world.system(Stage.UPDATE)")
@@ -364,15 +401,21 @@ class World:
 
         def add(function: SystemFunction) -> SystemFunction:
             name = getattr(_a_function(function), "__name__", type(function).__name__)
-            self.schedule._add(name, stage, partial(function, self), function)
+            self.schedule._add(name, stage, partial(function, self), bool(when_paused), function)
             return function
 
         return add
 
-    def add_processor(self, processor: Processor, stage: Stage = Stage.UPDATE) -> None:
+    def add_processor(self, processor: Processor, stage: Stage = Stage.UPDATE, *, when_paused: bool = False) -> None:
         """Run an `esper.Processor` at the end of a stage. It gets `dt`, and esper's functions act on this world."""
         checks.instance(processor, "processor", Processor)
-        self.schedule._add(type(processor).__name__, checks.choice(stage, "stage", Stage), processor.process, processor)
+        self.schedule._add(
+            type(processor).__name__,
+            checks.choice(stage, "stage", Stage),
+            processor.process,
+            bool(when_paused),
+            processor,
+        )
 
     def remove_system(self, system: object) -> None:
         """Take a function or a processor out of the schedule, from the next tick on."""
@@ -384,8 +427,9 @@ class World:
 
     def step(self, ticks: int = 1, *, dt: float | None = None) -> None:
         """Run ticks of `dt` seconds, by default `1 / tick_rate`."""
-        ticks = checks.integer(ticks, "ticks", 0)
-        seconds = 1 / self._tick_rate if dt is None else checks.number(dt, "dt", 0)
+        if type(ticks) is not int or ticks < 0:
+            ticks = checks.integer(ticks, "ticks", 0)
+        seconds = 1 / self.schedule._tick_rate if dt is None else checks.number(dt, "dt", 0)
         self._rebuilt_before, self._loaded_before = self._chunks.rebuilt, self._streaming.loaded
         self.schedule._step(ticks, seconds)
 
@@ -393,6 +437,105 @@ class World:
         """Do the chunk rebuilds that the next tick would."""
         self._chunks.rebuild()
         self._store.settle()
+
+    # Time
+
+    def after(self, seconds: float, callback: Callable[[], object], *, when_paused: bool = False) -> Alarm:
+        """Call a function once, in the tick that completes `seconds`."""
+        wait = checks.number(seconds, "seconds", 0)
+        return self._store.service(Timers).alarm(_a_function(callback), wait, repeats=False, when_paused=when_paused)
+
+    def every(self, seconds: float, callback: Callable[[], object], *, when_paused: bool = False) -> Alarm:
+        wait = checks.number(seconds, "seconds", SHORTEST)
+        return self._store.service(Timers).alarm(_a_function(callback), wait, repeats=True, when_paused=when_paused)
+
+    def tween(
+        self,
+        entities: Any,
+        kind: type,
+        field: str,
+        to: Any,
+        seconds: Any,
+        *,
+        ease: Ease = Ease.LINEAR,
+        delay: Any = 0,
+        loops: int | None = 1,
+        ping_pong: bool = False,
+        when_paused: bool = False,
+    ) -> None:
+        """Move a field from the value that it has after `delay` to `to`, in place of any tween that is moving it then.
+
+        `to`, `seconds` and `delay` are one value or one each. With `loops=None` it never ends. With `ping_pong`,
+        a loop is there and back, and each way takes `seconds`.
+        """
+        entities = self._store.ids.checked(entities)
+        timing = checked_timing(len(entities), seconds, ease, delay, loops, ping_pong, when_paused)
+        self._store.service(Tweens).add(entities, _a_class(kind), checks.instance(field, "field", str), to, timing)
+
+    def stop_tweens(self, entities: Any, kind: type | None = None) -> None:
+        """Leave their fields, or those of one component, as they are now."""
+        self._store.service(Tweens).stop(self._store.ids.checked(entities), kind and _a_class(kind))
+
+    def is_tweening(self, entities: Any, kind: type | None = None) -> Any:
+        found = self._store.service(Tweens).moving(self._store.ids.checked(entities), kind and _a_class(kind))
+        return bool(found[0]) if is_one(entities) else found
+
+    # The loop
+
+    @property
+    def paused(self) -> bool:
+        """From the next tick on, `time` stands still, and only input and what was added `when_paused` run."""
+        return self.schedule._paused
+
+    @paused.setter
+    def paused(self, paused: bool) -> None:
+        self.schedule._pause(checks.flag(paused, "paused"))
+
+    @property
+    def time_scale(self) -> float:
+        """How fast `run` plays it. Ticks come more or less often, and stay as long, so the game is the same."""
+        return self._time_scale
+
+    @time_scale.setter
+    def time_scale(self, scale: float) -> None:
+        self._time_scale = checks.number(scale, "time_scale (world.paused stops time)", 0.01, 100)
+
+    @property
+    def has_quit(self) -> bool:
+        return self._has_quit
+
+    @property
+    def next_world(self) -> "World | None":
+        return self._next_world
+
+    def quit(self) -> None:
+        """End `run` after this tick."""
+        self._has_quit = True
+
+    def switch_to(self, world: "World") -> None:
+        """Have `run` play another world after this tick. This one stays as it is, and can be switched back to."""
+        self._next_world = None if world is self else checks.instance(world, "world", World)
+
+    def state_hash(self, *, without: Filter = ()) -> str:
+        """A digest of the entities, resources, clock and `rng`. Runs that went alike on one platform share it."""
+        from mainframe_ecs.replays.fingerprints import hash_of
+
+        return hash_of(self._fingerprint(as_kinds(without)))
+
+    def _fingerprint(self, without: tuple[type, ...]) -> "Fingerprint":
+        from mainframe_ecs.replays.fingerprints import fingerprint
+
+        own = {"tick": self.tick, "time": self.time, "rng": self.rng, "paused": self.paused}
+        return fingerprint(self._store, own | {"gravity": self.physics.gravity}, self.resources, without)
+
+    def _hand_over(self) -> None:
+        """Give the next world what belongs to the player: the window, the keys that are down, and the volumes."""
+        if world := self._next_world:
+            world.viewport._take_over(self.viewport)
+            world.audio._take_over(self.audio)
+            world.input._take_over(self.input)
+            self.input.release_all_keys()
+            self._next_world, world._has_quit = None, self._has_quit
 
     def _parents(self, parent: Any, count: int) -> Array:
         parents = self._store.ids.checked(parent)

@@ -23,7 +23,7 @@ MAX_STEPS_PER_TABLE = 1_000_000
 
 
 def animate(store: Store, dt: float) -> None:
-    if dt and store.versions(AnimatedSprite).latest:
+    if dt and AnimatedSprite in store._columns:
         for column in current_columns(store):
             _advance(store, column, dt)
 

@@ -14,7 +14,7 @@ _MOVERS = "follow", "smoothing", "rotation_smoothing", "drag_margins", "_started
 
 
 def move_cameras(store: Store, dt: float) -> None:
-    for column in store.columns(Camera):
+    for column in store.columns(Camera) if Camera in store._columns else ():
         if not any(b"".join([column.read(name).tobytes() for name in _MOVERS])):
             continue
         for row, entity in enumerate(column.table.entities.tolist()):

@@ -27,6 +27,10 @@ class Chunks:
         self._seen: dict[int, _Seen] = {}
         self.rebuilt = 0  # ever
 
+    def step(self, dt: float) -> None:
+        if TileMapLayer in self._store.objects._by_kind or self._seen:
+            self.rebuild()
+
     def rebuild(self) -> None:
         layers = self._store.objects.all(TileMapLayer)
         for entity, layer in layers:
@@ -79,7 +83,3 @@ class Chunks:
         self._store.events.emit(TileMapChanged, entity=[entity])
         if missing:
             self.report_missing(entity, layer, np.concatenate(missing))
-
-
-def rebuild_chunks(store: Store, dt: float) -> None:
-    store.service(Chunks).rebuild()

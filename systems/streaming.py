@@ -37,7 +37,11 @@ class Streaming:
         self._plans: dict[int, _Plan] = {}
         self.loaded = 0  # ever
 
-    def update(self) -> None:
+    def step(self, dt: float) -> None:
+        if TileMapLayer in self._store.objects._by_kind or self._plans:
+            self._update()
+
+    def _update(self) -> None:
         store, plans = self._store, {}
         for entity, layer in store.objects.all(TileMapLayer):
             if layer._supply and layer.enabled:
@@ -98,7 +102,3 @@ def _by_urgency(views: list[CellRange], bodies: Array, margin: int, limits: Cell
 def _from_the_middle(keys: Array, middle_x: float, middle_y: float) -> Array:
     x, y = coords_of(keys)
     return pick(keys, np.hypot(x - middle_x, y - middle_y).argsort(kind="stable"))
-
-
-def stream_chunks(store: Store, dt: float) -> None:
-    store.service(Streaming).update()

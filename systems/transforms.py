@@ -29,7 +29,7 @@ class Transforms:
         self.turned = np.zeros(0, np.intp)  # the indices with a Rotation or a Scale on or above them
         self.version = self.axes_version = 0
 
-    def update(self) -> None:
+    def update(self, dt: float = 0) -> None:
         store = self._store
         reshaped = store.layout != self._seen_layout or len(self.origins) != store.ids.end
         turned = reshaped or self._rotations.latest > self._seen or self._scales.latest > self._seen
@@ -133,7 +133,3 @@ def current_transforms(store: Store) -> Transforms:
     transforms = store.service(Transforms)
     transforms.update()
     return transforms
-
-
-def update_transforms(store: Store, dt: float) -> None:
-    store.service(Transforms).update()

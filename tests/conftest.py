@@ -3,12 +3,7 @@ from pathlib import Path
 
 import pytest
 
-import mainframe_ecs as mf
-
-
-@pytest.fixture
-def world():
-    return mf.World(seed=1)
+pytest_plugins = ["pytester"]
 
 
 @pytest.fixture

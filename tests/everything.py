@@ -150,7 +150,9 @@ def build():
     world.spawn(
         mf.KinematicBody(velocity=(0, -3)), mf.Collider(mf.Segment((0, 0), (9, 0)), one_way=True), mf.Position((90, 0))
     )
-    world.spawn(mf.Area(detects_areas=True), mf.Collider(mf.Circle(30)), mf.Drawing(halo), name="Pond")
+    world.spawn(
+        mf.Area(detects_areas=True), mf.Collider(mf.Circle(30)), mf.Drawing(halo), mf.Timer(2, repeat=True), name="Pond"
+    )
     world.spawn(mf.StaticBody(), mf.PointLight(texture=noise(7, 4, 4), texture_scale=9, mode=mf.LightMode.MIX, mask=3))
     world.spawn(mf.Camera(follow=hero, smoothing=4, limits=(-500, -500, 500, 500)))
     panel = mf.Drawing(pick_rect=(0, 0, 9, 9))

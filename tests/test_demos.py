@@ -4,7 +4,8 @@ import pytest
 
 import mainframe_ecs as mf
 from mainframe_ecs.cli import main
-from mainframe_ecs.demos import DEMOS, endless, grids, platformer, tiles_2d
+from mainframe_ecs.demos import DEMOS, endless, grids, load_demo, platformer, swarm, tiles_2d
+from mainframe_ecs.testing import assert_deterministic, capture_events, run_until
 
 
 def tap(world, key):
@@ -47,8 +48,7 @@ def test_the_gardens_controls():
     assert (world.global_position(garden.hero)[0], sprite.animation) == (pytest.approx(14 * 16 - 5.08), "run")
     world.input.move_pointer(world.viewport.canvas_to_target(garden.walls.map_to_local((14, 13))))
     tap(world, "MouseLeft")
-    world.step(20)
-    assert world.global_position(garden.hero)[0] > 15 * 16
+    run_until(world, lambda: world.global_position(garden.hero)[0] > 15 * 16, limit=20)
     for key in ("c", "y", "=", "Space"):
         tap(world, key)
     assert (world.physics.show_shapes, world.get(garden.objects, mf.CanvasItem).y_sort) == (True, False)
@@ -60,8 +60,9 @@ def test_the_platformer_is_played_from_start_to_goal():
     game, coins = world.resources[platformer.Game], world.count(platformer.Coin)
     tiles = len(game.level.get_used_cells())
     platformer.autopilot(world)
-    world.step(platformer.TICKS)
-    assert (game.won, game.falls) == (True, 0)
+    touches = capture_events(world, mf.AreaEntered)
+    run_until(world, lambda: game.won, limit=platformer.TICKS)
+    assert (touches[-1].area, len(touches), game.falls) == (game.goal, game.coins + 1, 0)
     assert game.coins == coins - world.count(platformer.Coin) >= 4
     assert tiles - len(game.level.get_used_cells()) == 11
 
@@ -104,3 +105,35 @@ def test_the_panel_turns_on_the_night_and_builds_no_wall():
     world.step(3)
     assert mf.render(world)[-50:, :50, :3].sum() < day[-50:, :50, :3].sum() / 3
     assert np.array_equal(walls.get_used_cells(), before)
+
+
+@pytest.mark.parametrize("name", DEMOS)
+def test_a_demos_scripted_run_replays_alike_whatever_is_drawn(name):
+    demo = load_demo(name)
+    build = (lambda: swarm.build(500)) if demo is swarm else demo.build
+    world, again, renderer = build(), build(), mf.Renderer((64, 64))
+    recording = world.input.record()
+    demo.autopilot(world)
+    for _ in range(10):
+        world.step(20)
+        renderer.prepare(world)
+    again.input.replay(recording)
+    again.step(200)
+    assert again.state_hash() == world.state_hash() != build().state_hash()
+    assert_deterministic(build, recording=recording, ticks=20)
+
+
+def test_the_swarm_is_whole_and_flees_the_pointer():
+    world = swarm.build()
+    crowd = world.children(world.find("Swarm"))
+
+    def near_the_pointer():
+        return np.count_nonzero(np.hypot(*(world.get(crowd, mf.Position).xy - (500, 0)).T) < 100)
+
+    assert (len(crowd), world.get(crowd, mf.AnimatedSprite).playing.all()) == (100_000, True)
+    assert near_the_pointer() > 100
+    world.input.point_at((500, 0))
+    world.input.press_key("MouseRight")
+    run_until(world, lambda: near_the_pointer() == 0, limit=120)
+    tap(world, "-")
+    assert world.count(swarm.Wanderer) == 80_000

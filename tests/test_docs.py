@@ -5,6 +5,7 @@ import numpy as np
 import pytest
 
 import mainframe_ecs as mf
+from mainframe_ecs.cli import main
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -23,3 +24,14 @@ def test_a_pages_examples_run(page, tmp_path, monkeypatch):
 def test_links_lead_somewhere():
     targets = [page.parent / link for page in PAGES for link in re.findall(r"\]\(([^)#]+)", page.read_text())]
     assert [target for target in targets if not target.exists()] == []
+
+
+def test_the_tutorial_can_be_followed(pytester):
+    text = (ROOT / "docs/tutorial.md").read_text()
+    first_test, walker, in_build, sting, *more_tests = re.findall(r"```py\n(.*?)```", text, re.DOTALL)
+    assert main(["new", "jumper"]) == 0
+    game, tests = pytester.path / "jumper/game.py", pytester.path / "jumper/test_game.py"
+    code = game.read_text().replace("    return world\n", f"{in_build}{sting}    return world\n", 1)
+    game.write_text(code.replace("if __name__", f"{walker}\n\nif __name__").replace("#.@.o....", "#.@.o..w."))
+    tests.write_text("\n\n".join([tests.read_text(), first_test, *more_tests]))
+    pytester.runpytest_subprocess("jumper", "--update-pictures").assert_outcomes(passed=7)

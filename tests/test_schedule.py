@@ -42,7 +42,19 @@ def test_systems_run_by_stage_and_then_in_order_of_adding(world):
     world.step(dt=0.5)
     assert calls == [("first", 0.5), ("second", 0.5), ("late", 0.5)]
     assert str(world.schedule).split() == [
-        *("INPUT", "input", "UPDATE", "first,", "second", "CHUNKS", "streaming,", "chunks", "PHYSICS", "physics"),
+        *(
+            "INPUT",
+            "input",
+            "UPDATE",
+            "timers,",
+            "first,",
+            "second",
+            "CHUNKS",
+            "streaming,",
+            "chunks",
+            "PHYSICS",
+            "physics",
+        ),
         *("LATE_UPDATE", "late", "ANIMATE", "animation", "TRANSFORM", "cameras,", "transforms"),
     ]
     assert world.stats.system_seconds["late"] > 0

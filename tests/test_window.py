@@ -12,7 +12,7 @@ from kit import xy
 from PIL import ImageGrab
 
 import mainframe_ecs as mf
-from mainframe_ecs.window import Pacer
+from mainframe_ecs.window.pacer import Pacer
 
 GAME = """
 import numpy as np, mainframe_ecs as mf
@@ -39,6 +39,29 @@ def report(world, dt):
 
 world.viewport.title, world.viewport.window_size = "under test", (200, 100)
 mf.run(world, ticks=1800)
+"""
+
+TWO_WORLDS = """
+import numpy as np, mainframe_ecs as mf
+menu, level = mf.World(), mf.World()
+menu.viewport.title, menu.viewport.window_size = "menu", (200, 100)
+menu.audio.play_music(mf.Sound(np.zeros(1000)))
+menu.after(0.5, lambda: print("ready", flush=True))
+menu.system()(lambda world, dt: world.input.just_pressed("go") and world.switch_to(level))
+for world in (menu, level):
+    world.input.bind("go", "Enter")
+
+@level.system()
+def report(world, dt):
+    if world.tick == 0:
+        keys = world.input
+        print("level", keys.just_pressed("go"), keys.pressed("go"), world.viewport.window_size, flush=True)
+    if world.input.just_released("go"):
+        print("released", flush=True)
+        world.quit()
+
+print(mf.run(menu, ticks=1800) is level)
+print(mf.run(mf.World(), ticks=5).tick)
 """
 
 
@@ -129,3 +152,23 @@ def test_the_demo_runs_in_a_window_for_some_ticks(screen, tmp_path):
     assert (result.returncode, "WASD" in result.stdout, (tmp_path / "last.png").exists()) == (0, True, True), (
         result.stderr
     )
+
+
+def test_losing_the_focus_releases_keys_and_worlds_switch_and_quit(screen):
+    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
+
+    def xdotool(steps):
+        subprocess.run(["xdotool", *steps.split()], env=screen, check=True, timeout=20)
+
+    with subprocess.Popen([sys.executable, "-c", TWO_WORLDS], env=screen, **pipes) as game:
+        try:
+            assert game.stdout.readline() == "ready\n", game.stderr.read()
+            xdotool("search --name menu windowmove 0 0 windowfocus mousemove 50 50 sleep 0.3 keydown Return")
+            assert game.stdout.readline() == "level False True (200, 100)\n"
+            root = subprocess.run(["xdotool", "search", "--maxdepth", "0", "--name", ""], env=screen, **pipes).stdout
+            xdotool(f"mousemove 900 800 windowfocus {root.split()[0]}")
+            assert game.stdout.readline() == "released\n"
+            assert (game.stdout.read(), game.wait(20)) == ("True\n5\n", 0)
+        finally:
+            xdotool("keyup Return")
+            game.kill()

@@ -20,6 +20,8 @@ from mainframe_ecs.components.storage.ids import INDEX
 from mainframe_ecs.components.storage.store import Store
 from mainframe_ecs.components.transform import lineage
 
+_TITLE = "mainframe_ecs"
+
 
 class PointerMode(IntEnum):
     VISIBLE = 0
@@ -61,7 +63,7 @@ class Viewport(Strict):
 
     def __init__(self, store: Store) -> None:
         self._store = store
-        self.window_size, self.pixel_ratio, self.title = (1280, 720), 1, "mainframe_ecs"
+        self.window_size, self.pixel_ratio, self.title = (1280, 720), 1, _TITLE
         self.fullscreen, self.pointer_mode, self.content_scale = False, PointerMode.VISIBLE, ContentScale()
         self.canvas_scale = self.global_canvas_scale = 1
         self.canvas_offset = self.global_canvas_offset = (0, 0)
@@ -97,6 +99,10 @@ class Viewport(Strict):
     def canvas_zoom(self, entity: int | None = None) -> float:
         """The target's pixels for one unit of an entity's canvas."""
         return float(abs((self._to_target() @ self._canvas_transform(entity)).determinant) ** 0.5)
+
+    def _take_over(self, other: "Viewport") -> None:
+        self.window_size, self.pixel_ratio, self.fullscreen = other.window_size, other.pixel_ratio, other.fullscreen
+        self.title, self.show_debug = other.title if self.title == _TITLE else self.title, other.show_debug
 
     def _edited(self) -> None:
         pass

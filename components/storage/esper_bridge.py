@@ -5,6 +5,7 @@ context there only while it is entered, so a dropped world is plain garbage. The
 entity map are stand-ins, which keep the store in step when esper code creates and deletes entities.
 """
 
+import threading
 from collections.abc import Callable, Iterable
 from typing import Any
 
@@ -13,7 +14,9 @@ import esper
 from mainframe_ecs.components.storage.component import ObjectComponent
 
 Processor = esper.Processor
+run_processors = esper.process
 _esper: Any = esper
+_turn = threading.RLock()  # esper has one current world in a process, so threads take turns
 
 
 class _Entities(dict[int, dict[type, Any]]):
@@ -68,29 +71,30 @@ class EsperBridge:
         counter = iter(new_entity, None)
         self.entities, self.processors = _Entities(is_alive, counter), _Processors()
         self._by_kind: dict[type, set[int]] = {}
-        self._doomed: set[int] = set()
+        self.doomed: set[int] = set()
         self._caches: tuple[dict[Any, Any], ...] = ({}, {})
         self._name = f"mainframe_ecs {id(self)}"
         self._outer: list[str] = []
         self._scheduled: list[esper.Processor] = []
         self._context: tuple[Any, ...] = (
-            *(counter, self._by_kind, self.entities, self._doomed, *self._caches),
+            *(counter, self._by_kind, self.entities, self.doomed, *self._caches),
             *(self.processors, {}, False, {}, {}),
         )
 
-    def __enter__(self) -> None:
+    def enter(self) -> None:
+        _turn.acquire()
         if not self._outer:
             _esper._context_map[self._name] = self._context
         self._outer.append(esper.current_world)
         esper.switch_world(self._name)
 
-    def __exit__(self, *error: object) -> None:
+    def leave(self, *error: object) -> None:
         esper.switch_world(self._outer.pop())
         if not self._outer:
             self._context = _esper._context_map.pop(self._name)
+        _turn.release()
 
-    def run_processors(self, dt: float) -> None:
-        esper.process(dt)
+    __enter__, __exit__ = enter, leave
 
     def set_processors(self, processors: list[tuple[esper.Processor, int, object]]) -> None:
         """Each comes with its priority, and the game's own object in it for `esper.get_processor` to find."""
@@ -107,13 +111,9 @@ class EsperBridge:
         """The entities that esper code deleted at once and, if asked, those it marked for deletion."""
         deleted, self.entities.deleted = self.entities.deleted, []
         if doomed_too:
-            deleted.extend(sorted(self._doomed))
-            self._doomed.clear()
+            deleted.extend(sorted(self.doomed))
+            self.doomed.clear()
         return deleted
-
-    @property
-    def has_deleted(self) -> bool:
-        return bool(self.entities.deleted or self._doomed)
 
     def get(self, entity: int, kind: type) -> Any:
         """The object, or None."""

@@ -87,7 +87,7 @@ class _Queue:
 class EventLog:
     def __init__(self) -> None:
         self.serial = 0  # how many batches have been emitted
-        self.window: tuple[int, float] = (0, float("inf"))  # the serials that `read` gives
+        self.window: tuple[float, float] = (0, float("inf"))  # the serials that `read` gives
         self.handlers: dict[type[Event], list[Callable[[Any], object]]] = {}
         self.unhandled: deque[tuple[type[Event], Iterator[Any], int]] = deque()
         self.queues: dict[type[Event], _Queue] = {}
@@ -128,7 +128,7 @@ class EventLog:
             return kind._empty()
         return Records.of(kind, found[0] if len(found) == 1 else np.concatenate(found[::-1]))
 
-    def forget(self, read_by_systems: int, step_start: int) -> None:
+    def forget(self, read_by_systems: float, step_start: int) -> None:
         """Drop what no reader can ask for. Both arguments are serials."""
         for queue in self.queues.values():
             while queue.batches and (serial := queue.batches[0][0]) < read_by_systems:

@@ -102,7 +102,7 @@ class Field:
                     span = f"from {self.low:g} to {self.high:g}"
                     raise ValueError(f"{self.label} is {extreme}; give a value {span}")
         if self.enum is not None:
-            for member in np.unique(array).tolist():
+            for member in set(array.ravel().tolist()):
                 checks.choice(member, self.label, self.enum)
         return array.astype(self.dtype)
 

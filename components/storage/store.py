@@ -38,7 +38,7 @@ class Store:
         self.tables: list[Table] = []
         self.layout = 0  # the version of the last structural change
         self.time = self._time_error = 0.0
-        self.in_tick = False
+        self.in_tick = self.paused = False
         self.last_run = 0  # inside a system, the version at which it last ran
         self.loops: set[object] = set()  # the query loops in progress
         self._deferred: list[Callable[[], None]] = []

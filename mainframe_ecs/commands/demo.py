@@ -8,8 +8,9 @@ from typing import Any
 import mainframe_ecs as mf
 from mainframe_ecs.commands.pictures import check_output, save_picture
 from mainframe_ecs.components import checks
+from mainframe_ecs.components.images import encode_gif, encode_png
 from mainframe_ecs.demos import load_demo
-from mainframe_ecs.window import has_display
+from mainframe_ecs.window.surface import has_display
 
 _GIF_TICKS = 3  # between frames: a twentieth of a second, which a GIF's hundredths hold exactly
 _GIF_ZOOM = 0.5
@@ -39,7 +40,7 @@ def play_demo(options: argparse.Namespace) -> None:
         _play(world, demo.TICKS if ticks is None else ticks, record, demo.BACKGROUND)
         print(f"Played {world.tick} ticks of {options.name}.")
     if screenshot:
-        save_picture(screenshot, mf.render(world, background=demo.BACKGROUND))
+        save_picture(screenshot, encode_png(mf.render(world, background=demo.BACKGROUND)))
 
 
 def _play(world: mf.World, ticks: int, record: Path | None, background: Any) -> None:
@@ -47,9 +48,10 @@ def _play(world: mf.World, ticks: int, record: Path | None, background: Any) -> 
     while record and (world.tick < ticks or not frames):
         world.step(min(_GIF_TICKS, ticks - world.tick))
         frames.append(mf.render(world, zoom=_GIF_ZOOM, background=background)[..., :3])
-    world.step(ticks - world.tick)
+    for _ in range(ticks - world.tick):  # one at a time, as in a window, for a demo that shows its timings
+        world.step()
     if record:
-        save_picture(record, frames, duration=1000 * _GIF_TICKS / world.tick_rate, loop=0)
+        save_picture(record, encode_gif(frames, _GIF_TICKS / world.tick_rate))
 
 
 def _unused_path(name: str) -> Path:

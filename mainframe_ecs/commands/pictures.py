@@ -2,7 +2,6 @@
 
 import os
 from pathlib import Path
-from typing import Any
 
 from mainframe_ecs.formats.files import check_folder, write_atomically
 
@@ -14,8 +13,6 @@ def check_output(path: Path | None, suffix: str) -> None:
         check_folder(path)
 
 
-def save_picture(path: Path, image: Any, **options: Any) -> None:
-    import imageio.v3 as imageio
-
-    write_atomically(path, imageio.imwrite("<bytes>", image, extension=path.suffix.lower(), plugin="pillow", **options))
+def save_picture(path: Path, data: bytes) -> None:
+    write_atomically(path, data)
     print(f"Saved {os.path.abspath(path)}")

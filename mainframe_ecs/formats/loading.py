@@ -9,6 +9,7 @@ import numpy as np
 
 from mainframe_ecs.components import checks
 from mainframe_ecs.components.errors import FormatError
+from mainframe_ecs.components.sound.sound import SUFFIXES as SOUNDS, Sound
 from mainframe_ecs.components.texture import Texture
 from mainframe_ecs.scenes.scene import Scene
 
@@ -31,7 +32,7 @@ def load(
     classes: Mapping[str, Any] | None = None,
     using: Iterable[Any] | Mapping[str, Any] = (),
 ) -> Any:
-    """Read a `Scene` for `world.instantiate` or, from a file that holds one alone, a resource.
+    """Read a `Scene` for `world.instantiate` or, from a file that holds one alone, a resource or a recording.
 
     `classes` gives components to a map's objects: for each class, a component class to fill from the object's
     properties, a component, a function of its `MapObject`, or a list of those. `using` lists the plain classes
@@ -57,12 +58,18 @@ def _read(path: Path, reading: "Reading", using: Any) -> Any:
     suffix = path.suffix.lower()
     if suffix in _IMAGES:
         return Texture.load(path)
+    if suffix in SOUNDS:
+        return Sound.load(path)
+    if suffix == ".mreplay":
+        from mainframe_ecs.formats.replays import load_replay
+
+        return load_replay(path)
     if suffix in _GODOT:
         from mainframe_ecs.formats.godot.scenes import read_godot
 
         return read_godot(path, reading)
     if suffix not in _DOCUMENTS:
-        cure = _CURES.get(suffix) or f"give one of {', '.join(_DOCUMENTS + _GODOT)}, or an image"
+        cure = _CURES.get(suffix) or f"give one of {', '.join(_DOCUMENTS + _GODOT)}, a replay, an image or a sound"
         raise FormatError(f"{path} is of a kind that cannot be loaded; {cure}")
     from mainframe_ecs.formats.tiled.documents import open_document
 

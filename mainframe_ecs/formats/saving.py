@@ -11,19 +11,22 @@ from mainframe_ecs.components.sprites.sprite_frames import SpriteFrames
 from mainframe_ecs.components.texture import Texture
 from mainframe_ecs.components.tiles.layer import TileMapLayer
 from mainframe_ecs.components.tiles.tile_set import TileSet
+from mainframe_ecs.replays.recording import Recording
 from mainframe_ecs.scenes.scene import Scene
 from mainframe_ecs.world import World
 
-Savable = World | Scene | TileMapLayer | TileSet | SpriteFrames | Material | Texture
+Savable = World | Scene | TileMapLayer | TileSet | SpriteFrames | Material | Texture | Recording
 _SUFFIXES: dict[type, tuple[str, ...]] = {
     **dict.fromkeys((World, Scene, TileMapLayer), (".mscene", ".tmx")),
     **dict.fromkeys((TileSet, SpriteFrames, Material), (".mres",)),
     Texture: (".png",),
+    Recording: (".mreplay",),
 }
 
 
 def save(thing: Savable, path: str | os.PathLike[str]) -> None:
-    """Write a world, a scene or a layer as .mscene or .tmx, a resource as .mres, or a texture as .png.
+    """Write a world, a scene or a layer as .mscene or .tmx, a resource as .mres, a texture as .png, or a
+    recording as .mreplay.
 
     A failure leaves the file as it was. Scenes that are saved later refer to a resource by its file.
     """
@@ -44,6 +47,10 @@ def save(thing: Savable, path: str | os.PathLike[str]) -> None:
     check_folder(path)
     if isinstance(thing, Texture):
         files = {path: encode_png(thing.pixels)}
+    elif isinstance(thing, Recording):
+        from mainframe_ecs.formats.replays import replay_bytes
+
+        files = {path: replay_bytes(thing)}
     elif not isinstance(thing, World | Scene | TileMapLayer):
         files = {path: resource_bytes(thing, path)}
     elif path.suffix.lower() == ".tmx":

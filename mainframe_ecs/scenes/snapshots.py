@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from mainframe_ecs.components import checks
 from mainframe_ecs.components.arrays import Array
 from mainframe_ecs.components.canvas.viewport import Viewport
 from mainframe_ecs.components.storage.ids import INDEX
@@ -14,6 +15,7 @@ from mainframe_ecs.scenes.packing import ROOT_NAME, Packer
 from mainframe_ecs.scenes.scene import Scene
 from mainframe_ecs.scenes.spawning import Spawner
 from mainframe_ecs.systems.physics.space import Space
+from mainframe_ecs.systems.tweens import Tweens
 
 # The others belong to the player's window, and stay as they are.
 VIEWPORT_SETTINGS = (
@@ -42,11 +44,10 @@ class WorldState:
     order: Array = field(default_factory=_no_ids)  # the ids, by table and row
     free: Array = field(default_factory=_no_ids)  # the ids that come next
     overlaps: Array = field(default_factory=_no_ids)  # each area beside what is in it
+    tweens: list[tuple[str, str, Array]] = field(default_factory=list)
 
 
-def take_snapshot(
-    store: Store, tick: int, tick_rate: float, rng: Any, resources: dict[type, Any], without: tuple[type, ...]
-) -> Scene:
+def take_snapshot(store: Store, own: dict[str, Any], resources: dict[type, Any], without: tuple[type, ...]) -> Scene:
     resources = {kind: each for kind, each in resources.items() if kind not in without}
     packer, space, viewport = Packer(store, keeps_ids=True), store.service(Space), store.service(Viewport)
     keys = {kind.__name__: kind for kind in resources}
@@ -54,9 +55,7 @@ def take_snapshot(
         twin = next(kind for kind in resources if keys[kind.__name__] is not kind)
         raise ValueError(f"two resources have classes named {twin.__name__}; rename one, or leave it out with without=")
     state = WorldState(
-        tick=tick,
-        tick_rate=tick_rate,
-        rng=rng,
+        **own,
         resources={name: packer.copy(resources[kind]) for name, kind in keys.items()},
         keys=keys,
         left_out=tuple(kind.__name__ for kind in without),
@@ -68,12 +67,13 @@ def take_snapshot(
         order=np.concatenate([_no_ids(), *(table.entities for table in store.tables)]),
         free=store.ids.upcoming(store.ids.end - 1 - len(store.ids)),
         overlaps=space.areas.pairs,
+        tweens=store.service(Tweens).saved(),
     )
     return Scene(ROOT_NAME, children=packer.nodes, _state=state)
 
 
 def restore_snapshot(store: Store, scene: Scene, resources: dict[type, Any]) -> WorldState:
-    state: WorldState | None = scene._state
+    state: WorldState | None = checks.instance(scene, "snapshot", Scene)._state
     if state is None:
         raise ValueError(f"{scene} is no snapshot; spawn it with world.instantiate, or save world.snapshot() instead")
     if store.loops:
@@ -101,6 +101,7 @@ def restore_snapshot(store: Store, scene: Scene, resources: dict[type, Any]) -> 
         bases = (kind for kind in type(each).__mro__ if kind.__name__ == name)
         resources[keys.get(name) or next(bases, type(each))] = each
     spawner.spawn(store)
+    store.service(Tweens).restore(state.tweens)
     return state
 
 

@@ -4,6 +4,7 @@ from typing import Any
 
 import numpy as np
 
+from mainframe_ecs.components import checks
 from mainframe_ecs.components.arrays import Array
 from mainframe_ecs.components.storage.bundle import Bundle, Kinds, check_compatible, sort_components
 from mainframe_ecs.components.storage.component import Component
@@ -111,6 +112,7 @@ def _column(spec: Field, values: list[Any], counts: list[int]) -> Array:
 
 
 def instantiate(store: Store, scene: Scene, parent: int) -> int:
+    checks.instance(scene, "scene", Scene)
     spawner = Spawner([scene], keeps_ids=scene._state is None)  # a snapshot's are of entities that had gone
     spawner.prepare(store.ids.upcoming(spawner.count))
     return int(spawner.spawn(store, parent)[0])

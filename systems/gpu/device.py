@@ -129,6 +129,10 @@ def _explain(report: str, lines: list[str]) -> str:
     return f"line {places[-1]} of {failure}. Correct it:\n    {lines[places[-1] - 1].strip()}"
 
 
+def adapter_names() -> list[str]:
+    return [each.summary for each in wgpu.gpu.enumerate_adapters_sync()]
+
+
 @cache
 def shared_device() -> Device:
     if sys.platform == "linux":

@@ -2,6 +2,7 @@
 
 from typing import TYPE_CHECKING
 
+from mainframe_ecs.components import checks
 from mainframe_ecs.components.arrays import Array
 from mainframe_ecs.components.physics.collider import Collider
 from mainframe_ecs.components.storage.store import Store
@@ -15,6 +16,13 @@ if TYPE_CHECKING:
     from mainframe_ecs.systems.physics.rigid import RigidWorld
 
 _TELEPORT = 2  # metres in a tick
+_MAX_GRAVITY = 1e7
+
+
+def checked_gravity(value: object) -> complex:
+    gravity = checks.point(value, "gravity")
+    checks.number(abs(gravity), "the strength of gravity", 0, _MAX_GRAVITY)
+    return gravity
 
 
 class Space:
@@ -53,7 +61,3 @@ class Space:
         if len(colliders.of_kind[AREA]) or len(self.areas.pairs):
             colliders.update()
             self.areas.update(colliders, fields)
-
-
-def step_physics(store: Store, dt: float) -> None:
-    store.service(Space).step(dt)

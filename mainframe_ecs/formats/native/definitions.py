@@ -55,6 +55,9 @@ class Definitions:
             return home_of(kind) == home, sum(each in own for each in fields)
 
         if name not in self._usable:
+            if name.startswith(_ENGINE_PREFIX):  # it may not have been loaded yet
+                getattr(sys.modules["mainframe_ecs"], name.removeprefix(_ENGINE_PREFIX), None)
+                vars(self).pop("_defined", None)
             alike = self._defined.get(name.rpartition(".")[2], [])
             self._usable[name] = [each for each in reversed(alike) if _is_plain_data(each) and name_of(each) == name]
         return max(self._usable[name], key=fit, default=None)

@@ -22,6 +22,7 @@ from mainframe_ecs.components.sprites.animated_sprite import AnimatedSprite
 from mainframe_ecs.components.sprites.sprite import Sprite
 from mainframe_ecs.components.storage.component import Component
 from mainframe_ecs.components.tiles.layer import TileMapLayer
+from mainframe_ecs.components.timing import Timer
 from mainframe_ecs.components.transform import Position, Rotation, Scale
 
 FORMAT = 2
@@ -43,7 +44,7 @@ TYPES: dict[type, str] = {
 }
 BARE_TYPE = "Node"
 COMMON: tuple[type[Component], ...] = Position, Rotation, Scale, CanvasItem
-PARTS = {kind.__name__: kind for kind in (*TYPES, Collider, Clip, Parallax) if kind is not Position}
+PARTS = {kind.__name__: kind for kind in (*TYPES, Collider, Clip, Parallax, Timer) if kind is not Position}
 _ESCAPE = "%(?:25|2F|40|2E)"
 
 

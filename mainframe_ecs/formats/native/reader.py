@@ -9,8 +9,10 @@ from mainframe_ecs.components.arrays import Array
 from mainframe_ecs.components.canvas.content_scale import ContentScale
 from mainframe_ecs.components.canvas.font import Font
 from mainframe_ecs.components.canvas.viewport import Viewport
+from mainframe_ecs.components.easing import Ease
 from mainframe_ecs.components.errors import FormatError
 from mainframe_ecs.components.resource import Resource
+from mainframe_ecs.components.sound.sound import SUFFIXES, Sound
 from mainframe_ecs.components.storage.bundle import check_compatible, sort_components
 from mainframe_ecs.components.storage.component import Component
 from mainframe_ecs.components.storage.fields import REQUIRED
@@ -20,7 +22,7 @@ from mainframe_ecs.formats.document import Node
 from mainframe_ecs.formats.native.definitions import Definitions, name_of
 from mainframe_ecs.formats.native.node_types import BARE_TYPE, COMMON, FORMAT, PARTS, TYPES, child_path, entity_name
 from mainframe_ecs.formats.native.objects import OBJECTS
-from mainframe_ecs.formats.native.props import Props, defaults_of, present
+from mainframe_ecs.formats.native.props import Props, defaults_of, pascal, present
 from mainframe_ecs.formats.native.records import keyed_fields, read_record
 from mainframe_ecs.formats.native.resources import ENVELOPE, READERS, TEXTURE_OPTIONS
 from mainframe_ecs.formats.native.values_in import Library, ValueReader, generator
@@ -29,6 +31,7 @@ from mainframe_ecs.formats.reading import LIMITS, Reading, linked_file
 from mainframe_ecs.scenes.copying import Foreign
 from mainframe_ecs.scenes.scene import Scene
 from mainframe_ecs.scenes.snapshots import VIEWPORT_SETTINGS, WorldState
+from mainframe_ecs.systems.tweens import tween_rows
 
 _KINDS = {name: kind for kind, name in TYPES.items()}
 
@@ -68,10 +71,14 @@ def _read_external(entry: Node, file: ValueReader) -> Any:
     link, library = entry["path"], file.library
     path = linked_file(link, link.path.absolute().parents)
     suffix, key = path.suffix.lower(), path.resolve()
-    if suffix in (".ttf", ".otf", ".mres"):
+    if suffix in (".ttf", ".otf", ".mres", *SUFFIXES):
         if key not in library.files:
             with library.reading.inside(path, link):
-                library.files[key] = _read_resource(Node.of_json(path), library) if suffix == ".mres" else Font(path)
+                library.files[key] = (
+                    _read_resource(Node.of_json(path), library)
+                    if suffix == ".mres"
+                    else (Sound.load if suffix in SUFFIXES else Font)(path)
+                )
         resource = library.files[key]
     else:
         resource = library.reading.texture(link, path, **Props(entry["props"]).settings(TEXTURE_OPTIONS))
@@ -209,10 +216,21 @@ class _SceneReader:
                 viewport={name: getattr(viewport, name) for name in VIEWPORT_SETTINGS},
                 resources={name: self._file.value(each) for name, each in world["Resources"].entries().items()},
                 left_out=tuple(each.string() for each in world["LeftOut"].items()),
+                tweens=[_tweens(each) for each in world["Tweens"].items()],
                 order=_ids(world["Order"]["rows"]),
                 free=_ids(world["Free"]["rows"]),
                 overlaps=_ids(world["Overlaps"]["rows"]).reshape(-1, 2),
             )
+
+
+def _tweens(node: Node) -> tuple[str, str, Array]:
+    ends = checks.numbers(node["End"]["rows"].sequence(), "End")
+    rows = tween_rows(len(ends), ends.shape[1:])
+    for name in rows.dtype.names or ():
+        rows[name] = checks.numbers(node[pascal(name)]["rows"].sequence(), pascal(name))
+    for ease in set(rows["ease"].tolist()):
+        checks.choice(ease, "Ease", Ease)
+    return node["Component"].string(), node["Field"].string(), rows
 
 
 def _is_shared(fields: Node) -> bool:

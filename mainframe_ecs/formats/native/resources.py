@@ -5,10 +5,13 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any, NamedTuple
 
+import numpy as np
+
 from mainframe_ecs.components.canvas.font import Font
 from mainframe_ecs.components.canvas.material import Material
 from mainframe_ecs.components.images import decode_image, encode_png
 from mainframe_ecs.components.physics.shapes import Box, Capsule, Circle, Polygon, Segment
+from mainframe_ecs.components.sound.sound import Sound
 from mainframe_ecs.components.sprites.sprite_frames import Loop, SpriteAnimation, SpriteFrame, SpriteFrames
 from mainframe_ecs.components.texture import Texture, blank
 from mainframe_ecs.components.tiles.tile_set import TileSet
@@ -55,6 +58,16 @@ def _write_font(font: Font, out: ValueWriter) -> dict[str, Any]:
 
 def _read_font(props: Props, file: ValueReader) -> Font:
     return Font._from_bytes(props["Data"].base64()) if props["Data"] else Font()
+
+
+def _write_sound(sound: Sound, out: ValueWriter) -> dict[str, Any]:
+    data = base64.b64encode(sound.samples.astype("<i2").tobytes()).decode()
+    return {"Rate": sound.rate, "Channels": sound.samples.shape[1], "Samples": data}
+
+
+def _read_sound(props: Props, file: ValueReader) -> Sound:
+    samples = np.frombuffer(props["Samples"].base64(), "<i2").astype(np.int16)
+    return Sound(samples.reshape(-1, props["Channels"].integer(low=1, high=2)), rate=props["Rate"].integer())
 
 
 def _write_material(material: Material, out: ValueWriter) -> dict[str, Any]:
@@ -114,6 +127,7 @@ def _shape(name: str, kind: type) -> Codec:
 CODECS: dict[type, Codec] = {
     Texture: Codec("Texture2D", _write_texture, _read_texture),
     Font: Codec("Font", _write_font, _read_font),
+    Sound: Codec("Sound", _write_sound, _read_sound),
     Material: Codec("Material", _write_material, _read_material),
     SpriteFrames: Codec("SpriteFrames", _write_frames, _read_frames),
     TileSet: Codec("TileSet", write_tile_set, read_tile_set),

@@ -5,6 +5,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
+from mainframe_ecs.components.arrays import Array
 from mainframe_ecs.components.canvas.content_scale import ContentScale
 from mainframe_ecs.components.storage.bundle import Kinds, sort_components, with_required
 from mainframe_ecs.components.storage.component import Component
@@ -122,9 +123,14 @@ def _state(state: WorldState, out: ValueWriter) -> dict[str, Any]:
     return (
         {pascal(name): spelt(getattr(state, name)) for name in numbers}
         | {"Rng": OneLine(state.rng), "Viewport": viewport, "Resources": resources}
-        | present(LeftOut=list(state.left_out))
+        | present(LeftOut=list(state.left_out), Tweens=[_tweens(*each) for each in state.tweens])
         | {pascal(name): OneLine(rows=getattr(state, name).ravel().tolist()) for name in ("order", "free", "overlaps")}
     )
+
+
+def _tweens(kind: str, field: str, rows: Array) -> dict[str, Any]:
+    columns = {pascal(name): OneLine(rows=rows[name].tolist()) for name in rows.dtype.names or ()}
+    return {"Component": kind, "Field": field} | columns
 
 
 @contextmanager

@@ -1,0 +1,75 @@
+"""The fixed costs: of a tick, of a small game, of starting up, and of a world."""
+
+import gc
+import os
+import statistics
+import subprocess
+import sys
+
+import esper
+from scenes import add_solid_layer, cave, resident_mib
+
+import mainframe_ecs as mf
+from mainframe_ecs.demos import tiles_2d
+
+CALLS = 1000
+
+
+def test_tiles_2d(measure, record):
+    worlds = []
+
+    def setup():
+        worlds[:] = [tiles_2d.build()]
+        tiles_2d.autopilot(worlds[0])
+
+    measure("tiles_2d tick", lambda: worlds[0].step(tiles_2d.TICKS), rounds=15, per=tiles_2d.TICKS, setup=setup)
+    record("real time", 1 / 60)
+    assert worlds[0].global_position(worlds[0].find("Hero"))[0] > 380
+
+
+def test_empty_tick(measure):
+    world = mf.World()
+    measure("empty tick", lambda: [world.step() for _ in range(CALLS)], rounds=50, per=CALLS, warmup=0)
+    assert world.tick == 50 * CALLS
+
+
+def test_empty_esper(measure):
+    class Idle(esper.Processor):
+        def process(self, dt):
+            pass
+
+    esper.switch_world("bench")
+    for _ in mf.World().stats.system_seconds:
+        esper.add_processor(Idle())
+    measure("empty esper", lambda: [esper.process(1 / 60) for _ in range(CALLS)], rounds=50, per=CALLS)
+    assert esper.get_processor(Idle)
+    esper.switch_world("default")
+    esper.delete_world("bench")
+
+
+def test_import(record, tmp_path):
+    """Inside fresh interpreters, turn about, with bytecode cached as an install has it."""
+    environment = os.environ | {"PYTHONDONTWRITEBYTECODE": "", "PYTHONPYCACHEPREFIX": str(tmp_path)}
+    sides = {"import": "import mainframe_ecs as mf; mf.World().step()", "import numpy": "import numpy"}
+    seconds = {name: [] for name in sides}
+    for _ in range(16):
+        for name, code in sides.items():
+            timed = f"import time; start = time.perf_counter(); {code}; print(time.perf_counter() - start)"
+            seconds[name].append(float(subprocess.check_output([sys.executable, "-c", timed], env=environment)))
+    for name, times in seconds.items():
+        record(name, statistics.median(times[1:]))
+
+
+def test_a_thousand_worlds(record):
+    def make_and_drop(count):
+        for _ in range(count):
+            world = mf.World()
+            add_solid_layer(world, cave(16))
+            world.spawn_batch(5, mf.Position((40, -20)), mf.RigidBody(), mf.Collider(mf.Circle(4)))
+            world.step(2)
+            assert world.stats.box2d_bodies >= 5
+        gc.collect()
+        return resident_mib()
+
+    before = make_and_drop(1000)
+    record("worlds growth", max(make_and_drop(1000) - before, 0))

@@ -1,0 +1,1 @@
+"""Sounds, and what a world wants to be heard."""

@@ -1,0 +1,82 @@
+"""A sound in memory."""
+
+import os
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from mainframe_ecs.components import checks
+from mainframe_ecs.components.arrays import Array
+from mainframe_ecs.components.errors import FormatError
+from mainframe_ecs.components.resource import Resource
+
+RATE = 44100  # of the mix, and of every sound that is read from a file
+FULL_SCALE = 32767
+MAX_SECONDS = 1800  # 300 MiB
+SUFFIXES = (".wav", ".ogg", ".mp3", ".flac")
+
+
+class Sound(Resource):
+    """It never changes: `samples` is read-only int16 of shape `(frames, channels)`."""
+
+    def __init__(self, samples: Any, *, rate: int = RATE) -> None:
+        array = checks.numbers(samples, "samples", "if")
+        if array.ndim not in (1, 2) or array.shape[1:] not in ((), (1,), (2,)) or not len(array):
+            raise ValueError(f"samples has shape {array.shape}; give (frames,) for mono, or (frames, 2) for stereo")
+        if array.dtype != np.int16:
+            array = np.round(np.clip(array, -1, 1) * float(FULL_SCALE))
+        self._samples: Array = array.astype(np.int16).reshape(len(array), -1)
+        self._samples.flags.writeable = False
+        self._rate = checks.integer(rate, "rate", 1000, 384_000)
+
+    @classmethod
+    def from_array(cls, samples: Any, *, rate: int = RATE) -> "Sound":
+        """A copy of numbers from -1 to 1, or of int16 samples."""
+        return cls(samples, rate=rate)
+
+    @classmethod
+    def load(cls, path: str | os.PathLike[str]) -> "Sound":
+        """Read WAV, Ogg Vorbis, MP3 or FLAC."""
+        path = Path(path)
+        if not path.is_file():
+            raise FileNotFoundError(f"there is no sound at {path}; check the path, which starts from {Path.cwd()}")
+        sound = cls(_decoded(path))
+        sound._filed(path)
+        return sound
+
+    @property
+    def samples(self) -> Array:
+        return self._samples
+
+    @property
+    def rate(self) -> int:
+        return self._rate
+
+    @property
+    def seconds(self) -> float:
+        return len(self._samples) / self._rate
+
+    def __deepcopy__(self, memo: Any) -> "Sound":
+        return self
+
+    def __repr__(self) -> str:
+        return f"<Sound{f' {self.path.name}' if self.path else ''} of {self.seconds:.3g} s>"
+
+
+def _decoded(path: Path) -> Array:
+    import miniaudio
+
+    blocks = []
+    try:
+        for block in miniaudio.stream_memory(
+            path.read_bytes(), nchannels=2, sample_rate=RATE, frames_to_read=RATE // 3
+        ):
+            blocks.append(np.array(block, np.int16))
+            if len(blocks) > 3 * MAX_SECONDS:
+                raise FormatError(f"{path} is over {MAX_SECONDS // 60} minutes long; cut it into parts")
+    except miniaudio.MiniaudioError:
+        blocks = []
+    if not sum(map(len, blocks)):
+        raise FormatError(f"{path} cannot be read as a sound; save it again as WAV, Ogg Vorbis, MP3 or FLAC")
+    return np.concatenate(blocks).reshape(-1, 2)

@@ -1,0 +1,36 @@
+"""Timers, and what they and tweens report."""
+
+from typing import Any
+
+from mainframe_ecs.components.storage.component import Component
+from mainframe_ecs.components.storage.events import Event
+from mainframe_ecs.components.storage.fields import Id, field
+
+SHORTEST = 1e-3  # seconds
+
+
+class Timer(Component):
+    """Emits `Timeout` after `seconds`. Unless it repeats it then stops, and `running = True` starts it again."""
+
+    _positional = 1
+
+    seconds: float = field(1.0, low=SHORTEST)
+    repeat: bool = False
+    running: bool = True
+    elapsed: float = 0.0
+
+    @property
+    def time_left(self) -> Any:
+        return self.seconds - self.elapsed
+
+
+class Timeout(Event):
+    entity: Id
+
+
+class TweenFinished(Event):
+    """It does not come for a tween that was stopped or replaced."""
+
+    entity: Id
+    component: type
+    field: str

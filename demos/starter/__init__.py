@@ -1,0 +1,1 @@
+"""The game that `mainframe-ecs new` writes."""

@@ -1,0 +1,118 @@
+# The public API. `__init__.py` reads this list, and imports each name when it is first used.
+
+from . import testing as testing
+from .components.canvas.camera import Camera as Camera
+from .components.canvas.content_scale import (
+    ContentScale as ContentScale,
+    ScaleAspect as ScaleAspect,
+    ScaleMode as ScaleMode,
+)
+from .components.canvas.drawing import Drawing as Drawing
+from .components.canvas.figures import Align as Align
+from .components.canvas.font import Font as Font
+from .components.canvas.item import CanvasItem as CanvasItem, Clip as Clip, TextureFilter as TextureFilter
+from .components.canvas.layer import CanvasLayer as CanvasLayer
+from .components.canvas.light import LightMode as LightMode, PointLight as PointLight
+from .components.canvas.material import BlendMode as BlendMode, Material as Material
+from .components.canvas.parallax import Parallax as Parallax
+from .components.canvas.text import Text as Text
+from .components.canvas.viewport import PointerMode as PointerMode
+from .components.easing import Ease as Ease
+from .components.errors import (
+    AdapterError as AdapterError,
+    DeadEntityError as DeadEntityError,
+    DisplayError as DisplayError,
+    DivergenceError as DivergenceError,
+    FileWarning as FileWarning,
+    FormatError as FormatError,
+    MissingComponentError as MissingComponentError,
+    MissingTileWarning as MissingTileWarning,
+    ShaderError as ShaderError,
+)
+from .components.map_object import MapObject as MapObject
+from .components.physics.bodies import (
+    Area as Area,
+    CharacterBody as CharacterBody,
+    KinematicBody as KinematicBody,
+    MotionMode as MotionMode,
+    PlatformOnLeave as PlatformOnLeave,
+    RigidBody as RigidBody,
+    StaticBody as StaticBody,
+)
+from .components.physics.collider import Collider as Collider
+from .components.physics.shapes import (
+    Box as Box,
+    Capsule as Capsule,
+    Circle as Circle,
+    Polygon as Polygon,
+    Segment as Segment,
+)
+from .components.physics.signals import (
+    AreaEntered as AreaEntered,
+    AreaExited as AreaExited,
+    ContactBegan as ContactBegan,
+    ContactEnded as ContactEnded,
+    Hit as Hit,
+)
+from .components.sound.audio import Voice as Voice
+from .components.sound.sound import Sound as Sound
+from .components.sprites.animated_sprite import AnimatedSprite as AnimatedSprite
+from .components.sprites.sheet_grid import SpriteSheetGrid as SpriteSheetGrid
+from .components.sprites.signals import (
+    AnimationChanged as AnimationChanged,
+    AnimationFinished as AnimationFinished,
+    AnimationLooped as AnimationLooped,
+    FrameChanged as FrameChanged,
+    SpriteFramesChanged as SpriteFramesChanged,
+)
+from .components.sprites.sprite import Sprite as Sprite
+from .components.sprites.sprite_frames import (
+    Loop as Loop,
+    SpriteAnimation as SpriteAnimation,
+    SpriteFrame as SpriteFrame,
+    SpriteFrames as SpriteFrames,
+)
+from .components.storage.component import Component as Component
+from .components.storage.events import Event as Event
+from .components.storage.fields import Color as Color, Entity as Entity, Vec2 as Vec2
+from .components.texture import Texture as Texture, Wrap as Wrap
+from .components.tiles.cell import (
+    CELL as CELL,
+    EMPTY as EMPTY,
+    FLIP_H as FLIP_H,
+    FLIP_V as FLIP_V,
+    TRANSPOSE as TRANSPOSE,
+    Cell as Cell,
+    cells as cells,
+)
+from .components.tiles.cell_map import Anchor as Anchor
+from .components.tiles.grid import (
+    CellNeighbor as CellNeighbor,
+    TileLayout as TileLayout,
+    TileOffsetAxis as TileOffsetAxis,
+    TileShape as TileShape,
+)
+from .components.tiles.layer import (
+    DebugVisibility as DebugVisibility,
+    TileMapChanged as TileMapChanged,
+    TileMapLayer as TileMapLayer,
+)
+from .components.tiles.pool import Chunk as Chunk
+from .components.tiles.shape_tools import TilePattern as TilePattern
+from .components.tiles.sources import AtlasSource as AtlasSource, ImageSource as ImageSource
+from .components.tiles.terrain_set import TerrainMode as TerrainMode, TerrainSet as TerrainSet
+from .components.tiles.tile_animation import TileAnimation as TileAnimation
+from .components.tiles.tile_data import TileData as TileData, TilePolygon as TilePolygon
+from .components.tiles.tile_set import TileSet as TileSet
+from .components.timing import Timeout as Timeout, Timer as Timer, TweenFinished as TweenFinished
+from .components.transform import Position as Position, Rotation as Rotation, Scale as Scale
+from .formats.csv import from_rle_csv as from_rle_csv, to_rle_csv as to_rle_csv
+from .formats.loading import load as load
+from .formats.saving import save as save
+from .renderer import Renderer as Renderer, render as render
+from .replays.recording import Recording as Recording
+from .scenes.scene import Scene as Scene
+from .schedule import Stage as Stage
+from .systems.timers import Alarm as Alarm
+from .window.loop import run as run
+from .world import World as World

@@ -1,0 +1,1 @@
+"""Recorded input, and digests of state to tell when two runs part."""

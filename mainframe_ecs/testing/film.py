@@ -1,0 +1,64 @@
+"""Pictures of a world under test, with its collision shapes, since bodies in tests seldom have sprites."""
+
+from collections import deque
+from pathlib import Path
+
+import numpy as np
+
+from mainframe_ecs.components.arrays import Array
+from mainframe_ecs.components.canvas.camera import Camera
+from mainframe_ecs.components.images import encode_gif, encode_png
+from mainframe_ecs.components.tiles.grid import as_range
+from mainframe_ecs.components.tiles.layer import TileMapLayer
+from mainframe_ecs.components.transform import Position, global_transform
+from mainframe_ecs.formats.files import write_atomically
+from mainframe_ecs.renderer import render
+from mainframe_ecs.world import World
+
+_WIDEST, _MARGIN, _BACKGROUND = 640, 32, (0.1, 0.11, 0.14)
+_TICKS_APART, _FRAMES = 3, 100
+
+
+class Film:
+    """With `rolling`, it keeps the last five seconds or so."""
+
+    def __init__(self, world: World, *, rolling: bool) -> None:
+        self.world, self._frames = world, deque[Array](maxlen=_FRAMES)
+        self._rect: tuple[float, ...] | None = None
+        if rolling:
+            world.schedule._observers.append(self._roll)
+
+    def stop(self) -> None:
+        self.world.schedule._forget(self._roll)
+
+    def save(self, path: Path) -> None:
+        frames = [*self._frames, last := self._picture()]
+        frames = [frame for frame in frames if frame.shape == last.shape]
+        path.parent.mkdir(parents=True, exist_ok=True)
+        seconds = _TICKS_APART / self.world.tick_rate
+        write_atomically(path, encode_gif(frames, seconds) if path.suffix == ".gif" else encode_png(last))
+
+    def _roll(self) -> None:
+        if self.world.tick % _TICKS_APART == 1:
+            self._frames.append(self._picture())
+
+    def _picture(self) -> Array:
+        """What the camera shows or, without one, all that there was at first."""
+        world = self.world
+        self._rect = None if world.count(Camera) else self._rect or _everything(world)
+        zoom = min(_WIDEST / max(self._rect[2:] if self._rect else world.viewport.target_size), 4)
+        shown, world.physics.show_shapes = world.physics.show_shapes, True
+        try:
+            return render(world, rect=self._rect, zoom=zoom, background=_BACKGROUND)[..., :3]
+        finally:
+            world.physics.show_shapes = shown
+
+
+def _everything(world: World) -> tuple[float, ...]:
+    points = [world.global_position(world._store.select_all(Position).entities), np.zeros((1, 2))]
+    for entity, layer in world.objects(TileMapLayer):
+        if (used := layer.get_used_rect())[2]:
+            box = global_transform(world._store, entity).bounds(layer._grid.bounds(as_range(used)))
+            points.append(np.reshape(box, (2, 2)))
+    low, high = np.concatenate(points).min(axis=0) - _MARGIN, np.concatenate(points).max(axis=0) + _MARGIN
+    return *low.tolist(), *(high - low).tolist()

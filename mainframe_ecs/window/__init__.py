@@ -1,0 +1,1 @@
+"""The window: its loop, its surface and its input devices."""

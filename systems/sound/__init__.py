@@ -1,0 +1,1 @@
+"""Mixing with numpy, and the only output to miniaudio."""

@@ -1,0 +1,186 @@
+"""Tweens. All those of one field of one component are rows of one array, however many calls made them."""
+
+from typing import Any
+
+import numpy as np
+
+from mainframe_ecs.components import checks
+from mainframe_ecs.components.arrays import Array
+from mainframe_ecs.components.easing import Ease, eased
+from mainframe_ecs.components.storage.component import Component
+from mainframe_ecs.components.storage.fields import Field
+from mainframe_ecs.components.storage.store import Store
+from mainframe_ecs.components.timing import SHORTEST, TweenFinished
+
+ROUNDING = 1e-9  # seconds: sixty ticks of 1/60 must reach 1
+_OPTIONS = [("seconds", "f8"), ("ease", "i1"), ("loops", "i4"), ("ping_pong", "?"), ("when_paused", "?")]
+_STATE = [("entity", "i8"), ("elapsed", "f8"), ("started", "?")]  # `elapsed` is negative during a delay
+
+
+def tween_rows(count: int, shape: tuple[int, ...]) -> Array:
+    return np.zeros(count, [*_STATE, *_OPTIONS, ("start", "f8", shape), ("end", "f8", shape)])
+
+
+def checked_timing(
+    count: int, seconds: Any, ease: Ease, delay: Any, loops: int | None, ping_pong: bool, when_paused: bool
+) -> dict[str, Any]:
+    lengths = {}
+    for name, value in (("seconds", seconds), ("delay", delay)):
+        spec = Field(name, name, np.dtype(np.float64), low=SHORTEST * (name == "seconds" and loops != 1), high=1e12)
+        spec.require_rows(checked := spec.checked(value), count)
+        lengths[name] = checked
+    return {
+        "seconds": lengths["seconds"],
+        "elapsed": -lengths["delay"],
+        "ease": checks.choice(ease, "ease", Ease),
+        "loops": 0 if loops is None else checks.integer(loops, "loops", 1, 1 << 30),
+        "ping_pong": checks.flag(ping_pong, "ping_pong"),
+        "when_paused": checks.flag(when_paused, "when_paused"),
+    }
+
+
+class Track:
+    def __init__(self, store: Store, kind: type, spec: Field) -> None:
+        self._store, self.kind, self.spec = store, kind, spec
+        self._parts = [tween_rows(0, spec.shape)]
+        self._layout = -1
+
+    def add(self, rows: Array) -> None:
+        self._parts.append(rows)
+
+    @property
+    def rows(self) -> Array:
+        """Those whose entities still have the component."""
+        store = self._store
+        if len(self._parts) > 1:
+            self._parts = [np.concatenate(self._parts)]
+        if self._layout != store.layout:
+            entities, self._layout = self._parts[0]["entity"], store.layout
+            self._parts = [self._parts[0][store.ids.are_alive(entities) & store.has(entities, self.kind)]]
+        return self._parts[0]
+
+    def drop(self, unwanted: Array) -> None:
+        if unwanted.any():
+            self._parts = [self._parts[0][~unwanted]]
+
+    def advance(self, dt: float) -> None:
+        rows, paused = self.rows, self._store.paused
+        rows["elapsed"] += dt * rows["when_paused"] if paused else dt
+        # Those under way go first, so that one which follows on starts from where the last ended.
+        self._move(rows["started"] & rows["when_paused"] if paused else rows["started"])
+        rows = self.rows
+        if (due := ~rows["started"] & (rows["elapsed"] > ROUNDING)).any():
+            entities = rows["entity"]
+            latest = len(rows) - 1 - np.unique(np.where(due, entities, 0)[::-1], return_index=True)[1]
+            begins = np.zeros(len(rows), bool)
+            begins[latest] = due[latest]
+            replaced = (rows["started"] | due) & ~begins & np.isin(entities, entities[begins])
+            rows["start"][begins], rows["started"][begins] = self._read(entities[begins]), True
+            self.drop(replaced)
+            self._move(begins[~replaced])
+
+    def _move(self, chosen: Array) -> None:
+        if not chosen.any():
+            return
+        rows = self.rows if chosen.all() else self.rows[chosen]
+        legs, turns = rows["elapsed"] / np.maximum(rows["seconds"], ROUNDING / 2), rows["ping_pong"]
+        done = (rows["loops"] > 0) & (rows["elapsed"] + ROUNDING >= rows["seconds"] * rows["loops"] * (1 + turns))
+        time = np.where(turns, 1 - np.abs(legs % 2 - 1), legs % 1)
+        way = np.where(done, ~turns, eased(rows["ease"], time)).reshape(-1, *[1] * len(self.spec.shape))
+        if self.spec.enum or self.spec.is_entity or self.spec.dtype.kind == "b":
+            way = way >= 1
+        self._write(
+            rows["entity"], np.where(way == 1, rows["end"], rows["start"] + (rows["end"] - rows["start"]) * way)
+        )
+        if done.any():
+            self._store.events.emit(
+                TweenFinished, entity=rows["entity"][done], component=self.kind, field=self.spec.name
+            )
+            finished = np.zeros(len(chosen), bool)
+            finished[chosen] = done
+            self.drop(finished)
+
+    def _read(self, entities: Array) -> Any:
+        if issubclass(self.kind, Component):
+            return self._store.select(entities, self.kind).get(self.spec.name)
+        return [getattr(each, self.spec.name) for each in self._store.get(entities, self.kind)]
+
+    def _write(self, entities: Array, values: Array) -> None:
+        spec = self.spec
+        values = values.clip(spec.low, spec.high)  # an ease may overshoot
+        values = (values if spec.dtype.kind == "f" else values.round()).astype(spec.dtype)
+        if issubclass(self.kind, Component):
+            return self._store.select(entities, self.kind)._assign(spec.name, values)
+        for each, value in zip(self._store.get(entities, self.kind), values.tolist(), strict=True):
+            setattr(each, spec.name, tuple(value) if spec.shape else value)
+
+
+class Tweens:
+    def __init__(self, store: Store) -> None:
+        self._store = store
+        self.tracks: dict[tuple[type, str], Track] = {}
+
+    def add(self, entities: Array, kind: type, name: str, to: Any, timing: dict[str, Any]) -> None:
+        if not len(entities):
+            return
+        spec = self._field(entities, kind, name)
+        end = spec.checked(to)
+        spec.require_rows(end, len(entities))
+        if issubclass(kind, Component):
+            kind._validate_change(self._store.select(entities, kind), {name: end})
+        rows = tween_rows(len(entities), spec.shape)
+        for key, values in ({"entity": entities, "end": end} | timing).items():
+            rows[key] = values
+        self.tracks.setdefault((kind, name), Track(self._store, kind, spec)).add(rows)
+
+    def advance(self, dt: float) -> None:
+        for key, track in list(self.tracks.items()):
+            track.advance(dt)
+            if not len(track.rows):
+                del self.tracks[key]
+
+    def stop(self, entities: Array, kind: type | None) -> None:
+        for track in self._tracks(kind):
+            track.drop(np.isin(track.rows["entity"], entities))
+
+    def moving(self, entities: Array, kind: type | None) -> Array:
+        return np.isin(entities, np.concatenate([entities[:0], *(each.rows["entity"] for each in self._tracks(kind))]))
+
+    def saved(self) -> list[tuple[str, str, Array]]:
+        """Copies of the rows, after the names of their component and field."""
+        return [
+            (kind.__name__, name, track.rows.copy()) for (kind, name), track in self.tracks.items() if len(track.rows)
+        ]
+
+    def restore(self, saved: list[tuple[str, str, Array]]) -> None:
+        """Those of a field that is gone, or has changed its shape, are dropped."""
+        store, self.tracks = self._store, {}
+        for kind_name, name, rows in saved:
+            rows = rows[store.ids.are_alive(rows["entity"])]
+            for kind in (*store._columns, *store.objects._by_kind):
+                if kind.__name__ == kind_name and len(own := rows[store.has(rows["entity"], kind)]):
+                    try:
+                        spec = self._field(own["entity"], kind, name)
+                    except TypeError:
+                        continue
+                    if spec.shape == own["end"].shape[1:]:
+                        self.tracks.setdefault((kind, name), Track(store, kind, spec)).add(own)
+
+    def _tracks(self, kind: type | None) -> list[Track]:
+        return [track for track in self.tracks.values() if kind in (None, track.kind)]
+
+    def _field(self, entities: Array, kind: type, name: str) -> Field:
+        cure = "a tween needs numbers, so set it later with world.after"
+        if issubclass(kind, Component):
+            if (spec := kind._field(name)).holds:
+                raise TypeError(f"{spec.label} holds objects; {cure}")
+            return spec
+        first, label = self._store.get(entities, kind)[0], f"{kind.__name__}.{name}"
+        if not hasattr(first, name):
+            known = [each for each in dir(first) if each[0] != "_"]
+            raise TypeError(f"{kind.__name__} has no field {name!r}; {checks.nearest(name, known)}")
+        if (now := np.asarray(getattr(first, name))).dtype.kind not in "biuf" or now.ndim > 1:
+            raise TypeError(f"{label} is {checks.show(getattr(first, name))}; {cure}")
+        is_whole = getattr(kind, "__annotations__", {}).get(name) in (int, "int")
+        dtype = np.dtype(bool if now.dtype == bool else np.int64 if is_whole else np.float64)
+        return Field(name, label, dtype, now.shape, is_color=now.shape == (4,))
