@@ -57,6 +57,9 @@ def local_transform(store: Store, index: int) -> Affine:
     columns = {} if number == UNPLACED else store.tables[number].columns
     if Position not in columns:
         return IDENTITY
+    origin = columns[Position].complex("xy").item(row)
+    if Rotation not in columns and Scale not in columns:
+        return Affine(1 + 0j, 1j, origin)
     turn = complex(np.exp(1j * columns[Rotation].arrays["angle"][row])) if Rotation in columns else 1
     width, height = columns[Scale].arrays["xy"][row].tolist() if Scale in columns else (1, 1)
-    return Affine(turn * width, turn * 1j * height, complex(*columns[Position].arrays["xy"][row].tolist()))
+    return Affine(turn * width, turn * 1j * height, origin)

@@ -17,6 +17,7 @@ from mainframe_ecs.components.storage.table import Column
 
 # Ten ticks of 0.1 must land on 1, not a rounding error past it, or the step would come a tick early.
 _ROUNDING = 1e-9
+_FEW = 16  # rows, up to which plain Python beats a numpy call
 # Whole loops beyond these many steps in one tick are skipped without events.
 MAX_STEPS_PER_SPRITE = 256
 MAX_STEPS_PER_TABLE = 1_000_000
@@ -49,10 +50,12 @@ def _require_finite(store: Store, column: Column, name: str) -> None:
 
 def _advance(store: Store, column: Column, dt: float) -> None:
     rate = column.read("_rate")
-    if not rate.any():
+    if not (rate.item(0) or rate.any()):
         return
     progress = column.write("frame_progress")
     progress += rate * dt
+    if len(progress) <= _FEW and min(shares := progress.tolist()) >= 0 and max(shares) <= 1:
+        return
     rows = ((progress > 1 + _ROUNDING) | (progress < -_ROUNDING)).nonzero()[0]
     if not len(rows):
         return

@@ -6,37 +6,39 @@ from typing import Any
 
 from mainframe_ecs.components.canvas.camera import Camera, limited
 from mainframe_ecs.components.canvas.viewport import Viewport
+from mainframe_ecs.components.storage.ids import INDEX
 from mainframe_ecs.components.storage.store import Store
 from mainframe_ecs.components.storage.table import Column
 from mainframe_ecs.components.transform import Position, global_transform, lineage
 
-_MOVERS = "follow", "smoothing", "rotation_smoothing", "drag_margins", "_started"  # while all are zero, none moves
-
 
 def move_cameras(store: Store, dt: float) -> None:
     for column in store.columns(Camera) if Camera in store._columns else ():
-        if not any(b"".join([column.read(name).tobytes() for name in _MOVERS])):
-            continue
+        arrays = column.arrays
         for row, entity in enumerate(column.table.entities.tolist()):
-            camera = column.row_values(row)
-            if store.ids.is_alive(camera["follow"]):  # one whose target is gone stays where it is
-                _follow(store, entity, camera["follow"])
-            if camera["smoothing"] or camera["rotation_smoothing"] or any(camera["drag_margins"]):
-                _trail(store, column, row, camera, dt)
-            elif camera["_started"]:
+            if store.ids.is_alive(target := arrays["follow"].item(row)):  # one whose target is gone stays where it is
+                _follow(store, entity, target)
+            if (
+                arrays["smoothing"].item(row)
+                or arrays["rotation_smoothing"].item(row)
+                or any(arrays["drag_margins"][row].tolist())
+            ):
+                _trail(store, column, row, column.row_values(row), dt)
+            elif arrays["_started"].item(row):
                 for name in ("_started", "_lag", "_earlier_lag"):
                     column.write(name)[row] = 0
 
 
 def _follow(store: Store, entity: int, target: int) -> None:
     goal = global_transform(store, target).origin
-    for parent in lineage(store, entity)[1:2]:
+    for parent in lineage(store, entity)[1:2] if store.tree.parent.item(entity & INDEX) else ():
         if not (outer := global_transform(store, store.ids.live.item(parent))).determinant:
             return
         goal = outer.inverse()(goal)
     positions, row = store.locate(entity, Position)
-    if positions.read("xy")[row].tolist() != [goal.real, goal.imag]:
-        positions.write("xy")[row] = goal.real, goal.imag
+    if positions.complex("xy").item(row) != goal:
+        positions.complex("xy")[row] = goal
+        positions.touch("xy")
 
 
 def _trail(store: Store, column: Column, row: int, camera: dict[str, Any], dt: float) -> None:
@@ -54,10 +56,12 @@ def _trail(store: Store, column: Column, row: int, camera: dict[str, Any], dt: f
     behind = (complex(x, y) - dragged) * _share_left(camera["smoothing"], dt)
     shown = dragged + behind * (abs(behind) > 1e-3)
     turn = math.remainder(shown_angle - angle, math.tau) * _share_left(camera["rotation_smoothing"], dt)
-    lag = (shown - at).real, (shown - at).imag, turn
-    results = {"_dragged": (dragged.real, dragged.imag), "_shown": (shown.real, shown.imag, angle + turn), "_lag": lag}
+    lag = [(shown - at).real, (shown - at).imag, turn]
+    results = {"_dragged": [dragged.real, dragged.imag], "_shown": [shown.real, shown.imag, angle + turn], "_lag": lag}
     for name, value in (results | {"_earlier_lag": camera["_lag"] if started else lag, "_started": True}).items():
-        column.write(name)[row] = value
+        if value != camera[name]:
+            column.arrays[name][row] = value
+            column.touch(name)
 
 
 def _share_left(speed: float, dt: float) -> float:

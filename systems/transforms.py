@@ -1,11 +1,11 @@
 """Global transforms, as arrays by entity index. They are derived data: updating them changes no state."""
 
-import math
+import cmath
 
 import numpy as np
 
 from mainframe_ecs.components.affine import IDENTITY, Affine
-from mainframe_ecs.components.arrays import Array, Rows, as_complex, pick
+from mainframe_ecs.components.arrays import Array, Rows, pick
 from mainframe_ecs.components.canvas.layer import CanvasLayer
 from mainframe_ecs.components.storage.ids import INDEX
 from mainframe_ecs.components.storage.selection import Selection
@@ -43,10 +43,10 @@ class Transforms:
             self._find_turned()
         for column in store.columns(Position):
             if reshaped or column.versions.latest > self._seen:
-                values = column.read("xy")
-                if not math.isfinite(values.sum()):
+                values = column.complex("xy")[: column.table.count]
+                if not cmath.isfinite(values.item(0) if len(values) == 1 else values.sum()):
                     store.require_valid(column, "xy")
-                self._local[column.table.indices] = as_complex(values)
+                self._local[column.table.indices] = values
         if turned and self.axes is not None:
             self._update_axes(*self.axes)
         if self.origins is not self._local:

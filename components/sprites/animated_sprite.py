@@ -127,10 +127,12 @@ def _argument(sprites: Selection, like: str, value: Any, label: str | None = Non
 
 def _already_plays(sprite: Any, name: Any, custom_speed: Any) -> bool:
     """The fast path for a game that calls `play` every tick."""
+    column, row = sprite._store.locate(sprite._entity, AnimatedSprite)
+    arrays, objects = column.arrays, sprite._store.handles.objects
     return bool(
-        (name is None or (isinstance(name, str) and name == sprite.animation))
+        (name is None or (isinstance(name, str) and name == objects[arrays["animation"].item(row)]))
         and isinstance(custom_speed, int | float)
-        and custom_speed == sprite._custom_speed
-        and sprite.playing
-        and sprite.frame_progress < 1
+        and custom_speed == arrays["_custom_speed"].item(row)
+        and arrays["playing"].item(row)
+        and arrays["frame_progress"].item(row) < 1
     )

@@ -27,6 +27,7 @@ Int32: TypeAlias = Annotated[Any, np.int32]
 Float32: TypeAlias = Annotated[Any, np.float32]
 
 REQUIRED: Any = object()
+_SCALARS = (float, int, np.float64)
 _PLAIN_NUMBERS = {bool: np.bool_, int: np.int64, float: np.float64, Entity: np.int64}
 
 
@@ -69,6 +70,15 @@ class Field:
                 return float(value)
             if type(value) is int and self.low <= value <= self.high:
                 return value
+        if type(value) is tuple and len(value) == 2 and self.shape == (2,) and self.dtype.char == "d":
+            x, y = value  # the commonest write of a small game, at a fifth of the general cost
+            if (
+                type(x) in _SCALARS
+                and type(y) in _SCALARS
+                and self.low <= x <= self.high
+                and self.low <= y <= self.high
+            ):
+                return np.array(value, np.float64)
         array = self._checked_numbers(value)
         return array if array.ndim else self.decoded(array.item())
 

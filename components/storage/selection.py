@@ -46,16 +46,27 @@ class Selection:
         return values
 
     def put(self, name: str, values: Any) -> None:
+        if len(self.parts) == 1:
+            column, rows, _ = self.parts[0]
+            column.arrays[name][rows] = values
+            return column.touch(name)
         per_row = self.kind._fields[name].rows_in(values) is not None
         for column, rows, places in self.parts:
             column.write(name)[rows] = values[places] if per_row else values
 
     def vectors(self, name: str) -> Array:
         """A copy of a `Vec2` field, as complex numbers."""
+        if len(self.parts) == 1:
+            column, rows, _ = self.parts[0]
+            return column.complex(name)[rows].copy() if isinstance(rows, slice) else column.complex(name).take(rows)
         return self.get(name).view(np.complex128)[:, 0]
 
     def put_vectors(self, name: str, vectors: Array) -> None:
-        self.put(name, as_pairs(vectors))
+        if len(self.parts) > 1:
+            return self.put(name, as_pairs(vectors))
+        for column, rows, _ in self.parts:
+            column.complex(name)[rows] = vectors
+            column.touch(name)
 
     def require_valid(self, *names: str) -> None:
         """Report values that a game wrote into raw arrays, and that the fields would have refused."""

@@ -92,6 +92,9 @@ class Store:
         return Selection(self, kind, np.concatenate([np.zeros(0, np.int64), *entities]), list(parts))
 
     def get(self, entities: Any, kind: type) -> Any:
+        if type(entities) is int and type(kind) is type and (view := kind.__dict__.get("_as_EntityView")):
+            self.locate(entities, kind)  # the hot path, once that view's class has been made
+            return view(self, entities)
         if not isinstance(kind, type):
             raise TypeError(f"the component is {checks.show(kind)}; give its class, such as Position")
         if not issubclass(kind, Component):

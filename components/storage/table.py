@@ -30,17 +30,24 @@ class Versions:
 
 
 class Column:
-    __slots__ = ("arrays", "kind", "kind_versions", "lent", "table", "versions")
+    __slots__ = ("_complex", "arrays", "kind", "kind_versions", "lent", "table", "versions")
 
     def __init__(self, table: "Table", kind: type[Component], kind_versions: Versions) -> None:
         self.table, self.kind = table, kind
         self.versions, self.kind_versions = Versions(kind), kind_versions
         self.lent: set[str] = set()  # the fields whose raw arrays a query gave out; a system may clear it
         self.arrays: dict[str, Array] = {}
+        self._complex: dict[str, Array] = {}
 
     def row_values(self, row: int) -> dict[str, Any]:
         """One row as plain Python values, which are far quicker to compute with."""
         return {name: each.item(row) if each.ndim == 1 else each[row].tolist() for name, each in self.arrays.items()}
+
+    def complex(self, name: str) -> Array:
+        """The whole array of a `Vec2` field, as complex numbers."""
+        if (view := self._complex.get(name)) is None:
+            view = self._complex[name] = self.arrays[name].view(np.complex128)[:, 0]
+        return view
 
     def read(self, name: str) -> Array:
         return self.arrays[name][: self.table.count]
@@ -60,6 +67,7 @@ class Column:
         for name in self.arrays:
             block[name][: self.table.count] = self.read(name)
         self.arrays = {name: block[name] for name in self.kind._fields}
+        self._complex = {}
 
 
 class Table:

@@ -103,18 +103,19 @@ class EntityView(View, view=True):
     def _getter(spec: Field) -> Callable[[Any], Any]:
         name = spec.name
 
-        def read(view: EntityView) -> Any:
+        def number(view: EntityView) -> Any:
             column, row = view._store.locate(view._entity, view._kind)
-            array = column.arrays[name]
-            if spec.shape:
-                vector = array[row].copy().view(Linked)
-                vector._link = view, name
-                return vector
-            if spec.holds is not None:
-                return view._store.handles.objects[array.item(row)]
-            return spec.decoded(array.item(row))
+            return column.arrays[name].item(row)
 
-        return read
+        def vector(view: EntityView) -> Any:
+            column, row = view._store.locate(view._entity, view._kind)
+            copy = column.arrays[name][row].copy().view(Linked)
+            copy._link = view, name
+            return copy
+
+        if spec.holds is not None:
+            return lambda view: view._store.handles.objects[number(view)]
+        return vector if spec.shape else number if spec.enum is None else lambda view: spec.decoded(number(view))
 
     def _assign(self, spec: Field, value: Any) -> None:
         if spec.on_set is not None or spec.holds is not None or spec.name in self._cross_checked:

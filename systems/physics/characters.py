@@ -21,6 +21,7 @@ from mainframe_ecs.systems.transforms import shift
 _UNDERFOOT = 0.5  # pixels: how near a one-way floor must be to be dropped through
 _NUDGE = 8  # pixels: a character that the game moves further than this has left its platform
 _LEAN = 1e-7 + 1e-8j
+_MEMORY = ("velocity", "on_floor", "floor_normal", "_platform", "_dropping", "_settled")
 _ROOM = 2  # pixels searched beyond the motion, for easing out of overlaps
 
 
@@ -33,14 +34,19 @@ class Characters:
         self._layout = self._settings_version = self._platforms_cleared = -1
         self._ground: object = None
         self._obstacles = Obstacles()
+        self._rest: tuple[object, tuple[Move, Array, Array]] | None = None
         self._last: tuple[Array, Array, list[Group], list[tuple[Contacts, Array]]] | None = None
 
     def move(self, colliders: Colliders, fields: list[TileField], dt: float, teleport: float) -> None:
         """`teleport` is the distance beyond which a platform has jumped, and carries nobody."""
-        self._last = None
         if not len(colliders.of_kind[CHARACTER]):
+            self._last = self._rest = None
             return
         self._follow(colliders)
+        situation = self._situation(colliders, fields, dt) if self._rest else None
+        if self._rest and situation is not None and self._rest[0] == situation:
+            return self._write(*self._rest[1], dt)
+        self._last = self._rest = None
         bodies, settings = self._bodies, self._settings
         bodies.require_valid("velocity")
         velocity, stuck = bodies.vectors("velocity"), self._free_buried(colliders, fields)
@@ -48,9 +54,10 @@ class Characters:
             velocity[stuck] = 0
         origins = colliders.placement(self._rows).origin
         platforms = bodies.get("_platform")
-        if platforms.any():
+        carry = None
+        if np.count_nonzero(platforms):
             platforms *= np.abs(origins - bodies.vectors("_settled")) < _NUDGE
-        carry = self._carry(colliders, platforms, teleport) if bodies.get("_platform").any() else None
+            carry = self._carry(colliders, platforms, teleport)
         travel = self._travel(colliders, teleport) if len(colliders.of_kind[KINEMATIC]) else None
         reach = np.abs(velocity) * dt * (1 + settings.steepest) + settings.snap + settings.safe_margin + _ROOM
         groups = self._obstacles.find(
@@ -72,6 +79,14 @@ class Characters:
             bodies.put("platform_velocity", 0)
             self._platforms_cleared = self._versions.latest
         self._write(move, origins, moved, dt)
+        if carry is None and travel is None and stuck is None and not np.count_nonzero(moved):
+            self._rest = situation, (move, origins, moved)
+
+    def _situation(self, colliders: Colliders, fields: list[TileField], dt: float) -> object:
+        """All that a move depends on. Characters that stood still in the same situation need not be moved again."""
+        own = [column.read(name).tobytes() for column, _, _ in self._bodies.parts for name in _MEMORY]
+        places = colliders.transforms.origins.take(colliders.indices).tobytes(), colliders.transforms.axes_version
+        return own, places, dt, colliders.version, self._settings_version, [field.version for field in fields]
 
     def collisions(self, entity: int) -> list[Hit]:
         """What one character ran into in the last move, in order."""
@@ -108,7 +123,7 @@ class Characters:
         if self._ground != (ground := (self._filters, [field.version for field in fields])):
             self._ground, suspects = ground, np.ones(len(suspects), bool)
         self._stuck = None
-        if fields and suspects.any():
+        if fields and np.count_nonzero(suspects):
             pushes = np.zeros(len(suspects), np.complex128)
             pushes[suspects] = unbury(colliders, self._rows[suspects], fields)
             self._stuck = np.isnan(pushes)
@@ -165,7 +180,7 @@ class Characters:
     def _pass_one_way(self, sweeper: Sweeper, motion: Array, travel: Array) -> None:
         """Switch off the one-way floors that a character is part of the way through, or is dropping through."""
         pairs, dropping = sweeper.pairs, self._bodies.get("_dropping")
-        if not dropping.any() and (pairs.margin == SOLID).all():
+        if not np.count_nonzero(dropping) and not np.count_nonzero(pairs.margin != SOLID):
             return
         near = sweeper.overlapping(_UNDERFOOT)
         near = near[pairs.margin[near] != SOLID]
@@ -231,7 +246,7 @@ class Characters:
 
     def _write(self, move: Move, origins: Array, moved: Array, dt: float) -> None:
         bodies = self._bodies
-        if moved.any():
+        if np.count_nonzero(moved):
             shift(self._store, self._positions, moved)
         settled = origins + moved
         if self._stuck is not None:

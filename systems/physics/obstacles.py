@@ -74,8 +74,8 @@ class Obstacles:
         return [*self._tile_groups, bodies] if bodies else self._tile_groups
 
     def _follow_shapes(self, colliders: Colliders, rows: Array) -> None:
-        placement = colliders.placement(rows)
-        key = colliders.version, np.asarray(placement[:2]).tobytes()
+        is_turned = colliders.transforms.axes is not None
+        key = colliders.version, is_turned and np.asarray(colliders.placement(rows)[:2]).tobytes()
         if key == self._shapes_key:
             return
         self._shapes_key, self._pieces = key, (colliders.piece_kind == CHARACTER).nonzero()[0]

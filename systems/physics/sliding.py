@@ -73,7 +73,7 @@ class Move:
             sweeper.moved += motion
             motion[:] = 0
             motion[contacts.who] = self._deflect(contacts, left, self.touch(contacts, sweeper), first=not attempt)
-            if not motion.any():
+            if not np.count_nonzero(motion):
                 break
         self._snap(sweeper, sweeper.moved - start)
         self._settle_velocity()
@@ -143,7 +143,7 @@ class Move:
         settings = self.settings
         # One that met the floor may have left it again, over the edge of a slope.
         probing = self._grounded & (~self.on_floor | (travel != 0))
-        if not probing.any():
+        if not np.count_nonzero(probing):
             return
         along = np.abs(cross(settings.up, travel))
         probe = (settings.snap + along * settings.steepest) * probing
@@ -160,7 +160,7 @@ class Move:
 
     def _settle_velocity(self) -> None:
         settings, velocity, up = self.settings, self.velocity, self.settings.up
-        if self.on_wall.any():
+        if np.count_nonzero(self.on_wall):
             pushing = self.on_wall & ~settings.floating & (dot(velocity, self.wall_normal) < 0)
             slid = slide(velocity, self.wall_normal)
             held = settings.block_on_wall & (self._grounded | (dot(slid, up) > 0))

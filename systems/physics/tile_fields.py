@@ -134,7 +134,7 @@ class TileFields:
                 continue
             for index, solids in solids_of(layer).items():
                 transform = transforms.of(entity & INDEX)
-                if abs(transform.determinant) < 1e-12:
+                if transform != IDENTITY and abs(transform.determinant) < 1e-12:
                     continue
                 field = self._fields.get((entity, index))
                 if field is None or (field.solids, field.pool, field.grid) != (solids, layer._pool, layer._grid):
