@@ -90,5 +90,13 @@ TARGETS = {
     "An empty tick, against esper.process": Within("empty tick", "empty esper", 10),
     "Import and step a world, against import numpy": Within("import", "import numpy", 2),
     "Growth in memory over a thousand worlds": AtMost("worlds growth", 1, "MiB"),
+    "A 32-vertex, 150-cell footprint, against shapely": Faster("footprint", "footprint shapely", 12),
+    "A path across a 256x256 maze with loops, against heapq": Faster("maze loops", "maze loops heapq", 10),
+    "The same in a perfect maze": Faster("maze perfect", "maze perfect heapq", 4),
+    "With loops, making the NavGrid too": Faster("maze loops cold", "maze loops heapq"),
+    "With loops and weights": Faster("maze weighted", "maze weighted heapq"),
+    "A short path, 2048x2048 against 64x64": Within("short 2048", "short 64", 3),
+    "The same after an edit beside it": Within("edited 2048", "edited 64", 3),
+    "10,000 bullets against tiles and 1,000 enemies": AtMost("bullets", 16.7, "ms", 1e3),
     "Save and load 100,000 sprites, against pickling objects": Within("save game", "pickle"),
 }

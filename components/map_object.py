@@ -8,12 +8,13 @@ import numpy as np
 
 from mainframe_ecs.components.arrays import Array, as_pairs
 from mainframe_ecs.components.physics.shapes import SMALLEST, Box, Circle, Polygon, Segment, Shape
+from mainframe_ecs.components.resource import PlainData
 
 _ELLIPSE_SIDES = 16
 
 
 @dataclass
-class MapObject:
+class MapObject(PlainData):
     """Its class, its typed properties and its outline, in the entity's own space.
 
     `form` is "rectangle", "ellipse", "point", "polygon", "polyline", "tile" or "text" and, for what has no

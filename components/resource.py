@@ -1,6 +1,10 @@
-"""What many entities share, and what may have a file of its own."""
+"""What many entities share: resources, which may have files of their own, and plain data."""
 
 from pathlib import Path
+
+
+class PlainData:
+    """A dataclass of the engine's that is copied and saved as a game's own would be."""
 
 
 class Resource:

@@ -54,6 +54,20 @@ from .components.physics.signals import (
     ContactEnded as ContactEnded,
     Hit as Hit,
 )
+from .components.placement.placement import (
+    Building as Building,
+    Placement as Placement,
+    PlacementResult as PlacementResult,
+)
+from .components.placement.rules import (
+    ClearOf as ClearOf,
+    CustomRule as CustomRule,
+    NextTo as NextTo,
+    OnTile as OnTile,
+    Rule as Rule,
+    Thresholds as Thresholds,
+    WithinBounds as WithinBounds,
+)
 from .components.sound.audio import Voice as Voice
 from .components.sound.sound import Sound as Sound
 from .components.sprites.animated_sprite import AnimatedSprite as AnimatedSprite
@@ -106,13 +120,18 @@ from .components.tiles.tile_data import TileData as TileData, TilePolygon as Til
 from .components.tiles.tile_set import TileSet as TileSet
 from .components.timing import Timeout as Timeout, Timer as Timer, TweenFinished as TweenFinished
 from .components.transform import Position as Position, Rotation as Rotation, Scale as Scale
+from .footprints import footprint as footprint
 from .formats.csv import from_rle_csv as from_rle_csv, to_rle_csv as to_rle_csv
 from .formats.loading import load as load
 from .formats.saving import save as save
+from .navigation import NavGrid as NavGrid
 from .renderer import Renderer as Renderer, render as render
 from .replays.recording import Recording as Recording
 from .scenes.scene import Scene as Scene
 from .schedule import Stage as Stage
+from .systems.navigation.flow import FlowField as FlowField
+from .systems.navigation.regions import DiagonalMode as DiagonalMode
+from .systems.placement.footprints import Footprint as Footprint
 from .systems.timers import Alarm as Alarm
 from .window.loop import run as run
 from .world import World as World

@@ -7,18 +7,21 @@ import numpy as np
 
 from mainframe_ecs.components import checks
 from mainframe_ecs.components.affine import Affine
-from mainframe_ecs.components.arrays import Array
+from mainframe_ecs.components.arrays import Array, as_complex
 from mainframe_ecs.components.physics.bodies import Area, CharacterBody
 from mainframe_ecs.components.physics.collider import ALL_LAYERS, layer_bits
 from mainframe_ecs.components.physics.shapes import Shape, as_shapes, pieces_of
 from mainframe_ecs.components.physics.signals import Hit
 from mainframe_ecs.components.settings import Strict
+from mainframe_ecs.components.storage.component import Component
+from mainframe_ecs.components.storage.ids import INDEX
 from mainframe_ecs.components.storage.store import Store
-from mainframe_ecs.systems.physics import queries
+from mainframe_ecs.systems.physics import crowds, queries
 from mainframe_ecs.systems.physics.colliders import current_colliders
 from mainframe_ecs.systems.physics.convex import Convex
 from mainframe_ecs.systems.physics.space import Space, checked_gravity
 from mainframe_ecs.systems.physics.tile_fields import current_fields
+from mainframe_ecs.systems.transforms import current_transforms
 
 
 class Physics(Strict):
@@ -117,6 +120,27 @@ class Physics(Strict):
         body = _dot(at) if shape is None else _placed(shape, at, rotation)
         return queries.overlaps(self._store, self._probe(body, mask, exclude, areas))
 
+    def points_in_tiles(self, points: Any, *, mask: int = ALL_LAYERS) -> Any:
+        """For one point or many, whether a tile is solid there."""
+        at = as_complex(checks.points(points, "points"))
+        inside = crowds.in_tiles(self._store, at.reshape(-1), layer_bits(mask, "mask")).reshape(at.shape)
+        return inside if inside.ndim else bool(inside)
+
+    def pairs_within(self, entities: Any, others: Any, radius: Any, *, other_radius: Any = 0) -> tuple[Array, Array]:
+        """Two arrays of ids: each entity beside each other one that is within `radius + other_radius` of it.
+
+        A set is an array of ids, or a component's class for all that have it. A radius is one number or one for each
+        id. Only positions count, so they need no colliders. No entity is paired with itself.
+        """
+        origins = current_transforms(self._store).origins
+        (first, own), (second, other) = (
+            self._crowd(entities, radius, "radius"),
+            self._crowd(others, other_radius, "other_radius"),
+        )
+        left, right = crowds.near_pairs(origins.take(first & INDEX), origins.take(second & INDEX), own, other)
+        first, second = first[left], second[right]
+        return first[first != second], second[first != second]
+
     def slide_collisions(self, character: int) -> list[Hit]:
         """What a character ran into in the last tick, in order."""
         self._store.get(character, CharacterBody)
@@ -134,6 +158,16 @@ class Physics(Strict):
         rigid = self._space.rigid_world()
         rigid.keeps_all_tiles = True
         rigid.follow_tiles(current_colliders(self._store), current_fields(self._store))
+
+    def _crowd(self, entities: Any, radius: Any, name: str) -> tuple[Array, Array]:
+        is_class = isinstance(entities, type) and issubclass(entities, Component)
+        ids = np.sort(self._store.select_all(entities).entities) if is_class else self._store.ids.checked(entities)
+        radii = checks.numbers(radius, name)
+        if radii.shape not in ((), () if is_class else ids.shape) or (radii < 0).any():
+            raise ValueError(
+                f"{name} is {checks.show(radius)}; give one distance or, with an array of ids, one for each"
+            )
+        return ids, radii
 
     def _probe(self, shape: Convex, mask: int, exclude: Any, areas: bool) -> queries.Probe:
         excluded = frozenset(

@@ -14,6 +14,7 @@ from mainframe_ecs.components.arrays import Array, as_complex, as_pairs
 from mainframe_ecs.components.canvas.item import TextureFilter
 from mainframe_ecs.components.canvas.viewport import Viewport
 from mainframe_ecs.components.easing import Ease
+from mainframe_ecs.components.placement.placement import Placement, PlacementResult
 from mainframe_ecs.components.storage.bundle import Bundle
 from mainframe_ecs.components.storage.component import Component
 from mainframe_ecs.components.storage.esper_bridge import Processor
@@ -41,6 +42,7 @@ if TYPE_CHECKING:  # these load when they are first used, which keeps a world qu
     from mainframe_ecs.replays.fingerprints import Fingerprint
     from mainframe_ecs.scenes.scene import Scene
     from mainframe_ecs.systems.canvas.picking import Picker
+    from mainframe_ecs.systems.placement.previews import Previews
 
 Kind = TypeVar("Kind")
 Signal = TypeVar("Signal", bound=Event)
@@ -102,6 +104,7 @@ class World:
         for name, stage, system, when_paused in (
             ("input", Stage.INPUT, self.input._sample, True),
             ("timers", Stage.UPDATE, store.service(Timers).step, True),
+            ("placement", Stage.UPDATE, self._update_placements, True),
             ("streaming", Stage.CHUNKS, self._streaming.step, False),
             ("chunks", Stage.CHUNKS, self._chunks.step, True),
             ("physics", Stage.PHYSICS, space.step, False),
@@ -358,6 +361,31 @@ class World:
         from mainframe_ecs.systems.canvas.picking import Picker
 
         return self._store.service(Picker)
+
+    # Buildings
+
+    def check_placement(self, entity: int, *, afresh: bool = False) -> PlacementResult:
+        """The verdict on a `Placement` as things are now. `afresh` is for a change that only a `CustomRule` sees."""
+        return self._previews.check(int(self._store.ids.checked(entity)[0]), afresh=afresh)
+
+    def buildings_at(self, layer: int, cells: Any) -> Any:
+        """The `Building` whose footprint has a cell of a layer: an id or None, or for many cells, an array with 0s."""
+        from mainframe_ecs.systems.placement.sites import Occupancy
+
+        self.get(layer, TileMapLayer)
+        places = checks.coords(cells, "cells")
+        found = self._store.service(Occupancy).on(int(layer)).owners(places[..., 0], places[..., 1])
+        return found if places.ndim > 1 else int(found) or None
+
+    @cached_property
+    def _previews(self) -> "Previews":
+        from mainframe_ecs.systems.placement.previews import Previews
+
+        return self._store.service(Previews)
+
+    def _update_placements(self, dt: float) -> None:
+        if Placement in self._store._columns:
+            self._previews.step(partial(self.viewport.target_to_canvas, self.input.target_pointer))
 
     # Events
 

@@ -62,7 +62,11 @@ def halo(drawing):
     drawing.circle((0, 0), 6, (1, 1, 0), width=2)
 
 
-USING = [Fuse, island, halo]
+def even(cells):
+    return cells[:, 0] % 2 == 0
+
+
+USING = [Fuse, island, halo, even]
 
 
 def rich_tile_set():
@@ -105,7 +109,14 @@ def build():
     ground.set_cell_color((1, 3), (1, 0, 0, 0.5))
     ground.set_cell_visible((2, 3), False)
     ground.set_cells_terrain_path([(-5, -3), (-4, -3), (-4, -2)], 0, "road")
-    world.spawn(ground, name="Ground")
+    site = world.spawn(ground, name="Ground")
+    rules = [
+        mf.NextTo(mf.OnTile("surface", ["stone", "grass"], layer=site)),
+        mf.ClearOf(2, mask=1),
+        mf.CustomRule(even),
+    ]
+    plan = mf.Placement(site, rules, follow_pointer=False, show_indicators=False, thresholds=mf.Thresholds(box=0.5))
+    world.spawn(plan, mf.Building(exact=True), mf.Collider(mf.Box((30, 14))), name="Plan")
     world.spawn(
         mf.TileMapLayer(tiles, bounds=(0, 0, 2, 2), fill=GRASS, anchor=mf.Anchor.CENTER, collision_enabled=False),
         mf.Parallax(0.5, (3, 4)),

@@ -4,7 +4,7 @@ import pytest
 
 import mainframe_ecs as mf
 from mainframe_ecs.cli import main
-from mainframe_ecs.demos import DEMOS, endless, grids, load_demo, platformer, swarm, tiles_2d
+from mainframe_ecs.demos import DEMOS, builder, endless, grids, load_demo, platformer, swarm, tiles_2d
 from mainframe_ecs.testing import assert_deterministic, capture_events, run_until
 
 
@@ -110,7 +110,7 @@ def test_the_panel_turns_on_the_night_and_builds_no_wall():
 @pytest.mark.parametrize("name", DEMOS)
 def test_a_demos_scripted_run_replays_alike_whatever_is_drawn(name):
     demo = load_demo(name)
-    build = (lambda: swarm.build(500)) if demo is swarm else demo.build
+    build = (lambda: demo.build(200)) if demo in (swarm, builder) else demo.build
     world, again, renderer = build(), build(), mf.Renderer((64, 64))
     recording = world.input.record()
     demo.autopilot(world)
@@ -137,3 +137,29 @@ def test_the_swarm_is_whole_and_flees_the_pointer():
     run_until(world, lambda: near_the_pointer() == 0, limit=120)
     tap(world, "-")
     assert world.count(swarm.Wanderer) == 80_000
+
+
+def test_workers_go_round_what_is_built_and_through_where_it_stood():
+    world = builder.build(600)
+    town = world.resources[builder.Town]
+    land = world.get(town.ground, mf.TileMapLayer)
+
+    def workers_on(cells):
+        ((at, worker),) = world.query(mf.Position, builder.Worker)
+        return int((land.local_to_map(at.xy - worker.lane)[:, None] == cells).all(axis=2).sum())
+
+    world.input.point_at(land.map_to_local((15, 17)))
+    tap(world, "2")
+    tap(world, "r")
+    site = world.check_placement(town.plan).cells
+    for _ in range(2):
+        tap(world, "MouseLeft")
+    assert (world.count(mf.Building), world.check_placement(town.plan).ok) == (1, False)
+    inner = site[np.abs(site - (15, 17)).max(axis=1) <= 1][[0, -1]]
+    world.step(60)
+    for _ in range(60):
+        world.step(3)
+        assert workers_on([(15, 17)]) == 0
+    tap(world, "MouseRight")
+    run_until(world, lambda: workers_on(inner) and town.trips, limit=300)
+    assert world.count(mf.Building) == 0

@@ -72,7 +72,7 @@ def check_the_games_own(world):
 
 def test_the_sample_world_has_every_component_of_the_engine():
     world = everything.build()
-    kinds = [each for each in vars(mf).values() if isinstance(each, type) and issubclass(each, Component)]
+    kinds = [each for each in map(mf.__getattr__, mf.__all__) if isinstance(each, type) and issubclass(each, Component)]
     assert [each.__name__ for each in kinds if each is not Component and not world.count(each)] == []
 
 
@@ -139,7 +139,7 @@ def test_the_samples_of_each_format_version_open():
     world = mf.World()
     world.restore(mf.load(SAMPLES / "2" / "everything.mscene", using=USING))
     check_the_games_own(world)
-    assert (world.tick, world.resources[Score], world.stats.entities) == (20, Score(7), 34)
+    assert (world.tick, world.resources[Score], world.stats.entities) == (20, Score(7), 35)
     ground, sprite = world.get(world.find("Ground"), mf.TileMapLayer), world.get(world.find("Hero"), mf.AnimatedSprite)
     assert (ground.get_cell((40000, -40000)), ground.get_cell((-6, 3)), len(ground.get_used_cells())) == (
         GRASS,

@@ -47,6 +47,7 @@ def test_systems_run_by_stage_and_then_in_order_of_adding(world):
             "input",
             "UPDATE",
             "timers,",
+            "placement,",
             "first,",
             "second",
             "CHUNKS",

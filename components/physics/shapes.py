@@ -6,6 +6,7 @@ each with a radius around it.
 
 import cmath
 from dataclasses import KW_ONLY, dataclass, field
+from functools import cached_property
 from typing import Any
 
 from mainframe_ecs.components import checks
@@ -21,17 +22,22 @@ class Shape:
     _: KW_ONLY
     offset: tuple[float, float] = (0.0, 0.0)
     rotation: float = 0.0
-    _pieces: tuple[Piece, ...] = field(init=False, repr=False, compare=False)
+    _outline: Piece = field(init=False, repr=False, compare=False)  # which may be concave
 
     def __post_init__(self) -> None:
         offset = complex(*self._keep("offset", checks.pair))
         turn = cmath.exp(1j * self._keep("rotation", checks.number))
-        pieces = tuple((tuple(offset + turn * point for point in core), radius) for core, radius in self._cores())
-        if max(abs(point) for core, _ in pieces for point in core) > LARGEST:
+        core, radius = self._core()
+        core = tuple(offset + turn * point for point in core)
+        if max(map(abs, core)) > LARGEST:
             raise ValueError(f"{self} reaches more than {LARGEST:g} pixels from its entity; move the entity instead")
-        object.__setattr__(self, "_pieces", pieces)
+        object.__setattr__(self, "_outline", (core, radius))
 
-    def _cores(self) -> list[Piece]:
+    @property
+    def _pieces(self) -> tuple[Piece, ...]:
+        return (self._outline,)
+
+    def _core(self) -> Piece:
         raise TypeError("Shape is only the base class; make a Box, Circle, Capsule, Polygon or Segment")
 
     def _keep(self, name: str, check: Any, *limits: float) -> Any:
@@ -44,20 +50,20 @@ class Shape:
 class Box(Shape):
     size: tuple[float, float]
 
-    def _cores(self) -> list[Piece]:
+    def _core(self) -> Piece:
         width, height = self._keep("size", checks.pair)
         if min(width, height) < SMALLEST:
             raise ValueError(f"Box.size is {self.size}; give a width and a height above zero")
         half = complex(width, height) / 2
-        return [((-half, half.conjugate(), half, -half.conjugate()), 0.0)]
+        return (-half, half.conjugate(), half, -half.conjugate()), 0.0
 
 
 @dataclass(frozen=True)
 class Circle(Shape):
     radius: float
 
-    def _cores(self) -> list[Piece]:
-        return [((0j,), self._keep("radius", checks.number, SMALLEST, LARGEST))]
+    def _core(self) -> Piece:
+        return (0j,), self._keep("radius", checks.number, SMALLEST, LARGEST)
 
 
 @dataclass(frozen=True)
@@ -67,10 +73,10 @@ class Capsule(Shape):
     radius: float
     height: float
 
-    def _cores(self) -> list[Piece]:
+    def _core(self) -> Piece:
         radius = self._keep("radius", checks.number, SMALLEST, LARGEST)
         half = self._keep("height", checks.number, 2 * radius) / 2 - radius
-        return [((-1j * half, 1j * half) if half else (0j,), radius)]
+        return (-1j * half, 1j * half) if half else (0j,), radius
 
 
 @dataclass(frozen=True)
@@ -79,10 +85,14 @@ class Polygon(Shape):
 
     points: Any
 
-    def _cores(self) -> list[Piece]:
+    def _core(self) -> Piece:
         outline = simple_polygon(self.points, "Polygon.points")
         object.__setattr__(self, "points", tuple((point.real, point.imag) for point in outline))
-        return [(piece, 0.0) for piece in convex_pieces(outline)]
+        return outline, 0.0
+
+    @cached_property
+    def _pieces(self) -> tuple[Piece, ...]:
+        return tuple((piece, 0.0) for piece in convex_pieces(self._outline[0]))
 
 
 @dataclass(frozen=True)
@@ -90,11 +100,11 @@ class Segment(Shape):
     start: tuple[float, float]
     end: tuple[float, float]
 
-    def _cores(self) -> list[Piece]:
+    def _core(self) -> Piece:
         start, end = complex(*self._keep("start", checks.pair)), complex(*self._keep("end", checks.pair))
         if abs(end - start) < SMALLEST:
             raise ValueError(f"the Segment starts and ends at {self.start}; give two different points")
-        return [((start, end), 0.0)]
+        return (start, end), 0.0
 
 
 def as_shapes(value: Any, name: str) -> Shape | tuple[Shape, ...]:

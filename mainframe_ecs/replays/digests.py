@@ -23,6 +23,7 @@ from mainframe_ecs.components.tiles.pool import EMPTY, PLANE_DEFAULTS, ChunkPool
 from mainframe_ecs.scenes.copying import attributes_of, is_data_class, is_engine_class
 
 _ODD = np.uint64(0x9E3779B97F4A7C15), np.uint64(0xBF58476D1CE4E5B9)
+_DERIVED = ("_unknown", "_outline", "_pieces")
 _HALF = np.uint64(32)
 _known: "weakref.WeakKeyDictionary[Any, tuple[int, bytes]]" = weakref.WeakKeyDictionary()  # after their versions
 
@@ -61,7 +62,7 @@ def fields_of(value: Any) -> dict[str, Any]:
     """The state of an object component or a resource, by name."""
     kind: type = type(value)
     if is_data_class(kind) or isinstance(value, SimpleNamespace) or _is_value(value):
-        return {name: each for name, each in attributes_of(value).items() if name != "_unknown"}
+        return {name: each for name, each in attributes_of(value).items() if name not in _DERIVED}
     if not any(map(is_engine_class, kind.__mro__)):
         return {"": value}
     settings = {name: getattr(value, name) for name in dir(kind) if isinstance(getattr(kind, name), Setting)}

@@ -12,7 +12,7 @@ from typing import Any
 
 import numpy as np
 
-from mainframe_ecs.components.map_object import MapObject
+from mainframe_ecs.components.resource import PlainData
 from mainframe_ecs.components.storage.component import ObjectComponent
 from mainframe_ecs.components.storage.fields import Entity
 from mainframe_ecs.scenes.id_places import Places, id_places, of_item, of_values
@@ -21,7 +21,7 @@ _PLAIN = frozenset({type(None), bool, int, float, complex, str, bytes})
 
 
 @dataclasses.dataclass(eq=False, repr=False)
-class Foreign:
+class Foreign(PlainData):
     """Part of a file that this program has no class for, kept to be saved again.
 
     It is JSON in which references have become resources and entities. On an entity, it is the rest of its node.
@@ -42,7 +42,8 @@ class Foreign:
         return Foreign(share(self.data))
 
     def __repr__(self) -> str:
-        return f"<{self.data.get('class') or self.data.get('type')}, whose class was not given to load in using=>"
+        name = self.data.get("class") or self.data.get("function") or self.data.get("type")
+        return f"<{name}, which was not given to load in using=>"
 
 
 def is_engine_class(kind: type) -> bool:
@@ -53,7 +54,7 @@ def is_engine_class(kind: type) -> bool:
 def is_data_class(kind: type) -> bool:
     """Whether its instances are wholly their attributes, and are a game's to keep."""
     own = [base.__module__.partition(".")[0] for base in kind.__mro__[:-1] if base.__module__ not in ("abc", "typing")]
-    return kind in (MapObject, Foreign) or (
+    return PlainData in kind.__mro__ or (
         bool(own)
         and not any(name == "numpy" or (name in sys.stdlib_module_names and name != "__main__") for name in own)
         and not any(map(is_engine_class, kind.__mro__))

@@ -18,6 +18,7 @@ from mainframe_ecs.components.canvas.layer import CanvasLayer
 from mainframe_ecs.components.canvas.material import Material
 from mainframe_ecs.components.canvas.text import Text
 from mainframe_ecs.components.canvas.viewport import Viewport
+from mainframe_ecs.components.placement.indicators import Indicators
 from mainframe_ecs.components.sprites.animated_sprite import AnimatedSprite
 from mainframe_ecs.components.sprites.sprite import Sprite
 from mainframe_ecs.components.storage.ids import INDEX
@@ -75,11 +76,12 @@ class Items:
     def __init__(self, store: Store, *, everything: bool = False) -> None:
         self._store, self._viewport, self._transforms = store, store.service(Viewport), store.service(Transforms)
         self._versions, self._canvas_versions = store.versions(CanvasItem), store.versions(CanvasLayer)
-        self._everything, self._seen = everything, Seen()
+        self._everything, self._seen, self._indicators = everything, Seen(), store.service(Indicators)
 
     def update(self) -> None:
         store, versions, differs = self._store, self._versions.fields, self._seen.differs
         objects = [store.objects.all(TileMapLayer), store.objects.count(Drawing), store.objects.count(Text)]
+        objects.append(self._indicators.live())
         structure = store.layout, objects, self._canvas_versions.fields["layer"]
         if not differs("any", (structure, self._versions.latest, self._viewport.texture_filter)):
             return
@@ -119,6 +121,7 @@ class Items:
     def _arrange(self) -> None:
         store = self._store
         layers, figures = store.objects.all(TileMapLayer), [*store.objects.all(Drawing), *store.objects.all(Text)]
+        figures += self._indicators.live()
         columns = [*store.columns(AnimatedSprite), *store.columns(Sprite)]
         if self._everything:
             layers, figures, columns = [], [], store.columns(Position)

@@ -47,6 +47,7 @@ class Characters:
         if self._rest and situation is not None and self._rest[0] == situation:
             return self._write(*self._rest[1], dt)
         self._last = self._rest = None
+        drops = np.count_nonzero(self._bodies.get("_dropping")) if situation else 0
         bodies, settings = self._bodies, self._settings
         bodies.require_valid("velocity")
         velocity, stuck = bodies.vectors("velocity"), self._free_buried(colliders, fields)
@@ -79,7 +80,7 @@ class Characters:
             bodies.put("platform_velocity", 0)
             self._platforms_cleared = self._versions.latest
         self._write(move, origins, moved, dt)
-        if carry is None and travel is None and stuck is None and not np.count_nonzero(moved):
+        if carry is None and travel is None and stuck is None and not drops and not np.count_nonzero(moved):
             self._rest = situation, (move, origins, moved)
 
     def _situation(self, colliders: Colliders, fields: list[TileField], dt: float) -> object:

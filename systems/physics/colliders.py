@@ -7,6 +7,8 @@ from mainframe_ecs.components.arrays import Array, spread
 from mainframe_ecs.components.physics.bodies import Area, CharacterBody, KinematicBody, RigidBody
 from mainframe_ecs.components.physics.collider import Collider
 from mainframe_ecs.components.physics.shapes import pieces_of
+from mainframe_ecs.components.placement.placement import Placement
+from mainframe_ecs.components.storage.component import Component
 from mainframe_ecs.components.storage.ids import INDEX
 from mainframe_ecs.components.storage.store import Store
 from mainframe_ecs.components.storage.table import stamp
@@ -24,14 +26,15 @@ class Colliders:
     def __init__(self, store: Store) -> None:
         self._store = store
         self._versions = store.versions(Collider)
-        self._seen = (-1, -1)
+        self._previews = store.versions(Placement)
+        self._seen: object = None
         self._boxes_at = (-1, -1)
         self.version = 0
 
     def update(self) -> None:
         """Follow the components, and where the entities are now."""
         self.transforms = current_transforms(self._store)
-        if self._seen != (seen := (self._versions.latest, self._store.tree.version)):
+        if self._seen != (seen := (self._versions.latest, self._store.tree.version, self._previews.layout)):
             self._gather()
             self._seen, self.version = seen, stamp()
 
@@ -41,6 +44,19 @@ class Colliders:
             return np.full(len(entities), -1)
         rows = self._row_by_index.take(entities & INDEX, mode="clip")
         return np.where(self.entities.take(rows) == entities, rows, -1)
+
+    def holders(self, kind: type[Component]) -> Array:
+        """For each collider, the nearest entity on or above it that has a component, or 0."""
+        store, version = self._store, self._store.versions(kind).layout
+        if self._holders.get(kind, (None,))[0] != version:
+            found, asking, at = np.zeros(len(self.entities), np.int64), np.arange(len(self.entities)), self.indices
+            while len(asking) and version:
+                has = store.has(at, kind)
+                found[asking[has]] = store.ids.live[at[has]]
+                asking, at = asking[~has], store.tree.parent[at[~has]].astype(np.int64)
+                asking, at = asking[at != 0], at[at != 0]
+            self._holders[kind] = version, found
+        return self._holders[kind][1]
 
     def placement(self, rows: Array) -> Affine:
         return self.transforms.of(self.indices.take(rows))
@@ -74,13 +90,17 @@ class Colliders:
         self.of_kind = [(self.kind == kind).nonzero()[0] for kind in range(AREA + 1)]
         self.layer, self.mask = colliders.get("layer"), colliders.get("mask")
         self.margin = np.where(colliders.get("one_way"), colliders.get("one_way_margin"), SOLID)
+        self.is_enabled = ~colliders.get("disabled")
+        self._holders: dict[type, tuple[int, Array]] = {}
         self.family = self._families()
 
         handles, self.shape_number = np.unique(colliders.get("shape"), return_inverse=True)
         self.shapes = store.handles.decode(handles)
         library = [pieces_of(shape) for shape in self.shapes]
         counts = np.array([len(pieces) for pieces in library], np.intp)
-        self.piece_count = counts[self.shape_number] * ~colliders.get("disabled")
+        self.piece_count = counts[self.shape_number] * self.is_enabled
+        if self._previews.layout:
+            self.piece_count *= self.holders(Placement) == 0
         self.owner, which = spread((np.cumsum(counts) - counts)[self.shape_number], self.piece_count)
         self.local = Convex.of([piece for pieces in library for piece in pieces]).take(which)
         self.piece_kind, self._piece_indices = self.kind[self.owner], self.indices[self.owner]

@@ -8,10 +8,10 @@ from functools import cached_property
 from typing import Any
 
 from mainframe_ecs.components import checks
-from mainframe_ecs.components.map_object import MapObject
+from mainframe_ecs.components.resource import PlainData
 from mainframe_ecs.components.storage.component import Component
 from mainframe_ecs.components.tiles.cell import Cell
-from mainframe_ecs.scenes.copying import is_data_class, is_engine_class
+from mainframe_ecs.scenes.copying import Foreign, is_data_class, is_engine_class
 
 _ENGINE_PREFIX = "mf."
 
@@ -81,6 +81,6 @@ def _is_plain_data(kind: type) -> bool:
     if issubclass(kind, Component):
         return vars(kind).get("_kind") is kind and not is_engine_class(kind)
     if is_engine_class(kind):
-        return kind in (MapObject, Cell) or issubclass(kind, Enum)
+        return kind is Cell or (kind is not Foreign and issubclass(kind, Enum | PlainData))
     is_record = dataclasses.is_dataclass(kind) and is_data_class(kind) and not hasattr(kind, "__del__")
     return is_record or issubclass(kind, Enum) or is_named_tuple(kind)

@@ -18,6 +18,7 @@ from mainframe_ecs.components.canvas.parallax import Parallax
 from mainframe_ecs.components.canvas.text import Text
 from mainframe_ecs.components.physics.bodies import Area, CharacterBody, KinematicBody, RigidBody, StaticBody
 from mainframe_ecs.components.physics.collider import Collider
+from mainframe_ecs.components.placement.placement import Building, Placement
 from mainframe_ecs.components.sprites.animated_sprite import AnimatedSprite
 from mainframe_ecs.components.sprites.sprite import Sprite
 from mainframe_ecs.components.storage.component import Component
@@ -44,7 +45,11 @@ TYPES: dict[type, str] = {
 }
 BARE_TYPE = "Node"
 COMMON: tuple[type[Component], ...] = Position, Rotation, Scale, CanvasItem
-PARTS = {kind.__name__: kind for kind in (*TYPES, Collider, Clip, Parallax, Timer) if kind is not Position}
+PARTS = {
+    kind.__name__: kind
+    for kind in (*TYPES, Collider, Clip, Parallax, Timer, Building, Placement)
+    if kind is not Position
+}
 _ESCAPE = "%(?:25|2F|40|2E)"
 
 

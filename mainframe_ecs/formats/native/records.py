@@ -6,6 +6,8 @@ import numpy as np
 
 from mainframe_ecs.components.canvas.layer import CanvasLayer
 from mainframe_ecs.components.canvas.light import PointLight
+from mainframe_ecs.components.placement.placement import Placement
+from mainframe_ecs.components.placement.rules import Thresholds
 from mainframe_ecs.components.storage.component import Component
 from mainframe_ecs.components.storage.fields import REQUIRED, Field
 from mainframe_ecs.components.transform import Position, Rotation, Scale
@@ -21,6 +23,7 @@ _KEYS: dict[tuple[type, str], str] = {
     (Rotation, "angle"): "Rotation",
     (Scale, "xy"): "Scale",
     (CanvasLayer, "layer"): "Layer",
+    (Placement, "layer"): "Layer",
     (PointLight, "mask"): "Mask",
 }
 _KEYED: dict[type, dict[str, Field]] = {}
@@ -76,7 +79,9 @@ def _all_alike(spec: Field, rows: np.ndarray) -> bool:
 
 def _is_default(spec: Field, value: Any) -> bool:
     if spec.holds:
-        return value is spec.default or (type(value) is type(spec.default) is str and value == spec.default)
+        return value is spec.default or (
+            type(value) is type(spec.default) in (str, Thresholds) and value == spec.default
+        )
     if spec.shape:
         return spec.default is not REQUIRED and bool(value.tolist() == spec.default.tolist())
     return bool(value == spec.default or (type(spec.default) is float and value == spec.dtype.type(spec.default)))

@@ -184,6 +184,10 @@ class ValueReader:
                 return (float if tag == "float" else complex)(node[tag].string())
             case "bytes":
                 return node[tag].base64()
+            case "function":
+                if (function := self.library.definitions.function(node[tag].string())) is None:
+                    self.note_unknown(f"the function {node[tag].value}")
+                return function or Foreign(self.raw(node))
             case "rng":
                 return generator(node[tag])
         raise node.error("only a component's field can have rows; give one value")

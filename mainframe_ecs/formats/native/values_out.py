@@ -8,6 +8,7 @@ from collections import Counter, OrderedDict, defaultdict, deque
 from collections.abc import Callable, Mapping
 from enum import Enum
 from pathlib import Path, PurePath
+from types import FunctionType
 from typing import Any
 
 import numpy as np
@@ -25,7 +26,7 @@ from mainframe_ecs.scenes.copying import Foreign, attributes_of, can_wait, is_da
 from mainframe_ecs.scenes.scene import ROW_BITS
 
 # A dict with one of these keys is written as pairs, so that it cannot be taken for something else.
-TAGS = ("res", "node", "of", "enum", "array", "rows", "path", "float", "complex", "bytes", "rng")
+TAGS = ("res", "node", "of", "enum", "array", "rows", "path", "float", "complex", "bytes", "rng", "function")
 COLLECTIONS: dict[str, Any] = {"tuple": tuple, "set": set, "frozenset": frozenset, "deque": deque, "dict": dict}
 COLLECTIONS |= {"defaultdict": defaultdict, "ordereddict": OrderedDict, "counter": Counter}
 FACTORIES = {kind.__name__: kind for kind in (list, dict, set, deque, int, float, bool, str)}  # of a defaultdict
@@ -125,7 +126,7 @@ class ValueWriter:
             return {key: self.value(each) for key, each in value.items()}
         if kind in COLLECTIONS.values():
             return self._collection(value)
-        if isinstance(value, Foreign) and ("enum" in value.data or "of" in value.data):
+        if isinstance(value, Foreign) and value.data.keys() & {"enum", "of", "function"}:
             return self.raw(value.data)
         if kind in self._resource_writers or is_data_class(kind) or is_named_tuple(kind):
             return self._resource(value)
@@ -166,6 +167,8 @@ class ValueWriter:
             return OneLine(path=value.as_posix(), relative=True)
         if type(value) in (float, complex):
             return OneLine({type(value).__name__: repr(value)})
+        if isinstance(value, FunctionType) and value.__name__.isidentifier():
+            return OneLine(function=value.__name__)
         if type(value) is bytes:
             return OneLine(bytes=base64.b64encode(value).decode())
         raise TypeError(

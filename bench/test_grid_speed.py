@@ -1,0 +1,136 @@
+"""Footprints, paths and crowds."""
+
+import heapq
+import itertools
+import math
+import random
+
+import numpy as np
+import pytest
+import shapely
+from scenes import add_solid_layer, cave
+
+import mainframe_ecs as mf
+
+ANGLES = np.arange(32) * 2 * np.pi / 32
+EGG = (105 + 9 * np.cos(5 * ANGLES))[:, None] * np.column_stack([np.cos(ANGLES), np.sin(ANGLES)])
+START, GOAL = (1, 1), (255, 255)
+
+
+def cells_by_shapely():
+    polygon, cells = shapely.Polygon(EGG + 8), []
+    left, top, right, bottom = (math.floor(edge / 16) for edge in polygon.bounds)
+    for y, x in itertools.product(range(top, bottom + 1), range(left, right + 1)):
+        if polygon.intersection(shapely.box(16 * x, 16 * y, 16 * x + 16, 16 * y + 16)).area >= 0.12 * 256:
+            cells.append([x, y])
+    return cells
+
+
+def test_footprint(measure):
+    shape = mf.Polygon(EGG)
+    measure("footprint", lambda: mf.footprint(shape, position=(8, 8), tile_size=(16, 16)), rounds=300)
+    cells = mf.footprint(shape, position=(8, 8)).cells.tolist()
+    assert (cells, len(cells) >= 150) == (cells_by_shapely(), True)
+
+
+def test_footprint_shapely(measure):
+    measure("footprint shapely", cells_by_shapely, rounds=30)
+
+
+def maze(kind):
+    """Weights by `[y, x]`: a depth-first maze of 257x257, with a tenth of its inner walls knocked out for loops."""
+    rng, weights, trail = random.Random(0), np.full((257, 257), math.inf), [START]
+    weights[1, 1] = 1
+    while trail:
+        x, y = trail[-1]
+        ways = [
+            (a, b)
+            for a, b in ((2, 0), (-2, 0), (0, 2), (0, -2))
+            if 0 < x + a < 256 and 0 < y + b < 256 and weights[y + b, x + a] > 1
+        ]
+        if ways:
+            a, b = rng.choice(ways)
+            weights[y + b // 2, x + a // 2] = weights[y + b, x + a] = 1
+            trail.append((x + a, y + b))
+        else:
+            trail.pop()
+    chance, between = np.random.default_rng(0).random((2, 255, 255)), np.indices((255, 255)).sum(axis=0) % 2 == 1
+    if kind != "perfect":
+        weights[1:-1, 1:-1][between & (chance[0] < 0.1)] = 1
+    if kind == "weighted":
+        weights[1:-1, 1:-1][chance[1] < 0.2] *= 3
+    return weights
+
+
+def a_star(weights):
+    costs, came_from, queue = {START: 0}, {}, [(0, 0, START)]
+    while queue:
+        _, cost, cell = heapq.heappop(queue)
+        if cell == GOAL:
+            path = [cell]
+            while path[-1] != START:
+                path.append(came_from[path[-1]])
+            return path[::-1], cost
+        if cost > costs[cell]:
+            continue
+        x, y = cell
+        for other in ((x + 1, y), (x - 1, y), (x, y + 1), (x, y - 1)):
+            if (total := cost + weights[other[1]][other[0]]) < costs.get(other, math.inf):
+                costs[other], came_from[other] = total, cell
+                heapq.heappush(queue, (total + abs(GOAL[0] - other[0]) + abs(GOAL[1] - other[1]), total, other))
+    return None
+
+
+@pytest.mark.parametrize("kind", ["loops", "perfect", "weighted", "loops cold"])
+def test_maze(measure, kind):
+    weights = maze(kind)
+    layer, _ = add_solid_layer(mf.World(), np.isinf(weights))
+    grid = mf.NavGrid(layer, diagonal_mode=mf.DiagonalMode.NEVER)
+    grid.set_weight(np.argwhere(weights == 3)[:, ::-1], 3)
+    source = (lambda: mf.NavGrid(layer, diagonal_mode=mf.DiagonalMode.NEVER)) if "cold" in kind else lambda: grid
+    measure(f"maze {kind}", lambda: source().find_path(START, GOAL), rounds=50)
+    assert grid.path_cost(source().find_path(START, GOAL)) == a_star(weights.tolist())[1]
+
+
+@pytest.mark.parametrize("kind", ["loops", "perfect", "weighted"])
+def test_maze_heapq(measure, kind):
+    weights = maze(kind).tolist()
+    measure(f"maze {kind} heapq", lambda: a_star(weights), rounds=10)
+
+
+@pytest.mark.parametrize("size", [64, 2048])
+@pytest.mark.parametrize("name", ["short", "edited"])
+def test_short_path(measure, name, size):
+    patch = np.random.default_rng(1).random((64, 64)) < 0.2
+    patch[20, 20] = patch[34, 38] = False
+    layer, stone = add_solid_layer(mf.World(), np.tile(patch, (size // 64, size // 64)))
+    grid, corner, flips = mf.NavGrid(layer), size // 2 // 64 * 64, itertools.cycle([stone, mf.EMPTY])
+
+    def work():
+        if name == "edited":
+            layer.set_cell((corner + 20, corner + 30), next(flips))
+        return grid.find_path((corner + 20, corner + 20), (corner + 38, corner + 34))
+
+    measure(f"{name} {size}", work, rounds=200)
+    whole = grid.flow_field((corner + 38, corner + 34), rect=(corner, corner, 64, 64))
+    assert grid.path_cost(work()) == pytest.approx(whole.costs(layer.map_to_local((corner + 20, corner + 20))))
+
+
+def test_bullets(measure):
+    world, rng = mf.World(), np.random.default_rng(0)
+    add_solid_layer(world, solid := cave(128))
+    places = rng.uniform(0, 2047, (11_000, 2))
+    bullets, enemies = (
+        world.spawn_batch(10_000, mf.Position(places[:10_000])),
+        world.spawn_batch(1000, mf.Position(places[10_000:])),
+    )
+
+    def work():
+        return world.physics.points_in_tiles(world.global_position(bullets)), world.physics.pairs_within(
+            bullets, enemies, 12
+        )
+
+    measure("bullets", work, rounds=50)
+    inside, (hits, _) = work()
+    assert inside.sum() == solid[tuple((places[:10_000] // 16).astype(int).T[::-1])].sum()
+    assert len(hits) == (np.hypot(*(places[:10_000, None] - places[10_000:]).T) <= 12).sum()

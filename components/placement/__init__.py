@@ -1,0 +1,1 @@
+"""Buildings on a grid, and the rules for placing them."""

@@ -1,0 +1,1 @@
+"""Paths, flow fields and sight over tile layers. The searches are scipy's."""

@@ -1,0 +1,1 @@
+"""From shapes to cells, and from cells to a verdict."""

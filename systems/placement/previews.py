@@ -1,0 +1,111 @@
+"""The placement system: follow the pointer, and check the rules again when something that they see has changed."""
+
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from mainframe_ecs.components.arrays import Array, frozen
+from mainframe_ecs.components.placement.indicators import Indicator, Indicators
+from mainframe_ecs.components.placement.placement import Placement, PlacementResult
+from mainframe_ecs.components.placement.rules import Rule
+from mainframe_ecs.components.storage.ids import INDEX
+from mainframe_ecs.components.storage.store import Store
+from mainframe_ecs.components.tiles.layer import TileMapLayer
+from mainframe_ecs.components.tiles.pool import coords_of, key_of
+from mainframe_ecs.components.transform import Position, global_transform
+from mainframe_ecs.systems.physics.colliders import current_colliders
+from mainframe_ecs.systems.placement.sites import Outline, outline_of
+from mainframe_ecs.systems.placement.verdicts import Judge
+
+
+class _Checked(NamedTuple):
+    subject: tuple[Outline, tuple[Rule, ...], int]
+    surroundings: list[object]
+    result: PlacementResult
+
+
+class Previews:
+    def __init__(self, store: Store) -> None:
+        self._store, self._indicators = store, store.service(Indicators)
+        self._checked: dict[int, _Checked] = {}
+        self._shown: dict[int, object] = {}
+
+    def step(self, pointer: Callable[[int], Any]) -> None:
+        """`pointer` gives where it is on an entity's canvas."""
+        entities = sorted(self._store.select_all(Placement).entities.tolist())
+        entities = [each for each in entities if self._store.ids.is_alive(self._store.get(each, Placement).layer)]
+        for known in (self._checked, self._shown, self._indicators):
+            for gone in known.keys() - entities:
+                del known[gone]
+        for entity in entities:
+            if (placement := self._store.get(entity, Placement)).follow_pointer:
+                self._follow(entity, placement, complex(*pointer(placement.layer)))
+            self.check(entity)
+
+    def check(self, entity: int, *, afresh: bool = False) -> PlacementResult:
+        store, placement = self._store, self._store.get(entity, Placement)
+        judge, colliders = Judge(store, entity, placement.layer), current_colliders(store)
+        rows = ((colliders.holders(Placement) == entity) & colliders.is_enabled).nonzero()[0].tolist()
+        outline = outline_of(store, colliders, rows, entity, Placement, placement.layer)
+        subject, last = (outline, placement.rules, placement.layer), self._checked.get(entity)
+        if (
+            afresh
+            or not last
+            or last.subject != subject
+            or last.surroundings != list(judge.surroundings(placement.rules, last.result.cells))
+        ):
+            result = _judged(outline, placement.rules, judge)
+            last = self._checked[entity] = _Checked(
+                subject, list(judge.surroundings(placement.rules, result.cells)), result
+            )
+        self._show(entity, placement, last)
+        return last.result
+
+    def _follow(self, entity: int, placement: Placement, pointer: complex) -> None:
+        """To the middle of the cell under the pointer."""
+        store, grid = self._store, self._store.get(placement.layer, TileMapLayer)._grid
+        parent = store.tree.parent.item(entity & INDEX)
+        to_world = global_transform(store, placement.layer)
+        outer = global_transform(store, store.ids.live.item(parent)) if parent else None
+        if to_world.determinant and (outer is None or outer.determinant):
+            goal = to_world(complex(grid.centres(*grid.cells_at(to_world.inverse()(pointer)))))
+            goal, position = outer.inverse()(goal) if outer else goal, store.get(entity, Position)
+            if complex(*position.xy) != goal:
+                position.xy = goal.real, goal.imag
+
+    def _show(self, entity: int, placement: Placement, checked: _Checked) -> None:
+        own, colors = (
+            global_transform(self._store, entity),
+            (placement.fail_color.tolist(), placement.pass_color.tolist()),
+        )
+        if not (placement.show_indicators and own.determinant):
+            self._indicators.pop(entity, None)
+            self._shown.pop(entity, None)
+            return
+        result, to_own = checked.result, own.inverse() @ global_transform(self._store, placement.layer)
+        if self._shown.get(entity) != (look := (result, to_own, colors)):
+            self._shown[entity], indicator = look, self._indicators.setdefault(entity, Indicator())
+            indicator.show(
+                checked.subject[0].grid, to_own, result.cells, [tuple(colors[each]) for each in result.passes.tolist()]
+            )
+
+
+def _judged(outline: Outline, rules: tuple[Rule, ...], judge: Judge) -> PlacementResult:
+    footprints = {each: outline.footprint(each) for each in {None, *(rule.thresholds for rule in rules)}}
+    own_cells: list[Array] = []
+    for rule in rules:
+        found = footprints[rule.thresholds]
+        own_cells.append(found.cells[outline.layers(found) & rule.mask != 0])
+    keys = np.unique(key_of(*np.concatenate([footprints[None].cells, *own_cells]).T))
+    failures = np.zeros((len(keys), len(rules)), bool)
+    for at, (rule, cells) in enumerate(zip(rules, own_cells, strict=True)):
+        if len(cells):
+            failures[keys.searchsorted(key_of(*cells.T)), at] = ~judge.passes(rule, cells)
+    owners: dict[int, set[int]] = {key: set() for key in keys.tolist()}
+    for found in footprints.values():
+        cell, shape = found._counts.nonzero()
+        for key, source in zip(key_of(*found.cells[cell].T).tolist(), shape.tolist(), strict=True):
+            owners.get(key, set()).add(outline.sources[source].entity)
+    contributors = [tuple(sorted(each)) for each in owners.values()]
+    return PlacementResult(frozen(np.column_stack(coords_of(keys))), frozen(failures), rules, contributors)
