@@ -3,10 +3,13 @@ BIN := .venv/bin
 DEMO ?= tiles_2d
 STAGE := build/stage
 
-.PHONY: demo test lint bench content adapter
+.PHONY: demo edit test lint bench content adapter
 
 demo: .venv/has-test adapter
 	$(BIN)/mainframe-ecs demo $(DEMO)
+
+edit: .venv/has-test adapter
+	$(BIN)/mainframe-ecs edit $(FILE)
 
 test: .venv/has-test adapter
 	$(BIN)/python -m pytest

@@ -98,5 +98,10 @@ TARGETS = {
     "A short path, 2048x2048 against 64x64": Within("short 2048", "short 64", 3),
     "The same after an edit beside it": Within("edited 2048", "edited 64", 3),
     "10,000 bullets against tiles and 1,000 enemies": AtMost("bullets", 16.7, "ms", 1e3),
+    "An editor's stroke, 2048x2048 against 64x64": Within("stroke 2048", "stroke 64", 1.5),
+    "A rect of a million cells, against set_block": Within("fill RECT", "fill set_block", 10),
+    "A bucket of a million cells": Within("fill BUCKET", "fill set_block", 10),
+    "A bucket round scattered rocks": Within("fill rocks", "fill set_block", 10),
+    "Undoing a million cells": Within("fill undo", "fill set_block", 10),
     "Save and load 100,000 sprites, against pickling objects": Within("save game", "pickle"),
 }

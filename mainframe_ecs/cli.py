@@ -14,6 +14,7 @@ import mainframe_ecs as mf
 from mainframe_ecs.commands import viewer
 from mainframe_ecs.commands.demo import play_demo
 from mainframe_ecs.commands.doctor import report
+from mainframe_ecs.commands.edit import run_editor
 from mainframe_ecs.commands.info import as_text, describe
 from mainframe_ecs.commands.new import write_game
 from mainframe_ecs.commands.pictures import check_output, save_picture
@@ -81,6 +82,11 @@ def _parser() -> argparse.ArgumentParser:
     info.add_argument("file", type=Path, metavar="FILE", help=_FILES)
     info.add_argument("--json", action="store_true", help="print it as JSON")
     info.set_defaults(run=_info)
+
+    edit = commands.add_parser("edit", help="paint maps, build tile sets and slice sprite sheets")
+    edit.add_argument("file", type=Path, nargs="?", metavar="FILE", help=_FILES)
+    edit.add_argument("--screenshot", type=Path, metavar="OUT.png", help="draw the editor with no window, and exit")
+    edit.set_defaults(run=run_editor)
 
     new = commands.add_parser("new", help="write a small game with tests, in a new folder")
     new.add_argument("name", type=Path, metavar="NAME", help="the folder")

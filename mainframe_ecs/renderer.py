@@ -20,26 +20,34 @@ _TILE = 4096  # `render` draws a larger rectangle in parts of this size
 _MAX_PIXELS = 1 << 29
 
 
-class _Easel:
+class Easel:
     """A canvas and its memory on the GPU, for whichever world it was last given."""
 
     def __init__(self, device: Any) -> None:
         self._device = device
         self._canvas: Canvas | None = None
 
-    def prepare(self, world: World, shot: Shot) -> Frame:
+    def prepare(self, world: World, shot: Shot, lines: tuple[Array, Array] | None = None) -> Frame:
+        """`lines` are drawn over it, in place of any that the world asks for."""
         canvas, self._canvas = self._canvas, None  # after an error it starts afresh
         if canvas is None or canvas.store is not world._store:
             from mainframe_ecs.systems.gpu.painter import Painter
 
             canvas, self.painter = Canvas(world._store), Painter(self._device)
-        frame = canvas.prepare(shot, debug_lines(world, shot.views[WORLD].bounds))
+        frame = canvas.prepare(shot, lines or debug_lines(world, shot.views[WORLD].bounds))
         self.painter.upload(frame)
         self._canvas = canvas
         return frame
 
-    def draw(self, world: World, shot: Shot, texture: Any, background: tuple[float, ...] | None) -> RenderStats:
-        frame = self.prepare(world, shot)
+    def draw(
+        self,
+        world: World,
+        shot: Shot,
+        texture: Any,
+        background: tuple[float, ...] | None,
+        lines: tuple[Array, Array] | None = None,
+    ) -> RenderStats:
+        frame = self.prepare(world, shot, lines)
         self.painter.draw(frame, texture, background)
         return frame.stats
 
@@ -59,8 +67,8 @@ class Renderer:
         self.size, self.background = size, background
         self.stats = RenderStats()
         self._device, self._pixel_ratio = shared_device(), 1.0
-        self._easel = _Easel(self._device)
-        self._overlay: tuple[Overlay, _Easel] | None = None
+        self._easel = Easel(self._device)
+        self._overlay: tuple[Overlay, Easel] | None = None
         self._target: Any = None
         self._stretcher: Any = None
 
@@ -108,7 +116,7 @@ class Renderer:
             self.stats = self._easel.draw(world, shot, self._stretcher.texture, self.background)
             self._stretcher.show(texture)
         if world.viewport.show_debug:
-            overlay, easel = self._overlay = self._overlay or (Overlay(), _Easel(self._device))
+            overlay, easel = self._overlay = self._overlay or (Overlay(), Easel(self._device))
             overlay.update(world, self.stats, self.size, self._pixel_ratio)
             store, whole = overlay.world._store, Layout(self.size, self.size, (0, 0), self.size)
             easel.draw(overlay.world, viewport_shot(store, whole, Moment.now(store)), texture, None)

@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 from kit import ELL, GRASS, HALF, SLOPE, STONE, level, tile_set
+from scipy import ndimage
 
 import mainframe_ecs as mf
 
@@ -68,3 +69,14 @@ def test_a_patterns_empty_cells_do_not_erase(world):
 def test_hexagons_refuse_a_quarter_turn():
     with pytest.raises(ValueError, match="HEXAGON cells do not fit after a quarter turn"):
         mf.TileMapLayer(tile_set(tile_shape=mf.TileShape.HEXAGON)).get_pattern([(0, 0)]).rotated()
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_a_flood_of_long_runs_matches_scipys_labels(seed):
+    rng = np.random.default_rng(seed)
+    solid = (rng.random((12, 5)) < 0.65).repeat(rng.integers(1, 9, 12), axis=0).repeat(rng.integers(60, 99, 5), axis=1)
+    layer = mf.TileMapLayer(tile_set())
+    layer.set_block((-7, 3), np.where(solid, STONE, GRASS))
+    labels = ndimage.label(solid)[0]
+    for y, x in rng.choice(np.argwhere(solid), 4):
+        assert np.array_equal(layer.get_flood((x - 7, y + 3)), np.argwhere(labels == labels[y, x])[:, ::-1] + (-7, 3))

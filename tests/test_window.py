@@ -146,6 +146,28 @@ def test_the_viewer_shows_a_file_and_can_be_dragged(screen, files):
             viewer.terminate()
 
 
+def test_the_editor_paints_in_a_window_and_keeps_the_work_when_it_is_killed(screen, content, tmp_path):
+    def xdotool(steps):
+        subprocess.run(["xdotool", *steps.split()], env=screen, check=True, timeout=60)
+
+    environment = screen | {"MAINFRAME_ECS_AUTOSAVES": str(tmp_path / "kept")}
+    with subprocess.Popen(
+        [sys.executable, "-m", "mainframe_ecs", "edit", content / "tiles_2d.mscene"], env=environment
+    ) as editor:
+        try:
+            xdotool("search --sync --name tiles_2d.mscene windowmove 0 0 windowfocus mousemove 600 300 sleep 1.5")
+            xdotool("mousedown 3 sleep 0.5 mousemove 700 300 sleep 0.5 mouseup 3")
+            xdotool("search --sync --name mscene.[*]")
+        finally:
+            editor.terminate()
+    (copy,) = (tmp_path / "kept").glob("*.mscene")
+    counts = [
+        len(mf.load(each).find("Ground").get(mf.TileMapLayer).get_used_cells())
+        for each in (content / "tiles_2d.mscene", copy)
+    ]
+    assert counts[0] - counts[1] in (7, 8)
+
+
 def test_the_demo_runs_in_a_window_for_some_ticks(screen, tmp_path):
     command = [sys.executable, "-m", "mainframe_ecs", "demo", "--ticks", "20", "--screenshot", "last.png"]
     result = subprocess.run(command, env=screen, cwd=tmp_path, capture_output=True, text=True, timeout=100)

@@ -63,6 +63,7 @@ class Viewport(Strict):
 
     def __init__(self, store: Store) -> None:
         self._store = store
+        self._is_editing = False  # then no camera shows, and every canvas lies in the world, as it was laid out
         self.window_size, self.pixel_ratio, self.title = (1280, 720), 1, _TITLE
         self.fullscreen, self.pointer_mode, self.content_scale = False, PointerMode.VISIBLE, ContentScale()
         self.canvas_scale = self.global_canvas_scale = 1
@@ -139,6 +140,8 @@ class Viewport(Strict):
         layer = column.row_values(row)
         turn, (width, height) = cmath.exp(1j * layer["rotation"]), layer["scale"]
         own = Affine(turn * width, turn * 1j * height, complex(*layer["offset"]))
+        if self._is_editing:
+            return view @ own
         if not layer["follow_viewport"]:
             return own
         corner, (across, down), scale = view.inverse().origin, layer["scroll_scale"], layer["follow_scale"]
@@ -161,7 +164,7 @@ class Viewport(Strict):
                 column.read("priority").tolist(),
                 strict=True,
             )
-            if enabled
+            if enabled and not self._is_editing
         ]
         return [entity for _, entity in sorted(cameras)]
 

@@ -19,6 +19,7 @@ from mainframe_ecs.components.storage.store import Store
 from mainframe_ecs.components.tiles.cell import EMPTY_BITS
 from mainframe_ecs.components.tiles.grid import CellRange, range_around
 
+_CACHED_CELLS = 1 << 16  # about what fits the CPU's cache
 EMPTY = np.uint64(EMPTY_BITS)
 PLANE_DEFAULTS: dict[str, Any] = {"color": np.uint32(0xFFFF_FFFF), "hidden": np.False_, "terrain": np.uint32(0)}
 
@@ -147,7 +148,7 @@ class ChunkPool:
         """The cells of some chunks: a view when the slots are consecutive."""
         return pick(self.cells, as_slice(slots))
 
-    def batches(self, slots: Array, cells: int = 1 << 16) -> Iterator[Array]:
+    def batches(self, slots: Array, cells: int = _CACHED_CELLS) -> Iterator[Array]:
         """The slots in groups small enough that work on them stays in the CPU's cache."""
         step = max(1, cells // self.edge**2)
         return (slots[start : start + step] for start in range(0, len(slots), step))
@@ -237,7 +238,9 @@ class ChunkPool:
             if slots.max() < 0:
                 part[...] = default
                 continue
-            part[...] = source[np.maximum(slots, 0), *inside]
+            band = max(_CACHED_CELLS // part[0].size, 1)
+            for row in range(0, len(slots), band):
+                part[row : row + band] = source[np.maximum(slots[row : row + band], 0), *inside]
             part[slots < 0] = default
         return block
 

@@ -6,10 +6,19 @@ from typing import Any
 import numpy as np
 
 from mainframe_ecs.components import checks
-from mainframe_ecs.components.arrays import Array, frozen
+from mainframe_ecs.components.arrays import Array, frozen, spread
 from mainframe_ecs.components.tiles.cell import EMPTY_BITS, FLIP_H, FLIP_V, transposed
 from mainframe_ecs.components.tiles.cell_map import CellMap, Coords, checked_block
-from mainframe_ecs.components.tiles.grid import CellRange, TileGrid, TileShape, as_range, as_rect, overlap, widened
+from mainframe_ecs.components.tiles.grid import (
+    CellRange,
+    TileGrid,
+    TileShape,
+    as_range,
+    as_rect,
+    overlap,
+    range_around,
+    widened,
+)
 
 _FOUR_SIDES = [[0, 1, 0], [1, 1, 1], [0, 1, 0]]
 _SIX_SIDES = [[0, 1, 1], [1, 1, 1], [1, 1, 0]]
@@ -120,23 +129,64 @@ def flood_limits(cells: CellMap, start: Coords, within: Any) -> CellRange:
 
 
 def flood(cells: CellMap, start: Coords, limits: CellRange) -> Array:
-    """The equal cells that join `start` by sides. The search widens as needed, so its cost follows the region."""
-    from scipy import ndimage
+    """The equal cells that join `start` by sides."""
+    if (found := flood_block(cells, start, limits)) is None:
+        return np.zeros((0, 2), np.int64)
+    window, joined = found
+    return np.argwhere(np.ones(as_rect(window)[:1:-1], bool) if joined is None else joined)[:, ::-1] + window[:2]
 
+
+def flood_block(cells: CellMap, start: Coords, limits: CellRange) -> tuple[CellRange, Array | None] | None:
+    """A flood as a window and, unless it fills that, a mask. The window widens as needed, so the cost follows it."""
     grid, wanted, reach = cells._grid, cells._pool.get_one(*start), _FIRST_WINDOW
     if overlap((*start, *start), limits) != (*start, *start):
-        return np.zeros((0, 2), np.int64)
+        return None
     while True:
         window = overlap(widened((*start, *start), reach), limits)
-        y, x = (cells._pool.get_block(*checked_block(as_rect(window), "the flood")) == wanted).nonzero()
-        x, y = x + window[0], y + window[1]
-        (a, b), (first_a, first_b) = grid.to_axial(x, y), grid.to_axial(*start)
-        alike = np.zeros((np.ptp(b) + 1, np.ptp(a) + 1), bool)
-        alike[places := (b - b.min(), a - a.min())] = True
-        labels, _ = ndimage.label(alike, _SIX_SIDES if len(grid.sides) == 6 else _FOUR_SIDES)
-        joined = labels[places] == labels[first_b - b.min(), first_a - a.min()]
-        x, y = x[joined], y[joined]
-        could_reach = overlap(widened((int(x.min()), int(y.min()), int(x.max()), int(y.max())), 2), limits)
-        if overlap(could_reach, window) == could_reach:
-            return np.column_stack([x, y])
-        reach *= 4
+        alike = cells._pool.get_block(*checked_block(as_rect(window), "the flood")) == wanted
+        joined = None if grid.is_square and alike.all() else _joined(grid, alike, window, start)
+        reached = window
+        if joined is not None:
+            x, y = (np.flatnonzero(joined.any(axis=axis)) + window[axis] for axis in (0, 1))
+            reached = range_around(x, y)
+        if overlap(could_reach := overlap(widened(reached, 2), limits), window) == could_reach:
+            return window, joined
+        reach *= 6
+
+
+def _joined(grid: TileGrid, alike: Array, window: CellRange, start: Coords) -> Array:
+    from scipy import ndimage
+
+    own = start[1] - window[1], start[0] - window[0]
+    if grid.is_square and (joined := _joined_runs(alike, own)) is not None:
+        return joined
+    if grid.is_square:
+        labels = ndimage.label(alike, _FOUR_SIDES)[0]
+    else:
+        y, x = np.indices(alike.shape)
+        a, b = grid.to_axial(x + window[0], y + window[1])
+        axial = np.zeros((np.ptp(b) + 1, np.ptp(a) + 1), bool)
+        axial[places := (b - b.min(), a - a.min())] = alike
+        labels = ndimage.label(axial, _SIX_SIDES if len(grid.sides) == 6 else _FOUR_SIDES)[0][places]
+    return np.asarray(labels == labels[own])
+
+
+def _joined_runs(alike: Array, start: tuple[int, int]) -> Array | None:
+    """By runs along the rows, which is several times quicker than by cells unless there are very many."""
+    from scipy.sparse import coo_array, csgraph
+
+    height, stride = alike.shape[0], alike.shape[1] + 1
+    padded = np.zeros(height * stride + 1, bool)
+    padded[1:].reshape(height, stride)[:, :-1] = alike
+    edges = np.flatnonzero(padded[1:] != padded[:-1])
+    if 24 * len(edges) > alike.size:
+        return None
+    starts, ends = edges[::2], edges[1::2]
+    first = ends.searchsorted(starts + stride, "right")
+    above, below = spread(first, starts.searchsorted(ends + stride) - first)
+    labels = csgraph.connected_components(
+        coo_array((np.ones(len(above)), (above, below)), (len(starts),) * 2), directed=False
+    )[1]
+    kept = np.zeros(len(edges) + 1, bool)
+    kept[1::2] = labels == labels[starts.searchsorted(start[0] * stride + start[1], "right") - 1]
+    return kept.repeat(np.diff(edges, prepend=0, append=height * stride)).reshape(height, stride)[:, :-1]

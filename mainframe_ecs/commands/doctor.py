@@ -15,6 +15,7 @@ from typing import NamedTuple
 
 _PATIENCE = 30  # seconds
 _EXTRAS = {
+    "imgui-bundle": "for the editor: pip install 'mainframe-ecs[editor]'",
     "pytest": "to run a game's tests: pip install pytest",
     "distributed": "to sweep seeds on Dask: pip install 'mainframe-ecs[dask]'",
 }

@@ -7,9 +7,7 @@ from typing import Any
 import numpy as np
 
 import mainframe_ecs as mf
-from mainframe_ecs.components.affine import Affine, Bounds
-from mainframe_ecs.components.tiles.grid import as_range
-from mainframe_ecs.components.transform import global_transform, lineage
+from mainframe_ecs.extent import extent_of
 
 _GAP = 4  # pixels between the pictures of a resource
 _SHOWN = mf.Sprite, mf.AnimatedSprite, mf.Drawing, mf.Text, mf.PointLight
@@ -26,7 +24,7 @@ def staged(path: Path, *, tiles_only: bool = False, plays: bool = False) -> tupl
         )
     world.instantiate(scene)
     about = scene._find(mf.MapObject)
-    return world, about.rect if about and about.form == "map" and all(about.rect[2:]) else _extent(world)
+    return world, about.rect if about and about.form == "map" and all(about.rect[2:]) else extent_of(world)
 
 
 def _keep_scenery(scene: mf.Scene) -> None:
@@ -75,26 +73,3 @@ def _tile_sheet(tiles: mf.TileSet) -> mf.Scene:
     layer = mf.TileMapLayer(tiles)
     layer.set_cells(np.column_stack(tiles._grid.from_screen_steps(*steps.T)), cells or mf.EMPTY)
     return mf.Scene("", [layer])
-
-
-def _extent(world: mf.World) -> tuple[float, ...]:
-    """The whole pixels around what the world's own canvas draws."""
-    store, boxes = world._store, list[Any]()
-    own: list[tuple[int, Bounds]] = []
-    for entity, layer in world.objects(mf.TileMapLayer):
-        if (used := layer.get_used_rect())[2]:
-            box = layer._grid.bounds(as_range(used)).padded(-layer._grid.size / 2)
-            own.append((entity, box.grown(*layer.tile_set._table.reach)))
-    for entity, figure in (*world.objects(mf.Drawing), *world.objects(mf.Text)):
-        own += [(entity, drawn)] if (drawn := figure._pick_bounds()) else []
-    for kind in (mf.Sprite, mf.AnimatedSprite):
-        for entities, sprites in world.query(mf.Entity, kind, readonly=kind):
-            rects = zip(entities.tolist(), sprites.get_rect().tolist(), strict=True)
-            own += [(entity, Bounds(x, y, x + width, y + height)) for entity, (x, y, width, height) in rects]
-    for entity, box in own:
-        if not world.has(store.ids.live.item(lineage(store, entity)[-1]), mf.CanvasLayer):
-            placed: Affine = global_transform(store, entity)
-            boxes.append(placed.bounds(box))
-    corners = np.round(boxes or [(0, 0, 1, 1)], 6)
-    low, high = np.floor(corners[:, :2].min(axis=0)), np.ceil(corners[:, 2:].max(axis=0))
-    return *low.tolist(), *np.maximum(high - low, 1).tolist()

@@ -19,6 +19,7 @@ if TYPE_CHECKING:
 
 _DOCUMENTS = (".mscene", ".mres", ".tmx", ".tmj", ".tsx", ".tsj", ".world", ".xml", ".json", ".ldtk", ".ldtkl")
 _GODOT, _IMAGES = (".tscn", ".tres"), (".png", ".jpg", ".jpeg", ".webp", ".gif", ".bmp")
+EDITABLE = _DOCUMENTS + _GODOT + _IMAGES
 _CURES = {
     **dict.fromkeys((".ase", ".aseprite"), "in Aseprite, export a sprite sheet with JSON data, and give that .json"),
     **dict.fromkeys((".scn", ".res"), "in Godot, save it as .tscn or .tres"),

@@ -82,6 +82,21 @@ class Surface:
         if errors:
             raise errors[0]
 
+    def set_title(self, title: str) -> None:
+        if title != self._applied["title"]:
+            self.canvas.set_title(title)
+            self._applied["title"] = title
+
+    def ask_before_closing(self, ask: Callable[[], None]) -> None:
+        """The close button then only calls this."""
+        import glfw
+
+        def refuse(window: Any) -> None:
+            glfw.set_window_should_close(window, False)
+            ask()
+
+        glfw.set_window_close_callback(self.handle, refuse)
+
     def follow(self, viewport: Viewport) -> None:
         """Do what the game has asked for since the last frame, and tell it the size that the window has."""
         for name, applied in self._applied.items():

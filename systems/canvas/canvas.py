@@ -141,6 +141,6 @@ class Canvas:
 def _write_lines(to_screen: Affine, ends: Array, colors: Array, frame: Frame) -> None:
     vertices = np.zeros(ends.shape, LINE_END)
     vertices["place"], vertices["color"] = to_screen(ends), 255
-    vertices["color"][..., :3] = colors[:, None]
+    vertices["color"][..., : colors.shape[1]] = colors[:, None]
     frame.writes.append(("lines", 0, vertices.ravel()))
     frame.line_ends = vertices.size

@@ -65,9 +65,9 @@ def viewport_shot(store: Store, layout: Layout, moment: Moment) -> Shot:
         for row, entity in enumerate(column.table.entities.tolist()):
             to_screen = stretch @ viewport._layer_view(entity, camera, size)
             if column.read("visible")[row] and abs(to_screen.determinant) > 1e-18:
-                period = column.read("repeat_size")[row].tolist()
+                period = [] if viewport._is_editing else column.read("repeat_size")[row].tolist()
                 views[entity] = _repeated(store, entity, View.through(to_screen, layout.render), period)
-    shifts = _parallax_shifts(store, views, origins)
+    shifts = {} if viewport._is_editing else _parallax_shifts(store, views, origins)
     if shifts:
         origins = origins.copy()
         for index, shift in shifts.items():

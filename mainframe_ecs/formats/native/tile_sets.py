@@ -163,7 +163,7 @@ def _write_tile(source: TileSource, data: TileData, out: ValueWriter) -> OneLine
         usable = data._tile_set.terrain_sets[number].peering_bits
         peering = OneLine({spelt(bit): each for bit, each in bits.items() if each >= 0 and bit in usable})
         props |= {"TerrainSet": number, "Terrain": terrain} | present(PeeringBits=peering)
-    if not props and "_unknown" not in vars(data):
+    if not props and not vars(data).get("_unknown"):
         return None
     return out.part("TileData", {"AtlasCoords": spelt(data.atlas_coords)} | props, data)
 

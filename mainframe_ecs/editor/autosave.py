@@ -1,0 +1,89 @@
+"""Copies of unsaved work. An editor holds a lock on its own, so one that is not locked was left by a crash."""
+
+import json
+import os
+import time
+import uuid
+from contextlib import suppress
+from pathlib import Path
+from typing import NamedTuple
+
+import filelock
+import platformdirs
+
+from mainframe_ecs.editor.document import Document, Report
+from mainframe_ecs.formats.files import write_atomically
+
+INTERVAL = 20  # seconds
+FOLDER = "MAINFRAME_ECS_AUTOSAVES"
+
+
+class Leftover(NamedTuple):
+    copy: Path
+    path: Path | None
+    source: Path | None
+    written: float
+
+    def recover(self, report: Report) -> Document:
+        document = Document.open(self.copy, report)
+        document.path, document.source = self.path, self.source
+        document.history.mark_saved(False)
+        return document
+
+    def discard(self) -> None:
+        for suffix in (".json", ".mscene", ".mres", ".lock"):
+            with suppress(OSError):
+                self.copy.with_suffix(suffix).unlink()
+
+
+class Autosaver:
+    def __init__(self) -> None:
+        self._folder = Path(os.environ.get(FOLDER) or platformdirs.user_state_path("mainframe-ecs") / "autosaves")
+        self._stem = self._folder / uuid.uuid4().hex
+        self._lock = filelock.FileLock(self._stem.with_suffix(".lock"))
+        self._kept: object = None
+        self._due: float | None = None
+
+    def leftovers(self) -> list[Leftover]:
+        """The latest first."""
+        found = []
+        for note in self._folder.glob("*.json"):
+            with (
+                suppress(OSError, ValueError, KeyError, TypeError),
+                filelock.FileLock(note.with_suffix(".lock"), timeout=0),
+            ):
+                facts = json.loads(note.read_text("utf-8"))
+                path, source = (facts[key] and Path(facts[key]) for key in ("path", "source"))
+                copy = note.with_suffix(facts["suffix"])
+                found.append(Leftover(copy, path, source, copy.stat().st_mtime))
+        return sorted(found, key=lambda each: -each.written)
+
+    def poll(self, document: Document, now: float | None = None) -> None:
+        """Write `INTERVAL` after the first change that is not kept. Drop the copy once nothing is unsaved."""
+        now = time.monotonic() if now is None else now
+        if not document.history.is_dirty:
+            self.clear()
+        elif self._kept != (document, document.history.version):
+            self._due = self._due or now + INTERVAL
+            if now >= self._due:
+                self._due = None
+                self.write(document)
+
+    def write(self, document: Document) -> None:
+        self._folder.mkdir(parents=True, exist_ok=True)
+        if not self._lock.is_locked:
+            self._lock.acquire()
+        copy = self._stem.with_suffix(document.suffix)
+        write_atomically(copy, document.as_bytes(copy))
+        facts = {"path": document.path, "source": document.source, "suffix": document.suffix}
+        write_atomically(copy.with_suffix(".json"), json.dumps(facts, default=str).encode())
+        self._kept = document, document.history.version
+
+    def clear(self) -> None:
+        if self._lock.is_locked:
+            self.release()
+            Leftover(self._stem, None, None, 0).discard()
+        self._kept = self._due = None
+
+    def release(self) -> None:
+        self._lock.release()

@@ -1,0 +1,115 @@
+"""What is open: a scene in a world that never steps, or one resource."""
+
+import os
+import warnings
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+from mainframe_ecs.components.canvas.item import CanvasItem
+from mainframe_ecs.components.canvas.material import Material
+from mainframe_ecs.components.errors import FormatError
+from mainframe_ecs.components.resource import Resource
+from mainframe_ecs.components.sprites.sprite import Sprite
+from mainframe_ecs.components.sprites.sprite_frames import SpriteFrames
+from mainframe_ecs.components.texture import Texture
+from mainframe_ecs.components.tiles.tile_set import TileSet
+from mainframe_ecs.components.transform import Position
+from mainframe_ecs.editor.history import History
+from mainframe_ecs.formats.loading import load
+from mainframe_ecs.formats.native.writer import resource_bytes, scene_bytes
+from mainframe_ecs.formats.reading import Omissions
+from mainframe_ecs.formats.saving import save
+from mainframe_ecs.scenes.scene import Scene
+from mainframe_ecs.world import World
+
+Report = Callable[[str], None]
+
+
+class Document:
+    """`path` is where it is saved, and `source` what it was opened from, which may be another editor's file.
+
+    What is deleted goes under the hidden `limbo`, so that undoing brings back the same ids.
+    """
+
+    def __init__(self, content: Any = None, source: Path | None = None) -> None:
+        self.world, self.history, self.source = World(), History(), source
+        self.resource = content if isinstance(content, TileSet | SpriteFrames | Material) else None
+        self.touched: dict[Resource, None] = {}  # the resources that have been edited
+        self.world.viewport._is_editing = True
+        self.root = self.world.instantiate(_as_scene(None if self.resource else content, source))
+        self.limbo = self.world.spawn(CanvasItem(visible=False))
+        # A save game has a clock and resources besides its entities, which saving the scene over it would lose.
+        is_own = source and source.suffix.lower() == self.suffix and not getattr(content, "_state", None)
+        self.path = source if is_own else None
+
+    @classmethod
+    def open(cls, path: Path, report: Report) -> "Document":
+        path = Path(os.path.abspath(path))
+        with warnings.catch_warnings(record=True) as caught:
+            warnings.simplefilter("always")
+            document = cls(load(path), path)
+        for each in caught:
+            report(str(each.message))
+        return document
+
+    @property
+    def suffix(self) -> str:
+        return ".mres" if self.resource else ".mscene"
+
+    @property
+    def name(self) -> str:
+        return (self.path or self.source or Path("Untitled")).name
+
+    @property
+    def suggested_path(self) -> Path:
+        return self.path or (self.source or Path.cwd() / "untitled").with_suffix(self.suffix)
+
+    def checked_path(self, path: Path) -> Path:
+        path = Path(os.path.abspath(path if path.suffix else f"{path}{self.suffix}"))
+        if path.suffix.lower() != self.suffix:
+            raise ValueError(f"{path.name} is not a name that the editor saves under; end it in {self.suffix}")
+        if self.source and not self.path and path.exists() and self.source.exists() and path.samefile(self.source):
+            raise ValueError(f"{path.name} holds more than the editor would save; give another name")
+        return path
+
+    def save(self, path: Path) -> None:
+        """Edited resources that have `.mres` files of their own are saved to those."""
+        path = self.checked_path(path)
+        for each in self.touched:
+            if (
+                each is not self.resource
+                and each.path
+                and each.path.suffix.lower() == ".mres"
+                and not each._matches_file
+            ):
+                save(each, each.path)  # type: ignore[arg-type]
+        save(self.resource or self.world.pack(self.root), path)
+        self.path = path
+        self.history.mark_saved()
+
+    def as_bytes(self, path: Path) -> bytes:
+        """As it would be saved there, with no other effect."""
+        if self.resource:
+            return resource_bytes(self.resource, path)
+        return scene_bytes(self.world.pack(self.root), path, Omissions())
+
+    def is_in_scene(self, entity: int) -> bool:
+        while (parent := self.world.parent(entity)) is not None:
+            entity = parent
+        return entity == self.root
+
+    def component(self, entity: int | None, kind: type) -> Any:
+        return self.world.get(entity, kind) if entity and self.world.has(entity, kind) else None
+
+
+def _as_scene(content: Any, source: Path | None) -> Scene:
+    if content is None:
+        return Scene("Root", [Position()])
+    if isinstance(content, Texture) and source:
+        return Scene("Root", [Position()], [Scene(source.stem, [Sprite(content, centered=False)])])
+    if not isinstance(content, Scene):
+        raise FormatError(
+            f"{source} holds a {type(content).__name__}, which has nothing to edit; open a scene or a resource"
+        )
+    return content

@@ -1,0 +1,143 @@
+"""The kinds of state that an edit can take back."""
+
+from collections.abc import Callable, Iterable
+from typing import Any
+
+import numpy as np
+
+from mainframe_ecs.components.arrays import Array
+from mainframe_ecs.components.storage.bundle import Bundle
+from mainframe_ecs.components.storage.component import Component
+from mainframe_ecs.components.storage.ids import INDEX
+from mainframe_ecs.components.storage.store import Store
+from mainframe_ecs.components.storage.table import stamp
+from mainframe_ecs.components.tiles.cell_map import CellMap
+from mainframe_ecs.components.tiles.pool import EMPTY, PLANE_DEFAULTS
+from mainframe_ecs.scenes.copying import attributes_of, put_attributes
+
+_AT_A_TIME = 128
+_NOT_CONTENT = ("_path", "_file_stamp", "_compiled")
+
+
+class Attributes:
+    """Of some objects, one container deep. `owner` is told when they are put back."""
+
+    def __init__(self, owner: Any, objects: Iterable[object]) -> None:
+        self._owner, self._states = owner, [(each, _state_of(each)) for each in objects]
+
+    def swap(self) -> None:
+        for at, (each, state) in enumerate(self._states):
+            self._states[at] = each, (now := _state_of(each))
+            for name in now.keys() - state.keys():
+                del vars(each)[name]
+            put_attributes(each, state)
+        if hasattr(self._owner, "_edited"):
+            self._owner._edited()
+
+
+def _state_of(value: object) -> dict[str, Any]:
+    own = {name: each for name, each in attributes_of(value).items() if name not in _NOT_CONTENT}
+    return {name: each.copy() if type(each) in (dict, list, set) else each for name, each in own.items()}
+
+
+class Rows:
+    """One array component of some entities, which they may lack."""
+
+    def __init__(self, store: Store, entities: Any, kind: type[Component]) -> None:
+        self._store, self._entities, self._kind = store, np.array(entities, np.int64, ndmin=1), kind
+        self._state = self._read()
+
+    def swap(self, between: Callable[[], None] = lambda: None) -> None:
+        (has, values), self._state = self._state, self._read()
+        between()
+        if not has.all():
+            self._store.remove(self._entities[~has], (self._kind,))
+        if has.any():
+            self._store.add(self._entities[has], Bundle([self._kind._holding(values)], int(has.sum())))
+
+    def _read(self) -> tuple[Array, dict[str, Any]]:
+        store, has = self._store, self._store.has(self._entities, self._kind)
+        rows = store.select(self._entities[has], self._kind)
+        values = {
+            n: store.handles.decode(rows.get(n)) if s.holds else rows.get(n) for n, s in self._kind._fields.items()
+        }
+        if has.any():
+            self._kind._packing(values)
+        return has, values
+
+
+class Places:
+    """The parents, sibling order and names of some entities."""
+
+    def __init__(self, store: Store, entities: Any) -> None:
+        self._store, self._indices = store, np.array(entities, np.int64, ndmin=1) & INDEX
+        self._state = self._read()
+
+    def swap(self) -> None:
+        (parents, order, names), self._state = self._state, self._read()
+        tree = self._store.tree
+        tree.parent[self._indices], tree._order[self._indices] = parents, order
+        for index, name in zip(self._indices.tolist(), names, strict=True):
+            tree.names.pop(index, None)
+            tree.names |= {index: name} if name else {}
+        tree.relinked()
+        self._store.layout = stamp()
+
+    def _read(self) -> tuple[Array, Array, list[str | None]]:
+        tree = self._store.tree
+        return tree.parent[self._indices], tree._order[self._indices], list(map(tree.names.get, self._indices.tolist()))
+
+
+class Cells:
+    """Whole chunks of a layer, with their colours and painted terrain. `cover` them before they are first written."""
+
+    def __init__(self, layer: CellMap) -> None:
+        self._layer, self._covered = layer, set[int]()
+        self._parts: list[tuple[Array, dict[str | None, Array]]] = []
+        self._supply = Attributes(None, [layer._supply] if layer._supply else [])
+
+    def cover(self, keys: Array) -> None:
+        if self._covered:
+            keys = keys[[key not in self._covered for key in keys.tolist()]]
+        if len(keys):
+            self._covered.update(keys.tolist())
+            self._parts.append((keys, self._read(keys)))
+
+    @property
+    def differs(self) -> bool:
+        for keys, before in self._parts:
+            for start in range(0, len(keys), _AT_A_TIME):  # most strokes show it in their first chunks
+                some = slice(start, start + _AT_A_TIME)
+                if _differ({name: each[some] for name, each in before.items()}, self._read(keys[some])):
+                    return True
+        return False
+
+    def swap(self) -> None:
+        pool = self._layer._pool
+        pool.reserve(0)
+        for at, (keys, arrays) in enumerate(self._parts):
+            slots = pool.slots(keys)
+            self._parts[at] = keys, self._read(keys, slots)
+            if (absent := slots < 0).any():
+                if (wanted := absent & (arrays[None] != EMPTY).any(axis=(1, 2))).any():
+                    slots[wanted] = pool.create(keys[wanted])
+                slots, arrays = slots[slots >= 0], {name: each[slots >= 0] for name, each in arrays.items()}
+            pool.cells[slots] = arrays[None]
+            for name in {*pool.planes, *filter(None, arrays)}:
+                pool._plane(name)[slots] = arrays.get(name, PLANE_DEFAULTS[name])
+            pool.touch(slots)
+        self._supply.swap()
+
+    def _read(self, keys: Array, slots: Array | None = None) -> dict[str | None, Array]:
+        pool = self._layer._pool
+        slots, arrays = pool.slots(keys) if slots is None else slots, dict[str | None, Array]()
+        for name, source in ((None, pool.cells), *pool.planes.items()):
+            arrays[name] = source.take(slots, axis=0, mode="clip")
+            arrays[name][slots < 0] = EMPTY if name is None else PLANE_DEFAULTS[name]
+        return arrays
+
+
+def _differ(before: dict[str | None, Array], after: dict[str | None, Array]) -> bool:
+    return any(
+        (each != (before[name] if name in before else PLANE_DEFAULTS[str(name)])).any() for name, each in after.items()
+    )

@@ -1,0 +1,108 @@
+"""Edits of the scene's tree and of its entities' fields."""
+
+import itertools
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from mainframe_ecs.components.arrays import as_complex, as_pairs
+from mainframe_ecs.components.canvas.layer import CanvasLayer
+from mainframe_ecs.components.sprites.animated_sprite import AnimatedSprite
+from mainframe_ecs.components.storage.component import Component
+from mainframe_ecs.components.storage.ids import INDEX
+from mainframe_ecs.components.storage.table import stamp
+from mainframe_ecs.components.tiles.layer import TileMapLayer
+from mainframe_ecs.components.transform import Position, global_transform
+from mainframe_ecs.editor.document import Document
+from mainframe_ecs.editor.mementos import Attributes, Places, Rows
+
+
+def add(document: Document, parent: int, name: str, *components: object) -> int:
+    world = document.world
+    taken = {world.name(each) for each in world.children(parent).tolist()}
+    names = itertools.chain([name], (f"{name} {number}" for number in itertools.count(2)))
+    entity = world.spawn(*components, parent=document.limbo, name=next(each for each in names if each not in taken))
+    with document.history.edit(f"Add {name}", Places(world._store, entity)):
+        world.set_parent(entity, parent)
+    return entity
+
+
+def delete(document: Document, entities: Sequence[int]) -> None:
+    world, store = document.world, document.world._store
+    if document.root in entities:
+        raise ValueError("the root cannot be deleted; select what is under it")
+    if entities:
+        below = store.ids.live[store.tree.with_descendants(np.array(entities) & INDEX)]
+        canvases = below[world.has(below, CanvasLayer)]  # which would not inherit that limbo is hidden
+        with document.history.edit("Delete", Places(store, entities), Rows(store, canvases, CanvasLayer)):
+            world.set_parent(entities, document.limbo)
+            world.set(canvases, CanvasLayer, visible=False)
+
+
+def rename(document: Document, entity: int, name: str, *, merge: object = None) -> None:
+    with document.history.edit("Rename", Places(document.world._store, entity), merge=merge):
+        document.world.set_name(entity, name or None)
+
+
+def reorder(document: Document, entity: int, steps: int) -> None:
+    """Change places with the sibling that many further on."""
+    store, parent = document.world._store, document.world.parent(entity)
+    siblings = document.world.children(parent).tolist() if parent else [entity]
+    if 0 <= (place := siblings.index(entity) + steps) < len(siblings):
+        pair = np.array([entity, siblings[place]]) & INDEX
+        with document.history.edit("Reorder", Places(store, pair)):
+            store.tree._order[pair] = store.tree._order[pair[::-1]]
+            store.tree.relinked()
+            store.layout = stamp()
+
+
+def reparent(document: Document, entity: int, parent: int) -> None:
+    with document.history.edit("Move Under", Places(document.world._store, entity)):
+        document.world.set_parent(entity, parent)
+
+
+def move(document: Document, entities: Sequence[int], by: complex, *, merge: object = None) -> None:
+    """Along the world's axes. One whose ancestor moves too is left to follow it."""
+    world, chosen = document.world, np.array(entities, np.int64)
+    below = world._store.tree.with_descendants(chosen & INDEX)
+    chosen = chosen[~np.isin(world.parent(chosen) & INDEX, below) & world.has(chosen, Position)]
+    parents, steps = world.parent(chosen), np.full(len(chosen), by)
+    for parent in filter(None, np.unique(parents).tolist()):
+        outer = global_transform(world._store, parent)
+        steps[parents == parent] = outer.inverse().turn(by) if outer.determinant else 0
+    with document.history.edit("Move", Rows(world._store, chosen, Position), merge=merge):
+        world.set(chosen, Position(as_pairs(as_complex(world.get(chosen, Position).xy) + steps)))
+
+
+def set_field(
+    document: Document, entity: int, kind: type[Component], name: str, value: Any, *, merge: object = None
+) -> None:
+    """An entity that lacks the component gets it."""
+    world = document.world
+    mementos = [Rows(world._store, entity, each) for each in (*kind.requires[:1], kind)]
+    with document.history.edit(f"Set {kind.__name__}.{name}", *mementos, merge=merge):
+        if not world.has(entity, kind):
+            world.add(entity, kind())
+        world.set(entity, kind, **{name: value})
+        # A sprite that is saved doing something other than its autoplay would load doing that.
+        if kind is AnimatedSprite and (sprite := world.get(entity, AnimatedSprite)).autoplay:
+            sprite.play(sprite.autoplay)
+
+
+def set_setting(document: Document, owner: Any, name: str, value: Any, *, merge: object = None) -> None:
+    """Of an object component or a material."""
+    memento = _Setting(owner, name) if isinstance(owner, TileMapLayer) else Attributes(owner, [owner])
+    with document.history.edit(f"Set {type(owner).__name__}.{name}", memento, merge=merge):
+        setattr(owner, name, value)
+
+
+class _Setting:
+    """One alone, since a layer's other attributes are its cells and its caches."""
+
+    def __init__(self, owner: object, name: str) -> None:
+        self._owner, self._name, self._value = owner, name, getattr(owner, name)
+
+    def swap(self) -> None:
+        value, self._value = self._value, getattr(self._owner, self._name)
+        setattr(self._owner, self._name, value)

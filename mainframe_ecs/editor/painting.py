@@ -1,0 +1,219 @@
+"""The paint bar's tools: from presses and drags on cells to strokes, each of which is one entry of the history."""
+
+from dataclasses import dataclass, replace
+from enum import Enum
+
+import numpy as np
+
+from mainframe_ecs.components.tiles.cell import EMPTY, EMPTY_BITS, Cell
+from mainframe_ecs.components.tiles.cell_map import Coords
+from mainframe_ecs.components.tiles.grid import CellRange
+from mainframe_ecs.components.tiles.layer import TileMapLayer
+from mainframe_ecs.components.tiles.shape_tools import TilePattern
+from mainframe_ecs.components.tiles.terrain_rules import REACH
+from mainframe_ecs.editor.areas import Area, between, bucket
+from mainframe_ecs.editor.brush import Brush, Stamp
+from mainframe_ecs.editor.history import History
+from mainframe_ecs.editor.mementos import Cells
+
+
+class Tool(Enum):
+    NODES = "Select nodes"
+    SELECT = "Select"
+    PAINT = "Paint"
+    LINE = "Line"
+    RECT = "Rect"
+    BUCKET = "Bucket"
+    PICKER = "Picker"
+
+
+@dataclass
+class Stroke:
+    """A tool as the keys and the button have made it, from the cell where it began."""
+
+    layer: TileMapLayer
+    tool: Tool
+    brush: Brush
+    erases: bool
+    contiguous: bool
+    seed: int
+    start: Coords
+    end: Coords
+    cells: Cells | None = None  # as they were, once it has written any
+
+    def __post_init__(self) -> None:
+        self._stamp = None if self.erases or self.brush.is_empty else Stamp(self.brush, self.layer.tile_set, self.start)
+
+    def area(self, since: Coords | None = None) -> Area:
+        layer = self.layer
+        if self.tool is Tool.BUCKET:
+            area = bucket(layer, self.end, contiguous=self.contiguous)
+        elif self.tool in (Tool.RECT, Tool.SELECT, Tool.PICKER):
+            area = Area.of_range(between(self.start, self.end))
+        else:
+            line = layer.get_line(
+                self.start if self.tool is Tool.LINE else since or self.end,
+                self.end,
+                connected=bool(self.brush.terrain),
+            )
+            area = self._stamp.prints_at(line) if self._stamp else Area.of_cells(line)
+        return area.within(layer._bounds)
+
+    def paint(self, layer: TileMapLayer, area: Area) -> None:
+        """On its own layer, or on a preview's."""
+        brush = self.brush
+        if area.is_empty or (brush.is_empty and not self.erases):
+            return
+        if brush.terrain:
+            layer.set_cells_terrain_connect(area.cells(), brush.terrain[0], None if self.erases else brush.terrain[1])
+        elif self._stamp is None:
+            area.write(layer, np.array(EMPTY_BITS, np.uint64))
+        elif brush.random and brush.pattern is None:
+            area.write(layer, *brush.random_bits(layer.tile_set, area, self.seed))
+        else:
+            area.write(layer, *self._stamp.over(area))
+
+    def apply(self, since: Coords | None = None) -> None:
+        if not (area := self.area(since)).is_empty:
+            keys, supply = area.chunks(self.layer._pool, REACH if self.brush.terrain else 0), self.layer._supply
+            if supply and not supply.loaded.issuperset(keys.tolist()):
+                raise ValueError("those cells come from the game's provider, and would be lost; paint on another layer")
+            self.cells = self.cells or Cells(self.layer)
+            self.cells.cover(keys)
+            self.paint(self.layer, area)
+
+
+class Painter:
+    def __init__(self, history: History) -> None:
+        self._history = history
+        self.tool, self.brush = Tool.NODES, Brush()
+        self.erasing, self.contiguous = False, True
+        self.seed = 0  # of the next random stroke
+        self.stroke: Stroke | None = None
+        self.selection: CellRange | None = None
+        self.clipboard: TilePattern | None = None
+        self.is_pasting = False
+
+    def use(self, tool: Tool) -> None:
+        self.cancel()
+        self.tool, self.selection, self.is_pasting = tool, None, False
+
+    def plan(
+        self, layer: TileMapLayer, cell: Coords, *, right: bool = False, shift: bool = False, ctrl: bool = False
+    ) -> Stroke:
+        """The stroke that a press would begin."""
+        tool, brush = self.tool, replace(self.brush)
+        if self.is_pasting and not right:
+            tool, brush = Tool.PAINT, Brush(pattern=self.clipboard, facing=brush.facing)
+        elif ctrl and not shift and not right:
+            tool = Tool.PICKER
+        elif tool is Tool.PAINT and shift:
+            tool = Tool.RECT if ctrl else Tool.LINE
+        elif right and tool in (Tool.SELECT, Tool.PICKER):
+            tool = Tool.PAINT
+        erases = right or (self.erasing and not self.is_pasting)
+        return Stroke(
+            layer,
+            tool,
+            Brush() if tool in (Tool.SELECT, Tool.PICKER) else brush,
+            erases,
+            self.contiguous,
+            self.seed,
+            cell,
+            cell,
+        )
+
+    def press(self, layer: TileMapLayer, cell: Coords, **keys: bool) -> None:
+        self.cancel()
+        self.stroke = stroke = self.plan(layer, cell, **keys)
+        if stroke.tool is Tool.PAINT and not self.is_pasting:
+            self._apply(stroke)
+
+    def drag(self, cell: Coords) -> None:
+        if (stroke := self.stroke) and cell != stroke.end:
+            since, stroke.end = stroke.end, cell
+            if self.is_pasting:
+                self.stroke = replace(stroke, start=cell)
+            elif stroke.tool is Tool.PAINT:
+                self._apply(stroke, since)
+
+    def release(self) -> None:
+        if (stroke := self.stroke) is None:
+            return
+        if stroke.tool is Tool.SELECT:
+            self.selection = between(stroke.start, stroke.end)
+        elif stroke.tool is Tool.PICKER:
+            self._pick(stroke)
+        elif stroke.tool is not Tool.PAINT or self.is_pasting:
+            self._apply(stroke)
+        verb = (
+            "Erase"
+            if stroke.erases
+            else "Paste"
+            if self.is_pasting
+            else "Fill"
+            if stroke.tool is Tool.BUCKET
+            else "Paint"
+        )
+        self.stroke, self.is_pasting = None, False
+        self._commit(stroke, verb)
+
+    def cancel(self) -> None:
+        if self.stroke and self.stroke.cells:
+            self.stroke.cells.swap()
+        self.stroke = None
+
+    def escape(self) -> None:
+        if not (self.stroke or self.is_pasting):
+            self.selection = None
+        self.cancel()
+        self.is_pasting = False
+
+    def copy(self, layer: TileMapLayer) -> None:
+        if self.selection:
+            self.clipboard = _pattern_of(layer, self.selection) or self.clipboard
+
+    def delete(self, layer: TileMapLayer) -> None:
+        if cells := self.selection:
+            (stroke := Stroke(layer, Tool.RECT, Brush(), True, True, 0, cells[:2], cells[2:])).apply()
+            self._commit(stroke, "Erase")
+
+    def cut(self, layer: TileMapLayer) -> None:
+        self.copy(layer)
+        self.delete(layer)
+
+    def paste(self) -> None:
+        """The next click puts it down."""
+        if self.clipboard:
+            self.tool = Tool.SELECT if self.tool is Tool.NODES else self.tool
+            self.is_pasting, self.brush.facing = True, Cell(0, 0, 0)
+
+    def _apply(self, stroke: Stroke, since: Coords | None = None) -> None:
+        try:
+            stroke.apply(since)
+        except BaseException:
+            self.cancel()
+            raise
+
+    def _commit(self, stroke: Stroke, verb: str) -> None:
+        if stroke.cells and stroke.cells.differs:
+            with self._history.edit(f"{verb} Tiles", stroke.cells):
+                self.seed += 1
+        elif stroke.cells:
+            stroke.cells.swap()  # a streamed layer has noted its chunks as edited
+
+    def _pick(self, stroke: Stroke) -> None:
+        """A drag picks a pattern."""
+        if stroke.start != stroke.end and (pattern := _pattern_of(stroke.layer, between(stroke.start, stroke.end))):
+            self.brush = Brush(pattern=pattern, random=self.brush.random, scattering=self.brush.scattering)
+        elif (cell := stroke.layer.get_cell(stroke.start)) != EMPTY:
+            self.brush.pick(cell)
+        else:
+            return
+        self.tool, self.erasing = Tool.PAINT if self.tool in (Tool.PICKER, Tool.SELECT) else self.tool, False
+
+
+def _pattern_of(layer: TileMapLayer, cells: CellRange) -> TilePattern | None:
+    places = Area.of_range(cells).cells()
+    used = places[layer._pool.get_many(*places.T) != EMPTY_BITS]
+    return layer.get_pattern(used) if len(used) else None

@@ -1,0 +1,118 @@
+"""Drawing a tile's collision polygons. Points are complex, in pixels from the cell's centre."""
+
+from dataclasses import replace
+
+from mainframe_ecs.components.arrays import dot
+from mainframe_ecs.components.tiles.tile_data import FULL, TileData, TilePolygon
+from mainframe_ecs.editor.tile_sets import TileSetTools
+
+SNAPS = {"Pixel": 0, "1/2 tile": 2, "1/4 tile": 4}
+
+
+class PolygonTool:
+    """`outlines` are the polygons as they are being edited: a tile keeps no point that lies on a straight edge."""
+
+    def __init__(self, tools: TileSetTools, data: TileData, physics_layer: int) -> None:
+        self._tools, self.data, self.physics_layer = tools, data, physics_layer
+        self.divisions = 0  # of a tile, to snap to; 0 is whole pixels
+        self.draft: list[complex] | None = None  # of a new polygon
+        self.point: tuple[int, int] | None = None  # the selected polygon, and point of it
+        self._seen: object = None
+        self._outlines: list[list[complex]] = []
+
+    @property
+    def polygons(self) -> list[TilePolygon]:
+        return [each for each in self.data.collision if each.physics_layer == self.physics_layer]
+
+    @property
+    def outlines(self) -> list[list[complex]]:
+        if self._seen != (polygons := self.polygons):
+            whole = self._tools.tiles._grid.outline
+            self._outlines = [
+                list(whole) if each.points == FULL else [complex(*p) for p in each.points] for each in polygons
+            ]
+            self._seen, self.point = polygons, None
+        return self._outlines
+
+    def snapped(self, point: complex) -> complex:
+        size = self._tools.tiles._grid.size
+        across, down = (side / self.divisions if self.divisions else 1 for side in (size.real, size.imag))
+        point += size / 2
+        return complex(round(point.real / across) * across, round(point.imag / down) * down) - size / 2
+
+    def fill(self) -> None:
+        self._store([TilePolygon(FULL, physics_layer=self.physics_layer)])
+
+    def clear(self) -> None:
+        self._store([])
+
+    def set_one_way(self, one_way: bool) -> None:
+        self._store([replace(each, one_way=one_way) for each in self.polygons])
+
+    def add_point(self, point: complex, reach: float) -> None:
+        """To the draft. One that is within `reach` of the first closes it."""
+        draft = self.draft = self.draft or []
+        if len(draft) > 2 and abs(point - draft[0]) <= reach:
+            self.finish()
+        elif (point := self.snapped(point)) not in draft:
+            draft.append(point)
+
+    def finish(self) -> None:
+        draft, self.draft = self.draft, None
+        if draft:
+            self._store([*self.polygons, TilePolygon(_pairs(draft), physics_layer=self.physics_layer)])
+
+    def grab(self, point: complex, reach: float) -> bool:
+        near = [
+            (abs(each - point), which, at)
+            for which, outline in enumerate(self.outlines)
+            for at, each in enumerate(outline)
+        ]
+        self.point = min(near)[1:] if near and min(near)[0] <= reach else None
+        return self.point is not None
+
+    def insert(self, point: complex, reach: float) -> None:
+        """Into the nearest edge, if one is within `reach`."""
+        near = []
+        for which, outline in enumerate(self.outlines):
+            for at, (start, end) in enumerate(zip(outline, outline[1:] + outline[:1], strict=True)):
+                foot = start + (end - start) * min(max(dot(point - start, end - start) / abs(end - start) ** 2, 0), 1)
+                near.append((abs(foot - point), which, at + 1, foot))
+        if near and (best := min(near, key=lambda each: each[0]))[0] <= reach:
+            self._outlines[best[1]].insert(best[2], best[3])
+            self.point = best[1:3]
+
+    def drag(self, point: complex, *, merge: object = None) -> None:
+        """A place at which the polygon would cross itself is passed over."""
+        outlines = self.outlines
+        if self.point and (point := self.snapped(point)) not in outlines[self.point[0]]:
+            moved = list(outlines[self.point[0]])
+            moved[self.point[1]] = point
+            try:
+                polygon = replace(self.polygons[self.point[0]], points=_pairs(moved))
+            except ValueError:
+                return
+            self._replace(self.point[0], polygon, moved, merge)
+
+    def delete_point(self) -> None:
+        """A triangle goes altogether."""
+        outlines = self.outlines
+        if self.point is None:
+            return
+        which, at = self.point
+        if len(rest := outlines[which][:at] + outlines[which][at + 1 :]) < 3:
+            return self._store([each for number, each in enumerate(self.polygons) if number != which])
+        self._replace(which, replace(self.polygons[which], points=_pairs(rest)), rest, None)
+        self.point = None
+
+    def _replace(self, which: int, polygon: TilePolygon, outline: list[complex], merge: object) -> None:
+        self._store([polygon if at == which else each for at, each in enumerate(self.polygons)], merge)
+        self._outlines[which], self._seen = outline, self.polygons
+
+    def _store(self, polygons: list[TilePolygon], merge: object = None) -> None:
+        if polygons != self.polygons:
+            self._tools.set_collision(self.data, self.physics_layer, polygons, merge=merge)
+
+
+def _pairs(points: list[complex]) -> list[tuple[float, float]]:
+    return [(point.real, point.imag) for point in points]

@@ -1,0 +1,149 @@
+"""The editor without its interface: the document, what is selected, and the tools for that."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from mainframe_ecs.components.errors import AdapterError
+from mainframe_ecs.components.sprites.animated_sprite import AnimatedSprite
+from mainframe_ecs.components.sprites.sprite import Sprite
+from mainframe_ecs.components.sprites.sprite_frames import SpriteFrames
+from mainframe_ecs.components.tiles.cell import Cell
+from mainframe_ecs.components.tiles.layer import TileMapLayer
+from mainframe_ecs.components.tiles.sources import TileSource
+from mainframe_ecs.components.tiles.tile_set import TileSet
+from mainframe_ecs.editor import nodes
+from mainframe_ecs.editor.autosave import Autosaver, Leftover
+from mainframe_ecs.editor.document import Document
+from mainframe_ecs.editor.painting import Painter, Tool
+
+_KEPT_MESSAGES = 500
+
+
+class Editor:
+    def __init__(self) -> None:
+        self.messages: list[str] = []
+        self.problem: str | None = None  # the last refusal, until the interface has shown it
+        self.autosaver = Autosaver()
+        self.show_grid, self.highlight = True, False
+        self.show(Document())
+
+    def show(self, document: Document) -> None:
+        self.document, self.painter = document, Painter(document.history)
+        self.selection: list[int] = []
+        self.source: TileSource | None = None  # the one that the atlas views show
+        self.tile: Cell | None = None  # the one whose data is being edited
+        if layers := document.world.objects(TileMapLayer):
+            self.select([layers[0][0]])
+            self.painter.use(Tool.PAINT)
+
+    def report(self, message: str) -> None:
+        self.messages = [*self.messages[1 - _KEPT_MESSAGES :], message]
+
+    @contextmanager
+    def attempt(self) -> Iterator[None]:
+        """A refusal becomes a message, and the document stays as it was."""
+        try:
+            yield
+        except (OSError, ValueError, TypeError, LookupError, AdapterError) as error:
+            self.problem = str(error.args[0] if isinstance(error, KeyError) and error.args else error)
+            if self.messages[-1:] != [self.problem]:
+                self.report(self.problem)
+
+    def do(self, action: Callable[..., object], *arguments: Any, **options: Any) -> None:
+        with self.attempt():
+            action(*arguments, **options)
+
+    # Files
+
+    def open(self, path: Path) -> None:
+        self.show(Document.open(path, self.report))
+        self.report(
+            f"Opened {self.document.source}" + "; saving it will ask for a new name" * (self.document.path is None)
+        )
+
+    def save(self, path: Path) -> None:
+        self.painter.cancel()
+        self.document.save(path)
+        self.autosaver.clear()
+        self.report(f"Saved {self.document.path}")
+
+    def recover(self, leftover: Leftover) -> None:
+        self.show(leftover.recover(self.report))
+        self.autosaver.write(self.document)
+        leftover.discard()
+
+    # The selection
+
+    @property
+    def entity(self) -> int | None:
+        return self.selection[-1] if self.selection else None
+
+    @property
+    def layer(self) -> TileMapLayer | None:
+        layer: TileMapLayer | None = self.document.component(self.entity, TileMapLayer)
+        return layer
+
+    @property
+    def tile_set(self) -> TileSet | None:
+        resource = self.document.resource
+        return resource if isinstance(resource, TileSet) else self.layer.tile_set if self.layer else None
+
+    @property
+    def frames(self) -> SpriteFrames | None:
+        resource, sprite = self.document.resource, self.document.component(self.entity, AnimatedSprite)
+        return resource if isinstance(resource, SpriteFrames) else None if sprite is None else sprite.frames
+
+    def select(self, entities: list[int]) -> None:
+        before, tiles = self.entity, self.tile_set
+        self.selection = entities
+        if self.entity != before:
+            self.painter.use(self.painter.tool if self.layer else Tool.NODES)
+        if self.tile_set is not tiles and self.tile_set is not None and self.source not in self.tile_set.sources:
+            self.painter.brush.choose([])
+        self.settle()
+
+    def settle(self) -> None:
+        """Forget what an edit or an undo has taken away."""
+        document, brush = self.document, self.painter.brush
+        if self.selection and not all(map(document.is_in_scene, self.selection[-64:])):
+            return self.select([each for each in self.selection if document.is_in_scene(each)])
+        if (tiles := self.tile_set) is not None:
+            self.source = self.source if self.source in tiles.sources else next(iter(tiles.sources), None)
+            self.tile = self.tile if self.tile and tiles.get_tile_data(self.tile) else None
+            brush.tiles = [each for each in brush.tiles if tiles.get_tile_data(each)]
+            terrains = tiles.terrain_sets[brush.terrain[0] : brush.terrain[0] + 1] if brush.terrain else ()
+            if brush.terrain and not (terrains and brush.terrain[1] < len(terrains[0].terrains)):
+                brush.terrain = None
+
+    def switch_layer(self, step: int) -> None:
+        """To the previous or the next sibling that is a layer."""
+        world = self.document.world
+        if self.entity and (parent := world.parent(self.entity)):
+            siblings = world.children(parent)
+            layers = [each for each, _ in world.objects(TileMapLayer) if each in siblings]
+            layers.sort(key=siblings.tolist().index)
+            self.select([layers[(layers.index(self.entity) + step) % len(layers)]])
+
+    def add(self, name: str, *components: object) -> None:
+        """Under the selected entity if that only groups others, and otherwise beside it."""
+        world, entity = self.document.world, self.entity or self.document.root
+        is_group = not any(world.has(entity, kind) for kind in (TileMapLayer, Sprite, AnimatedSprite))
+        parent = entity if is_group else world.parent(entity) or entity
+        self.select([nodes.add(self.document, parent, name, *components)])
+
+    def add_layer(self) -> None:
+        """It shares the tile set of the selected layer, or of the first."""
+        layers = [layer for each, layer in self.document.world.objects(TileMapLayer) if self.document.is_in_scene(each)]
+        self.add("Layer", TileMapLayer(self.tile_set or (layers[0].tile_set if layers else TileSet())))
+
+    def undo(self) -> None:
+        self.painter.cancel()
+        self.document.history.undo()
+        self.settle()
+
+    def redo(self) -> None:
+        self.painter.cancel()
+        self.document.history.redo()
+        self.settle()

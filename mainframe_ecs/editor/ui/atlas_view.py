@@ -1,0 +1,169 @@
+"""A tile set's sources as a list, and one of them as a sheet to click on. The palette and the TileSet tab share it."""
+
+import math
+
+from imgui_bundle import imgui
+
+from mainframe_ecs.components.sprites.sheet_grid import Pair
+from mainframe_ecs.components.texture import Cutout
+from mainframe_ecs.components.tiles.cell import Cell
+from mainframe_ecs.components.tiles.sources import AtlasSource, TileSource
+from mainframe_ecs.components.tiles.tile_set import TileSet
+from mainframe_ecs.editor.ui import widgets
+from mainframe_ecs.editor.ui.board import Board
+from mainframe_ecs.editor.ui.context import Context
+from mainframe_ecs.editor.ui.widgets import ACCENT, Box, packed
+
+_SLOT, _MOST_TILES = 36, 4000  # an image's room, in the sheet's pixels; the most that are outlined at once
+_PAPER = (0.3, 0.31, 0.35, 1)
+
+
+def source_list(context: Context, tiles: TileSet) -> None:
+    for source in tiles.sources:
+        cutout = (
+            Cutout(source.texture, (0, 0, *source.texture.size))
+            if isinstance(source, AtlasSource)
+            else next((source._cutout(at, (1, 1)) for at in source._tiles), None)
+        )
+        if imgui.selectable(f"##source {source.id}", source is context.editor.source, size=(0, 40))[0]:
+            context.editor.source = source
+        low, _ = widgets.note(f"Source {source.id}")
+        if cutout:
+            widgets.picture(context.backend, cutout, (low + 4 + 3j, low + 44 + 43j))
+        path = cutout and cutout.texture.path
+        name = "Images" if not isinstance(source, AtlasSource) else path.name if path else "Atlas"
+        for line, (text, alpha) in enumerate(((name, 1), (f"Id {source.id}, {len(source._tiles)} tiles", 0.6))):
+            imgui.get_window_draw_list().add_text(
+                widgets.vec(low + 52 + 5j + 18j * line), packed(widgets.WHITE, alpha), text
+            )
+
+
+def tile_picture(source: TileSource, coords: Pair) -> Cutout:
+    tile = source._tile(coords)
+    return source._cutout(tile.frames(coords)[0], tile.span)
+
+
+def alternatives(context: Context, source: TileSource, coords: Pair, chosen: list[Cell]) -> Cell | None:
+    """A strip of a tile's alternatives. It gives the one that was clicked."""
+    clicked, cutout = None, tile_picture(source, coords)
+    for number, data in source._tile(coords).alternatives.items():
+        if widgets.thumbnail(context.backend, f"Alternative {number}", None, 40, data.cell in chosen):
+            clicked = data.cell
+        low, high = widgets.spots[f"Alternative {number}"]
+        widgets.tooltip(f"Alternative {number}" if number else "The tile itself")
+        x, y, width, height = cutout.region
+        region = (
+            x + width * data.flip_h,
+            y + height * data.flip_v,
+            width * (-1) ** data.flip_h,
+            height * (-1) ** data.flip_v,
+        )
+        widgets.picture(
+            context.backend, cutout._replace(region=region), (low + 5 + 5j, high - 5 - 5j), tint=packed(data.modulate)
+        )
+        imgui.same_line()
+        if imgui.get_content_region_avail().x < 40:
+            imgui.new_line()
+    imgui.new_line()
+    return clicked
+
+
+class AtlasView:
+    """An atlas lies as it is in its texture, and images in rows. A place is a column and a row of either."""
+
+    def __init__(self, context: Context, name: str) -> None:
+        self._context, self.board = context, Board(name)
+
+    def begin(self, source: TileSource, *, shows_grid: bool = False) -> None:
+        """Draw the sheet, with the tiles bright and the rest dimmed. Draw over it, and then call `end`."""
+        board, self._source = self.board, source
+        board.begin()
+        if isinstance(source, AtlasSource):
+            self._size, self._tile_at = source.texture.size, source._covered
+        else:
+            columns = max(math.ceil(math.sqrt(3 * len(source._tiles))), 1)
+            self._tile_at = {divmod(at, columns)[::-1]: coords for at, coords in enumerate(source._tiles)}
+            self._size = _SLOT * columns, _SLOT * max(-(-len(source._tiles) // columns), 1)
+        board.fit((0, 0, *self._size), most=4, unless=(source, self._size))
+        board.clip()
+        widgets.outline((board.corner, board.corner + board.size), (0.1, 0.105, 0.12, 1), 0, fill=1)
+        widgets.outline(board.box((0, 0, *self._size)), _PAPER, 0, fill=1)
+        self._draw_atlas(source, shows_grid) if isinstance(source, AtlasSource) else self._draw_images(source)
+
+    def end(self) -> None:
+        if self.board.is_hovered and (place := self.place) is not None:
+            coords = self.tile_at(place)
+            widgets.outline(self.box(coords) if coords else self._place_box(place), (1, 1, 1, 0.8))
+        self.board.unclip()
+
+    @property
+    def place(self) -> Pair | None:
+        """Under the pointer."""
+        at, source = self.board.pointer, self._source
+        if not (0 <= at.real < self._size[0] and 0 <= at.imag < self._size[1]):
+            return None
+        if not isinstance(source, AtlasSource):
+            return int(at.real // _SLOT), int(at.imag // _SLOT)
+        (x, y), (columns, rows) = source.grid.cell_at((at.real, at.imag)), source.grid.grid_size(self._size)
+        return (x, y) if 0 <= x < columns and y < rows else None
+
+    def tile_at(self, place: Pair | None) -> Pair | None:
+        return None if place is None else self._tile_at.get(place)
+
+    def box(self, coords: Pair) -> Box:
+        """Of a tile, on the screen."""
+        if isinstance(self._source, AtlasSource):
+            return self.board.box(self._source.grid.cell_rect(coords, span=self._source._tile(coords).span))
+        return self._place_box(next(place for place, each in self._tile_at.items() if each == coords))
+
+    def mark(self, tiles: list[Cell]) -> None:
+        for coords in {each.atlas_coords for each in tiles[:_MOST_TILES] if each.source == self._source.id}:
+            widgets.outline(self.box(coords), ACCENT, 2, fill=0.2)
+
+    def tiles_in_view(self) -> list[Pair]:
+        """None, if they are too many to draw."""
+        board, source = self.board, self._source
+        step, start = (
+            ((source.grid._step(0), source.grid._step(1)), source.grid.margins)
+            if isinstance(source, AtlasSource)
+            else ((_SLOT, _SLOT), (0, 0))
+        )
+        low, high = ((corner - board.offset) / board.zoom - complex(*start) for corner in (0j, board.size))
+        xs = range(max(int(low.real // step[0]), 0), int(min(high.real, self._size[0]) // step[0]) + 1)
+        ys = range(max(int(low.imag // step[1]), 0), int(min(high.imag, self._size[1]) // step[1]) + 1)
+        places = [(x, y) for y in ys for x in xs] if len(xs) * len(ys) <= _MOST_TILES else []
+        self._places = places
+        return list(dict.fromkeys(self._tile_at[place] for place in places if place in self._tile_at))
+
+    def _place_box(self, place: Pair) -> Box:
+        if isinstance(self._source, AtlasSource):
+            return self.board.box(self._source.grid.cell_rect(place))
+        return self.board.box((place[0] * _SLOT, place[1] * _SLOT, _SLOT, _SLOT))
+
+    def _draw_atlas(self, atlas: AtlasSource, shows_grid: bool) -> None:
+        board, whole, backend = self.board, (0, 0, *self._size), self._context.backend
+        tiles = self.tiles_in_view()
+        widgets.picture(
+            backend,
+            Cutout(atlas.texture, whole),
+            board.box(whole),
+            tint=0x50FF_FFFF if self._places else 0xFFFF_FFFF,
+            fit=False,
+        )
+        for coords in tiles:
+            widgets.picture(backend, atlas._cutout(coords, atlas._tiles[coords].span), self.box(coords), fit=False)
+        columns, rows = atlas.grid.grid_size(self._size)
+        for x, y in self._places if shows_grid else ():
+            if x < columns and y < rows and (x, y) not in self._tile_at:
+                widgets.outline(self._place_box((x, y)), (1, 1, 1, 0.2))
+        for coords in tiles:
+            widgets.outline(self.box(coords), widgets.WARNING if shows_grid else (0, 0, 0, 0.35))
+
+    def _draw_images(self, source: TileSource) -> None:
+        self.tiles_in_view()
+        for place in filter(self._tile_at.__contains__, self._places):
+            low, high = self._place_box(place)
+            inset = (high - low) / 18
+            widgets.picture(
+                self._context.backend, tile_picture(source, self._tile_at[place]), (low + inset, high - inset)
+            )

@@ -1,0 +1,119 @@
+"""imgui on our device: its context, fonts and look, the events that feed it, and the textures that it shows."""
+
+import sys
+import weakref
+from collections.abc import Callable
+from importlib import resources
+from typing import Any
+
+from imgui_bundle import imgui
+from wgpu.utils.imgui import ImguiWgpuBackend
+
+from mainframe_ecs.components.texture import Texture
+from mainframe_ecs.systems.gpu.device import shared_device
+
+_FONT_SIZE = 15
+_BUTTONS = {1: 0, 2: 1, 3: 2}
+_KEYS = {
+    **{f"Arrow{way}": f"{way.lower()}_arrow" for way in ("Left", "Right", "Up", "Down")},
+    **{key: key.lower() for key in ("Backspace", "Delete", "End", "Enter", "Escape", "Home", "Tab", "F2")},
+    **{" ": "space", "PageUp": "page_up", "PageDown": "page_down", **{str(digit): f"_{digit}" for digit in range(10)}},
+    **{"Shift": "mod_shift", "Control": "mod_ctrl", "Alt": "mod_alt", "Meta": "mod_super"},
+}
+_COLORS = {
+    **dict.fromkeys(("window_bg", "menu_bar_bg", "tab"), (0.105, 0.11, 0.13, 1)),
+    **dict.fromkeys(("child_bg", "popup_bg"), (0.145, 0.155, 0.18, 1)),
+    **dict.fromkeys(("frame_bg", "button"), (0.215, 0.23, 0.27, 1)),
+    **dict.fromkeys(("frame_bg_hovered", "button_hovered", "header_hovered", "tab_hovered"), (0.29, 0.32, 0.39, 1)),
+    **dict.fromkeys(("button_active", "header_active", "slider_grab"), (0.22, 0.45, 0.78, 1)),
+    **dict.fromkeys(("header", "tab_selected", "title_bg_active", "frame_bg_active"), (0.2, 0.3, 0.46, 1)),
+    **{"check_mark": (0.5, 0.72, 1, 1), "text_disabled": (0.58, 0.61, 0.67, 1), "border": (0.35, 0.38, 0.45, 1)},
+    "modal_window_dim_bg": (0, 0, 0, 0.55),
+}
+
+
+class Backend:
+    def __init__(self, target_format: str) -> None:
+        self.device, self._context = shared_device(), imgui.create_context()
+        imgui.set_current_context(self._context)
+        self._wgpu = ImguiWgpuBackend(self.device.gpu, target_format)
+        self._keep_pixels_sharp()
+        self._io = imgui.get_io()
+        self._io.config_mac_osx_behaviors = sys.platform == "darwin"  # which makes Cmd do what Ctrl does
+        self._textures: weakref.WeakKeyDictionary[Texture, Any] = weakref.WeakKeyDictionary()
+        _load_fonts(self._io.fonts)
+        _set_style(imgui.get_style())
+
+    def handle(self, event: dict[str, Any]) -> None:
+        """One of rendercanvas's events."""
+        io, kind = self._io, event["event_type"]
+        if "x" in event:
+            io.add_mouse_pos_event(event["x"], event["y"])
+        if kind in ("pointer_down", "pointer_up") and event["button"] in _BUTTONS:
+            io.add_mouse_button_event(_BUTTONS[event["button"]], kind == "pointer_down")
+        elif kind == "wheel":
+            io.add_mouse_wheel_event(event["dx"] / 100, -event["dy"] / 100)
+        elif kind == "char":
+            io.add_input_characters_utf8(event["data"])
+        elif kind in ("key_down", "key_up"):
+            name = _KEYS.get(event["key"]) or (event["key"].lower() if len(event["key"]) == 1 else "")
+            if name and hasattr(imgui.Key, name):
+                io.add_key_event(getattr(imgui.Key, name), kind == "key_down")
+
+    def draw(self, target: Any, pixel_ratio: float, seconds: float, build: Callable[[], None]) -> None:
+        imgui.set_current_context(self._context)
+        self._io.display_size = imgui.ImVec2(target.width / pixel_ratio, target.height / pixel_ratio)
+        self._io.display_framebuffer_scale, self._io.delta_time = (
+            imgui.ImVec2(pixel_ratio, pixel_ratio),
+            max(seconds, 1e-4),
+        )
+        imgui.new_frame()
+        build()
+        imgui.render()
+        with self.device.render_pass(target, (0, 0, 0, 1)) as commands:
+            self._wgpu.render(imgui.get_draw_data(), commands)
+
+    def show(self, texture: Any) -> Any:
+        """A reference to a texture of the GPU's, until `forget`."""
+        return self._wgpu.register_texture(texture.create_view())
+
+    def forget(self, reference: Any) -> None:
+        self._wgpu.unregister_texture(reference)
+
+    def reference(self, texture: Texture) -> Any:
+        if texture not in self._textures:
+            size = (*texture._drawable().size, 1)
+            uploaded = self.device.texture(size, "rgba8unorm")
+            self.device.queue.write_texture(
+                {"texture": uploaded}, texture.pixels.tobytes(), {"bytes_per_row": 4 * size[0]}, size
+            )
+            self._textures[texture] = self.show(uploaded)
+            weakref.finalize(
+                texture, self._wgpu._pending_cleanup_textures.append, self._textures[texture]
+            ).atexit = False
+        return self._textures[texture]
+
+    def close(self) -> None:
+        imgui.destroy_context(self._context)
+
+    def _keep_pixels_sharp(self) -> None:
+        """wgpu's backend has one sampler, a linear one, and no way to choose another."""
+        own, sampler = self._wgpu, self.device.gpu.create_sampler(mag_filter="nearest", min_filter="linear")
+        own._bind_group = self.device.bind(
+            own._render_pipeline.get_bind_group_layout(0), {"buffer": own._uniform_buffer}, sampler
+        )
+
+
+def _load_fonts(fonts: Any) -> None:
+    fonts.add_font_from_file_ttf(str(resources.files("font_roboto") / "files" / "Roboto-Regular.ttf"), _FONT_SIZE)
+    icons = imgui.ImFontConfig()
+    icons.merge_mode, icons.glyph_min_advance_x = True, _FONT_SIZE + 1
+    file = resources.files("imgui_bundle") / "assets" / "fonts" / "Font_Awesome_6_Free-Solid-900.otf"
+    fonts.add_font_from_file_ttf(str(file), _FONT_SIZE - 2, icons)
+
+
+def _set_style(style: Any) -> None:
+    style.frame_padding, style.item_spacing, style.window_padding = (6, 4), (6, 5), (8, 8)
+    style.frame_rounding = style.tab_rounding = style.popup_rounding = style.grab_rounding = 3
+    for name, color in _COLORS.items():
+        style.set_color_(getattr(imgui.Col_, name), imgui.ImVec4(*color))

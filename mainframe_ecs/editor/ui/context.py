@@ -1,0 +1,28 @@
+"""What every panel is given."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+
+from mainframe_ecs.components.texture import Texture
+from mainframe_ecs.editor.state import Editor
+from mainframe_ecs.editor.ui.backend import Backend
+from mainframe_ecs.editor.ui.dialogs import IMAGES, Dialogs
+
+
+@dataclass
+class Context:
+    """`tab` is the bottom panel's, and `wanted_tab` asks for another."""
+
+    editor: Editor
+    backend: Backend
+    dialogs: Dialogs
+    tab: str = "Output"
+    wanted_tab: str | None = None
+    view_middle: complex = 0j  # in the world
+
+    def pick_texture(self, title: str, then: Callable[[Texture], object], *, many: bool = False) -> None:
+        def loaded(path: Path) -> None:
+            then(Texture.load(path)._drawable())
+
+        self.dialogs.pick_file(title, IMAGES, loaded, many=many)

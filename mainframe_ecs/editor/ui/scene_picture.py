@@ -1,0 +1,128 @@
+"""The 2D view's picture, by the game's own renderer: the scene, then the ghost of the stroke, then the grid."""
+
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import numpy as np
+
+from mainframe_ecs.components.affine import Affine, Bounds
+from mainframe_ecs.components.arrays import Array
+from mainframe_ecs.components.canvas.content_scale import Layout
+from mainframe_ecs.components.canvas.item import CanvasItem
+from mainframe_ecs.components.canvas.layer import CanvasLayer
+from mainframe_ecs.components.storage.ids import INDEX
+from mainframe_ecs.components.tiles.grid import TileGrid, as_rect, overlap
+from mainframe_ecs.components.tiles.layer import TileMapLayer
+from mainframe_ecs.components.transform import lineage
+from mainframe_ecs.editor.ghosts import Ghosts
+from mainframe_ecs.editor.painting import Tool
+from mainframe_ecs.editor.state import Editor
+from mainframe_ecs.editor.ui.backend import Backend
+from mainframe_ecs.renderer import Easel
+from mainframe_ecs.systems.canvas.shot import WORLD, Moment, Shot, View, viewport_shot
+from mainframe_ecs.world import World
+
+BACKGROUND = (0.2, 0.21, 0.24, 1)
+_CELL_LINE, _CHUNK_LINE = (0, 0, 0, 46), (255, 170, 60, 150)
+_LEAST_APART = 7  # pixels between lines
+
+
+class ScenePicture:
+    def __init__(self, backend: Backend) -> None:
+        self._backend, self._easels = backend, (Easel(backend.device), Easel(backend.device))
+        self._texture: Any = None
+        self._reference: Any = None
+        self.ghosts = Ghosts()
+
+    def draw(self, editor: Editor, size: tuple[int, int], pixel_ratio: float, to_view: Affine | None) -> Any:
+        """`to_view` is from the selected layer to the view's pixels. The result is a reference for imgui."""
+        world, layer, texture = editor.document.world, editor.layer, self._target(size)
+        with _dimmed(world, editor.entity if editor.highlight and layer else None), _reported(editor):
+            for each in (world, self.ghosts.world):
+                each.update_internals()
+                each._store.events.queues.clear()  # nothing steps these worlds, so nothing else would
+            layout = Layout((size[0] / pixel_ratio, size[1] / pixel_ratio), size, (0, 0), size)
+            shot = viewport_shot(world._store, layout, Moment.now(world._store))
+            if editor.entity and editor.painter.tool is not Tool.NODES:  # a HUD would be in the way of painting
+                own = lineage(world._store, editor.entity)[-1]
+                for canvas in [each for each in shot.views if each != WORLD and each & INDEX != own]:
+                    if world.get(canvas, CanvasLayer).layer >= 0:
+                        del shot.views[canvas]
+            self._easels[0].draw(world, shot, texture, BACKGROUND)
+            if layer and to_view:
+                view = View.through(Affine.of(0j, 0, pixel_ratio * (1 + 1j)) @ to_view, size)
+                lines = grid_lines(layer, view.bounds, abs(to_view.determinant) ** 0.5) if editor.show_grid else None
+                origins, version, _ = Moment.now(self.ghosts.world._store)
+                self._easels[1].draw(
+                    self.ghosts.world, Shot(size, {WORLD: view}, origins, version), texture, None, lines
+                )
+        return self._reference
+
+    def _target(self, size: tuple[int, int]) -> Any:
+        if self._texture is None or self._texture.size[:2] != size:
+            if self._texture is not None:
+                self._backend.forget(self._reference)
+            self._texture = self._backend.device.texture(
+                (*size, 1), "rgba8unorm", "RENDER_ATTACHMENT | TEXTURE_BINDING"
+            )
+            self._reference = self._backend.show(self._texture)
+        return self._texture
+
+
+@contextmanager
+def _dimmed(world: World, but: int | None) -> Iterator[None]:
+    """Only while it is drawn, so that the document never has it."""
+    others = [each for each, _ in world.objects(TileMapLayer) if but and each != but]
+    before = world.get(others, CanvasItem).self_modulate
+    world.set(others, CanvasItem, self_modulate=before * (0.6, 0.6, 0.6, 0.35))
+    try:
+        yield
+    finally:
+        world.set(others, CanvasItem, self_modulate=before)
+
+
+@contextmanager
+def _reported(editor: Editor) -> Iterator[None]:
+    with editor.attempt(), warnings.catch_warnings(record=True) as caught:
+        warnings.simplefilter("always")
+        yield
+        for each in caught:
+            editor.report(str(each.message))
+
+
+def grid_lines(layer: TileMapLayer, view: Bounds, zoom: float) -> tuple[Array, Array] | None:
+    """The ends and colours of the borders of cells and of chunks, where they are far enough apart to tell."""
+    grid, edge = layer._grid, layer.chunk_size
+    cells = overlap(grid.cell_range(view.padded(grid.size)), layer._bounds)
+    parts, apart = list[tuple[Array, tuple[int, ...]]](), min(grid.tile_size) * zoom
+    if as_rect(cells)[2] and as_rect(cells)[3]:
+        if apart >= _LEAST_APART * (1 if grid.is_square else 2):
+            parts.append((_borders(grid, cells, 1) if grid.is_square else _outlines(grid, cells), _CELL_LINE))
+        if apart * edge >= _LEAST_APART:
+            parts.append((_borders(grid, cells, edge), _CHUNK_LINE))
+    if not parts:
+        return None
+    return np.concatenate([ends for ends, _ in parts]), np.concatenate(
+        [np.tile(color, (len(ends), 1)) for ends, color in parts]
+    )
+
+
+def _borders(grid: TileGrid, cells: tuple[int, ...], step: int) -> Array:
+    """Straight lines before every `step` cells."""
+    across, down = ((grid.centres(*cell) - grid.centres(0, 0)) / 2 for cell in ((2, 0), (0, 2)))
+    plane = Affine(across, down, grid.centres(0, 0) - (across + down) / 2)
+    left, top, right, bottom = cells[0], cells[1], cells[2] + 1, cells[3] + 1
+    xs, ys = (
+        np.arange(-(-low // step) * step, high + 1, step)[:, None] for low, high in ((left, right), (top, bottom))
+    )
+    return np.asarray(plane(np.concatenate([xs + 1j * np.array([top, bottom]), np.array([left, right]) + 1j * ys])))
+
+
+def _outlines(grid: TileGrid, cells: tuple[int, ...]) -> Array:
+    """Half of each cell's sides, since its neighbours have the rest."""
+    y, x = np.mgrid[cells[1] : cells[3] + 1, cells[0] : cells[2] + 1]
+    corners = np.array(grid.outline)
+    sides = np.column_stack([corners, np.roll(corners, -1)])[: len(corners) // 2]
+    return np.asarray(grid.centres(x, y).reshape(-1, 1, 1) + sides).reshape(-1, 2)

@@ -1,0 +1,232 @@
+"""Controls in the editor's manner. Each notes where it is under its name, so that a test can click it."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from enum import Enum
+from typing import Any
+
+from imgui_bundle import icons_fontawesome_6, imgui
+
+from mainframe_ecs.components.texture import Cutout
+from mainframe_ecs.editor.ui.backend import Backend
+
+Box = tuple[complex, complex]
+ACCENT, WARNING, WHITE = (0.4, 0.68, 1, 1), (1, 0.72, 0.3, 1), (1, 1, 1, 1)
+_LABEL_SHARE = 0.44  # of a row
+
+spots: dict[str, Box] = {}
+
+
+def vec(point: complex) -> Any:
+    return imgui.ImVec2(point.real, point.imag)
+
+
+def point(pair: Any) -> complex:
+    return complex(pair.x, pair.y)
+
+
+def packed(color: Sequence[float], alpha: float = 1) -> int:
+    return int(imgui.get_color_u32(imgui.ImVec4(color[0], color[1], color[2], color[3] * alpha)))
+
+
+def icon(name: str) -> str:
+    return str(getattr(icons_fontawesome_6, "ICON_FA_" + name.upper().replace("-", "_")))
+
+
+def note(name: str) -> Box:
+    """Of the last control."""
+    box = spots[name] = point(imgui.get_item_rect_min()), point(imgui.get_item_rect_max())
+    return box
+
+
+def words(name: str) -> str:
+    return name.replace("_", " ").capitalize()
+
+
+def tool(
+    glyph: str, title: str, does: str, *, key: str = "", on: bool = False, enabled: bool = True, inline: bool = True
+) -> bool:
+    """An icon that lights up while it is `on`. Unless `inline` is false, the next control follows it."""
+    imgui.begin_disabled(not enabled)
+    for part in (imgui.Col_.button, imgui.Col_.button_hovered) * on:
+        imgui.push_style_color(part, imgui.get_style_color_vec4(imgui.Col_.button_active))
+    clicked = bool(imgui.button(f"{icon(glyph)}##{title}"))
+    imgui.pop_style_color(2 * on)
+    imgui.end_disabled()
+    note(title)
+    tooltip(f"{title}{f' ({key})' if key else ''}: {does}")
+    if inline:
+        imgui.same_line(0, 3)
+    return clicked
+
+
+def tooltip(text: str) -> None:
+    if imgui.is_item_hovered(imgui.HoveredFlags_.allow_when_disabled | imgui.HoveredFlags_.delay_short):
+        imgui.set_tooltip(text)
+
+
+def gap() -> None:
+    imgui.dummy((8, 0))
+    imgui.same_line(0, 3)
+
+
+def button(label: str, *, enabled: bool = True, wide: bool = False) -> bool:
+    imgui.begin_disabled(not enabled)
+    clicked = bool(imgui.button(label, (-1 if wide else 0, 0)))
+    imgui.end_disabled()
+    note(label)
+    return clicked
+
+
+def choice(label: str, chosen: bool) -> bool:
+    clicked = bool(imgui.radio_button(label, chosen))
+    note(label)
+    return clicked
+
+
+def hint(text: str, color: Sequence[float] | None = None) -> None:
+    imgui.push_style_color(
+        imgui.Col_.text, imgui.ImVec4(*color) if color else imgui.get_style_color_vec4(imgui.Col_.text_disabled)
+    )
+    imgui.push_text_wrap_pos(0)
+    imgui.text_unformatted(text)
+    imgui.pop_text_wrap_pos()
+    imgui.pop_style_color()
+
+
+def section(title: str, *, is_open: bool = True) -> bool:
+    imgui.push_style_color(imgui.Col_.header, imgui.get_style_color_vec4(imgui.Col_.frame_bg))
+    shown = bool(imgui.collapsing_header(title, imgui.TreeNodeFlags_.default_open if is_open else 0))
+    imgui.pop_style_color()
+    note(title)
+    return shown
+
+
+@contextmanager
+def panel(name: str, size: tuple[float, float] = (0, 0), *, flags: int = 0, padded: bool = True) -> Iterator[None]:
+    imgui.begin_child(name, size, imgui.ChildFlags_.always_use_window_padding if padded else 0, flags)
+    try:
+        yield
+    finally:
+        imgui.end_child()
+
+
+@contextmanager
+def scope(key: object) -> Iterator[None]:
+    imgui.push_id(str(key))
+    try:
+        yield
+    finally:
+        imgui.pop_id()
+
+
+def label(text: str, most: float = _LABEL_SHARE) -> None:
+    """The left part of a row. The next control fills the rest."""
+    start, room = imgui.get_cursor_pos_x(), imgui.get_content_region_avail().x
+    width = min(max(imgui.calc_text_size(text).x + 8, room * _LABEL_SHARE), room * most)
+    shown = text
+    while len(shown) > 4 and imgui.calc_text_size(shown).x > width - 4:
+        shown = shown.removesuffix("…")[:-1] + "…"
+    imgui.align_text_to_frame_padding()
+    imgui.text_unformatted(shown)
+    if shown != text:
+        tooltip(text)
+    imgui.same_line()
+    imgui.set_cursor_pos_x(start + width)
+    imgui.set_next_item_width(-1)
+
+
+def field(name: str, value: Any, *, is_color: bool = False, options: Sequence[str] = (), step: float = 0.05) -> Any:
+    """A row that suits a value's type. It returns the new value, or None while there is none."""
+    label(name, 0.88 if isinstance(value, bool) else 0.64)
+    changed, new = _control(f"##{name}", value, is_color, options, step)
+    note(name)
+    return new if changed else None
+
+
+def text_once(name: str, value: str) -> str | None:
+    """Text that counts only when the typing ends, since its halfway states may not be valid."""
+    _, typed = imgui.input_text(f"##{name}", value, imgui.InputTextFlags_.auto_select_all)
+    note(name)
+    return str(typed) if imgui.is_item_deactivated_after_edit() and typed != value else None
+
+
+def _control(key: str, value: Any, is_color: bool, options: Sequence[str], step: float) -> tuple[bool, Any]:
+    new: Any
+    if isinstance(value, Enum):
+        members = list(type(value))
+        changed, at = imgui.combo(key, members.index(value), [words(each.name) for each in members])
+        return changed, members[at]
+    if options:
+        changed, at = imgui.combo(
+            key, options.index(value) if value in options else -1, [each or "(none)" for each in options]
+        )
+        return changed, options[at]
+    if isinstance(value, bool | str):
+        changed, new = imgui.checkbox(key, value) if isinstance(value, bool) else imgui.input_text(key, value)
+        return changed, new
+    if is_color:
+        changed, new = imgui.color_edit4(
+            key, imgui.ImVec4(*value), imgui.ColorEditFlags_.no_inputs | imgui.ColorEditFlags_.alpha_bar
+        )
+        return changed, (new.x, new.y, new.z, new.w)
+    if isinstance(value, int | float):
+        return _number(key, value, step)
+    width, results = (imgui.calc_item_width() + 3) / len(value) - 3, []
+    imgui.begin_group()
+    for at, each in enumerate(value):
+        imgui.set_next_item_width(width)
+        results.append(_number(f"{key} {at}", each, step))
+        note(f"{key[2:]} {'xyzw'[at]}")
+        imgui.same_line(0, 3)
+    imgui.end_group()
+    return any(changed for changed, _ in results), tuple(new for _, new in results)
+
+
+def _number(key: str, value: float, step: float) -> tuple[bool, float]:
+    """imgui has 32 bits, so a number that was not changed must not come back from it."""
+    new: float
+    if isinstance(value, int):
+        changed, new = imgui.drag_int(key, min(max(value, -(2**31)), 2**31 - 1), 0.15)
+    else:
+        changed, new = imgui.drag_float(key, value, step, format="%.6g")
+        new = float(f"{new:.6g}")
+    return changed, new if changed else value
+
+
+def picture(backend: Backend, cutout: Cutout, box: Box, *, tint: int = 0xFFFF_FFFF, fit: bool = True) -> None:
+    """In the middle of a box, at its own proportions, or else filling it."""
+    (x, y, width, height), (low, high), (across, down) = cutout.region, box, cutout.texture.size
+    if fit:
+        size = complex(abs(width), abs(height))  # a negative one mirrors
+        size *= min((high - low).real / max(size.real, 1), (high - low).imag / max(size.imag, 1))
+        low, high = (low + high - size) / 2, (low + high + size) / 2
+    corners = (x / across, y / down), ((x + width) / across, (y + height) / down)
+    imgui.get_window_draw_list().add_image(backend.reference(cutout.texture), vec(low), vec(high), *corners, tint)
+
+
+def thumbnail(backend: Backend, name: str, cutout: Cutout | None, side: float, chosen: bool) -> bool:
+    imgui.align_text_to_frame_padding()
+    clicked = bool(imgui.selectable(f"##{name}", chosen, size=(side, side))[0])
+    low, high = note(name)
+    if cutout:
+        picture(backend, cutout, (low + 5 + 5j, high - 5 - 5j))
+    return clicked
+
+
+def outline(box: Box, color: Sequence[float], thickness: float = 1, *, fill: float = 0) -> None:
+    draw = imgui.get_window_draw_list()
+    if fill:
+        draw.add_rect_filled(vec(box[0]), vec(box[1]), packed(color, fill))
+    if thickness:
+        draw.add_rect(vec(box[0]), vec(box[1]), packed(color), thickness=thickness)
+
+
+def pressed(key: str, *, ctrl: bool = False, shift: bool = False) -> bool:
+    """With just those modifiers, and not while typing."""
+    io = imgui.get_io()
+    return (
+        not io.want_text_input
+        and (io.key_ctrl, io.key_shift) == (ctrl, shift)
+        and imgui.is_key_pressed(getattr(imgui.Key, key), ctrl)
+    )
