@@ -170,6 +170,8 @@ class ValueReader:
                 return self._from_table(node[tag])
             case "node":
                 return self.entity(node)
+            case "of" if node[tag]["node"].value == 0:  # its entity was deleted by a program that kept it unread
+                return None
             case "of":
                 key = self._node(node[tag]["node"]), node["component"].string()
                 return self.objects[key] if key in self.objects else Foreign(self.raw(node))
