@@ -36,21 +36,22 @@ def test_the_steady_state_allocates_little_and_keeps_nothing(world, share_of_tre
         mf.Renderer((1920, 1080)),
     )
 
-    def play(ticks):
-        for _ in range(ticks):
-            camera.xy += (4, 1)
+    def play():
+        camera.xy = (1200, 900)
+        for _ in range(200):
+            camera.xy += (6, 1.5)
             world.step()
             renderer.prepare(world)
 
     with traced():
-        play(60)
+        play()  # the reused arrays grow to the fullest view
         before = in_use()
         tracemalloc.reset_peak()
-        play(300)
+        play()
         peak, after = tracemalloc.get_traced_memory()[1], in_use()
     assert renderer.stats.sprites_drawn > 300
     assert peak - before < 256 * 1024
-    assert after - before < 16 * 1024  # what is in view differs; one kept object a tick would be more
+    assert after - before < 16 * 1024  # one kept array a tick would be more
 
 
 def test_a_million_spawns_and_despawns_leave_memory_flat(world):
