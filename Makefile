@@ -3,7 +3,7 @@ BIN := .venv/bin
 DEMO ?= tiles_2d
 STAGE := build/stage
 
-.PHONY: demo edit test lint bench content adapter
+.PHONY: demo edit test lint bench baseline content adapter
 
 demo: .venv/has-test adapter
 	$(BIN)/mainframe-ecs demo $(DEMO)
@@ -24,9 +24,9 @@ lint: .venv/has-lint
 	cd $(STAGE) && ../../$(BIN)/mypy --cache-dir ../mypy mainframe_ecs
 	cd $(STAGE) && ../../$(BIN)/lint-imports --no-cache --no-logo
 
-bench: .venv/has-bench adapter
+bench baseline: .venv/has-bench adapter
 	sh tools/ensure-graphics.sh $(BIN)/python opengl
-	$(BIN)/python -m pytest bench --benchmark-quiet
+	$(BIN)/python -m pytest bench --benchmark-quiet $(if $(filter baseline,$@),--save-baseline)
 
 content: .venv/has-test
 	$(BIN)/python -c "from mainframe_ecs.demos.tiles_2d import Path, save_content; save_content(Path('demos/content'))"

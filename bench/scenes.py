@@ -36,6 +36,14 @@ def add_layer(world, size, *, seed=0, opaque=True, **shape):
     return layer
 
 
+def layered_world(size, layers):
+    """And its camera's position. The upper layers are half transparent."""
+    world = mf.World()
+    for number in range(layers):
+        add_layer(world, size, seed=number, opaque=number == 0)
+    return world, world.get(world.spawn(mf.Camera()), mf.Position)
+
+
 def scroll_path(frames=120):
     """Out and back at a few pixels a frame, inside a 256x256 map."""
     out = [(1000 + 7 * frame, 600 + 3 * frame) for frame in range(frames // 2)]

@@ -1,64 +1,40 @@
 """What each measurement is held to. A miss is printed, not failed: times depend on the machine."""
 
-from dataclasses import dataclass
+from report import AtMost, Faster, Within
 
-
-def verdict(met):
-    return "ok" if met else "MISSED"
-
-
-@dataclass
-class Faster:
-    ours: str
-    peer: str
-    times: float = 0
-
-    def report(self, results):
-        if self.ours in results and self.peer in results:
-            ratio = results[self.peer] / results[self.ours]
-            target = f"at least {self.times:g}x: {verdict(ratio >= self.times)}" if self.times else ""
-            return (
-                f"{results[self.ours] * 1e3:9.3f} ms {results[self.peer] * 1e3:9.3f} ms {ratio:7.2f}x faster  {target}"
-            )
-        return None
-
-
-@dataclass
-class Within:
-    ours: str
-    base: str
-    times: float = 0
-
-    def report(self, results):
-        if self.ours in results and self.base in results:
-            ratio = results[self.ours] / results[self.base]
-            target = f"at most {self.times:g}x: {verdict(ratio <= self.times)}" if self.times else ""
-            return (
-                f"{results[self.ours] * 1e3:9.3f} ms {results[self.base] * 1e3:9.3f} ms {ratio:7.2f}x cost    {target}"
-            )
-        return None
-
-
-@dataclass
-class AtMost:
-    name: str
-    limit: float
-    unit: str
-    scale: float = 1
-
-    def report(self, results):
-        if self.name in results:
-            value = results[self.name] * self.scale
-            return f"{value:9.3f} {self.unit:<33}at most {self.limit:g}: {verdict(value <= self.limit)}"
-        return None
-
-
-TARGETS = {
-    "Replace 256x256 cells, against Arcade": Faster("replace", "replace arcade", 100),
+HEADLINES = {
+    "Replace 256x256 cells, against Arcade": Faster("replace", "replace arcade", 200),
+    "Replace 256x256 cells, against a bare copy and upload": Within("replace", "replace bare", 4),
+    "1,000 scattered edits by set_cells, against Arcade": Faster("scatter", "scatter arcade", 8),
+    "1,000 scattered edits by set_cell, against Arcade": Faster("scatter singly", "scatter arcade", 2),
+    "Tick of 100,000 playing sprites, against Arcade": Faster("animate", "animate arcade", 120),
+    "Tick of 100,000 playing sprites, against esper objects": Faster("animate", "animate esper", 10),
+    "100,000 moving, playing and y-sorted, against Arcade": Faster("swarm", "swarm arcade", 70),
+    "1,000,000 of those, against 100,000": Within("swarm million", "swarm", 20),
+    "Memory for 1,000,000 of those": AtMost("bytes an entity", 300, "bytes an entity"),
+    "Movement system over 100,000, against bare numpy": Within("move", "move numpy", 1.5),
+    "Movement system over 100,000, against esper objects": Faster("move", "move esper", 70),
+    "Whole 1080p frame, one layer, against Arcade": Faster("frame 1080 1", "frame 1080 1 arcade", 2),
+    "Whole 1080p frame, one layer, against pygame-ce": Faster("frame 1080 1", "frame 1080 1 pygame"),
+    "Whole 1080p frame, three layers, against Arcade": Faster("frame 1080 3", "frame 1080 3 arcade"),
+    "Whole 1080p frame, three layers, against pygame-ce": Faster("frame 1080 3", "frame 1080 3 pygame"),
+    "Whole 720p frame, one layer, at 60 a second": AtMost("frame 720", 16.7, "ms", 1e3),
+    "tiles_2d with 200 entities, 99th-percentile tick against the median": Within("busy p99", "busy median", 3),
+}
+SMALL_WORLDS = {
+    "Read and write one entity, against an esper object": Faster("get", "get esper"),
+    "Spawn and despawn one sprite, against Arcade": Faster("spawn", "spawn arcade"),
+    "100 moving, playing and y-sorted, against Arcade": Faster("few", "few arcade"),
+    "1,000 of those, against Arcade": Faster("some", "some arcade"),
+    "The same with a spawn and a despawn a frame, against Arcade": Faster("churn", "churn arcade"),
+    "tiles_2d headless, against real time": Faster("tiles_2d tick", "real time", 50),
+    "An empty tick, against esper.process": Within("empty tick", "empty esper", 10),
+    "Import and step a world, against import numpy": Within("import", "import numpy", 2),
+    "Growth in memory over a thousand worlds": AtMost("worlds growth", 1, "MiB"),
+}
+TILES = {
     "Edit one cell, 4096x4096 against 64x64": Within("edit 4096", "edit 64", 1.5),
     "Scroll three 1080p layers, 4096x4096 against 256x256": Within("scroll 4096", "scroll 256", 1.5),
-    "Whole 1080p frame, one layer, against Arcade": Faster("frame 1", "frame 1 arcade", 1),
-    "Whole 1080p frame, three layers, against Arcade": Faster("frame 3", "frame 3 arcade", 1),
     "Memory at 4096x4096": AtMost("bytes a cell", 10, "bytes a cell"),
     "Prepare an isometric layer, against a plain one": Within("prepare isometric", "prepare plain", 1.5),
     "Prepare a hexagonal layer, against a plain one": Within("prepare hexagonal", "prepare plain", 1.5),
@@ -67,17 +43,20 @@ TARGETS = {
     "The same from a list of cells": Faster("paint terrain", "autotile plainly", 20),
     "2048x2048 zoomed out to fit, against zoom 1": Within("zoomed out", "zoom 1", 3),
     "Growth in memory from 10,000 cells flown to 100,000": AtMost("flight growth", 1, "MiB"),
-    "Tick of 100,000 playing sprites, against Arcade": Faster("animate", "animate arcade", 80),
-    "The same, against esper objects": Faster("animate", "animate esper"),
-    "100,000 moving, playing and y-sorted, against Arcade": Faster("swarm", "swarm arcade"),
+}
+SPRITES = {
     "100,000 moving sprites four deep, against flat": Within("depth 4", "depth 1", 4),
     "Pick among 100,000 still sprites, against Arcade": Faster("pick", "pick arcade", 300),
+}
+PHYSICS = {
     "Every body of a 256x256 cave, against pybox2d": Faster("cave", "cave pybox2d", 3),
     "Dig one cell and step, 4096x4096 against 64x64": Within("dig 4096", "dig 64", 1.5),
     "Tick of 2,000 awake bodies, against pybox2d": Within("awake", "awake pybox2d", 1.3),
     "Tick of 2,000 asleep, against pybox2d's sync loop": Within("asleep", "sync pybox2d", 0.2),
     "100 characters against one": Within("characters 100", "characters 1", 10),
     "100 characters": AtMost("characters 100", 4.2, "ms", 1e3),
+}
+FILES = {
     "Load three 1024x1024 layers as zlib, against PyTMX": Faster("load zlib 1", "load zlib pytmx", 20),
     "The same as CSV": Faster("load csv 1", "load csv pytmx", 12),
     "Ten times the cells as zlib, in time": Within("load zlib 10", "load zlib 1", 12),
@@ -86,10 +65,9 @@ TARGETS = {
     "Ten times the cells as CSV, less the kernel's time": Within("load csv 10 own", "load csv 1 own"),
     "Ten times the cells as zlib, in peak memory": AtMost("load zlib growth", 12, "times"),
     "Ten times the cells as CSV, in peak memory": AtMost("load csv growth", 12, "times"),
-    "tiles_2d headless, against real time": Faster("tiles_2d tick", "real time", 50),
-    "An empty tick, against esper.process": Within("empty tick", "empty esper", 10),
-    "Import and step a world, against import numpy": Within("import", "import numpy", 2),
-    "Growth in memory over a thousand worlds": AtMost("worlds growth", 1, "MiB"),
+    "Save and load 100,000 sprites, against pickling objects": Within("save game", "pickle"),
+}
+GRIDS = {
     "A 32-vertex, 150-cell footprint, against shapely": Faster("footprint", "footprint shapely", 12),
     "A path across a 256x256 maze with loops, against heapq": Faster("maze loops", "maze loops heapq", 10),
     "The same in a perfect maze": Faster("maze perfect", "maze perfect heapq", 4),
@@ -98,10 +76,21 @@ TARGETS = {
     "A short path, 2048x2048 against 64x64": Within("short 2048", "short 64", 3),
     "The same after an edit beside it": Within("edited 2048", "edited 64", 3),
     "10,000 bullets against tiles and 1,000 enemies": AtMost("bullets", 16.7, "ms", 1e3),
+}
+EDITOR = {
     "An editor's stroke, 2048x2048 against 64x64": Within("stroke 2048", "stroke 64", 1.5),
     "A rect of a million cells, against set_block": Within("fill RECT", "fill set_block", 10),
     "A bucket of a million cells": Within("fill BUCKET", "fill set_block", 10),
     "A bucket round scattered rocks": Within("fill rocks", "fill set_block", 10),
     "Undoing a million cells": Within("fill undo", "fill set_block", 10),
-    "Save and load 100,000 sprites, against pickling objects": Within("save game", "pickle"),
+}
+SECTIONS = {
+    "Headlines": HEADLINES,
+    "Small worlds": SMALL_WORLDS,
+    "Tiles": TILES,
+    "Sprites": SPRITES,
+    "Physics": PHYSICS,
+    "Files": FILES,
+    "Grids": GRIDS,
+    "The editor": EDITOR,
 }

@@ -5,8 +5,10 @@ import os
 import statistics
 import subprocess
 import sys
+import time
 
 import esper
+import numpy as np
 from scenes import add_solid_layer, cave, resident_mib
 
 import mainframe_ecs as mf
@@ -25,6 +27,36 @@ def test_tiles_2d(measure, record):
     measure("tiles_2d tick", lambda: worlds[0].step(tiles_2d.TICKS), rounds=15, per=tiles_2d.TICKS, setup=setup)
     record("real time", 1 / 60)
     assert worlds[0].global_position(worlds[0].find("Hero"))[0] > 380
+
+
+def test_tiles_2d_with_a_crowd(record):
+    """The demo's scripted run, with walkers who turn now and then and bump into walls. Every tick counts."""
+    seconds = []
+    for _ in range(6):
+        world = tiles_2d.build()
+        tiles_2d.autopilot(world)
+        garden = world.resources[tiles_2d.Garden]
+        count, frames = 200 - world.stats.entities, world.get(garden.hero, mf.AnimatedSprite).frames
+        paths = np.argwhere(np.array([list(row) for row in tiles_2d.LEVEL.splitlines()]) == ":")[:, ::-1]
+        starts = garden.ground.map_to_local(world.rng.choice(paths, count))
+        body = mf.CharacterBody(motion_mode=mf.MotionMode.FLOATING), mf.Collider(mf.Box((10, 5)), layer=2, mask=1)
+        walkers = world.spawn_batch(
+            count, mf.Position(starts), mf.AnimatedSprite(frames, autoplay="run"), *body, parent=garden.objects
+        )
+
+        @world.system()
+        def wander(world, dt, walkers=walkers):
+            turning = walkers[world.tick % 60 :: 60]
+            world.set(turning, mf.CharacterBody, velocity=world.rng.uniform(-60, 60, (len(turning), 2)))
+
+        for _ in range(tiles_2d.TICKS):
+            start = time.perf_counter()
+            world.step()
+            seconds.append(time.perf_counter() - start)
+    record("busy median", np.median(seconds))
+    record("busy p99", np.percentile(seconds, 99))
+    assert world.stats.entities == 200
+    assert np.mean(np.hypot(*(world.global_position(walkers) - starts).T) > 16) > 0.5
 
 
 def test_empty_tick(measure):

@@ -1,66 +1,125 @@
+"""Crowds, and the same work for a few, where fixed costs count."""
+
+import tracemalloc
 from dataclasses import dataclass
 
 import esper
 import numpy as np
+import pytest
 from scenes import SCREEN, TILES, arcade_textures, sheet
 
 import mainframe_ecs as mf
 
 COUNT, FPS, DT = 100_000, 10, 1 / 60
-ROUNDS = 12  # for the slow peers
 RNG = np.random.default_rng(0)
-PHASES = RNG.random(COUNT) * TILES  # in frames, so that a sixth of the sprites step in each tick
-PLACES, VELOCITIES = RNG.uniform((100, 100), (1820, 980), (COUNT, 2)), RNG.uniform(-9, 9, (COUNT, 2))
+PHASES = RNG.random(10 * COUNT) * TILES  # in frames, so that a sixth of the sprites step in each tick
+PLACES = RNG.uniform((100, 100), (1820, 980), (10 * COUNT, 2))
+VELOCITIES = RNG.uniform(-9, 9, (10 * COUNT, 2))
 
 
 class Velocity(mf.Component):
     xy: mf.Vec2
 
 
+class Health(mf.Component):
+    points: int
+
+
+@dataclass(slots=True)
+class Flipbook:
+    frame: int
+    progress: float
+    rate: float = FPS
+    length: int = TILES
+
+
+@dataclass(slots=True)
+class Place:
+    x: float
+    y: float
+
+
+@dataclass(slots=True)
+class Drift:
+    x: float
+    y: float
+
+
+@pytest.fixture
+def esper_world():
+    esper.switch_world("bench")
+    yield
+    esper.switch_world("default")
+    esper.delete_world("bench")
+
+
 def frames_after(ticks):
-    return (PHASES + ticks * DT * FPS).astype(int) % TILES
+    return (PHASES[:COUNT] + ticks * DT * FPS).astype(int) % TILES
 
 
-def crowd(world, *more, parent=None):
+def places_after(ticks, count=COUNT):
+    return PLACES[:count] + VELOCITIES[:count] * DT * ticks
+
+
+def walk():
     texture, frames = mf.Texture.from_array(sheet()), mf.SpriteFrames()
     frames.add_animation("walk", texture, mf.SpriteSheetGrid((16, 16)).regions(texture.size), speed=FPS)
-    sprite = mf.AnimatedSprite(frames, autoplay="walk", frame=PHASES.astype(int), frame_progress=PHASES % 1)
-    return world.spawn_batch(COUNT, sprite, mf.Position(PLACES), *more, parent=parent)
+    return frames
 
 
-def arcade_crowd():
-    import arcade
-
-    textures, sprites = arcade_textures(), arcade.SpriteList(capacity=COUNT)
-    animation = arcade.TextureAnimation([arcade.TextureKeyframe(texture, 1000 // FPS) for texture in textures])
-    for phase, place, velocity in zip(PHASES.tolist(), PLACES.tolist(), (VELOCITIES * DT).tolist(), strict=True):
-        sprite = arcade.TextureAnimationSprite(*place, animation=animation)
-        sprite.time, sprite.velocity = phase / FPS, tuple(velocity)
-        sprites.append(sprite)
-    return sprites, textures
+def crowd(world, count, *more, parent=None):
+    phases = PHASES[:count]
+    sprite = mf.AnimatedSprite(walk(), autoplay="walk", frame=phases.astype(int), frame_progress=phases % 1)
+    return world.spawn_batch(count, sprite, mf.Position(PLACES[:count]), *more, parent=parent)
 
 
-def test_animate(measure):
-    world = mf.World()
-    sprites = crowd(world)
-    measure("animate", world.step, rounds=300)
-    assert np.array_equal(world.get(sprites, mf.AnimatedSprite).frame, frames_after(world.tick))
+def drift(world, dt):
+    for position, velocity in world.query(mf.Position, Velocity, readonly=Velocity):
+        position.xy += velocity.xy * dt
 
 
-def test_animate_arcade(measure, arcade_window):
-    sprites, textures = arcade_crowd()
-    measure("animate arcade", lambda: sprites.update_animation(DT), rounds=ROUNDS, warmup=0)
-    assert np.array_equal([textures.index(sprite.texture) for sprite in sprites], frames_after(ROUNDS))
+class Swarm:
+    def __init__(self, count):
+        self.world, self.renderer = mf.World(), mf.Renderer(SCREEN)
+        self.parent = self.world.spawn(mf.CanvasItem(y_sort=True))
+        self.sprites = crowd(self.world, count, Velocity(VELOCITIES[:count]), parent=self.parent)
+        self.world.system()(drift)
+
+    def frame(self):
+        self.world.step()
+        self.renderer.prepare(self.world)
+
+    def check(self):
+        count, stats = len(self.sprites), self.renderer.stats
+        assert (stats.sprites_drawn, stats.draw_calls) == (count, 1)
+        assert np.allclose(self.world.global_position(self.sprites), places_after(self.world.tick, count))
 
 
-def test_animate_esper(measure):
-    @dataclass(slots=True)
-    class Flipbook:
-        frame: int
-        progress: float
-        rate: float = FPS
-        length: int = TILES
+class ArcadeSwarm:
+    def __init__(self, count):
+        import arcade
 
+        self.textures, self.sprites, self.ticks = arcade_textures(), arcade.SpriteList(capacity=count), 0
+        self.walk = arcade.TextureAnimation([arcade.TextureKeyframe(each, 1000 // FPS) for each in self.textures])
+        rows = PHASES[:count].tolist(), PLACES[:count].tolist(), (VELOCITIES[:count] * DT).tolist()
+        for phase, place, velocity in zip(*rows, strict=True):
+            sprite = arcade.TextureAnimationSprite(*place, animation=self.walk)
+            sprite.time, sprite.velocity = phase / FPS, tuple(velocity)
+            self.sprites.append(sprite)
+        self.in_order = list(self.sprites)
+
+    def frame(self):
+        self.sprites.update(DT)
+        self.sprites.update_animation(DT)
+        self.sprites.sort(key=lambda sprite: sprite.center_y)
+        self.sprites.write_sprite_buffers_to_gpu()
+        self.ticks += 1
+
+    def check(self):
+        assert np.allclose([each.position for each in self.in_order], places_after(self.ticks, len(self.in_order)))
+
+
+def test_animate(race, arcade_window, esper_world):
     class Animate(esper.Processor):
         def process(self, dt):
             for _, book in esper.get_component(Flipbook):
@@ -69,43 +128,121 @@ def test_animate_esper(measure):
                     book.progress -= 1
                     book.frame = (book.frame + 1) % book.length
 
-    esper.switch_world("bench")
-    books = [Flipbook(int(phase), phase % 1) for phase in PHASES.tolist()]
+    world, theirs = mf.World(), ArcadeSwarm(COUNT)
+    sprites, books = crowd(world, COUNT), [Flipbook(int(phase), phase % 1) for phase in PHASES[:COUNT].tolist()]
     for book in books:
         esper.create_entity(book)
     esper.add_processor(Animate())
-    measure("animate esper", lambda: esper.process(DT), rounds=60, warmup=0)
-    esper.switch_world("default")
-    esper.delete_world("bench")
+    sides = {
+        "animate": (world.step, 30),
+        "animate arcade": (lambda: theirs.sprites.update_animation(DT), 1),
+        "animate esper": (lambda: esper.process(DT), 5),
+    }
+    race(sides, rounds=12)
+    assert np.array_equal(world.get(sprites, mf.AnimatedSprite).frame, frames_after(360))
+    assert np.array_equal([theirs.textures.index(sprite.texture) for sprite in theirs.sprites], frames_after(12))
     assert np.array_equal([book.frame for book in books], frames_after(60))
 
 
-def test_swarm(measure):
-    world, renderer = mf.World(), mf.Renderer(SCREEN)
-    crowd(world, Velocity(VELOCITIES), parent=world.spawn(mf.CanvasItem(y_sort=True)))
-
-    @world.system()
-    def drift(world, dt):
-        for position, velocity in world.query(mf.Position, Velocity, readonly=Velocity):
-            position.xy += velocity.xy * dt
-
-    def work():
-        world.step()
-        renderer.prepare(world)
-
-    measure("swarm", work, rounds=200)
-    assert (renderer.stats.sprites_drawn, renderer.stats.draw_calls) == (COUNT, 1)
+def test_swarm(race, arcade_window):
+    sides = {"swarm": (Swarm(COUNT), 25), "swarm million": (Swarm(10 * COUNT), 5), "swarm arcade": (ArcadeSwarm(COUNT), 1)}
+    race({name: (swarm.frame, calls) for name, (swarm, calls) in sides.items()}, rounds=8)
+    for swarm, _ in sides.values():
+        swarm.check()
 
 
-def test_swarm_arcade(measure, arcade_window):
-    sprites, _ = arcade_crowd()
-    first = sprites[0]
+def test_memory_of_a_million(record):
+    """What the world and the renderer keep between frames."""
+    mf.Renderer()
+    tracemalloc.start()
+    swarm = Swarm(10 * COUNT)
+    for _ in range(3):
+        swarm.frame()
+    record("bytes an entity", (tracemalloc.get_traced_memory()[0] - swarm.sprites.nbytes) / len(swarm.sprites))
+    tracemalloc.stop()
+    swarm.check()
 
-    def work():
-        sprites.update(DT)
-        sprites.update_animation(DT)
-        sprites.sort(key=lambda sprite: sprite.center_y)
-        sprites.write_sprite_buffers_to_gpu()
 
-    measure("swarm arcade", work, rounds=ROUNDS, warmup=0)
-    assert np.allclose(first.position, PLACES[0] + VELOCITIES[0] * DT * ROUNDS)
+def test_movement(race, esper_world):
+    world, places, velocities = mf.World(), PLACES[:COUNT].copy(), VELOCITIES[:COUNT].copy()
+    movers = world.spawn_batch(COUNT, mf.Position(places), Velocity(velocities))
+    objects = [Place(*place) for place in places.tolist()]
+    for place, velocity in zip(objects, velocities.tolist(), strict=True):
+        esper.create_entity(place, Drift(*velocity))
+
+    def with_numpy():
+        np.add(places, velocities * DT, out=places)
+
+    def with_esper():
+        for _, (place, velocity) in esper.get_components(Place, Drift):
+            place.x += velocity.x * DT
+            place.y += velocity.y * DT
+
+    race({"move": (lambda: drift(world, DT), 50), "move numpy": (with_numpy, 50), "move esper": (with_esper, 2)}, rounds=20)
+    assert np.array_equal(world.get(movers, mf.Position).xy, places)
+    assert np.allclose([(each.x, each.y) for each in objects], places_after(40))
+
+
+@pytest.mark.parametrize(("name", "count"), [("few", 100), ("some", 1000)])
+def test_small_swarm(race, arcade_window, name, count):
+    ours, theirs = Swarm(count), ArcadeSwarm(count)
+    race({name: (ours.frame, 20), f"{name} arcade": (theirs.frame, 20)}, rounds=20)
+    ours.check()
+    theirs.check()
+
+
+def test_swarm_with_bullets(race, arcade_window):
+    """Each frame has a new sprite in place of the last one."""
+    import arcade
+
+    ours, theirs, frames = Swarm(1000), ArcadeSwarm(1000), walk()
+    our_bullets, their_bullets = [], []
+
+    def our_frame():
+        ours.world.despawn(our_bullets)
+        sprite = mf.AnimatedSprite(frames, autoplay="walk")
+        our_bullets[:] = [ours.world.spawn(sprite, mf.Position((50, 50)), Velocity((9, 0)), parent=ours.parent)]
+        ours.frame()
+
+    def their_frame():
+        for bullet in their_bullets:
+            bullet.remove_from_sprite_lists()
+        their_bullets[:] = [arcade.TextureAnimationSprite(50, 50, animation=theirs.walk)]
+        theirs.sprites.append(their_bullets[0])
+        theirs.frame()
+
+    race({"churn": (our_frame, 20), "churn arcade": (their_frame, 20)}, rounds=20)
+    assert ours.renderer.stats.sprites_drawn == len(theirs.sprites) == 1001
+
+
+def test_one_entity(race, esper_world):
+    world = mf.World()
+    ours, theirs = world.spawn(Health()), esper.create_entity(Flipbook(0, 0))
+
+    def through_a_view():
+        for _ in range(1000):
+            world.get(ours, Health).points += 1
+
+    def through_an_object():
+        for _ in range(1000):
+            esper.component_for_entity(theirs, Flipbook).frame += 1
+
+    race({"get": (through_a_view, 3), "get esper": (through_an_object, 3)}, rounds=20, per=1000)
+    assert world.get(ours, Health).points == esper.component_for_entity(theirs, Flipbook).frame == 60_000
+
+
+def test_one_spawn(race, arcade_window):
+    import arcade
+
+    world, texture = mf.World(), mf.Texture.from_array(sheet())
+    sprites, their_texture = arcade.SpriteList(), arcade_textures()[0]
+
+    def ours():
+        world.despawn(world.spawn(mf.Sprite(texture), mf.Position((50, 50))))
+
+    def theirs():
+        sprites.append(sprite := arcade.Sprite(their_texture, 1, 50, 50))
+        sprite.remove_from_sprite_lists()
+
+    race({"spawn": (ours, 100), "spawn arcade": (theirs, 100)}, rounds=20)
+    assert world.stats.entities == len(sprites) == 0

@@ -3,40 +3,88 @@ import tracemalloc
 
 import numpy as np
 import pytest
-from scenes import SCREEN, add_layer, arcade_layer, arcade_textures, as_cells, numbers, scroll_path
+from scenes import SCREEN, add_layer, arcade_layer, arcade_textures, as_cells, layered_world, numbers, scroll_path
 
 import mainframe_ecs as mf
+from mainframe_ecs.systems.gpu.device import shared_device
 
 # Every cell differs from the map before, so neither side can skip any.
 MAPS = [(numbers(256) + shift) % 8 for shift in (1, 2)]
 
 
-def test_replace(measure):
+def whole_map_in_view():
     world, renderer = mf.World(), mf.Renderer(SCREEN)
-    layer, blocks = add_layer(world, 256), itertools.cycle([as_cells(each) for each in MAPS])
     world.spawn(mf.Camera(zoom=0.25), mf.Position((2048, 2048)))
+    return world, add_layer(world, 256), renderer
 
-    def work():
+
+def numbers_in(sprites, textures):
+    return np.reshape([textures.index(sprite.texture) for sprite in sprites], (256, 256))
+
+
+def test_replace(race, arcade_window):
+    (world, layer, renderer), textures = whole_map_in_view(), arcade_textures()
+    sprites, device, kept = arcade_layer(256, textures), shared_device(), mf.cells((256, 256))
+    buffer = device.gpu.create_buffer(size=kept.nbytes, usage="STORAGE | COPY_DST")
+    blocks, bare_blocks = (itertools.cycle([as_cells(each) for each in MAPS]) for _ in range(2))
+    their_blocks = itertools.cycle([[textures[number] for number in each.ravel()] for each in MAPS])
+
+    def ours():
         layer.set_block((0, 0), next(blocks))
         world.step()
         renderer.prepare(world)
 
-    measure("replace", work, rounds=300)
-    assert world.stats.chunks_rebuilt == renderer.stats.chunks_uploaded == 256
+    def bare():
+        np.copyto(kept.view(np.uint64), next(bare_blocks).view(np.uint64))
+        device.queue.write_buffer(buffer, 0, kept.view(np.uint8))
+        device.queue.submit([])
 
-
-def test_replace_arcade(measure, arcade_window):
-    textures = arcade_textures()
-    layer = arcade_layer(256, textures)
-    blocks = itertools.cycle([[textures[number] for number in each.ravel()] for each in MAPS])
-
-    def work():
-        for sprite, texture in zip(layer, next(blocks), strict=True):
+    def arcade():
+        for sprite, texture in zip(sprites, next(their_blocks), strict=True):
             sprite.texture = texture
-        layer.write_sprite_buffers_to_gpu()
+        sprites.write_sprite_buffers_to_gpu()
 
-    measure("replace arcade", work, rounds=10)
-    assert layer[777].texture is textures[MAPS[1].ravel()[777]]
+    race({"replace": (ours, 30), "replace bare": (bare, 30), "replace arcade": (arcade, 1)}, rounds=12)
+    assert world.stats.chunks_rebuilt == renderer.stats.chunks_uploaded == 256
+    assert np.array_equal(layer.get_block((0, 0, 256, 256)), kept)
+    assert np.array_equal(kept["atlas_x"], numbers_in(sprites, textures))
+
+
+def test_scattered_edits(race, arcade_window):
+    """Each side has the edits in the form that suits it, and each edit changes its cell."""
+    places = np.random.default_rng(0).choice(256 * 256, 1000, replace=False)
+    coords, edits = np.column_stack([places % 256, places // 256]), [each.ravel()[places] for each in MAPS]
+    (world, layer, renderer), (world_2, layer_2, renderer_2) = whole_map_in_view(), whole_map_in_view()
+    sprites = arcade_layer(256, textures := arcade_textures())
+    arrays = itertools.cycle([as_cells(each) for each in edits])
+    pairs = itertools.cycle(
+        [[(tuple(at), mf.Cell(0, n, 0)) for at, n in zip(coords.tolist(), each.tolist(), strict=True)] for each in edits]
+    )
+    their_pairs = itertools.cycle(
+        [[(at, textures[n]) for at, n in zip(places.tolist(), each, strict=True)] for each in edits]
+    )
+
+    def together():
+        layer.set_cells(coords, next(arrays))
+        world.step()
+        renderer.prepare(world)
+
+    def singly():
+        for at, cell in next(pairs):
+            layer_2.set_cell(at, cell)
+        world_2.step()
+        renderer_2.prepare(world_2)
+
+    def arcade():
+        for at, texture in next(their_pairs):
+            sprites[at].texture = texture
+        sprites.write_sprite_buffers_to_gpu()
+
+    race({"scatter": (together, 20), "scatter singly": (singly, 10), "scatter arcade": (arcade, 10)}, rounds=20)
+    touched = len(np.unique(coords // 16, axis=0))
+    for each, drawn in ((layer, renderer), (layer_2, renderer_2)):
+        assert np.array_equal(each.get_block((0, 0, 256, 256))["atlas_x"], numbers_in(sprites, textures))
+        assert drawn.stats.chunks_uploaded >= touched
 
 
 @pytest.mark.parametrize("size", [64, 4096])
@@ -51,13 +99,6 @@ def test_edit_one_cell(measure, size):
 
     measure(f"edit {size}", work, rounds=2000)
     assert world.stats.chunks_rebuilt == renderer.stats.chunks_uploaded == 1
-
-
-def layered_world(size, layers):
-    world = mf.World()
-    for number in range(layers):
-        add_layer(world, size, seed=number, opaque=number == 0)
-    return world, world.get(world.spawn(mf.Camera()), mf.Position)
 
 
 @pytest.mark.parametrize("size", [256, 4096])
@@ -78,41 +119,6 @@ def test_scroll(measure, size):
         for y in range((py - 540) // 256, (py + 540) // 256 + 1)
     }
     assert sum(uploads) == 3 * len(chunks_seen)
-
-
-@pytest.mark.parametrize("layers", [1, 3])
-def test_whole_frame(measure, layers):
-    (world, camera), renderer, path = layered_world(256, layers), mf.Renderer(SCREEN), itertools.cycle(scroll_path())
-
-    def work():
-        camera.xy = next(path)
-        world.step()
-        renderer.draw(world)
-
-    measure(f"frame {layers}", work, rounds=40)
-    assert renderer.stats.draw_calls == layers
-
-
-@pytest.mark.parametrize("layers", [1, 3])
-def test_whole_frame_arcade(measure, arcade_window, layers):
-    import arcade
-
-    lists = [arcade_layer(256, arcade_textures(opaque=number == 0), number) for number in range(layers)]
-    camera, path = arcade.Camera2D(), itertools.cycle(scroll_path())
-
-    def work():
-        x, y = next(path)
-        camera.position = x, -y
-        camera.use()
-        arcade_window.clear()
-        for sprites in lists:
-            sprites.draw(pixelated=True)
-        arcade_window.ctx.finish()
-
-    measure(f"frame {layers} arcade", work, rounds=40)
-    world, our_camera = layered_world(256, layers)
-    our_camera.xy = camera.position.x, -camera.position.y
-    assert np.array_equal(np.asarray(arcade.get_image())[..., :3], mf.Renderer(SCREEN).render(world)[..., :3])
 
 
 def test_memory(record):

@@ -12,9 +12,11 @@ from typing import Any
 
 import mainframe_ecs as mf
 from mainframe_ecs.commands import viewer
+from mainframe_ecs.commands.bench import run_bench
 from mainframe_ecs.commands.demo import play_demo
 from mainframe_ecs.commands.doctor import report
 from mainframe_ecs.commands.edit import run_editor
+from mainframe_ecs.commands.edit_patterns import PATTERNS
 from mainframe_ecs.commands.info import as_text, describe
 from mainframe_ecs.commands.new import write_game
 from mainframe_ecs.commands.pictures import check_output, save_picture
@@ -47,9 +49,16 @@ def _show_warning(message: Any, *where: Any, **more: Any) -> None:
     print(f"mainframe-ecs: warning: {message}", file=sys.stderr)
 
 
+class _Parser(argparse.ArgumentParser):
+    """Flags are spelled in full: a short form that worked today would clash with some later flag."""
+
+    def __init__(self, **options: Any) -> None:
+        super().__init__(allow_abbrev=False, **options)
+
+
 def _parser() -> argparse.ArgumentParser:
-    parser = argparse.ArgumentParser(prog="mainframe-ecs", description="A data-oriented ECS runtime for 2D games.")
-    commands = parser.add_subparsers(required=True, metavar="COMMAND")
+    parser = _Parser(prog="mainframe-ecs", description="A data-oriented ECS runtime for 2D games.")
+    commands = parser.add_subparsers(required=True, metavar="COMMAND", parser_class=_Parser)
 
     demo = commands.add_parser(
         "demo", help="play a demo", description="With no display, it plays a scripted run and saves a picture."
@@ -87,6 +96,17 @@ def _parser() -> argparse.ArgumentParser:
     edit.add_argument("file", type=Path, nargs="?", metavar="FILE", help=_FILES)
     edit.add_argument("--screenshot", type=Path, metavar="OUT.png", help="draw the editor with no window, and exit")
     edit.set_defaults(run=run_editor)
+
+    bench = commands.add_parser("bench", help="time chunk rebuilds, with drawing and physics apart")
+    bench.add_argument("file", type=Path, nargs="?", metavar="FILE", help="a map; by default, a made-up cave")
+    bench.add_argument("--layer", metavar="NAME", help="by default, the one with the most cells")
+    bench.add_argument("--size", type=int, metavar="N", help="the cave's side in cells (128)")
+    bench.add_argument("--chunk-size", type=int, nargs="+", metavar="N", help="by default, the layer's own")
+    bench.add_argument("--pattern", nargs="+", choices=PATTERNS, default=PATTERNS, help="by default, each")
+    bench.add_argument("--cells", type=int, default=100, metavar="N", help="in a scatter or a block (100)")
+    bench.add_argument("--rounds", type=int, default=20, metavar="N", help="of each row (20)")
+    bench.add_argument("--json", action="store_true", help="print it as JSON")
+    bench.set_defaults(run=run_bench)
 
     new = commands.add_parser("new", help="write a small game with tests, in a new folder")
     new.add_argument("name", type=Path, metavar="NAME", help="the folder")

@@ -55,7 +55,7 @@ def _versions() -> list[Finding]:
 
 
 def _probed(subject: str) -> list[Finding]:
-    cure = "update its driver, or reinstall: pip install --force-reinstall mainframe-ecs"
+    cure = "update its driver, or install again in a new virtual environment"
     try:
         done = subprocess.run(
             [sys.executable, "-m", __name__, subject], capture_output=True, text=True, timeout=_PATIENCE

@@ -1,0 +1,41 @@
+"""Edits to time on a layer. Each round changes cells, and the next one puts them back."""
+
+from collections.abc import Callable, Iterator
+from functools import partial
+
+import numpy as np
+
+import mainframe_ecs as mf
+from mainframe_ecs.components.arrays import Array
+
+PATTERNS = ("cell", "scatter", "block", "all")
+_MOST_CELLS = 1 << 24
+
+Edit = tuple[int, Callable[[], None]]  # how many cells it changes, and the write
+
+
+def edits(layer: mf.TileMapLayer, pattern: str, count: int) -> Iterator[Edit]:
+    """`count` is the size of a scatter or a block, in cells. Both fall on and around used cells, at seeded places."""
+    rng, used, (left, top, width, height) = np.random.default_rng(0), layer.get_used_cells(), layer.get_used_rect()
+    palette = np.unique(layer.get_cells(used).view(np.uint64))
+    if len(palette) == 1 or len(used) < width * height:
+        palette = np.union1d(palette, np.asarray(mf.EMPTY).view(np.uint64))
+
+    def changed(cells: Array) -> Array:
+        return np.asarray(palette.take(palette.searchsorted(cells.view(np.uint64)) + 1, mode="wrap").view(mf.CELL))
+
+    across, down = (width, height) if pattern == "all" else (min(round(count**0.5), side) for side in (width, height))
+    if pattern in ("block", "all") and across * down > _MOST_CELLS:
+        raise ValueError(f"the pattern {pattern!r} would write {across} by {down} cells; give --pattern cell scatter")
+    while True:
+        if pattern in ("cell", "scatter"):
+            places = rng.choice(used, 1 if pattern == "cell" else min(count, len(used)), replace=False)
+            write, before = partial(layer.set_cells, places), layer.get_cells(places)
+        else:
+            x, y = np.minimum(rng.choice(used), (left + width - across, top + height - down)).tolist()
+            write, before = partial(layer.set_block, (x, y)), layer.get_block((x, y, across, down))
+        for cells in (changed(before), before):
+            if pattern == "cell":
+                yield 1, partial(layer.set_cell, tuple(places[0].tolist()), mf.Cell(*cells.item(0)))
+            else:
+                yield cells.size, partial(write, cells)
