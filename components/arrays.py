@@ -51,6 +51,13 @@ def grown(array: Array, length: int, fill: Any = 0) -> Array:
     return bigger
 
 
+def compact(array: Array) -> Array:
+    """The array or, if it is long and all alike, a read-only stand-in that takes no memory."""
+    if len(array) > 4096 and array[0] == array[-1] and (array == array[0]).all():
+        return np.broadcast_to(array[0], array.shape)
+    return array
+
+
 def as_slice(rows: Array) -> Rows:
     """A slice in place of consecutive indices, because it selects without copying."""
     if len(rows) and rows[-1] - rows[0] == len(rows) - 1 and (np.diff(rows) == 1).all():
@@ -91,4 +98,4 @@ class Scratch:
 
     @staticmethod
     def roomy(length: int) -> int:
-        return length + min(length, 1 << 15) + length // 16 + 64
+        return length + max(min(length, 1 << 15), length // 32) + 64

@@ -37,19 +37,23 @@ class Transforms:
             return
         if reshaped:
             self.levels = _canvas_levels(store)
-            self._local = np.zeros(store.ids.end, np.complex128)
-            self.origins = np.empty_like(self._local) if self.levels else self._local
+            self._local = self.origins = np.zeros(store.ids.end, np.complex128)
+            # Scattered rows are slow to put in order, so those that stay still are kept apart from the sums.
+            if self.levels and not all(isinstance(each.table.indices, slice) for each in store.columns(Position)):
+                self.origins = np.empty_like(self._local)
             self._seen_layout = -1  # until this update succeeds
             self._find_turned()
+        if summed_in_place := bool(self.levels) and self._local is self.origins:
+            self._local.fill(0)
         for column in store.columns(Position):
-            if reshaped or column.versions.latest > self._seen:
+            if reshaped or summed_in_place or column.versions.latest > self._seen:
                 values = column.complex("xy")[: column.table.count]
                 if not cmath.isfinite(values.item(0) if len(values) == 1 else values.sum()):
                     store.require_valid(column, "xy")
                 self._local[column.table.indices] = values
         if turned and self.axes is not None:
             self._update_axes(*self.axes)
-        if self.origins is not self._local:
+        if self.levels:
             self._add_parents()
         self._seen_layout = store.layout
         self._seen = self.version = stamp()
@@ -100,7 +104,8 @@ class Transforms:
 
     def _add_parents(self) -> None:
         origins = self.origins
-        origins[:] = self._local
+        if origins is not self._local:
+            origins[:] = self._local
         for (children, parents), turned in zip(self.levels, self._parents_turned, strict=True):
             if turned:
                 origins[children] = self.of(parents)(origins[children])

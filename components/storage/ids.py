@@ -56,19 +56,21 @@ class Ids:
         self._reach(len(upcoming) + 1)
         self.live[:] = -1
         self.live[upcoming & INDEX] = ~upcoming
-        self._free[: len(upcoming)], self._free_count = upcoming[::-1] & INDEX, len(upcoming)
+        self._free, self._free_count = (upcoming[::-1] & INDEX).astype(np.int32), len(upcoming)
 
     def _reach(self, end: int) -> None:
         if end > len(self.live):
             capacity = max(end, len(self.live) * 3 // 2)
             self.live = grown(self.live, capacity, -1)
-            self.table, self.row, self._free = (grown(a, capacity) for a in (self.table, self.row, self._free))
+            self.table, self.row = grown(self.table, capacity), grown(self.row, capacity)
         self.end = end
 
     def release(self, indices: Array) -> None:
         self.live[indices] = ~((self.live[indices] + _ONE_GENERATION) & _ID_BITS)
-        self._free[self._free_count : self._free_count + len(indices)] = indices[::-1]
-        self._free_count += len(indices)
+        end = self._free_count + len(indices)
+        if end > len(self._free):
+            self._free = grown(self._free, min(2 * end, len(self.live)))
+        self._free[self._free_count : end], self._free_count = indices[::-1], end
 
     def is_alive(self, entity: int) -> bool:
         return entity > 0 and entity & INDEX < self.end and self.live.item(entity & INDEX) == entity

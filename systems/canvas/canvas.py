@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from mainframe_ecs.components.affine import Affine
-from mainframe_ecs.components.arrays import Array
+from mainframe_ecs.components.arrays import Array, Scratch
 from mainframe_ecs.components.canvas.light import PointLight
 from mainframe_ecs.components.storage.ids import INDEX
 from mainframe_ecs.components.storage.store import Store
@@ -32,8 +32,10 @@ class Canvas:
     def __init__(self, store: Store) -> None:
         self.store, self._transforms = store, store.service(Transforms)
         self._items, self._pictures = items, pictures = Items(store), Pictures(store)
-        self._sprites, self._figures = Sprites(store, items, pictures), Figures(items, pictures, self._transforms)
-        self._stream, self._batches = Stream(items, self._transforms), Batches(store, items, pictures)
+        scratch = Scratch()
+        self._sprites = Sprites(store, items, pictures, scratch)
+        self._figures = Figures(items, pictures, self._transforms)
+        self._stream, self._batches = Stream(items, self._transforms, scratch), Batches(store, items, pictures)
         self._drawings: dict[int, LayerDrawing] = {}
         self._anchors: dict[int, complex] = {}
         self._seen = Seen()

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from mainframe_ecs.components.affine import Affine
-from mainframe_ecs.components.arrays import Array, Rows, as_slice, pick
+from mainframe_ecs.components.arrays import Array, Rows, as_slice, compact, pick
 from mainframe_ecs.components.canvas.drawing import Drawing
 from mainframe_ecs.components.canvas.figures import Figure
 from mainframe_ecs.components.canvas.item import MAX_Z, CanvasItem, Clip, TextureFilter
@@ -97,9 +97,8 @@ class Items:
         ):
             chosen = self._for_slots(self._inherited("texture_filter", 0, lambda own, above: np.where(own, own, above)))
             linear = np.where(chosen, chosen, self._viewport.texture_filter.value) == TextureFilter.LINEAR.value
-            self.flags = self._for_slots(self._by_index("light_mask", 1)).astype(
-                np.uint32
-            ) << LIGHT_MASK_SHIFT | linear * np.uint32(LINEAR)
+            masks = self._for_slots(self._by_index("light_mask", 1)).astype(np.uint32)
+            self.flags = compact(masks << LIGHT_MASK_SHIFT | linear * np.uint32(LINEAR))
             self.any_linear, self.flags_version = bool(linear.any()), stamp()
         if differs("visible", (self.slots_version, versions["visible"])):
             self.visible_by_index = self._inherited("visible", True, np.logical_and)
@@ -158,7 +157,7 @@ class Items:
     def _find_canvases(self, ranks: Array) -> list[int]:
         """The canvases in drawing order: by layer, then the world, then by the tree."""
         layers = self._store.select_all(CanvasLayer)
-        self.canvas_by_index = self._handed_down(layers.entities, layers.entities)
+        self.canvas_by_index = compact(self._handed_down(layers.entities, layers.entities))
         order = zip(
             layers.get("layer").tolist(), ranks[layers.entities & INDEX].tolist(), layers.entities.tolist(), strict=True
         )
@@ -169,7 +168,7 @@ class Items:
         for children, parents in self._transforms.levels:
             if (above := z.take(parents)).any():
                 z[children] = np.clip(z[children] + above * relative[children], -MAX_Z, MAX_Z)
-        self.z = self._for_slots(z)
+        self.z = compact(self._for_slots(z))
 
     def _find_states(self) -> None:
         store, clippers = self._store, self._store.select_all(Clip).entities
@@ -182,7 +181,7 @@ class Items:
             materials[children] = np.where(borrows[children], materials[parents], materials[children])
             if len(clippers):
                 self.outer_clip[children] = clips[parents]
-        self.clips, materials = self._for_slots(clips), self._for_slots(materials)
+        self.clips, materials = compact(self._for_slots(clips)), self._for_slots(materials)
         self.state_numbers = (
             None
             if len(self.canvases) == 1 and not len(clippers) and not materials.any()
@@ -244,12 +243,14 @@ class Items:
             sorter[children] = np.where(starts, own, sorter[parents])
             entry[children] = np.where(starts | joins, own, entry[parents])
             depth[children] = depth[parents] + starts
-        self.depth, member = depth.take(self.indices), self.indices.copy()
+        self.depth, member = compact(depth.take(self.indices)), self.indices
         for level in range(int(self.depth.max(initial=0)), 0, -1):  # from the innermost out
             here = self.depth >= level
             own_sorter = sorter.take(member) * here
             starts = np.diff(own_sorter, prepend=-1) != 0
             entries = (entry.take(member) * here).astype(np.intp)
-            self.levels.append(SortLevel(np.cumsum(starts) - 1, own_sorter[starts], entries))
-            self.sorts_by_ancestors |= bool((here & (entries != self.indices)).any())
+            others = entries != self.indices
+            entries = entries if others.any() else self.indices
+            self.levels.append(SortLevel(compact(np.cumsum(starts) - 1), own_sorter[starts], entries))
+            self.sorts_by_ancestors |= bool((here & others).any())
             member = np.where(here, tree.parent.take(own_sorter), member)

@@ -3,7 +3,7 @@
 import numpy as np
 
 from mainframe_ecs.components.affine import Affine
-from mainframe_ecs.components.arrays import Array, Scratch, as_complex, pick
+from mainframe_ecs.components.arrays import Array, Scratch, as_complex, compact, pick
 from mainframe_ecs.components.sprites.animated_sprite import AnimatedSprite
 from mainframe_ecs.components.sprites.reel import Reel
 from mainframe_ecs.components.sprites.sprite import Sprite
@@ -16,6 +16,7 @@ from mainframe_ecs.systems.transforms import Transforms
 
 _BOTH_AXES = 0x0101  # two true bools, read as one uint16
 _NOWHERE = complex(-np.inf, -np.inf)
+_CULLED_AT_ONCE = 1 << 15  # their temporaries stay in the CPU's cache
 
 
 def _same(before: Array, now: Array) -> bool:
@@ -27,15 +28,14 @@ def _same(before: Array, now: Array) -> bool:
 class Sprites:
     """Arrays go by slot, and include the layers' slots, which are never shown here."""
 
-    def __init__(self, store: Store, items: Items, pictures: Pictures) -> None:
-        self._store, self._items, self._pictures = store, items, pictures
+    def __init__(self, store: Store, items: Items, pictures: Pictures, scratch: Scratch) -> None:
+        self._store, self._items, self._pictures, self._scratch = store, items, pictures, scratch
         self._transforms, self._reel = store.service(Transforms), store.service(Reel)
         self._flipbooks, self._stills = store.versions(AnimatedSprite), store.versions(Sprite)
-        self._scratch = Scratch()
         self._fit_key = self._axes_key = self._place_key = object()
         self._cull_key: object = None
         self._pictures_seen = -1
-        self._places, self._spare = np.zeros(0, np.complex64), "a"
+        self._places = np.zeros(0, np.complex64)
         self.shown = np.zeros(0, np.intp)  # the slots in view, ascending
 
     def update_looks(self, frame: Frame, figures: Array | None, *, refigured: bool) -> None:
@@ -61,15 +61,11 @@ class Sprites:
         """Fill the slots' instances and cull them. Returns whether what is shown differs from last time."""
         items, changed = self._items, False
         if (key := (shot.version, anchors, items.slots_version)) != self._place_key:
-            # Often only the camera has moved, so the new places go beside the old to be compared with them.
-            before, self._spare = self._places, "b" if self._spare == "a" else "a"
-            self._places, origins = (
-                self._scratch(f"places {self._spare}", len(items), np.complex64),
-                pick(shot.origins, items.rows),
-            )
+            self._places, origins = self._scratch("places", len(items), np.complex64), pick(shot.origins, items.rows)
             for canvas, part in items.canvases:
                 np.subtract(origins[part], anchors.get(canvas, 0), out=self._places[part], casting="same_kind")
-            changed = self._pictures_seen < items.slots_version or not _same(before, self._places)
+            # Often only the camera has moved.
+            changed = self._pictures_seen < items.slots_version or not _same(instances["place"], self._places)
             if changed:
                 instances["place"] = self._places
             self._place_key = key
@@ -91,19 +87,23 @@ class Sprites:
         return changed
 
     def _cull(self, shot: Shot, anchors: dict[int, complex]) -> Array:
-        count = len(self._items)
-        away = np.add(self._places, self._centres, out=self._scratch("away", count, np.complex64))
+        seen = self._scratch("seen", len(self._items), bool)
         for canvas, slots in self._items.canvases:
             if canvas not in shot.views:
-                away[slots] = -_NOWHERE
+                seen[slots] = False
                 continue
-            (left, top, right, bottom), part = shot.views[canvas].bounds, away[slots]
-            part -= np.complex64(complex(left + right, top + bottom) / 2 - anchors[canvas])
-            np.abs(part.view(np.float32), out=part.view(np.float32))
-            part -= np.complex64(complex(right - left, bottom - top) / 2)
-        inside = np.less(away.view(np.float32), self._halves.view(np.float32), out=self._scratch("in", 2 * count, bool))
-        seen = inside.view(np.uint16) == _BOTH_AXES
-        return self._scratch.ramp(count) if seen.all() else seen.nonzero()[0]
+            left, top, right, bottom = shot.views[canvas].bounds
+            middle = np.complex64(complex(left + right, top + bottom) / 2 - anchors[canvas])
+            for start in range(slots.start, slots.stop, _CULLED_AT_ONCE):
+                part = slice(start, min(start + _CULLED_AT_ONCE, slots.stop))
+                away = self._scratch("away", part.stop - start, np.complex64)
+                np.add(self._places[part], self._centres[part], out=away)
+                away -= middle
+                np.abs(away.view(np.float32), out=away.view(np.float32))
+                away -= np.complex64(complex(right - left, bottom - top) / 2)
+                away -= self._halves[part]
+                np.equal((away.view(np.float32) < 0).view(np.uint16), _BOTH_AXES, out=seen[part])
+        return self._scratch.ramp(len(seen)) if seen.all() else seen.nonzero()[0]
 
     def _fit(self, frame: Frame) -> None:
         items, pictures = self._items, self._pictures
@@ -122,10 +122,11 @@ class Sprites:
         self._drawn = items.visible & (sizes != 0)
         self._own_centres = fits["offset"] + sizes / 2 * (fits["flags"] == CORNERED)
         self._own_halves = sizes / 2
-        self._centres, self._halves = (
-            self._own_centres,
-            np.where(self._drawn, self._own_halves, np.complex64(_NOWHERE)),
-        )
+        self._halves = np.where(self._drawn, self._own_halves, np.complex64(_NOWHERE))
+        if not items.figures and self._transforms.axes is None:  # nothing will write to the boxes
+            self._halves, self._own_centres = compact(self._halves), compact(self._own_centres)
+            self._own_halves = self._halves
+        self._centres = self._own_centres
         fits["flags"] |= items.flags
         fits["first_picture"][items.figure_slots] = pictures.first_figure
         frame.writes.append(("fits", 0, fits))
@@ -143,7 +144,8 @@ class Sprites:
         axes = np.empty((stop - first, 2), np.complex64)
         axes[:, 0], axes[:, 1], _ = transforms.of(items.indices[first:stop])
         frame.writes.append(("axes", first, axes))
-        self._place_boxes(slots, Affine(axes[slots - first, 0], axes[slots - first, 1], 0))
+        if len(slots):
+            self._place_boxes(slots, Affine(axes[slots - first, 0], axes[slots - first, 1], 0))
 
     def _place_boxes(self, slots: Array, turn: Affine) -> None:
         self._centres[slots] = turn.turn(self._own_centres[slots])
