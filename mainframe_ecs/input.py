@@ -35,14 +35,17 @@ class Input(Controls):
         from mainframe_ecs.replays.tapes import Recorder
 
         left_out = as_kinds(without)
-        recorder = Recorder(self._schedule._tick_rate, self._seed, lambda: self._fingerprint(left_out))
+        recorder = Recorder(self._schedule._tick_rate, self._seed, self._fingerprint, left_out)
         self._recorders = [*self._recorders, recorder]
         if checks.flag(check, "check"):
             self._schedule._observers.append(recorder.check)
         return recorder.recording
 
     def replay(self, recording: "Recording") -> None:
-        """Take input from a recording in place of what is fed, from the next tick until it ends."""
+        """Take input from a recording in place of what is fed, from the next tick until it ends.
+
+        An action must be bound by the tick that first uses it, or that tick raises `KeyError` and the replay ends.
+        """
         from mainframe_ecs.replays.recording import Recording
         from mainframe_ecs.replays.tapes import Player
 
@@ -52,11 +55,10 @@ class Input(Controls):
                 f"the recording is for {recording.tick_rate:g} ticks a second, and the world runs {own_rate:g}; "
                 f"replay it in World(tick_rate={recording.tick_rate:g})"
             )
-        for frame in recording._frames.values():
-            for action in frame.sample.strengths:
-                self._action(action)
         self._end_replay()
-        self._player = Player(recording, self._store, lambda: (self._schedule._ticks, self._fingerprint(())))
+        self._player = Player(
+            recording, self._store, lambda without: (self._schedule._ticks, self._fingerprint(without))
+        )
         self._schedule._observers.append(self._player.check)
 
     def _sample(self, dt: float) -> None:
@@ -66,6 +68,13 @@ class Input(Controls):
     def _sample_with_tapes(self, dt: float) -> None:
         if self._player and self._player.finished:
             self._end_replay()
+        if self._player and (unbound := self._player.next_actions() - self._bindings.keys()):
+            self._end_replay()
+            action = min(unbound)
+            raise KeyError(
+                f"no action is named {action!r}, which the recording uses at tick {self._schedule._ticks}; "
+                f"bind it with world.input.bind before then; {checks.nearest(action, self._bindings)}"
+            )
         super()._sample(dt)
         viewport = self._viewport
         if self._player:

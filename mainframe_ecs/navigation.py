@@ -20,6 +20,13 @@ from mainframe_ecs.systems.navigation.sight import can_see
 from mainframe_ecs.systems.navigation.terrain import EVERYWHERE, Terrain
 
 _MAX_SIGHT = 1 << 16  # cells
+# How many of the two cells beside a diagonal step must be open.
+_OPEN_BESIDE = {
+    DiagonalMode.ALWAYS: 0,
+    DiagonalMode.AT_LEAST_ONE_WALKABLE: 1,
+    DiagonalMode.ONLY_IF_NO_OBSTACLES: 2,
+    DiagonalMode.NEVER: 3,
+}
 
 
 class NavGrid(Strict):
@@ -42,6 +49,8 @@ class NavGrid(Strict):
         rect: Rect | None = None,
     ) -> None:
         listed = layers if isinstance(layers, list | tuple) and layers else [layers]
+        if ids := [each for each in listed if isinstance(each, int | np.integer)]:
+            raise TypeError(f"layers has the id {ids[0]}; give its TileMapLayer, world.get({ids[0]}, mf.TileMapLayer)")
         maps = [checks.instance(each, "layers", TileMapLayer) for each in listed]
         limits = None if rect is None else as_range(checked_block(rect, most=None))
         ground = checks.flag(needs_ground, "needs_ground")
@@ -99,10 +108,26 @@ class NavGrid(Strict):
         return None if found is None else np.column_stack(found)
 
     def path_cost(self, path: Any) -> float:
-        """Of cells that are each next to the last. It is infinity if one of them has become solid."""
-        weights, (a, b) = self.get_weight(np.reshape(path, (-1, 2))), self._terrain.grid.to_axial(*xs_and_ys(path))
-        lengths = 1 if len(self._terrain.grid.sides) == 6 else np.hypot(np.diff(a), np.diff(b))
-        return math.inf if np.isinf(weights).any() else float((weights[1:] * lengths).sum())
+        """Of cells that are each next to the last. It is infinity if one of them, or a diagonal step, is blocked."""
+        if path is None:
+            raise TypeError("path is None, as find_path gives when there is no way; check for that first")
+        cells, grid = checks.coords(path, "path").reshape(-1, 2), self._terrain.grid
+        weights, (a, b) = self.get_weight(cells), grid.to_axial(*cells.T)
+        across, down, is_hex = np.diff(a), np.diff(b), len(grid.sides) == 6
+        if (jumps := np.abs([across, down, (across + down) * is_hex]).max(axis=0) != 1).any():
+            start, end = map(tuple, cells[jumps.argmax() :][:2].tolist())
+            raise ValueError(
+                f"path goes from {start} to {end}, which is no neighbor; give each cell, as find_path does"
+            )
+        if np.isinf(weights).any():
+            return math.inf
+        if not is_hex and len(at := (across * down).nonzero()[0]):
+            beside = grid.from_axial(a[at + 1], b[at]), grid.from_axial(a[at], b[at + 1])
+            if (
+                np.isfinite([self._terrain.at(*each) for each in beside]).sum(axis=0) < _OPEN_BESIDE[self.diagonal_mode]
+            ).any():
+                return math.inf
+        return float((weights[1:] * (1 if is_hex else np.hypot(across, down))).sum())
 
     def is_reachable(self, start: Coords, goals: Any) -> Any:
         """For one goal or many."""
@@ -157,6 +182,9 @@ class NavGrid(Strict):
         """Towards the cheapest of one or more cells. On a large map, `rect` keeps the search to a part."""
         cells = None if rect is None else as_range(checked_block(rect))
         return FlowField(self._searcher, checks.coords(goals, "goals").reshape(-1, 2).copy(), cells)
+
+    def _hashed_state(self) -> dict[str, Any]:
+        return self._searcher.state()
 
 
 def _one_or_each(value: Any, name: str, count: int) -> Array:

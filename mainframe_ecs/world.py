@@ -14,6 +14,7 @@ from mainframe_ecs.components.arrays import Array, as_complex, as_pairs
 from mainframe_ecs.components.canvas.item import TextureFilter
 from mainframe_ecs.components.canvas.viewport import Viewport
 from mainframe_ecs.components.easing import Ease
+from mainframe_ecs.components.placement.layers import layer_entity
 from mainframe_ecs.components.placement.placement import Placement, PlacementResult
 from mainframe_ecs.components.storage.bundle import Bundle
 from mainframe_ecs.components.storage.component import Component
@@ -368,13 +369,13 @@ class World:
         """The verdict on a `Placement` as things are now. `afresh` is for a change that only a `CustomRule` sees."""
         return self._previews.check(int(self._store.ids.checked(entity)[0]), afresh=afresh)
 
-    def buildings_at(self, layer: int, cells: Any) -> Any:
+    def buildings_at(self, layer: int | TileMapLayer, cells: Any) -> Any:
         """The `Building` whose footprint has a cell of a layer: an id or None, or for many cells, an array with 0s."""
         from mainframe_ecs.systems.placement.sites import Occupancy
 
-        self.get(layer, TileMapLayer)
+        self.get(entity := layer_entity(layer, "layer", self._store), TileMapLayer)
         places = checks.coords(cells, "cells")
-        found = self._store.service(Occupancy).on(int(layer)).owners(places[..., 0], places[..., 1])
+        found = self._store.service(Occupancy).on(int(entity)).owners(places[..., 0], places[..., 1])
         return found if places.ndim > 1 else int(found) or None
 
     @cached_property

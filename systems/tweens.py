@@ -1,6 +1,10 @@
 """Tweens. All those of one field of one component are rows of one array, however many calls made them."""
 
-from typing import Any
+import inspect
+import sys
+from enum import Enum
+from types import NoneType, SimpleNamespace, UnionType
+from typing import Any, Union, get_args, get_origin, get_type_hints
 
 import numpy as np
 
@@ -8,7 +12,7 @@ from mainframe_ecs.components import checks
 from mainframe_ecs.components.arrays import Array
 from mainframe_ecs.components.easing import Ease, eased
 from mainframe_ecs.components.storage.component import Component
-from mainframe_ecs.components.storage.fields import Field
+from mainframe_ecs.components.storage.fields import Entity, Field
 from mainframe_ecs.components.storage.store import Store
 from mainframe_ecs.components.timing import SHORTEST, TweenFinished
 
@@ -44,6 +48,9 @@ class Track:
         self._store, self.kind, self.spec = store, kind, spec
         self._parts = [tween_rows(0, spec.shape)]
         self._layout = -1
+        # Where an object's tuple mixes floats and ints, the places of the ints.
+        hints = [] if issubclass(kind, Component) or not spec.shape else _item_hints(kind, spec.name, spec.shape[0])
+        self._whole = [at for at, hint in enumerate(hints) if hint is int and spec.dtype.kind == "f"]
 
     def add(self, rows: Array) -> None:
         self._parts.append(rows)
@@ -68,16 +75,23 @@ class Track:
         rows["elapsed"] += dt * rows["when_paused"] if paused else dt
         # Those under way go first, so that one which follows on starts from where the last ended.
         self._move(rows["started"] & rows["when_paused"] if paused else rows["started"])
+        while (due := ~self.rows["started"] & (self.rows["elapsed"] > ROUNDING)).any():
+            self._begin(due.nonzero()[0])
+
+    def _begin(self, due: Array) -> None:
+        """Start each entity's earliest, so that a sequence inside one tick runs in its order."""
         rows = self.rows
-        if (due := ~rows["started"] & (rows["elapsed"] > ROUNDING)).any():
-            entities = rows["entity"]
-            latest = len(rows) - 1 - np.unique(np.where(due, entities, 0)[::-1], return_index=True)[1]
-            begins = np.zeros(len(rows), bool)
-            begins[latest] = due[latest]
-            replaced = (rows["started"] | due) & ~begins & np.isin(entities, entities[begins])
-            rows["start"][begins], rows["started"][begins] = self._read(entities[begins]), True
-            self.drop(replaced)
-            self._move(begins[~replaced])
+        entities, ages = rows["entity"], (rows["elapsed"] / ROUNDING).round()
+        due = due[np.lexsort((-ages[due], entities[due]))]
+        # Of two that start at one moment, the later call replaces the earlier, unless that takes no time.
+        one, after, replaced = due[:-1], due[1:], np.zeros(len(rows), bool)
+        replaced[one] = (entities[one] == entities[after]) & (ages[one] == ages[after]) & (rows["seconds"][one] > 0)
+        due, begins = due[~replaced[due]], np.zeros(len(rows), bool)
+        begins[due[np.diff(entities[due], prepend=0) != 0]] = True
+        replaced |= rows["started"] & np.isin(entities, entities[begins])
+        rows["start"][begins], rows["started"][begins] = self._read(entities[begins]), True
+        self.drop(replaced)
+        self._move(begins[~replaced])
 
     def _move(self, chosen: Array) -> None:
         if not chosen.any():
@@ -112,7 +126,9 @@ class Track:
         if issubclass(self.kind, Component):
             return self._store.select(entities, self.kind)._assign(spec.name, values)
         for each, value in zip(self._store.get(entities, self.kind), values.tolist(), strict=True):
-            setattr(each, spec.name, tuple(value) if spec.shape else value)
+            for at in self._whole:
+                value[at] = round(value[at])
+            setattr(each, spec.name, _like(getattr(each, spec.name), value))
 
 
 class Tweens:
@@ -146,10 +162,12 @@ class Tweens:
     def moving(self, entities: Array, kind: type | None) -> Array:
         return np.isin(entities, np.concatenate([entities[:0], *(each.rows["entity"] for each in self._tracks(kind))]))
 
-    def saved(self) -> list[tuple[str, str, Array]]:
+    def saved(self, without: tuple[type, ...] = ()) -> list[tuple[str, str, Array]]:
         """Copies of the rows, after the names of their component and field."""
         return [
-            (kind.__name__, name, track.rows.copy()) for (kind, name), track in self.tracks.items() if len(track.rows)
+            (kind.__name__, name, track.rows.copy())
+            for (kind, name), track in self.tracks.items()
+            if kind not in without and len(track.rows)
         ]
 
     def restore(self, saved: list[tuple[str, str, Array]]) -> None:
@@ -181,6 +199,54 @@ class Tweens:
             raise TypeError(f"{kind.__name__} has no field {name!r}; {checks.nearest(name, known)}")
         if (now := np.asarray(getattr(first, name))).dtype.kind not in "biuf" or now.ndim > 1:
             raise TypeError(f"{label} is {checks.show(getattr(first, name))}; {cure}")
-        is_whole = getattr(kind, "__annotations__", {}).get(name) in (int, "int")
-        dtype = np.dtype(bool if now.dtype == bool else np.int64 if is_whole else np.float64)
-        return Field(name, label, dtype, now.shape, is_color=now.shape == (4,))
+        return _object_field(kind, name, getattr(first, name))
+
+
+def _object_field(kind: type, name: str, value: Any) -> Field:
+    """A plain int is whole only if it is annotated so, since `speed = 0` is a common way to write a float."""
+    now, label = np.asarray(value), f"{kind.__name__}.{name}"
+    if isinstance(value, Enum) and isinstance(value, int):
+        enum: Any = type(value)
+        return Field(name, label, np.dtype(np.int64), enum=enum)
+    if now.dtype == bool:
+        return Field(name, label, now.dtype, now.shape)
+    if isinstance(value, np.ndarray | np.generic) and now.dtype.kind in "iu":
+        return Field(name, label, now.dtype, now.shape, low=np.iinfo(now.dtype).min, high=np.iinfo(now.dtype).max)
+    hints = _item_hints(kind, name, len(now)) if now.shape else [_hint(kind, name)]
+    if hints and all(hint in (int, Entity) for hint in hints):
+        return Field(name, label, np.dtype(np.int64), now.shape, is_entity=Entity in hints)
+    return Field(name, label, np.dtype(np.float64), now.shape, is_color=now.shape == (4,))
+
+
+def _hint(kind: type, name: str) -> Any:
+    """The annotation of a field, inherited or not, less its `| None`."""
+    for base in kind.__mro__:
+        try:
+            if name not in (annotations := inspect.get_annotations(base)):
+                continue
+            alone = SimpleNamespace(__annotations__={name: annotations[name]})  # the others may not evaluate
+            hint = get_type_hints(alone, getattr(sys.modules.get(base.__module__), "__dict__", {}))[name]
+        except (NameError, AttributeError, SyntaxError, TypeError):
+            return None
+        options = set(get_args(hint)) - {NoneType} if get_origin(hint) in (Union, UnionType) else ()
+        return next(iter(options)) if len(options) == 1 else hint
+    return None
+
+
+def _item_hints(kind: type, name: str, count: int) -> list[Any]:
+    """The annotation of each item of a tuple or a list, if it has them."""
+    hint = _hint(kind, name)
+    hints = [_hint(hint, each) for each in hint._fields] if hasattr(hint, "_fields") else list(get_args(hint))
+    if get_origin(hint) is list or hints[1:] == [...]:
+        return hints[:1] * count
+    return hints if len(hints) == count else []
+
+
+def _like(old: Any, new: Any) -> Any:
+    """A number or a list of them, as the type that the field holds."""
+    kind: Any = type(old)
+    if isinstance(old, np.ndarray):
+        return np.array(new, old.dtype)
+    if isinstance(new, list):
+        return kind._make(new) if hasattr(kind, "_make") else new if kind is list else tuple(new)
+    return kind(new) if isinstance(old, Enum | Entity | np.generic) else new

@@ -4,8 +4,9 @@ import random
 
 import pytest
 
-from mainframe_ecs.components.input.keys import GAMEPAD_BUTTONS
+from mainframe_ecs.components.input.keys import GAMEPAD_BUTTONS, KEYS
 from mainframe_ecs.window.devices import Gamepads
+from mainframe_ecs.window.keyboard import NAMES, Keyboard
 
 WAYS = "left", "right", "up", "down"
 
@@ -113,3 +114,22 @@ def test_an_unknown_name_suggests_the_nearest(world, call, nearest):
     with pytest.raises(KeyError, match=f"did you mean '{nearest}'"):
         call(world.input)
     assert list(world.input.bindings) == ["jump"]
+
+
+def test_each_key_of_the_keyboard_has_glfws_code():
+    glfw = pytest.importorskip("glfw")
+    assert set(NAMES.values()) == {key for key in KEYS if not key.startswith(("Gamepad", "Mouse", "Wheel"))}
+    for code, name in NAMES.items():
+        plain = name.removeprefix("Arrow").replace("Numpad", "KP").replace("Meta", "Super").upper()
+        spellings = {key[4:].replace("_", "") for key, each in vars(glfw).items() if key[:4] == "KEY_" and each == code}
+        assert spellings & {plain, "LEFT" + plain, "RIGHT" + plain} or (not name.isalnum() and chr(code) == name)
+
+
+@pytest.mark.parametrize("left", range(340, 344))
+def test_a_modifier_is_down_while_either_of_its_keys_is(world, left):
+    keyboard = Keyboard()
+    world.input.bind("run", NAMES[left])
+    for code, down, held in [(left, True, True), (left + 4, True, True), (left + 4, False, True), (left, False, False)]:
+        keyboard.feed(world.input, code, down=down)
+        world.step()
+        assert world.input.pressed("run") == held

@@ -249,3 +249,31 @@ def test_pairs_agree_with_a_table_of_distances(world):
     first, second = world.physics.pairs_within(enemies, enemies, 9)
     assert (len(first) > 0, (first != second).all(), sorted(first)) == (True, True, sorted(second))
     assert len(world.physics.pairs_within([], enemies, 9)[0]) == 0
+
+
+def test_the_cost_of_what_is_no_path_is_refused(world):
+    grid = mf.NavGrid(level(world, "g#g", "ggg")[1])
+    with pytest.raises(ValueError, match=r"from \(0, 0\) to \(2, 0\)"):
+        grid.path_cost([(0, 1), (0, 0), (2, 0)])
+    with pytest.raises(TypeError, match="path is None"):
+        grid.path_cost(None)
+    assert [grid.path_cost(path) for path in ([(0, 0), (1, 1)], [(0, 0)], [])] == [math.inf, 0, 0]
+
+
+@pytest.mark.parametrize("usual", [0, 3])
+def test_one_giant_does_not_widen_the_search_for_the_rest(world, monkeypatch, usual):
+    from scipy import spatial
+
+    class Counting(spatial.cKDTree):
+        def sparse_distance_matrix(self, *arguments, **options):
+            candidates.append(len(found := super().sparse_distance_matrix(*arguments, **options)))
+            return found
+
+    monkeypatch.setattr(spatial, "cKDTree", Counting)
+    candidates, places = [], np.random.default_rng(0).uniform(0, 500, (600, 2))
+    ids, radii = world.spawn_batch(600, mf.Position(places)), np.full(600, float(usual))
+    radii[[7, 8, 450]] = 400, 30, 200
+    found = world.physics.pairs_within(ids[:400], ids[400:], radii[:400], other_radius=radii[400:])
+    own, other = (radii[:400, None] + radii[400:] >= np.hypot(*(places[:400, None] - places[400:]).T).T).nonzero()
+    assert [each.tolist() for each in found] == [ids[own].tolist(), ids[400 + other].tolist()]
+    assert sum(candidates) < 2 * len(own)

@@ -54,7 +54,7 @@ def test_rules_see_their_own_layers_and_thresholds_and_the_first_failure_is_name
     porch = world.spawn(mf.Collider(mf.Box((16, 48)), layer=2), parent=house)
     result = world.check_placement(house)
     assert result.cells.tolist() == [[5, 0], [4, 1], [5, 1], [6, 1], [5, 2]]
-    assert result.failed_rule.tolist() == [-1, -1, 1, 2, 0]
+    assert result.first_failure.tolist() == [-1, -1, 1, 2, 0]
     assert result.contributors == [(porch,), (house,), (house, porch), (house,), (porch,)]
     assert result.failures[4].tolist() == [True, True, False]
 
@@ -153,3 +153,25 @@ def test_a_bad_rule_is_named(world, rule, message):
     ground, _ = level(world, *MEADOW)
     with pytest.raises((KeyError, TypeError, ValueError), match=message):
         world.check_placement(plan(world, ground, rule, 1, 1))
+
+
+def test_a_collider_on_no_layer_is_still_judged(world):
+    ground, _ = level(world, *MEADOW)
+    house = world.spawn(
+        mf.Placement(ground, mf.WithinBounds(), follow_pointer=False), mf.Collider(mf.Box((48, 16)), layer=0), at(0, 0)
+    )
+    assert world.check_placement(house).passes.tolist() == [False, True, True]
+
+
+def test_a_spawned_layer_stands_for_its_entity(world):
+    ground, layer = level(world, *MEADOW)
+    house = plan(world, layer, mf.OnTile("surface", "grass", layer=layer), 2, 0)
+    assert (world.get(house, mf.Placement).layer, world.check_placement(house).ok) == (ground, True)
+    shed = world.spawn(mf.Building(), mf.Collider(mf.Box((16, 16))), at(1, 1))
+    assert world.buildings_at(layer, (1, 1)) == shed
+    with pytest.raises(ValueError, match="spawn it first"):
+        mf.Placement(layer.copy())
+    with pytest.raises(ValueError, match="another world"):
+        mf.World().buildings_at(layer, (1, 1))
+    with pytest.raises(TypeError, match=r"world.get\(\d+, mf.TileMapLayer\)"):
+        mf.NavGrid(ground)

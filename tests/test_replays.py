@@ -1,8 +1,15 @@
+import array
+import datetime
+import functools
+import itertools
 import json
 import os
 import random
 import subprocess
 import sys
+import threading
+from decimal import Decimal
+from fractions import Fraction
 from pathlib import Path
 
 import arena
@@ -213,9 +220,99 @@ def test_a_replay_for_another_game_is_refused(path):
     recording = played(frames=40)[1]
     with pytest.raises(ValueError, match=r"for 60 ticks a second.*runs 30"):
         mf.World(tick_rate=30).input.replay(recording)
-    with pytest.raises(KeyError, match="no action is named"):
-        mf.World().input.replay(recording)
+    other = mf.World()
+    other.input.replay(recording)
+    with pytest.raises(KeyError, match=r"no action is named .* at tick \d+"):
+        other.step(recording.ticks)
+    assert not other.input.replaying
     mf.save(recording, path)
     path.write_text(path.read_text().replace('"format": 1', '"format": 2'))
     with pytest.raises(mf.FormatError, match=r"format 2.*upgrade"):
         mf.load(path)
+
+
+@pytest.mark.parametrize("kind", [mf.CanvasItem, arena.Loot, arena.Diary])
+def test_a_replay_leaves_out_what_its_recording_did(path, kind):
+    world = small_world()
+    recording = world.input.record(check=True, without=kind)
+    world.step(3)
+    mf.save(recording, path)
+    for each in (recording, mf.load(path)):
+        again = small_world()
+        again.input.replay(each)
+        again.step(2)
+        again.add(2, mf.Scale())
+        with pytest.raises(mf.DivergenceError, match="tick 3"):
+            again.step()
+
+
+def test_leaving_out_a_component_leaves_out_its_tweens():
+    world = small_world()
+    world.tween(2, arena.Loot, "worth", 1, 1)
+    assert world.state_hash(without=arena.Loot) == small_world().state_hash(without=arena.Loot)
+
+
+def test_a_game_that_binds_as_it_plays_replays():
+    def build():
+        world = mf.World()
+        world.after(0.05, lambda: world.input.bind("dash", "x"))
+        return world
+
+    world, again = build(), build()
+    recording = world.input.record(check=True)
+    world.input.press_key("x")
+    world.step(8)
+    again.input.replay(recording)
+    again.step(8)
+    assert again.input.pressed("dash")
+
+
+class Bag(dict):
+    def __init__(self, gold):
+        self.gold = gold
+
+
+def hash_with(value):
+    world = mf.World()
+    world.resources[list] = [value]
+    return world.state_hash()
+
+
+@pytest.mark.parametrize(
+    "make",
+    [
+        lambda n: dict.fromkeys("ab" if n == 1 else "ba"),
+        lambda n: datetime.date(2020, 1, n),
+        lambda n: array.array("i", [n]),
+        lambda n: functools.partial(max, n),
+        lambda n: iter([0, n]),
+        *(Fraction, Decimal, datetime.timedelta, itertools.count, np.random.RandomState, Bag),
+    ],
+)
+def test_the_hash_sees_into_a_librarys_objects(make):
+    assert hash_with(make(1)) == hash_with(make(1)) != hash_with(make(2))
+
+
+def test_the_hash_ignores_threads_generators_and_the_order_of_a_set():
+    assert len({hash_with([threading.Thread(), threading.Lock(), (each for each in "ab")]) for _ in range(2)}) == 1
+    assert hash_with({Fraction(0), Fraction(8)}) == hash_with({Fraction(8), Fraction(0)})
+
+
+def test_a_saved_dict_keeps_its_order_and_so_its_hash(tmp_path):
+    world, again = mf.World(), mf.World()
+    world.spawn(diary := arena.Diary())
+    diary.words = [{"b": 1, "a": 2}, {2: 0, 1: 0}]
+    mf.save(world.snapshot(), tmp_path / "game.mscene")
+    again.restore(mf.load(tmp_path / "game.mscene", using=[arena.Diary]))
+    assert again.state_hash() == world.state_hash()
+
+
+def test_the_hash_sees_a_nav_grids_overrides_but_not_its_searches(world):
+    grid = world.resources[mf.NavGrid] = mf.NavGrid(level(world, "ggg")[1])
+    before = world.state_hash()
+    grid.find_path((0, 0), (2, 0))
+    for change in (functools.partial(grid.set_solid, (1, 0)), functools.partial(grid.set_weight, (1, 0))):
+        change(2)
+        assert world.state_hash() != before
+        change(None)
+        assert world.state_hash() == before

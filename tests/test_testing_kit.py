@@ -179,3 +179,14 @@ def test_the_doctor_reports_what_is_there_and_cures_what_is_not(monkeypatch, cap
     report = capsys.readouterr().out
     assert all(part in report for part in (np.__version__, mf.Renderer().adapter, "sound"))
     assert "set DISPLAY" in report or sys.platform != "linux"
+
+
+def test_captured_events_keep_their_ticks_in_step(world):
+    rings = capture_events(world, mf.Timeout)
+    world.spawn(mf.Timer(1 / 60, repeat=True))
+    world.step(2)
+    rings.clear()
+    world.step(3)
+    rings.pop()
+    del rings[0]
+    assert (len(rings), rings.ticks) == (1, [3])

@@ -1,5 +1,6 @@
 """Timers, alarms, tweens, pause, time scale and switching worlds."""
 
+import enum
 import math
 import random
 from dataclasses import dataclass
@@ -104,8 +105,13 @@ def test_random_tweens_agree_with_a_plain_model(seed):
             tween["at"] += 1 / 8
             if "from" in tween:
                 move(tween)
-        for entity, tween in {each["entity"]: each for each in tweens if each["at"] > 0 and "from" not in each}.items():
-            tweens[:] = [each for each in tweens if each is tween or each["entity"] != entity or each["at"] <= 0]
+        due = {(-each["at"], each["entity"]): each for each in tweens if each["at"] > 0 and "from" not in each}
+        for (_, entity), tween in sorted(due.items()):
+            tweens[:] = [
+                each
+                for each in tweens
+                if each is tween or each["entity"] != entity or ("from" not in each and each["at"] < tween["at"])
+            ]
             tween["from"] = angles[entity]
             move(tween)
         assert world.get(list(angles), mf.Rotation).angle == pytest.approx(list(angles.values()))
@@ -236,3 +242,50 @@ def test_switching_keeps_the_keys_and_the_volumes_and_quitting_stops_at_once():
     for _ in range(3):
         pacer.advance(0.25)
     assert (pacer.world, pacer.finished, menu.tick, menu.audio.get_volume("music")) == (menu, True, 4, 0.25)
+
+
+@pytest.mark.parametrize("seconds", [0, 0.005])
+def test_a_sequence_inside_one_tick_runs_in_order(world, seconds):
+    mover, finished = world.spawn(mf.Position()), capture_events(world, mf.TweenFinished)
+    world.tween(mover, mf.Position, "xy", (100, 0), seconds)
+    world.tween(mover, mf.Position, "xy", (100, 60), 1, delay=seconds)
+    world.step()
+    assert (xy(world, mover), len(finished)) == (pytest.approx((100, 1 - 60 * seconds)), 1)
+
+
+class Mood(enum.IntEnum):
+    CALM = 0
+    WILD = 5
+
+
+class Living:
+    hp: "int" = 0
+
+
+class Beast(Living):
+    cell: tuple[int, int] = (0, 0)
+    mixed: tuple[int, float] = (0, 0.0)
+
+    def __init__(self):
+        self.mood, self.speed, self.list = Mood.CALM, 0, [0.0, 0.0]
+        self.way, self.tint = np.zeros(2, np.float32), np.zeros(2, np.uint8)
+
+
+@pytest.mark.parametrize(
+    ("field", "to", "halfway", "end"),
+    [
+        ("hp", 4, 2, 4),
+        ("speed", 5, 2.5, 5.0),
+        ("mood", Mood.WILD, Mood.CALM, Mood.WILD),
+        ("cell", (4, 8), (2, 4), (4, 8)),
+        ("mixed", (4, 5), (2, 2.5), (4, 5.0)),
+        ("list", (4, 5), [2.0, 2.5], [4.0, 5.0]),
+        ("way", (4, 5), np.float32([2, 2.5]), np.float32([4, 5])),
+        ("tint", (4, 8), np.uint8([2, 4]), np.uint8([4, 8])),
+    ],
+)
+def test_a_tween_keeps_the_type_of_an_objects_field(world, field, to, halfway, end):
+    world.tween(world.spawn(beast := Beast()), Beast, field, to, 1)
+    for expected in (halfway, end):
+        world.step(dt=0.5)
+        assert repr(getattr(beast, field)) == repr(expected)

@@ -194,3 +194,32 @@ def test_losing_the_focus_releases_keys_and_worlds_switch_and_quit(screen):
         finally:
             xdotool("keyup Return")
             game.kill()
+
+
+KEYS = """
+import mainframe_ecs as mf
+world = mf.World()
+world.viewport.title, world.viewport.window_size = "keys", (200, 100)
+world.after(0.5, lambda: print("ready", flush=True))
+for key in ("Shift", "NumpadAdd", "NumpadEnter"):
+    world.input.bind(key, key)
+
+@world.system()
+def report(world, dt):
+    if world.input.just_pressed("NumpadAdd"):
+        print(world.input.pressed("Shift"), flush=True)
+    if world.input.just_pressed("NumpadEnter"):
+        world.quit()
+
+mf.run(world, ticks=900)
+"""
+
+
+def test_a_real_window_takes_the_numpad_and_both_shift_keys(screen):
+    with subprocess.Popen([sys.executable, "-c", KEYS], env=screen, stdout=subprocess.PIPE, text=True) as game:
+        assert game.stdout.readline() == "ready\n"
+        # X's key codes: 50 and 62 are the two Shifts, 86 and 104 the numpad's plus and Enter.
+        steps = "search --name keys windowmove 0 0 windowfocus mousemove 50 50 sleep 0.3 keydown 50 key 62 sleep 0.2 "
+        steps += "key 86 sleep 0.3 keyup 50 sleep 0.2 key 86 sleep 0.3 key 104"
+        subprocess.run(["xdotool", *steps.split()], env=screen, check=True, timeout=20)
+        assert game.stdout.read() == "True\nFalse\n"

@@ -14,10 +14,15 @@ GAMEPAD_BUTTONS = (
     *("A", "B", "X", "Y", "LeftBumper", "RightBumper", "Back", "Start", "Guide"),
     *("LeftStickClick", "RightStickClick", "Up", "Right", "Down", "Left"),
 )
+# In the order of GLFW's key codes.
+NUMPAD = tuple(
+    f"Numpad{key}" for key in (*string.digits, "Decimal", "Divide", "Multiply", "Subtract", "Add", "Enter", "Equal")
+)
 KEYS = frozenset(
     [
         *string.ascii_lowercase + string.digits + "`-=[]\\;',./",
         *(f"F{number}" for number in range(1, 13)),
+        *NUMPAD,
         *(f"Arrow{way}" for way in DIRECTIONS),
         *("Space", "Enter", "Escape", "Tab", "Backspace", "Delete", "Insert", "Home", "End", "PageUp"),
         *("PageDown", "Shift", "Control", "Alt", "Meta", "CapsLock", "NumLock", "ScrollLock", "Pause"),

@@ -7,6 +7,7 @@ import numpy as np
 
 from mainframe_ecs.components.arrays import Array
 from mainframe_ecs.components.canvas.item import CanvasItem
+from mainframe_ecs.components.placement.layers import layer_entity
 from mainframe_ecs.components.placement.rules import Rule, Thresholds, as_rules
 from mainframe_ecs.components.storage.component import Component
 from mainframe_ecs.components.storage.fields import REQUIRED, Color, Id, field
@@ -30,15 +31,16 @@ class Building(Component):
 
 
 class Placement(Component):
-    """Checks `rules` under the footprint, on the cells of the entity `layer`, and shows the verdict on each.
+    """Checks `rules` under the footprint, on the cells of `layer`, and shows the verdict on each.
 
+    `layer` is a spawned `TileMapLayer` or its entity, and reads back as the entity.
     While it has this, the entity's colliders and its descendants' give the footprint, and collide with nothing.
     """
 
     requires = (CanvasItem,)
     _positional = 2
 
-    layer: Id = REQUIRED
+    layer: Id = field(REQUIRED, convert=layer_entity)
     rules: tuple[Rule, ...] = field((), convert=_rules_of_each)
     exact: bool = False
     thresholds: Thresholds = Thresholds()
@@ -67,7 +69,7 @@ class PlacementResult:
         return np.asarray(~self.failures.any(axis=1))
 
     @property
-    def failed_rule(self) -> Array:
+    def first_failure(self) -> Array:
         """For each cell, the index of the first rule that it fails, or -1."""
         return np.where(self.passes, -1, np.column_stack([self.failures, self.passes]).argmax(axis=1))
 

@@ -7,6 +7,7 @@ from typing import Any
 from mainframe_ecs.components import checks
 from mainframe_ecs.components.arrays import Array
 from mainframe_ecs.components.physics.collider import ALL_LAYERS, layer_bits
+from mainframe_ecs.components.placement.layers import layer_entity
 from mainframe_ecs.components.resource import PlainData
 from mainframe_ecs.components.storage.fields import Entity
 
@@ -27,7 +28,7 @@ class Thresholds(PlainData):
 
 @dataclass(frozen=True)
 class Rule(PlainData):
-    """It applies to the cells of the object's colliders that are on a layer in `mask`, found with its `thresholds`."""
+    """It applies to the object's cells, found with its `thresholds`: with a `mask`, to those of its colliders in it."""
 
     _: KW_ONLY
     mask: int = ALL_LAYERS
@@ -68,6 +69,7 @@ class OnTile(Rule):
     def __post_init__(self) -> None:
         super().__post_init__()
         checks.instance(self.data, "data", str)
+        object.__setattr__(self, "layer", layer_entity(self.layer, "layer"))
         if isinstance(self.value, list | set):
             object.__setattr__(self, "value", frozenset(self.value))
 

@@ -1,14 +1,21 @@
 """Digests of values that are the same in every process: none depends on an address, a handle or the hash seed."""
 
 import hashlib
+import itertools
 import random
+import sys
+import warnings
 import weakref
 from collections import deque
 from collections.abc import Mapping
+from datetime import date, time, timedelta
+from decimal import Decimal
 from enum import Enum
+from fractions import Fraction
 from pathlib import PurePath
 from types import SimpleNamespace
 from typing import Any
+from uuid import UUID
 
 import numpy as np
 
@@ -24,6 +31,18 @@ from mainframe_ecs.scenes.copying import attributes_of, is_data_class, is_engine
 
 _ODD = np.uint64(0x9E3779B97F4A7C15), np.uint64(0xBF58476D1CE4E5B9)
 _DERIVED = ("_unknown", "_outline", "_pieces")
+_SPELLED = (Fraction, Decimal, date, time, timedelta, UUID)  # immutable, and told apart by their text
+# Objects of these modules hold what differs from one process to the next.
+_OF_THE_PROCESS = {
+    "asyncio",
+    "concurrent",
+    "logging",
+    "multiprocessing",
+    "socket",
+    "subprocess",
+    "tempfile",
+    "threading",
+}
 _HALF = np.uint64(32)
 _known: "weakref.WeakKeyDictionary[Any, tuple[int, bytes]]" = weakref.WeakKeyDictionary()  # after their versions
 
@@ -65,6 +84,8 @@ def fields_of(value: Any) -> dict[str, Any]:
         return {name: each for name, each in attributes_of(value).items() if name not in _DERIVED}
     if not any(map(is_engine_class, kind.__mro__)):
         return {"": value}
+    if hasattr(kind, "_hashed_state"):
+        return dict(value._hashed_state())
     settings = {name: getattr(value, name) for name in dir(kind) if isinstance(getattr(kind, name), Setting)}
     return settings | ({"cells": _cells(value._pool)} if isinstance(value, TileMapLayer) else {})
 
@@ -91,6 +112,10 @@ def _leaf(value: Any) -> bytes | None:
         return b"%x" % int(value) if value.is_integer() else value.hex().encode()
     if isinstance(value, complex | range | PurePath):
         return repr(value).encode(errors="replace")
+    if isinstance(value, _SPELLED):
+        return f"{type(value).__name__}({value})".encode()
+    if isinstance(value, ChunkPool):
+        return _cells(value)
     if isinstance(value, str):
         return b"'" + value.encode(errors="surrogatepass")
     if isinstance(value, bytes | bytearray):
@@ -106,13 +131,19 @@ def _leaf(value: Any) -> bytes | None:
 
 def _parts(value: Any) -> list[Any]:
     if isinstance(value, set | frozenset):
-        return sorted(value, key=_order)
-    if isinstance(value, Mapping):
-        return [part for key in sorted(value, key=_order) for part in (key, value[key])]
-    if isinstance(value, list | tuple | deque | np.ndarray):
-        return list(value.ravel().tolist() if isinstance(value, np.ndarray) else value)
+        return [*sorted(value, key=_order), *_extras(value)]
+    if isinstance(value, Mapping):  # in its own order, which a loop over it sees
+        return [*itertools.chain.from_iterable(value.items()), *_extras(value)]
+    if isinstance(value, list | tuple | deque):
+        return [*value, *_extras(value)]
+    if isinstance(value, np.ndarray):
+        return list(value.ravel().tolist())
     if isinstance(value, np.random.Generator):
         return [value.bit_generator.state]
+    if isinstance(value, np.random.RandomState):
+        return [value.get_state(legacy=False)]
+    if isinstance(value, itertools.count):  # which cannot be pickled from Python 3.14
+        return [repr(value)]
     if isinstance(value, random.Random):
         return [value.getstate()]
     if isinstance(value, EntityView):
@@ -121,7 +152,32 @@ def _parts(value: Any) -> list[Any]:
         return [(each.name, len(each.frames), each.speed, each.loop) for each in value.animations]
     if isinstance(value, type) or (callable(value) and hasattr(value, "__qualname__")):
         return [value.__qualname__]
-    return [part for name, each in sorted(fields_of(value).items()) if name for part in (name, each)]
+    fields = fields_of(value)
+    return _reduced(value) if "" in fields else [part for pair in sorted(fields.items()) for part in pair]
+
+
+def _extras(container: Any) -> list[Any]:
+    """What a container holds besides its items."""
+    kind: type = type(container)
+    extras = [container.maxlen] if isinstance(container, deque) else []
+    module = kind.__module__.partition(".")[0]
+    if (module in sys.stdlib_module_names and module != "__main__") or is_engine_class(kind):
+        return extras
+    return [*extras, *sorted(attributes_of(container).items())]
+
+
+def _reduced(value: Any) -> list[Any]:
+    """What pickle would keep of a library's object. One that pickle refuses has no parts."""
+    if any(base.__module__.partition(".")[0] in _OF_THE_PROCESS for base in type(value).__mro__):
+        return []
+    try:
+        with warnings.catch_warnings(action="ignore", category=DeprecationWarning):
+            recipe = value.__reduce_ex__(4)
+        if isinstance(recipe, str):
+            return [recipe]
+        return [*recipe[1], *recipe[2:3], *(list(items) for items in recipe[3:5] if items is not None)]
+    except Exception:  # each library refuses with an error of its own choice
+        return []
 
 
 def _order(key: Any) -> Any:
@@ -131,11 +187,9 @@ def _order(key: Any) -> Any:
         return b"(" + b",".join(orders if isinstance(key, tuple) else sorted(orders))
     if (leaf := _leaf(key)) is not None:
         return leaf
-    plain = [
-        _leaf(each)
-        for _, field in sorted(fields_of(key).items())
-        for each in (field if isinstance(field, tuple) else [field])
-    ]
+    fields = fields_of(key)
+    parts = _reduced(key) if "" in fields else [field for _, field in sorted(fields.items())]
+    plain = [_leaf(each) for part in parts for each in (part if isinstance(part, tuple) else [part])]
     return b",".join([getattr(key, "__qualname__", "").encode(), *filter(None, plain)])
 
 

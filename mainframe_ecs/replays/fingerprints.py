@@ -37,7 +37,7 @@ def fingerprint(
         *_tree(store, without),
         *_arrays(store, without),
         *_objects(store, without),
-        *_tweens(store),
+        *_tweens(store, without),
     ):
         _add(found, label, digests)
     for kind in sorted(resources.keys() - set(without), key=_name):
@@ -134,8 +134,8 @@ def _objects(store: Store, without: tuple[type, ...]) -> Iterator[tuple[Label, D
             yield (kind.__name__, name), _of_objects(list(column), list(column.values()))
 
 
-def _tweens(store: Store) -> Iterator[tuple[Label, Digests]]:
-    for kind, name, rows in sorted(store.service(Tweens).saved(), key=lambda each: each[:2]):
+def _tweens(store: Store, without: tuple[type, ...]) -> Iterator[tuple[Label, Digests]]:
+    for kind, name, rows in sorted(store.service(Tweens).saved(without), key=lambda each: each[:2]):
         numbers = np.column_stack([rows[key].reshape(len(rows), -1) for key in rows.dtype.names or ()])
         entities, which = np.unique(rows["entity"], return_inverse=True)
         np.add.at(digests := np.zeros(len(entities), np.uint64), which, row_digests(numbers))

@@ -3,7 +3,7 @@
 import inspect
 from collections.abc import Callable
 from contextlib import suppress
-from typing import Any, Self
+from typing import Any, Self, SupportsIndex
 
 import numpy as np
 
@@ -83,6 +83,18 @@ class CapturedEvents(list[Any]):
         for kind in self._kinds:
             self._world.off(kind, self._add)
         self._kinds = ()
+
+    def clear(self) -> None:
+        super().clear()
+        self.ticks.clear()
+
+    def pop(self, index: SupportsIndex = -1) -> Any:
+        self.ticks.pop(index)
+        return super().pop(index)
+
+    def __delitem__(self, index: SupportsIndex | slice) -> None:
+        super().__delitem__(index)
+        del self.ticks[index]
 
     def __enter__(self) -> Self:
         return self

@@ -6,7 +6,8 @@ from typing import Any
 import numpy as np
 
 from mainframe_ecs.components.input.controls import Controls
-from mainframe_ecs.components.input.keys import GAMEPAD_BUTTONS, GAMEPADS, KEYS, STICKS, TRIGGERS, key_name
+from mainframe_ecs.components.input.keys import GAMEPAD_BUTTONS, GAMEPADS, STICKS, TRIGGERS
+from mainframe_ecs.window.keyboard import Keyboard
 from mainframe_ecs.window.surface import Surface
 
 GamepadState = tuple[Sequence[int], Sequence[float]]  # GLFW's buttons and axes; a trigger rests at -1
@@ -18,9 +19,12 @@ class Devices:
     """`controls` gives those of the world that is playing."""
 
     def __init__(self, surface: Surface, controls: Callable[[], Controls]) -> None:
-        self._surface, self._controls, self._gamepads = surface, controls, Gamepads()
+        import glfw
+
+        self._surface, self._controls, self._gamepads, self._keyboard = surface, controls, Gamepads(), Keyboard()
         self._has_focus: bool | None = None  # with no window manager it may never have it, and still get keys
-        surface.canvas.add_event_handler(self._on_key, "key_down", "key_up")
+        # The canvas's own key events garble the numpad, and do not tell left from right.
+        self._canvas_on_key = glfw.set_key_callback(surface.handle, self._on_key)
         surface.canvas.add_event_handler(self._on_pointer, "pointer_move", "pointer_down", "pointer_up", "wheel")
 
     def poll(self) -> None:
@@ -30,12 +34,16 @@ class Devices:
             self._has_focus = True
         elif self._has_focus:
             self._has_focus = False
-            self._controls().release_all_keys()
+            self._keyboard.release_all(self._controls())
         self._gamepads.feed(self._controls(), connected_gamepads(), listens=self._has_focus is not False)
 
-    def _on_key(self, event: dict[str, Any]) -> None:
-        if (key := key_name(event["key"])) in KEYS:
-            self._controls().press_key(key, event["event_type"] == "key_down")
+    def _on_key(self, window: Any, code: int, scancode: int, action: int, modifiers: int) -> None:
+        import glfw
+
+        if action != glfw.REPEAT:
+            self._keyboard.feed(self._controls(), code, down=action == glfw.PRESS)
+        if self._canvas_on_key:
+            self._canvas_on_key(window, code, scancode, action, modifiers)
 
     def _on_pointer(self, event: dict[str, Any]) -> None:
         controls, kind = self._controls(), event["event_type"]

@@ -38,6 +38,9 @@ class FlowField:
         nodes = self._located(points)[1]
         return self._costs.take(nodes)
 
+    def _hashed_state(self) -> dict[str, Any]:
+        return self._searcher.state() | {"goals": self._goals, "rect": self._cells}
+
     def _located(self, points: Any) -> tuple[Array, Array, Affine]:
         searcher, at = self._searcher, as_complex(checks.points(points, "points"))
         searcher.update()

@@ -20,6 +20,10 @@ class Searcher:
         self.limits = axial_box(terrain.grid, terrain.limits)
         self._regions: dict[CellRange, Region] = {}  # the most recently used last
 
+    def state(self) -> dict[str, object]:
+        """What decides its answers, without what it has cached."""
+        return self.terrain.state() | {"diagonal_mode": self.mode}
+
     def update(self) -> None:
         for cells in self.terrain.update():
             if cells is EVERYWHERE:

@@ -58,6 +58,11 @@ class Terrain:
             self.limits = limits
         return edits + self._follow_buildings()
 
+    def state(self) -> dict[str, object]:
+        """What it was given, without what it works out."""
+        options = self._given_limits, self._mask, self._solid, self._weight, self._needs_ground
+        return {"layers": self.layers, "options": options, "set_solid": self._states, "set_weight": self._overrides}
+
     def set_solid(self, x: Array, y: Array, solid: Array | None) -> None:
         self._override(self._states, x, y, None if solid is None else np.where(solid, np.inf, 1.0))
 

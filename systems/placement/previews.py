@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from mainframe_ecs.components.arrays import Array, frozen
+from mainframe_ecs.components.physics.collider import ALL_LAYERS
 from mainframe_ecs.components.placement.indicators import Indicator, Indicators
 from mainframe_ecs.components.placement.placement import Placement, PlacementResult
 from mainframe_ecs.components.placement.rules import Rule
@@ -96,7 +97,8 @@ def _judged(outline: Outline, rules: tuple[Rule, ...], judge: Judge) -> Placemen
     own_cells: list[Array] = []
     for rule in rules:
         found = footprints[rule.thresholds]
-        own_cells.append(found.cells[outline.layers(found) & rule.mask != 0])
+        # The default takes in a collider that is on no layer too.
+        own_cells.append(found.cells[(outline.layers(found) & rule.mask != 0) | (rule.mask == ALL_LAYERS)])
     keys = np.unique(key_of(*np.concatenate([footprints[None].cells, *own_cells]).T))
     failures = np.zeros((len(keys), len(rules)), bool)
     for at, (rule, cells) in enumerate(zip(rules, own_cells, strict=True)):
