@@ -1,5 +1,7 @@
 """The editor through its real interface, by pointer and key events."""
 
+import json
+
 import imageio.v3 as imageio
 import numpy as np
 import pytest
@@ -9,6 +11,7 @@ from kit import pixel
 import mainframe_ecs as mf
 from mainframe_ecs.cli import main
 from mainframe_ecs.editor.painting import Tool
+from mainframe_ecs.editor.ui import widgets
 
 DIRT, STONE = mf.Cell(0, 4, 0), mf.Cell(0, 5, 0)
 
@@ -16,7 +19,7 @@ DIRT, STONE = mf.Cell(0, 4, 0), mf.Cell(0, 5, 0)
 @pytest.fixture
 def start():
     operators = []
-    yield lambda *path: operators.append(Operator(*path)) or operators[-1]
+    yield lambda *path, **options: operators.append(Operator(*path, **options)) or operators[-1]
     for each in operators:
         each.app.close()
 
@@ -249,3 +252,141 @@ def test_the_screenshot_command(content, tmp_path):
     assert main(["edit", str(content / "tiles_2d.mscene"), "--screenshot", str(tmp_path / "out.png")]) == 0
     picture = imageio.imread(tmp_path / "out.png")
     assert (picture[:500] == (0x6D, 0xB3, 0x56)).all(axis=2).sum() > 50_000
+
+
+def slice_the_hero(user):
+    user.click("Menu File", "New SpriteFrames from sheet")
+    user.type("hero.png")
+    user.click(user.shell.dialogs.stack[-1].board.to_screen(8 + 8j))
+    user.click(next(name for name in widgets.spots if name.startswith("Create ")))
+    user.click("Save here")
+
+
+def test_new_frames_ask_before_they_replace_the_open_file(start, content):
+    user, before = start(content / "hero.mres"), (content / "hero.mres").read_bytes()
+    slice_the_hero(user)
+    assert (content / "hero.mres").read_bytes() == before
+    user.click("Replace")
+    assert len(mf.load(content / "hero.mres").animations) == len(user.editor.frames.animations) == 1
+
+
+@pytest.mark.parametrize(("name", "edits"), [("tiles_2d.mscene", 0), ("tiles_2d.mscene", 1), ("hero.mres", 1)])
+def test_new_frames_refuse_a_file_that_is_in_use(start, content, name, edits):
+    user, before = start(content / name), (content / "hero.mres").read_bytes()
+    user.click(*["Node Hero"] * (name != "hero.mres"), *["Add animation"] * edits)
+    slice_the_hero(user)
+    assert "in use" in user.shell.dialogs.stack[-1].problem
+    assert ("Replace" in widgets.spots, (content / "hero.mres").read_bytes()) == (False, before)
+
+
+def test_saving_and_closing_take_what_is_being_typed(garden, content):
+    garden.click("Name")
+    garden.send("char", data="Lawn")
+    garden.press("Control", "s")
+    assert mf.load(content / "tiles_2d.mscene").children[0].name == "Lawn"
+    garden.double_click("Node Walls")
+    garden.wait(2)
+    garden.send("char", data="Fence")
+    garden.shell.files.quit()
+    garden.wait(3)
+    assert not garden.shell.files.has_quit
+    garden.click("Save them")
+    assert (mf.load(content / "tiles_2d.mscene").children[1].name, garden.shell.files.has_quit) == ("Fence", True)
+
+
+@pytest.mark.parametrize("is_changed", [False, True])
+def test_recovery_links_resources_to_their_files_unless_those_changed(garden, start, content, is_changed):
+    tiles, uid = content / "tiles.mres", "res_of_its_own"
+    tiles.write_text(json.dumps(json.loads(tiles.read_text()) | {"uid": uid}))
+    garden.editor.open(content / "tiles_2d.mscene")
+    garden.wait(2)
+    garden.click("Edit TileSet")
+    garden.click(garden.tile(4, 3), "Node Hero", "Add animation")
+    animations = len(garden.editor.frames.animations)
+    garden.editor.autosaver.write(garden.editor.document)
+    garden.editor.autosaver.release()
+    if is_changed:
+        tiles.write_text(tiles.read_text() + "\n")
+    user = start()
+    assert ("tiles.mres" in user.shell.dialogs.stack[-1].text) == is_changed
+    user.click("Recover it")
+    assert any("tiles.mres" in each for each in user.editor.messages) == is_changed
+    user.press("Control", "s")
+    saved = mf.load(content / "tiles_2d.mscene").find("Ground").get(mf.TileMapLayer).tile_set
+    assert (saved.sources[0].has_tile((4, 3)), saved.path) == (True, None if is_changed else tiles)
+    assert (len(mf.load(content / "hero.mres").animations), json.loads(tiles.read_text())["uid"]) == (animations, uid)
+
+
+@pytest.mark.parametrize("place", ["Position x", "Autoplay", "Menu File", "Tab Output"])
+def test_delete_leaves_the_node_alone_from_elsewhere(garden, place):
+    garden.click("Node Hero", place)
+    garden.press("Delete")
+    garden.press("Backspace")
+    assert "Delete" not in garden.undo_names
+
+
+def test_delete_takes_a_layer_from_the_list_but_cells_from_the_view(garden):
+    garden.press("s")
+    garden.drag(garden.cell(1, 1), garden.cell(2, 2))
+    garden.press("Delete")
+    garden.click("Node Walls")
+    garden.press("Delete")
+    assert garden.undo_names == ["Erase Tiles", "Delete"]
+
+
+def test_undoing_and_saving_during_a_stroke(garden, content):
+    layer = garden.editor.layer
+    garden.click(garden.tile(5, 0))
+    for y in (2, 3):  # with nothing to undo, and then with an earlier stroke
+        garden.drag(garden.cell(2, y), garden.cell(4, y), lets_go=False)
+        garden.press("Control", "z")
+        garden.button("up")
+        assert (layer.get_cell((3, y)) == STONE, len(garden.undo_names)) == (False, y - 2)
+        garden.drag(garden.cell(2, y), garden.cell(4, y), lets_go=False)
+        garden.press("Control", "s")
+        garden.button("up")
+        assert mf.load(content / "tiles_2d.mscene").find("Ground").get(mf.TileMapLayer).get_cell((3, y)) == STONE
+
+
+def test_bars_wrap_in_a_small_window(start, content):
+    user, spots = start(content / "tiles_2d.mscene", size=(1024, 700)), widgets.spots
+    user.click("Random tile", "Bucket", "Edit TileSet")
+    assert spots["Next layer"][1].real <= spots["View"][1].real
+    assert spots["Next layer"][1].imag <= spots["View"][0].imag
+    assert spots["Terrain bits"][1].real <= spots["Atlas"][1].real
+    user.press("q")
+    user.click(user.point(200, 210))  # the bar loses height under the pointer, which must not be a drag
+    assert (user.editor.layer, user.undo_names) == (None, [])
+    user.click("Node Hero")
+    assert spots["Zoom in"][1].real <= spots["Preview"][0].real
+
+
+def test_painting_with_no_tile_says_so(garden):
+    garden.click(garden.cell(3, 3))
+    assert "choose a tile" in garden.shell._problem[0]
+
+
+def test_escape_takes_back_a_drag(garden):
+    garden.click("Node Hero")
+    garden.drag(garden.point(200, 210), garden.point(220, 210), lets_go=False)
+    garden.press("Escape")
+    garden.move(garden.point(240, 210))
+    garden.button("up")
+    assert (garden.world.global_position(garden.editor.entity).tolist(), garden.undo_names) == ([200, 216], [])
+
+
+def test_the_list_scrolls_to_the_selection_and_shortens_names(start, tmp_path):
+    name = "A layer with a name that is much too long for the list"
+    others = [mf.Scene(f"Thing {at}", [mf.Position()]) for at in range(80)]
+    mf.save(mf.Scene("Root", [], [*others, mf.Scene(name, [mf.TileMapLayer(mf.TileSet())])]), tmp_path / "a.mscene")
+    start(tmp_path / "a.mscene").wait(2)
+    assert widgets.spots[f"Label {name}"][1].real <= widgets.spots[f"Show {name}"][0].real
+
+
+def test_a_hud_is_neither_shown_nor_picked_while_something_else_is_selected(garden):
+    for name, shows in (("Hud", True), ("Hero", False)):
+        garden.click(f"Node {name}")
+        under = garden.point(150, 25)
+        assert (sum(map(int, pixel(garden.picture(), int(under.real), int(under.imag))[:3])) < 200) == shows
+    garden.click(under)
+    assert garden.editor.layer is not None

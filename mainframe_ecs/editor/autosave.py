@@ -12,6 +12,7 @@ import filelock
 import platformdirs
 
 from mainframe_ecs.editor.document import Document, Report
+from mainframe_ecs.editor.links import Link, links_of
 from mainframe_ecs.formats.files import write_atomically
 
 INTERVAL = 20  # seconds
@@ -23,10 +24,14 @@ class Leftover(NamedTuple):
     path: Path | None
     source: Path | None
     written: float
+    links: tuple[Link, ...] = ()
 
     def recover(self, report: Report) -> Document:
         document = Document.open(self.copy, report)
         document.path, document.source = self.path, self.source
+        for link in self.links:
+            if not link.restore(document):
+                report(f"{link.file} has changed or gone, so the scene now holds its own copy of that {link.kind}")
         document.history.mark_saved(False)
         return document
 
@@ -55,7 +60,8 @@ class Autosaver:
                 facts = json.loads(note.read_text("utf-8"))
                 path, source = (facts[key] and Path(facts[key]) for key in ("path", "source"))
                 copy = note.with_suffix(facts["suffix"])
-                found.append(Leftover(copy, path, source, copy.stat().st_mtime))
+                links = tuple(Link(*each) for each in facts.get("links", ()))
+                found.append(Leftover(copy, path, source, copy.stat().st_mtime, links))
         return sorted(found, key=lambda each: -each.written)
 
     def poll(self, document: Document, now: float | None = None) -> None:
@@ -75,7 +81,12 @@ class Autosaver:
             self._lock.acquire()
         copy = self._stem.with_suffix(document.suffix)
         write_atomically(copy, document.as_bytes(copy))
-        facts = {"path": document.path, "source": document.source, "suffix": document.suffix}
+        facts = {
+            "path": document.path,
+            "source": document.source,
+            "suffix": document.suffix,
+            "links": links_of(document),
+        }
         write_atomically(copy.with_suffix(".json"), json.dumps(facts, default=str).encode())
         self._kept = document, document.history.version
 

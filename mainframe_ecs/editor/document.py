@@ -6,6 +6,8 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from mainframe_ecs.components.canvas.item import CanvasItem
 from mainframe_ecs.components.canvas.material import Material
 from mainframe_ecs.components.errors import FormatError
@@ -13,6 +15,7 @@ from mainframe_ecs.components.resource import Resource
 from mainframe_ecs.components.sprites.sprite import Sprite
 from mainframe_ecs.components.sprites.sprite_frames import SpriteFrames
 from mainframe_ecs.components.texture import Texture
+from mainframe_ecs.components.tiles.layer import TileMapLayer
 from mainframe_ecs.components.tiles.tile_set import TileSet
 from mainframe_ecs.components.transform import Position
 from mainframe_ecs.editor.history import History
@@ -76,17 +79,32 @@ class Document:
     def save(self, path: Path) -> None:
         """Edited resources that have `.mres` files of their own are saved to those."""
         path = self.checked_path(path)
-        for each in self.touched:
-            if (
-                each is not self.resource
-                and each.path
-                and each.path.suffix.lower() == ".mres"
-                and not each._matches_file
-            ):
-                save(each, each.path)  # type: ignore[arg-type]
+        for each in self.unsaved_resources():
+            save(each, each.path)  # type: ignore[arg-type]
         save(self.resource or self.world.pack(self.root), path)
         self.path = path
         self.history.mark_saved()
+
+    def unsaved_resources(self) -> list[Resource]:
+        """Those that saving writes to files of their own."""
+        filed = (each for each in self.touched if each.path and each.path.suffix.lower() == ".mres")
+        return [each for each in filed if each is not self.resource and not each._matches_file]
+
+    def check_unused(self, path: Path) -> None:
+        """Refuse a file for a new resource if saving this could later write an old one over it."""
+        files = [each.path for each in self._resources() if each is not self.resource]
+        files += [self.path] * self.history.is_dirty
+        if path.exists() and any(each and each.exists() and each.samefile(path) for each in files):
+            raise ValueError(f"{path.name} is in use by what is open; give another name")
+
+    def _resources(self) -> list[Resource]:
+        """With those that only an undo would bring back."""
+        store = self.world._store
+        found: list[Any] = [*self.touched, *(layer.tile_set for _, layer in self.world.objects(TileMapLayer))]
+        for kind in {kind for table in store.tables for kind in table.columns}:
+            for name in (name for name, spec in kind._fields.items() if spec.holds):
+                found += store.handles.decode(np.unique(store.select_all(kind).get(name))).tolist()
+        return [each for each in found if isinstance(each, Resource)]
 
     def as_bytes(self, path: Path) -> bytes:
         """As it would be saved there, with no other effect."""

@@ -44,6 +44,10 @@ class Stroke:
     def __post_init__(self) -> None:
         self._stamp = None if self.erases or self.brush.is_empty else Stamp(self.brush, self.layer.tile_set, self.start)
 
+    @property
+    def lacks_tiles(self) -> bool:
+        return self.brush.is_empty and not self.erases and self.tool not in (Tool.SELECT, Tool.PICKER)
+
     def area(self, since: Coords | None = None) -> Area:
         layer = self.layer
         if self.tool is Tool.BUCKET:

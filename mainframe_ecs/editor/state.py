@@ -5,6 +5,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
+from mainframe_ecs.components.canvas.layer import CanvasLayer
 from mainframe_ecs.components.errors import AdapterError
 from mainframe_ecs.components.sprites.animated_sprite import AnimatedSprite
 from mainframe_ecs.components.sprites.sprite import Sprite
@@ -13,6 +14,7 @@ from mainframe_ecs.components.tiles.cell import Cell
 from mainframe_ecs.components.tiles.layer import TileMapLayer
 from mainframe_ecs.components.tiles.sources import TileSource
 from mainframe_ecs.components.tiles.tile_set import TileSet
+from mainframe_ecs.components.transform import lineage
 from mainframe_ecs.editor import nodes
 from mainframe_ecs.editor.autosave import Autosaver, Leftover
 from mainframe_ecs.editor.document import Document
@@ -64,7 +66,7 @@ class Editor:
         )
 
     def save(self, path: Path) -> None:
-        self.painter.cancel()
+        self.painter.release()
         self.document.save(path)
         self.autosaver.clear()
         self.report(f"Saved {self.document.path}")
@@ -94,6 +96,15 @@ class Editor:
     def frames(self) -> SpriteFrames | None:
         resource, sprite = self.document.resource, self.document.component(self.entity, AnimatedSprite)
         return resource if isinstance(resource, SpriteFrames) else None if sprite is None else sprite.frames
+
+    def is_hidden(self, entity: int) -> bool:
+        """A HUD is in the way of the map, so the view leaves it out while something outside it is selected."""
+        if self.entity is None or (self.entity == self.document.root and self.painter.tool is Tool.NODES):
+            return False
+        store = self.document.world._store
+        top = lineage(store, entity)[-1]
+        canvas = self.document.component(int(store.ids.live[top]), CanvasLayer)
+        return bool(canvas is not None and canvas.layer >= 0 and top != lineage(store, self.entity)[-1])
 
     def select(self, entities: list[int]) -> None:
         before, tiles = self.entity, self.tile_set
@@ -139,7 +150,8 @@ class Editor:
         self.add("Layer", TileMapLayer(self.tile_set or (layers[0].tile_set if layers else TileSet())))
 
     def undo(self) -> None:
-        self.painter.cancel()
+        if self.painter.stroke:
+            return self.painter.cancel()
         self.document.history.undo()
         self.settle()
 

@@ -85,7 +85,7 @@ class CollisionPanel:
                 polygons.insert(board.pointer, reach)
         elif board.held() and imgui.is_mouse_dragging(0, 2):
             polygons.drag(board.pointer, merge="point")
-        elif widgets.pressed("delete") or widgets.pressed("backspace"):
+        elif widgets.has_focus() and (widgets.pressed("delete") or widgets.pressed("backspace")):
             polygons.delete_point()
 
     def _polygons(self, polygons: PolygonTool) -> None:

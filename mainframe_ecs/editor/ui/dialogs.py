@@ -41,8 +41,11 @@ class Dialogs:
         *,
         saving: Path | None = None,
         many: bool = False,
+        own: Path | None = None,
+        check: Callable[[Path], object] = lambda path: None,
     ) -> None:
-        self.show(_FilePicker(self, self._editor, title, suffixes, then, saving, many))
+        """Saving asks before it replaces any file but `own`. `check` may refuse a path before that."""
+        self.show(_FilePicker(self, self._editor, title, suffixes, then, saving, many, own, check))
 
     def draw(self) -> None:
         if not self.stack:
@@ -93,7 +96,10 @@ class _FilePicker:
         then: Callable[[Path], object],
         saving: Path | None,
         many: bool,
+        own: Path | None,
+        check: Callable[[Path], object],
     ) -> None:
+        self._own, self._check = own, check
         self._dialogs, self._editor, self.title, self._suffixes, self._then = dialogs, editor, title, suffixes, then
         self._saving, self._many, self._name = saving, many, saving.name if saving else ""
         self.problem, self._to_replace, self._is_new = "", Path(), True
@@ -157,19 +163,18 @@ class _FilePicker:
             self._enter(paths[0])
             self._name, self._is_new = self._saving.name if self._saving else "", True
             return False
+        editor.problem = None
+        editor.do(self._check, paths[0])
+        if editor.problem:
+            self.problem, editor.problem = editor.problem, None
+            return False
         is_ours = paths[0].suffix.lower() in self._suffixes
-        if (
-            self._saving
-            and is_ours
-            and os.path.exists(paths[0])
-            and paths[0] not in (self._to_replace, editor.document.path)
-        ):
+        if self._saving and is_ours and os.path.exists(paths[0]) and paths[0] not in (self._to_replace, self._own):
             self._to_replace, self.problem = (
                 paths[0],
                 f"{paths[0].name} is there already. Replace it, or give another name.",
             )
             return False
-        editor.problem = None
         for path in paths:
             editor.do(self._then, path)
         self.problem, editor.problem = editor.problem or "", None

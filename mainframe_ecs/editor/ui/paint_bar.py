@@ -18,6 +18,7 @@ _TOOLS = {
     Tool.BUCKET: ("fill-drip", "b", "fill the cells that are like the one you click"),
     Tool.PICKER: ("eye-dropper", "p", "click for a tile, or drag for a pattern. Ctrl+click does it from any tool"),
 }
+_SLIDER, _NAME = 104, 60  # pixels; a name is shortened, but to no less
 _TURNS = (
     ("rotate-left", "Turn left", "z", {"turns": -1}),
     ("rotate-right", "Turn right", "x", {"turns": 1}),
@@ -35,8 +36,9 @@ def draw_paint_bar(editor: Editor, *, takes_keys: bool) -> None:
         ):
             painter.use(each)
     if editor.layer is None:
+        gap()
         imgui.align_text_to_frame_padding()
-        return widgets.hint("  Add or select a layer to paint. The wheel zooms, and the middle button pans.")
+        return widgets.hint("Add or select a layer to paint. The wheel zooms, and the middle button pans.")
     if tool(
         "eraser", "Eraser", "erase in the tool's shape. A right drag erases with any tool", key="E", on=painter.erasing
     ) or (takes_keys and pressed("e")):
@@ -62,7 +64,8 @@ def _options(editor: Editor) -> None:
         "dice", "Random tile", "paint any of the chosen tiles, by their probabilities", on=brush.random
     )
     if brush.random:
-        imgui.set_next_item_width(104)
+        widgets.wrap(_SLIDER)
+        imgui.set_next_item_width(_SLIDER)
         brush.scattering = imgui.slider_float(
             "##scattering", brush.scattering, 0, 1, "Scatter %.2f", imgui.SliderFlags_.always_clamp
         )[1]
@@ -83,16 +86,18 @@ def _layers(editor: Editor, takes_keys: bool) -> None:
     ):
         if tool(glyph, title, "switch to that sibling", key=widgets.words(key)) or (takes_keys and pressed(key)):
             editor.switch_layer(step)
+    name = f" {(editor.entity and editor.document.world.name(editor.entity)) or 'Layer'}"
+    widgets.wrap(min(imgui.calc_text_size(name).x, _NAME))
     imgui.align_text_to_frame_padding()
-    imgui.text_unformatted(f" {(editor.entity and editor.document.world.name(editor.entity)) or 'Layer'}")
+    imgui.text_unformatted(widgets.shortened(name, imgui.get_content_region_avail().x))
 
 
-def take_selection_keys(editor: Editor) -> None:
+def take_selection_keys(editor: Editor, *, in_list: bool, in_view: bool) -> None:
     painter, layer = editor.painter, editor.layer
     if pressed("escape"):
         painter.escape()
-    if pressed("delete") or pressed("backspace"):
-        if painter.tool is Tool.NODES:
+    if (in_list or in_view) and (pressed("delete") or pressed("backspace")):
+        if in_list or painter.tool is Tool.NODES:
             editor.do(nodes.delete, editor.document, editor.selection)
         elif layer:
             editor.do(painter.delete, layer)

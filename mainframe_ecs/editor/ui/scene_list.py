@@ -42,12 +42,14 @@ class SceneList:
         self._rows: list[tuple[int, int, bool | None]] = []  # an entity, its depth, and whether it is folded
         self._renaming: int | None = None
         self._is_typing = False
+        self._revealed: object = None
 
     def draw(self) -> None:
         self._toolbar()
         imgui.separator()
         with widgets.panel("rows", padded=False):
             clipper, rows, chosen = imgui.ListClipper(), self._flattened(), set(self._editor.selection)
+            self._reveal(rows)
             clipper.begin(len(rows))
             while clipper.step():
                 for entity, depth, folded in rows[clipper.display_start : clipper.display_end]:
@@ -56,6 +58,16 @@ class SceneList:
 
     def rename(self) -> None:
         self._renaming, self._is_typing = self._editor.entity, False
+
+    def _reveal(self, rows: list[tuple[int, int, bool | None]]) -> None:
+        """Scroll to a row when it is newly selected. A panel has no size to scroll in on its first frame."""
+        editor = self._editor
+        if self._revealed == (key := (editor.document, editor.entity)) or imgui.is_window_appearing():
+            return
+        self._revealed, step = key, imgui.get_text_line_height_with_spacing()
+        at = next((at for at, row in enumerate(rows) if row[0] == editor.entity), None)
+        if at is not None and not -step < (top := at * step - imgui.get_scroll_y()) < imgui.get_window_height() - 4:
+            imgui.set_scroll_from_pos_y(top + step / 2)
 
     def _toolbar(self) -> None:
         editor, document = self._editor, self._editor.document
@@ -101,10 +113,14 @@ class SceneList:
         if folded is not None and imgui.is_item_clicked():
             self._toggled ^= {entity}
         imgui.same_line(start + 17)
-        imgui.text_unformatted(f"{icon(_ICONS[kind] if kind else 'folder')}  {name}")
+        text, eye = f"{icon(_ICONS[kind] if kind else 'folder')}  {name}", imgui.get_window_width() - 34
+        imgui.text_unformatted(shown := widgets.shortened(text, eye - start - 21))
+        widgets.note(f"Label {name}")
+        if shown != text:
+            widgets.tooltip(name)
         if world.has(entity, CanvasItem):
             item = world.get(entity, CanvasItem)
-            imgui.same_line(imgui.get_window_width() - 34)
+            imgui.same_line(eye)
             imgui.text_disabled(icon("eye" if item.visible else "eye-slash"))
             widgets.note(f"Show {name}")
             widgets.tooltip("Visible: show or hide it, in the game too")

@@ -11,13 +11,9 @@ from mainframe_ecs.components.affine import Affine, Bounds
 from mainframe_ecs.components.arrays import Array
 from mainframe_ecs.components.canvas.content_scale import Layout
 from mainframe_ecs.components.canvas.item import CanvasItem
-from mainframe_ecs.components.canvas.layer import CanvasLayer
-from mainframe_ecs.components.storage.ids import INDEX
 from mainframe_ecs.components.tiles.grid import TileGrid, as_rect, overlap
 from mainframe_ecs.components.tiles.layer import TileMapLayer
-from mainframe_ecs.components.transform import lineage
 from mainframe_ecs.editor.ghosts import Ghosts
-from mainframe_ecs.editor.painting import Tool
 from mainframe_ecs.editor.state import Editor
 from mainframe_ecs.editor.ui.backend import Backend
 from mainframe_ecs.renderer import Easel
@@ -45,11 +41,8 @@ class ScenePicture:
                 each._store.events.queues.clear()  # nothing steps these worlds, so nothing else would
             layout = Layout((size[0] / pixel_ratio, size[1] / pixel_ratio), size, (0, 0), size)
             shot = viewport_shot(world._store, layout, Moment.now(world._store))
-            if editor.entity and editor.painter.tool is not Tool.NODES:  # a HUD would be in the way of painting
-                own = lineage(world._store, editor.entity)[-1]
-                for canvas in [each for each in shot.views if each != WORLD and each & INDEX != own]:
-                    if world.get(canvas, CanvasLayer).layer >= 0:
-                        del shot.views[canvas]
+            for canvas in [each for each in shot.views if each != WORLD and editor.is_hidden(each)]:
+                del shot.views[canvas]
             self._easels[0].draw(world, shot, texture, BACKGROUND)
             if layer and to_view:
                 view = View.through(Affine.of(0j, 0, pixel_ratio * (1 + 1j)) @ to_view, size)

@@ -49,7 +49,7 @@ class Shell:
         self._inspector, self._tile_inspector = Inspector(context), TileInspector(context)
         self._sizes = {"left": 232.0, "right": 290.0, "bottom": 300.0}
         self._tabs: list[str] = []
-        self._bottom_has_focus = False
+        self._bottom_has_focus, self._bar_height = False, 39.0
         self._problem: tuple[str, float] = "", 0.0
         self.dialogs.folder = editor.document.suggested_path.parent
 
@@ -69,13 +69,14 @@ class Shell:
         imgui.begin("editor", None, _WHOLE)
         imgui.pop_style_var(2)
         self._menu()
-        with panel("work", (-self._sizes["right"] - _BAR, -_STATUS), flags=_STILL, padded=False):
-            self._work_area()
-        self._splitter("right", -1)
-        with panel("inspector", (0, -_STATUS)):
-            tiles = editor.tile_set if self.context.tab == "TileSet" else None
-            self._tile_inspector.draw(TileSetTools(editor.document, tiles)) if tiles else self._inspector.draw()
-        self._status()
+        with self.files.committing():
+            with panel("work", (-self._sizes["right"] - _BAR, -_STATUS), flags=_STILL, padded=False):
+                self._work_area()
+            self._splitter("right", -1)
+            with panel("inspector", (0, -_STATUS)):
+                tiles = editor.tile_set if self.context.tab == "TileSet" else None
+                self._tile_inspector.draw(TileSetTools(editor.document, tiles)) if tiles else self._inspector.draw()
+            self._status()
         self.dialogs.draw()
         imgui.end()
         if not imgui.is_any_item_active():
@@ -93,21 +94,22 @@ class Shell:
             height = max(imgui.get_content_region_avail().y - self._sizes["bottom"] - _BAR, 80)
             with panel("scene", (self._sizes["left"], height)):
                 self._list.draw()
+                in_list = widgets.has_focus()
             self._splitter("left", 1)
             with panel("view", (0, height), flags=_STILL, padded=False):
-                with panel("paint bar", (0, 39), flags=_STILL):
+                with panel("paint bar", (0, self._bar_height), flags=_STILL):
                     draw_paint_bar(editor, takes_keys=not self.dialogs.stack)
-                imgui.set_cursor_pos_y(39)
+                    self._bar_height = imgui.get_cursor_pos_y() + 3
+                imgui.set_cursor_pos_y(self._bar_height)
                 self.view.draw()
+                in_view = widgets.has_focus()
             self._splitter("bottom", -1)
             if not self.dialogs.stack and not (
                 self._bottom_has_focus and self.context.tab in ("TileSet", "SpriteFrames")
             ):
-                take_selection_keys(editor)
+                take_selection_keys(editor, in_list=in_list, in_view=in_view)
         with panel("bottom", flags=_STILL, padded=False):
-            self._bottom_has_focus = (
-                imgui.is_window_focused(imgui.FocusedFlags_.child_windows) and not self.dialogs.stack
-            )
+            self._bottom_has_focus = widgets.has_focus() and not self.dialogs.stack
             self._bottom()
 
     def _bottom(self) -> None:
@@ -166,7 +168,7 @@ class Shell:
                 ("Quit", "Ctrl+Q", files.quit, True),
             ],
             "Edit": [
-                (f"Undo{done}", "Ctrl+Z", editor.undo, bool(done)),
+                (f"Undo{done}", "Ctrl+Z", editor.undo, bool(done or editor.painter.stroke)),
                 (f"Redo{undone}", "Ctrl+Shift+Z", editor.redo, bool(undone)),
                 ("Rename", "F2", self._list.rename, bool(editor.entity)),
             ],
@@ -187,18 +189,21 @@ class Shell:
                 if is_open:
                     imgui.end_menu()
             imgui.end_menu_bar()
-        for _, shortcut, action, enabled in [
+        for command in [
             *commands["File"],
             *commands["Edit"],
             *commands["View"],
             ("", "Ctrl+Y", self.editor.redo, True),
         ]:
+            _, shortcut, action, enabled = command
             keys = shortcut.lower().split("+")
             if (
                 shortcut
                 and enabled
                 and not self.dialogs.stack
-                and pressed(keys[-1], ctrl="ctrl" in keys, shift="shift" in keys)
+                and pressed(
+                    keys[-1], ctrl="ctrl" in keys, shift="shift" in keys, while_typing=command in commands["File"]
+                )
             ):
                 self.editor.do(action)
 
@@ -220,6 +225,7 @@ class Shell:
             (".mres",),
             saved,
             saving=(slicer.texture.path or Path("frames")).with_suffix(".mres"),
+            check=self.editor.document.check_unused,
         )
 
     def _splitter(self, name: str, sign: int) -> None:

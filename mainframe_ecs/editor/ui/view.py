@@ -34,7 +34,9 @@ class SceneView:
 
     def draw(self) -> None:
         editor, board, viewport = self._editor, self.board, self._editor.document.world.viewport
+        top = board.corner.imag
         board.begin()
+        board.offset += 1j * (top - board.corner.imag)  # the scene stays under the pointer when the bar gains a row
         if self._fitted is not editor.document:
             rect, self._fitted = extent_of(editor.document.world, editor.document.root), editor.document
             board.fit(
@@ -77,6 +79,8 @@ class SceneView:
             keys = {"shift": io.key_shift, "ctrl": io.key_ctrl}
             if not painter.stroke and (board.clicked(0) or board.clicked(1)):
                 painter.press(layer, self.cell, right=board.clicked(1), **keys)
+                if painter.stroke and painter.stroke.lacks_tiles:
+                    self._editor.problem = "There is nothing to paint with; choose a tile in the TileMap tab"
             painter.drag(self.cell)
         if painter.stroke and not (imgui.is_mouse_down(0) or imgui.is_mouse_down(1)):
             before = painter.brush.tiles
@@ -97,7 +101,7 @@ class SceneView:
             self._under = [
                 each
                 for each in world.items_at((at.real, at.imag), grab_distance=_GRAB).tolist()
-                if editor.document.is_in_scene(each)
+                if self._can_pick(each)
             ]
             self._under.sort(key=lambda each: each == editor.document.root)
             top = self._under[0] if self._under else None
@@ -106,6 +110,9 @@ class SceneView:
             if grabs and top and top not in editor.selection and not adds:
                 editor.select([top])
             self._press, self._moved, self._is_moving = board.pointer, 0j, grabs and top in editor.selection
+        if self._press is not None and widgets.pressed("escape"):
+            editor.document.history.retract("move")
+            self._press = None
         if self._press is None:
             return
         travel = board.pointer - self._press
@@ -125,11 +132,14 @@ class SceneView:
                 abs(start.imag - at.imag),
             )
             found = world.items_in_rect(box, origins=True).tolist() if is_drag else self._under[:1]
-            found = [each for each in found if each != editor.document.root and editor.document.is_in_scene(each)]
+            found = [each for each in found if each != editor.document.root and self._can_pick(each)]
             kept = [each for each in editor.selection if is_drag or each not in found] if adds else []
             editor.select(
                 list(dict.fromkeys(kept + [each for each in found if not adds or each not in editor.selection]))
             )
+
+    def _can_pick(self, entity: int) -> bool:
+        return self._editor.document.is_in_scene(entity) and not self._editor.is_hidden(entity)
 
     def _guides(self) -> None:
         board, editor, draw = self.board, self._editor, imgui.get_window_draw_list()

@@ -47,6 +47,7 @@ def tool(
     glyph: str, title: str, does: str, *, key: str = "", on: bool = False, enabled: bool = True, inline: bool = True
 ) -> bool:
     """An icon that lights up while it is `on`. Unless `inline` is false, the next control follows it."""
+    wrap(imgui.calc_text_size(icon(glyph)).x + 2 * imgui.get_style().frame_padding.x)
     imgui.begin_disabled(not enabled)
     for part in (imgui.Col_.button, imgui.Col_.button_hovered) * on:
         imgui.push_style_color(part, imgui.get_style_color_vec4(imgui.Col_.button_active))
@@ -58,6 +59,18 @@ def tool(
     if inline:
         imgui.same_line(0, 3)
     return clicked
+
+
+def wrap(width: float) -> None:
+    """Start a new row unless this one has that much room left."""
+    if imgui.get_content_region_avail().x < width and imgui.internal.get_current_window().dc.is_same_line:
+        imgui.new_line()
+
+
+def shortened(text: str, width: float) -> str:
+    while len(text) > 4 and imgui.calc_text_size(text).x > width:
+        text = text.removesuffix("…")[:-1] + "…"
+    return text
 
 
 def tooltip(text: str) -> None:
@@ -79,6 +92,7 @@ def button(label: str, *, enabled: bool = True, wide: bool = False) -> bool:
 
 
 def choice(label: str, chosen: bool) -> bool:
+    wrap(imgui.get_frame_height() + imgui.get_style().item_inner_spacing.x + imgui.calc_text_size(label, True).x)
     clicked = bool(imgui.radio_button(label, chosen))
     note(label)
     return clicked
@@ -124,9 +138,7 @@ def label(text: str, most: float = _LABEL_SHARE) -> None:
     """The left part of a row. The next control fills the rest."""
     start, room = imgui.get_cursor_pos_x(), imgui.get_content_region_avail().x
     width = min(max(imgui.calc_text_size(text).x + 8, room * _LABEL_SHARE), room * most)
-    shown = text
-    while len(shown) > 4 and imgui.calc_text_size(shown).x > width - 4:
-        shown = shown.removesuffix("…")[:-1] + "…"
+    shown = shortened(text, width - 4)
     imgui.align_text_to_frame_padding()
     imgui.text_unformatted(shown)
     if shown != text:
@@ -222,11 +234,17 @@ def outline(box: Box, color: Sequence[float], thickness: float = 1, *, fill: flo
         draw.add_rect(vec(box[0]), vec(box[1]), packed(color), thickness=thickness)
 
 
-def pressed(key: str, *, ctrl: bool = False, shift: bool = False) -> bool:
-    """With just those modifiers, and not while typing."""
+def has_focus() -> bool:
+    """Whether the current panel was the last to be clicked, and no menu, dropdown or dialog is open."""
+    is_covered = imgui.is_popup_open("", imgui.PopupFlags_.any_popup)
+    return bool(imgui.is_window_focused(imgui.FocusedFlags_.child_windows) and not is_covered)
+
+
+def pressed(key: str, *, ctrl: bool = False, shift: bool = False, while_typing: bool = False) -> bool:
+    """With just those modifiers."""
     io = imgui.get_io()
     return (
-        not io.want_text_input
+        (while_typing or not io.want_text_input)
         and (io.key_ctrl, io.key_shift) == (ctrl, shift)
         and imgui.is_key_pressed(getattr(imgui.Key, key), ctrl)
     )
