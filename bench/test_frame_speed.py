@@ -44,7 +44,9 @@ def pygame_frames(layers):
 
     screen, path, maps = pygame.Surface(SCREEN), itertools.cycle(scroll_path()), []
     for number in range(layers):
-        images = [pygame.image.frombytes(t.tobytes(), (16, 16), "RGBA") for t in np.hsplit(sheet(opaque=not number), TILES)]
+        images = [
+            pygame.image.frombytes(t.tobytes(), (16, 16), "RGBA") for t in np.hsplit(sheet(opaque=not number), TILES)
+        ]
         images = [image.convert(pygame.Surface((1, 1), pygame.SRCALPHA) if number else screen) for image in images]
         maps.append([[images[n] for n in row] for row in numbers(256, number).tolist()])
 

@@ -145,7 +145,11 @@ def test_animate(race, arcade_window, esper_world):
 
 
 def test_swarm(race, arcade_window):
-    sides = {"swarm": (Swarm(COUNT), 25), "swarm million": (Swarm(10 * COUNT), 5), "swarm arcade": (ArcadeSwarm(COUNT), 1)}
+    sides = {
+        "swarm": (Swarm(COUNT), 25),
+        "swarm million": (Swarm(10 * COUNT), 5),
+        "swarm arcade": (ArcadeSwarm(COUNT), 1),
+    }
     race({name: (swarm.frame, calls) for name, (swarm, calls) in sides.items()}, rounds=8)
     for swarm, _ in sides.values():
         swarm.check()
@@ -178,7 +182,10 @@ def test_movement(race, esper_world):
             place.x += velocity.x * DT
             place.y += velocity.y * DT
 
-    race({"move": (lambda: drift(world, DT), 50), "move numpy": (with_numpy, 50), "move esper": (with_esper, 2)}, rounds=20)
+    race(
+        {"move": (lambda: drift(world, DT), 50), "move numpy": (with_numpy, 50), "move esper": (with_esper, 2)},
+        rounds=20,
+    )
     assert np.array_equal(world.get(movers, mf.Position).xy, places)
     assert np.allclose([(each.x, each.y) for each in objects], places_after(40))
 

@@ -58,7 +58,10 @@ def test_scattered_edits(race, arcade_window):
     sprites = arcade_layer(256, textures := arcade_textures())
     arrays = itertools.cycle([as_cells(each) for each in edits])
     pairs = itertools.cycle(
-        [[(tuple(at), mf.Cell(0, n, 0)) for at, n in zip(coords.tolist(), each.tolist(), strict=True)] for each in edits]
+        [
+            [(tuple(at), mf.Cell(0, n, 0)) for at, n in zip(coords.tolist(), each.tolist(), strict=True)]
+            for each in edits
+        ]
     )
     their_pairs = itertools.cycle(
         [[(at, textures[n]) for at, n in zip(places.tolist(), each, strict=True)] for each in edits]

@@ -60,7 +60,11 @@ def compact(array: Array) -> Array:
 
 def as_slice(rows: Array) -> Rows:
     """A slice in place of consecutive indices, because it selects without copying."""
-    if len(rows) and rows[-1] - rows[0] == len(rows) - 1 and (np.diff(rows) == 1).all():
+    if (
+        len(rows)
+        and rows[-1] - rows[0] == len(rows) - 1
+        and (len(rows) == 1 or not np.count_nonzero(rows[1:] <= rows[:-1]))
+    ):
         return slice(int(rows[0]), int(rows[-1]) + 1)
     return rows
 

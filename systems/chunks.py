@@ -35,7 +35,7 @@ class Chunks:
         layers = self._store.objects.all(TileMapLayer)
         for entity, layer in layers:
             seen, table = self._state(entity, layer), layer.tile_set._table
-            if seen.table is not table or seen.version != layer._version or layer._pool.dirty:
+            if seen.table is not table or seen.version != layer._version or layer._pool.is_dirty:
                 self._rebuild_layer(entity, seen, table)
         if len(self._seen) > len(layers):
             self._seen = {entity: self._seen[entity] for entity, _ in layers}
@@ -67,7 +67,8 @@ class Chunks:
         if seen.table is not table:
             slots = np.arange(pool.count)
         missing = []
-        for batch in pool.batches(slots):
+        # Consecutive chunks need no gathering, which makes it quicker to take them all than nearly all.
+        for batch in pool.batches(np.arange(pool.count) if 4 * len(slots) > 3 * pool.count else slots):
             codes = layer._codes(batch)
             traits = int(np.bitwise_or.reduce(codes, axis=None))
             if traits & Trait.SEE_THROUGH:

@@ -88,6 +88,17 @@ def to_bits(cell: Any) -> int:
     return source | x << 16 | y << 32 | alternative << 48
 
 
+KNOWN_BITS: dict[Cell, int] = {}
+
+
+def remembered_bits(cell: Any) -> int:
+    bits = to_bits(cell)
+    if len(KNOWN_BITS) >= 4096:
+        KNOWN_BITS.clear()
+    KNOWN_BITS[from_bits(bits)] = bits
+    return bits
+
+
 def from_bits(bits: int) -> Cell:
     if bits == EMPTY_BITS:
         return EMPTY

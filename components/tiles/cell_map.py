@@ -16,12 +16,15 @@ from mainframe_ecs.components.tiles.cell import (
     EMPTY_BITS,
     FLIP_H,
     FLIP_V,
+    KNOWN_BITS,
     TRANSPOSE,
     Cell,
     array_to_bits,
     from_bits,
+    remembered_bits,
     to_bits,
 )
+from mainframe_ecs.components.tiles.chunk_codes import ChunkCodes
 from mainframe_ecs.components.tiles.grid import (
     CellNeighbor,
     CellRange,
@@ -35,12 +38,13 @@ from mainframe_ecs.components.tiles.pool import ChunkPool, key_of
 from mainframe_ecs.components.tiles.supply import Supply
 from mainframe_ecs.components.tiles.tile_data import TileData
 from mainframe_ecs.components.tiles.tile_set import TileSet
-from mainframe_ecs.components.tiles.tile_table import TileTable, Trait
+from mainframe_ecs.components.tiles.tile_table import Trait
 
 Coords = tuple[int, int]
 Rect = tuple[int, int, int, int]
 
 MAX_BLOCK = 1 << 29  # cells in one call: 4 GiB
+_NEAR = (1 << 30) - 1  # Python compares integers up to this fastest
 
 
 class Anchor(IntEnum):
@@ -104,7 +108,13 @@ class CellMap(Strict):
     # Writing
 
     def set_cell(self, coords: Coords, cell: Cell = EMPTY) -> None:
-        (x, y), bits = checks.int_pair(coords, "coords"), to_bits(cell)
+        try:  # games call this in loops, so plain numbers and cells seen before skip the checks
+            (x, y), bits = coords, KNOWN_BITS[cell]
+            is_plain = type(x) is type(y) is int and -_NEAR < x < _NEAR and -_NEAR < y < _NEAR
+        except (KeyError, TypeError, ValueError):
+            is_plain = False
+        if not is_plain:
+            (x, y), bits = checks.int_pair(coords, "coords"), remembered_bits(cell)
         if self._bounds or self._supply:
             self._admit((x, y, x, y))
         self._pool.set_one(x, y, bits)
@@ -225,7 +235,7 @@ class CellMap(Strict):
     def get_used_rect(self) -> Rect:
         """The smallest `(x, y, width, height)` around the used cells, or all zeros."""
         pool = self._pool
-        used, dirty = pool.live_records["used"] > 0, np.fromiter(pool.dirty, np.intp, len(pool.dirty))
+        used, dirty = pool.live_records["used"] > 0, pool.dirty_slots()
         used[dirty] = (pool.cells[dirty] != EMPTY_BITS).any(axis=(1, 2))
         slots = used.nonzero()[0]
         if not len(slots):
@@ -271,7 +281,7 @@ class CellMap(Strict):
 
     def _start(self, chunk_size: int) -> None:
         self._pool = pool = ChunkPool(checks.integer(chunk_size, "chunk_size", 1, 64))
-        self._recent_codes: tuple[TileTable, bytes, Array] | None = None
+        self._chunk_codes = ChunkCodes(pool)
         if self._bounds and not self._supply:
             pool.is_dense = True
             pool.create(pool.keys_in(pool.chunk_range(self._bounds)))
@@ -317,11 +327,7 @@ class CellMap(Strict):
         return cells[np.lexsort(cells.T)]
 
     def _codes(self, slots: Array) -> Array:
-        """Some chunks' codes, not to be written. A rebuild and the upload after it share one look-up."""
-        table, versions = self.tile_set._table, self._pool.versions[slots].tobytes()
-        if self._recent_codes is None or self._recent_codes[:2] != (table, versions):
-            self._recent_codes = table, versions, table.codes(self._pool.chunks(slots))
-        return self._recent_codes[2]
+        return self._chunk_codes.of(slots, self.tile_set._table)
 
     def _edited(self) -> None:
         self._version = stamp()  # of the settings

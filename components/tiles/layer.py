@@ -18,6 +18,7 @@ from mainframe_ecs.components.storage.store import Store
 from mainframe_ecs.components.tiles import shape_tools, solids, terrain_painting
 from mainframe_ecs.components.tiles.cell import CELL, EMPTY_BITS, Cell, array_to_bits, from_bits, to_bits
 from mainframe_ecs.components.tiles.cell_map import Anchor, CellMap, Coords, Rect, checked_block, xs_and_ys
+from mainframe_ecs.components.tiles.chunk_codes import ChunkCodes
 from mainframe_ecs.components.tiles.grid import as_range
 from mainframe_ecs.components.tiles.merging import merge_cells
 from mainframe_ecs.components.tiles.pool import key_of
@@ -102,7 +103,8 @@ class TileMapLayer(CellMap, ObjectComponent):
     def copy(self) -> Self:
         """The same cells and settings, sharing the tile set, and on no entity."""
         twin = object.__new__(type(self))
-        twin.__dict__.update(self.__dict__, _pool=self._pool.copy(), _home=None, _recent_codes=None)
+        twin.__dict__.update(self.__dict__, _pool=self._pool.copy(), _home=None)
+        twin._chunk_codes = ChunkCodes(twin._pool)
         twin._supply = self._supply and self._supply.copy()
         return twin
 

@@ -5,6 +5,7 @@ A chunk's key is `(y << 32) + x` of its coordinates. Each write gives the chunk 
 A plane is an extra value for each cell, in an array like `cells` that exists only once it is used.
 """
 
+from array import array
 from collections import deque
 from collections.abc import Iterator
 from itertools import repeat
@@ -17,9 +18,11 @@ from mainframe_ecs.components.storage.component import Component
 from mainframe_ecs.components.storage.fields import Int32
 from mainframe_ecs.components.storage.store import Store
 from mainframe_ecs.components.tiles.cell import EMPTY_BITS
+from mainframe_ecs.components.tiles.directory import Directory
 from mainframe_ecs.components.tiles.grid import CellRange, range_around
 
 _CACHED_CELLS = 1 << 16  # about what fits the CPU's cache
+_MOST_NOTED = 1 << 14
 EMPTY = np.uint64(EMPTY_BITS)
 PLANE_DEFAULTS: dict[str, Any] = {"color": np.uint32(0xFFFF_FFFF), "hidden": np.False_, "terrain": np.uint32(0)}
 
@@ -57,6 +60,9 @@ def coords_of(key: Any) -> tuple[Any, Any]:
     return key - (y << 32), y
 
 
+_Coords = tuple[Array, Array]
+
+
 class _Span(NamedTuple):
     """Along one axis: chunks that a block covers alike."""
 
@@ -73,12 +79,18 @@ class ChunkPool:
         self.clock = 0  # the latest version
         self.layout = 0  # the version at which chunks last came, went or moved
         self.slot_of: dict[int, int] = {}
-        self.dirty: set[int] = set()  # the slots written since the last rebuild
+        self.scattered: array[int] | None = None  # the cells written since `start_noting`, unless whole chunks were
+        self._rebuilt_at = 0
+        self._dirty: set[int] = set()
+        self._dirty_arrays: list[Array] = []
+        self._directory: Directory | None = None
+        self._slow_look_ups = 0
         self.cells = np.zeros((0, edge, edge), np.uint64)
         self.records = np.zeros(0, Chunk.dtype)
         self.planes: dict[str, Array] = {}
         self._is_shared = False
         self._flat: memoryview
+        self._flat_versions: memoryview
         self._resize(1)
         self._journal: deque[tuple[int, Array]] = deque()  # the keys of recent rebuilds, after their clock
         self._journal_start = 0
@@ -90,10 +102,10 @@ class ChunkPool:
         twin.count, twin.slot_of, twin.is_dense = self.count, dict(self.slot_of), self.is_dense
         twin.cells, twin._flat, twin.records = self.cells, self._flat, self.records.copy()
         twin.records["body"] = 0
-        twin.versions = twin.records["version"]
+        twin._view_versions()
         twin.planes = {name: plane.copy() for name, plane in self.planes.items()}
         twin.clock = twin.layout = self.clock
-        twin.dirty = set(range(self.count))
+        twin._dirty_arrays = [np.arange(self.count)]
         self._is_shared = twin._is_shared = True
         return twin
 
@@ -107,7 +119,7 @@ class ChunkPool:
         return self.records[: self.count]
 
     def keys(self, slots: Any) -> Array:
-        coords = self.records["coords"][slots].astype(np.int64)
+        coords = self.records.take(slots)["coords"].astype(np.int64)
         keys: Array = key_of(coords[..., 0], coords[..., 1])
         return keys
 
@@ -115,6 +127,20 @@ class ChunkPool:
         """The slot of each key, or -1."""
         found = map(self.slot_of.get, keys.ravel().tolist(), repeat(-1))
         return np.fromiter(found, np.intp, keys.size).reshape(keys.shape)
+
+    def slots_at(self, x: Array, y: Array) -> Array:
+        """The same by coordinates, which broadcast. A directory is made once it would have paid for itself."""
+        if self._directory is None and self.count:
+            self._slow_look_ups += max(x.size, y.size, 16)
+            if self._slow_look_ups > 64 + self.count // 4:
+                self._directory = Directory(self.live_records["coords"])
+        if self._directory and self._directory.is_usable:
+            return self._directory.slots(x, y)
+        keys = key_of(x, y)
+        if keys.ndim != 1:
+            return self.slots(keys)
+        keys, which = np.unique(keys, return_inverse=True)
+        return self.slots(keys).take(which)
 
     def chunk_range(self, cells: CellRange) -> CellRange:
         edge = self.edge
@@ -172,23 +198,28 @@ class ChunkPool:
             if self._is_shared:
                 self.reserve(0)
             self._flat[at] = bits
-            for name, plane in self.planes.items():
-                if bits == EMPTY_BITS or name == "terrain":
-                    plane.flat[at] = PLANE_DEFAULTS[name]
-            self.dirty.add(slot)
-            self.versions[slot] = self.clock = self.clock + 1
+            if self.planes:
+                for name, plane in self.planes.items():
+                    if bits == EMPTY_BITS or name == "terrain":
+                        plane.flat[at] = PLANE_DEFAULTS[name]
+            if (noted := self.scattered) is not None:
+                noted.append(at)
+                if len(noted) > _MOST_NOTED:
+                    self.scattered = None
+            self._dirty.add(slot)
+            self._flat_versions[slot] = self.clock = self.clock + 1
 
     # Scattered cells
 
     def addresses(self, x: Array, y: Array, *, create: Any = False) -> Array:
         """Each cell's index in the flattened pool, negative without a chunk. `create` makes chunks where true."""
-        keys, which = np.unique(key_of(x // self.edge, y // self.edge), return_inverse=True)
-        slots = self.slots(keys)
-        if np.any(create) and (slots < 0).any():
-            wanted = np.zeros(len(keys), bool)
-            wanted[which[np.broadcast_to(create, which.shape)]] = True
-            slots[wanted & (slots < 0)] = self.create(keys[wanted & (slots < 0)])
-        addresses: Array = (slots[which] * self.edge + y % self.edge) * self.edge + x % self.edge
+        edge = self.edge
+        across, down = x // edge, y // edge
+        slots = self.slots_at(across, down)
+        if create is not False and slots.min(initial=0) < 0 and (wanted := (slots < 0) & create).any():
+            self.create(np.unique(key_of(across[wanted], down[wanted])))
+            slots = self.slots_at(across, down)
+        addresses: Array = ((slots - down) * edge + y - across) * edge + x
         return addresses
 
     def get_many(self, x: Array, y: Array) -> Array:
@@ -199,13 +230,14 @@ class ChunkPool:
         """Where a cell is given twice, the later wins."""
         self.reserve(0)
         addresses = self.addresses(x, y, create=bits != EMPTY)
-        addresses, bits = addresses[addresses >= 0], np.broadcast_to(bits, x.shape)[addresses >= 0]
+        if addresses.min(initial=0) < 0:
+            addresses, bits = addresses[addresses >= 0], np.broadcast_to(bits, x.shape)[addresses >= 0]
         before = self.cells.take(addresses)
         self.cells.reshape(-1)[addresses] = bits
         changed = addresses[self.cells.take(addresses) != before]
         if "terrain" in self.planes:
             self.planes["terrain"].flat[changed] = 0
-        self.touch(np.unique(changed // self.edge**2))
+        self._touch_cells(changed)
 
     def get_extra(self, name: str, x: Array, y: Array) -> Array:
         if name not in self.planes:
@@ -221,7 +253,17 @@ class ChunkPool:
         addresses, values = addresses[addresses >= 0], np.broadcast_to(values, x.shape)[addresses >= 0]
         changed = addresses[self._plane(name).take(addresses) != values]
         self._plane(name).flat[addresses] = values
-        self.touch(np.unique(changed // self.edge**2))
+        self._touch_cells(changed)
+
+    def _touch_cells(self, addresses: Array) -> None:
+        noted = self.scattered
+        self.touch(self._distinct(addresses // self.edge**2))
+        if noted is not None and len(noted) + len(addresses) <= _MOST_NOTED:
+            noted.frombytes(addresses.astype(np.int64, copy=False).tobytes())
+            self.scattered = noted
+
+    def start_noting(self) -> None:
+        self.scattered = array("q")
 
     def _plane(self, name: str) -> Array:
         if name not in self.planes:
@@ -233,8 +275,8 @@ class ChunkPool:
     def get_block(self, left: int, top: int, width: int, height: int, plane: str | None = None) -> Array:
         source, default = (self.cells, EMPTY) if plane is None else (self.planes[plane], PLANE_DEFAULTS[plane])
         block = np.empty((height, width), source.dtype)
-        for keys, inside, part in self._parts(left, top, block):
-            slots = self.slots(keys)
+        for at, inside, part in self._parts(left, top, block):
+            slots = self.slots_at(*at)
             if slots.max() < 0:
                 part[...] = default
                 continue
@@ -245,12 +287,12 @@ class ChunkPool:
         return block
 
     def set_block(self, left: int, top: int, block: Array) -> None:
-        parts = [(self.slots(keys), keys, inside, part) for keys, inside, part in self._parts(left, top, block)]
+        parts = [(self.slots_at(*at), at, inside, part) for at, inside, part in self._parts(left, top, block)]
         new = [(slots < 0) & (part != EMPTY).any(axis=(2, 3)) if slots.min() < 0 else None for slots, *_, part in parts]
         self.reserve(sum(int(wanted.sum()) for wanted in new if wanted is not None))
-        for (slots, keys, inside, part), wanted in zip(parts, new, strict=True):
+        for (slots, at, inside, part), wanted in zip(parts, new, strict=True):
             if wanted is not None:
-                slots[wanted] = self.create(keys[wanted])
+                slots[wanted] = self.create(key_of(*at)[wanted])
                 if slots.min() < 0:
                     slots, part = slots[slots >= 0], part[slots >= 0]
             if "terrain" in self.planes:
@@ -258,14 +300,17 @@ class ChunkPool:
             self.cells[slots, *inside] = part
             self.touch(slots.ravel())
 
-    def _parts(self, left: int, top: int, block: Array) -> Iterator[tuple[Array, tuple[slice, slice], Array]]:
-        """A block as up to nine views of shape (chunks down, chunks across, y, x), with keys and insides."""
+    def _parts(self, left: int, top: int, block: Array) -> Iterator[tuple[_Coords, tuple[slice, slice], Array]]:
+        """A block as up to nine views of shape (chunks down, chunks across, y, x), with coordinates and insides."""
         for down in self._spans(top, block.shape[0]):
             for across in self._spans(left, block.shape[1]):
                 part = block[down.of_block, across.of_block]
                 shape = len(down.chunks), len(part) // len(down.chunks), len(across.chunks), -1
-                keys = key_of(across.chunks, down.chunks[:, None])
-                yield keys, (down.inside, across.inside), part.reshape(shape).swapaxes(1, 2)
+                yield (
+                    (across.chunks, down.chunks[:, None]),
+                    (down.inside, across.inside),
+                    part.reshape(shape).swapaxes(1, 2),
+                )
 
     def _spans(self, start: int, length: int) -> Iterator[_Span]:
         done = 0
@@ -289,7 +334,7 @@ class ChunkPool:
         self.slot_of.update(zip(keys.tolist(), range(new.start, new.stop), strict=True))
         self.count = new.stop
         self.touch(slots := np.arange(new.start, new.stop))
-        self.layout = self.clock
+        self._rearranged()
         return slots
 
     def touch(self, slots: Array) -> None:
@@ -297,14 +342,36 @@ class ChunkPool:
         self.clock += len(slots)
         for name, plane in self.planes.items():
             plane[slots] = np.where(self.cells[slots] == EMPTY, PLANE_DEFAULTS[name], plane[slots])
-        self.dirty.update(slots.tolist())
+        self.scattered = None
+        self._dirty_arrays.append(np.array(slots, np.intp))
+        if len(self._dirty_arrays) > 256:
+            self.dirty_slots()
+
+    @property
+    def is_dirty(self) -> bool:
+        return self.clock != self._rebuilt_at
+
+    def dirty_slots(self) -> Array:
+        """The slots written since the last rebuild, ascending."""
+        if self._dirty or not self._dirty_arrays:
+            self._dirty_arrays.append(np.fromiter(self._dirty, np.intp, len(self._dirty)))
+        self._dirty, self._dirty_arrays = set(), [slots := self._distinct(np.concatenate(self._dirty_arrays))]
+        return slots
 
     def take_dirty(self) -> Array:
-        """The slots written since the last call, ascending."""
-        slots = np.sort(np.fromiter(self.dirty, np.intp, len(self.dirty)))
-        self.dirty = set()
+        slots = self.dirty_slots()
+        self._dirty_arrays, self._rebuilt_at = [], self.clock
         self._record(self.keys(slots))
         return slots
+
+    def _distinct(self, slots: Array) -> Array:
+        if len(slots) < 2:
+            return slots
+        if self.count > 4096 + 16 * len(slots):
+            return np.unique(slots)
+        marked = np.zeros(self.count, bool)
+        marked[slots] = True
+        return marked.nonzero()[0]
 
     def free(self, slots: Array) -> None:
         """Drop chunks, and move the last ones into their slots. No chunk may be dirty."""
@@ -313,11 +380,12 @@ class ChunkPool:
         for key in keys.tolist():
             del self.slot_of[key]
         holes, movers = slots[slots < end], np.setdiff1d(np.arange(end, self.count), slots)
-        for array in (self.cells, self.records, *self.planes.values()):
-            array[holes] = array[movers]
+        for each in (self.cells, self.records, *self.planes.values()):
+            each[holes] = each[movers]
         self.slot_of.update(zip(self.keys(holes).tolist(), holes.tolist(), strict=True))
         self.count = end
-        self.layout = self.clock = self.clock + 1
+        self._rebuilt_at = self.clock = self.clock + 1
+        self._rearranged()
         self._record(keys)
         if 4 * self.count < len(self.cells) > 64:
             self._resize(2 * self.count + 1)
@@ -326,7 +394,7 @@ class ChunkPool:
         """The keys of the chunks that may have changed since `self.clock` had a value. None means any."""
         if clock < self._journal_start:
             return None
-        slots = np.fromiter(self.dirty, np.intp, len(self.dirty))
+        slots = self.dirty_slots()
         changed = set(self.keys(slots[self.versions[slots] > clock]).tolist())
         for at, keys in reversed(self._journal):
             if at <= clock:
@@ -355,5 +423,12 @@ class ChunkPool:
         self.cells, self._is_shared = grown(self.cells[: self.count], capacity), False
         self.records = grown(self.live_records, capacity)
         self.planes = {name: grown(plane[: self.count], capacity) for name, plane in self.planes.items()}
-        self.versions = self.records["version"]
         self._flat = self.cells.reshape(-1).data  # a memoryview reads one item several times faster than numpy
+        self._view_versions()
+
+    def _view_versions(self) -> None:
+        self.versions = self.records["version"]
+        self._flat_versions = self.versions.data
+
+    def _rearranged(self) -> None:
+        self.layout, self.scattered, self._directory, self._slow_look_ups = self.clock, None, None, 0

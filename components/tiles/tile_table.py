@@ -69,8 +69,8 @@ class TileTable:
         """The code of each cell, in the same shape."""
         flat = bits.reshape(-1)
         buckets = self._buckets(flat)
-        codes = self._bucket_codes.take(buckets)
-        missed = self._bucket_keys.take(buckets) != flat
+        codes = self._bucket_codes.take(buckets, mode="wrap")
+        missed = self._bucket_keys.take(buckets, mode="wrap") != flat
         if missed.any():  # lost its bucket to another tile, or names no tile
             wanted = flat[missed]
             at = np.minimum(self._keys.searchsorted(wanted), len(self._keys) - 1)

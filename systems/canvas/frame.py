@@ -125,7 +125,7 @@ class RenderStats:
     tiles_drawn: int = 0  # one by one; the tiles of other layers are in `chunks_drawn`
     chunks_drawn: int = 0
     figures_redrawn: int = 0  # drawings and texts that were laid out again
-    chunks_uploaded: int = 0
+    chunks_uploaded: int = 0  # new or edited; among many, the others in view go along, and count only as bytes
     bytes_uploaded: int = 0
 
 

@@ -3,6 +3,8 @@
 They stay there until the room is needed, so a still or scrolling map costs nothing for each tile.
 """
 
+from itertools import pairwise
+
 import numpy as np
 
 from mainframe_ecs.components.arrays import Array, grown
@@ -14,6 +16,7 @@ from mainframe_ecs.components.tiles.tile_table import PICTURE, PICTURE_BITS, Tra
 from mainframe_ecs.systems.canvas.frame import CellSheet, CellUpload, Frame
 
 _LEAST_CELLS = 1 << 18  # resident for each layer: 1 MiB, or about thirty screens of 16 px tiles
+_CELLS_A_CALL = 2048  # that can be looked up and copied in well under the time that one more upload takes
 
 
 def drawn_codes(layer: TileMapLayer, slots: Array) -> Array:
@@ -56,9 +59,15 @@ class ResidentChunks:
             self._row = grown(self._row, len(pool.cells), -1)
         self._frame_number += 1
         rows = self._row.take(slots)
-        self._last_used[rows[rows >= 0]] = self._frame_number
         stale = slots[self._version.take(slots) != pool.versions[slots]]
-        self._find_rows(stale[self._row.take(stale) < 0])
+        frame.stats.chunks_uploaded += len(stale)
+        if rows.min(initial=0) < 0:
+            self._last_used[rows[rows >= 0]] = self._frame_number
+            self._find_rows(slots[rows < 0])
+        else:
+            self._last_used[rows] = self._frame_number
+            if len(stale) > 4 and len(stale) * _CELLS_A_CALL > len(slots) * pool.edge**2:
+                stale = slots  # one long upload costs less than many short ones
         for batch in pool.batches(stale):
             self._send(batch, frame)
         return int(np.bitwise_or.reduce(self._traits.take(slots)))
@@ -83,12 +92,11 @@ class ResidentChunks:
         self._frame_number, self.moves = 0, self.moves + 1
 
     def _find_rows(self, slots: Array) -> None:
-        if len(slots):
-            self.moves += 1
-            rows = np.sort(self._last_used.argsort(kind="stable")[: len(slots)])
-            evicted = self._tenant[rows]
-            self._row[evicted[evicted >= 0]], self._version[evicted[evicted >= 0]] = -1, 0
-            self._tenant[rows], self._row[slots], self._last_used[rows] = slots, rows, self._frame_number
+        self.moves += 1
+        rows = np.sort(self._last_used.argsort(kind="stable")[: len(slots)])
+        evicted = self._tenant[rows]
+        self._row[evicted[evicted >= 0]], self._version[evicted[evicted >= 0]] = -1, 0
+        self._tenant[rows], self._row[slots], self._last_used[rows] = slots, rows, self._frame_number
 
     def _send(self, slots: Array, frame: Frame) -> None:
         pool, rows = self._pool, self._row.take(slots)
@@ -105,10 +113,10 @@ class ResidentChunks:
             codes = with_phases(codes, corners[:, :1] + x, corners[:, 1:] + y)
         colors = pool.planes["color"][slots].reshape(codes.shape) if self.sheet.colored else None
         # One upload for each run of rows. Rows past the texture's height go on in the next column.
-        breaks = ((np.diff(rows) != 1) | (rows[1:] % MAX_TEXTURE == 0)).nonzero()[0] + 1
-        for start, stop in zip([0, *breaks.tolist()], [*breaks.tolist(), len(rows)], strict=True):
+        steps = rows + rows // MAX_TEXTURE if self.sheet.capacity > MAX_TEXTURE else rows
+        breaks = [at + 1 for at in (steps[1:] - steps[:-1] != 1).nonzero()[0].tolist()]
+        for start, stop in pairwise([0, *breaks, len(rows)]):
             run = slice(start, stop)
             frame.cells.append(
                 CellUpload(self.sheet, int(rows[start]), codes[run], None if colors is None else colors[run])
             )
-        frame.stats.chunks_uploaded += len(slots)
