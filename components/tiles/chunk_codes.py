@@ -15,7 +15,7 @@ class ChunkCodes:
     def __init__(self, pool: ChunkPool) -> None:
         self._pool = pool
         self._key: object = None
-        self._clock = -1
+        self._clock, self._versions = -1, np.zeros(0, np.int64)
         self._codes = np.zeros((0, pool.edge, pool.edge), np.uint32)
 
     def of(self, slots: Array, table: TileTable) -> Array:
@@ -47,5 +47,5 @@ class ChunkCodes:
             else:
                 self._codes[stale] = table.codes(pool.chunks(stale))
         self._key, self._clock = table, pool.clock
-        self._versions: Array = versions.copy()
+        self._versions = versions.copy()
         pool.start_noting()

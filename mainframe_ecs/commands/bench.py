@@ -105,7 +105,7 @@ def _layer_in(path: Path, wanted: str | None) -> tuple[str, mf.TileMapLayer]:
 def _cave(size: int | None) -> mf.TileMapLayer:
     """Floor, and about as much solid rock."""
     side = 128 if size is None else checks.integer(size, "--size", 1, 4096)
-    rock = np.random.default_rng(0).random((side, side)) < 0.5
+    rock: Any = np.random.default_rng(0).random((side, side)) < 0.5
     for _ in range(3):
         rock = sum(np.roll(rock, (y, x), (0, 1)).view(np.uint8) for y in (-1, 0, 1) for x in (-1, 0, 1)) >= 5
     tiles = mf.TileSet((16, 16))

@@ -68,7 +68,8 @@ class Batches:
             if style is draw.style and scissor is None and views == draw.views:
                 frame.draws.append(draw)
                 continue
-            frame.draws.append(Draw(*draw[:4], style, draw.cells, views, scissor, material if style.custom else None))
+            material = material if style.custom else None
+            frame.draws.append(draw._replace(style=style, views=views, scissor=scissor, material=material))
 
     def _scissor(self, shot: Shot, canvas: int, clip: int) -> tuple[int, ...]:
         """An empty tuple if the clip leaves nothing."""

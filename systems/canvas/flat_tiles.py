@@ -21,7 +21,7 @@ class FlatTiles:
         self._pool, self._grid, self._resident = layer._pool, layer._grid, resident
         self._key: object = None
         self._slots_key: object = None
-        self._moves = -1
+        self._moves, self.fills_view = -1, False
         self.instances, self.corner, self.traits = np.zeros(0, INSTANCE), 0j, 0
 
     @property
@@ -36,6 +36,7 @@ class FlatTiles:
             if self._slots_key != (chunks, pool.layout):
                 self._slots, self._slots_key = pool.slots_in(chunks), (chunks, pool.layout)
                 self._moves = -1
+                self.fills_view = len(self._slots) == (chunks[2] - chunks[0] + 1) * (chunks[3] - chunks[1] + 1)
             self.traits = resident.upload(self._slots, frame)
             if self._moves != resident.moves:
                 self._place()

@@ -97,16 +97,22 @@ class Draw(NamedTuple):
     length: int
     style: Style
     cells: "CellSheet | None" = None
+    rows: Array | None = None  # of `cells`: for a "chunk" draw, each instance's
+    fills_view: bool = False
     views: range = range(1)  # it is drawn through each of these rows of the view buffer
     scissor: tuple[int, ...] | None = None
     material: Material | None = None
+
+    @property
+    def hides_everything(self) -> bool:
+        return self.fills_view and self.style.opaque and self.scissor is None and len(self.views) == 1
 
 
 class CellSheet:
     """Names one layer's texture of resident chunks, a chunk to a row. The GPU's copy lives as long as this."""
 
-    def __init__(self, edge: int, capacity: int, colored: bool) -> None:
-        self.edge, self.capacity, self.colored = edge, capacity, colored
+    def __init__(self, edge: int, capacity: int, colored: bool, art_size: tuple[float, float] = (1, 1)) -> None:
+        self.edge, self.capacity, self.colored, self.art_size = edge, capacity, colored, art_size
 
 
 class CellUpload(NamedTuple):

@@ -63,7 +63,8 @@ class LayerDrawing:
         way, sheet = self._way, self._resident.sheet
         opaque = not (way.traits & Trait.SEE_THROUGH or sheet.colored or color[3] != 1)
         style = Style(linear, bool(way.traits & Trait.STYLED), sheet.colored, opaque)
-        return Draw(way.kind, way.vertices, first, len(self.instances), style, sheet)
+        rows, fills = (self.instances["picture"], self._flat.fills_view) if way is self._flat else (None, False)
+        return Draw(way.kind, way.vertices, first, len(self.instances), style, sheet, rows, fills)
 
     def looks(self, first_picture: int, flags: int, color: Array, anchor: complex) -> tuple[Array, Array, Array]:
         """The axes, colours and fits that its instances use: one of each, or one for each loose tile's colour."""

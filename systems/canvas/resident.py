@@ -85,7 +85,9 @@ class ResidentChunks:
         if needed > most:
             raise AdapterError(f"{needed * cells} cells are in view, and {most * cells} can be; zoom in")
         capacity = min(max(needed + needed // 2, _LEAST_CELLS // cells), most)
-        self.sheet = CellSheet(self._pool.edge, capacity, "color" in self._pool.planes)
+        self.sheet = CellSheet(
+            self._pool.edge, capacity, "color" in self._pool.planes, self._layer.tile_set._table.art_size
+        )
         self._row, self._version, self._traits = (np.zeros(0, np.int32), np.zeros(0, np.int64), np.zeros(0, np.uint32))
         self._filled = np.zeros(0, np.int16)
         self._tenant, self._last_used = np.full(capacity, -1, np.int32), np.zeros(capacity, np.int64)

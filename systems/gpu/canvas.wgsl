@@ -95,6 +95,7 @@ const FORM_TRIANGLE = 1u;
 const FORM_DISC = 2u;
 const FORM_GLYPH = 3u;
 const PAGE_MIPMAPS = 64u;
+const NEARLY_ONE = 0.99999976;  // flipped about this, a pixel between two texels takes the one that it would unflipped
 
 @group(0) @binding(0) var<uniform> view: View;
 @group(0) @binding(1) var<storage> axes: array<mat2x2f>;
@@ -336,6 +337,10 @@ struct Chunk {
 
 @vertex
 fn chunk_vertex(@builtin(vertex_index) vertex: u32, instance: Instance) -> Chunk {
+    return chunk_corner(vertex, instance);
+}
+
+fn chunk_corner(vertex: u32, instance: Instance) -> Chunk {
     let fit = fits[instance.look];
     let edge = (fit.flags >> 8u) & 255u;
     let corner = vec2f(vec2u(vertex & 1u, vertex >> 1u));
@@ -359,7 +364,7 @@ fn chunk_fragment(chunk: Chunk) -> @location(0) vec4f {
     let packed = textureLoad(corners, vec2i(vec2u(number & 1023u, number >> 10u)), 0).x;
 
     var inside = chunk.at - cell;
-    inside = select(inside, 1.0 - inside, (vec2u(packed) & vec2u(1u << 29u, 1u << 30u)) != vec2u(0u));
+    inside = select(inside, NEARLY_ONE - inside, (vec2u(packed) & vec2u(1u << 29u, 1u << 30u)) != vec2u(0u));
     inside = select(inside, inside.yx, (packed >> 31u) != 0u);
     var corner = vec2f(vec2u(packed, packed >> 13u) & vec2u(8191u));
     var page = (packed >> 26u) & 7u;
@@ -385,7 +390,40 @@ fn chunk_fragment(chunk: Chunk) -> @location(0) vec4f {
         discard;
     }
     sampling = Sampling(vec4f(corner, chunk.art_size), image, page, LINEAR, detail);
-    return shade(inside * chunk.art_size, color, chunk.position.xy, chunk.flags);
+    inside *= chunk.art_size;
+    return shade(select(floor(inside), inside, LINEAR || FANCY || CUSTOM), color, chunk.position.xy, chunk.flags);
+}
+
+// Baked flat layers. The chunks' pictures are bound as `cell_colors`, and `lattice.rows` has the corner of each.
+
+@vertex
+fn bake_vertex(@builtin(vertex_index) vertex: u32, instance: Instance) -> Chunk {
+    var chunk = chunk_corner(vertex, instance);
+    chunk.position = vec4f(vec2f(vec2u(vertex & 1u, vertex >> 1u)) * vec2f(2.0, -2.0) + vec2f(-1.0, 1.0), 0.0, 1.0);
+    chunk.color = vec4f(1.0);
+    return chunk;
+}
+
+struct Baked {
+    @builtin(position) position: vec4f,
+    @location(0) at: vec2f,  // in cells
+    @location(1) @interpolate(flat) color: vec4f,
+    @location(2) @interpolate(flat) where_is: vec4f,  // its corner, the texels across a cell, its last texel
+}
+
+@vertex
+fn baked_vertex(@builtin(vertex_index) vertex: u32, instance: Instance) -> Baked {
+    let chunk = chunk_corner(vertex, instance);
+    let corner = lattice.rows[instance.picture];
+    let art = chunk.art_size.x;
+    let where_is = vec4f(f32(corner & 0xffff), f32(corner >> 16u), art, f32(chunk.where_is.z) * art - 1.0);
+    return Baked(chunk.position, chunk.at, chunk.color, where_is);
+}
+
+@fragment
+fn baked_fragment(baked: Baked) -> @location(0) vec4f {
+    let inside = clamp(floor(baked.at * baked.where_is.z), vec2f(0.0), baked.where_is.ww);
+    return textureLoad(cell_colors, vec2i(baked.where_is.xy + inside), 0) * baked.color;
 }
 
 // Debug lines

@@ -29,6 +29,7 @@ _BLENDS = {
 }
 _NO_MATERIAL = "fn fragment(pixel: Pixel) -> vec4f { return pixel.color; }\nstruct Uniforms { unused: f32 }"
 _KEPT_PIPELINES = 256
+_FRAGMENTS = {"row": "picture", "bake": "chunk"}  # kinds of draw that share another's fragment shader
 _INSTANCES = INSTANCE.itemsize, "instance", (("float32x2", 0), ("uint32", 8), ("uint32", 12))
 _LINE_ENDS = LINE_END.itemsize, "vertex", (("float32x2", 0), ("unorm8x4", 8))
 
@@ -36,6 +37,7 @@ _LINE_ENDS = LINE_END.itemsize, "vertex", (("float32x2", 0), ("unorm8x4", 8))
 class Device:
     def __init__(self, adapter: Any) -> None:
         self.adapter = adapter
+        self.is_software = adapter.info["adapter_type"] == "CPU"
         self.gpu = adapter.request_device_sync()
         self.queue = self.gpu.queue
         self.shared_layout = self._layout(
@@ -52,7 +54,7 @@ class Device:
         self._pipeline = lru_cache(_KEPT_PIPELINES)(self._build)
 
     def pipeline(self, kind: str, style: Style, target_format: str, material: Material | None = None) -> Any:
-        """`kind` is "picture", "chunk", "row" or "line"."""
+        """`kind` is "picture", "chunk", "bake", "baked", "row" or "line"."""
         own_code = f"{material.shader}\n{material.uniforms._struct()}" if material else _NO_MATERIAL
         return self._pipeline(kind, style, target_format, own_code)
 
@@ -108,7 +110,7 @@ class Device:
             primitive={"topology": {"line": "line-list", "row": "triangle-list"}.get(kind, "triangle-strip")},
             fragment={
                 "module": module,
-                "entry_point": "picture_fragment" if kind == "row" else f"{kind}_fragment",
+                "entry_point": f"{_FRAGMENTS.get(kind, kind)}_fragment",
                 "targets": [{"format": target_format, "blend": None if style.opaque else blend}],
             },
         )

@@ -1,6 +1,7 @@
 """One canvas's memory on the GPU: apply a frame's uploads, and draw its batches."""
 
 import weakref
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -9,7 +10,8 @@ from mainframe_ecs.components.arrays import Array, grown
 from mainframe_ecs.components.canvas.material import Material
 from mainframe_ecs.components.errors import AdapterError
 from mainframe_ecs.components.texture import MAX_TEXTURE
-from mainframe_ecs.systems.canvas.frame import LIGHT, MAX_LIGHTS, VIEW, CellSheet, CellUpload, Frame, Style
+from mainframe_ecs.systems.canvas.frame import LIGHT, MAX_LIGHTS, VIEW, CellSheet, CellUpload, Draw, Frame, Style
+from mainframe_ecs.systems.gpu.baking import BakedChunks
 from mainframe_ecs.systems.gpu.device import STORAGE, Device
 
 _USAGES = {
@@ -49,6 +51,9 @@ class Painter:
             self._write_texture(
                 self._corners, (0, 0, 0), grown(frame.corners, height * _CORNERS_WIDTH).reshape(height, -1)
             )
+        if frame.corners is not None:  # the art has changed or moved
+            for each in self._sheets.values():
+                each.baked.forget(slice(None))
         for upload in frame.cells:
             self._write_cells(upload)
         for sheet, lattice in frame.lattices:
@@ -64,21 +69,22 @@ class Painter:
     def draw(self, frame: Frame, target: Any, background: tuple[float, ...] | None) -> None:
         """With no background, it draws over what is there."""
         device, whole, clear = self._device, (0, 0, target.width, target.height), None
-        if background is not None:
+        # Clearing is free on a GPU, and a tenth of a frame in software.
+        if background is not None and not (device.is_software and any(each.hides_everything for each in frame.draws)):
             clear = (*(channel * background[3] for channel in background[:3]), background[3])
-        pipelines = [device.pipeline(draw.kind, draw.style, target.format, draw.material) for draw in frame.draws]
+        draws = [self._baked(draw) for draw in frame.draws] if device.is_software else frame.draws
+        pipelines = [device.pipeline(draw.kind, draw.style, target.format, draw.material) for draw in draws]
         materials = {
             each: self._material_group(each) for each in {draw.material for draw in frame.draws if draw.material}
         }
         shared, scissor = self._bound(), None
         with device.render_pass(target, clear) as commands:
-            commands.set_bind_group(1, self._no_sheet.group)
-            commands.set_bind_group(2, self._no_material)
-            commands.set_vertex_buffer(0, self._buffers["instances"])
-            for draw, pipeline in zip(frame.draws, pipelines, strict=True):
+            self._begin(self._no_sheet, commands)
+            for draw, pipeline in zip(draws, pipelines, strict=True):
                 commands.set_pipeline(pipeline)
                 if draw.cells:
-                    commands.set_bind_group(1, self._sheets[draw.cells].group)
+                    sheet = self._sheets[draw.cells]
+                    commands.set_bind_group(1, sheet.baked.group if draw.kind == "baked" else sheet.group)
                 if draw.material:
                     commands.set_bind_group(2, materials[draw.material])
                 if draw.scissor != scissor:
@@ -92,6 +98,19 @@ class Painter:
                 commands.set_bind_group(0, shared, [0])
                 commands.set_vertex_buffer(0, self._buffers["lines"])
                 commands.draw(frame.line_ends)
+
+    def _begin(self, sheet: "_Sheet", commands: Any) -> None:
+        commands.set_bind_group(0, self._bound(), [0])
+        commands.set_bind_group(1, sheet.group)
+        commands.set_bind_group(2, self._no_material)
+        commands.set_vertex_buffer(0, self._buffers["instances"])
+
+    def _baked(self, draw: Draw) -> Draw:
+        """The same draw from pictures of its chunks, if that pays."""
+        if draw.cells is None or not (sheet := self._sheets[draw.cells]).baked.can_show(draw):
+            return draw
+        sheet.baked.bake(draw, partial(self._begin, sheet))
+        return draw._replace(kind="baked")
 
     def _bound(self) -> Any:
         if self._shared_group is None:
@@ -141,6 +160,7 @@ class Painter:
 
     def _write_cells(self, upload: CellUpload) -> None:
         sheet, (column, row) = self._sheet(upload.sheet), divmod(upload.first_row, MAX_TEXTURE)
+        sheet.baked.forget(slice(upload.first_row, upload.first_row + len(upload.codes)))
         for texture, rows in ((sheet.codes, upload.codes), (sheet.colors, upload.colors)):
             if rows is not None:
                 self._write_texture(texture, (column * upload.sheet.edge**2, row, 0), rows)
@@ -159,6 +179,7 @@ class _Sheet:
         self._device = device
         self.codes = device.texture(size, "r32uint")
         self.colors = device.texture(size if name.colored else (1, 1, 1), "rgba8unorm")
+        self.baked = BakedChunks(device, name, self.codes)
         self._bind(1024)
 
     def write_lattice(self, data: Array) -> None:

@@ -1,0 +1,77 @@
+"""Pictures of a flat layer's chunks, drawn once and shown many times.
+
+A pixel then takes one fetch in place of three. Only a software adapter gains enough to be worth the memory.
+"""
+
+from typing import Any
+
+import numpy as np
+
+from mainframe_ecs.components.arrays import Array
+from mainframe_ecs.components.texture import MAX_TEXTURE
+from mainframe_ecs.systems.canvas.frame import LATTICE, CellSheet, Draw, Style
+from mainframe_ecs.systems.gpu.device import Device
+
+_MOST_TEXELS = 6 << 20  # in view, for one layer; half as many again are kept
+_PLAIN = Style(), Style(opaque=True)
+
+
+class BakedChunks:
+    """Arrays go by the chunk's row in the layer's sheet, or by its spot in the texture of pictures."""
+
+    def __init__(self, device: Device, sheet: CellSheet, codes: Any) -> None:
+        self._device, self._codes = device, codes
+        width, height = sheet.art_size
+        self._side = int(sheet.edge * width) if width == height and width % 1 == 0 else 0
+        self._spot = np.full(sheet.capacity, -1, np.int32)
+        self._just_written = np.ones(sheet.capacity, bool)
+        self._tenant = np.zeros(0, np.intp)
+        self.group: Any = None
+
+    def forget(self, rows: slice) -> None:
+        self._spot[rows], self._just_written[rows] = -1, True
+
+    def can_show(self, draw: Draw) -> bool:
+        """Not while most of it keeps changing: baking for one frame costs more than drawing."""
+        if draw.rows is None or draw.style not in _PLAIN or len(draw.rows) * self._side**2 > _MOST_TEXELS:
+            return False
+        changing = np.count_nonzero(self._just_written[draw.rows])
+        self._just_written[:] = False
+        return 64 <= self._side <= 1024 and 2 * changing < len(draw.rows)
+
+    def bake(self, draw: Draw, begin: Any) -> None:
+        """Bake those of a draw's chunks that have no picture. `begin` binds what a "chunk" draw reads."""
+        assert draw.rows is not None
+        if len(draw.rows) > len(self._tenant):
+            self._start(len(draw.rows) * 3 // 2)
+        new = (self._spot[draw.rows] < 0).nonzero()[0]
+        if not len(new):
+            return
+        self._find_spots(draw.rows, draw.rows[new])
+        y, x = (each * self._side for each in np.divmod(self._spot, self._across))
+        self._device.queue.write_buffer(self._corners, LATTICE.itemsize, (x | y << 16).astype(np.int32))
+        with self._device.render_pass(self._texture, None) as commands:
+            begin(commands)
+            commands.set_pipeline(self._device.pipeline("bake", Style(opaque=True), self._texture.format))
+            for number, row in zip(new.tolist(), draw.rows[new].tolist(), strict=True):
+                commands.set_viewport(x.item(row), y.item(row), self._side, self._side, 0, 1)
+                commands.draw(4, 1, 0, draw.first + number)
+
+    def _find_spots(self, in_view: Array, rows: Array) -> None:
+        """Spots that are vacant go first, and then those whose chunk is out of view."""
+        is_held = self._spot[self._tenant] == np.arange(len(self._tenant))
+        spots = (is_held * (1 + np.isin(self._tenant, in_view))).argsort(kind="stable")[: len(rows)]
+        self._spot[self._tenant[spots[is_held[spots]]]] = -1
+        self._spot[rows], self._tenant[spots] = spots, rows
+
+    def _start(self, count: int) -> None:
+        device, self._across = self._device, -(-count // (MAX_TEXTURE // self._side))
+        down = -(-count // self._across)
+        size = self._across * self._side, down * self._side, 1
+        self._texture = device.texture(size, "rgba8unorm", "TEXTURE_BINDING | RENDER_ATTACHMENT")
+        self._corners = device.gpu.create_buffer(
+            size=LATTICE.itemsize + self._spot.nbytes + 8, usage="STORAGE | COPY_DST"
+        )
+        views = self._codes.create_view(), self._texture.create_view()
+        self.group = device.bind(device.cells_layout, *views, {"buffer": self._corners})
+        self._tenant, self._spot[:] = np.zeros(self._across * down, np.intp), -1
