@@ -3,7 +3,7 @@ BIN := .venv/bin
 DEMO ?= tiles_2d
 STAGE := build/stage
 
-.PHONY: demo edit test lint bench baseline content adapter
+.PHONY: demo edit test lint bench baseline content docs adapter
 
 demo: .venv/has-test adapter
 	$(BIN)/mainframe-ecs demo $(DEMO)
@@ -30,6 +30,9 @@ bench baseline: .venv/has-bench adapter
 
 content: .venv/has-test
 	$(BIN)/python -c "from mainframe_ecs.demos.tiles_2d import Path, save_content; save_content(Path('demos/content'))"
+
+docs: .venv/has-test
+	$(BIN)/python tools/write_api.py
 
 adapter: | .venv/has-test
 	sh tools/ensure-graphics.sh $(BIN)/python

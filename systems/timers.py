@@ -23,12 +23,12 @@ class Alarm:
         self._due = clock.now + seconds
 
     @property
-    def active(self) -> bool:
+    def running(self) -> bool:
         return self._callback is not None
 
     @property
     def time_left(self) -> float:
-        return max(self._due - self._clock.now, 0.0) * self.active
+        return max(self._due - self._clock.now, 0.0) * self.running
 
     def cancel(self) -> None:
         self._callback = None

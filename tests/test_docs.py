@@ -1,4 +1,5 @@
 import re
+import runpy
 from pathlib import Path
 
 import numpy as np
@@ -12,18 +13,23 @@ PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 
 
 @pytest.mark.parametrize(
-    "page", [page for page in PAGES if "```python" in page.read_text()], ids=lambda page: page.name
+    "page", [page for page in PAGES if "```python" in page.read_text("utf-8")], ids=lambda page: page.name
 )
 def test_a_pages_examples_run(page, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     names = {"np": np, "mf": mf, "__name__": "example"}
-    for example in re.findall(r"```python\n(.*?)```", page.read_text(), re.DOTALL):
+    for example in re.findall(r"```python\n(.*?)```", page.read_text("utf-8"), re.DOTALL):
         exec(compile(example, page.name, "exec"), names)
 
 
 def test_links_lead_somewhere():
-    targets = [page.parent / link for page in PAGES for link in re.findall(r"\]\(([^)#]+)", page.read_text())]
+    targets = [page.parent / link for page in PAGES for link in re.findall(r"\]\(([^)#]+)", page.read_text("utf-8"))]
     assert [target for target in targets if not target.exists()] == []
+
+
+def test_the_api_reference_is_what_the_source_says():
+    """If not, run `make docs`, and read the difference: a name that a release has had must stay."""
+    assert runpy.run_path(str(ROOT / "tools/write_api.py"))["page"]() == (ROOT / "docs/api.md").read_text("utf-8")
 
 
 def test_the_tutorial_can_be_followed(pytester):

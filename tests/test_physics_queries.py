@@ -193,7 +193,7 @@ def test_masks_exclusions_areas_and_starting_inside(world):
     assert [first(), first(mask=5), first(exclude=second), first(areas=True)] == [second, third, third, area]
     assert first(hit_from_inside=True) == shooter
     assert world.physics.intersect_shape(mf.Box((200, 2)), (0, 0), exclude=[third]).tolist() == [shooter, second]
-    world.get(second, mf.Collider).disabled = True
+    world.get(second, mf.Collider).enabled = False
     assert first() == third
 
 

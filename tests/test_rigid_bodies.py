@@ -40,6 +40,9 @@ def test_forces_impulses_mass_and_damping():
     body.apply_torque_impulse(inertia)
     world.step(30)
     assert (body.velocity[0], body.angular_velocity) == pytest.approx((3 / np.e, 1), rel=0.03)
+    body.apply_torque(-60 * inertia)
+    world.step(2)
+    assert body.angular_velocity == pytest.approx(0, abs=0.03)
 
 
 @pytest.mark.parametrize("speed", [6, 40, 900])

@@ -41,9 +41,9 @@ def test_alarms_ring_in_order_and_can_be_cancelled(world):
     world.after(1.2, beat.cancel)
     world.after(0.1, lambda: rings.append("never")).cancel()
     world.step(15)
-    assert (beat.active, beat.time_left) == (True, pytest.approx(0.25))
+    assert (beat.running, beat.time_left) == (True, pytest.approx(0.25))
     world.step(200)
-    assert (rings, beat.active) == ([("beat", 29), ("beat", 59), ("late", 59)], False)
+    assert (rings, beat.running) == ([("beat", 29), ("beat", 59), ("late", 59)], False)
 
 
 def test_huge_deltas_and_chains_of_alarms_are_bounded(world):

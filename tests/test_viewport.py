@@ -60,6 +60,7 @@ def test_a_layer_follows_by_its_scale_and_a_hud_stays_put(world):
     hud = world.spawn(mf.CanvasLayer(offset=(20, 20)))
     badge = world.spawn(mf.Sprite(plain(RED)), mf.Position((1, 2)), parent=hud)
     assert world.global_transform_with_canvas(badge).tolist() == [[1, 0, 21], [0, 1, 22]]
+    assert world.canvas_transform(badge).tolist() == [[1, 0, 20], [0, 1, 20]]
     world.spawn(mf.Sprite(plain(BLUE)), mf.Position((120, 20)), mf.CanvasItem(z_index=4000))
     assert pixel(mf.render(world), 20, 20) == RED
     for change in ({"layer": -1}, {"visible": False}):

@@ -85,9 +85,9 @@ Part = Patch | Words
 
 
 class Figure:
-    """The base of what draws patches. `latest` lets a canvas see at once that no figure has changed."""
+    """The base of what draws patches. `_latest` lets a canvas see at once that no figure has changed."""
 
-    latest = 0
+    _latest = 0
     _version = 0
 
     def _parts(self) -> list[Part]:
@@ -97,7 +97,7 @@ class Figure:
         return bounds_of(self._parts())
 
     def _edited(self) -> None:
-        Figure.latest = self._version = stamp()
+        Figure._latest = self._version = stamp()
 
 
 def bounds_of(parts: list[Part]) -> Bounds | None:

@@ -48,4 +48,4 @@ class Collider(Component):
     bounce: float = field(0.0, low=0, high=1)
     one_way: bool = False
     one_way_margin: float = field(1.0, low=0)
-    disabled: bool = False
+    enabled: bool = True

@@ -24,7 +24,6 @@ Vec2: TypeAlias = Annotated[Any, np.float64, 2]
 Color: TypeAlias = Annotated[Any, np.float32, 4, "color"]
 Id: TypeAlias = Annotated[Any, Entity]
 Int32: TypeAlias = Annotated[Any, np.int32]
-Float32: TypeAlias = Annotated[Any, np.float32]
 
 REQUIRED: Any = object()
 _SCALARS = (float, int, np.float64)
@@ -70,8 +69,11 @@ class Field:
                 return float(value)
             if type(value) is int and self.low <= value <= self.high:
                 return value
-        if type(value) is tuple and len(value) == 2 and self.shape == (2,) and self.dtype.char == "d":
-            x, y = value  # the commonest write of a small game, at a fifth of the general cost
+        is_array = isinstance(value, np.ndarray) and value.shape == (2,) and value.dtype.char == "d"
+        if (is_array or (type(value) is tuple and len(value) == 2)) and self.shape == (2,) and self.dtype.char == "d":
+            x, y = (
+                value.tolist() if is_array else value
+            )  # the commonest write of a small game, at a fifth of the general cost
             if (
                 type(x) in _SCALARS
                 and type(y) in _SCALARS

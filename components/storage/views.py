@@ -77,7 +77,9 @@ class Linked(np.ndarray[Any, Any]):
 
     def _in_place(self, operate: Any, other: Any) -> Any:
         result = operate(np.asarray(self if self._link is None else getattr(*self._link)), other)
-        self[...] = result
+        if self._link is not None:
+            setattr(*self._link, result)
+        super().__setitem__(..., result)
         return self
 
     __iadd__, __isub__, __imul__, __itruediv__ = map(

@@ -6,7 +6,6 @@ A plane is an extra value for each cell, in an array like `cells` that exists on
 """
 
 from array import array
-from collections import deque
 from collections.abc import Iterator
 from itertools import repeat
 from typing import Annotated, Any, NamedTuple
@@ -18,6 +17,7 @@ from mainframe_ecs.components.storage.component import Component
 from mainframe_ecs.components.storage.fields import Int32
 from mainframe_ecs.components.storage.store import Store
 from mainframe_ecs.components.tiles.cell import EMPTY_BITS
+from mainframe_ecs.components.tiles.changes import DirtySlots, Journal, distinct
 from mainframe_ecs.components.tiles.directory import Directory
 from mainframe_ecs.components.tiles.grid import CellRange, range_around
 
@@ -81,8 +81,7 @@ class ChunkPool:
         self.slot_of: dict[int, int] = {}
         self.scattered: array[int] | None = None  # the cells written since `start_noting`, unless whole chunks were
         self._rebuilt_at = 0
-        self._dirty: set[int] = set()
-        self._dirty_arrays: list[Array] = []
+        self._dirty, self._journal = DirtySlots(), Journal()
         self._directory: Directory | None = None
         self._slow_look_ups = 0
         self.cells = np.zeros((0, edge, edge), np.uint64)
@@ -92,8 +91,6 @@ class ChunkPool:
         self._flat: memoryview
         self._flat_versions: memoryview
         self._resize(1)
-        self._journal: deque[tuple[int, Array]] = deque()  # the keys of recent rebuilds, after their clock
-        self._journal_start = 0
         self._extent: tuple[int, CellRange] | None = None
 
     def copy(self) -> "ChunkPool":
@@ -105,7 +102,7 @@ class ChunkPool:
         twin._view_versions()
         twin.planes = {name: plane.copy() for name, plane in self.planes.items()}
         twin.clock = twin.layout = self.clock
-        twin._dirty_arrays = [np.arange(self.count)]
+        twin._dirty.add(np.arange(self.count), self.count)
         self._is_shared = twin._is_shared = True
         return twin
 
@@ -206,7 +203,7 @@ class ChunkPool:
                 noted.append(at)
                 if len(noted) > _MOST_NOTED:
                     self.scattered = None
-            self._dirty.add(slot)
+            self._dirty.singles.add(slot)
             self._flat_versions[slot] = self.clock = self.clock + 1
 
     # Scattered cells
@@ -257,7 +254,7 @@ class ChunkPool:
 
     def _touch_cells(self, addresses: Array) -> None:
         noted = self.scattered
-        self.touch(self._distinct(addresses // self.edge**2))
+        self.touch(distinct(addresses // self.edge**2, self.count))
         if noted is not None and len(noted) + len(addresses) <= _MOST_NOTED:
             noted.frombytes(addresses.astype(np.int64, copy=False).tobytes())
             self.scattered = noted
@@ -343,9 +340,7 @@ class ChunkPool:
         for name, plane in self.planes.items():
             plane[slots] = np.where(self.cells[slots] == EMPTY, PLANE_DEFAULTS[name], plane[slots])
         self.scattered = None
-        self._dirty_arrays.append(np.array(slots, np.intp))
-        if len(self._dirty_arrays) > 256:
-            self.dirty_slots()
+        self._dirty.add(slots, self.count)
 
     @property
     def is_dirty(self) -> bool:
@@ -353,25 +348,13 @@ class ChunkPool:
 
     def dirty_slots(self) -> Array:
         """The slots written since the last rebuild, ascending."""
-        if self._dirty or not self._dirty_arrays:
-            self._dirty_arrays.append(np.fromiter(self._dirty, np.intp, len(self._dirty)))
-        self._dirty, self._dirty_arrays = set(), [slots := self._distinct(np.concatenate(self._dirty_arrays))]
-        return slots
+        return self._dirty.merged(self.count)
 
     def take_dirty(self) -> Array:
         slots = self.dirty_slots()
-        self._dirty_arrays, self._rebuilt_at = [], self.clock
-        self._record(self.keys(slots))
+        self._dirty, self._rebuilt_at = DirtySlots(), self.clock
+        self._journal.record(self.clock, self.keys(slots))
         return slots
-
-    def _distinct(self, slots: Array) -> Array:
-        if len(slots) < 2:
-            return slots
-        if self.count > 4096 + 16 * len(slots):
-            return np.unique(slots)
-        marked = np.zeros(self.count, bool)
-        marked[slots] = True
-        return marked.nonzero()[0]
 
     def free(self, slots: Array) -> None:
         """Drop chunks, and move the last ones into their slots. No chunk may be dirty."""
@@ -386,30 +369,14 @@ class ChunkPool:
         self.count = end
         self._rebuilt_at = self.clock = self.clock + 1
         self._rearranged()
-        self._record(keys)
+        self._journal.record(self.clock, keys)
         if 4 * self.count < len(self.cells) > 64:
             self._resize(2 * self.count + 1)
 
     def changed_since(self, clock: int) -> set[int] | None:
         """The keys of the chunks that may have changed since `self.clock` had a value. None means any."""
-        if clock < self._journal_start:
-            return None
-        slots = self.dirty_slots()
-        changed = set(self.keys(slots[self.versions[slots] > clock]).tolist())
-        for at, keys in reversed(self._journal):
-            if at <= clock:
-                break
-            changed.update(keys.tolist())
-        return changed
-
-    def _record(self, keys: Array) -> None:
-        if len(keys) > 1024:
-            self._journal.clear()
-            self._journal_start = self.clock
-            return
-        self._journal.append((self.clock, keys))
-        if len(self._journal) > 16:
-            self._journal_start = self._journal.popleft()[0]
+        changed, slots = self._journal.since(clock), self.dirty_slots()
+        return None if changed is None else changed.union(self.keys(slots[self.versions[slots] > clock]).tolist())
 
     def reserve(self, extra: int) -> None:
         """Make the cells this pool's own, with room for more chunks."""

@@ -49,12 +49,12 @@ class Figures:
             .round(9)
             .clip(1e-6)
         )
-        if self._key == (items.slots_version, Figure.latest) and np.array_equal(zooms, self._zooms):
+        if self._key == (items.slots_version, Figure._latest) and np.array_equal(zooms, self._zooms):
             return
         drawn = {
             figure: self._current(figure, zoom) for figure, zoom in zip(items.figures, zooms.tolist(), strict=True)
         }
-        self._drawn, self._zooms, self._key = drawn, zooms, (items.slots_version, Figure.latest)
+        self._drawn, self._zooms, self._key = drawn, zooms, (items.slots_version, Figure._latest)
         self.version += bool(self.redrawn)
 
     def textures(self) -> Iterator[Texture]:

@@ -119,7 +119,7 @@ class Picker:
             flipbooks,
             stills,
             store.service(Reel).version,
-            Figure.latest,
+            Figure._latest,
             self._transforms.axes_version,
         )
 

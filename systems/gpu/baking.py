@@ -35,7 +35,7 @@ class BakedChunks:
         """Not while most of it keeps changing: baking for one frame costs more than drawing."""
         if draw.rows is None or draw.style not in _PLAIN or len(draw.rows) * self._side**2 > _MOST_TEXELS:
             return False
-        changing = np.count_nonzero(self._just_written[draw.rows])
+        changing = int(np.count_nonzero(self._just_written[draw.rows]))
         self._just_written[:] = False
         return 64 <= self._side <= 1024 and 2 * changing < len(draw.rows)
 

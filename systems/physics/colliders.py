@@ -90,7 +90,7 @@ class Colliders:
         self.of_kind = [(self.kind == kind).nonzero()[0] for kind in range(AREA + 1)]
         self.layer, self.mask = colliders.get("layer"), colliders.get("mask")
         self.margin = np.where(colliders.get("one_way"), colliders.get("one_way_margin"), SOLID)
-        self.is_enabled = ~colliders.get("disabled")
+        self.is_enabled = colliders.get("enabled").copy()
         self._holders: dict[type, tuple[int, Array]] = {}
         self.family = self._families()
 

@@ -69,7 +69,7 @@ def add_body(node: Blueprint, scene: Scene, project: Project) -> None:
 
 
 def _behaviour(part: Blueprint) -> dict[str, Any]:
-    return {"disabled": part["disabled"].flag(), "one_way": part["one_way_collision"].flag()} | same_named(
+    return {"enabled": not part["disabled"].flag(), "one_way": part["one_way_collision"].flag()} | same_named(
         part, one_way_margin="one_way_collision_margin"
     )
 

@@ -1,0 +1,60 @@
+"""Which chunks of a pool were written: since the last rebuild, and in the few rebuilds before it."""
+
+from collections import deque
+
+import numpy as np
+
+from mainframe_ecs.components.arrays import Array
+
+
+def distinct(slots: Array, count: int) -> Array:
+    """Slots below `count`, once each and ascending."""
+    if len(slots) < 2:
+        return slots
+    if count > 4096 + 16 * len(slots):
+        return np.unique(slots)
+    marked = np.zeros(count, bool)
+    marked[slots] = True
+    return marked.nonzero()[0]
+
+
+class DirtySlots:
+    """Slots come one at a time, into `singles`, or in arrays; turning either into the other would be slow."""
+
+    def __init__(self) -> None:
+        self.singles: set[int] = set()
+        self._arrays: list[Array] = []
+
+    def add(self, slots: Array, count: int) -> None:
+        self._arrays.append(np.array(slots, np.intp))
+        if len(self._arrays) > 256:
+            self.merged(count)
+
+    def merged(self, count: int) -> Array:
+        if self.singles or not self._arrays:
+            self._arrays.append(np.fromiter(self.singles, np.intp, len(self.singles)))
+        self.singles, self._arrays = set(), [slots := distinct(np.concatenate(self._arrays), count)]
+        return slots
+
+
+class Journal:
+    """The keys of recent rebuilds, each after the pool's clock at the time."""
+
+    def __init__(self) -> None:
+        self._entries: deque[tuple[int, Array]] = deque()
+        self._start = 0
+
+    def record(self, clock: int, keys: Array) -> None:
+        if len(keys) > 1024:
+            self._entries.clear()
+            self._start = clock
+            return
+        self._entries.append((clock, keys))
+        if len(self._entries) > 16:
+            self._start = self._entries.popleft()[0]
+
+    def since(self, clock: int) -> set[int] | None:
+        """None if it does not reach back that far."""
+        if clock < self._start:
+            return None
+        return {key for at, keys in self._entries if at > clock for key in keys.tolist()}

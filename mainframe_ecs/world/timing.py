@@ -1,0 +1,61 @@
+"""The part of a world that makes things happen later, or gradually."""
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any
+
+from mainframe_ecs.components import checks
+from mainframe_ecs.components.easing import Ease
+from mainframe_ecs.components.storage.ids import is_one
+from mainframe_ecs.components.storage.store import Store
+from mainframe_ecs.components.timing import SHORTEST
+from mainframe_ecs.systems.timers import Alarm, Timers
+from mainframe_ecs.systems.tweens import Tweens, checked_timing
+
+if TYPE_CHECKING:  # these load when they are first used, which keeps a world quick to import
+    pass
+
+from mainframe_ecs.world.arguments import a_class, a_function
+
+
+class Timing:
+    _store: Store
+
+    def after(self, seconds: float, callback: Callable[[], object], *, when_paused: bool = False) -> Alarm:
+        """Call a function once, in the tick that completes `seconds`."""
+        wait = checks.number(seconds, "seconds", 0)
+        return self._store.service(Timers).alarm(a_function(callback), wait, repeats=False, when_paused=when_paused)
+
+    def every(self, seconds: float, callback: Callable[[], object], *, when_paused: bool = False) -> Alarm:
+        wait = checks.number(seconds, "seconds", SHORTEST)
+        return self._store.service(Timers).alarm(a_function(callback), wait, repeats=True, when_paused=when_paused)
+
+    def tween(
+        self,
+        entities: Any,
+        kind: type,
+        field: str,
+        to: Any,
+        seconds: Any,
+        *,
+        ease: Ease = Ease.LINEAR,
+        delay: Any = 0,
+        loops: int | None = 1,
+        ping_pong: bool = False,
+        when_paused: bool = False,
+    ) -> None:
+        """Move a field from the value that it has after `delay` to `to`, in place of any tween that is moving it then.
+
+        `to`, `seconds` and `delay` are one value or one each. With `loops=None` it never ends. With `ping_pong`,
+        a loop is there and back, and each way takes `seconds`.
+        """
+        entities = self._store.ids.checked(entities)
+        timing = checked_timing(len(entities), seconds, ease, delay, loops, ping_pong, when_paused)
+        self._store.service(Tweens).add(entities, a_class(kind), checks.instance(field, "field", str), to, timing)
+
+    def stop_tweens(self, entities: Any, kind: type | None = None) -> None:
+        """Leave their fields, or those of one component, as they are now."""
+        self._store.service(Tweens).stop(self._store.ids.checked(entities), kind and a_class(kind))
+
+    def is_tweening(self, entities: Any, kind: type | None = None) -> Any:
+        found = self._store.service(Tweens).moving(self._store.ids.checked(entities), kind and a_class(kind))
+        return bool(found[0]) if is_one(entities) else found

@@ -1,0 +1,286 @@
+"""The world: the face over a store, its schedule and the engine's systems."""
+
+from collections.abc import Callable
+from contextlib import AbstractContextManager
+from dataclasses import dataclass
+from functools import cached_property, partial
+from typing import TYPE_CHECKING, Any, ClassVar, TypeVar
+
+import numpy as np
+
+from mainframe_ecs.components import checks
+from mainframe_ecs.components.canvas.item import TextureFilter
+from mainframe_ecs.components.canvas.viewport import Viewport
+from mainframe_ecs.components.storage.esper_bridge import Processor
+from mainframe_ecs.components.storage.query import Filter, as_kinds
+from mainframe_ecs.components.storage.store import Store
+from mainframe_ecs.components.tiles.layer import TileMapLayer
+from mainframe_ecs.input import Input
+from mainframe_ecs.schedule import Schedule, Stage
+from mainframe_ecs.systems.animation import animate
+from mainframe_ecs.systems.cameras import move_cameras
+from mainframe_ecs.systems.chunks import Chunks
+from mainframe_ecs.systems.physics.space import Space, checked_gravity
+from mainframe_ecs.systems.streaming import Streaming
+from mainframe_ecs.systems.timers import Timers
+from mainframe_ecs.systems.transforms import Transforms
+from mainframe_ecs.world.arguments import a_function
+from mainframe_ecs.world.places import Places
+from mainframe_ecs.world.timing import Timing
+
+if TYPE_CHECKING:  # these load when they are first used, which keeps a world quick to import
+    from mainframe_ecs.components.sound.audio import Audio
+    from mainframe_ecs.physics import Physics
+    from mainframe_ecs.replays.fingerprints import Fingerprint
+    from mainframe_ecs.scenes.scene import Scene
+
+SystemFunction = TypeVar("SystemFunction", bound=Callable[["World", float], object])
+
+
+@dataclass(frozen=True, slots=True)
+class WorldStats:
+    """Counts as of now. `chunks_loaded`, `chunks_rebuilt` and `system_seconds` are totals for the last `step`."""
+
+    entities: int
+    tables: int
+    chunks: int
+    chunks_loaded: int
+    chunks_rebuilt: int
+    box2d_bodies: int
+    system_seconds: dict[str, float]
+
+
+class Resources(dict[type, Any]):
+    """A world's one-of-a-kind objects, by their class."""
+
+    def __missing__(self, kind: type) -> Any:
+        name = getattr(kind, "__name__", kind)
+        raise KeyError(f"the world has no {name} resource; set one with world.resources[{name}] = {name}()")
+
+
+class World(Places, Timing):
+    """Entities, their components, and the systems that run over them. It needs no window and no GPU.
+
+    Wherever a method takes `entities`, that is one id or an array of them.
+    """
+
+    _watchers: ClassVar[list[Callable[["World"], None]]] = []  # told of each new world, for the pytest plugin
+
+    def __init__(
+        self,
+        *,
+        seed: int = 0,
+        tick_rate: float = 60,
+        gravity: tuple[float, float] = (0, 980),
+        pixels_per_metre: float = 32,
+        texture_filter: TextureFilter = TextureFilter.NEAREST,
+    ) -> None:
+        self._seed = checks.integer(seed, "seed", 0)
+        self._store = store = Store()
+        self.resources = Resources()
+        self.viewport = store.service(Viewport)
+        self.viewport.texture_filter = texture_filter
+        space = store.service(Space)
+        space.gravity = checked_gravity(gravity)
+        space.pixels_per_metre = checks.number(pixels_per_metre, "pixels_per_metre", 0.01, 1e4)
+        self.schedule = Schedule(store, checks.positive(tick_rate, "tick_rate"))
+        self.input = Input(store, self.schedule, self._seed, self._fingerprint)
+        self._chunks, self._streaming = store.service(Chunks), store.service(Streaming)
+        self._rebuilt_before = self._loaded_before = 0
+        self._time_scale, self._has_quit = 1.0, False
+        self._next_world: World | None = None
+        for name, stage, system, when_paused in (
+            ("input", Stage.INPUT, self.input._sample, True),
+            ("timers", Stage.UPDATE, store.service(Timers).step, True),
+            ("placement", Stage.UPDATE, self._update_placements, True),
+            ("streaming", Stage.CHUNKS, self._streaming.step, False),
+            ("chunks", Stage.CHUNKS, self._chunks.step, True),
+            ("physics", Stage.PHYSICS, space.step, False),
+            ("animation", Stage.ANIMATE, partial(animate, store), False),
+            ("cameras", Stage.TRANSFORM, partial(move_cameras, store), False),
+            ("transforms", Stage.TRANSFORM, store.service(Transforms).update, True),
+        ):
+            self.schedule._add(name, stage, system, when_paused)
+        for watcher in self._watchers:
+            watcher(self)
+
+    @cached_property
+    def physics(self) -> "Physics":
+        from mainframe_ecs.physics import Physics
+
+        return Physics(self._store)
+
+    @cached_property
+    def audio(self) -> "Audio":
+        from mainframe_ecs.components.sound.audio import Audio
+
+        return Audio(lambda: self.tick)
+
+    @cached_property
+    def rng(self) -> "np.random.Generator":
+        """Seeded, so the same seed and inputs give the same game."""
+        return np.random.default_rng(self._seed)
+
+    @property
+    def tick_rate(self) -> float:
+        return self.schedule._tick_rate
+
+    @property
+    def tick(self) -> int:
+        """How many ticks have been completed, paused or not."""
+        return self.schedule._ticks
+
+    @property
+    def time(self) -> float:
+        """The seconds that the ticks add up to, less those that were paused."""
+        return self._store.time
+
+    @property
+    def stats(self) -> WorldStats:
+        store, rigid = self._store, self._store.service(Space).rigid
+        return WorldStats(
+            entities=len(store.ids),
+            tables=sum(table.count > 0 for table in store.tables),
+            chunks=sum(layer._pool.count for _, layer in store.objects.all(TileMapLayer)),
+            chunks_loaded=self._streaming.loaded - self._loaded_before,
+            chunks_rebuilt=self._chunks.rebuilt - self._rebuilt_before,
+            box2d_bodies=rigid.world.bodyCount if rigid else 0,
+            system_seconds={system.name: system.seconds for system in self.schedule._systems},
+        )
+
+    # Scenes
+
+    def instantiate(self, scene: "Scene", *, parent: int | None = None) -> int:
+        """Spawn a scene, and return its root."""
+        from mainframe_ecs.scenes.spawning import instantiate
+
+        if parent is not None:
+            self._store.ids.index(parent)
+        return instantiate(self._store, scene, parent or 0)
+
+    def pack(self, entity: int | None = None) -> "Scene":
+        """A copy of an entity and its descendants or, by default, of every entity."""
+        from mainframe_ecs.scenes.packing import pack
+
+        return pack(self._store, entity)
+
+    def snapshot(self, *, without: Filter = ()) -> "Scene":
+        """A copy of the entities with their ids, the clock, `rng`, the settings and the resources but `without`."""
+        from mainframe_ecs.scenes.snapshots import take_snapshot
+
+        own = {"tick": self.tick, "tick_rate": self.tick_rate, "rng": self.rng.bit_generator.state}
+        return take_snapshot(self._store, own, self.resources, as_kinds(without))
+
+    def restore(self, snapshot: "Scene") -> None:
+        """Go back to a snapshot of this world or of another. Systems, handlers, alarms and input stay as they are."""
+        from mainframe_ecs.scenes.snapshots import restore_snapshot
+
+        state = restore_snapshot(self._store, snapshot, self.resources)
+        self.schedule._ticks, self.schedule._tick_rate = state.tick, state.tick_rate
+        self.rng.bit_generator.state = state.rng
+
+    # The tick
+
+    def system(
+        self, stage: Stage = Stage.UPDATE, *, when_paused: bool = False
+    ) -> Callable[[SystemFunction], SystemFunction]:
+        """A decorator that adds `function(world, dt)` at the end of a stage."""
+        if callable(stage):
+            raise TypeError("world.system needs its stage; write @world.system(Stage.UPDATE)")
+        stage = checks.choice(stage, "stage", Stage)
+
+        def add(function: SystemFunction) -> SystemFunction:
+            name = getattr(a_function(function), "__name__", type(function).__name__)
+            self.schedule._add(name, stage, partial(function, self), bool(when_paused), function)
+            return function
+
+        return add
+
+    def add_processor(self, processor: Processor, stage: Stage = Stage.UPDATE, *, when_paused: bool = False) -> None:
+        """Run an `esper.Processor` at the end of a stage. It gets `dt`, and esper's functions act on this world."""
+        checks.instance(processor, "processor", Processor)
+        self.schedule._add(
+            type(processor).__name__,
+            checks.choice(stage, "stage", Stage),
+            processor.process,
+            bool(when_paused),
+            processor,
+        )
+
+    def remove_system(self, system: object) -> None:
+        """Take a function or a processor out of the schedule, from the next tick on."""
+        self.schedule._remove(system)
+
+    def esper_context(self) -> AbstractContextManager[None]:
+        """Inside `with world.esper_context():`, esper's functions act on this world, as they do in a tick."""
+        return self._store.esper_context()
+
+    def step(self, ticks: int = 1, *, dt: float | None = None) -> None:
+        """Run ticks of `dt` seconds, by default `1 / tick_rate`."""
+        if type(ticks) is not int or ticks < 0:
+            ticks = checks.integer(ticks, "ticks", 0)
+        seconds = 1 / self.schedule._tick_rate if dt is None else checks.number(dt, "dt", 0)
+        self._rebuilt_before, self._loaded_before = self._chunks.rebuilt, self._streaming.loaded
+        self.schedule._step(ticks, seconds)
+
+    def update_internals(self) -> None:
+        """Do the chunk rebuilds that the next tick would."""
+        self._chunks.rebuild()
+        self._store.settle()
+
+    # The loop
+
+    @property
+    def paused(self) -> bool:
+        """From the next tick on, `time` stands still, and only input and what was added `when_paused` run."""
+        return self.schedule._paused
+
+    @paused.setter
+    def paused(self, paused: bool) -> None:
+        self.schedule._pause(checks.flag(paused, "paused"))
+
+    @property
+    def time_scale(self) -> float:
+        """How fast `run` plays it. Ticks come more or less often, and stay as long, so the game is the same."""
+        return self._time_scale
+
+    @time_scale.setter
+    def time_scale(self, scale: float) -> None:
+        self._time_scale = checks.number(scale, "time_scale (world.paused stops time)", 0.01, 100)
+
+    @property
+    def has_quit(self) -> bool:
+        return self._has_quit
+
+    @property
+    def next_world(self) -> "World | None":
+        return self._next_world
+
+    def quit(self) -> None:
+        """End `run` after this tick."""
+        self._has_quit = True
+
+    def switch_to(self, world: "World") -> None:
+        """Have `run` play another world after this tick. This one stays as it is, and can be switched back to."""
+        self._next_world = None if world is self else checks.instance(world, "world", World)
+
+    def state_hash(self, *, without: Filter = ()) -> str:
+        """A digest of the entities, resources, clock and `rng`. Runs that went alike on one platform share it."""
+        from mainframe_ecs.replays.fingerprints import hash_of
+
+        return hash_of(self._fingerprint(as_kinds(without)))
+
+    def _fingerprint(self, without: tuple[type, ...]) -> "Fingerprint":
+        from mainframe_ecs.replays.fingerprints import fingerprint
+
+        own = {"tick": self.tick, "time": self.time, "rng": self.rng, "paused": self.paused}
+        return fingerprint(self._store, own | {"gravity": self.physics.gravity}, self.resources, without)
+
+    def _hand_over(self) -> None:
+        """Give the next world what belongs to the player: the window, the keys that are down, and the volumes."""
+        if world := self._next_world:
+            world.viewport._take_over(self.viewport)
+            world.audio._take_over(self.audio)
+            world.input._take_over(self.input)
+            self.input.release_all_keys()
+            self._next_world, world._has_quit = None, self._has_quit

@@ -1,0 +1,90 @@
+"""The paths that only large or busy scenes take, against plain painting of the same picture."""
+
+import numpy as np
+import pytest
+from kit import noise
+
+import mainframe_ecs as mf
+from mainframe_ecs.components.tiles import chunk_codes, pool
+
+COLORS = noise(3, 8, 1)
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_mixed_edits_are_drawn_as_a_plain_array_has_them(monkeypatch, seed):
+    """The layer shrinks and grows past the size up to which its codes are kept, and the notes overflow."""
+    monkeypatch.setattr(chunk_codes, "_MOST_KEPT", 40 * 16)
+    monkeypatch.setattr(pool, "_MOST_NOTED", 50)
+    world, tiles, renderer = mf.World(seed=seed), mf.TileSet((1, 1)), mf.Renderer((32, 24))
+    palette = np.array(
+        [np.asarray(each) for each in (*tiles.add_atlas(COLORS).create_tiles_from_opaque_regions(), mf.EMPTY)]
+    )
+    colors, rng, model = np.vstack([COLORS.pixels[0], [0, 0, 0, 0]]), world.rng, np.full((24, 32), 8)
+    world.spawn(layer := mf.TileMapLayer(tiles, chunk_size=4))
+    world.spawn(mf.Camera(), mf.Position((4, 4)))
+    for _ in range(120):
+        x, y, count = rng.integers(32), rng.integers(24), rng.integers(1, 40)
+        match rng.integers(6):
+            case 0 | 1:
+                places, values = rng.integers((32, 24), size=(count, 2)), rng.integers(9, size=count)
+                layer.set_cells(places - (12, 8), palette[values])
+                model[places[:, 1], places[:, 0]] = values
+            case 2 | 3:
+                model[y, x] = rng.integers(9)
+                layer.set_cell((int(x) - 12, int(y) - 8), mf.Cell(*palette[model[y, x]].item()))
+            case kind:
+                part = model[y : y + count, x : x + count]
+                part[:] = rng.integers(9, size=part.shape) if kind == 4 else 8
+                layer.set_block((x - 12, y - 8), palette[part])
+        if rng.random() < 0.5:
+            world.step()
+        if rng.random() < 0.6:
+            assert np.array_equal(renderer.render(world), colors[model])
+    assert np.array_equal(layer.get_block((-12, -8, 32, 24)), palette[model])
+
+
+def test_many_cells_are_found_in_and_around_a_layer(world):
+    layer, far = mf.TileMapLayer(mf.TileSet()), 2**31 - 1
+    layer.fill_rect((-40, -40, 80, 80), mf.Cell(0, 1, 1))
+    places = np.vstack([world.rng.integers(-200, 200, (3000, 2)), [(far, 0), (0, far), (-far, -far), (far, -1)]])
+    inside = ((places >= -40) & (places < 40)).all(axis=1)
+    assert np.array_equal(layer.get_cells(places) != mf.EMPTY, inside)
+    layer.set_cell((far, 0), mf.Cell(0, 1, 1))  # too far away for a grid of chunks
+    assert (layer.get_cells(places) != mf.EMPTY).sum() == inside.sum() + 1
+
+
+@pytest.mark.parametrize("coords", [(1.0, 2), (1, 2, 3), (2**31, 0), None])
+def test_a_cell_seen_before_still_has_its_place_checked(coords):
+    layer = mf.TileMapLayer(mf.TileSet())
+    layer.set_cell((1, 2), mf.Cell(0, 1, 1))
+    with pytest.raises(ValueError, match="coords is"):
+        layer.set_cell(coords, mf.Cell(0, 1, 1))
+
+
+@pytest.mark.parametrize("spread", [0, 30])
+def test_a_crowd_of_like_sprites_sorts_and_culls_as_it_comes_to_differ(world, spread):
+    count, size, renderer = 40_000, 64, mf.Renderer((64, 64))
+    places = world.rng.integers(-spread, size + spread, (count, 2)) + world.rng.uniform(0.2, 0.8, (count, 2))
+    frames, z, shown = world.rng.integers(8, size=count), np.zeros(count, int), np.ones(count, bool)
+    parent = world.spawn(mf.CanvasItem(y_sort=True), mf.Position())
+    crowd = world.spawn_batch(count, mf.Sprite(COLORS, hframes=8, frame=frames), mf.Position(places), parent=parent)
+
+    def check():
+        expected, (x, y) = np.zeros((size, size, 4), np.uint8), np.floor(places).astype(int).T
+        order = np.lexsort([np.rint(places[:, 1] * 4096), z])
+        order = order[(shown & (x >= 0) & (x < size) & (y >= 0) & (y < size))[order]]
+        expected[y[order], x[order]] = COLORS.pixels[0, frames[order]]
+        assert np.array_equal(renderer.render(world), expected)
+
+    check()
+    places[:] = places[::-1].copy()
+    world.set(crowd, mf.Position(places))
+    check()
+    places += (3, 0)
+    world.get(parent, mf.Position).xy += (3, 0)
+    check()
+    z[::3], shown[::5] = 1, False
+    world.set(crowd, mf.CanvasItem, z_index=z, visible=shown)
+    check()
+    world.add(crowd[::2], mf.Rotation(np.pi))
+    check()
