@@ -4,6 +4,7 @@ import heapq
 import itertools
 import math
 import random
+from functools import partial
 
 import numpy as np
 import pytest
@@ -26,15 +27,12 @@ def cells_by_shapely():
     return cells
 
 
-def test_footprint(measure):
+def test_footprint(race):
     shape = mf.Polygon(EGG)
-    measure("footprint", lambda: mf.footprint(shape, position=(8, 8), tile_size=(16, 16)), rounds=300)
+    ours = partial(mf.footprint, shape, position=(8, 8), tile_size=(16, 16))
+    race({"footprint": (ours, 30), "footprint shapely": (cells_by_shapely, 3)}, rounds=20)
     cells = mf.footprint(shape, position=(8, 8)).cells.tolist()
     assert (cells, len(cells) >= 150) == (cells_by_shapely(), True)
-
-
-def test_footprint_shapely(measure):
-    measure("footprint shapely", cells_by_shapely, rounds=30)
 
 
 def maze(kind):

@@ -86,13 +86,17 @@ def test_autotile_plainly(measure):
     assert ours[["atlas_x", "atlas_y"]][cave(256)].tolist() == [tile for row in tiles for tile in row if tile]
 
 
-@pytest.mark.parametrize("zoomed_out", [False, True])
-def test_zoom(measure, zoomed_out):
-    world, renderer = mf.World(), mf.Renderer(SCREEN)
+def test_zoom(race):
+    world, far, near = mf.World(), mf.Renderer(SCREEN), mf.Renderer(SCREEN)
     add_layer(world, 2048)
-    world.spawn(mf.Camera(zoom=1080 / 32768 if zoomed_out else 1), mf.Position((16384, 16384)))
-    measure("zoomed out" if zoomed_out else "zoom 1", lambda: renderer.draw(world), rounds=30)
-    assert (renderer.stats.chunks_drawn == 128 * 128) == zoomed_out
+    camera = world.get(world.spawn(mf.Camera(), mf.Position((16384, 16384))), mf.Camera)
+
+    def draw(renderer, zoom):
+        camera.zoom = zoom
+        renderer.draw(world)
+
+    race({"zoomed out": (lambda: draw(far, 1080 / 32768), 6), "zoom 1": (lambda: draw(near, 1), 6)}, rounds=8)
+    assert near.stats.chunks_drawn < far.stats.chunks_drawn == 128 * 128
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="it reads the process's size from /proc")

@@ -61,19 +61,17 @@ def test_dig(measure, size):
     assert (world.stats.chunks_rebuilt, world.stats.box2d_bodies) == (1, 2)
 
 
-@pytest.mark.parametrize("state", ["awake", "asleep"])
-def test_bodies(measure, state):
+def our_bodies(state):
     world = mf.World()
     add_solid_layer(world, FLOOR)
     body = mf.RigidBody(velocity=(30 * (state == "awake"), 0))
     crates = world.spawn_batch(BODIES, mf.Position(STARTS), body, mf.Collider(mf.Box((10, 10)), friction=0))
     world.step(60)
-    measure(state, world.step, rounds=100)
-    assert (world.get(crates, mf.RigidBody).sleeping == (state == "asleep")).all()
+    return world, crates
 
 
-@pytest.mark.parametrize("work", ["awake", "sync"])
-def test_bodies_pybox2d(measure, work):
+def test_bodies(race):
+    ours = {state: our_bodies(state) for state in ("awake", "asleep")}
     world, _ = plain_tiles(FLOOR)
     bodies = [
         world.CreateDynamicBody(position=tuple(at), linearVelocity=(30 / SCALE, 0), allowSleep=False)
@@ -102,8 +100,11 @@ def test_bodies_pybox2d(measure, work):
 
     for _ in range(60):
         tick()
-    measure(f"{work} pybox2d", tick if work == "awake" else sync, rounds=100)
+    sides = {name: (each.step, 10) for name, (each, _) in ours.items()}
+    race(sides | {"awake pybox2d": (tick, 10), "sync pybox2d": (sync, 10)}, rounds=10)
     assert all(row[-1] for row in state)
+    for name, (each, crates) in ours.items():
+        assert (each.get(crates, mf.RigidBody).sleeping == (name == "asleep")).all()
 
 
 @pytest.mark.parametrize("count", [1, 100])

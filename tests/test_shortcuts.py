@@ -88,3 +88,25 @@ def test_a_crowd_of_like_sprites_sorts_and_culls_as_it_comes_to_differ(world, sp
     check()
     world.add(crowd[::2], mf.Rotation(np.pi))
     check()
+
+
+@pytest.mark.parametrize("turn", [0, 0.3])
+def test_thousands_of_chunks_look_as_a_few_do(turn):
+    """With holes, and with a tall tile that comes into view and leaves, which changes the way of drawing."""
+    rng, tiles = np.random.default_rng(0), mf.TileSet((2, 2))
+    palette = np.array(
+        [*map(np.asarray, (*tiles.add_atlas(noise(1, 8, 2)).create_tiles_from_opaque_regions(), mf.EMPTY))]
+    )
+    (tall,), cells = tiles.add_images([noise(2, 2, 4)]).tiles, rng.choice(palette, (90, 100))
+    pictures = {1: [], 64: []}
+    for chunk_size, shown in pictures.items():
+        world, layer, renderer = mf.World(), mf.TileMapLayer(tiles, chunk_size=chunk_size), mf.Renderer((220, 200))
+        layer.set_block((-45, -50), cells)
+        world.spawn(layer, mf.Rotation(turn))
+        world.spawn(mf.Camera())
+        for cell in (mf.EMPTY, tall, mf.EMPTY, tall):
+            layer.set_cell((0, 0), cell)
+            shown.append(renderer.render(world))
+    differing = (np.array(pictures[1]) != pictures[64]).any(axis=3)
+    assert differing.mean() <= (0.005 if turn else 0)
+    assert pictures[1][0][..., 3].mean() > 100

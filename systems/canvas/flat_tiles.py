@@ -6,16 +6,19 @@ It serves while every tile in view exactly fills a square cell.
 import numpy as np
 
 from mainframe_ecs.components.affine import Bounds
+from mainframe_ecs.components.arrays import as_complex
 from mainframe_ecs.components.tiles.layer import TileMapLayer
 from mainframe_ecs.components.tiles.tile_table import Trait
-from mainframe_ecs.systems.canvas.frame import INSTANCE, Frame
+from mainframe_ecs.systems.canvas.frame import INSTANCE, LATTICE, Frame
 from mainframe_ecs.systems.canvas.resident import ResidentChunks
+
+_MOST_QUADS = 4096  # past this they are specks, and one quad over them all is quicker
 
 
 class FlatTiles:
     """Its instances are placed in chunks, measured from `corner`."""
 
-    kind, vertices = "chunk", 4
+    vertices = 4
 
     def __init__(self, layer: TileMapLayer, resident: ResidentChunks) -> None:
         self._pool, self._grid, self._resident = layer._pool, layer._grid, resident
@@ -23,10 +26,7 @@ class FlatTiles:
         self._slots_key: object = None
         self._moves, self.fills_view = -1, False
         self.instances, self.corner, self.traits = np.zeros(0, INSTANCE), 0j, 0
-
-    @property
-    def chunks(self) -> int:
-        return len(self.instances)
+        self.kind, self.chunks = "chunk", 0
 
     def update(self, centres: Bounds, frame: Frame) -> bool:
         """`centres` holds those of the cells that can show. Returns whether it can draw them."""
@@ -38,15 +38,25 @@ class FlatTiles:
                 self._moves = -1
                 self.fills_view = len(self._slots) == (chunks[2] - chunks[0] + 1) * (chunks[3] - chunks[1] + 1)
             self.traits = resident.upload(self._slots, frame)
-            if self._moves != resident.moves:
-                self._place()
-            self._key, self._moves = (chunks, pool.clock, resident.moves), resident.moves
+            if self.traits & Trait.LOOSE:
+                self._moves = -1  # the rows will write over the lattice
+            elif self._moves != resident.moves:
+                self._place(frame)
+                self._moves = resident.moves
+            self._key = chunks, pool.clock, resident.moves
         return not self.traits & Trait.LOOSE
 
-    def _place(self) -> None:
-        coords = self._pool.records["coords"][self._slots].astype(np.float64).view(np.complex128)[:, 0]
-        self.instances, self.corner = (
-            np.zeros(len(coords), INSTANCE),
-            complex(coords[len(coords) // 2] if len(coords) else 0),
-        )
-        self.instances["place"], self.instances["picture"] = coords - self.corner, self._resident.rows(self._slots)
+    def _place(self, frame: Frame) -> None:
+        coords, rows = self._pool.records["coords"][self._slots].astype(np.int64), self._resident.rows(self._slots)
+        self.kind, self.chunks = "chunk", len(rows)
+        if len(rows) > _MOST_QUADS:
+            first = coords.min(axis=0)
+            width, height = (coords.max(axis=0) - first + 1).tolist()
+            if width * height <= 2 * len(rows):
+                lattice, table = np.zeros(1, LATTICE), np.full((height, width), -1, np.int32)
+                lattice["along"], table[*(coords - first).T[::-1]] = (width, height), rows
+                frame.lattices.append((self._resident.sheet, np.append(lattice.view(np.int32), table)))
+                self.kind, coords, rows = "overview", first[None], rows[:1]
+        places = as_complex(coords)
+        self.instances, self.corner = np.zeros(len(rows), INSTANCE), complex(places[len(rows) // 2] if len(rows) else 0)
+        self.instances["place"], self.instances["picture"] = places - self.corner, rows

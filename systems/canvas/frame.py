@@ -89,7 +89,7 @@ class Style(NamedTuple):
 
 
 class Draw(NamedTuple):
-    """A run of instances, of the kind "picture" or, for one layer and its `cells`, "chunk" or "row"."""
+    """A run of instances, of the kind "picture" or, for one layer and its `cells`, "chunk", "overview" or "row"."""
 
     kind: str
     vertices: int  # for each instance

@@ -48,6 +48,8 @@ class LayerDrawing:
         centres = transform.bounds_before(view).grown(right, bottom, left, top)
         if not y_sorted and not self.table.all_loose and self._flat.update(centres, frame):
             self._way = self._flat
+            if self._flat.kind == "overview":
+                self._rows.forget()
         elif not y_sorted and self._rows.update(centres, frame):
             self._way = self._rows
         else:

@@ -46,6 +46,10 @@ class RowTiles:
             self._key = self._pool.clock, self._resident.moves
         return self._serves
 
+    def forget(self) -> None:
+        """Its lattice on the GPU has been written over."""
+        self._key = None
+
     def _lay_out(self, frame: Frame) -> bool:
         places, rows = self._spans()
         count = len(places) * len(rows)

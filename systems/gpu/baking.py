@@ -33,7 +33,12 @@ class BakedChunks:
 
     def can_show(self, draw: Draw) -> bool:
         """Not while most of it keeps changing: baking for one frame costs more than drawing."""
-        if draw.rows is None or draw.style not in _PLAIN or len(draw.rows) * self._side**2 > _MOST_TEXELS:
+        if (
+            draw.rows is None
+            or draw.kind != "chunk"
+            or draw.style not in _PLAIN
+            or len(draw.rows) * self._side**2 > _MOST_TEXELS
+        ):
             return False
         changing = int(np.count_nonzero(self._just_written[draw.rows]))
         self._just_written[:] = False

@@ -107,6 +107,7 @@ const NEARLY_ONE = 0.99999976;  // flipped about this, a pixel between two texel
 @group(0) @binding(7) var pages: texture_2d_array<f32>;
 @group(0) @binding(8) var corners: texture_2d<u32>;
 @group(0) @binding(9) var<uniform> lights: array<PointLight, 64>;
+@group(0) @binding(10) var nearest: sampler;
 @group(1) @binding(0) var cells: texture_2d<u32>;
 @group(1) @binding(1) var cell_colors: texture_2d<f32>;
 @group(1) @binding(2) var<storage> lattice: Lattice;
@@ -356,6 +357,10 @@ fn chunk_corner(vertex: u32, instance: Instance) -> Chunk {
 
 @fragment
 fn chunk_fragment(chunk: Chunk) -> @location(0) vec4f {
+    return chunk_color(chunk, texels_in_a_pixel(chunk.at * chunk.art_size));
+}
+
+fn chunk_color(chunk: Chunk, detail: f32) -> vec4f {
     let edge = chunk.where_is.z;
     let cell = clamp(floor(chunk.at), vec2f(0.0), vec2f(f32(edge - 1u)));
     let address = vec2i(vec2u(chunk.where_is.x + u32(cell.y) * edge + u32(cell.x), chunk.where_is.y));
@@ -385,13 +390,38 @@ fn chunk_fragment(chunk: Chunk) -> @location(0) vec4f {
     if COLORED {
         color *= textureLoad(cell_colors, address, 0);
     }
-    let detail = texels_in_a_pixel(chunk.at * chunk.art_size);
     if CUTS && (code & PICTURE) == 0u {
         discard;
     }
     sampling = Sampling(vec4f(corner, chunk.art_size), image, page, LINEAR, detail);
     inside *= chunk.art_size;
     return shade(select(floor(inside), inside, LINEAR || FANCY || CUSTOM), color, chunk.position.xy, chunk.flags);
+}
+
+// Flat layers from far away: one quad, `lattice.along` chunks in size, whose pixels look their chunks up too
+
+@vertex
+fn overview_vertex(@builtin(vertex_index) vertex: u32, instance: Instance) -> Chunk {
+    let far = vec2f(vec2u(vertex & 1u, vertex >> 1u)) * vec2f(lattice.along);
+    var chunk = chunk_corner(0u, Instance(instance.place + far, 0u, instance.look));
+    chunk.at = far;
+    return chunk;
+}
+
+@fragment
+fn overview_fragment(whole: Chunk) -> @location(0) vec4f {
+    let edge = whole.where_is.z;
+    let detail = texels_in_a_pixel(whole.at * f32(edge) * whole.art_size);
+    let place = clamp(vec2i(whole.at), vec2i(0), lattice.along - 1);
+    let row = lattice.rows[place.y * lattice.along.x + place.x];
+    if row < 0 {
+        discard;
+    }
+    var chunk = whole;
+    chunk.at = (whole.at - vec2f(place)) * f32(edge);
+    chunk.where_is.x = (u32(row) >> 13u) * edge * edge;
+    chunk.where_is.y = u32(row) & 8191u;
+    return chunk_color(chunk, detail);
 }
 
 // Baked flat layers. The chunks' pictures are bound as `cell_colors`, and `lattice.rows` has the corner of each.
@@ -409,6 +439,7 @@ struct Baked {
     @location(0) at: vec2f,  // in cells
     @location(1) @interpolate(flat) color: vec4f,
     @location(2) @interpolate(flat) where_is: vec4f,  // its corner, the texels across a cell, its last texel
+    @location(3) @interpolate(flat) texel_size: vec2f,
 }
 
 @vertex
@@ -416,14 +447,15 @@ fn baked_vertex(@builtin(vertex_index) vertex: u32, instance: Instance) -> Baked
     let chunk = chunk_corner(vertex, instance);
     let corner = lattice.rows[instance.picture];
     let art = chunk.art_size.x;
-    let where_is = vec4f(f32(corner & 0xffff), f32(corner >> 16u), art, f32(chunk.where_is.z) * art - 1.0);
-    return Baked(chunk.position, chunk.at, chunk.color, where_is);
+    let where_is = vec4f(f32(corner & 0xffff) + 0.5, f32(corner >> 16u) + 0.5, art, f32(chunk.where_is.z) * art - 1.0);
+    return Baked(chunk.position, chunk.at, chunk.color, where_is, 1.0 / vec2f(textureDimensions(cell_colors)));
 }
 
 @fragment
 fn baked_fragment(baked: Baked) -> @location(0) vec4f {
     let inside = clamp(floor(baked.at * baked.where_is.z), vec2f(0.0), baked.where_is.ww);
-    return textureLoad(cell_colors, vec2i(baked.where_is.xy + inside), 0) * baked.color;
+    // In software, a sampler is a little quicker than a load.
+    return textureSampleLevel(cell_colors, nearest, (baked.where_is.xy + inside) * baked.texel_size, 0.0) * baked.color;
 }
 
 // Debug lines

@@ -46,7 +46,9 @@ class Device:
             {"texture": {"view_dimension": "2d-array"}},
             {"texture": {"sample_type": "uint"}},
             {"buffer": {"type": "uniform"}},
+            {"sampler": {}},
         )
+        self.nearest = self.gpu.create_sampler()
         self.cells_layout = self._layout(
             {"texture": {"sample_type": "uint"}}, {"texture": {}}, {"buffer": {"type": "read-only-storage"}}
         )
@@ -54,7 +56,7 @@ class Device:
         self._pipeline = lru_cache(_KEPT_PIPELINES)(self._build)
 
     def pipeline(self, kind: str, style: Style, target_format: str, material: Material | None = None) -> Any:
-        """`kind` is "picture", "chunk", "bake", "baked", "row" or "line"."""
+        """`kind` is "picture", "chunk", "overview", "bake", "baked", "row" or "line"."""
         own_code = f"{material.shader}\n{material.uniforms._struct()}" if material else _NO_MATERIAL
         return self._pipeline(kind, style, target_format, own_code)
 

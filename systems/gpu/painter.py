@@ -117,7 +117,9 @@ class Painter:
             view, lights = {"buffer": self._buffers["view"], "size": VIEW.itemsize}, {"buffer": self._buffers["lights"]}
             storage = ({"buffer": self._buffers[name]} for name in STORAGE)
             textures = self._pages.create_view(dimension="2d-array"), self._corners.create_view()
-            self._shared_group = self._device.bind(self._device.shared_layout, view, *storage, *textures, lights)
+            self._shared_group = self._device.bind(
+                self._device.shared_layout, view, *storage, *textures, lights, self._device.nearest
+            )
         return self._shared_group
 
     def _material_group(self, material: Material) -> Any:
