@@ -116,7 +116,7 @@ class ChunkPool:
         return self.records[: self.count]
 
     def keys(self, slots: Any) -> Array:
-        coords = self.records.take(slots)["coords"].astype(np.int64)
+        coords = pick(self.records, slots)["coords"].astype(np.int64)
         keys: Array = key_of(coords[..., 0], coords[..., 1])
         return keys
 
