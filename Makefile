@@ -12,7 +12,7 @@ edit: .venv/has-test adapter
 	$(BIN)/mainframe-ecs edit $(FILE)
 
 test: .venv/has-test adapter
-	$(BIN)/python -m pytest
+	$(BIN)/python -m pytest --numprocesses auto --maxprocesses 4 --dist worksteal
 
 # mypy and import-linter need the three lower folders where an install puts them.
 lint: .venv/has-lint

@@ -6,6 +6,7 @@ from mainframe_ecs.editor.ui.app import App
 from mainframe_ecs.systems.gpu.offscreen import Offscreen
 
 LEFT, RIGHT, MIDDLE = 1, 2, 3
+UNSEEN_RATIO = 0.25  # frames that no test looks at have fewer pixels, which a software adapter is slow to fill
 
 
 class Operator:
@@ -14,7 +15,11 @@ class Operator:
         if path:
             self.editor.open(path)
         self.app = App(self.editor, "rgba8unorm")
-        self.shell, self._target = self.app.shell, Offscreen(self.app.backend.device, size)
+        self.shell = self.app.shell
+        self._targets = {
+            ratio: Offscreen(self.app.backend.device, (int(size[0] * ratio), int(size[1] * ratio)))
+            for ratio in (1, UNSEEN_RATIO)
+        }
         self._at = 0j
         self.wait(3)
 
@@ -26,13 +31,13 @@ class Operator:
     def undo_names(self):
         return [entry.name for entry in self.editor.document.history.done]
 
-    def wait(self, frames=1, seconds=0.02):
+    def wait(self, frames=1, seconds=0.02, pixel_ratio=UNSEEN_RATIO):
         for _ in range(frames):
-            self.app.frame(self._target.texture, 1, seconds)
+            self.app.frame(self._targets[pixel_ratio].texture, pixel_ratio, seconds)
 
     def picture(self):
-        self.wait(2)
-        return self._target.pixels()
+        self.wait(2, pixel_ratio=1)
+        return self._targets[1].pixels()
 
     def send(self, kind, **details):
         self.app.backend.handle({"event_type": kind, **details})
