@@ -36,12 +36,12 @@ def add_layer(world, size, *, seed=0, opaque=True, **shape):
     return layer
 
 
-def layered_world(size, layers):
+def layered_world(size, layers, zoom=1):
     """And its camera's position. The upper layers are half transparent."""
     world = mf.World()
     for number in range(layers):
         add_layer(world, size, seed=number, opaque=number == 0)
-    return world, world.get(world.spawn(mf.Camera()), mf.Position)
+    return world, world.get(world.spawn(mf.Camera(zoom=zoom)), mf.Position)
 
 
 def scroll_path(frames=120):

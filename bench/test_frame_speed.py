@@ -8,9 +8,20 @@ from scenes import SCREEN, TILES, arcade_layer, arcade_textures, layered_world, 
 
 import mainframe_ecs as mf
 
+ARCADE_CHUNK = 32  # cells; 64 is as quick, and 16 and one list for the layer are slower
 
-def our_frames(layers, size):
-    (world, camera), renderer, path = layered_world(256, layers), mf.Renderer(size), itertools.cycle(scroll_path())
+
+def in_view(camera, zoom, pixels):
+    """The columns and rows, of squares that are `pixels` wide in the world, that the camera sees."""
+    halves = (side // 2 // zoom for side in SCREEN)
+    return [
+        range((at - half) // pixels, (at + half - 1) // pixels + 1) for at, half in zip(camera, halves, strict=True)
+    ]
+
+
+def our_frames(layers, zoom, size=SCREEN):
+    (world, camera), renderer = layered_world(256, layers, zoom), mf.Renderer(size)
+    path = itertools.cycle(scroll_path())
 
     def work():
         camera.xy = next(path)
@@ -20,53 +31,58 @@ def our_frames(layers, size):
     return work, lambda: renderer.render(world)[..., :3]
 
 
-def arcade_frames(layers, window):
+def arcade_frames(layers, zoom, window):
+    """It draws only the chunks in view, does not blend the opaque layer, and does not clear."""
     import arcade
 
-    lists = [arcade_layer(256, arcade_textures(opaque=number == 0), number) for number in range(layers)]
-    camera, path = arcade.Camera2D(), itertools.cycle(scroll_path())
+    maps, camera, path = [{} for _ in range(layers)], arcade.Camera2D(zoom=zoom), itertools.cycle(scroll_path())
+    for number, chunks in enumerate(maps):
+        sprites = arcade_layer(256, arcade_textures(opaque=number == 0), number)
+        for (y, x), sprite in zip(np.ndindex(256, 256), sprites, strict=True):
+            if (key := (x // ARCADE_CHUNK, y // ARCADE_CHUNK)) not in chunks:
+                chunks[key] = arcade.SpriteList(capacity=ARCADE_CHUNK**2)
+                chunks[key].blend = number > 0
+            chunks[key].append(sprite)
 
     def work():
         x, y = next(path)
         camera.position = x, -y
         camera.use()
-        window.clear()
-        for sprites in lists:
-            sprites.draw(pixelated=True)
+        for chunks in maps:
+            for key in itertools.product(*in_view((x, y), zoom, 16 * ARCADE_CHUNK)):
+                chunks[key].draw(pixelated=True)
         window.ctx.finish()
 
     return work, lambda: np.asarray(arcade.get_image())[..., :3]
 
 
-def pygame_frames(layers):
-    """A blit for each tile in view, in one call a layer."""
+def pygame_frames(layers, zoom):
+    """A blit for each tile in view, in one call a layer, of art that was scaled beforehand."""
     import pygame
 
-    screen, path, maps = pygame.Surface(SCREEN), itertools.cycle(scroll_path()), []
+    screen, path, maps, side = pygame.Surface(SCREEN), itertools.cycle(scroll_path()), [], 16 * zoom
     for number in range(layers):
-        images = [
-            pygame.image.frombytes(t.tobytes(), (16, 16), "RGBA") for t in np.hsplit(sheet(opaque=not number), TILES)
-        ]
+        art = np.hsplit(sheet(opaque=not number).repeat(zoom, 0).repeat(zoom, 1), TILES)
+        images = [pygame.image.frombytes(tile.tobytes(), (side, side), "RGBA") for tile in art]
         images = [image.convert(pygame.Surface((1, 1), pygame.SRCALPHA) if number else screen) for image in images]
         maps.append([[images[n] for n in row] for row in numbers(256, number).tolist()])
 
     def work():
-        x, y = next(path)
-        left, top = x - SCREEN[0] // 2, y - SCREEN[1] // 2
-        across, down = range(left // 16, (left + SCREEN[0]) // 16 + 1), range(top // 16, (top + SCREEN[1]) // 16 + 1)
+        camera = next(path)
+        left, top = camera[0] * zoom - SCREEN[0] // 2, camera[1] * zoom - SCREEN[1] // 2
+        across, down = in_view(camera, zoom, 16)
         for tiles in maps:
-            screen.fblits([(tiles[y][x], (16 * x - left, 16 * y - top)) for y in down for x in across])
+            screen.fblits([(tiles[y][x], (side * x - left, side * y - top)) for y in down for x in across])
 
     return work, lambda: pygame.surfarray.array3d(screen).swapaxes(0, 1)
 
 
-@pytest.mark.parametrize("layers", [1, 3])
-def test_1080p(race, arcade_window, layers):
-    name = f"frame 1080 {layers}"
+@pytest.mark.parametrize(("name", "layers", "zoom"), [("frame", 1, 1), ("frame zoomed", 1, 2), ("frame three", 3, 1)])
+def test_1080p(race, arcade_window, name, layers, zoom):
     sides = {
-        name: our_frames(layers, SCREEN),
-        f"{name} arcade": arcade_frames(layers, arcade_window),
-        f"{name} pygame": pygame_frames(layers),
+        name: our_frames(layers, zoom),
+        f"{name} arcade": arcade_frames(layers, zoom, arcade_window),
+        f"{name} pygame": pygame_frames(layers, zoom),
     }
     race({name: (work, 8) for name, (work, _) in sides.items()}, rounds=10)
     ours, *theirs = (picture() for _, picture in sides.values())
@@ -74,6 +90,6 @@ def test_1080p(race, arcade_window, layers):
 
 
 def test_720p(measure):
-    work, picture = our_frames(1, (1280, 720))
+    work, picture = our_frames(1, 1, (1280, 720))
     measure("frame 720", work, rounds=120)
     assert len(np.unique(picture()[::7, ::7, 0])) == 256

@@ -41,6 +41,17 @@ world.viewport.title, world.viewport.window_size = "under test", (200, 100)
 mf.run(world, ticks=1800)
 """
 
+LAWN = """
+import numpy as np, mainframe_ecs as mf
+world, tiles = mf.World(), mf.TileSet((16, 16))
+art = np.random.default_rng(0).integers(256, size=(16, 16, 3), dtype=np.uint8)
+world.spawn(layer := mf.TileMapLayer(tiles))
+layer.fill_rect((-20, -20, 60, 60), tiles.add_atlas(mf.Texture.from_array(art)).create_tile((0, 0)))
+world.after(0.5, lambda: print("ready", flush=True))
+world.viewport.title, world.viewport.window_size = "lawn", (320, 288)
+mf.run(world, ticks=1800)
+"""
+
 TWO_WORLDS = """
 import numpy as np, mainframe_ecs as mf
 menu, level = mf.World(), mf.World()
@@ -125,6 +136,19 @@ def test_a_real_window_shows_true_colours_and_takes_input(screen):
         xdotool("key", "q")
         assert "system 'report'" in game.stderr.read()
     assert game.returncode == 1
+
+
+def test_a_real_window_shows_an_opaque_layer_in_true_colours(screen):
+    """A software adapter copies it to the window, whose channels may be in another order."""
+    with subprocess.Popen([sys.executable, "-c", LAWN], env=screen, stdout=subprocess.PIPE, text=True) as game:
+        assert game.stdout.readline() == "ready\n"
+        subprocess.run(
+            ["xdotool", "search", "--name", "lawn", "windowmove", "0", "0", "sleep", "0.5"], env=screen, check=True
+        )
+        shown = np.asarray(ImageGrab.grab((0, 0, 320, 288), xdisplay=screen["DISPLAY"]))
+        game.terminate()
+    art = np.random.default_rng(0).integers(256, size=(16, 16, 3), dtype=np.uint8)
+    assert np.array_equal(shown, np.tile(art, (18, 20, 1)))
 
 
 def test_the_viewer_shows_a_file_and_can_be_dragged(screen, files):

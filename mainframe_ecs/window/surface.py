@@ -116,7 +116,7 @@ class Surface:
         context = self.canvas.get_wgpu_context()
         # Colours blend as they are stored, here as offscreen, so the surface must not convert them.
         self.format = context.get_preferred_format(device.adapter).removesuffix("-srgb")
-        context.configure(device=device.gpu, format=self.format)
+        context.configure(device=device.gpu, format=self.format, usage=device.target_usage)
         return context
 
     def _apply(self, name: str, value: Any) -> None:

@@ -40,21 +40,18 @@ class Batches:
         if lights and self._seen.differs("lights", (records := lights.records(pictures)).tobytes()):
             frame.writes.append(("lights", 0, records))
         for first, length, number in runs:
-            if number < 0:
-                slot, drawing = layers[~number]
-                draw, number = (
-                    drawing.draw(first, bool(items.flags.item(slot) & LINEAR), colors[~number]),
-                    items.state_of(slot),
-                )
-                frame.stats.chunks_drawn += drawing.chunks
+            slot, drawing = layers[~number] if number < 0 else (0, None)
+            canvas, clip, material, has_figures = items.states[items.state_of(slot) if drawing else number]
+            if canvas not in shot.views or (scissor := self._scissor(shot, canvas, clip) if clip else None) == ():
+                continue
+            if drawing:
+                linear = bool(items.flags.item(slot) & LINEAR)
+                draw = drawing.draw(first, linear, colors[~number].tolist(), shot.views[canvas].to_screen)
                 fancy = pictures.has_options and draw.style.styled
             else:
                 draw = Draw("picture", 4, first, length, Style(linear=items.any_linear, styled=pictures.animated))
-                fancy = pictures.has_options or items.states[number].has_figures
-            canvas, clip, material, _ = items.states[number]
-            if canvas not in shot.views or (scissor := self._scissor(shot, canvas, clip) if clip else None) == ():
-                continue
-            style = draw.style
+                fancy = pictures.has_options or has_figures
+            style, views = draw.style, self._view_numbers[canvas]
             if fancy or material or self._is_lit[canvas]:
                 style = style._replace(fancy=fancy, lit=self._is_lit[canvas] and not (material and material.unshaded))
             if material:
@@ -64,12 +61,14 @@ class Batches:
                     custom=bool(material.shader),
                     cuts=bool(material.shader or material.blend != BlendMode.MIX),
                 )
-            views = self._view_numbers[canvas]
-            if style is draw.style and scissor is None and views == draw.views:
-                frame.draws.append(draw)
-                continue
-            material = material if style.custom else None
-            frame.draws.append(draw._replace(style=style, views=views, scissor=scissor, material=material))
+            if style is not draw.style or scissor or views != draw.views:
+                draw = draw._replace(
+                    style=style, views=views, scissor=scissor, material=material if style.custom else None
+                )
+            if draw.hides_everything:
+                frame.draws, frame.stats.chunks_drawn = [], 0
+            frame.draws.append(draw)
+            frame.stats.chunks_drawn += drawing.chunks if drawing else 0
 
     def _scissor(self, shot: Shot, canvas: int, clip: int) -> tuple[int, ...]:
         """An empty tuple if the clip leaves nothing."""

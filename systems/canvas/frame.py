@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from mainframe_ecs.components.affine import Affine
 from mainframe_ecs.components.arrays import Array
 from mainframe_ecs.components.canvas.material import BlendMode, Material
 
@@ -97,8 +98,9 @@ class Draw(NamedTuple):
     length: int
     style: Style
     cells: "CellSheet | None" = None
-    rows: Array | None = None  # of `cells`: for a "chunk" draw, each instance's
+    instances: Array | None = None  # of a "chunk" draw; each one's `picture` is its row of `cells`
     fills_view: bool = False
+    to_screen: Affine | None = None  # from its instances' places, if it fills the view and has no tint
     views: range = range(1)  # it is drawn through each of these rows of the view buffer
     scissor: tuple[int, ...] | None = None
     material: Material | None = None

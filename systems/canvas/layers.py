@@ -25,7 +25,8 @@ class LayerDrawing:
         self.table, self._version = layer.tile_set._table, layer._version
         self._pool, self._grid, self._resident = layer._pool, layer._grid, ResidentChunks(layer)
         self._flat, self._rows = FlatTiles(layer, self._resident), RowTiles(layer, self._resident)
-        self._loose = LooseTiles(layer)
+        self._loose, size = LooseTiles(layer), self._grid.size * self._pool.edge
+        self._from_chunks = Affine(complex(size.real), 1j * size.imag, self._grid.origin)
         self._way: FlatTiles | RowTiles = self._flat
         self._reported: object = None
         self.instances = _NOTHING
@@ -60,20 +61,24 @@ class LayerDrawing:
             self._report_missing(centres)
         return self.instances is not before
 
-    def draw(self, first: int, linear: bool, color: Array) -> Draw:
-        """Its own draw, when it is not loose."""
+    def draw(self, first: int, linear: bool, color: list[float], to_screen: Affine) -> Draw:
+        """Its own draw, when it is not loose. `to_screen` is from its canvas."""
         way, sheet = self._way, self._resident.sheet
         opaque = not (way.traits & Trait.SEE_THROUGH or sheet.colored or color[3] != 1)
         style = Style(linear, bool(way.traits & Trait.STYLED), sheet.colored, opaque)
-        rows, fills = (self.instances["picture"], self._flat.fills_view) if way is self._flat else (None, False)
-        return Draw(way.kind, way.vertices, first, len(self.instances), style, sheet, rows, fills)
+        if way is not self._flat:
+            return Draw(way.kind, way.vertices, first, len(self.instances), style, sheet)
+        fills, placed = self._flat.fills_view, None
+        if fills and opaque and color == [1, 1, 1, 1]:
+            chunks = self._from_chunks
+            placed = to_screen @ self.transform @ Affine(chunks.x, chunks.y, chunks(way.corner))
+        return Draw(way.kind, way.vertices, first, len(self.instances), style, sheet, self.instances, fills, placed)
 
     def looks(self, first_picture: int, flags: int, color: Array, anchor: complex) -> tuple[Array, Array, Array]:
         """The axes, colours and fits that its instances use: one of each, or one for each loose tile's colour."""
         way, transform, flags, colors = self.loose or self._way, self.transform, TILES | flags, color[None]
         if way is self._flat:
-            size = self._grid.size * self._pool.edge
-            transform @= Affine(complex(size.real), 1j * size.imag, self._grid.origin)
+            transform @= self._from_chunks
             flags |= self._pool.edge << EDGE_SHIFT
         if self.loose and self.loose.colors is not None:
             colors = self.loose.colors.view(np.uint8).reshape(-1, 4) / np.float32(255) * color

@@ -1,11 +1,14 @@
 """Pictures of a flat layer's chunks, drawn once and shown many times.
 
-A pixel then takes one fetch in place of three. Only a software adapter gains enough to be worth the memory.
+A pixel then takes one fetch in place of three or, at the art's own size, no shader at all. Only a software adapter
+gains enough to be worth the memory.
 """
 
+import math
 from typing import Any
 
 import numpy as np
+import wgpu
 
 from mainframe_ecs.components.arrays import Array
 from mainframe_ecs.components.texture import MAX_TEXTURE
@@ -14,6 +17,7 @@ from mainframe_ecs.systems.gpu.device import Device
 
 _MOST_TEXELS = 6 << 20  # in view, for one layer; half as many again are kept
 _PLAIN = Style(), Style(opaque=True)
+_FIRST_PIXEL = 0.5 + 1 / 128  # a quad that starts further into a pixel misses it: see `to_clip` in the shader
 
 
 class BakedChunks:
@@ -26,6 +30,7 @@ class BakedChunks:
         self._spot = np.full(sheet.capacity, -1, np.int32)
         self._just_written = np.ones(sheet.capacity, bool)
         self._tenant = np.zeros(0, np.intp)
+        self._texture: Any = None
         self.group: Any = None
 
     def forget(self, rows: slice) -> None:
@@ -33,34 +38,48 @@ class BakedChunks:
 
     def can_show(self, draw: Draw) -> bool:
         """Not while most of it keeps changing: baking for one frame costs more than drawing."""
-        if (
-            draw.rows is None
-            or draw.kind != "chunk"
-            or draw.style not in _PLAIN
-            or len(draw.rows) * self._side**2 > _MOST_TEXELS
-        ):
+        if draw.kind != "chunk" or draw.style not in _PLAIN or draw.length * self._side**2 > _MOST_TEXELS:
             return False
-        changing = int(np.count_nonzero(self._just_written[draw.rows]))
+        changing = int(np.count_nonzero(self._just_written[_rows_of(draw)]))
         self._just_written[:] = False
-        return 64 <= self._side <= 1024 and 2 * changing < len(draw.rows)
+        return 64 <= self._side <= 1024 and 2 * changing < draw.length
 
-    def bake(self, draw: Draw, begin: Any) -> None:
+    def bake(self, draw: Draw, target_format: str, begin: Any) -> None:
         """Bake those of a draw's chunks that have no picture. `begin` binds what a "chunk" draw reads."""
-        assert draw.rows is not None
-        if len(draw.rows) > len(self._tenant):
-            self._start(len(draw.rows) * 3 // 2)
-        new = (self._spot[draw.rows] < 0).nonzero()[0]
+        rows = _rows_of(draw)
+        if len(rows) > len(self._tenant) or self._texture.format != target_format:
+            self._start(len(rows) * 3 // 2, target_format)
+        new = (self._spot[rows] < 0).nonzero()[0]
         if not len(new):
             return
-        self._find_spots(draw.rows, draw.rows[new])
-        y, x = (each * self._side for each in np.divmod(self._spot, self._across))
+        self._find_spots(rows, rows[new])
+        self._y, self._x = y, x = [each * self._side for each in np.divmod(self._spot, self._across)]
         self._device.queue.write_buffer(self._corners, LATTICE.itemsize, (x | y << 16).astype(np.int32))
         with self._device.render_pass(self._texture, None) as commands:
             begin(commands)
-            commands.set_pipeline(self._device.pipeline("bake", Style(opaque=True), self._texture.format))
-            for number, row in zip(new.tolist(), draw.rows[new].tolist(), strict=True):
+            commands.set_pipeline(self._device.pipeline("bake", Style(opaque=True), target_format))
+            for number, row in zip(new.tolist(), rows[new].tolist(), strict=True):
                 commands.set_viewport(x.item(row), y.item(row), self._side, self._side, 0, 1)
                 commands.draw(4, 1, 0, draw.first + number)
+
+    def copy(self, draw: Draw, target: Any) -> bool:
+        """Copy in place of drawing, if a texel is a pixel. Returns whether it did."""
+        side, to_screen = self._side, draw.to_screen
+        if not (to_screen and to_screen[:2] == (side, 1j * side) and target.usage & wgpu.TextureUsage.COPY_DST):
+            return False
+        origin = [math.ceil(each - _FIRST_PIXEL) for each in (to_screen.origin.real, to_screen.origin.imag)]
+        encoder = self._device.gpu.create_command_encoder()
+        for place, row, _ in _instances_of(draw).tolist():
+            x, y = origin[0] + side * int(place.real), origin[1] + side * int(place.imag)
+            left, top = max(x, 0), max(y, 0)
+            size = min(x + side, target.width) - left, min(y + side, target.height) - top, 1
+            if min(size) > 0:
+                source = self._x.item(row) + left - x, self._y.item(row) + top - y, 0
+                encoder.copy_texture_to_texture(
+                    {"texture": self._texture, "origin": source}, {"texture": target, "origin": (left, top, 0)}, size
+                )
+        self._device.queue.submit([encoder.finish()])
+        return True
 
     def _find_spots(self, in_view: Array, rows: Array) -> None:
         """Spots that are vacant go first, and then those whose chunk is out of view."""
@@ -69,14 +88,23 @@ class BakedChunks:
         self._spot[self._tenant[spots[is_held[spots]]]] = -1
         self._spot[rows], self._tenant[spots] = spots, rows
 
-    def _start(self, count: int) -> None:
+    def _start(self, count: int, target_format: str) -> None:
         device, self._across = self._device, -(-count // (MAX_TEXTURE // self._side))
         down = -(-count // self._across)
         size = self._across * self._side, down * self._side, 1
-        self._texture = device.texture(size, "rgba8unorm", "TEXTURE_BINDING | RENDER_ATTACHMENT")
+        self._texture = device.texture(size, target_format, "TEXTURE_BINDING | RENDER_ATTACHMENT | COPY_SRC")
         self._corners = device.gpu.create_buffer(
             size=LATTICE.itemsize + self._spot.nbytes + 8, usage="STORAGE | COPY_DST"
         )
         views = self._codes.create_view(), self._texture.create_view()
         self.group = device.bind(device.cells_layout, *views, {"buffer": self._corners})
         self._tenant, self._spot[:] = np.zeros(self._across * down, np.intp), -1
+
+
+def _instances_of(draw: Draw) -> Array:
+    assert draw.instances is not None
+    return draw.instances
+
+
+def _rows_of(draw: Draw) -> Array:
+    return _instances_of(draw)["picture"]

@@ -38,6 +38,8 @@ class Device:
     def __init__(self, adapter: Any) -> None:
         self.adapter = adapter
         self.is_software = adapter.info["adapter_type"] == "CPU"
+        # Baked chunks are copied onto a target. Not every GPU allows that of a window.
+        self.target_usage = "RENDER_ATTACHMENT | COPY_DST" if self.is_software else "RENDER_ATTACHMENT"
         self.gpu = adapter.request_device_sync()
         self.queue = self.gpu.queue
         self.shared_layout = self._layout(

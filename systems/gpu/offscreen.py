@@ -13,7 +13,7 @@ class Offscreen:
         if max(size) > MAX_TEXTURE:
             raise AdapterError(f"size is {size}, past the adapter's {MAX_TEXTURE} pixels; use mf.render, which tiles")
         self._queue, self.size = device.queue, size
-        self.texture = device.texture((*size, 1), "rgba8unorm", "RENDER_ATTACHMENT | COPY_SRC")
+        self.texture = device.texture((*size, 1), "rgba8unorm", f"{device.target_usage} | COPY_SRC")
 
     def wait(self) -> None:
         self._read(1, 1)

@@ -68,11 +68,16 @@ class Painter:
 
     def draw(self, frame: Frame, target: Any, background: tuple[float, ...] | None) -> None:
         """With no background, it draws over what is there."""
-        device, whole, clear = self._device, (0, 0, target.width, target.height), None
-        # Clearing is free on a GPU, and a tenth of a frame in software.
-        if background is not None and not (device.is_software and any(each.hides_everything for each in frame.draws)):
-            clear = (*(channel * background[3] for channel in background[:3]), background[3])
-        draws = [self._baked(draw) for draw in frame.draws] if device.is_software else frame.draws
+        device, whole, draws = self._device, (0, 0, target.width, target.height), frame.draws
+        clear = background and (*(channel * background[3] for channel in background[:3]), background[3])
+        if device.is_software:
+            draws = [self._baked(draw, target.format) for draw in draws]
+            if draws and (first := draws[0]).hides_everything:
+                clear = None  # which is free on a GPU, and a tenth of a frame in software
+                if first.cells and first.kind == "baked" and self._sheets[first.cells].baked.copy(first, target):
+                    draws = draws[1:]
+        if not (draws or clear or frame.line_ends):
+            return
         pipelines = [device.pipeline(draw.kind, draw.style, target.format, draw.material) for draw in draws]
         materials = {
             each: self._material_group(each) for each in {draw.material for draw in frame.draws if draw.material}
@@ -105,11 +110,11 @@ class Painter:
         commands.set_bind_group(2, self._no_material)
         commands.set_vertex_buffer(0, self._buffers["instances"])
 
-    def _baked(self, draw: Draw) -> Draw:
+    def _baked(self, draw: Draw, target_format: str) -> Draw:
         """The same draw from pictures of its chunks, if that pays."""
         if draw.cells is None or not (sheet := self._sheets[draw.cells]).baked.can_show(draw):
             return draw
-        sheet.baked.bake(draw, partial(self._begin, sheet))
+        sheet.baked.bake(draw, target_format, partial(self._begin, sheet))
         return draw._replace(kind="baked")
 
     def _bound(self) -> Any:
