@@ -60,12 +60,14 @@ def compact(array: Array) -> Array:
 
 def as_slice(rows: Array) -> Rows:
     """A slice in place of consecutive indices, because it selects without copying."""
-    if (
-        len(rows)
-        and rows[-1] - rows[0] == len(rows) - 1
-        and (len(rows) == 1 or not np.count_nonzero(rows[1:] <= rows[:-1]))
-    ):
-        return slice(int(rows[0]), int(rows[-1]) + 1)
+    span = ascending_as_slice(rows)
+    return rows if isinstance(span, slice) and len(rows) > 1 and np.count_nonzero(rows[1:] <= rows[:-1]) else span
+
+
+def ascending_as_slice(rows: Array) -> Rows:
+    """The same for indices that are known to ascend, which need no look at those between the ends."""
+    if len(rows) and (last := rows.item(-1)) - (first := rows.item(0)) == len(rows) - 1:
+        return slice(first, last + 1)
     return rows
 
 

@@ -21,12 +21,13 @@ class Setting(Generic[Value]):
     def __set_name__(self, owner: type, name: str) -> None:
         self._name = name
 
-    @overload
-    def __get__(self, owner: None, kind: type) -> "Setting[Value]": ...
-    @overload
-    def __get__(self, owner: Editable, kind: type) -> Value: ...
-    def __get__(self, owner: Editable | None, kind: type) -> Any:
-        return self if owner is None else owner.__dict__[self._name]
+    if TYPE_CHECKING:  # without a real one, Python reads the owner's `__dict__` itself, at an attribute's speed
+
+        @overload
+        def __get__(self, owner: None, kind: type) -> "Setting[Value]": ...
+        @overload
+        def __get__(self, owner: Editable, kind: type) -> Value: ...
+        def __get__(self, owner: Editable | None, kind: type) -> Any: ...
 
     def __set__(self, owner: Editable, value: Any) -> None:
         checked = self._check(value, self._name, *self._limits)

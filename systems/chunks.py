@@ -66,18 +66,18 @@ class Chunks:
         slots = pool.take_dirty()
         if seen.table is not table:
             slots = np.arange(pool.count)
-        missing = []
+        missing, any_gaps = [], False
         # Consecutive chunks need no gathering, which makes it quicker to take them all than nearly all.
         for batch in pool.batches(np.arange(pool.count) if 4 * len(slots) > 3 * pool.count else slots):
             codes = layer._codes(batch)
             traits = int(np.bitwise_or.reduce(codes, axis=None))
             if traits & Trait.SEE_THROUGH:
-                pool.records["used"][batch] = (pool.chunks(batch) != EMPTY_BITS).sum(axis=(1, 2))
+                pool.records["used"][batch], any_gaps = (pool.chunks(batch) != EMPTY_BITS).sum(axis=(1, 2)), True
             else:
                 pool.records["used"][batch] = pool.edge**2
             if traits & Trait.MISSING:
                 missing.append(np.unique(pool.chunks(batch)[codes & Trait.MISSING != 0]))
-        if not pool.is_dense and len(empty := slots[pool.records["used"][slots] == 0]):
+        if any_gaps and not pool.is_dense and len(empty := slots[pool.records["used"][slots] == 0]):
             pool.free(empty)
         seen.table, seen.version = table, layer._version
         self.rebuilt += len(slots)

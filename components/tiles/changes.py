@@ -8,9 +8,9 @@ from mainframe_ecs.components.arrays import Array
 
 
 def distinct(slots: Array, count: int) -> Array:
-    """Slots below `count`, once each and ascending."""
+    """Slots below `count`, once each and ascending, in a new array."""
     if len(slots) < 2:
-        return slots
+        return slots.copy()
     if count > 4096 + 16 * len(slots):
         return np.unique(slots)
     marked = np.zeros(count, bool)
@@ -26,15 +26,18 @@ class DirtySlots:
         self._arrays: list[Array] = []
 
     def add(self, slots: Array, count: int) -> None:
-        self._arrays.append(np.array(slots, np.intp))
+        """They ascend, and nothing will write to them."""
+        self._arrays.append(slots)
         if len(self._arrays) > 256:
             self.merged(count)
 
     def merged(self, count: int) -> Array:
         if self.singles or not self._arrays:
-            self._arrays.append(np.fromiter(self.singles, np.intp, len(self.singles)))
-        self.singles, self._arrays = set(), [slots := distinct(np.concatenate(self._arrays), count)]
-        return slots
+            self._arrays.append(distinct(np.fromiter(self.singles, np.intp, len(self.singles)), count))
+            self.singles = set()
+        if len(self._arrays) > 1:
+            self._arrays = [distinct(np.concatenate(self._arrays), count)]
+        return self._arrays[0]
 
 
 class Journal:

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from mainframe_ecs.components.arrays import Array, as_slice, pick
+from mainframe_ecs.components.arrays import Array, ascending_as_slice, pick
 from mainframe_ecs.components.tiles.pool import ChunkPool
 from mainframe_ecs.components.tiles.tile_table import TileTable
 
@@ -19,12 +19,12 @@ class ChunkCodes:
         self._codes = np.zeros((0, pool.edge, pool.edge), np.uint32)
 
     def of(self, slots: Array, table: TileTable) -> Array:
-        """Not to be written, and good until the layer is."""
+        """For ascending slots. Not to be written, and good until the layer is."""
         pool = self._pool
         if pool.count * pool.edge**2 <= _MOST_KEPT:
             if self._clock != pool.clock or self._key is not table:
                 self._catch_up(table)
-            return pick(self._codes, as_slice(slots))
+            return pick(self._codes, ascending_as_slice(slots))
         if (key := (table, pool.versions[slots].tobytes())) != self._key:
             self._key, self._codes, pool.scattered = key, table.codes(pool.chunks(slots)), None
         return self._codes

@@ -86,6 +86,7 @@ class ChunkPool:
         self._slow_look_ups = 0
         self.cells = np.zeros((0, edge, edge), np.uint64)
         self.records = np.zeros(0, Chunk.dtype)
+        self._keys = np.zeros(0, np.int64)
         self.planes: dict[str, Array] = {}
         self._is_shared = False
         self._flat: memoryview
@@ -98,7 +99,7 @@ class ChunkPool:
         twin = ChunkPool(self.edge)
         twin.count, twin.slot_of, twin.is_dense = self.count, dict(self.slot_of), self.is_dense
         twin.cells, twin._flat, twin.records = self.cells, self._flat, self.records.copy()
-        twin.records["body"] = 0
+        twin.records["body"], twin._keys = 0, self._keys.copy()
         twin._view_versions()
         twin.planes = {name: plane.copy() for name, plane in self.planes.items()}
         twin.clock = twin.layout = self.clock
@@ -116,8 +117,7 @@ class ChunkPool:
         return self.records[: self.count]
 
     def keys(self, slots: Any) -> Array:
-        coords = pick(self.records, slots)["coords"].astype(np.int64)
-        keys: Array = key_of(coords[..., 0], coords[..., 1])
+        keys: Array = self._keys[slots]
         return keys
 
     def slots(self, keys: Array) -> Array:
@@ -208,15 +208,11 @@ class ChunkPool:
 
     # Scattered cells
 
-    def addresses(self, x: Array, y: Array, *, create: Any = False) -> Array:
-        """Each cell's index in the flattened pool, negative without a chunk. `create` makes chunks where true."""
+    def addresses(self, x: Array, y: Array) -> Array:
+        """Each cell's index in the flattened pool, negative without a chunk."""
         edge = self.edge
         across, down = x // edge, y // edge
-        slots = self.slots_at(across, down)
-        if create is not False and slots.min(initial=0) < 0 and (wanted := (slots < 0) & create).any():
-            self.create(np.unique(key_of(across[wanted], down[wanted])))
-            slots = self.slots_at(across, down)
-        addresses: Array = ((slots - down) * edge + y - across) * edge + x
+        addresses: Array = ((self.slots_at(across, down) - down) * edge + y - across) * edge + x
         return addresses
 
     def get_many(self, x: Array, y: Array) -> Array:
@@ -226,8 +222,11 @@ class ChunkPool:
     def set_many(self, x: Array, y: Array, bits: Array) -> None:
         """Where a cell is given twice, the later wins."""
         self.reserve(0)
-        addresses = self.addresses(x, y, create=bits != EMPTY)
+        addresses = self.addresses(x, y)
         if addresses.min(initial=0) < 0:
+            if (wanted := (addresses < 0) & (bits != EMPTY)).any():
+                self.create(np.unique(key_of(x[wanted] // self.edge, y[wanted] // self.edge)))
+                addresses = self.addresses(x, y)
             addresses, bits = addresses[addresses >= 0], np.broadcast_to(bits, x.shape)[addresses >= 0]
         before = self.cells.take(addresses)
         self.cells.reshape(-1)[addresses] = bits
@@ -254,7 +253,7 @@ class ChunkPool:
 
     def _touch_cells(self, addresses: Array) -> None:
         noted = self.scattered
-        self.touch(distinct(addresses // self.edge**2, self.count))
+        self.touch(addresses // self.edge**2)
         if noted is not None and len(noted) + len(addresses) <= _MOST_NOTED:
             noted.frombytes(addresses.astype(np.int64, copy=False).tobytes())
             self.scattered = noted
@@ -326,7 +325,7 @@ class ChunkPool:
         """New empty chunks."""
         self.reserve(len(keys))
         new = slice(self.count, self.count + len(keys))
-        self.cells[new], self.records[new] = EMPTY, 0
+        self.cells[new], self.records[new], self._keys[new] = EMPTY, 0, keys
         self.records["coords"][new] = np.column_stack(coords_of(keys))
         self.slot_of.update(zip(keys.tolist(), range(new.start, new.stop), strict=True))
         self.count = new.stop
@@ -335,6 +334,7 @@ class ChunkPool:
         return slots
 
     def touch(self, slots: Array) -> None:
+        slots = distinct(slots, self.count)
         self.versions[slots] = np.arange(self.clock + 1, self.clock + 1 + len(slots))
         self.clock += len(slots)
         for name, plane in self.planes.items():
@@ -363,7 +363,7 @@ class ChunkPool:
         for key in keys.tolist():
             del self.slot_of[key]
         holes, movers = slots[slots < end], np.setdiff1d(np.arange(end, self.count), slots)
-        for each in (self.cells, self.records, *self.planes.values()):
+        for each in (self.cells, self.records, self._keys, *self.planes.values()):
             each[holes] = each[movers]
         self.slot_of.update(zip(self.keys(holes).tolist(), holes.tolist(), strict=True))
         self.count = end
@@ -388,7 +388,7 @@ class ChunkPool:
 
     def _resize(self, capacity: int) -> None:
         self.cells, self._is_shared = grown(self.cells[: self.count], capacity), False
-        self.records = grown(self.live_records, capacity)
+        self.records, self._keys = grown(self.live_records, capacity), grown(self._keys[: self.count], capacity)
         self.planes = {name: grown(plane[: self.count], capacity) for name, plane in self.planes.items()}
         self._flat = self.cells.reshape(-1).data  # a memoryview reads one item several times faster than numpy
         self._view_versions()

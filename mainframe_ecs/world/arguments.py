@@ -1,11 +1,8 @@
 """Checks that the parts of a world share."""
 
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import Any, TypeVar
 
 from mainframe_ecs.components import checks
-
-if TYPE_CHECKING:  # these load when they are first used, which keeps a world quick to import
-    pass
 
 Kind = TypeVar("Kind")
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from functools import partial
-from typing import TYPE_CHECKING, Any, TypeVar, overload
+from typing import Any, TypeVar, overload
 
 import numpy as np
 
@@ -14,10 +14,6 @@ from mainframe_ecs.components.storage.events import Event
 from mainframe_ecs.components.storage.ids import INDEX, is_one
 from mainframe_ecs.components.storage.query import Filter, Query, as_kinds
 from mainframe_ecs.components.storage.store import Store
-
-if TYPE_CHECKING:  # these load when they are first used, which keeps a world quick to import
-    pass
-
 from mainframe_ecs.world.arguments import a_class, a_function
 
 Kind = TypeVar("Kind")

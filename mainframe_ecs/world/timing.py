@@ -1,7 +1,7 @@
 """The part of a world that makes things happen later, or gradually."""
 
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from mainframe_ecs.components import checks
 from mainframe_ecs.components.easing import Ease
@@ -10,10 +10,6 @@ from mainframe_ecs.components.storage.store import Store
 from mainframe_ecs.components.timing import SHORTEST
 from mainframe_ecs.systems.timers import Alarm, Timers
 from mainframe_ecs.systems.tweens import Tweens, checked_timing
-
-if TYPE_CHECKING:  # these load when they are first used, which keeps a world quick to import
-    pass
-
 from mainframe_ecs.world.arguments import a_class, a_function
 
 

@@ -7,7 +7,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from mainframe_ecs.components.arrays import Array, grown
+from mainframe_ecs.components.arrays import Array, ascending_as_slice, grown
 from mainframe_ecs.components.errors import AdapterError
 from mainframe_ecs.components.texture import MAX_TEXTURE
 from mainframe_ecs.components.tiles.grid import scrambled
@@ -41,6 +41,7 @@ class ResidentChunks:
     _filled: Array
     _last_used: Array  # by row, a frame number
     _frame_number: int
+    _in_use: Array | None  # the slots of the last upload
 
     def __init__(self, layer: TileMapLayer) -> None:
         self._layer, self._pool = layer, layer._pool
@@ -48,7 +49,7 @@ class ResidentChunks:
         self._start(0)
 
     def upload(self, slots: Array, frame: Frame) -> int:
-        """Make some chunks resident. Returns their traits."""
+        """Make the chunks of some ascending slots resident. Returns their traits."""
         pool = self._pool
         if len(slots) > self.sheet.capacity or self.sheet.colored != ("color" in pool.planes):
             self._start(len(slots))
@@ -57,20 +58,16 @@ class ResidentChunks:
                 grown(array, len(pool.cells)) for array in (self._version, self._traits, self._filled)
             )
             self._row = grown(self._row, len(pool.cells), -1)
-        self._frame_number += 1
-        rows = self._row.take(slots)
-        stale = slots[self._version.take(slots) != pool.versions[slots]]
+        span, moves = ascending_as_slice(slots), self.moves
+        stale = slots[self._version[span] != pool.versions[span]]
         frame.stats.chunks_uploaded += len(stale)
-        if rows.min(initial=0) < 0:
-            self._last_used[rows[rows >= 0]] = self._frame_number
-            self._find_rows(slots[rows < 0])
-        else:
-            self._last_used[rows] = self._frame_number
-            if len(stale) > 4 and len(stale) * _CELLS_A_CALL > len(slots) * pool.edge**2:
-                stale = slots  # one long upload costs less than many short ones
+        if slots is not self._in_use:
+            self._use(slots)
+        if moves == self.moves and len(stale) > 4 and len(stale) * _CELLS_A_CALL > len(slots) * pool.edge**2:
+            stale = slots  # one long upload costs less than many short ones
         for batch in pool.batches(stale):
             self._send(batch, frame)
-        return int(np.bitwise_or.reduce(self._traits.take(slots)))
+        return int(np.bitwise_or.reduce(self._traits[span]))
 
     def rows(self, slots: Array) -> Array:
         return self._row.take(slots)
@@ -91,7 +88,14 @@ class ResidentChunks:
         self._row, self._version, self._traits = (np.zeros(0, np.int32), np.zeros(0, np.int64), np.zeros(0, np.uint32))
         self._filled = np.zeros(0, np.int16)
         self._tenant, self._last_used = np.full(capacity, -1, np.int32), np.zeros(capacity, np.int64)
-        self._frame_number, self.moves = 0, self.moves + 1
+        self._frame_number, self._in_use, self.moves = 0, None, self.moves + 1
+
+    def _use(self, slots: Array) -> None:
+        rows, self._in_use = self._row.take(slots), slots
+        self._frame_number += 1
+        self._last_used[rows[rows >= 0]] = self._frame_number
+        if len(homeless := slots[rows < 0]):
+            self._find_rows(homeless)
 
     def _find_rows(self, slots: Array) -> None:
         self.moves += 1
@@ -101,12 +105,12 @@ class ResidentChunks:
         self._tenant[rows], self._row[slots], self._last_used[rows] = slots, rows, self._frame_number
 
     def _send(self, slots: Array, frame: Frame) -> None:
-        pool, rows = self._pool, self._row.take(slots)
+        pool, rows = self._pool, self._row[span := ascending_as_slice(slots)]
         codes = drawn_codes(self._layer, slots).reshape(len(slots), -1)
-        self._traits[slots] = traits = np.bitwise_or.reduce(codes, axis=1)
-        self._version[slots] = pool.versions[slots]
+        self._traits[span] = traits = np.bitwise_or.reduce(codes, axis=1)
+        self._version[span] = pool.versions[span]
         any_traits = int(np.bitwise_or.reduce(traits))
-        self._filled[slots] = (codes & PICTURE != 0).sum(axis=1) if any_traits & Trait.SEE_THROUGH else pool.edge**2
+        self._filled[span] = (codes & PICTURE != 0).sum(axis=1) if any_traits & Trait.SEE_THROUGH else pool.edge**2
         if any_traits & Trait.RANDOM_START:
             corners, (y, x) = (
                 pool.records["coords"][slots].astype(np.int64) * pool.edge,

@@ -16,13 +16,14 @@ from mainframe_ecs.systems.physics.tile_geometry import END, MARGIN, START, outl
 # Static, kinematic, dynamic, character and area, and then one-way.
 COLORS = np.array([(0, 230, 255), (90, 140, 255), (255, 150, 40), (255, 80, 220), (110, 255, 110), (255, 240, 60)])
 _ONE_WAY = len(COLORS) - 1
+_FORCED, _NOT_HIDDEN = {DebugVisibility.FORCE_SHOW}, {DebugVisibility.FORCE_SHOW, DebugVisibility.DEFAULT}
 _ROUND = np.exp(2j * np.pi * (np.arange(32) + 0.5) / 32)[:, None]
 
 
 def collision_lines(store: Store, view: Bounds, *, everything: bool = False) -> tuple[Array, Array] | None:
     """The ends of the lines in view, with shape (n, 2), and their RGB colours. None if none are shown."""
     everything = everything or store.service(Space).shows_shapes
-    shown = {DebugVisibility.FORCE_SHOW, DebugVisibility.DEFAULT} if everything else {DebugVisibility.FORCE_SHOW}
+    shown = _NOT_HIDDEN if everything else _FORCED
     if not everything and not any(
         layer.collision_visibility_mode in shown for _, layer in store.objects.all(TileMapLayer)
     ):
