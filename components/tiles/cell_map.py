@@ -44,7 +44,7 @@ Coords = tuple[int, int]
 Rect = tuple[int, int, int, int]
 
 MAX_BLOCK = 1 << 29  # cells in one call: 4 GiB
-_NEAR = (1 << 30) - 1  # Python compares integers up to this fastest
+_LOW, _HIGH = 1 - (1 << 30), (1 << 30) - 1  # Python compares integers between these fastest
 
 
 class Anchor(IntEnum):
@@ -110,7 +110,7 @@ class CellMap(Strict):
     def set_cell(self, coords: Coords, cell: Cell = EMPTY) -> None:
         try:  # games call this in loops, so plain numbers and cells seen before skip the checks
             (x, y), bits = coords, KNOWN_BITS[cell]
-            is_plain = type(x) is type(y) is int and -_NEAR < x < _NEAR and -_NEAR < y < _NEAR
+            is_plain = type(x) is type(y) is int and _LOW < x < _HIGH and _LOW < y < _HIGH
         except (KeyError, TypeError, ValueError):
             is_plain = False
         if not is_plain:

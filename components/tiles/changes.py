@@ -19,10 +19,7 @@ def distinct(slots: Array, count: int) -> Array:
 
 
 class DirtySlots:
-    """Slots come one at a time, into `singles`, or in arrays; turning either into the other would be slow."""
-
     def __init__(self) -> None:
-        self.singles: set[int] = set()
         self._arrays: list[Array] = []
 
     def add(self, slots: Array, count: int) -> None:
@@ -32,12 +29,9 @@ class DirtySlots:
             self.merged(count)
 
     def merged(self, count: int) -> Array:
-        if self.singles or not self._arrays:
-            self._arrays.append(distinct(np.fromiter(self.singles, np.intp, len(self.singles)), count))
-            self.singles = set()
         if len(self._arrays) > 1:
             self._arrays = [distinct(np.concatenate(self._arrays), count)]
-        return self._arrays[0]
+        return self._arrays[0] if self._arrays else np.zeros(0, np.intp)
 
 
 class Journal:

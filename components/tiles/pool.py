@@ -8,7 +8,7 @@ A plane is an extra value for each cell, in an array like `cells` that exists on
 from array import array
 from collections.abc import Iterator
 from itertools import repeat
-from typing import Annotated, Any, NamedTuple
+from typing import Annotated, Any
 
 import numpy as np
 
@@ -16,6 +16,7 @@ from mainframe_ecs.components.arrays import Array, as_slice, grown, pick
 from mainframe_ecs.components.storage.component import Component
 from mainframe_ecs.components.storage.fields import Int32
 from mainframe_ecs.components.storage.store import Store
+from mainframe_ecs.components.tiles.blocks import parts_of
 from mainframe_ecs.components.tiles.cell import EMPTY_BITS
 from mainframe_ecs.components.tiles.changes import DirtySlots, Journal, distinct
 from mainframe_ecs.components.tiles.directory import Directory
@@ -60,27 +61,16 @@ def coords_of(key: Any) -> tuple[Any, Any]:
     return key - (y << 32), y
 
 
-_Coords = tuple[Array, Array]
-
-
-class _Span(NamedTuple):
-    """Along one axis: chunks that a block covers alike."""
-
-    chunks: Array
-    inside: slice  # of each chunk
-    of_block: slice
-
-
 class ChunkPool:
     def __init__(self, edge: int) -> None:
         self.edge = edge
         self.count = 0
         self.is_dense = False  # whether empty chunks stay
-        self.clock = 0  # the latest version
         self.layout = 0  # the version at which chunks last came, went or moved
         self.slot_of: dict[int, int] = {}
         self.scattered: array[int] | None = None  # the cells written since `start_noting`, unless whole chunks were
-        self._rebuilt_at = 0
+        self._clock = self._rebuilt_at = 0
+        self._unbooked: list[int] = []  # cells that `set_one` wrote; their chunks get versions when someone asks
         self._dirty, self._journal = DirtySlots(), Journal()
         self._directory: Directory | None = None
         self._slow_look_ups = 0
@@ -90,19 +80,17 @@ class ChunkPool:
         self.planes: dict[str, Array] = {}
         self._is_shared = False
         self._flat: memoryview
-        self._flat_versions: memoryview
         self._resize(1)
         self._extent: tuple[int, CellRange] | None = None
 
     def copy(self) -> "ChunkPool":
         """The two share their cells until either is written."""
         twin = ChunkPool(self.edge)
+        twin._clock = twin.layout = self.clock
         twin.count, twin.slot_of, twin.is_dense = self.count, dict(self.slot_of), self.is_dense
         twin.cells, twin._flat, twin.records = self.cells, self._flat, self.records.copy()
         twin.records["body"], twin._keys = 0, self._keys.copy()
-        twin._view_versions()
         twin.planes = {name: plane.copy() for name, plane in self.planes.items()}
-        twin.clock = twin.layout = self.clock
         twin._dirty.add(np.arange(self.count), self.count)
         self._is_shared = twin._is_shared = True
         return twin
@@ -113,7 +101,19 @@ class ChunkPool:
         self.touch(slots)
 
     @property
+    def clock(self) -> int:
+        """The latest version."""
+        self._book()
+        return self._clock
+
+    @property
+    def versions(self) -> Array:
+        self._book()
+        return self.records["version"]
+
+    @property
     def live_records(self) -> Array:
+        self._book()
         return self.records[: self.count]
 
     def keys(self, slots: Any) -> Array:
@@ -199,12 +199,14 @@ class ChunkPool:
                 for name, plane in self.planes.items():
                     if bits == EMPTY_BITS or name == "terrain":
                         plane.flat[at] = PLANE_DEFAULTS[name]
-            if (noted := self.scattered) is not None:
-                noted.append(at)
-                if len(noted) > _MOST_NOTED:
-                    self.scattered = None
-            self._dirty.singles.add(slot)
-            self._flat_versions[slot] = self.clock = self.clock + 1
+            self._unbooked.append(at)
+            if len(self._unbooked) > _MOST_NOTED:
+                self._book()
+
+    def _book(self) -> None:
+        if self._unbooked:
+            addresses, self._unbooked = np.fromiter(self._unbooked, np.int64, len(self._unbooked)), []
+            self._touch_cells(addresses)
 
     # Scattered cells
 
@@ -271,7 +273,7 @@ class ChunkPool:
     def get_block(self, left: int, top: int, width: int, height: int, plane: str | None = None) -> Array:
         source, default = (self.cells, EMPTY) if plane is None else (self.planes[plane], PLANE_DEFAULTS[plane])
         block = np.empty((height, width), source.dtype)
-        for at, inside, part in self._parts(left, top, block):
+        for at, inside, part in parts_of(block, left, top, self.edge):
             slots = self.slots_at(*at)
             if slots.max() < 0:
                 part[...] = default
@@ -283,7 +285,7 @@ class ChunkPool:
         return block
 
     def set_block(self, left: int, top: int, block: Array) -> None:
-        parts = [(self.slots_at(*at), at, inside, part) for at, inside, part in self._parts(left, top, block)]
+        parts = [(self.slots_at(*at), at, inside, part) for at, inside, part in parts_of(block, left, top, self.edge)]
         new = [(slots < 0) & (part != EMPTY).any(axis=(2, 3)) if slots.min() < 0 else None for slots, *_, part in parts]
         self.reserve(sum(int(wanted.sum()) for wanted in new if wanted is not None))
         for (slots, at, inside, part), wanted in zip(parts, new, strict=True):
@@ -295,29 +297,6 @@ class ChunkPool:
                 self.planes["terrain"][slots, *inside] *= self.cells[slots, *inside] == part
             self.cells[slots, *inside] = part
             self.touch(slots.ravel())
-
-    def _parts(self, left: int, top: int, block: Array) -> Iterator[tuple[_Coords, tuple[slice, slice], Array]]:
-        """A block as up to nine views of shape (chunks down, chunks across, y, x), with coordinates and insides."""
-        for down in self._spans(top, block.shape[0]):
-            for across in self._spans(left, block.shape[1]):
-                part = block[down.of_block, across.of_block]
-                shape = len(down.chunks), len(part) // len(down.chunks), len(across.chunks), -1
-                yield (
-                    (across.chunks, down.chunks[:, None]),
-                    (down.inside, across.inside),
-                    part.reshape(shape).swapaxes(1, 2),
-                )
-
-    def _spans(self, start: int, length: int) -> Iterator[_Span]:
-        done = 0
-        while done < length:
-            chunk, offset = divmod(start + done, self.edge)
-            cells = min(self.edge - offset, length - done)
-            count = (length - done) // self.edge if cells == self.edge else 1
-            yield _Span(
-                np.arange(chunk, chunk + count), slice(offset, offset + cells), slice(done, done + cells * count)
-            )
-            done += cells * count
 
     # The life of chunks
 
@@ -335,8 +314,8 @@ class ChunkPool:
 
     def touch(self, slots: Array) -> None:
         slots = distinct(slots, self.count)
-        self.versions[slots] = np.arange(self.clock + 1, self.clock + 1 + len(slots))
-        self.clock += len(slots)
+        self.records["version"][slots] = np.arange(self._clock + 1, self._clock + 1 + len(slots))
+        self._clock += len(slots)
         for name, plane in self.planes.items():
             plane[slots] = np.where(self.cells[slots] == EMPTY, PLANE_DEFAULTS[name], plane[slots])
         self.scattered = None
@@ -348,6 +327,7 @@ class ChunkPool:
 
     def dirty_slots(self) -> Array:
         """The slots written since the last rebuild, ascending."""
+        self._book()
         return self._dirty.merged(self.count)
 
     def take_dirty(self) -> Array:
@@ -367,7 +347,7 @@ class ChunkPool:
             each[holes] = each[movers]
         self.slot_of.update(zip(self.keys(holes).tolist(), holes.tolist(), strict=True))
         self.count = end
-        self._rebuilt_at = self.clock = self.clock + 1
+        self._rebuilt_at = self._clock = self._clock + 1
         self._rearranged()
         self._journal.record(self.clock, keys)
         if 4 * self.count < len(self.cells) > 64:
@@ -388,14 +368,12 @@ class ChunkPool:
 
     def _resize(self, capacity: int) -> None:
         self.cells, self._is_shared = grown(self.cells[: self.count], capacity), False
-        self.records, self._keys = grown(self.live_records, capacity), grown(self._keys[: self.count], capacity)
+        self.records, self._keys = (
+            grown(self.records[: self.count], capacity),
+            grown(self._keys[: self.count], capacity),
+        )
         self.planes = {name: grown(plane[: self.count], capacity) for name, plane in self.planes.items()}
         self._flat = self.cells.reshape(-1).data  # a memoryview reads one item several times faster than numpy
-        self._view_versions()
-
-    def _view_versions(self) -> None:
-        self.versions = self.records["version"]
-        self._flat_versions = self.versions.data
 
     def _rearranged(self) -> None:
-        self.layout, self.scattered, self._directory, self._slow_look_ups = self.clock, None, None, 0
+        self.layout, self.scattered, self._directory, self._slow_look_ups = self._clock, None, None, 0
