@@ -44,10 +44,12 @@ TILES = {
     "Auto-tile 256x256 from an array, against a Python loop": Faster("autotile", "autotile plainly", 20),
     "The same from a list of cells": Faster("paint terrain", "autotile plainly", 20),
     "2048x2048 zoomed out to fit, against zoom 1": Within("zoomed out", "zoom 1", 3),
+    "The same, against zoom 2": Within("zoomed out", "zoom 2"),
     "Growth in memory from 10,000 cells flown to 100,000": AtMost("flight growth", 1, "MiB"),
 }
 SPRITES = {
     "100,000 moving sprites four deep, against flat": Within("depth 4", "depth 1", 4),
+    "100,000 with a spawn and a despawn a frame, against none": Within("swarm churn", "swarm calm"),
     "Pick among 100,000 still sprites, against Arcade": Faster("pick", "pick arcade", 300),
 }
 PHYSICS = {

@@ -1,6 +1,7 @@
 """Tile shapes, animated tiles, terrains, streaming and zoom."""
 
 import sys
+from functools import partial
 from time import perf_counter
 
 import numpy as np
@@ -87,7 +88,8 @@ def test_autotile_plainly(measure):
 
 
 def test_zoom(race):
-    world, far, near = mf.World(), mf.Renderer(SCREEN), mf.Renderer(SCREEN)
+    world, zooms = mf.World(), {"zoomed out": 1080 / 32768, "zoom 1": 1, "zoom 2": 2}
+    far, near, _ = renderers = [mf.Renderer(SCREEN) for _ in zooms]
     add_layer(world, 2048)
     camera = world.get(world.spawn(mf.Camera(), mf.Position((16384, 16384))), mf.Camera)
 
@@ -95,7 +97,7 @@ def test_zoom(race):
         camera.zoom = zoom
         renderer.draw(world)
 
-    race({"zoomed out": (lambda: draw(far, 1080 / 32768), 6), "zoom 1": (lambda: draw(near, 1), 6)}, rounds=8)
+    race({name: (partial(draw, each, zooms[name]), 6) for name, each in zip(zooms, renderers, strict=True)}, rounds=8)
     assert near.stats.chunks_drawn < far.stats.chunks_drawn == 128 * 128
 
 

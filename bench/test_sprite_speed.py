@@ -84,10 +84,17 @@ class Swarm:
         self.parent = self.world.spawn(mf.CanvasItem(y_sort=True))
         self.sprites = crowd(self.world, count, Velocity(VELOCITIES[:count]), parent=self.parent)
         self.world.system()(drift)
+        self._walk, self._bullets = walk(), []
 
     def frame(self):
         self.world.step()
         self.renderer.prepare(self.world)
+
+    def frame_with_a_new_bullet(self):
+        self.world.despawn(self._bullets)
+        bullet = mf.AnimatedSprite(self._walk, autoplay="walk"), mf.Position((50, 50)), Velocity((9, 0))
+        self._bullets = [self.world.spawn(*bullet, parent=self.parent)]
+        self.frame()
 
     def check(self):
         count, stats = len(self.sprites), self.renderer.stats
@@ -202,14 +209,7 @@ def test_swarm_with_bullets(race, arcade_window):
     """Each frame has a new sprite in place of the last one."""
     import arcade
 
-    ours, theirs, frames = Swarm(1000), ArcadeSwarm(1000), walk()
-    our_bullets, their_bullets = [], []
-
-    def our_frame():
-        ours.world.despawn(our_bullets)
-        sprite = mf.AnimatedSprite(frames, autoplay="walk")
-        our_bullets[:] = [ours.world.spawn(sprite, mf.Position((50, 50)), Velocity((9, 0)), parent=ours.parent)]
-        ours.frame()
+    ours, theirs, their_bullets = Swarm(1000), ArcadeSwarm(1000), []
 
     def their_frame():
         for bullet in their_bullets:
@@ -218,8 +218,14 @@ def test_swarm_with_bullets(race, arcade_window):
         theirs.sprites.append(their_bullets[0])
         theirs.frame()
 
-    race({"churn": (our_frame, 20), "churn arcade": (their_frame, 20)}, rounds=20)
+    race({"churn": (ours.frame_with_a_new_bullet, 20), "churn arcade": (their_frame, 20)}, rounds=20)
     assert ours.renderer.stats.sprites_drawn == len(theirs.sprites) == 1001
+
+
+def test_large_swarm_with_bullets(race):
+    calm, churning = Swarm(COUNT), Swarm(COUNT)
+    race({"swarm calm": (calm.frame, 5), "swarm churn": (churning.frame_with_a_new_bullet, 5)}, rounds=10)
+    assert churning.renderer.stats.sprites_drawn == calm.renderer.stats.sprites_drawn + 1
 
 
 def test_one_entity(race, esper_world):

@@ -6,7 +6,7 @@ import json
 import os
 import sys
 import warnings
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -56,6 +56,18 @@ class _Parser(argparse.ArgumentParser):
         super().__init__(allow_abbrev=False, **options)
 
 
+def _listed(kind: type) -> Callable[[str], Any]:
+    """For a flag that takes several values, and so would take a FILE after them too."""
+
+    def parse(text: str) -> Any:
+        if Path(text).suffix and os.path.isfile(text):
+            raise argparse.ArgumentTypeError(f"{text} is a file; put it before this flag")
+        return kind(text)
+
+    parse.__name__ = kind.__name__  # argparse names it when a value is refused
+    return parse
+
+
 def _parser() -> argparse.ArgumentParser:
     parser = _Parser(prog="mainframe-ecs", description="A data-oriented ECS runtime for 2D games.")
     commands = parser.add_subparsers(required=True, metavar="COMMAND", parser_class=_Parser)
@@ -101,9 +113,11 @@ def _parser() -> argparse.ArgumentParser:
     bench.add_argument("file", type=Path, nargs="?", metavar="FILE", help="a map; by default, a made-up cave")
     bench.add_argument("--layer", metavar="NAME", help="by default, the one with the most cells")
     bench.add_argument("--size", type=int, metavar="N", help="the cave's side in cells (128)")
-    bench.add_argument("--chunk-size", type=int, nargs="+", metavar="N", help="by default, the layer's own")
-    bench.add_argument("--pattern", nargs="+", choices=PATTERNS, default=PATTERNS, help="by default, each")
-    bench.add_argument("--cells", type=int, default=100, metavar="N", help="in a scatter or a block (100)")
+    bench.add_argument("--chunk-size", type=_listed(int), nargs="+", metavar="N", help="by default, the layer's own")
+    bench.add_argument("--pattern", type=_listed(str), nargs="+", choices=PATTERNS, help="by default, each")
+    bench.add_argument(
+        "--cells", type=int, default=100, metavar="N", help="in a scatter, or about so many in a square block (100)"
+    )
     bench.add_argument("--rounds", type=int, default=20, metavar="N", help="of each row (20)")
     bench.add_argument("--json", action="store_true", help="print it as JSON")
     bench.set_defaults(run=run_bench)

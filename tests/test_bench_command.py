@@ -45,6 +45,28 @@ def test_a_file_gives_its_largest_layer_or_the_one_named(bench, files):
     assert bench(files / "tiled/hall.tmx", "--layer", "Trim")["size"] == [1, 1]
 
 
+@pytest.mark.filterwarnings("default:the pattern")
+def test_a_sparse_layer_is_timed_by_the_patterns_that_fit(world, tmp_path, capsys):
+    level(world)[1].set_cells([(-(2**31), 5), (2**31 - 1, 9)], GRASS)
+    mf.save(world, path := str(tmp_path / "far.mscene"))
+    assert main(["bench", path, "--rounds", "1", "--json"]) == 0
+    printed = capsys.readouterr()
+    assert [row["pattern"] for row in json.loads(printed.out)["rows"]] == ["cell", "scatter", "block"]
+    assert "'all' would write more than" in printed.err
+    assert main(["bench", path, "--pattern", "cell", "all"]) == 1
+    assert capsys.readouterr() == (
+        "",
+        printed.err.replace("warning: ", "").replace(", so it is left out", "; leave it out of --pattern"),
+    )
+
+
+@pytest.mark.parametrize("flag", ["--pattern cell", "--chunk-size 8"])
+def test_a_file_after_a_list_of_values_is_sent_to_the_front(files, capsys, flag):
+    with pytest.raises(SystemExit):
+        main(["bench", *flag.split(), str(files / "tiled/hall.tmx")])
+    assert "hall.tmx is a file; put it before this flag" in capsys.readouterr().err
+
+
 def test_what_cannot_be_timed_is_left_blank(world, tmp_path, monkeypatch, capsys):
     def no_adapter(size):
         raise mf.AdapterError("there is none")

@@ -13,12 +13,13 @@ from typing import Any
 import numpy as np
 
 import mainframe_ecs as mf
-from mainframe_ecs.commands.edit_patterns import edits
+from mainframe_ecs.commands.edit_patterns import MOST_CELLS, PATTERNS, edits, fits
 from mainframe_ecs.components import checks
 from mainframe_ecs.components.tiles.solids import solids_of
 from mainframe_ecs.extent import extent_of
 
 _SCREEN = 1920, 1080
+_LEAST_ZOOM = 1e-6  # a camera's
 _WARM_UP = 2  # rounds
 _PHASES = "write_ms", "rebuild_ms", "draw_ms", "physics_ms"
 
@@ -31,19 +32,30 @@ def run_bench(options: argparse.Namespace) -> None:
     if options.size is not None and options.file:
         raise ValueError(f"--size is for the made-up cave, and {options.file} has a size of its own; leave one out")
     name, layer = _layer_in(options.file, options.layer) if options.file else ("cave", _cave(options.size))
+    patterns = _patterns(layer, options.pattern, count)
     renderer, rows = _renderer(), list[dict[str, Any]]()
     size, adapter = layer.get_used_rect()[2:], renderer and renderer.adapter
     if not options.json:
-        print(f"{name}: {size[0]} by {size[1]} cells, drawn on {adapter or 'nothing'}. Medians of {rounds} rounds.")
+        title = f"{name or 'The layer'}: {size[0]} by {size[1]} cells, drawn on {adapter or 'nothing'}"
+        print(f"{title}. Medians of {rounds} rounds.")
         print("chunk size  pattern      cells   chunks    write ms  rebuild ms     draw ms  physics ms")
     for chunk_size in sizes or [layer.chunk_size]:
-        for pattern in options.pattern:
+        for pattern in patterns:
             rows.append(row := _measure(layer, chunk_size, pattern, count, rounds, renderer))
             if not options.json:
                 times = "".join(f"{'-' if row[each] is None else format(row[each], '.3f'):>12}" for each in _PHASES)
                 print(f"{chunk_size:>10}  {pattern:<8}{row['cells']:>10}{row['chunks']:>9}{times}", flush=True)
     if options.json:
         print(json.dumps({"layer": name, "size": size, "adapter": adapter, "rounds": rounds, "rows": rows}, indent=2))
+
+
+def _patterns(layer: mf.TileMapLayer, asked: list[str] | None, count: int) -> list[str]:
+    for pattern in (too_large := [each for each in asked or PATTERNS if not fits(layer, each, count)]):
+        problem = f"the pattern {pattern!r} would write more than {MOST_CELLS:,} cells"
+        if asked:
+            raise ValueError(f"{problem}; leave it out of --pattern")
+        warnings.warn(f"{problem}, so it is left out", stacklevel=1)
+    return [each for each in asked or PATTERNS if each not in too_large]
 
 
 def _measure(
@@ -54,7 +66,7 @@ def _measure(
     layer.chunk_size, layer.enabled = chunk_size, True
     world.spawn(layer)
     left, top, width, height = extent_of(world)
-    zoom = min(_SCREEN[0] / width, _SCREEN[1] / height, 1)
+    zoom = max(min(_SCREEN[0] / width, _SCREEN[1] / height, 1), _LEAST_ZOOM)
     world.spawn(mf.Camera(zoom=zoom), mf.Position((left + width / 2, top + height / 2)))
     if collides := layer.collision_enabled and bool(solids_of(layer)):
         world.physics.build_tile_bodies()
