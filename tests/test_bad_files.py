@@ -155,7 +155,7 @@ HALL, LEVEL, CAVES, SHEET, SAVE = "tiled/hall.tmx", *ENTRIES[1:]
         (SHEET, '"x": 16', '"x": 30', "frames[2]: the frame is (30, 0, 8, 8), which leaves <Texture sheet.png 32x16>"),
         (SHEET, '"to": 3', '"to": 4', "'duck' > to: it is 4; give a whole number from 3 to 3"),
         (SHEET, '"3"', '"999999999"', "can be read"),
-        (SHEET, '"frames": [', '"frames": ' + "[" * 9999, "nested too deep"),
+        (SHEET, '"frames": [', '"frames": ' + "[" * 200_000, "nested too deep"),
         (SAVE, '"count": 20', '"count": 2000000000', "entities, and 16777216 can be read"),
         (SAVE, '"Mass": 2', '"Mass": -2', "props > Mass: RigidBody.mass is -2"),
     ],

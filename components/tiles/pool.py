@@ -32,7 +32,7 @@ class Chunk(Component):
     """The records of a layer's chunks. `world.query(Chunk)` yields them read-only, a layer at a time.
 
     `used` counts the cells that were not empty at the last rebuild. `body` has a bit for each physics layer
-    on which the chunk has a Box2D body now.
+    on which the chunk has a Box2D body now. `version` grows with each write, as the next query will show.
     """
 
     coords: Annotated[Any, np.int32, 2]

@@ -129,7 +129,7 @@ class RenderStats:
     """Counts for a renderer's last `prepare` or `render`."""
 
     draw_calls: int = 0
-    sprites_drawn: int = 0
+    sprites_drawn: int = 0  # in view; like `tiles_drawn`, it counts those that an opaque layer covers
     tiles_drawn: int = 0  # one by one; the tiles of other layers are in `chunks_drawn`
     chunks_drawn: int = 0
     figures_redrawn: int = 0  # drawings and texts that were laid out again
