@@ -52,24 +52,14 @@ def terrain_layer():
     return mf.TileMapLayer(tiles), terrains
 
 
-def test_autotile(measure):
-    (layer, terrains), numbers = terrain_layer(), cave(256) - 1
-    measure("autotile", lambda: layer.set_block((0, 0), terrains.autotile(numbers, (0, 0))), rounds=100)
-    assert len(layer.get_used_cells()) == cave(256).sum()
-
-
-def test_paint_terrain(measure):
-    (layer, terrains), cells = terrain_layer(), np.argwhere(cave(256))[:, ::-1].copy()
-    measure("paint terrain", lambda: layer.set_cells_terrain_connect(cells, terrains, 0), setup=layer.clear, rounds=100)
-    assert len(layer.get_used_cells()) == len(cells)
-
-
-def test_autotile_plainly(measure):
+def test_autotile(race):
+    (layer, terrains), (painted, its_terrains) = terrain_layer(), terrain_layer()
+    numbers, cells = cave(256) - 1, np.argwhere(cave(256))[:, ::-1].copy()
     solid, tiles = np.pad(cave(256), 1).tolist(), [[None] * 256 for _ in range(256)]
     tile_of = {int(mask): (x, y) for (y, x), mask in np.ndenumerate(BLOB.sheet)}
     steps = list(enumerate([(0, -1), (1, -1), (1, 0), (1, 1), (0, 1), (-1, 1), (-1, 0), (-1, -1)]))
 
-    def work():
+    def plainly():
         for y in range(256):
             for x in range(256):
                 if solid[y + 1][x + 1]:
@@ -82,9 +72,18 @@ def test_autotile_plainly(measure):
                             mask &= ~corner
                     tiles[y][x] = tile_of[mask]
 
-    measure("autotile plainly", work, rounds=10)
-    ours = terrain_layer()[1].autotile(cave(256) - 1, (0, 0))
-    assert ours[["atlas_x", "atlas_y"]][cave(256)].tolist() == [tile for row in tiles for tile in row if tile]
+    def from_an_array():
+        layer.set_block((0, 0), terrains.autotile(numbers, (0, 0)))
+
+    def from_a_list():
+        painted.clear()
+        painted.set_cells_terrain_connect(cells, its_terrains, 0)
+
+    sides = {"autotile": (from_an_array, 10), "paint terrain": (from_a_list, 10), "autotile plainly": (plainly, 1)}
+    race(sides, rounds=20)
+    for each in (layer, painted):
+        ours = each.get_cells(each.get_used_cells())[["atlas_x", "atlas_y"]]
+        assert ours.tolist() == [tile for row in tiles for tile in row if tile]
 
 
 def test_zoom(race):

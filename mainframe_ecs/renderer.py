@@ -13,7 +13,7 @@ from mainframe_ecs.components.settings import Setting
 from mainframe_ecs.overlay import Overlay, debug_lines
 from mainframe_ecs.systems.canvas.canvas import Canvas
 from mainframe_ecs.systems.canvas.frame import Frame, RenderStats
-from mainframe_ecs.systems.canvas.shot import WORLD, Moment, Shot, View, viewport_shot
+from mainframe_ecs.systems.canvas.shot import WORLD, LastShot, Moment, Shot, View, viewport_shot
 from mainframe_ecs.world import World
 
 _TILE = 4096  # `render` draws a larger rectangle in parts of this size
@@ -67,7 +67,7 @@ class Renderer:
         self.size, self.background = size, background
         self.stats = RenderStats()
         self._device, self._pixel_ratio = shared_device(), 1.0
-        self._easel = Easel(self._device)
+        self._easel, self._shot = Easel(self._device), LastShot()
         self._overlay: tuple[Overlay, Easel] | None = None
         self._target: Any = None
         self._stretcher: Any = None
@@ -80,7 +80,7 @@ class Renderer:
     def prepare(self, world: World) -> None:
         """Cull, sort, batch and upload, without drawing."""
         layout = self._layout(world)
-        self.stats = self._easel.prepare(world, viewport_shot(world._store, layout, Moment.now(world._store))).stats
+        self.stats = self._easel.prepare(world, self._shot.of(world._store, layout, Moment.now(world._store))).stats
         self._easel.painter.flush()
 
     def draw(self, world: World) -> None:
@@ -107,7 +107,7 @@ class Renderer:
         from mainframe_ecs.systems.gpu.stretcher import Stretcher
 
         layout = self._layout(world)
-        shot = viewport_shot(world._store, layout, moment or Moment.now(world._store))
+        shot = self._shot.of(world._store, layout, moment or Moment.now(world._store))
         if layout.render == layout.screen == self.size:
             self.stats = self._easel.draw(world, shot, texture, self.background)
         else:

@@ -149,3 +149,27 @@ def test_rotation_smoothing_closes_a_share_of_the_angle():
     world.set(camera, mf.Rotation(1))
     world.step()
     assert world.viewport.target_to_canvas((641, 360)) == pytest.approx([np.cos(0.25), np.sin(0.25)])
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        lambda world: world.set(world.find("eye"), mf.Camera, zoom=2),
+        lambda world: world.set(world.find("eye"), mf.Camera, enabled=False),
+        lambda world: world.set(world.find("eye"), mf.Position((9, 0))),
+        lambda world: world.despawn(world.find("eye")),
+        lambda world: world.set(world.find("hud"), mf.CanvasLayer, offset=(5, 5)),
+        lambda world: world.set(world.find("far"), mf.Parallax, scroll_scale=(0.1, 0.1)),
+        lambda world: setattr(world.viewport, "global_canvas_offset", (4, 4)),
+        lambda world: setattr(world.viewport, "content_scale", mf.ContentScale((40, 40))),
+    ],
+)
+def test_a_renderer_follows_each_change_of_the_view_in_a_still_world(world, change):
+    world.spawn(mf.Camera(), mf.Position((20, 20)), name="eye")
+    world.spawn(mf.Sprite(noise(1, 20, 20)), mf.Parallax(scroll_scale=(0.5, 0.5)), name="far")
+    world.spawn(mf.Sprite(noise(2, 20, 20)), parent=world.spawn(mf.CanvasLayer(), name="hud"))
+    renderer = mf.Renderer((80, 80))
+    before = renderer.render(world)
+    change(world)
+    assert np.array_equal(after := renderer.render(world), mf.Renderer((80, 80)).render(world))
+    assert not np.array_equal(before, after)

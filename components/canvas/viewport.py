@@ -18,6 +18,7 @@ from mainframe_ecs.components.canvas.layer import CanvasLayer
 from mainframe_ecs.components.settings import Setting, Strict
 from mainframe_ecs.components.storage.ids import INDEX
 from mainframe_ecs.components.storage.store import Store
+from mainframe_ecs.components.storage.table import stamp
 from mainframe_ecs.components.transform import lineage
 
 _TITLE = "mainframe_ecs"
@@ -62,7 +63,7 @@ class Viewport(Strict):
     show_debug = Setting(checks.flag)
 
     def __init__(self, store: Store) -> None:
-        self._store = store
+        self._store, self._version = store, stamp()
         self._is_editing = False  # then no camera shows, and every canvas lies in the world, as it was laid out
         self.window_size, self.pixel_ratio, self.title = (1280, 720), 1, _TITLE
         self.fullscreen, self.pointer_mode, self.content_scale = False, PointerMode.VISIBLE, ContentScale()
@@ -106,7 +107,7 @@ class Viewport(Strict):
         self.title, self.show_debug = other.title if self.title == _TITLE else self.title, other.show_debug
 
     def _edited(self) -> None:
-        pass
+        self._version = stamp()
 
     def _layout(self) -> Layout:
         return self.content_scale._layout(self.target_size, self.pixel_ratio)

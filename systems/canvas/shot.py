@@ -8,6 +8,7 @@ import numpy as np
 
 from mainframe_ecs.components.affine import Affine, Bounds
 from mainframe_ecs.components.arrays import Array
+from mainframe_ecs.components.canvas.camera import Camera
 from mainframe_ecs.components.canvas.content_scale import Layout
 from mainframe_ecs.components.canvas.layer import CanvasLayer
 from mainframe_ecs.components.canvas.parallax import Parallax
@@ -53,6 +54,18 @@ class Shot(NamedTuple):
     views: dict[int, View]
     origins: Array
     version: object
+
+
+class LastShot:
+    """A renderer's shot, which serves again until something moves or a setting of the view changes."""
+
+    _key: object = None
+
+    def of(self, store: Store, layout: Layout, moment: Moment) -> Shot:
+        framing = store.versions(Camera).latest, store.versions(CanvasLayer).latest, store.versions(Parallax).latest
+        if (key := (layout, moment[1:], framing, store.service(Viewport)._version)) != self._key:
+            self._shot, self._key = viewport_shot(store, layout, moment), key
+        return self._shot
 
 
 def viewport_shot(store: Store, layout: Layout, moment: Moment) -> Shot:
