@@ -272,6 +272,8 @@ class ChunkPool:
 
     def get_block(self, left: int, top: int, width: int, height: int, plane: str | None = None) -> Array:
         source, default = (self.cells, EMPTY) if plane is None else (self.planes[plane], PLANE_DEFAULTS[plane])
+        if not self.count:
+            return np.full((height, width), default)
         block = np.empty((height, width), source.dtype)
         for at, inside, part in parts_of(block, left, top, self.edge):
             slots = self.slots_at(*at)

@@ -83,7 +83,9 @@ def _paint_patch(
 
     kinds = rules.patterns(painted, state if state is not None and (state & ON_PATH).any() else None, area)
     # A neighbour keeps its tile if that still fits, or if it is no tile of this terrain set.
-    retiled = stroke[inner] | (kinds != had[inner]) & (had[inner] >= 0) & _touching(cells._grid, rules, stroke, area)
+    retiled, unfit = stroke[inner], (kinds != had[inner]) & (had[inner] >= 0) & ~stroke[inner]
+    if unfit.any():
+        retiled = retiled | unfit & _touching(cells._grid, rules, stroke, area)
     rows, columns = (np.flatnonzero(retiled.any(axis=axis)) for axis in (1, 0))
     box, tiles = (slice(rows[0], rows[-1] + 1), slice(columns[0], columns[-1] + 1)), rules.tiles(kinds, area, seed)
     if 4 * np.count_nonzero(retiled) > retiled[box].size:
