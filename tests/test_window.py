@@ -244,6 +244,7 @@ def test_a_real_window_takes_the_numpad_and_both_shift_keys(screen):
         assert game.stdout.readline() == "ready\n"
         # X's key codes: 50 and 62 are the two Shifts, 86 and 104 the numpad's plus and Enter.
         steps = "search --name keys windowmove 0 0 windowfocus mousemove 50 50 sleep 0.3 keydown 50 key 62 sleep 0.2 "
-        steps += "key 86 sleep 0.3 keyup 50 sleep 0.2 key 86 sleep 0.3 key 104"
-        subprocess.run(["xdotool", *steps.split()], env=screen, check=True, timeout=20)
+        steps += "key 86 sleep 0.3 keyup 50 sleep 0.2 key 86 sleep 0.3"
+        for each in (steps, "key 104"):  # the last is aimed at no window, as that may close before the key is up
+            subprocess.run(["xdotool", *each.split()], env=screen, check=True, timeout=20)
         assert game.stdout.read() == "True\nFalse\n"
