@@ -248,3 +248,30 @@ def test_a_real_window_takes_the_numpad_and_both_shift_keys(screen):
         for each in (steps, "key 104"):  # the last is aimed at no window, as that may close before the key is up
             subprocess.run(["xdotool", *each.split()], env=screen, check=True, timeout=20)
         assert game.stdout.read() == "True\nFalse\n"
+
+
+INTERRUPTED = """
+import signal, sys, mainframe_ecs as mf
+world = mf.World()
+world.viewport.window_size = (200, 100)
+
+@world.system()
+def interrupt(world, dt):
+    if world.tick == 3:
+        for _ in range(int(sys.argv[1])):
+            signal.raise_signal(signal.SIGINT)
+        print("finished the tick")
+
+try:
+    mf.run(world, ticks=900)
+except KeyboardInterrupt:
+    print("interrupted", world.tick < 20, signal.getsignal(signal.SIGINT) is signal.default_int_handler)
+"""
+
+
+@pytest.mark.parametrize(("presses", "first"), [(1, "finished the tick\n"), (2, "")])
+def test_ctrl_c_waits_for_the_end_of_the_frame_unless_it_comes_twice(screen, presses, first):
+    handler = "import signal; signal.signal(signal.SIGINT, signal.default_int_handler)"  # a background job has none
+    command = [sys.executable, "-c", handler + INTERRUPTED, str(presses)]
+    result = subprocess.run(command, env=screen, capture_output=True, text=True, timeout=100)
+    assert (result.returncode, result.stdout) == (0, first + "interrupted True True\n"), result.stderr

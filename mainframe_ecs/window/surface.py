@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 from mainframe_ecs.components.canvas.viewport import PointerMode, Viewport
 from mainframe_ecs.components.errors import DisplayError
+from mainframe_ecs.window.interrupts import Interrupts
 
 if TYPE_CHECKING:
     from mainframe_ecs.systems.gpu.device import Device
@@ -74,6 +75,8 @@ class Surface:
             if not goes_on:
                 self._loop.call_soon(self.canvas.close)
 
+        interrupts = Interrupts(lambda: self._loop.call_soon_threadsafe(self.canvas.close))
+        self._loop.call_soon(interrupts.take_over)
         self.canvas.request_draw(draw)
         try:
             self._loop.run()
@@ -81,6 +84,7 @@ class Surface:
             self.canvas.close()
         if errors:
             raise errors[0]
+        interrupts.deliver()
 
     def set_title(self, title: str) -> None:
         if title != self._applied["title"]:
