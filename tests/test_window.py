@@ -5,6 +5,7 @@ import shutil
 import subprocess
 import sys
 import time
+from functools import partial
 
 import numpy as np
 import pytest
@@ -109,6 +110,10 @@ def screen():
         server.terminate()
 
 
+def send(screen, steps, timeout=20):
+    subprocess.run(["xdotool", *steps.split()], env=screen, check=True, timeout=timeout)
+
+
 def test_a_real_window_shows_true_colours_and_takes_input(screen):
     def xdotool(*arguments):
         subprocess.run(["xdotool", *map(str, arguments)], env=screen, check=True, timeout=20)
@@ -142,9 +147,7 @@ def test_a_real_window_shows_an_opaque_layer_in_true_colours(screen):
     """A software adapter copies it to the window, whose channels may be in another order."""
     with subprocess.Popen([sys.executable, "-c", LAWN], env=screen, stdout=subprocess.PIPE, text=True) as game:
         assert game.stdout.readline() == "ready\n"
-        subprocess.run(
-            ["xdotool", "search", "--name", "lawn", "windowmove", "0", "0", "sleep", "0.5"], env=screen, check=True
-        )
+        send(screen, "search --name lawn windowmove 0 0 sleep 0.5")
         shown = np.asarray(ImageGrab.grab((0, 0, 320, 288), xdisplay=screen["DISPLAY"]))
         game.terminate()
     art = np.random.default_rng(0).integers(256, size=(16, 16, 3), dtype=np.uint8)
@@ -161,19 +164,17 @@ def test_the_viewer_shows_a_file_and_can_be_dragged(screen, files):
     with subprocess.Popen(command, env=screen, stdout=subprocess.PIPE, text=True) as viewer:
         try:
             steps = "search --sync --name sheet.png windowmove 0 0 windowfocus mousemove 600 300 sleep 2"
-            subprocess.run(["xdotool", *steps.split()], env=screen, check=True, timeout=30)
+            send(screen, steps, timeout=30)
             before = next(pixels for _ in range(20) if len(pixels := shown()))
             steps = "mousedown 1 sleep 0.5 mousemove 620 330 sleep 0.5 mouseup 1"
-            subprocess.run(["xdotool", *steps.split()], env=screen, check=True, timeout=30)
+            send(screen, steps, timeout=30)
             assert (before[0].tolist(), shown()[0].tolist()) == ([56, 32], [86, 52])
         finally:
             viewer.terminate()
 
 
 def test_the_editor_paints_in_a_window_and_keeps_the_work_when_it_is_killed(screen, content, tmp_path):
-    def xdotool(steps):
-        subprocess.run(["xdotool", *steps.split()], env=screen, check=True, timeout=60)
-
+    xdotool = partial(send, screen, timeout=60)
     environment = screen | {"MAINFRAME_ECS_AUTOSAVES": str(tmp_path / "kept")}
     with subprocess.Popen(
         [sys.executable, "-m", "mainframe_ecs", "edit", content / "tiles_2d.mscene"], env=environment
@@ -202,10 +203,7 @@ def test_the_demo_runs_in_a_window_for_some_ticks(screen, tmp_path):
 
 def test_losing_the_focus_releases_keys_and_worlds_switch_and_quit(screen):
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
-
-    def xdotool(steps):
-        subprocess.run(["xdotool", *steps.split()], env=screen, check=True, timeout=20)
-
+    xdotool = partial(send, screen)
     with subprocess.Popen([sys.executable, "-c", TWO_WORLDS], env=screen, **pipes) as game:
         try:
             assert game.stdout.readline() == "ready\n", game.stderr.read()
@@ -245,8 +243,8 @@ def test_a_real_window_takes_the_numpad_and_both_shift_keys(screen):
         # X's key codes: 50 and 62 are the two Shifts, 86 and 104 the numpad's plus and Enter.
         steps = "search --name keys windowmove 0 0 windowfocus mousemove 50 50 sleep 0.3 keydown 50 key 62 sleep 0.2 "
         steps += "key 86 sleep 0.3 keyup 50 sleep 0.2 key 86 sleep 0.3"
-        for each in (steps, "key 104"):  # the last is aimed at no window, as that may close before the key is up
-            subprocess.run(["xdotool", *each.split()], env=screen, check=True, timeout=20)
+        send(screen, steps)
+        send(screen, "key 104")  # aimed at no window, as that may close before the key is up
         assert game.stdout.read() == "True\nFalse\n"
 
 

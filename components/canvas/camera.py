@@ -12,6 +12,7 @@ from mainframe_ecs.components.storage.fields import Id, Vec2, field
 from mainframe_ecs.components.storage.store import Store
 from mainframe_ecs.components.transform import Position, global_transform
 
+MIN_ZOOM, MAX_ZOOM = 1e-6, 1e6
 _UNLIMITED = (-1e15, -1e15, 1e15, 1e15)
 
 
@@ -27,7 +28,7 @@ class Camera(Component):
     requires = (Position,)
     _positional = 0
 
-    zoom: float = field(1.0, low=1e-6, high=1e6)
+    zoom: float = field(1.0, low=MIN_ZOOM, high=MAX_ZOOM)
     offset: Vec2
     follow: Id
     centered: bool = True  # or the entity is the view's top-left corner

@@ -11,7 +11,7 @@ from typing import Any
 from mainframe_ecs.components import checks
 from mainframe_ecs.components.affine import Affine, Bounds
 from mainframe_ecs.components.arrays import Array, as_complex, as_pairs
-from mainframe_ecs.components.canvas.camera import Camera, view_from
+from mainframe_ecs.components.canvas.camera import MAX_ZOOM, MIN_ZOOM, Camera, view_from
 from mainframe_ecs.components.canvas.content_scale import ContentScale, Layout
 from mainframe_ecs.components.canvas.item import TextureFilter
 from mainframe_ecs.components.canvas.layer import CanvasLayer
@@ -39,7 +39,7 @@ def _real_filter(value: Any, name: str) -> TextureFilter:
 
 
 def _zoom(value: Any, name: str) -> float:
-    return checks.number(value, name, 1e-6, 1e6)
+    return checks.number(value, name, MIN_ZOOM, MAX_ZOOM)
 
 
 class Viewport(Strict):

@@ -148,7 +148,7 @@ class TileGrid:
     def cell_range(self, box: Bounds) -> CellRange:
         """A range that holds every cell whose centre is in a box."""
         limit = 2.0**40
-        left, top, right, bottom = box if max(map(abs, box)) < limit else (min(max(e, -limit), limit) for e in box)
+        left, top, right, bottom = (min(max(edge, -limit), limit) for edge in box)
         if self.is_square:
             (width, height), x, y = self.tile_size, self.origin.real, self.origin.imag
             return (

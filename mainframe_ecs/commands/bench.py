@@ -15,11 +15,11 @@ import numpy as np
 import mainframe_ecs as mf
 from mainframe_ecs.commands.edit_patterns import MOST_CELLS, PATTERNS, edits, fits
 from mainframe_ecs.components import checks
+from mainframe_ecs.components.canvas.camera import MIN_ZOOM
 from mainframe_ecs.components.tiles.solids import solids_of
 from mainframe_ecs.extent import extent_of
 
 _SCREEN = 1920, 1080
-_LEAST_ZOOM = 1e-6  # a camera's
 _WARM_UP = 2  # rounds
 _PHASES = "write_ms", "rebuild_ms", "draw_ms", "physics_ms"
 
@@ -32,9 +32,10 @@ def run_bench(options: argparse.Namespace) -> None:
     if options.size is not None and options.file:
         raise ValueError(f"--size is for the made-up cave, and {options.file} has a size of its own; leave one out")
     name, layer = _layer_in(options.file, options.layer) if options.file else ("cave", _cave(options.size))
-    patterns = _patterns(layer, options.pattern, count)
+    size = layer.get_used_rect()[2:]
+    patterns = _patterns(size, options.pattern, count)
     renderer, rows = _renderer(), list[dict[str, Any]]()
-    size, adapter = layer.get_used_rect()[2:], renderer and renderer.adapter
+    adapter = renderer and renderer.adapter
     if not options.json:
         title = f"{name or 'The layer'}: {size[0]} by {size[1]} cells, drawn on {adapter or 'nothing'}"
         print(f"{title}. Medians of {rounds} rounds.")
@@ -49,8 +50,8 @@ def run_bench(options: argparse.Namespace) -> None:
         print(json.dumps({"layer": name, "size": size, "adapter": adapter, "rounds": rounds, "rows": rows}, indent=2))
 
 
-def _patterns(layer: mf.TileMapLayer, asked: list[str] | None, count: int) -> list[str]:
-    for pattern in (too_large := [each for each in asked or PATTERNS if not fits(layer, each, count)]):
+def _patterns(size: tuple[int, int], asked: list[str] | None, count: int) -> list[str]:
+    for pattern in (too_large := [each for each in asked or PATTERNS if not fits(*size, each, count)]):
         problem = f"the pattern {pattern!r} would write more than {MOST_CELLS:,} cells"
         if asked:
             raise ValueError(f"{problem}; leave it out of --pattern")
@@ -66,7 +67,7 @@ def _measure(
     layer.chunk_size, layer.enabled = chunk_size, True
     world.spawn(layer)
     left, top, width, height = extent_of(world)
-    zoom = max(min(_SCREEN[0] / width, _SCREEN[1] / height, 1), _LEAST_ZOOM)
+    zoom = max(min(_SCREEN[0] / width, _SCREEN[1] / height, 1), MIN_ZOOM)
     world.spawn(mf.Camera(zoom=zoom), mf.Position((left + width / 2, top + height / 2)))
     if collides := layer.collision_enabled and bool(solids_of(layer)):
         world.physics.build_tile_bodies()

@@ -14,14 +14,13 @@ MOST_CELLS = 1 << 24
 Edit = tuple[int, Callable[[], None]]  # how many cells it changes, and the write
 
 
-def fits(layer: mf.TileMapLayer, pattern: str, count: int) -> bool:
+def fits(width: int, height: int, pattern: str, count: int) -> bool:
     """A sparse layer may span more cells than a block can hold."""
-    across, down = _block_size(layer, pattern, count)
+    across, down = _block_size(width, height, pattern, count)
     return pattern in ("cell", "scatter") or across * down <= MOST_CELLS
 
 
-def _block_size(layer: mf.TileMapLayer, pattern: str, count: int) -> tuple[int, int]:
-    width, height = layer.get_used_rect()[2:]
+def _block_size(width: int, height: int, pattern: str, count: int) -> tuple[int, int]:
     side = max(width, height) if pattern == "all" else round(count**0.5)
     return min(side, width), min(side, height)
 
@@ -36,7 +35,7 @@ def edits(layer: mf.TileMapLayer, pattern: str, count: int) -> Iterator[Edit]:
     def changed(cells: Array) -> Array:
         return np.asarray(palette.take(palette.searchsorted(cells.view(np.uint64)) + 1, mode="wrap").view(mf.CELL))
 
-    across, down = _block_size(layer, pattern, count)
+    across, down = _block_size(width, height, pattern, count)
     while True:
         if pattern in ("cell", "scatter"):
             places = rng.choice(used, 1 if pattern == "cell" else min(count, len(used)), replace=False)

@@ -1,4 +1,4 @@
-"""What the canvas hands to the GPU: the record layouts that `canvas.wgsl` mirrors, and one frame's work.
+"""What the canvas hands to the GPU: the record layouts that `records.wgsl` mirrors, and one frame's work.
 
 Everything drawn is an instance: a place, a picture and a look. A picture is a region of a texture page and the
 parallelogram that it covers. A look is what an entity adds: its axes, its colour and its fit. Pictures and
@@ -16,6 +16,7 @@ from mainframe_ecs.components.canvas.material import BlendMode, Material
 
 # `picture` counts from the look's `first_picture`. Above its 22 bits are 8 of animation phase and two flips.
 INSTANCE = np.dtype([("place", "c8"), ("picture", "u4"), ("look", "u4")])
+NO_INSTANCES = np.zeros(0, INSTANCE)
 FLIP_H, FLIP_V = 1 << 30, 1 << 31
 
 FIT = np.dtype([("offset", "c8"), ("art_size", "c8"), ("first_picture", "u4"), ("flags", "u4")])
@@ -98,7 +99,7 @@ class Draw(NamedTuple):
     length: int
     style: Style
     cells: "CellSheet | None" = None
-    instances: Array | None = None  # of a "chunk" draw; each one's `picture` is its row of `cells`
+    instances: Array = NO_INSTANCES  # of a "chunk" draw; each one's `picture` is its row of `cells`
     fills_view: bool = False
     to_screen: Affine | None = None  # from its instances' places, if it fills the view and has no tint
     views: range = range(1)  # it is drawn through each of these rows of the view buffer

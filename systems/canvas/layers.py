@@ -8,13 +8,11 @@ from mainframe_ecs.components.storage.store import Store
 from mainframe_ecs.components.tiles.layer import TileMapLayer
 from mainframe_ecs.components.tiles.tile_table import Trait
 from mainframe_ecs.systems.canvas.flat_tiles import FlatTiles
-from mainframe_ecs.systems.canvas.frame import EDGE_SHIFT, FIT, INSTANCE, TILES, Draw, Frame, Style
+from mainframe_ecs.systems.canvas.frame import EDGE_SHIFT, FIT, NO_INSTANCES, TILES, Draw, Frame, Style
 from mainframe_ecs.systems.canvas.loose_tiles import LooseTiles
 from mainframe_ecs.systems.canvas.resident import ResidentChunks
 from mainframe_ecs.systems.canvas.row_tiles import RowTiles
 from mainframe_ecs.systems.chunks import Chunks
-
-_NOTHING = np.zeros(0, INSTANCE)
 
 
 class LayerDrawing:
@@ -29,7 +27,7 @@ class LayerDrawing:
         self._from_chunks = Affine(complex(size.real), 1j * size.imag, self._grid.origin)
         self._way: FlatTiles | RowTiles = self._flat
         self._reported: object = None
-        self.instances = _NOTHING
+        self.instances = NO_INSTANCES
         self.loose: LooseTiles | None = None
 
     @property
@@ -43,8 +41,8 @@ class LayerDrawing:
         """`view` is None while it is hidden. Returns whether the instances changed."""
         self.transform, before, self.loose = transform, self.instances, None
         if not (view and self.layer.enabled and self._pool.count and abs(transform.determinant) > 1e-12):
-            self.instances = _NOTHING
-            return before is not _NOTHING
+            self.instances = NO_INSTANCES
+            return before is not NO_INSTANCES
         left, top, right, bottom = self.table.reach
         centres = transform.bounds_before(view).grown(right, bottom, left, top)
         if not y_sorted and not self.table.all_loose and self._flat.update(centres, frame):

@@ -57,7 +57,10 @@ class Shot(NamedTuple):
 
 
 class LastShot:
-    """A renderer's shot, which serves again until something moves or a setting of the view changes."""
+    """A renderer's shot, which serves again until something moves or a setting of the view changes.
+
+    In a window that is only while the world is paused, as each frame lies at another point between two ticks.
+    """
 
     _key: object = None
 

@@ -40,20 +40,20 @@ class BakedChunks:
         """Not while most of it keeps changing: baking for one frame costs more than drawing."""
         if draw.kind != "chunk" or draw.style not in _PLAIN or draw.length * self._side**2 > _MOST_TEXELS:
             return False
-        changing = int(np.count_nonzero(self._just_written[_rows_of(draw)]))
+        changing = int(np.count_nonzero(self._just_written[draw.instances["picture"]]))
         self._just_written[:] = False
         return 64 <= self._side <= 1024 and 2 * changing < draw.length
 
     def bake(self, draw: Draw, target_format: str, begin: Any) -> None:
         """Bake those of a draw's chunks that have no picture. `begin` binds what a "chunk" draw reads."""
-        rows = _rows_of(draw)
+        rows = draw.instances["picture"]
         if len(rows) > len(self._tenant) or self._texture.format != target_format:
             self._start(len(rows) * 3 // 2, target_format)
         new = (self._spot[rows] < 0).nonzero()[0]
         if not len(new):
             return
         self._find_spots(rows, rows[new])
-        self._y, self._x = y, x = [each * self._side for each in np.divmod(self._spot, self._across)]
+        x, y = self._corner_of(self._spot)
         self._device.queue.write_buffer(self._corners, LATTICE.itemsize, (x | y << 16).astype(np.int32))
         with self._device.render_pass(self._texture, None) as commands:
             begin(commands)
@@ -69,17 +69,22 @@ class BakedChunks:
             return False
         origin = [math.ceil(each - _FIRST_PIXEL) for each in (to_screen.origin.real, to_screen.origin.imag)]
         encoder = self._device.gpu.create_command_encoder()
-        for place, row, _ in _instances_of(draw).tolist():
+        for place, row, _ in draw.instances.tolist():
             x, y = origin[0] + side * int(place.real), origin[1] + side * int(place.imag)
             left, top = max(x, 0), max(y, 0)
             size = min(x + side, target.width) - left, min(y + side, target.height) - top, 1
             if min(size) > 0:
-                source = self._x.item(row) + left - x, self._y.item(row) + top - y, 0
+                baked_x, baked_y = self._corner_of(self._spot.item(row))
+                source = baked_x + left - x, baked_y + top - y, 0
                 encoder.copy_texture_to_texture(
                     {"texture": self._texture, "origin": source}, {"texture": target, "origin": (left, top, 0)}, size
                 )
         self._device.queue.submit([encoder.finish()])
         return True
+
+    def _corner_of(self, spot: Any) -> tuple[Any, Any]:
+        """In the texture of pictures, for one spot or many."""
+        return spot % self._across * self._side, spot // self._across * self._side
 
     def _find_spots(self, in_view: Array, rows: Array) -> None:
         """Spots that are vacant go first, and then those whose chunk is out of view."""
@@ -99,12 +104,3 @@ class BakedChunks:
         views = self._codes.create_view(), self._texture.create_view()
         self.group = device.bind(device.cells_layout, *views, {"buffer": self._corners})
         self._tenant, self._spot[:] = np.zeros(self._across * down, np.intp), -1
-
-
-def _instances_of(draw: Draw) -> Array:
-    assert draw.instances is not None
-    return draw.instances
-
-
-def _rows_of(draw: Draw) -> Array:
-    return _instances_of(draw)["picture"]

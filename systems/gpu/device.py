@@ -28,6 +28,7 @@ _BLENDS = {
     BlendMode.PREMULTIPLIED: ("one one-minus-src-alpha add",) * 2,
 }
 _NO_MATERIAL = "fn fragment(pixel: Pixel) -> vec4f { return pixel.color; }\nstruct Uniforms { unused: f32 }"
+_CANVAS = "records.wgsl", "shading.wgsl", "pictures.wgsl", "chunks.wgsl", "lines.wgsl"  # one module
 _KEPT_PIPELINES = 256
 _FRAGMENTS = {"row": "picture", "bake": "chunk"}  # kinds of draw that share another's fragment shader
 _INSTANCES = INSTANCE.itemsize, "instance", (("float32x2", 0), ("uint32", 8), ("uint32", 12))
@@ -91,7 +92,7 @@ class Device:
             f"const {name.upper()} = {str(on).lower()};" for name, on in style._asdict().items() if name != "blend"
         ]
         try:
-            return self.gpu.create_shader_module(code="\n".join([own_code, *switches, shader_text("canvas.wgsl")]))
+            return self.gpu.create_shader_module(code="\n".join([own_code, *switches, *map(shader_text, _CANVAS)]))
         except wgpu.GPUValidationError as error:
             raise ShaderError(_explain(str(error), own_code.splitlines()[:-1])) from None
 

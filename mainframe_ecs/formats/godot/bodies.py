@@ -107,8 +107,8 @@ def _shapes(part: Blueprint, placed: Affine, project: Project) -> list[Shape]:
     else:
         return []
     try:
-        return _built(kind, props, placed)
-    except NotImplementedError:
+        if (shapes := _built(kind, props, placed)) is not None:
+            return shapes
         project.reading.omissions.add(kind)
     except ValueError as error:
         if type(error) is not ValueError:
@@ -117,7 +117,8 @@ def _shapes(part: Blueprint, placed: Affine, project: Project) -> list[Shape]:
     return []
 
 
-def _built(kind: str, props: Node, placed: Affine) -> list[Shape]:
+def _built(kind: str, props: Node, placed: Affine) -> list[Shape] | None:
+    """None for a kind of shape that we lack."""
     angle, scale = placed.angle_and_scale()
     at: dict[str, Any] = {"offset": (placed.origin.real, placed.origin.imag), "rotation": angle}
     across, down = abs(scale.real), abs(scale.imag)
@@ -142,7 +143,7 @@ def _built(kind: str, props: Node, placed: Affine) -> list[Shape]:
             normal = cmath.exp(1j * cmath.phase(props["normal"].point(-1j)))
             corners = np.array([1j, -1j, -1j - 1, 1j - 1]) * _BOUNDARY + props["distance"].number(0)
             return [Polygon(as_pairs(placed(corners * normal)))]
-    raise NotImplementedError
+    return None
 
 
 def points_of(node: Node) -> Array:

@@ -1,0 +1,92 @@
+// Sprites, figures and loose tiles
+
+struct Quad {
+    @builtin(position) position: vec4f,
+    @location(0) at: vec2f,
+    @location(1) @interpolate(flat) region: vec4f,
+    @location(2) @interpolate(flat) color: vec4f,
+    @location(3) @interpolate(flat) page_and_flags: vec2u,
+    @location(4) @interpolate(flat) image: vec4f,
+}
+
+@vertex
+fn picture_vertex(@builtin(vertex_index) vertex: u32, instance: Instance) -> Quad {
+    return picture_corner(vertex, instance);
+}
+
+fn picture_corner(vertex: u32, instance: Instance) -> Quad {
+    let fit = fits[instance.look];
+    var picture = pictures[fit.first_picture + (instance.picture & PICTURE)];
+    if STYLED && picture.animation != 0u {
+        let shown = current_step(picture.animation, instance.picture);
+        picture.region = shown.region;
+        picture.image = shown.image;
+        picture.page = shown.page;
+    }
+    let form = select(0u, (picture.page >> 8u) & 3u, FANCY);
+    let corner = vec2f(vec2u(vertex & 1u, select(vertex >> 1u, 0u, form == FORM_TRIANGLE && vertex == 3u)));
+    let flips = 1.0 - 2.0 * vec2f(vec2u(instance.picture >> 30u, instance.picture >> 31u) & vec2u(1u));
+    var local = (picture.centre + mat2x2f(picture.across, picture.down) * (corner - 0.5)) * flips;
+    if (fit.flags & FIT_CORNERED) != 0u {
+        local += (picture.across + picture.down + picture.trimmed) / 2.0;
+    }
+    let is_tile = (fit.flags & FIT_TILES) != 0u;
+    let origin = select(instance.place, fit.offset, is_tile);
+    local += select(fit.offset, instance.place, is_tile);
+    let flags = fit.flags | select(0u, FIT_LINEAR, form == FORM_GLYPH);
+    var position = to_clip(origin, axes[instance.look] * local, flags);
+    if form == FORM_GLYPH {
+        // Text starts on a whole pixel, so that its texels are the screen's.
+        let start = (to_clip(origin, vec2f(0.0), flags).xy * vec2f(0.5, -0.5) + 0.5) * view.size;
+        position += vec4f(screen_to_clip(floor(start + 0.501) - start).xy, 0.0, 0.0);
+    }
+    return Quad(
+        position,
+        corner * picture.region.zw,
+        picture.region,
+        picture.color * colors[instance.look],
+        vec2u(picture.page, flags),
+        picture.image,
+    );
+}
+
+@fragment
+fn picture_fragment(quad: Quad) -> @location(0) vec4f {
+    let page = quad.page_and_flags.x;
+    let flags = quad.page_and_flags.y;
+    sampling = Sampling(quad.region, quad.image, page, (flags & FIT_LINEAR) != 0u, texels_in_a_pixel(quad.at));
+    var color = quad.color;
+    if FANCY && ((page >> 8u) & 3u) == FORM_DISC {
+        // Its edges fade over one pixel.
+        let out = length(quad.at - 0.5) / sampling.detail;
+        let hole = f32(page >> 16u) / 65535.0;
+        let inner = select(1.0, clamp(out - hole * 0.5 / sampling.detail + 0.5, 0.0, 1.0), hole > 0.0);
+        let cover = clamp(0.5 / sampling.detail - out + 0.5, 0.0, 1.0) * inner;
+        if cover <= 0.0 {
+            discard;
+        }
+        color.a *= cover;
+    }
+    return shade(quad.at, color, quad.position.xy, flags);
+}
+
+// Layers drawn in rows: one instance, and six vertices for each cell of the window
+
+@vertex
+fn row_vertex(@builtin(vertex_index) vertex: u32, layer: Instance) -> Quad {
+    let place = i32(vertex / 6u) % lattice.columns;
+    let row = i32(vertex / 6u) / lattice.columns;
+    let cell = lattice.first_cells[row & 1] + place * lattice.along + (row >> 1u) * lattice.down;
+    let chunk = cell / lattice.edge;
+    let inside = cell - chunk * lattice.edge;
+    let slot = lattice.rows[chunk.y * lattice.chunks_across + chunk.x];
+    let address = vec2i(((max(slot, 0) >> 13u) * lattice.edge + inside.y) * lattice.edge + inside.x, slot & 8191);
+    let code = select(0u, textureLoad(cells, address, 0).x, slot >= 0);
+    let centre = lattice.first_centres[row & 1] + vec2f(vec2i(place, row >> 1u)) * lattice.pitch;
+    let corner = vertex % 6u % 3u + vertex % 6u / 3u;
+    var quad = picture_corner(corner, Instance(centre, code, layer.look));
+    if COLORED {
+        quad.color *= textureLoad(cell_colors, address, 0);
+    }
+    return quad;
+}
