@@ -3,15 +3,15 @@ BIN := .venv/bin
 DEMO ?= tiles_2d
 STAGE := build/stage
 
-.PHONY: demo edit test lint bench baseline content docs adapter
+.PHONY: demo edit test lint bench baseline content docs adapter kernels
 
-demo: .venv/has-test adapter
+demo: .venv/has-test adapter kernels
 	$(BIN)/mainframe-ecs demo $(DEMO)
 
-edit: .venv/has-test adapter
+edit: .venv/has-test adapter kernels
 	$(BIN)/mainframe-ecs edit $(FILE)
 
-test: .venv/has-test adapter
+test: .venv/has-test adapter kernels
 	$(BIN)/python -m pytest --numprocesses auto --maxprocesses 4 --dist worksteal
 
 # mypy and import-linter need the three lower folders where an install puts them.
@@ -33,6 +33,9 @@ content: .venv/has-test
 
 docs: .venv/has-test
 	$(BIN)/python tools/write_api.py
+
+kernels: .venv/has-test
+	$(BIN)/python setup.py --quiet build_ext --inplace
 
 adapter: | .venv/has-test
 	sh tools/ensure-graphics.sh $(BIN)/python
