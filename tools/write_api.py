@@ -3,11 +3,12 @@
 import enum
 import functools
 import inspect
-import re
+import types
 from pathlib import Path
 
+import public_api
+
 import mainframe_ecs as mf
-from mainframe_ecs.systems.canvas.frame import RenderStats
 
 PAGE = Path(__file__).parents[1] / "docs/api.md"
 INTRO = """\
@@ -29,10 +30,7 @@ SECTIONS = {
     "Testing": ("testing.",),
     "Errors and warnings": ("errors",),
 }
-MADE_BY_THE_ENGINE = {
-    *("Alarm", "AtlasSource", "FlowField", "Footprint", "Hit", "ImageSource", "PlacementResult", "Recording", "Rule"),
-    *("SpriteAnimation", "TerrainSet", "TileData", "Voice", "AsciiLevel", "CapturedEvents", "SeedResults"),
-}
+PROPERTIES = property | functools.cached_property | types.GetSetDescriptorType
 CONSTANTS = """\
 ## Constants
 
@@ -43,16 +41,6 @@ CONSTANTS = """\
 | `FLIP_H`, `FLIP_V`, `TRANSPOSE` | Flags in a cell's `alternative` |
 | `Vec2`, `Color`, `Entity` | Types for a component's fields: a pair, RGBA from 0 to 1, and an id |
 """
-
-
-def entries():
-    """By title: the exported classes and functions, and the classes that a game reaches through them."""
-    world, exported = mf.World(), {name: getattr(mf, name) for name in mf.__all__}
-    found = {name: each for name, each in exported.items() if f"`{name}`" not in CONSTANTS and name != "testing"}
-    found |= {f"testing.{name}": getattr(mf.testing, name) for name in mf.testing.__all__}
-    parts = ("stats", "schedule", "viewport", "physics", "input", "audio")
-    found |= {f"world.{name}": type(getattr(world, name)) for name in parts}
-    return found | {"world.query(...)": type(world.query(mf.Position)), "renderer.stats": RenderStats}
 
 
 def shown(value):
@@ -66,9 +54,9 @@ def shown(value):
     return text if len(text) < 40 and "<" not in text else "..."
 
 
-def signature(function, skip=0):
+def signature(parameters):
     parts, starred = [], False
-    for each in list(inspect.signature(function).parameters.values())[skip:]:
+    for each in parameters:
         if each.kind is each.KEYWORD_ONLY and not starred:
             parts.append("*")
         starred |= each.kind in (each.KEYWORD_ONLY, each.VAR_POSITIONAL)
@@ -86,19 +74,15 @@ def summary(thing):
 
 def members(kind):
     """Its plain attributes, and a line for each method and documented property."""
-    attributes, lines, found = [], [], {}
-    for base in reversed([each for each in kind.__mro__ if each.__module__.startswith("mainframe_ecs")]):
-        assigned = re.findall(r"(?m)^ {8}((?:self\.\w+(?:, )?)+)(?::[^=\n]+)? = ", inspect.getsource(base))
-        found = dict.fromkeys(re.findall(r"self\.(\w+)", " ".join(assigned))) | found
-        found |= dict.fromkeys(inspect.get_annotations(base)) | vars(base)
-    for name, member in found.items():
-        if name.startswith("_") or name in ("requires", "dtype"):
+    attributes, lines = [], []
+    for name, member in public_api.members(kind).items():
+        if name in ("requires", "dtype"):
             continue
-        if isinstance(member, classmethod):
-            lines.append(f"- `{kind.__name__}.{name}{signature(member.__func__, 1)}` {summary(member.__func__)}")
-        elif inspect.isfunction(member):
-            lines.append(f"- `{name}{signature(member, 1)}` {summary(member)}")
-        elif isinstance(member, property | functools.cached_property) and member.__doc__:
+        if public_api.is_method(member):
+            owner = f"{kind.__name__}." if public_api.is_class_method(member) else ""
+            called = signature(public_api.method_parameters(kind, name, member))
+            lines.append(f"- `{owner}{name}{called}` {summary(getattr(kind, name))}")
+        elif isinstance(member, PROPERTIES) and member.__doc__:
             lines.append(f"- `{name}` {summary(member)}")
         elif issubclass(kind, mf.Component) and name in kind._fields:
             default = kind._fields[name].default
@@ -111,7 +95,7 @@ def members(kind):
 
 def entry(title, thing):
     if not inspect.isclass(thing):
-        return [f"### {title}", f"`{title}{signature(thing)}` {summary(thing)}"]
+        return [f"### {title}", f"`{title}{signature(public_api.parameters(thing))}` {summary(thing)}"]
     if issubclass(thing, enum.Enum):
         return [f"### {title}", f"{summary(thing)} {', '.join(f'`{each.name}`' for each in thing)}."]
     if issubclass(thing, Exception):
@@ -121,15 +105,15 @@ def entry(title, thing):
         opening = ""
     elif issubclass(thing, mf.Component | mf.Event):
         opening = "An event." if issubclass(thing, mf.Event) else "A component."
-    elif thing.__name__ in title and not title.startswith("world.") and thing.__name__ not in MADE_BY_THE_ENGINE:
-        opening = f"`{title}{signature(thing)}`"
+    elif public_api.is_constructed(title):
+        opening = f"`{title}{signature(public_api.parameters(thing))}`"
     listed = ", ".join(f"`{each}`" for each in attributes)
     return [f"### {title}", f"{opening} {summary(thing)}", listed and f"Has {listed}.", "\n".join(lines)]
 
 
 def page():
     sections = {name: [] for name in SECTIONS}
-    for title, thing in sorted(entries().items(), key=lambda each: (each[0] != "World", each[0].lower())):
+    for title, thing in sorted(public_api.entries().items(), key=lambda each: (each[0] != "World", each[0].lower())):
         section = next(name for name, marks in SECTIONS.items() if any(f".{m}" in thing.__module__ for m in marks))
         sections[section] += [part.strip() for part in entry(title, thing) if part.strip()]
     parts = [INTRO.strip(), *(part for name, own in sections.items() for part in (f"## {name}", *own)), CONSTANTS]
