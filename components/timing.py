@@ -2,9 +2,9 @@
 
 from typing import Any
 
+from mainframe_ecs.components.schema.fields import Id, field
 from mainframe_ecs.components.storage.component import Component
 from mainframe_ecs.components.storage.events import Event
-from mainframe_ecs.components.storage.fields import Id, field
 
 SHORTEST = 1e-3  # seconds
 

@@ -4,8 +4,8 @@ import numpy as np
 
 from mainframe_ecs.components.affine import IDENTITY, Affine
 from mainframe_ecs.components.canvas.layer import CanvasLayer, both_axes
+from mainframe_ecs.components.schema.fields import Vec2, field
 from mainframe_ecs.components.storage.component import Component
-from mainframe_ecs.components.storage.fields import Vec2, field
 from mainframe_ecs.components.storage.ids import UNPLACED
 from mainframe_ecs.components.storage.store import Store
 

@@ -17,7 +17,6 @@ from .components.canvas.material import BlendMode as BlendMode, Material as Mate
 from .components.canvas.parallax import Parallax as Parallax
 from .components.canvas.text import Text as Text
 from .components.canvas.viewport import PointerMode as PointerMode
-from .components.easing import Ease as Ease
 from .components.errors import (
     AdapterError as AdapterError,
     DeadEntityError as DeadEntityError,
@@ -30,6 +29,7 @@ from .components.errors import (
     ShaderError as ShaderError,
 )
 from .components.map_object import MapObject as MapObject
+from .components.math.easing import Ease as Ease
 from .components.physics.bodies import (
     Area as Area,
     CharacterBody as CharacterBody,
@@ -68,6 +68,7 @@ from .components.placement.rules import (
     Thresholds as Thresholds,
     WithinBounds as WithinBounds,
 )
+from .components.schema.fields import Color as Color, Entity as Entity, Vec2 as Vec2
 from .components.sound.audio import Voice as Voice
 from .components.sound.sound import Sound as Sound
 from .components.sprites.animated_sprite import AnimatedSprite as AnimatedSprite
@@ -88,7 +89,6 @@ from .components.sprites.sprite_frames import (
 )
 from .components.storage.component import Component as Component
 from .components.storage.events import Event as Event
-from .components.storage.fields import Color as Color, Entity as Entity, Vec2 as Vec2
 from .components.texture import Texture as Texture, Wrap as Wrap
 from .components.tiles.cell import (
     CELL as CELL,
@@ -127,8 +127,8 @@ from .formats.saving import save as save
 from .navigation import NavGrid as NavGrid
 from .renderer import Renderer as Renderer, render as render
 from .replays.recording import Recording as Recording
-from .scenes.scene import Scene as Scene
 from .schedule import Stage as Stage
+from .state.scene import Scene as Scene
 from .systems.navigation.flow import FlowField as FlowField
 from .systems.navigation.regions import DiagonalMode as DiagonalMode
 from .systems.placement.footprints import Footprint as Footprint

@@ -10,9 +10,9 @@ import numpy as np
 
 from mainframe_ecs.components import checks
 from mainframe_ecs.components.arrays import Array
-from mainframe_ecs.components.easing import Ease, eased
+from mainframe_ecs.components.math.easing import Ease, eased
+from mainframe_ecs.components.schema.fields import Entity, Field
 from mainframe_ecs.components.storage.component import Component
-from mainframe_ecs.components.storage.fields import Entity, Field
 from mainframe_ecs.components.storage.store import Store
 from mainframe_ecs.components.timing import SHORTEST, TweenFinished
 

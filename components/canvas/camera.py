@@ -7,8 +7,8 @@ from typing import Annotated, Any
 import numpy as np
 
 from mainframe_ecs.components.affine import Affine
+from mainframe_ecs.components.schema.fields import Id, Vec2, field
 from mainframe_ecs.components.storage.component import Component
-from mainframe_ecs.components.storage.fields import Id, Vec2, field
 from mainframe_ecs.components.storage.store import Store
 from mainframe_ecs.components.transform import Position, global_transform
 

@@ -3,8 +3,8 @@
 from typing import Any
 
 from mainframe_ecs.components import checks
+from mainframe_ecs.components.schema.fields import Int32, Vec2, field
 from mainframe_ecs.components.storage.component import Component
-from mainframe_ecs.components.storage.fields import Int32, Vec2, field
 
 
 def both_axes(value: Any, label: str) -> Any:

@@ -6,8 +6,8 @@ from typing import Annotated, Any
 import numpy as np
 
 from mainframe_ecs.components.canvas.item import CanvasItem
+from mainframe_ecs.components.schema.fields import Color, Vec2, field
 from mainframe_ecs.components.storage.component import Component
-from mainframe_ecs.components.storage.fields import Color, Vec2, field
 from mainframe_ecs.components.texture import Texture
 
 

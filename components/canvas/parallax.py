@@ -1,8 +1,8 @@
 """Scrolling at another pace than the world, without leaving its draw order."""
 
 from mainframe_ecs.components.canvas.layer import both_axes
+from mainframe_ecs.components.schema.fields import Vec2, field
 from mainframe_ecs.components.storage.component import Component
-from mainframe_ecs.components.storage.fields import Vec2, field
 from mainframe_ecs.components.transform import Position
 
 

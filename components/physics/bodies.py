@@ -7,8 +7,8 @@ from typing import Any
 from mainframe_ecs.components import checks
 from mainframe_ecs.components.arrays import Array, as_complex, cross
 from mainframe_ecs.components.physics.collider import ALL_LAYERS, Collider, Layers, layers
+from mainframe_ecs.components.schema.fields import Id, Int32, Vec2, field
 from mainframe_ecs.components.storage.component import Component
-from mainframe_ecs.components.storage.fields import Id, Int32, Vec2, field
 from mainframe_ecs.components.storage.selection import Selection
 from mainframe_ecs.components.transform import Rotation
 

@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 from typing import Any
 
+from mainframe_ecs.components.schema.fields import Id, Vec2
 from mainframe_ecs.components.storage.events import Event
-from mainframe_ecs.components.storage.fields import Id, Vec2
 
 
 @dataclass(frozen=True, slots=True)

@@ -9,8 +9,8 @@ from mainframe_ecs.components.arrays import Array
 from mainframe_ecs.components.canvas.item import CanvasItem
 from mainframe_ecs.components.placement.layers import layer_entity
 from mainframe_ecs.components.placement.rules import Rule, Thresholds, as_rules
+from mainframe_ecs.components.schema.fields import REQUIRED, Color, Id, field
 from mainframe_ecs.components.storage.component import Component
-from mainframe_ecs.components.storage.fields import REQUIRED, Color, Id, field
 from mainframe_ecs.components.transform import Position
 
 

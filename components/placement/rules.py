@@ -9,7 +9,7 @@ from mainframe_ecs.components.arrays import Array
 from mainframe_ecs.components.physics.collider import ALL_LAYERS, layer_bits
 from mainframe_ecs.components.placement.layers import layer_entity
 from mainframe_ecs.components.resource import PlainData
-from mainframe_ecs.components.storage.fields import Entity
+from mainframe_ecs.components.schema.fields import Entity
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -7,12 +7,12 @@ import numpy as np
 
 from mainframe_ecs.components.arrays import Array
 from mainframe_ecs.components.canvas.item import CanvasItem
+from mainframe_ecs.components.schema.fields import REQUIRED, Int32, Vec2, field
 from mainframe_ecs.components.sprites import playback
 from mainframe_ecs.components.sprites.reel import Reel, playing_speeds
 from mainframe_ecs.components.sprites.sprite import Sprite, drawn_rects
 from mainframe_ecs.components.sprites.sprite_frames import SpriteFrames
 from mainframe_ecs.components.storage.component import Component
-from mainframe_ecs.components.storage.fields import REQUIRED, Int32, Vec2, field
 from mainframe_ecs.components.storage.selection import Selection
 from mainframe_ecs.components.storage.views import EntityView
 

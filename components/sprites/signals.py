@@ -1,7 +1,7 @@
 """What an animated sprite reports."""
 
+from mainframe_ecs.components.schema.fields import Id, Int32
 from mainframe_ecs.components.storage.events import Event
-from mainframe_ecs.components.storage.fields import Id, Int32
 
 
 class FrameChanged(Event):

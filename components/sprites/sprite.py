@@ -8,8 +8,8 @@ import numpy as np
 from mainframe_ecs.components import checks
 from mainframe_ecs.components.arrays import Array
 from mainframe_ecs.components.canvas.item import CanvasItem
+from mainframe_ecs.components.schema.fields import REQUIRED, Int32, Vec2, field
 from mainframe_ecs.components.storage.component import Component
-from mainframe_ecs.components.storage.fields import REQUIRED, Int32, Vec2, field
 from mainframe_ecs.components.storage.selection import Selection
 from mainframe_ecs.components.texture import Texture
 

@@ -4,9 +4,9 @@ from collections.abc import Iterable
 from typing import Any
 
 from mainframe_ecs.components import checks
+from mainframe_ecs.components.schema.record import Record
 from mainframe_ecs.components.storage.component import Component, ObjectComponent
 from mainframe_ecs.components.storage.esper_bridge import filed_under
-from mainframe_ecs.components.storage.record import Record
 
 Kinds = frozenset[type[Component]]
 

@@ -4,7 +4,7 @@ import copy
 from typing import TYPE_CHECKING, Any, ClassVar, Self
 
 from mainframe_ecs.components.arrays import Array
-from mainframe_ecs.components.storage.record import Record
+from mainframe_ecs.components.schema.record import Record
 
 if TYPE_CHECKING:
     from mainframe_ecs.components.storage.selection import Selection

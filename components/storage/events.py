@@ -8,7 +8,7 @@ from typing import Any, ClassVar, Self
 import numpy as np
 
 from mainframe_ecs.components.arrays import Array, frozen
-from mainframe_ecs.components.storage.record import Record
+from mainframe_ecs.components.schema.record import Record
 
 MAX_KEPT = 2_000_000  # events of one type that a long `step` keeps for the code outside
 _MAX_CHAIN = 1000  # handlers that emit events whose handlers emit events...

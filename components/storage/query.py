@@ -7,9 +7,9 @@ import numpy as np
 
 from mainframe_ecs.components import checks
 from mainframe_ecs.components.arrays import frozen
+from mainframe_ecs.components.schema.fields import Entity
 from mainframe_ecs.components.storage.component import Component
 from mainframe_ecs.components.storage.events import Records
-from mainframe_ecs.components.storage.fields import Entity
 from mainframe_ecs.components.storage.store import Store
 from mainframe_ecs.components.storage.table import Table
 from mainframe_ecs.components.storage.views import ColumnView

@@ -8,8 +8,8 @@ import numpy as np
 
 from mainframe_ecs.components import checks
 from mainframe_ecs.components.arrays import Array, frozen
+from mainframe_ecs.components.schema.fields import Field
 from mainframe_ecs.components.storage.component import Component
-from mainframe_ecs.components.storage.fields import Field
 from mainframe_ecs.components.storage.selection import Selection
 from mainframe_ecs.components.storage.table import Column
 

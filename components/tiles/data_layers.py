@@ -8,8 +8,8 @@ import numpy as np
 
 from mainframe_ecs.components import checks
 from mainframe_ecs.components.physics.collider import layer_bits
+from mainframe_ecs.components.schema.fields import Color, Vec2
 from mainframe_ecs.components.settings import Editable, Setting, Strict
-from mainframe_ecs.components.storage.fields import Color, Vec2
 
 
 class TilePhysicsLayer(Strict):

@@ -10,10 +10,10 @@ from mainframe_ecs.components import checks
 from mainframe_ecs.components.affine import IDENTITY
 from mainframe_ecs.components.arrays import Array
 from mainframe_ecs.components.canvas.item import CanvasItem
+from mainframe_ecs.components.schema.fields import Id
 from mainframe_ecs.components.settings import Setting
 from mainframe_ecs.components.storage.component import ObjectComponent
 from mainframe_ecs.components.storage.events import Event
-from mainframe_ecs.components.storage.fields import Id
 from mainframe_ecs.components.storage.store import Store
 from mainframe_ecs.components.tiles import shape_tools, solids, terrain_painting
 from mainframe_ecs.components.tiles.cell import CELL, EMPTY_BITS, Cell, array_to_bits, from_bits, to_bits

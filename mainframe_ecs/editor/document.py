@@ -23,7 +23,7 @@ from mainframe_ecs.formats.loading import load
 from mainframe_ecs.formats.native.writer import resource_bytes, scene_bytes
 from mainframe_ecs.formats.reading import Omissions
 from mainframe_ecs.formats.saving import save
-from mainframe_ecs.scenes.scene import Scene
+from mainframe_ecs.state.scene import Scene
 from mainframe_ecs.world import World
 
 Report = Callable[[str], None]

@@ -13,7 +13,7 @@ from mainframe_ecs.components.storage.store import Store
 from mainframe_ecs.components.storage.table import stamp
 from mainframe_ecs.components.tiles.cell_map import CellMap
 from mainframe_ecs.components.tiles.pool import EMPTY, PLANE_DEFAULTS
-from mainframe_ecs.scenes.copying import attributes_of, put_attributes
+from mainframe_ecs.state.copying import attributes_of, put_attributes
 
 _AT_A_TIME = 128
 _NOT_CONTENT = ("_path", "_file_stamp", "_compiled")

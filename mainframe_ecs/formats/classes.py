@@ -7,11 +7,11 @@ from typing import Any
 from mainframe_ecs.components import checks
 from mainframe_ecs.components.errors import FormatError
 from mainframe_ecs.components.map_object import MapObject
+from mainframe_ecs.components.schema.fields import Entity
 from mainframe_ecs.components.storage.bundle import check_compatible, sort_components
 from mainframe_ecs.components.storage.component import Component
-from mainframe_ecs.components.storage.fields import Entity
-from mainframe_ecs.scenes.copying import Copier
-from mainframe_ecs.scenes.scene import Scene
+from mainframe_ecs.state.copying import Copier
+from mainframe_ecs.state.scene import Scene
 
 
 def apply_classes(scene: Scene, classes: Mapping[str, Any], path: object) -> None:

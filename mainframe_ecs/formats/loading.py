@@ -11,7 +11,7 @@ from mainframe_ecs.components import checks
 from mainframe_ecs.components.errors import FormatError
 from mainframe_ecs.components.sound.sound import SUFFIXES as SOUNDS, Sound
 from mainframe_ecs.components.texture import Texture
-from mainframe_ecs.scenes.scene import Scene
+from mainframe_ecs.state.scene import Scene
 
 if TYPE_CHECKING:
     from mainframe_ecs.formats.document import Node

@@ -20,7 +20,7 @@ from mainframe_ecs.components.tiles.pool import key_of
 from mainframe_ecs.components.transform import Position
 from mainframe_ecs.formats.document import Node, check_depth
 from mainframe_ecs.formats.files import find_file
-from mainframe_ecs.scenes.scene import Scene
+from mainframe_ecs.state.scene import Scene
 
 LIMITS = {"cells": 1 << 28, "tiles": 1 << 18, "nodes": 1 << 19, "entities": 1 << 24, "pixels": 1 << 29}
 _LISTED = 12

@@ -12,7 +12,7 @@ from mainframe_ecs.components.texture import Texture
 from mainframe_ecs.components.tiles.layer import TileMapLayer
 from mainframe_ecs.components.tiles.tile_set import TileSet
 from mainframe_ecs.replays.recording import Recording
-from mainframe_ecs.scenes.scene import Scene
+from mainframe_ecs.state.scene import Scene
 from mainframe_ecs.world import World
 
 Savable = World | Scene | TileMapLayer | TileSet | SpriteFrames | Material | Texture | Recording

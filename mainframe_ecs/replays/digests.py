@@ -27,7 +27,7 @@ from mainframe_ecs.components.storage.views import EntityView
 from mainframe_ecs.components.texture import Texture
 from mainframe_ecs.components.tiles.layer import TileMapLayer
 from mainframe_ecs.components.tiles.pool import EMPTY, PLANE_DEFAULTS, ChunkPool
-from mainframe_ecs.scenes.copying import attributes_of, is_data_class, is_engine_class
+from mainframe_ecs.state.copying import attributes_of, is_data_class, is_engine_class
 
 _ODD = np.uint64(0x9E3779B97F4A7C15), np.uint64(0xBF58476D1CE4E5B9)
 _DERIVED = ("_unknown", "_outline", "_pieces")

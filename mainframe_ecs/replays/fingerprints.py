@@ -12,7 +12,7 @@ from mainframe_ecs.components.storage.component import Component
 from mainframe_ecs.components.storage.ids import INDEX
 from mainframe_ecs.components.storage.store import Store
 from mainframe_ecs.replays.digests import digest, fields_of, row_digests
-from mainframe_ecs.scenes.copying import Foreign
+from mainframe_ecs.state.copying import Foreign
 from mainframe_ecs.systems.tweens import Tweens
 
 Label = tuple[str, str]  # a component and a field

@@ -9,7 +9,7 @@ from mainframe_ecs.components.storage.store import Store
 from mainframe_ecs.replays.divergence import require_same
 from mainframe_ecs.replays.fingerprints import NO_ENTITY, Digests, Fingerprint
 from mainframe_ecs.replays.recording import Frame, Recording, applied, difference, labels_of, shortened
-from mainframe_ecs.scenes.copying import is_engine_class
+from mainframe_ecs.state.copying import is_engine_class
 
 Kinds = tuple[type, ...]
 _LEFT_OUT = "without="  # in place of a component in a label, whose field then names a class that was left out

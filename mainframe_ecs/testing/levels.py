@@ -17,7 +17,7 @@ from mainframe_ecs.components.tiles.layer import TileMapLayer
 from mainframe_ecs.components.tiles.tile_data import TilePolygon
 from mainframe_ecs.components.tiles.tile_set import TileSet
 from mainframe_ecs.components.transform import Position
-from mainframe_ecs.scenes.copying import Copier
+from mainframe_ecs.state.copying import Copier
 from mainframe_ecs.world import World
 
 _SIZE = 16

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import Any
 
 from mainframe_ecs.components import checks
-from mainframe_ecs.components.easing import Ease
+from mainframe_ecs.components.math.easing import Ease
 from mainframe_ecs.components.storage.ids import is_one
 from mainframe_ecs.components.storage.store import Store
 from mainframe_ecs.components.timing import SHORTEST

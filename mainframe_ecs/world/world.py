@@ -32,7 +32,7 @@ if TYPE_CHECKING:  # these load when they are first used, which keeps a world qu
     from mainframe_ecs.components.sound.audio import Audio
     from mainframe_ecs.physics import Physics
     from mainframe_ecs.replays.fingerprints import Fingerprint
-    from mainframe_ecs.scenes.scene import Scene
+    from mainframe_ecs.state.scene import Scene
 
 SystemFunction = TypeVar("SystemFunction", bound=Callable[["World", float], object])
 
@@ -152,7 +152,7 @@ class World(Places, Timing):
 
     def instantiate(self, scene: "Scene", *, parent: int | None = None) -> int:
         """Spawn a scene, and return its root."""
-        from mainframe_ecs.scenes.spawning import instantiate
+        from mainframe_ecs.state.spawning import instantiate
 
         if parent is not None:
             self._store.ids.index(parent)
@@ -160,20 +160,20 @@ class World(Places, Timing):
 
     def pack(self, entity: int | None = None) -> "Scene":
         """A copy of an entity and its descendants or, by default, of every entity."""
-        from mainframe_ecs.scenes.packing import pack
+        from mainframe_ecs.state.packing import pack
 
         return pack(self._store, entity)
 
     def snapshot(self, *, without: Filter = ()) -> "Scene":
         """A copy of the entities with their ids, the clock, `rng`, the settings and the resources but `without`."""
-        from mainframe_ecs.scenes.snapshots import take_snapshot
+        from mainframe_ecs.state.snapshots import take_snapshot
 
         own = {"tick": self.tick, "tick_rate": self.tick_rate, "rng": self.rng.bit_generator.state}
         return take_snapshot(self._store, own, self.resources, as_kinds(without))
 
     def restore(self, snapshot: "Scene") -> None:
         """Go back to a snapshot of this world or of another. Systems, handlers, alarms and input stay as they are."""
-        from mainframe_ecs.scenes.snapshots import restore_snapshot
+        from mainframe_ecs.state.snapshots import restore_snapshot
 
         state = restore_snapshot(self._store, snapshot, self.resources)
         self.schedule._ticks, self.schedule._tick_rate = state.tick, state.tick_rate

@@ -12,11 +12,11 @@ from mainframe_ecs.components import checks
 from mainframe_ecs.components.canvas.item import CanvasItem
 from mainframe_ecs.components.canvas.material import Material
 from mainframe_ecs.components.map_object import MapObject
+from mainframe_ecs.components.schema.fields import Field
 from mainframe_ecs.components.settings import Setting
 from mainframe_ecs.components.sprites.animated_sprite import AnimatedSprite
 from mainframe_ecs.components.sprites.sprite_frames import SpriteFrames
 from mainframe_ecs.components.storage.component import Component
-from mainframe_ecs.components.storage.fields import Field
 from mainframe_ecs.components.texture import Texture
 from mainframe_ecs.components.tiles.tile_set import TileSet
 from mainframe_ecs.components.transform import Position, Rotation, Scale
@@ -25,7 +25,7 @@ from mainframe_ecs.editor.ui import widgets
 from mainframe_ecs.editor.ui.context import Context
 from mainframe_ecs.editor.ui.widgets import field, hint, section, words
 from mainframe_ecs.formats.loading import EDITABLE, load
-from mainframe_ecs.scenes.copying import Foreign
+from mainframe_ecs.state.copying import Foreign
 
 _TRANSFORM = Position, Rotation, Scale
 

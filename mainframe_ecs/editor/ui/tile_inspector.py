@@ -4,7 +4,7 @@ from typing import Any
 
 from imgui_bundle import imgui
 
-from mainframe_ecs.components.storage.fields import Color, Vec2
+from mainframe_ecs.components.schema.fields import Color, Vec2
 from mainframe_ecs.components.tiles.grid import TileShape
 from mainframe_ecs.components.tiles.tile_data import TileData
 from mainframe_ecs.editor.tile_sets import TileSetTools

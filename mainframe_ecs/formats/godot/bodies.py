@@ -15,7 +15,7 @@ from mainframe_ecs.formats.document import Node
 from mainframe_ecs.formats.godot.blueprints import Blueprint
 from mainframe_ecs.formats.godot.project import Project
 from mainframe_ecs.formats.reading import Omissions
-from mainframe_ecs.scenes.scene import Scene
+from mainframe_ecs.state.scene import Scene
 
 BODIES = ("StaticBody2D", "AnimatableBody2D", "RigidBody2D", "CharacterBody2D", "Area2D")
 SHAPES = ("CollisionShape2D", "CollisionPolygon2D")

@@ -24,7 +24,7 @@ from mainframe_ecs.formats.godot.syntax import Section
 from mainframe_ecs.formats.godot.tile_sets import Tiles, numbered, read_tile_set
 from mainframe_ecs.formats.native.chunks import NEAR
 from mainframe_ecs.formats.reading import Reading
-from mainframe_ecs.scenes.scene import Origin, Scene
+from mainframe_ecs.state.scene import Origin, Scene
 
 _TILE_MAPS = ("TileMapLayer", "TileMap")
 _PLAIN = ("Node", "Node2D", "Marker2D", "CanvasGroup", *SHAPES, *BODIES, *_TILE_MAPS)

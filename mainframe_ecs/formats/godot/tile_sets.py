@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from mainframe_ecs.components.storage.fields import Color, Vec2
+from mainframe_ecs.components.schema.fields import Color, Vec2
 from mainframe_ecs.components.tiles.grid import TileLayout, TileOffsetAxis, TileShape
 from mainframe_ecs.components.tiles.sources import AtlasSource
 from mainframe_ecs.components.tiles.terrain_set import TerrainMode

@@ -17,7 +17,7 @@ from mainframe_ecs.formats.ldtk.entities import EntityReader
 from mainframe_ecs.formats.ldtk.tile_layers import int_grid_cells, read_tiles
 from mainframe_ecs.formats.ldtk.tile_sets import Definitions
 from mainframe_ecs.formats.reading import Reading, extent_of, linked_file
-from mainframe_ecs.scenes.scene import Origin, Scene
+from mainframe_ecs.state.scene import Origin, Scene
 
 LEVEL_GAP = 32  # pixels between the levels of a linear layout, which have no places of their own
 _LINEAR = {"LinearHorizontal": 0, "LinearVertical": 1}

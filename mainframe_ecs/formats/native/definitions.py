@@ -11,7 +11,7 @@ from mainframe_ecs.components import checks
 from mainframe_ecs.components.resource import PlainData
 from mainframe_ecs.components.storage.component import Component
 from mainframe_ecs.components.tiles.cell import Cell
-from mainframe_ecs.scenes.copying import Foreign, is_data_class, is_engine_class
+from mainframe_ecs.state.copying import Foreign, is_data_class, is_engine_class
 
 _ENGINE_PREFIX = "mf."
 

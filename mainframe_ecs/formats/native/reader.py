@@ -9,13 +9,13 @@ from mainframe_ecs.components.arrays import Array
 from mainframe_ecs.components.canvas.content_scale import ContentScale
 from mainframe_ecs.components.canvas.font import Font
 from mainframe_ecs.components.canvas.viewport import Viewport
-from mainframe_ecs.components.easing import Ease
 from mainframe_ecs.components.errors import FormatError
+from mainframe_ecs.components.math.easing import Ease
 from mainframe_ecs.components.resource import Resource
+from mainframe_ecs.components.schema.fields import REQUIRED
 from mainframe_ecs.components.sound.sound import SUFFIXES, Sound
 from mainframe_ecs.components.storage.bundle import check_compatible, sort_components
 from mainframe_ecs.components.storage.component import Component
-from mainframe_ecs.components.storage.fields import REQUIRED
 from mainframe_ecs.components.storage.ids import INDEX
 from mainframe_ecs.components.storage.store import Store
 from mainframe_ecs.formats.document import Node
@@ -28,9 +28,9 @@ from mainframe_ecs.formats.native.resources import ENVELOPE, READERS, TEXTURE_OP
 from mainframe_ecs.formats.native.values_in import Library, ValueReader, generator
 from mainframe_ecs.formats.native.values_out import uid_for, unknown_of
 from mainframe_ecs.formats.reading import LIMITS, Reading, linked_file
-from mainframe_ecs.scenes.copying import Foreign
-from mainframe_ecs.scenes.scene import Scene
-from mainframe_ecs.scenes.snapshots import VIEWPORT_SETTINGS, WorldState
+from mainframe_ecs.state.copying import Foreign
+from mainframe_ecs.state.scene import Scene
+from mainframe_ecs.state.snapshots import VIEWPORT_SETTINGS, WorldState
 from mainframe_ecs.systems.tweens import tween_rows
 
 _KINDS = {name: kind for kind, name in TYPES.items()}

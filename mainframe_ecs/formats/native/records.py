@@ -8,15 +8,15 @@ from mainframe_ecs.components.canvas.layer import CanvasLayer
 from mainframe_ecs.components.canvas.light import PointLight
 from mainframe_ecs.components.placement.placement import Placement
 from mainframe_ecs.components.placement.rules import Thresholds
+from mainframe_ecs.components.schema.fields import REQUIRED, Field
 from mainframe_ecs.components.storage.component import Component
-from mainframe_ecs.components.storage.fields import REQUIRED, Field
 from mainframe_ecs.components.transform import Position, Rotation, Scale
 from mainframe_ecs.formats.document import Node
 from mainframe_ecs.formats.native.layout import OneLine
 from mainframe_ecs.formats.native.props import Props, key_of, member, spelt
 from mainframe_ecs.formats.native.values_in import ValueReader
 from mainframe_ecs.formats.native.values_out import ValueWriter
-from mainframe_ecs.scenes.copying import is_engine_class
+from mainframe_ecs.state.copying import is_engine_class
 
 _KEYS: dict[tuple[type, str], str] = {
     (Position, "xy"): "Position",

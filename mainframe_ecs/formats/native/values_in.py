@@ -12,15 +12,15 @@ from typing import Any, TypeVar
 import numpy as np
 
 from mainframe_ecs.components import checks
-from mainframe_ecs.components.storage.fields import Entity
+from mainframe_ecs.components.schema.fields import Entity
 from mainframe_ecs.components.tiles.cell import CELL
 from mainframe_ecs.formats.document import Node, check_depth
 from mainframe_ecs.formats.native.definitions import Definitions, is_named_tuple
 from mainframe_ecs.formats.native.props import Props
 from mainframe_ecs.formats.native.values_out import COLLECTIONS, FACTORIES, TAGS, unknown_of
 from mainframe_ecs.formats.reading import Reading, linked_path
-from mainframe_ecs.scenes.copying import Foreign, can_wait, is_data_class, put_attributes, slots_of
-from mainframe_ecs.scenes.scene import Scene
+from mainframe_ecs.state.copying import Foreign, can_wait, is_data_class, put_attributes, slots_of
+from mainframe_ecs.state.scene import Scene
 
 Kind = TypeVar("Kind")
 ResourceReader = Callable[[Props, "ValueReader"], Any]

@@ -15,15 +15,15 @@ import numpy as np
 
 from mainframe_ecs.components import checks
 from mainframe_ecs.components.physics.shapes import Shape
-from mainframe_ecs.components.storage.fields import Entity
+from mainframe_ecs.components.schema.fields import Entity
 from mainframe_ecs.components.tiles.cell import CELL
 from mainframe_ecs.formats.document import MAX_NESTING
 from mainframe_ecs.formats.files import link_to
 from mainframe_ecs.formats.native.definitions import home_of, is_named_tuple, name_of
 from mainframe_ecs.formats.native.layout import OneLine
 from mainframe_ecs.formats.reading import Omissions
-from mainframe_ecs.scenes.copying import Foreign, attributes_of, can_wait, is_data_class, is_engine_class
-from mainframe_ecs.scenes.scene import ROW_BITS
+from mainframe_ecs.state.copying import Foreign, attributes_of, can_wait, is_data_class, is_engine_class
+from mainframe_ecs.state.scene import ROW_BITS
 
 # A dict with one of these keys is written as pairs, so that it cannot be taken for something else.
 TAGS = ("res", "node", "of", "enum", "array", "rows", "path", "float", "complex", "bytes", "rng", "function")

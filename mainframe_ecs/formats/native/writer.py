@@ -20,9 +20,9 @@ from mainframe_ecs.formats.native.records import keyed_fields, write_record
 from mainframe_ecs.formats.native.resources import CODECS, ENVELOPE, WRITERS, uid_of
 from mainframe_ecs.formats.native.values_out import ValueWriter, uid_for, unknown_of
 from mainframe_ecs.formats.reading import LIMITS, Omissions
-from mainframe_ecs.scenes.copying import Foreign, is_data_class, is_engine_class
-from mainframe_ecs.scenes.scene import Scene
-from mainframe_ecs.scenes.snapshots import WorldState
+from mainframe_ecs.state.copying import Foreign, is_data_class, is_engine_class
+from mainframe_ecs.state.scene import Scene
+from mainframe_ecs.state.snapshots import WorldState
 
 
 def resource_bytes(resource: object, path: Path) -> bytes:

@@ -32,7 +32,7 @@ from mainframe_ecs.formats.reading import Omissions
 from mainframe_ecs.formats.tiled.export_tiles import TileWriter, add, add_properties, color_text, points_text
 from mainframe_ecs.formats.tiled.objects import ALIGNS, VERTICAL_ALIGNS
 from mainframe_ecs.formats.tiled.outlines import isometric
-from mainframe_ecs.scenes.scene import Scene
+from mainframe_ecs.state.scene import Scene
 from mainframe_ecs.world import World
 
 _CHUNK = 16

@@ -24,7 +24,7 @@ from mainframe_ecs.formats.tiled.objects import ObjectReader, Templates
 from mainframe_ecs.formats.tiled.outlines import isometric
 from mainframe_ecs.formats.tiled.palette import Palette
 from mainframe_ecs.formats.tiled.properties import read_image, read_properties
-from mainframe_ecs.scenes.scene import Scene
+from mainframe_ecs.state.scene import Scene
 
 REPEAT_REACH = 8192  # pixels past the map, for a repeating image
 _ORIENTATIONS = {name: name for name in ("orthogonal", "isometric", "staggered", "hexagonal")}

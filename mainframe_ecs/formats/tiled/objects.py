@@ -9,10 +9,10 @@ from mainframe_ecs.components.canvas.figures import Align
 from mainframe_ecs.components.canvas.item import CanvasItem
 from mainframe_ecs.components.canvas.text import Text
 from mainframe_ecs.components.map_object import MapObject
+from mainframe_ecs.components.schema.fields import Entity
 from mainframe_ecs.components.sprites.animated_sprite import AnimatedSprite
 from mainframe_ecs.components.sprites.sprite import Sprite
 from mainframe_ecs.components.sprites.sprite_frames import SpriteFrames
-from mainframe_ecs.components.storage.fields import Entity
 from mainframe_ecs.components.texture import Texture
 from mainframe_ecs.components.tiles.tile_set import TileSet
 from mainframe_ecs.components.transform import Position, Rotation, Scale
@@ -24,7 +24,7 @@ from mainframe_ecs.formats.tiled.outlines import FORMS, read_outline
 from mainframe_ecs.formats.tiled.palette import Palette
 from mainframe_ecs.formats.tiled.properties import class_of, read_properties
 from mainframe_ecs.formats.tiled.tile_sets import Sheet
-from mainframe_ecs.scenes.scene import Scene
+from mainframe_ecs.state.scene import Scene
 
 _ANCHORS = {
     (row + column or "center"): complex(x, y) / 2

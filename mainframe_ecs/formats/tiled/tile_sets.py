@@ -8,7 +8,7 @@ from typing import Any
 from mainframe_ecs.components.affine import IDENTITY
 from mainframe_ecs.components.arrays import as_pairs
 from mainframe_ecs.components.errors import FormatError
-from mainframe_ecs.components.storage.fields import Color
+from mainframe_ecs.components.schema.fields import Color
 from mainframe_ecs.components.texture import Cutout, Texture
 from mainframe_ecs.components.tiles.cell import Cell
 from mainframe_ecs.components.tiles.sources import ImageSource

@@ -10,7 +10,7 @@ from mainframe_ecs.formats.reading import Reading, extent_of, linked_file
 from mainframe_ecs.formats.tiled.documents import open_document
 from mainframe_ecs.formats.tiled.maps import Shared, read_map
 from mainframe_ecs.formats.tiled.properties import read_properties
-from mainframe_ecs.scenes.scene import Scene
+from mainframe_ecs.state.scene import Scene
 
 _MOST_REPEATS = 5
 

@@ -6,14 +6,14 @@ import numpy as np
 
 from mainframe_ecs.components import checks
 from mainframe_ecs.components.arrays import Array
+from mainframe_ecs.components.schema.fields import Field
 from mainframe_ecs.components.storage.bundle import Bundle, Kinds, check_compatible, sort_components
 from mainframe_ecs.components.storage.component import Component
-from mainframe_ecs.components.storage.fields import Field
 from mainframe_ecs.components.storage.ids import INDEX
 from mainframe_ecs.components.storage.store import Store
 from mainframe_ecs.components.tiles.layer import TileMapLayer
-from mainframe_ecs.scenes.copying import Copier, Foreign
-from mainframe_ecs.scenes.scene import ROW_BITS, Scene
+from mainframe_ecs.state.copying import Copier, Foreign
+from mainframe_ecs.state.scene import ROW_BITS, Scene
 
 
 class Spawner:

@@ -12,7 +12,7 @@ from typing import Any, TypeVar
 from mainframe_ecs.components import checks
 from mainframe_ecs.components.arrays import Array
 from mainframe_ecs.components.errors import MissingComponentError
-from mainframe_ecs.components.storage.fields import Entity
+from mainframe_ecs.components.schema.fields import Entity
 
 Kind = TypeVar("Kind")
 ROW_BITS = 28  # a link is the negative of a node's number above these bits, plus a row of that node

@@ -5,7 +5,7 @@ from typing import Any, ClassVar, Self
 import numpy as np
 
 from mainframe_ecs.components import checks
-from mainframe_ecs.components.storage.fields import REQUIRED, Field, declared_fields
+from mainframe_ecs.components.schema.fields import REQUIRED, Field, declared_fields
 
 
 class Record:

@@ -10,9 +10,9 @@ from mainframe_ecs.components.storage.ids import INDEX
 from mainframe_ecs.components.storage.selection import Selection
 from mainframe_ecs.components.storage.store import Store
 from mainframe_ecs.components.storage.table import Column
-from mainframe_ecs.scenes.copying import Copier
-from mainframe_ecs.scenes.id_places import id_places
-from mainframe_ecs.scenes.scene import Scene
+from mainframe_ecs.state.copying import Copier
+from mainframe_ecs.state.id_places import id_places
+from mainframe_ecs.state.scene import Scene
 
 ROOT_NAME = "Root"
 _LEAST_BATCH = 16  # plain siblings in a row

@@ -10,10 +10,10 @@ from mainframe_ecs.components.arrays import Array
 from mainframe_ecs.components.canvas.viewport import Viewport
 from mainframe_ecs.components.storage.ids import INDEX
 from mainframe_ecs.components.storage.store import Store
-from mainframe_ecs.scenes.copying import Foreign
-from mainframe_ecs.scenes.packing import ROOT_NAME, Packer
-from mainframe_ecs.scenes.scene import Scene
-from mainframe_ecs.scenes.spawning import Spawner
+from mainframe_ecs.state.copying import Foreign
+from mainframe_ecs.state.packing import ROOT_NAME, Packer
+from mainframe_ecs.state.scene import Scene
+from mainframe_ecs.state.spawning import Spawner
 from mainframe_ecs.systems.physics.space import Space
 from mainframe_ecs.systems.tweens import Tweens
 

@@ -13,9 +13,9 @@ from typing import Any
 import numpy as np
 
 from mainframe_ecs.components.resource import PlainData
+from mainframe_ecs.components.schema.fields import Entity
 from mainframe_ecs.components.storage.component import ObjectComponent
-from mainframe_ecs.components.storage.fields import Entity
-from mainframe_ecs.scenes.id_places import Places, id_places, of_item, of_values
+from mainframe_ecs.state.id_places import Places, id_places, of_item, of_values
 
 _PLAIN = frozenset({type(None), bool, int, float, complex, str, bytes})
 
