@@ -2,48 +2,58 @@ PYTHON ?= python3
 BIN := .venv/bin
 DEMO ?= tiles_2d
 STAGE := build/stage
+KERNELS = $(shell find mainframe_ecs components systems -name '*.pyx')
+DECLARATIONS = $(shell find mainframe_ecs components systems -name '*.pxd')
+MODULES = $(addprefix mainframe_ecs.,$(subst /,.,$(basename $(KERNELS:mainframe_ecs/%=%))))
 
-.PHONY: demo edit test lint bench baseline content docs adapter kernels
+.PHONY: demo edit test lint bench baseline content docs kernels compiler adapter
 
-demo: .venv/has-test adapter kernels
+demo: adapter
 	$(BIN)/mainframe-ecs demo $(DEMO)
 
-edit: .venv/has-test adapter kernels
+edit: adapter
 	$(BIN)/mainframe-ecs edit $(FILE)
 
-test: .venv/has-test adapter kernels
+test: adapter
 	$(BIN)/python -m pytest --numprocesses auto --maxprocesses 4 --dist worksteal
 
-# mypy and import-linter need the three lower folders where an install puts them.
-lint: .venv/has-lint
+# mypy, stubtest and import-linter need the three lower folders where an install puts them.
+lint: .venv/has-lint kernels
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
+	PATH="$(CURDIR)/$(BIN):$$PATH" cython-lint $(KERNELS) $(DECLARATIONS)
 	rm -rf $(STAGE) && mkdir -p $(STAGE)/mainframe_ecs
 	ln -s "$(CURDIR)"/mainframe_ecs/* "$(CURDIR)"/components "$(CURDIR)"/systems "$(CURDIR)"/demos $(STAGE)/mainframe_ecs
 	ln -s "$(CURDIR)"/pyproject.toml $(STAGE)
 	cd $(STAGE) && ../../$(BIN)/mypy --cache-dir ../mypy mainframe_ecs
+	cd $(STAGE) && ../../$(BIN)/python -m mypy.stubtest --mypy-config-file pyproject.toml \
+		--allowlist ../../tools/stubtest-allowlist.txt --ignore-unused-allowlist $(MODULES)
 	cd $(STAGE) && ../../$(BIN)/lint-imports --no-cache --no-logo
 
 bench baseline: .venv/has-bench adapter
 	sh tools/ensure-graphics.sh $(BIN)/python opengl
 	$(BIN)/python -m pytest bench --benchmark-quiet $(if $(filter baseline,$@),--save-baseline)
 
-content: .venv/has-test
+content: kernels
 	$(BIN)/python -c "from mainframe_ecs.demos.tiles_2d import Path, save_content; save_content(Path('demos/content'))"
 
-docs: .venv/has-test
+docs: kernels
 	$(BIN)/python tools/write_api.py
 
-kernels: .venv/has-test
+kernels: compiler
 	$(BIN)/python setup.py --quiet build_ext --inplace
 
-adapter: | .venv/has-test
+compiler: .venv/has-test
+	$(BIN)/python tools/toolchain.py
+
+adapter: kernels
 	sh tools/ensure-graphics.sh $(BIN)/python
 
 $(BIN)/python:
 	$(PYTHON) -m venv .venv
 
+# The kernels are left to their own target, which has the pinned tools and shows its progress.
 .PRECIOUS: .venv/has-%
 .venv/has-%: pyproject.toml constraints.txt | $(BIN)/python
-	$(BIN)/python -m pip install --quiet --constraint constraints.txt --editable ".[$*]"
+	MAINFRAME_ECS_SKIP_KERNELS=1 $(BIN)/python -m pip install --quiet --constraint constraints.txt --editable ".[$*]"
 	touch $@

@@ -3,7 +3,15 @@ from pathlib import Path
 
 import pytest
 
+from mainframe_ecs import checkout
+
 pytest_plugins = ["pytester"]
+
+
+def pytest_configure():
+    """Say once that the build is stale, and not for each file of tests."""
+    if barrier := checkout.barrier():
+        raise pytest.UsageError(barrier.message)
 
 
 @pytest.fixture(autouse=True)

@@ -13,6 +13,8 @@ from concurrent.futures import ThreadPoolExecutor
 from importlib import metadata
 from typing import NamedTuple
 
+from mainframe_ecs import checkout
+
 _PATIENCE = 30  # seconds
 _EXTRAS = {
     "imgui-bundle": "for the editor: pip install 'mainframe-ecs[editor]'",
@@ -28,9 +30,13 @@ class Finding(NamedTuple):
 
 
 def report() -> list[str]:
-    with ThreadPoolExecutor() as threads:
-        probed = [finding for findings in threads.map(_probed, _PROBES) for finding in findings]
-    findings = [*_versions(), *probed]
+    findings = _versions()
+    if barrier := checkout.barrier():  # the probes need the engine
+        findings.append(Finding("kernels", barrier.found, checkout.cure()))
+    else:
+        findings.append(Finding("kernels", "built"))
+        with ThreadPoolExecutor() as threads:
+            findings += [finding for probed in threads.map(_probed, _PROBES) for finding in probed]
     lines = [
         f"{'MISSING' if cure else 'ok':<8}{subject:<16}{found}" + f"\n{'':<24}{cure}" * bool(cure)
         for subject, found, cure in findings
