@@ -1,12 +1,13 @@
 PYTHON ?= python3
 BIN := .venv/bin
 DEMO ?= tiles_2d
+CALLS ?= 1000000
 STAGE := build/stage
 KERNELS = $(shell find mainframe_ecs components systems -name '*.pyx')
 DECLARATIONS = $(shell find mainframe_ecs components systems -name '*.pxd')
 MODULES = $(addprefix mainframe_ecs.,$(subst /,.,$(basename $(KERNELS:mainframe_ecs/%=%))))
 
-.PHONY: demo edit test lint bench baseline content docs kernels compiler adapter
+.PHONY: demo edit test lint sanitize bench baseline content docs kernels compiler adapter
 
 demo: adapter
 	$(BIN)/mainframe-ecs demo $(DEMO)
@@ -29,6 +30,9 @@ lint: .venv/has-lint kernels
 	cd $(STAGE) && ../../$(BIN)/python -m mypy.stubtest --mypy-config-file pyproject.toml \
 		--allowlist ../../tools/stubtest-allowlist.txt --ignore-unused-allowlist $(MODULES)
 	cd $(STAGE) && ../../$(BIN)/lint-imports --no-cache --no-logo
+
+sanitize: compiler
+	sh tools/sanitize.sh $(BIN)/python --calls $(CALLS)
 
 bench baseline: .venv/has-bench adapter
 	sh tools/ensure-graphics.sh $(BIN)/python opengl
