@@ -124,14 +124,14 @@ from .footprints import footprint as footprint
 from .formats.csv import from_rle_csv as from_rle_csv, to_rle_csv as to_rle_csv
 from .formats.loading import load as load
 from .formats.saving import save as save
-from .navigation import NavGrid as NavGrid
 from .renderer import Renderer as Renderer, render as render
 from .replays.recording import Recording as Recording
 from .schedule import Stage as Stage
 from .state.scene import Scene as Scene
 from .systems.navigation.flow import FlowField as FlowField
-from .systems.navigation.regions import DiagonalMode as DiagonalMode
+from .systems.navigation.terrain import DiagonalMode as DiagonalMode
 from .systems.placement.footprints import Footprint as Footprint
 from .systems.timers import Alarm as Alarm
 from .window.loop import run as run
 from .world import World as World
+from .world.navigation import NavGrid as NavGrid

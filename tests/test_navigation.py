@@ -1,6 +1,7 @@
 import heapq
 import itertools
 import math
+import signal
 
 import numpy as np
 import pytest
@@ -9,7 +10,6 @@ from grids import GRIDS
 from kit import GRASS, STONE, floor, level, noise, tile_set
 
 import mainframe_ecs as mf
-from mainframe_ecs.systems.navigation import regions
 
 WEIGHTS = {mf.Cell(0, 0, 0): 1, mf.Cell(0, 1, 0): math.inf, mf.Cell(0, 2, 0): 0.5, mf.Cell(0, 3, 0): 4}
 
@@ -135,33 +135,185 @@ def test_a_wall_is_seen_but_not_seen_through(world):
     assert nav.has_line_of_sight((0, 0), [(1, 0), (2, 0), (1, 1)]).tolist() == [True, False, False]
 
 
-@pytest.fixture
-def cells_searched(monkeypatch):
-    sizes, make = [], regions.Region.__init__
-    monkeypatch.setattr(
-        regions.Region, "__init__", lambda self, *more: (make(self, *more), sizes.append(self.weights.size))[0]
-    )
-    return sizes
-
-
-def test_short_and_hopeless_searches_on_a_huge_map_read_little_of_it(cells_searched):
+def huge_grid(*rooms):
     layer = mf.TileMapLayer(tile_set())
-    nav = mf.NavGrid(layer, rect=(0, 0, 10**6, 10**6))
-    layer.set_cells(layer.get_rectangle((1010, 1000, 5, 5), filled=False), STONE)
+    for room in rooms:
+        layer.set_cells(layer.get_rectangle(room, filled=False), STONE)
+    return mf.NavGrid(layer, rect=(0, 0, 10**6, 10**6))
+
+
+def test_short_and_hopeless_searches_on_a_huge_map_read_little_of_it():
+    nav = huge_grid((1010, 1000, 5, 5))
     assert len(nav.find_path((1000, 1002), (1020, 1002))) == 21
     assert nav.find_path((1000, 1002), (1012, 1002)) is None
     assert nav.find_path((1000, 1002), (-5, 0)) is None
-    assert sum(cells_searched) < 10_000
-    cells_searched.clear()
-    layer.set_cell((5000, 5000), STONE)
-    assert (len(nav.find_path((1000, 1002), (1020, 1002))), cells_searched) == (21, [])
+    assert nav.find_path((1000, 1002), (1012, 1002), closest=True)[-1].tolist() == [1009, 1002]
+    assert nav.find_path((3, 20), (-5, 9), closest=True)[-1].tolist() == [0, 9]
+    assert len(nav.reachable_cells((1012, 1002))) == 9
+    assert 0 < nav._graph.cells_read < 10_000
 
 
-def test_a_far_goal_that_is_walled_in_is_given_up_at_once(cells_searched):
-    layer = mf.TileMapLayer(tile_set())
-    layer.set_cells(layer.get_rectangle((9000, 9000, 5, 5), filled=False), STONE)
-    assert mf.NavGrid(layer, rect=(0, 0, 10**6, 10**6)).find_path((0, 0), (9002, 9002)) is None
-    assert sum(cells_searched) < 10_000
+@pytest.mark.parametrize("ends", [((0, 0), (9002, 9002)), ((9002, 9002), (0, 0))])
+def test_a_far_end_that_is_walled_in_is_given_up_at_once(ends):
+    nav = huge_grid((9000, 9000, 5, 5))
+    assert nav.find_path(*ends) is None
+    assert not nav.is_reachable(*ends)
+    assert 0 < nav._graph.cells_read < 30_000
+
+
+@pytest.mark.parametrize("goal", [(2047, 2047), (2047, 700), (3, 2047)])
+def test_a_path_over_open_ground_reads_only_what_lies_along_it(goal):
+    nav = huge_grid()
+    assert len(nav.find_path((0, 0), goal)) == 2048
+    assert 0 < nav._graph.cells_read < 2048**2 / 16
+
+
+def test_searches_work_at_the_ends_of_the_cells_range():
+    low, high = -(2**31), 2**31 - 1
+    nav = mf.NavGrid(mf.TileMapLayer(tile_set(**GRIDS["hexagons"])), rect=(low, low, 2**32, 2**32))
+    assert len(nav.find_path((low, low), (low + 5, low))) == 6
+    assert len(nav.find_path((high, high), (high - 5, high))) == 6
+    assert nav.has_line_of_sight((high, low), (high - 9, low + 40))
+
+
+def test_a_search_that_is_too_large_is_refused():
+    with pytest.raises(ValueError, match="give a smaller rect"):
+        huge_grid().flow_field((0, 0)).costs((0, 0))
+    nav = huge_grid()
+    with pytest.raises(ValueError, match="give a smaller rect"):
+        nav.find_path((0, 0), (999_999, 999_999))
+    assert len(nav.find_path((0, 0), (5, 5))) == 6
+
+
+@pytest.mark.parametrize("mode", [mf.DiagonalMode.NEVER, mf.DiagonalMode.ONLY_IF_NO_OBSTACLES], ids=lambda m: m.name)
+@pytest.mark.parametrize("grid", [*GRIDS, "thirds"])
+def test_a_partial_path_is_the_cheapest_of_the_nearest(grid, mode, monkeypatch):
+    monkeypatch.setitem(GRIDS, "thirds", {"tile_shape": mf.TileShape.HEXAGON, "hex_side_length": 16 / 3})
+    rng = np.random.default_rng(mode)
+    layer = random_layer(rng, 40, grid, (0.45, 0.4, 0.05, 0.1))
+    nav, model = mf.NavGrid(layer, weight="cost", diagonal_mode=mode), Model(layer, mode)
+    for start in map(tuple, rng.choice(list(model.open), 5).tolist()):
+        costs = model.costs(start)
+        centres = layer.map_to_local(list(costs))
+        for goal in rng.integers(-15, 45, (25, 2)):
+            gaps = np.hypot(*(centres - layer.map_to_local(goal)).T)
+            nearest = {cell: costs[cell] for cell in itertools.compress(costs, gaps < gaps.min() + 1e-9)}
+            path = nav.find_path(start, goal, closest=True)
+            assert tuple(path[-1]) in nearest
+            assert model.cost_of(path) == pytest.approx(min(nearest.values()))
+
+
+@pytest.mark.parametrize("axis", mf.TileOffsetAxis)
+@pytest.mark.parametrize("layout", mf.TileLayout)
+@pytest.mark.parametrize("shape", mf.TileShape)
+def test_every_layout_is_walked_by_the_neighbours_that_its_layer_gives(shape, layout, axis, monkeypatch):
+    monkeypatch.setitem(GRIDS, "this", {"tile_shape": shape, "tile_layout": layout, "tile_offset_axis": axis})
+    layer = random_layer(np.random.default_rng(1), 12, "this", (0.7, 0.1, 0.1, 0.1))
+    nav, model = mf.NavGrid(layer, weight="cost"), Model(layer, mf.DiagonalMode.ONLY_IF_NO_OBSTACLES)
+    start = list(model.open)[60]
+    costs = model.costs(start)
+    assert nav.reachable_cells(start).tolist() == sorted(map(list, costs), key=lambda cell: cell[::-1])
+    assert [model.cost_of(nav.find_path(start, goal)) for goal in costs] == pytest.approx(list(costs.values()))
+
+
+def test_answers_do_not_depend_on_what_was_asked_or_set_before():
+    rng = np.random.default_rng(2)
+    layer = random_layer(rng, 60, shares=(0.65, 0.35, 0, 0))
+    used = mf.NavGrid(layer)
+    used.set_weight([(0, 0), (1, 1)], [0.25, 0.5])
+    used.set_weight((0, 0), None)
+    used.set_weight((1, 1), 1)
+    for start, goal in rng.integers(-5, 50, (150, 2, 2)):
+        path = used.find_path(start, goal, closest=True)
+        np.testing.assert_array_equal(path, mf.NavGrid(layer).find_path(start, goal, closest=True))
+        used.is_reachable(goal, [start])
+
+
+@pytest.fixture
+def alarm():
+    """Call a function as a signal's handler, as Python does for Ctrl-C, once the search is well under way."""
+    if not hasattr(signal, "setitimer"):
+        pytest.skip("it needs an interval timer")
+    before = signal.getsignal(signal.SIGVTALRM)
+
+    def start(handler):
+        signal.signal(signal.SIGVTALRM, handler)
+        signal.setitimer(signal.ITIMER_VIRTUAL, 0.005)
+
+    yield start
+    signal.setitimer(signal.ITIMER_VIRTUAL, 0)
+    signal.signal(signal.SIGVTALRM, before)
+
+
+LONG_SEARCHES = {
+    "find_path": lambda nav: nav.find_path((0, 0), (1399, 1399)),
+    "closest": lambda nav: nav.find_path((0, 0), (1500, 1500), closest=True),
+    "is_reachable": lambda nav: nav.is_reachable((0, 0), [(1399, 1399)]),
+    "reachable_cells": lambda nav: nav.reachable_cells((0, 0), max_cost=5000),
+}
+
+
+@pytest.mark.parametrize("search", LONG_SEARCHES)
+def test_ctrl_c_stops_a_long_search_and_leaves_the_grid_usable(alarm, search):
+    nav = mf.NavGrid(mf.TileMapLayer(tile_set()), rect=(0, 0, 1400, 1400))
+    nav.set_weight((700, 0), 0.01)  # Now any cell may be on a short cut.
+    alarm(signal.default_int_handler)
+    with pytest.raises(KeyboardInterrupt):
+        LONG_SEARCHES[search](nav)
+    assert 0 < nav._graph.cells_read < 1400**2
+    assert len(nav.find_path((0, 0), (900, 900))) == 901
+
+
+def test_ctrl_c_stops_a_flow_field_and_it_searches_again(alarm):
+    flow = huge_grid().flow_field((0, 0), rect=(0, 0, 1000, 1000))
+    alarm(signal.default_int_handler)
+    with pytest.raises(KeyboardInterrupt):
+        flow.costs((0, 0))
+    assert flow.costs((999 * 16, 0)) == 999
+
+
+def test_a_signals_handler_cannot_search_the_grid_that_it_interrupted(alarm):
+    nav = huge_grid()
+    alarm(lambda *_: nav.find_path((0, 0), (1, 1)))
+    with pytest.raises(RuntimeError, match="in the middle of a search"):
+        nav.reachable_cells((0, 0))
+    assert len(nav.find_path((0, 0), (1, 1))) == 2
+
+
+@pytest.mark.parametrize("grid", ["square", "hexagons"])
+def test_a_flow_field_leads_from_a_solid_cell_towards_a_nearest_open_one(grid):
+    layer = random_layer(np.random.default_rng(7), 30, grid, (0.03, 0.97, 0, 0))
+    nav, cells = mf.NavGrid(layer), layer.get_used_cells()
+    walls, free = (layer.map_to_local(cells[nav.is_solid(cells) == is_solid]) for is_solid in (True, False))
+    ways = nav.flow_field(layer.local_to_map(free[0])).directions(walls)
+    offsets = free - walls[:, None]
+    regular = (1, 16 / 11 * 0.75**0.5) if grid == "hexagons" else 1
+    gaps = np.linalg.norm(offsets * regular, axis=-1)
+    is_ahead = np.isclose(offsets / np.linalg.norm(offsets, axis=-1, keepdims=True), ways[:, None]).all(axis=-1)
+    assert np.where(is_ahead, gaps, np.inf).min(axis=1) == pytest.approx(gaps.min(axis=1))
+
+
+def test_a_flow_field_searches_again_only_when_its_own_part_changes(world):
+    layer = level(world, "gggggg")[1]
+    flow = mf.NavGrid(layer).flow_field((0, 0), rect=(0, 0, 4, 1))
+    assert flow.costs([(56, 8), (72, 8), (1e300, 0)]).tolist() == [3, math.inf, math.inf]
+    search = flow._flow
+    layer.set_cell((5, 0), STONE)
+    assert flow.costs((56, 8)) == 3
+    assert flow._flow is search
+    layer.set_cell((1, 0), STONE)
+    assert flow.costs((56, 8)) == math.inf
+
+
+def test_a_wall_without_a_weight_costs_one_once_it_is_opened():
+    tiles = mf.TileSet((16, 16))
+    tiles.add_physics_layer()
+    tiles.add_custom_data("cost", float)
+    layer = mf.TileMapLayer(tiles)
+    layer.set_cell((0, 0), tiles.add_atlas(noise(0, 16, 16)).create_tile((0, 0), collision="full"))
+    nav = mf.NavGrid(layer, weight="cost")
+    nav.set_solid((0, 0), False)
+    assert nav.get_weight((0, 0)) == 1
 
 
 def test_a_far_road_is_taken_when_it_is_cheaper():

@@ -1,24 +1,53 @@
-"""What each cell costs to enter, read from the layers only where it is asked for. A solid cell costs infinity."""
+"""Keeps a `CostMap` up with the layers, the buildings and what a game has overruled."""
 
 from collections.abc import Sequence
+from enum import IntEnum
 from typing import Any
 
 import numpy as np
 
 from mainframe_ecs.components.arrays import Array
 from mainframe_ecs.components.tiles.cell import EMPTY_BITS
-from mainframe_ecs.components.tiles.grid import CellRange, as_range, as_rect, range_around
+from mainframe_ecs.components.tiles.grid import CellRange, TileGrid, as_range, range_around
 from mainframe_ecs.components.tiles.layer import TileMapLayer
-from mainframe_ecs.components.tiles.pool import ChunkPool, coords_of, key_of
+from mainframe_ecs.components.tiles.pool import ChunkPool, coords_of
 from mainframe_ecs.components.tiles.solids import solids_of
 from mainframe_ecs.components.tiles.tile_table import PICTURE
-from mainframe_ecs.systems.placement.sites import Occupancy
+from mainframe_ecs.systems.navigation.cost_map import CostMap, Lattice, TileCosts
+from mainframe_ecs.systems.placement.sites import Occupancy, Taken
 
-EVERYWHERE: CellRange = (-(2**31), -(2**31), 2**31 - 1, 2**31 - 1)
-_NO_KEYS = np.zeros(0, np.int64)
+_NOWHERE: CellRange = (0, 0, -1, -1)
+
+
+class DiagonalMode(IntEnum):
+    """When a step may cross a corner, by the two cells that it passes between. Six-sided cells have no such steps."""
+
+    ALWAYS = 0
+    NEVER = 1
+    AT_LEAST_ONE_WALKABLE = 2
+    ONLY_IF_NO_OBSTACLES = 3
+
+
+# How many of the two cells beside a diagonal step must be open.
+OPEN_BESIDE = {
+    DiagonalMode.ALWAYS: 0,
+    DiagonalMode.AT_LEAST_ONE_WALKABLE: 1,
+    DiagonalMode.ONLY_IF_NO_OBSTACLES: 2,
+    DiagonalMode.NEVER: 3,
+}
+
+
+def axial_box(grid: TileGrid, cells: CellRange) -> CellRange:
+    """Return the smallest box of axial places that holds a range of cells."""
+    if grid.is_square or cells[2] < cells[0] or cells[3] < cells[1]:
+        return cells
+    xs, ys = ([low, min(low + 1, high), max(high - 1, low), high] for low, high in (cells[::2], cells[1::2]))
+    return range_around(*grid.to_axial(*np.meshgrid(xs, ys)))
 
 
 class Terrain:
+    """`grid`, `limits` and `box`, which holds the limits' axial places, are as of the last call of `current`."""
+
     def __init__(
         self,
         layers: Sequence[TileMapLayer],
@@ -27,101 +56,88 @@ class Terrain:
         solid: str | None,
         weight: str | None,
         needs_ground: bool,
+        diagonal_mode: DiagonalMode,
     ) -> None:
-        self.layers, self._given_limits, self._mask = layers, limits, mask
-        self._solid, self._weight, self._needs_ground = solid, weight, needs_ground
-        self._overrides = ChunkPool(16)  # the bits of weights
-        self._states = ChunkPool(16)  # the bits of infinity for solid, and of 1 for open
-        self._lightest_override = np.inf
-        self.limits: CellRange = (0, 0, -1, -1)
-        self._built = _NO_KEYS
-        self._taken: object = None
+        self.layers = layers
+        self.diagonal_mode = diagonal_mode
+        self.limits = _NOWHERE
+        self.box = _NOWHERE
+        self._given_limits = limits
+        self._mask = mask
+        self._solid = solid
+        self._weight = weight
+        self._needs_ground = needs_ground
+        self._set_weight = ChunkPool(16)  # the bits of weights
+        self._set_solid = ChunkPool(16)  # the bits of infinity for solid, and of 1 for open
+        self._lightest_set = 1.0
         self._setup: object = None
         self._clocks: list[int] = []
-        self._edits: list[CellRange] = []
-        self.update()
+        self._taken: Taken | None = None
+        self._buildings = np.zeros(0, np.int64)
+        self._cost_map: CostMap | None = None
+        self.current()
 
-    def update(self) -> list[CellRange]:
-        """Follow the layers and the buildings, and return ranges that hold every cell that may have changed."""
-        edits, self._edits = self._edits, []
-        setup = [(each._pool, each._version, each.tile_set._table) for each in self.layers]
-        if setup != self._setup:
-            self._compile()
-            self._setup, edits = setup, [EVERYWHERE]
-        else:
-            for layer, clock in zip(self.layers, self._clocks, strict=True):
-                edits += _changed_ranges(layer._pool, clock) if layer._pool.clock != clock else []
-        self._clocks = [each._pool.clock for each in self.layers]
-        if edits and (edits[0] is EVERYWHERE or not all(map(self._is_inland, edits))):
-            limits = self._find_limits()
-            edits = [EVERYWHERE] if limits != self.limits else edits
-            self.limits = limits
-        return edits + self._follow_buildings()
+    def current(self) -> CostMap:
+        """Return the map as it is now. It is the same object until something changes."""
+        setup = []
+        clocks = []
+        for layer in self.layers:
+            setup.append((layer._pool, layer._version, layer.tile_set._table))
+            clocks.append(layer._pool.clock)
+        if setup != self._setup or clocks != self._clocks:
+            self._cost_map = None
+            if setup != self._setup:
+                self._read_tile_sets()
+            if setup != self._setup or self._may_have_moved_limits():
+                self.limits = self._given_limits or self._limits_of_layers()
+                self.box = axial_box(self.grid, self.limits)
+            self._setup = setup
+            self._clocks = clocks
+
+        home = self.layers[0]._live_home()
+        taken = home[0].service(Occupancy).on(home[1]) if home else None
+        if taken is not self._taken:
+            self._cost_map = None
+            self._buildings = taken.keys[taken.layers & self._mask != 0] if taken else self._buildings[:0]
+            self._taken = taken
+
+        if self._cost_map is None:
+            overrides = self._set_solid, self._set_weight
+            lightest = min(self._lightest_tile, self._lightest_set)
+            self._cost_map = CostMap(
+                self._lattice, self._costs, self._buildings, *overrides, self.limits, self.box, lightest
+            )
+        return self._cost_map
 
     def state(self) -> dict[str, object]:
-        """What it was given, without what it works out."""
-        options = self._given_limits, self._mask, self._solid, self._weight, self._needs_ground
-        return {"layers": self.layers, "options": options, "set_solid": self._states, "set_weight": self._overrides}
+        """Return what it was given, without what it works out."""
+        return {
+            "layers": self.layers,
+            "options": (self._given_limits, self._mask, self._solid, self._weight, self._needs_ground),
+            "set_solid": self._set_solid,
+            "set_weight": self._set_weight,
+            "diagonal_mode": self.diagonal_mode,
+        }
 
     def set_solid(self, x: Array, y: Array, solid: Array | None) -> None:
-        self._override(self._states, x, y, None if solid is None else np.where(solid, np.inf, 1.0))
+        self._override(self._set_solid, x, y, None if solid is None else np.where(solid, np.inf, 1.0))
 
     def set_weight(self, x: Array, y: Array, weights: Array | None) -> None:
-        self._override(self._overrides, x, y, weights)
-        if weights is not None:
-            self._lightest_override = min(self._lightest_override, float(weights.min(initial=np.inf)))
-
-    @property
-    def lightest(self) -> float:
-        """No cell costs less."""
-        return min(self._lightest_tile, self._lightest_override)
-
-    def at(self, x: Array, y: Array) -> Array:
-        left, top, right, bottom = self.limits
-        inside = (x >= left) & (x <= right) & (y >= top) & (y <= bottom)
-        weights = np.full(x.shape, np.inf)
-        if inside.any():
-            x, y = x[inside], y[inside]
-            left, top, width, height = as_rect(cells := range_around(x, y))
-            if width * height <= 8 * len(x) + 1024:
-                weights[inside] = self.block(cells)[y - top, x - left]
-            else:
-                weights[inside] = self._weights(lambda pool: pool.get_many(x, y), np.isin(key_of(x, y), self._built))
-        return weights
-
-    def block(self, cells: CellRange) -> Array:
-        """For a range inside the limits, indexed `[y, x]`."""
-        left, top, width, height = rect = as_rect(cells)
-        built, (x, y) = np.zeros((height, width), bool), coords_of(self._built)
-        inside = (x >= left) & (x < left + width) & (y >= top) & (y < top + height)
-        built[y[inside] - top, x[inside] - left] = True
-        return self._weights(lambda pool: pool.get_block(*rect), built)
-
-    def _weights(self, read: Any, solid: Array) -> Array:
-        weights = np.ones(solid.shape)
-        for at, (layer, blocks, costs) in enumerate(self._tables):
-            pictures = layer.tile_set._table.codes(read(layer._pool)) & PICTURE
-            solid = solid | blocks.take(pictures)
-            if costs is not None:
-                weights = np.where(pictures, costs.take(pictures), weights) if at else costs.take(pictures)
-        if self._overrides.count:
-            weights = np.where((bits := read(self._overrides)) == EMPTY_BITS, weights, bits.view(np.float64))
-        if self._states.count:
-            solid = np.where((bits := read(self._states)) == EMPTY_BITS, solid, np.isinf(bits.view(np.float64)))
-        weights[solid] = np.inf
-        return weights
+        # A* breaks ties by the lightest weight, so that must be exact, whatever was set and then taken back.
+        pool = self._set_weight
+        replaces_lightest = self._lightest_set < 1 and _lightest(pool.get_many(x, y)) == self._lightest_set
+        self._override(pool, x, y, weights)
+        if replaces_lightest:
+            self._lightest_set = _lightest(pool.cells[: pool.count])
+        elif weights is not None and weights.min(initial=1) < self._lightest_set:
+            self._lightest_set = min(self._lightest_set, _lightest(pool.get_many(x, y)))
 
     def _override(self, pool: ChunkPool, x: Array, y: Array, values: Array | None) -> None:
         if len(x):
-            pool.set_many(
-                x,
-                y,
-                np.array(EMPTY_BITS, np.uint64) if values is None else np.asarray(values, np.float64).view(np.uint64),
-            )
-            self._edits.append(range_around(x, y))
+            self._cost_map = None
+            pool.set_many(x, y, np.array(EMPTY_BITS, np.uint64) if values is None else values.view(np.uint64))
 
-    def _compile(self) -> None:
-        """For each layer and picture: whether it blocks, and what it costs."""
+    def _read_tile_sets(self) -> None:
         self.grid = self.layers[0]._grid
         if odd := [each for each in self.layers if each._grid != self.grid]:
             raise ValueError(
@@ -129,65 +145,80 @@ class Terrain:
             )
         for name in filter(None, (self._solid, self._weight)):
             if not any(name in each.tile_set._custom_layers for each in self.layers):
-                self.layers[0].tile_set._custom_layer(name)
-        self._tables = [(layer, self._blocks(layer), self._costs(layer)) for layer in self.layers if layer.enabled]
-        cheapest = [costs[~blocks].min(initial=1) for _, blocks, costs in self._tables if costs is not None]
-        self._lightest_tile = float(min(cheapest, default=1))
+                self.layers[0].tile_set._custom_layer(name)  # It raises the error that names the nearest match.
+        self._lattice = Lattice(self.grid, OPEN_BESIDE[self.diagonal_mode])
+        self._lightest_tile = 1.0
+        self._costs = []
+        for layer in self.layers:
+            if layer.enabled:
+                table = layer.tile_set._table
+                blocks = self._blocks(layer)
+                weights = self._weights(layer, blocks)
+                pictures = np.append(table.codes(table._keys) & PICTURE, 0)
+                costs = TileCosts(table._keys, blocks[pictures].view(np.uint8), weights[pictures])
+                self._costs.append((layer._pool, costs))
+                self._lightest_tile = float(weights[weights > 0].min(initial=self._lightest_tile))
 
     def _blocks(self, layer: TileMapLayer) -> Array:
-        tiles, blocks = layer.tile_set, np.zeros(len(layer.tile_set._table.z), bool)
+        """Return whether each picture is solid."""
+        tiles = layer.tile_set
+        blocks = np.zeros(len(tiles._table.z), bool)
         for index, solids in solids_of(layer).items() if layer.collision_enabled else ():
             if self._mask & (tiles.physics_layers[index].layer if tiles.physics_layers else 1):
                 blocks |= solids.pieces.counts > 0
         if self._solid in tiles._custom_layers:
-            blocks[8:] |= self._column(layer, self._solid, (bool, int))[8:] != 0
+            blocks |= _custom_data(layer, self._solid, (bool, int)) != 0
         blocks[:8] = self._needs_ground and layer is self.layers[0]
         return blocks
 
-    def _costs(self, layer: TileMapLayer) -> Array | None:
+    def _weights(self, layer: TileMapLayer, blocks: Array) -> Array:
+        """Return the weight of each picture. One that is not above zero leaves a cell's weight to the other layers."""
         if self._weight not in layer.tile_set._custom_layers:
-            return None
-        costs = self._column(layer, self._weight, (int, float)).astype(np.float64)
-        costs[:8] = 1
-        if (free := (costs <= 0) & ~self._blocks(layer)).any():
-            tile = layer.tile_set._table.tiles[free.argmax() // 8 - 1].data.cell
+            return np.zeros(len(blocks))
+        weights = _custom_data(layer, self._weight, (int, float)).astype(np.float64)
+        is_free = ~(weights > 0) & ~blocks
+        is_free[:8] = False
+        if is_free.any():
+            tile = layer.tile_set._table.tiles[is_free.argmax() // 8 - 1].data.cell
             raise ValueError(
-                f"the {self._weight!r} of {tile} is {costs[free.argmax()]:g}; give each open tile a weight above zero, "
-                "as add_custom_data(..., default=1) does"
+                f"the {self._weight!r} of {tile} is {weights[is_free.argmax()]:g}; give each open tile a weight above "
+                "zero, as add_custom_data(..., default=1) does"
             )
-        return costs
+        weights[:8] = 0
+        return weights
 
-    @staticmethod
-    def _column(layer: TileMapLayer, name: Any, types: tuple[type, ...]) -> Array:
-        if (column := layer.tile_set._custom_layer(name)).type not in types:
-            raise TypeError(
-                f"the custom data {name!r} is of the wrong type; make it {types[0].__name__} or {types[1].__name__}"
-            )
-        return layer.tile_set._table.custom(column).repeat(8)
-
-    def _is_inland(self, cells: CellRange) -> bool:
+    def _may_have_moved_limits(self) -> bool:
+        """Measuring a large layer takes a while, and edits that are well inside the limits cannot move them."""
         left, top, right, bottom = self.limits
-        return self._given_limits is not None or (
-            left < cells[0] and top < cells[1] and cells[2] < right and cells[3] < bottom
-        )
+        for layer, clock in zip(self.layers, self._clocks, strict=True):
+            pool = layer._pool
+            if self._given_limits or layer.bounds or pool.clock == clock:
+                continue
+            keys = pool.changed_since(clock)
+            if keys is None:
+                return True
+            edge = pool.edge
+            for x, y in map(coords_of, keys):
+                if not (left < x * edge <= right - edge and top < y * edge <= bottom - edge):
+                    return True
+        return False
 
-    def _find_limits(self) -> CellRange:
-        rects = [] if self._given_limits else [each.bounds or each.get_used_rect() for each in self.layers]
+    def _limits_of_layers(self) -> CellRange:
+        rects = [each.bounds or each.get_used_rect() for each in self.layers]
         corners = np.array([as_range(rect) for rect in rects if rect[2]]).reshape(-1, 2)
-        return self._given_limits or (range_around(*corners.T) if len(corners) else (0, 0, -1, -1))
-
-    def _follow_buildings(self) -> list[CellRange]:
-        home = self.layers[0]._live_home()
-        taken = home and home[0].service(Occupancy).on(home[1])
-        if taken is self._taken:
-            return []
-        built = np.unique(taken.keys[taken.layers & self._mask != 0]) if taken else _NO_KEYS
-        changed, self._built, self._taken = np.setxor1d(built, self._built), built, taken
-        return [range_around(*coords_of(changed))] if len(changed) else []
+        return range_around(*corners.T) if len(corners) else _NOWHERE
 
 
-def _changed_ranges(pool: ChunkPool, clock: int) -> list[CellRange]:
-    if (keys := pool.changed_since(clock)) is None or len(keys) > 256:
-        return [EVERYWHERE]
-    edge = pool.edge
-    return [(x * edge, y * edge, (x + 1) * edge - 1, (y + 1) * edge - 1) for x, y in map(coords_of, keys)]
+def _custom_data(layer: TileMapLayer, name: Any, types: tuple[type, ...]) -> Array:
+    """Return a custom data layer's value for each picture."""
+    column = layer.tile_set._custom_layer(name)
+    if column.type not in types:
+        raise TypeError(
+            f"the custom data {name!r} is of the wrong type; make it {types[0].__name__} or {types[1].__name__}"
+        )
+    return layer.tile_set._table.custom(column).repeat(8)
+
+
+def _lightest(bits: Array) -> float:
+    """Return the least of 1 and the weights that some cells were set to."""
+    return float(bits[bits != EMPTY_BITS].view(np.float64).min(initial=1))

@@ -11,22 +11,14 @@ from mainframe_ecs.components.arrays import Array
 from mainframe_ecs.components.physics.collider import ALL_LAYERS, layer_bits
 from mainframe_ecs.components.settings import Strict
 from mainframe_ecs.components.tiles.cell_map import Coords, Rect, checked_block, xs_and_ys
-from mainframe_ecs.components.tiles.grid import as_range, as_rect, widened
+from mainframe_ecs.components.tiles.grid import as_range, as_rect
 from mainframe_ecs.components.tiles.layer import TileMapLayer
 from mainframe_ecs.systems.navigation.flow import FlowField
-from mainframe_ecs.systems.navigation.regions import DiagonalMode
-from mainframe_ecs.systems.navigation.search import Searcher
-from mainframe_ecs.systems.navigation.sight import can_see
-from mainframe_ecs.systems.navigation.terrain import EVERYWHERE, Terrain
+from mainframe_ecs.systems.navigation.search import Graph
+from mainframe_ecs.systems.navigation.sight import can_see, can_see_each
+from mainframe_ecs.systems.navigation.terrain import OPEN_BESIDE, DiagonalMode, Terrain
 
 _MAX_SIGHT = 1 << 16  # cells
-# How many of the two cells beside a diagonal step must be open.
-_OPEN_BESIDE = {
-    DiagonalMode.ALWAYS: 0,
-    DiagonalMode.AT_LEAST_ONE_WALKABLE: 1,
-    DiagonalMode.ONLY_IF_NO_OBSTACLES: 2,
-    DiagonalMode.NEVER: 3,
-}
 
 
 class NavGrid(Strict):
@@ -54,25 +46,26 @@ class NavGrid(Strict):
         maps = [checks.instance(each, "layers", TileMapLayer) for each in listed]
         limits = None if rect is None else as_range(checked_block(rect, most=None))
         ground = checks.flag(needs_ground, "needs_ground")
-        self._terrain = Terrain(maps, limits, layer_bits(mask, "mask"), solid, weight, ground)
-        self._searcher = Searcher(self._terrain, checks.choice(diagonal_mode, "diagonal_mode", DiagonalMode))
+        mode = checks.choice(diagonal_mode, "diagonal_mode", DiagonalMode)
+        self._terrain = Terrain(maps, limits, layer_bits(mask, "mask"), solid, weight, ground, mode)
+        self._graph = Graph(self._terrain.current())
 
     @property
     def diagonal_mode(self) -> DiagonalMode:
-        return self._searcher.mode
+        return self._terrain.diagonal_mode
 
     @property
     def rect(self) -> Rect:
         """Every cell outside it is solid."""
-        self._searcher.update()
+        self._terrain.current()
         return as_rect(self._terrain.limits)
 
     # Cells
 
     def get_weight(self, cells: Any) -> Any:
         """Of one cell or many. That of a solid one is infinity."""
-        self._searcher.update()
-        return self._terrain.at(*xs_and_ys(cells)).reshape(checks.coords(cells, "cells").shape[:-1])[()]
+        coords = checks.coords(cells, "cells")
+        return self._terrain.current().weights_at(*coords.reshape(-1, 2).T).reshape(coords.shape[:-1])[()]
 
     def is_solid(self, cells: Any) -> Any:
         solid = np.isinf(self.get_weight(cells))
@@ -96,24 +89,25 @@ class NavGrid(Strict):
     def find_path(self, start: Coords, goal: Coords, *, closest: bool = False) -> Array | None:
         """The cells of a cheapest path, with both ends, or None.
 
-        With `closest`, a goal that is out of reach gives the path to the nearest cell that is not.
+        With `closest`, a goal that is out of reach gives the cheapest path to any of the nearest cells that are not.
         """
-        searcher, ends = self._searcher, (checks.int_pair(start, "start"), checks.int_pair(goal, "goal"))
-        searcher.update()
+        start_x, start_y = checks.int_pair(start, "start")
+        goal_x, goal_y = checks.int_pair(goal, "goal")
+        graph = self._current_graph()
         grid = self._terrain.grid
-        found = searcher.path(grid.to_axial(*ends[0]), grid.to_axial(*ends[1]))
-        if found is None and closest and len(cells := self.reachable_cells(start)):
-            nearest = cells[np.abs(grid.centres(*cells.T) - grid.centres(*ends[1])).argmin()]
-            return self.find_path(start, nearest)
-        return None if found is None else np.column_stack(found)
+        return graph.find_path(*grid.to_axial(start_x, start_y), *grid.to_axial(goal_x, goal_y), closest)
 
     def path_cost(self, path: Any) -> float:
         """Of cells that are each next to the last. It is infinity if one of them, or a diagonal step, is blocked."""
         if path is None:
             raise TypeError("path is None, as find_path gives when there is no way; check for that first")
-        cells, grid = checks.coords(path, "path").reshape(-1, 2), self._terrain.grid
-        weights, (a, b) = self.get_weight(cells), grid.to_axial(*cells.T)
-        across, down, is_hex = np.diff(a), np.diff(b), len(grid.sides) == 6
+        cells = checks.coords(path, "path").reshape(-1, 2)
+        cost_map = self._terrain.current()
+        grid = self._terrain.grid
+        weights = cost_map.weights_at(*cells.T)
+        a, b = grid.to_axial(*cells.T)
+        across, down = np.diff(a), np.diff(b)
+        is_hex = len(grid.sides) == 6
         if (jumps := np.abs([across, down, (across + down) * is_hex]).max(axis=0) != 1).any():
             start, end = map(tuple, cells[jumps.argmax() :][:2].tolist())
             raise ValueError(
@@ -123,68 +117,67 @@ class NavGrid(Strict):
             return math.inf
         if not is_hex and len(at := (across * down).nonzero()[0]):
             beside = grid.from_axial(a[at + 1], b[at]), grid.from_axial(a[at], b[at + 1])
-            if (
-                np.isfinite([self._terrain.at(*each) for each in beside]).sum(axis=0) < _OPEN_BESIDE[self.diagonal_mode]
-            ).any():
+            open_beside = np.isfinite([cost_map.weights_at(*each) for each in beside]).sum(axis=0)
+            if (open_beside < OPEN_BESIDE[self.diagonal_mode]).any():
                 return math.inf
         return float((weights[1:] * (1 if is_hex else np.hypot(across, down))).sum())
 
     def is_reachable(self, start: Coords, goals: Any) -> Any:
         """For one goal or many."""
-        searcher, first, cells = self._searcher, checks.int_pair(start, "start"), checks.coords(goals, "goals")
-        searcher.update()
+        first = checks.int_pair(start, "start")
+        cells = checks.coords(goals, "goals")
+        graph = self._current_graph()
+        grid = self._terrain.grid
         if cells.ndim == 1:
-            grid = self._terrain.grid
-            return searcher.joining(grid.to_axial(*first), grid.to_axial(*cells.tolist())) is not None
-        region = searcher.region(EVERYWHERE)
-        own = region.labels[region.nodes(*np.array(first))]
-        return (region.labels[region.nodes(cells[..., 0], cells[..., 1])] == own) & (own != 0)
+            return graph.is_reachable(*grid.to_axial(*first), *grid.to_axial(*cells.tolist()))
+        found = graph.are_reachable(*grid.to_axial(*first), *grid.to_axial(*cells.reshape(-1, 2).T))
+        return found.reshape(cells.shape[:-1])
 
     def reachable_cells(self, start: Coords, *, max_cost: float | None = None) -> Array:
         """The cells that a path from `start` can end in, row by row."""
-        from scipy.sparse import csgraph
-
-        searcher, first = self._searcher, checks.int_pair(start, "start")
-        searcher.update()
-        limit = None if max_cost is None else checks.number(max_cost, "max_cost", 0) * (1 + 1e-12)
-        place = self._terrain.grid.to_axial(*first)
-        region = searcher.region(
-            EVERYWHERE if limit is None else widened((*place, *place), int(limit / self._terrain.lightest))
-        )
-        node = int(region.nodes(*np.array(first)))
-        if not region.labels[node]:
-            return np.zeros((0, 2), np.int64)
-        found = (
-            region.labels == region.labels[node]
-            if limit is None
-            else csgraph.dijkstra(region.forwards, indices=node, limit=limit) <= limit
-        )
-        x, y = region.cells(found.nonzero()[0])
-        return np.column_stack([x, y])[np.lexsort((x, y))]
+        first = checks.int_pair(start, "start")
+        limit = math.inf if max_cost is None else checks.number(max_cost, "max_cost", 0) * (1 + 1e-12)
+        graph = self._current_graph()
+        cells = graph.reachable_cells(*self._terrain.grid.to_axial(*first), limit)
+        return cells[np.lexsort(cells.T)]
 
     def has_line_of_sight(self, starts: Any, ends: Any) -> Any:
         """Whether no solid cell lies between the centres of two cells. Either may be many."""
+        first = checks.coords(starts, "starts")
+        last = checks.coords(ends, "ends")
+        cost_map = self._terrain.current()
+        grid = self._terrain.grid
+        if first.ndim == last.ndim == 1:
+            start_x, start_y = first.tolist()
+            end_x, end_y = last.tolist()
+            _check_sight(max(abs(end_x - start_x), abs(end_y - start_y)))
+            return can_see(cost_map, *grid.to_axial(start_x, start_y), *grid.to_axial(end_x, end_y))
         try:
-            first, last = np.broadcast_arrays(checks.coords(starts, "starts"), checks.coords(ends, "ends"))
-        except ValueError as error:
-            raise (
-                error
-                if ";" in str(error)
-                else ValueError(f"there are {len(starts)} starts for {len(ends)} ends; give one, or one each")
-            ) from None
-        if (longest := np.abs(last - first).max(initial=0)) > _MAX_SIGHT:
-            raise ValueError(f"a line of sight is {longest} cells long; keep it within {_MAX_SIGHT}")
-        self._searcher.update()
-        clear = can_see(self._terrain, first.reshape(-1, 2), last.reshape(-1, 2)).reshape(first.shape[:-1])
-        return clear if clear.ndim else bool(clear)
+            first, last = np.broadcast_arrays(first, last)
+        except ValueError:
+            raise ValueError(f"there are {len(first)} starts for {len(last)} ends; give one, or one each") from None
+        _check_sight(np.abs(last - first).max(initial=0))
+        lines = np.array([*grid.to_axial(*first.reshape(-1, 2).T), *grid.to_axial(*last.reshape(-1, 2).T)])
+        return can_see_each(cost_map, lines).reshape(first.shape[:-1])
 
     def flow_field(self, goals: Any, *, rect: Rect | None = None) -> FlowField:
         """Towards the cheapest of one or more cells. On a large map, `rect` keeps the search to a part."""
         cells = None if rect is None else as_range(checked_block(rect))
-        return FlowField(self._searcher, checks.coords(goals, "goals").reshape(-1, 2).copy(), cells)
+        return FlowField(self._terrain, checks.coords(goals, "goals").reshape(-1, 2).copy(), cells)
 
     def _hashed_state(self) -> dict[str, Any]:
-        return self._searcher.state()
+        return self._terrain.state()
+
+    def _current_graph(self) -> Graph:
+        cost_map = self._terrain.current()
+        if cost_map is not self._graph.cost_map:
+            self._graph = Graph(cost_map)
+        return self._graph
+
+
+def _check_sight(cells: int) -> None:
+    if cells > _MAX_SIGHT:
+        raise ValueError(f"a line of sight is {cells} cells long; keep it within {_MAX_SIGHT}")
 
 
 def _one_or_each(value: Any, name: str, count: int) -> Array:
