@@ -13,6 +13,7 @@ from mainframe_ecs.components import checks
 from mainframe_ecs.components.arrays import Array
 from mainframe_ecs.components.errors import AdapterError
 from mainframe_ecs.components.images import decode_image
+from mainframe_ecs.components.math.masks import nearest_set
 from mainframe_ecs.components.resource import Resource
 
 Region = tuple[float, float, float, float]
@@ -134,10 +135,7 @@ class Cutout(NamedTuple):
 def _bled(pixels: Array) -> Array:
     clear = pixels[..., 3] == 0
     if clear.any() and not clear.all():
-        from scipy import ndimage
-
-        y, x = ndimage.distance_transform_edt(clear, return_distances=False, return_indices=True)
-        pixels[..., :3] = pixels[y, x, :3]
+        pixels[..., :3] = pixels.reshape(-1, 4).take(nearest_set(~clear), axis=0)[..., :3]
     return pixels
 
 

@@ -19,7 +19,7 @@ component's fields are also its constructor's keywords. `make docs` writes this 
 """
 # The first folder that a name's module is in decides its section.
 SECTIONS = {
-    "The world": ("world.", "schedule", "storage.", "schema.", "transform"),
+    "The world": ("world.world", "schedule", "storage.", "schema.", "transform"),
     "Sprites": ("sprites.", "texture"),
     "Tiles": ("tiles.",),
     "Drawing": ("canvas.", "renderer"),

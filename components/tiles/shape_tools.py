@@ -6,7 +6,8 @@ from typing import Any
 import numpy as np
 
 from mainframe_ecs.components import checks
-from mainframe_ecs.components.arrays import Array, frozen, spread
+from mainframe_ecs.components.arrays import Array, frozen
+from mainframe_ecs.components.math import masks
 from mainframe_ecs.components.tiles.cell import EMPTY_BITS, FLIP_H, FLIP_V, transposed
 from mainframe_ecs.components.tiles.cell_map import CellMap, Coords, checked_block
 from mainframe_ecs.components.tiles.grid import (
@@ -20,8 +21,6 @@ from mainframe_ecs.components.tiles.grid import (
     widened,
 )
 
-_FOUR_SIDES = [[0, 1, 0], [1, 1, 1], [0, 1, 0]]
-_SIX_SIDES = [[0, 1, 1], [1, 1, 1], [1, 1, 0]]
 _FIRST_WINDOW = 32
 MAX_LINE = 1 << 24
 
@@ -155,38 +154,12 @@ def flood_block(cells: CellMap, start: Coords, limits: CellRange) -> tuple[CellR
 
 
 def _joined(grid: TileGrid, alike: Array, window: CellRange, start: Coords) -> Array:
-    from scipy import ndimage
-
-    own = start[1] - window[1], start[0] - window[0]
-    if grid.is_square and (joined := _joined_runs(alike, own)) is not None:
-        return joined
+    x, y = start[0] - window[0], start[1] - window[1]
     if grid.is_square:
-        labels = ndimage.label(alike, _FOUR_SIDES)[0]
-    else:
-        y, x = np.indices(alike.shape)
-        a, b = grid.to_axial(x + window[0], y + window[1])
-        axial = np.zeros((np.ptp(b) + 1, np.ptp(a) + 1), bool)
-        axial[places := (b - b.min(), a - a.min())] = alike
-        labels = ndimage.label(axial, _SIX_SIDES if len(grid.sides) == 6 else _FOUR_SIDES)[0][places]
-    return np.asarray(labels == labels[own])
-
-
-def _joined_runs(alike: Array, start: tuple[int, int]) -> Array | None:
-    """By runs along the rows, which is several times quicker than by cells unless there are very many."""
-    from scipy.sparse import coo_array, csgraph
-
-    height, stride = alike.shape[0], alike.shape[1] + 1
-    padded = np.zeros(height * stride + 1, bool)
-    padded[1:].reshape(height, stride)[:, :-1] = alike
-    edges = np.flatnonzero(padded[1:] != padded[:-1])
-    if 24 * len(edges) > alike.size:
-        return None
-    starts, ends = edges[::2], edges[1::2]
-    first = ends.searchsorted(starts + stride, "right")
-    above, below = spread(first, starts.searchsorted(ends + stride) - first)
-    labels = csgraph.connected_components(
-        coo_array((np.ones(len(above)), (above, below)), (len(starts),) * 2), directed=False
-    )[1]
-    kept = np.zeros(len(edges) + 1, bool)
-    kept[1::2] = labels == labels[starts.searchsorted(start[0] * stride + start[1], "right") - 1]
-    return kept.repeat(np.diff(edges, prepend=0, append=height * stride)).reshape(height, stride)[:, :-1]
+        return masks.flood(alike, x, y, 4)
+    rows, columns = np.indices(alike.shape)
+    a, b = grid.to_axial(columns + window[0], rows + window[1])
+    a, b = a - a.min(), b - b.min()
+    axial = np.zeros((b.max() + 1, a.max() + 1), bool)
+    axial[b, a] = alike
+    return np.asarray(masks.flood(axial, a[y, x], b[y, x], len(grid.sides))[b, a])

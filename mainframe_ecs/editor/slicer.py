@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from mainframe_ecs.components.math.masks import island_boxes
 from mainframe_ecs.components.sprites.sheet_grid import Pair, SpriteSheetGrid
 from mainframe_ecs.components.sprites.sprite_frames import SpriteFrame, SpriteFrames
 from mainframe_ecs.components.texture import Texture
@@ -81,14 +82,12 @@ class Slicer:
     @cached_property
     def _islands(self) -> list[list[Rect]]:
         """The boxes of what is visible. Parts within two pixels are one, and boxes that share a height are a row."""
-        from scipy import ndimage
-
-        visible, around = self.texture.pixels[..., 3] > 0, np.ones((3, 3), bool)
-        labels, count = ndimage.label(ndimage.binary_dilation(visible, np.ones((2, 2), bool)), around)
-        _check_count(count, "slice it by count or by size")
-        boxes = [
-            (x.start, y.start, x.stop - x.start, y.stop - y.start) for y, x in ndimage.find_objects(labels * visible)
-        ]
+        # Growing each pixel by one, to the right and down, closes the gaps. The boxes then shrink back.
+        grown = np.pad(self.texture.pixels[..., 3] > 0, (0, 1))
+        grown[1:] |= grown[:-1]
+        grown[:, 1:] |= grown[:, :-1]
+        boxes = [(x, y, width - 1, height - 1) for x, y, width, height in island_boxes(grown)]
+        _check_count(len(boxes), "slice it by count or by size")
         rows: list[list[Rect]] = []
         for box in sorted(boxes, key=lambda box: box[1]):
             if not rows or box[1] >= min(top + height for _, top, _, height in rows[-1]):

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from mainframe_ecs.components.tiles.cell import EMPTY_BITS
+from mainframe_ecs.components.tiles import cell
 from mainframe_ecs.components.tiles.grid import TileLayout
 
 cimport cython
@@ -15,7 +15,7 @@ from libc.string cimport memcpy
 
 from mainframe_ecs.components.math.vectors cimport Vec2, add, scale
 
-cdef uint64_t EMPTY = EMPTY_BITS
+cdef uint64_t EMPTY = cell.EMPTY_BITS
 cdef double[2] BARRIERS = [0, INFINITY]  # Adding one is faster than a branch that a maze makes unpredictable.
 
 # Four sides, and then the corner that follows each side. Six-sided cells have the sides and two of the corners.
