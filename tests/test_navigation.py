@@ -216,6 +216,22 @@ def test_every_layout_is_walked_by_the_neighbours_that_its_layer_gives(shape, la
     assert [model.cost_of(nav.find_path(start, goal)) for goal in costs] == pytest.approx(list(costs.values()))
 
 
+@pytest.mark.parametrize("mode", [mf.DiagonalMode.NEVER, mf.DiagonalMode.ALWAYS], ids=lambda mode: mode.name)
+def test_paths_through_long_weighted_corridors_are_cheapest_to_every_cell(mode):
+    layer = random_layer(np.random.default_rng(8), 91, shares=(0.4, 0, 0.3, 0.3))
+    for corner in itertools.product((-4, 41), (-6, 39)):
+        layer.fill_rect((*corner, 44, 44), mf.Cell(0, 1, 0))
+    nav, model = mf.NavGrid(layer, weight="cost", diagonal_mode=mode), Model(layer, mode)
+    for start in list(model.open)[5::200]:
+        costs = model.costs(start)
+        assert [model.cost_of(nav.find_path(start, goal)) for goal in costs] == pytest.approx(list(costs.values()))
+
+
+def test_a_grid_still_answers_after_very_many_searches():
+    nav = huge_grid()
+    assert all(len(nav.find_path((0, 0), (turn % 7, 0))) == turn % 7 + 1 for turn in range(70_000))
+
+
 def test_answers_do_not_depend_on_what_was_asked_or_set_before():
     rng = np.random.default_rng(2)
     layer = random_layer(rng, 60, shares=(0.65, 0.35, 0, 0))

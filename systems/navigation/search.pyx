@@ -174,29 +174,14 @@ cdef class Graph:
     def reachable_cells(self, int64_t start_a, int64_t start_b, double max_cost):
         """Return, in no particular order, the cells that can be reached for `max_cost`, which may be infinite."""
         cdef Node* start
-        cdef Node* node
-        cdef Page* page
-        cdef Py_ssize_t i
         self.begin()
         try:
             start = self.open_node(Place(start_a, start_b))
             self.scratch.count = 0
             if start != NULL and max_cost < INFINITY:
-                self.aim(start, Place(start_a, start_b), NULL, 0)
-                node = self.settle_next()
-                while node != NULL and cost_of(node) <= max_cost:
-                    check_signals(self.scratch.count)
-                    append(&self.scratch, node)
-                    node = self.settle_next()
+                self.gather_within(start, max_cost)
             elif start != NULL:
-                self.label_region(start)
-                self.scratch.count = 0
-                page = self.newest
-                while page != NULL:
-                    for i in range(PAGE_NODES):
-                        if page.regions[i] == region_of(start):
-                            append(&self.scratch, &page.nodes[i])
-                    page = page.older
+                self.gather_region(start)
             return self.cells_of(&self.scratch)
         finally:
             self.end()
@@ -375,6 +360,16 @@ cdef class Graph:
         cdef Vec2 offset = self.lattice.span(place.a - self.goal.a, place.b - self.goal.b)
         return dot(offset, offset)
 
+    cdef int gather_within(self, Node* start, double max_cost) except -1:
+        """Add the nodes that can be reached for a cost to `scratch`."""
+        self.aim(start, place_of(start), NULL, 0)
+        cdef Node* node = self.settle_next()
+        while node != NULL and cost_of(node) <= max_cost:
+            check_signals(self.scratch.count)
+            append(&self.scratch, node)
+            node = self.settle_next()
+        return 0
+
     cdef path_to(self, Node* node):
         cdef Stack* path = &self.scratch
         cdef Py_ssize_t i
@@ -392,6 +387,19 @@ cdef class Graph:
     cdef int label_region(self, Node* node) except -1:
         cdef int64_t allowance = INT64_MAX
         return 0 if region_of(node) else self.flood(node, &allowance)
+
+    cdef int gather_region(self, Node* node) except -1:
+        """Leave the nodes of a node's region in `scratch`."""
+        cdef Py_ssize_t i
+        self.label_region(node)
+        self.scratch.count = 0
+        cdef Page* page = self.newest
+        while page != NULL:
+            for i in range(PAGE_NODES):
+                if page.regions[i] == region_of(node):
+                    append(&self.scratch, &page.nodes[i])
+            page = page.older
+        return 0
 
     cdef int is_cut_off(self, Node* node, const Node* start, int64_t* allowance) except -1:
         """Return whether a node can be shown to be in another region than the start, within an allowance of cells."""
