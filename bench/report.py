@@ -47,6 +47,8 @@ class Faster:
         ours, peer = results[self.ours], results[self.peer]
         ratio = f"{digits(peer / ours)}x faster" if peer >= ours else f"{digits(ours / peer)}x slower"
         target = f"at least {self.times:g}x" if self.times else ""
+        if 0 < self.times < 1:
+            target = f"at most {1 / self.times:g}x slower"
         return Row(label, duration(ours), duration(peer), peer / ours, ratio, target, peer / ours >= self.times, True)
 
 
@@ -88,10 +90,10 @@ def measured(sections, results):
 
 def printed(sections, baseline):
     for section, rows in sections.items():
-        yield f"\n{section:<70}{'ours':>20}{'other side':>12}{'ratio':>18}  {'target':<24}baseline"
+        yield f"\n{section:<70}{'ours':>20}{'other side':>12}{'ratio':>18}  {'target':<27}baseline"
         for row in rows:
             yield (
-                f"  {row.label:<68}{row.ours:>20}{row.other:>12}{row.ratio:>18}  {row.verdict:<24}"
+                f"  {row.label:<68}{row.ours:>20}{row.other:>12}{row.ratio:>18}  {row.verdict:<27}"
                 + row.against(baseline)
             )
 

@@ -86,6 +86,25 @@ def add_solid_layer(world, solid):
     return layer, stone
 
 
+def wall_space(solid, category=1):
+    """A pymunk space with the same walls, merged into as few boxes as our own tool finds."""
+    import pymunk
+
+    space = pymunk.Space()
+    layer, _ = add_solid_layer(mf.World(), solid)
+    for x, y, width, height in (16 * layer.merged_rects()).tolist():
+        box = pymunk.Poly.create_box_bb(space.static_body, pymunk.BB(x, y, x + width, y + height))
+        box.filter = pymunk.ShapeFilter(categories=category)
+        space.add(box)
+    return space
+
+
+def walk_cycle(texture):
+    frames = mf.SpriteFrames()
+    frames.add_animation("walk", texture, [(0, 0, 16, 16), (16, 0, 16, 16)], speed=10)
+    return frames
+
+
 def resident_mib():
     with open("/proc/self/statm") as file:
         return int(file.read().split()[1]) * os.sysconf("SC_PAGE_SIZE") / 2**20

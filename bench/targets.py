@@ -2,7 +2,14 @@
 
 from report import AtMost, Faster, Within
 
+
+def against_release(name, times=0):
+    return Faster(name, f"{name} release", times)
+
+
 HEADLINES = {
+    "world.step of an action game, against a whole frame of Arcade": Faster("siege step", "siege arcade", 4),
+    "That game's step and prepare, against Arcade": Faster("siege frame", "siege arcade"),
     "Replace 256x256 cells, against Arcade": Faster("replace", "replace arcade", 200),
     "Replace 256x256 cells, against a bare copy and upload": Within("replace", "replace bare", 4),
     "1,000 scattered edits by set_cells, against Arcade": Faster("scatter", "scatter arcade", 8),
@@ -24,8 +31,8 @@ HEADLINES = {
     "tiles_2d with 200 entities, 99th-percentile tick against the median": Within("busy p99", "busy median", 3),
 }
 SMALL_WORLDS = {
-    "Read and write one entity, against an esper object": Faster("get", "get esper"),
-    "Spawn and despawn one sprite, against Arcade": Faster("spawn", "spawn arcade"),
+    "Read and write one entity, against an esper object": Faster("get", "get esper", 1 / 4),
+    "Spawn and despawn one sprite, against Arcade": Faster("spawn", "spawn arcade", 2),
     "100 moving, playing and y-sorted, against Arcade": Faster("few", "few arcade"),
     "1,000 of those, against Arcade": Faster("some", "some arcade"),
     "The same with a spawn and a despawn a frame, against Arcade": Faster("churn", "churn arcade"),
@@ -59,6 +66,13 @@ PHYSICS = {
     "Tick of 2,000 asleep, against pybox2d's sync loop": Within("asleep", "sync pybox2d", 0.2),
     "100 characters against one": Within("characters 100", "characters 1", 10),
     "100 characters": AtMost("characters 100", 4.2, "ms", 1e3),
+    "A ray in a cave, against pymunk": Faster("ray", "ray pymunk", 1),
+    "2,000 colliding characters chase one point, against pymunk": Faster("chase", "chase pymunk", 1),
+    "A ray with 100 far rooms, against none": Within("rooms ray 100", "rooms ray 0", 1.5),
+    "A character's tick with 100 far rooms, against none": Within("rooms tick 100", "rooms tick 0", 1.5),
+    "1,000 whose masks exclude each other, heaped against spread out": Within("ghosts heaped", "ghosts spread", 1.5),
+    "separate for 10,000, against scipy's query_pairs": Within("separate", "separate scipy", 2),
+    "The same, with scipy's tree built beforehand": Within("separate", "separate scipy built"),
 }
 FILES = {
     "Load three 1024x1024 layers as zlib, against PyTMX": Faster("load zlib 1", "load zlib pytmx", 20),
@@ -88,9 +102,32 @@ EDITOR = {
     "A bucket round scattered rocks": Within("fill rocks", "fill set_block", 10),
     "Undoing a million cells": Within("fill undo", "fill set_block", 10),
 }
+RELEASE = {
+    "Read and write a number": against_release("call field", 8),
+    "Read and write one element of a vector": against_release("call element", 6),
+    "Spawn and despawn a sprite": against_release("call sprite", 50),
+    "Spawn and despawn a flipbook": against_release("call flipbook", 50),
+    "Add and remove a tag": against_release("call tag", 80),
+    "A movement query over 200": against_release("call query", 4),
+    "emit": against_release("call emit", 6),
+    "global_position": against_release("call global_position", 12),
+    "Start a tween": against_release("call tween", 10),
+    "raycast": against_release("call raycast", 150),
+    "intersect_point": against_release("call intersect_point", 100),
+    "shape_cast": against_release("call shape_cast", 80),
+    "pairs_within, of 10 and 190": against_release("call pairs_within", 30),
+    "find_path, of 19 cells": against_release("call find_path", 10),
+    "A tick with one walking character": against_release("call character", 20),
+    "Instantiate and despawn that character": against_release("call instantiate", 20),
+    "Corner to corner of an open 2048x2048 grid, making the NavGrid too": against_release("open cold", 50),
+    "The same path again": against_release("open warm", 50),
+    "The peak memory of that process": AtMost("open memory", 0.2, "of the release's"),
+    "The physics column of mainframe-ecs bench --pattern all": against_release("outlines", 3),
+}
 SECTIONS = {
     "Headlines": HEADLINES,
     "Small worlds": SMALL_WORLDS,
+    "Against the first release": RELEASE,
     "Tiles": TILES,
     "Sprites": SPRITES,
     "Physics": PHYSICS,
