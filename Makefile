@@ -18,7 +18,7 @@ edit: adapter
 test: adapter
 	$(BIN)/python -m pytest --numprocesses auto --maxprocesses 4 --dist worksteal
 
-# mypy, stubtest and import-linter need the three lower folders where an install puts them.
+# mypy and stubtest need the three lower folders where an install puts them.
 lint: .venv/has-lint kernels
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
@@ -29,7 +29,8 @@ lint: .venv/has-lint kernels
 	cd $(STAGE) && ../../$(BIN)/mypy --cache-dir ../mypy mainframe_ecs
 	cd $(STAGE) && ../../$(BIN)/python -m mypy.stubtest --mypy-config-file pyproject.toml \
 		--allowlist ../../tools/stubtest-allowlist.txt --ignore-unused-allowlist $(MODULES)
-	cd $(STAGE) && ../../$(BIN)/lint-imports --no-cache --no-logo
+	$(BIN)/python tools/stage_imports.py build/imports
+	cd build/imports && ../../$(BIN)/lint-imports --config ../../pyproject.toml --no-cache --no-logo
 
 sanitize: compiler
 	sh tools/sanitize.sh $(BIN)/python --calls $(CALLS)

@@ -7,6 +7,8 @@ from mainframe_ecs.components.storage.component import Component
 from mainframe_ecs.components.storage.events import Event
 
 SHORTEST = 1e-3  # seconds
+ROUNDING = 1e-9  # seconds: sixty ticks of 1/60 must reach 1
+MAX_TIMEOUTS = 256  # of one timer or alarm in a tick
 
 
 class Timer(Component):

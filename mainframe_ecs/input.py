@@ -5,8 +5,9 @@ from typing import TYPE_CHECKING, Any
 
 from mainframe_ecs.components import checks
 from mainframe_ecs.components.input.controls import Controls
-from mainframe_ecs.components.storage.query import Filter, as_kinds
+from mainframe_ecs.components.storage.component import Filter
 from mainframe_ecs.components.storage.store import Store
+from mainframe_ecs.components.storage.views import as_kinds
 from mainframe_ecs.schedule import Schedule
 
 if TYPE_CHECKING:

@@ -9,7 +9,7 @@ from mainframe_ecs.components.arrays import Array
 from mainframe_ecs.components.canvas.drawing import Drawing
 from mainframe_ecs.components.canvas.figures import Align
 from mainframe_ecs.components.tiles.layer import TileMapLayer
-from mainframe_ecs.components.transform import global_transform
+from mainframe_ecs.components.transform_reader import global_transform
 from mainframe_ecs.systems.canvas.frame import RenderStats
 from mainframe_ecs.systems.physics.debug import collision_lines
 from mainframe_ecs.world import World

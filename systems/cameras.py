@@ -4,16 +4,17 @@ import cmath
 import math
 from typing import Any
 
+from mainframe_ecs.components.affine import IDENTITY
 from mainframe_ecs.components.canvas.camera import Camera, limited
 from mainframe_ecs.components.canvas.viewport import Viewport
-from mainframe_ecs.components.storage.ids import INDEX
 from mainframe_ecs.components.storage.store import Store
 from mainframe_ecs.components.storage.table import Column
-from mainframe_ecs.components.transform import Position, global_transform, lineage
+from mainframe_ecs.components.transform import Position
+from mainframe_ecs.components.transform_reader import global_transform, parent_transform
 
 
 def move_cameras(store: Store, dt: float) -> None:
-    for column in store.columns(Camera) if Camera in store._columns else ():
+    for column in store.columns(Camera) if Camera in store.columns_by_kind else ():
         arrays = column.arrays
         for row, entity in enumerate(column.table.entities.tolist()):
             if store.ids.is_alive(target := arrays["follow"].item(row)):  # one whose target is gone stays where it is
@@ -30,14 +31,16 @@ def move_cameras(store: Store, dt: float) -> None:
 
 
 def _follow(store: Store, entity: int, target: int) -> None:
+    outer = parent_transform(store, entity)
     goal = global_transform(store, target).origin
-    for parent in lineage(store, entity)[1:2] if store.tree.parent.item(entity & INDEX) else ():
-        if not (outer := global_transform(store, store.ids.live.item(parent))).determinant:
+    if outer != IDENTITY:
+        if not outer.determinant:
             return
         goal = outer.inverse()(goal)
     positions, row = store.locate(entity, Position)
-    if positions.complex("xy").item(row) != goal:
-        positions.complex("xy")[row] = goal
+    xy = positions.arrays["xy"]
+    if complex(xy.item(row, 0), xy.item(row, 1)) != goal:
+        xy[row] = goal.real, goal.imag
         positions.touch("xy")
 
 

@@ -4,14 +4,10 @@ import heapq
 import itertools
 from collections.abc import Callable
 
-import numpy as np
-
 from mainframe_ecs.components.storage.store import Store
-from mainframe_ecs.components.storage.table import Column
-from mainframe_ecs.components.timing import Timeout, Timer
-from mainframe_ecs.systems.tweens import ROUNDING, Tweens
-
-MAX_TIMEOUTS = 256  # of one timer or alarm in a tick
+from mainframe_ecs.components.timing import MAX_TIMEOUTS, ROUNDING, Timer
+from mainframe_ecs.systems.countdown import count_down
+from mainframe_ecs.systems.tweens import Tweens
 
 
 class Alarm:
@@ -75,26 +71,8 @@ class Timers:
         if self._tweens.tracks:
             self._tweens.advance(dt)
         if self._timers.latest and not store.paused:
-            for column in store.columns(Timer):
-                _count(store, column, dt)
+            count_down(store, dt)
         if self._game_clock.alarms and not store.paused:
             self._game_clock.advance(dt)
         if self._pause_clock.alarms:
             self._pause_clock.advance(dt)
-
-
-def _count(store: Store, column: Column, dt: float) -> None:
-    for name in column.lent & {"seconds", "elapsed"}:
-        store.require_valid(column, name)
-    column.lent.clear()
-    if not (running := column.read("running")).any():
-        return
-    elapsed, seconds = column.write("elapsed"), column.read("seconds")
-    elapsed += running * dt
-    if len(rows := (running & (elapsed >= seconds - ROUNDING)).nonzero()[0]):
-        repeats = column.read("repeat")[rows]
-        laps = np.maximum((elapsed[rows] + ROUNDING) // seconds[rows], 1)
-        elapsed[rows] = (elapsed[rows] - laps * seconds[rows]) * repeats
-        column.write("running")[rows] = repeats
-        counts = np.where(repeats, np.minimum(laps, MAX_TIMEOUTS), 1).astype(np.intp)
-        store.events.emit(Timeout, entity=column.table.entities[rows].repeat(counts))

@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 
 import mainframe_ecs as mf
-from mainframe_ecs.components.storage import events
+from mainframe_ecs.components.storage import event_log
 
 
 class Ping(mf.Event):
@@ -145,7 +145,7 @@ def test_an_endless_chain_of_handlers_is_stopped(world):
 
 
 def test_a_long_step_keeps_only_the_latest_events_and_says_so(world, monkeypatch):
-    monkeypatch.setattr(events, "MAX_KEPT", 1000)
+    monkeypatch.setattr(event_log, "MAX_KEPT", 1000)
     world.system()(lambda world, dt: world.emit(Ping(np.full(100, world.tick))))
     world.step(50)
     with pytest.warns(UserWarning, match="these are the latest"):

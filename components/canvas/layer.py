@@ -8,7 +8,9 @@ from mainframe_ecs.components.storage.component import Component
 
 
 def both_axes(value: Any, label: str) -> Any:
-    return (value, value) if checks.numbers(value, label).ndim == 0 else value
+    if type(value) is tuple:
+        return value
+    return (value, value) if isinstance(value, int | float) or checks.numbers(value, label).ndim == 0 else value
 
 
 class CanvasLayer(Component):

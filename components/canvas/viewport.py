@@ -8,6 +8,8 @@ import cmath
 from enum import IntEnum
 from typing import Any
 
+import numpy as np
+
 from mainframe_ecs.components import checks
 from mainframe_ecs.components.affine import Affine, Bounds
 from mainframe_ecs.components.arrays import Array, as_complex, as_pairs
@@ -19,7 +21,7 @@ from mainframe_ecs.components.settings import Setting, Strict
 from mainframe_ecs.components.storage.ids import INDEX
 from mainframe_ecs.components.storage.store import Store
 from mainframe_ecs.components.storage.table import stamp
-from mainframe_ecs.components.transform import lineage
+from mainframe_ecs.components.transform_reader import canvas_root
 
 _TITLE = "mainframe_ecs"
 
@@ -122,10 +124,11 @@ class Viewport(Strict):
         return Affine(complex(across * zoom), 1j * down * zoom, corner + complex(across * x, down * y))
 
     def _canvas_transform(self, entity: int | None) -> Affine:
-        size, root = complex(*self.size), 0 if entity is None else lineage(self._store, entity)[-1]
+        size = complex(*self.size)
+        root = 0 if entity is None else canvas_root(self._store, entity)
         view = self._view(size)
-        is_layer = root and self._store.has(self._store.ids.live[[root]], CanvasLayer)[0]
-        return self._layer_view(self._store.ids.live.item(root), view, size) if is_layer else view
+        is_layer = root and self._store.has(np.array([root]), CanvasLayer)[0]
+        return self._layer_view(root, view, size) if is_layer else view
 
     def _view(self, size: complex, origins: Array | None = None, blend: float = 1) -> Affine:
         """From the world to a viewport of `size`. `origins` overrides where entities are, by index."""

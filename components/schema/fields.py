@@ -6,13 +6,14 @@ import sys
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from enum import IntEnum
+from functools import cached_property
 from types import UnionType
 from typing import Annotated, Any, ClassVar, TypeAlias, Union, get_args, get_origin
 
 import numpy as np
 
 from mainframe_ecs.components import checks
-from mainframe_ecs.components.arrays import Array
+from mainframe_ecs.components.schema.values import REQUIRED as REQUIRED, Accessor
 
 
 class Entity(int):
@@ -25,12 +26,10 @@ Color: TypeAlias = Annotated[Any, np.float32, 4, "color"]
 Id: TypeAlias = Annotated[Any, Entity]
 Int32: TypeAlias = Annotated[Any, np.int32]
 
-REQUIRED: Any = object()
-_SCALARS = (float, int, np.float64)
 _PLAIN_NUMBERS = {bool: np.bool_, int: np.int64, float: np.float64, Entity: np.int64}
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Field:
     """One named value of a record. A field that is not numeric holds any object of type `holds`."""
 
@@ -48,41 +47,20 @@ class Field:
     convert: Callable[[Any, str], Any] | None = None
     on_set: Callable[..., None] | None = None
 
-    def __get__(self, record: Any, kind: type) -> Any:
-        return self if record is None else record._values[self.name]
-
-    def __set__(self, record: Any, value: Any) -> None:
-        if not hasattr(record, "_values"):
-            raise TypeError(f"{type(record).__name__} has an __init__ of its own; drop that, or @dataclass")
-        record._values[self.name] = self.checked(value)
+    @cached_property
+    def _accessor(self) -> Any:
+        return Accessor(self)
 
     def checked(self, value: Any) -> Any:
-        """A private copy of one value, or of an array with a value for each row."""
-        if self.convert is not None:
-            value = self.convert(value, self.label)
-        if self.holds is not None:
-            return self._checked_objects(value)
-        if type(value) in (float, int, bool) and not self.shape and self.enum is None:
-            if self.dtype.kind == "b" and type(value) is not float:
-                return bool(value)
-            if self.dtype.kind == "f" and self.low <= value <= self.high:
-                return float(value)
-            if type(value) is int and self.low <= value <= self.high:
-                return value
-        is_array = isinstance(value, np.ndarray) and value.shape == (2,) and value.dtype.char == "d"
-        if (is_array or (type(value) is tuple and len(value) == 2)) and self.shape == (2,) and self.dtype.char == "d":
-            x, y = (
-                value.tolist() if is_array else value
-            )  # the commonest write of a small game, at a fifth of the general cost
-            if (
-                type(x) in _SCALARS
-                and type(y) in _SCALARS
-                and self.low <= x <= self.high
-                and self.low <= y <= self.high
-            ):
-                return np.array(value, np.float64)
-        array = self._checked_numbers(value)
-        return array if array.ndim else self.decoded(array.item())
+        """Return a private copy of one value, or of an array with a value for each row."""
+        return self._accessor.check(value)
+
+    def checked_rows(self, value: Any, count: int) -> Any:
+        """Check a value that is for `count` rows."""
+        checked = self._accessor.check(value)
+        if isinstance(checked, np.ndarray):
+            self.require_rows(checked, count)
+        return checked
 
     def decoded(self, number: Any) -> Any:
         return number if self.enum is None else self.enum(number)
@@ -96,7 +74,8 @@ class Field:
         if (rows := self.rows_in(checked)) not in (None, count):
             raise ValueError(f"{self.label} has {rows} rows for {count} entities; give one value, or one each")
 
-    def _checked_numbers(self, value: Any) -> Array:
+    def checked_numbers(self, value: Any) -> Any:
+        """The whole check of a numeric field's converted value. An accessor passes the common forms by itself."""
         array = checks.numbers(value, self.label)
         if self.is_color and array.shape[-1:] == (3,):
             array = np.concatenate([array, np.ones((*array.shape[:-1], 1))], axis=-1)
@@ -116,9 +95,10 @@ class Field:
         if self.enum is not None:
             for member in set(array.ravel().tolist()):
                 checks.choice(member, self.label, self.enum)
-        return array.astype(self.dtype)
+        array = array.astype(self.dtype)
+        return array if array.ndim else self.decoded(array.item())
 
-    def _checked_objects(self, value: Any) -> Any:
+    def checked_objects(self, value: Any) -> Any:
         if isinstance(value, np.ndarray) or (isinstance(value, list) and not isinstance(value, self.holds)):
             items = value.tolist() if isinstance(value, np.ndarray) else value
             for item in {type(item): item for item in items}.values():
@@ -133,7 +113,7 @@ class Field:
 
 
 def field(default: Any = None, **options: Any) -> Any:
-    """A default with options: limits (`low`, `high`), `convert(value, label)`, `on_set(selection, value)`."""
+    """A default with options: `low`, `high`, `convert(value, label)` and `on_set(store, entities, value)`."""
     return Field(default=default, **options)
 
 
@@ -210,4 +190,4 @@ def _with_default(spec: Field) -> Field:
         if spec.holds is not None:
             return replace(spec, default="") if spec.holds == (str,) else spec
         default = next(iter(spec.enum)) if spec.enum else np.full(spec.shape, int(spec.is_color))
-    return replace(spec, default=spec.checked(default))
+    return replace(spec, default=replace(spec, default=None).checked(default))

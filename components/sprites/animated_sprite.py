@@ -9,12 +9,12 @@ from mainframe_ecs.components.arrays import Array
 from mainframe_ecs.components.canvas.item import CanvasItem
 from mainframe_ecs.components.schema.fields import REQUIRED, Int32, Vec2, field
 from mainframe_ecs.components.sprites import playback
-from mainframe_ecs.components.sprites.reel import Reel, playing_speeds
+from mainframe_ecs.components.sprites.animation_table import AnimationTable
 from mainframe_ecs.components.sprites.sprite import Sprite, drawn_rects
 from mainframe_ecs.components.sprites.sprite_frames import SpriteFrames
 from mainframe_ecs.components.storage.component import Component
-from mainframe_ecs.components.storage.selection import Selection
-from mainframe_ecs.components.storage.views import EntityView
+from mainframe_ecs.components.storage.ids import IdList
+from mainframe_ecs.components.storage.store import Store
 
 
 class AnimatedSprite(Component):
@@ -28,6 +28,9 @@ class AnimatedSprite(Component):
     _excludes = (Sprite,)
     _positional = 1
     _derived = ("_clip", "_cel", "_rate")
+    _cross_checked = ("animation", "autoplay")
+    _validate = staticmethod(playback.validate)
+    _stored = staticmethod(playback.start)
 
     frames: SpriteFrames = field(REQUIRED, on_set=playback.set_frames)
     animation: str = field(playback.DEFAULT, on_set=playback.set_animation)
@@ -50,57 +53,53 @@ class AnimatedSprite(Component):
 
     def play(self, name: Any = None, custom_speed: Any = 1.0, *, from_end: Any = False) -> None:
         """Start an animation, or resume the current one. Calling it again while it plays changes nothing."""
-        if isinstance(self, EntityView) and from_end is False and _already_plays(self, name, custom_speed):
-            return
-        sprites = self._selection()
+        store, sprites = self._members()
         playback.play(
+            store,
             sprites,
-            None if name is None else _argument(sprites, "animation", name),
-            _argument(sprites, "_custom_speed", custom_speed, "custom_speed"),
-            _argument(sprites, "playing", from_end, "from_end"),
+            None if name is None else _NAME.checked_rows(name, len(sprites)),
+            _CUSTOM_SPEED.checked_rows(custom_speed, len(sprites)),
+            _FROM_END.checked_rows(from_end, len(sprites)),
         )
 
     def play_backwards(self, name: Any = None) -> None:
         self.play(name, -1.0, from_end=True)
 
     def pause(self) -> None:
-        playback.set_playing(self._selection(), False)
+        playback.set_playing(*self._members(), False)
 
     def stop(self) -> None:
         """Pause, and go back to the start of the first frame."""
-        playback.stop(self._selection())
+        playback.stop(*self._members())
 
     def is_playing(self) -> Any:
         return self.playing
 
     def set_frame_and_progress(self, frame: Any, progress: Any) -> None:
-        sprites = self._selection()
-        checked = _argument(sprites, "frame", frame), _argument(sprites, "frame_progress", progress)
-        playback.set_frame_and_progress(sprites, *checked)
+        store, sprites = self._members()
+        frame = self._fields["frame"].checked_rows(frame, len(sprites))
+        progress = self._fields["frame_progress"].checked_rows(progress, len(sprites))
+        playback.set_frame_and_progress(store, sprites, frame, progress)
 
     def get_playing_speed(self) -> Any:
         """`speed_scale` times the custom speed, negative when going backwards and 0 when not playing."""
-        return self._per_entity(playing_speeds(self._selection(writes=False)) + 0.0)
+        sprites = self._selection(writes=False)
+        speeds = sprites.get("speed_scale") * sprites.get("_custom_speed")
+        return self._per_entity(speeds * sprites.get("_direction") * sprites.get("playing") + 0.0)
 
     def get_rect(self) -> Any:
         """The drawn rectangle in the entity's own space, as `(x, y, width, height)`."""
         sprites = self._selection(writes=False)
         cels, which = np.unique(sprites.get("_cel"), return_inverse=True)
-        frames = [sprites.store.service(Reel).cels[cel] for cel in cels.tolist()]
+        frames = [sprites.store.service(AnimationTable).cels[cel] for cel in cels.tolist()]
         sizes = [frame.size if frame else (0, 0) for frame in frames]
         return self._per_entity(drawn_rects(sprites, np.reshape(sizes, (-1, 2))[which]))
 
     @classmethod
-    def _validate(cls, values: dict[str, Any]) -> None:
-        playback.check_names(values["frames"], values["animation"], unless=playback.DEFAULT)
-        playback.check_names(values["frames"], values["autoplay"], unless="")
-
-    @classmethod
-    def _validate_change(cls, selection: Selection, values: dict[str, Any]) -> None:
-        if "autoplay" in values or ("animation" in values and len(values) > 1):
-            frames = values.get("frames", selection.store.handles.decode(selection.get("frames")))
-            playback.check_names(frames, values.get("autoplay", ""), unless="")
-            playback.check_names(frames, values.get("animation"), unless=None)
+    def _validate_change(cls, store: Store, entities: IdList, values: dict[str, Any]) -> None:
+        frames = values["frames"] if "frames" in values else store.field_of(entities, cls, "frames")
+        playback.check_names(frames, values.get("autoplay", ""), "")
+        playback.check_names(frames, values.get("animation"), None)
 
     @classmethod
     def _packing(cls, columns: dict[str, Array]) -> None:
@@ -111,28 +110,8 @@ class AnimatedSprite(Component):
         strayed = (columns["animation"] != columns["autoplay"]) | ~columns["playing"]
         columns["_past_autoplay"] = strayed & (columns["autoplay"] != "")
 
-    @classmethod
-    def _stored(cls, selection: Selection) -> None:
-        playback.start(selection)
 
-
-def _argument(sprites: Selection, like: str, value: Any, label: str | None = None) -> Any:
-    """A method's argument, checked as the field `like` would check it."""
-    spec = sprites.kind._fields[like]
-    spec = spec if label is None else replace(spec, label=label)
-    checked = spec.checked(value)
-    spec.require_rows(checked, len(sprites))
-    return checked
-
-
-def _already_plays(sprite: Any, name: Any, custom_speed: Any) -> bool:
-    """The fast path for a game that calls `play` every tick."""
-    column, row = sprite._store.locate(sprite._entity, AnimatedSprite)
-    arrays, objects = column.arrays, sprite._store.handles.objects
-    return bool(
-        (name is None or (isinstance(name, str) and name == objects[arrays["animation"].item(row)]))
-        and isinstance(custom_speed, int | float)
-        and custom_speed == arrays["_custom_speed"].item(row)
-        and arrays["playing"].item(row)
-        and arrays["frame_progress"].item(row) < 1
-    )
+# The arguments of `play` are checked as these fields are.
+_NAME = AnimatedSprite._fields["animation"]
+_CUSTOM_SPEED = replace(AnimatedSprite._fields["_custom_speed"], label="custom_speed")
+_FROM_END = replace(AnimatedSprite._fields["playing"], label="from_end")

@@ -10,8 +10,12 @@ from mainframe_ecs.components.arrays import Array
 from mainframe_ecs.components.canvas.item import CanvasItem
 from mainframe_ecs.components.schema.fields import REQUIRED, Int32, Vec2, field
 from mainframe_ecs.components.storage.component import Component
+from mainframe_ecs.components.storage.ids import IdList
 from mainframe_ecs.components.storage.selection import Selection
+from mainframe_ecs.components.storage.store import Store
 from mainframe_ecs.components.texture import Texture
+
+_ROUNDING = 1 + 1e-6  # regions are float32
 
 
 def _whole_if_none(region: Any, label: str) -> Any:
@@ -43,34 +47,48 @@ class Sprite(Component):
         selection = self._selection(writes=False)
         return self._per_entity(drawn_rects(selection, source_regions(selection)[:, 2:]))
 
-    @classmethod
-    def _validate(cls, values: dict[str, Any]) -> None:
-        texture, region = values["texture"], values["region"]
-        sizes = np.array([_room(t) for t in texture] if isinstance(texture, np.ndarray) else _room(texture))
-        outside = np.False_
-        if sizes.size:
-            outside = ((region[..., :2] < 0) & np.isfinite(sizes) | (region[..., :2] + region[..., 2:] > sizes)).any(
-                axis=-1
-            )
-        if outside.any():
-            at = int(outside.argmax())
-            found = checks.show(region[at] if region.ndim > 1 else region)
-            image = texture[at] if isinstance(texture, np.ndarray) else texture
-            raise ValueError(f"Sprite.region is {found}, which leaves {image}; keep it inside the image")
-        if np.any(values["frame"] >= values["hframes"] * values["vframes"]):
-            raise ValueError(f"Sprite.frame is {checks.show(values['frame'])}; keep it below hframes * vframes")
+    def _validate(self) -> None:
+        _check_region(self.texture, self.region)
+        _check_frame(self.frame, self.hframes, self.vframes)
 
     @classmethod
-    def _validate_change(cls, selection: Selection, values: dict[str, Any]) -> None:
-        if values.keys() & {"region", "frame"}:  # a new texture or grid may come first, and is clamped meanwhile
-            stored = {name: selection.get(name) for name in ("hframes", "vframes")}
-            textures = selection.store.handles.decode(selection.get("texture")) if "region" in values else np.zeros(0)
-            cls._validate(stored | {"texture": textures, "region": np.zeros(4), "frame": 0} | values)
+    def _validate_change(cls, store: Store, entities: IdList, values: dict[str, Any]) -> None:
+        """A new texture or grid may come before the region or frame that fits it, which is clamped meanwhile."""
+
+        def value(name: str) -> Any:
+            return values[name] if name in values else store.field_of(entities, cls, name)
+
+        if "region" in values:
+            _check_region(value("texture"), values["region"])
+        if "frame" in values:
+            _check_frame(values["frame"], value("hframes"), value("vframes"))
 
     @classmethod
     def _packing(cls, columns: dict[str, Array]) -> None:
         columns["frame"] = np.minimum(columns["frame"], columns["hframes"] * columns["vframes"] - 1)
         _keep_inside(columns["region"], np.array([_room(each) for each in columns["texture"]], np.float32))
+
+
+def _check_region(texture: Any, region: Array) -> None:
+    """Either may have a row for each sprite. One sprite is checked in plain numbers, which are far quicker."""
+    x, y, width, height = region.tolist() if region.ndim == 1 else region.T
+    if isinstance(texture, np.ndarray):
+        across, down = np.reshape([_room(each) for each in texture], (-1, 2)).T
+    else:
+        across, down = _room(texture)
+    outside = (x < 0) & (across < np.inf) | (y < 0) & (down < np.inf)
+    outside |= (x + width > across * _ROUNDING) | (y + height > down * _ROUNDING)
+    if outside is not False and np.any(outside):
+        at = int(np.argmax(outside))
+        found = checks.show(region[at] if region.ndim > 1 else region)
+        image = texture[at] if isinstance(texture, np.ndarray) else texture
+        raise ValueError(f"Sprite.region is {found}, which leaves {image}; keep it inside the image")
+
+
+def _check_frame(frame: Any, across: Any, down: Any) -> None:
+    beyond = frame >= across * down
+    if beyond is not False and np.any(beyond):
+        raise ValueError(f"Sprite.frame is {checks.show(frame)}; keep it below hframes * vframes")
 
 
 def _keep_inside(regions: Array, room: Array) -> None:

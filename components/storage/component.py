@@ -1,14 +1,20 @@
 """The two kinds of component that the engine knows about."""
 
 import copy
-from typing import TYPE_CHECKING, Any, ClassVar, Self
+from collections.abc import Iterable
+from typing import TYPE_CHECKING, Any, ClassVar, Self, TypeAlias
 
+from mainframe_ecs.components import checks
 from mainframe_ecs.components.arrays import Array
 from mainframe_ecs.components.schema.record import Record
 
 if TYPE_CHECKING:
+    from mainframe_ecs.components.storage.ids import IdList
     from mainframe_ecs.components.storage.selection import Selection
     from mainframe_ecs.components.storage.store import Store
+
+Filter: TypeAlias = type | Iterable[type]  # one class of component, or several
+Kinds: TypeAlias = frozenset[type["Component"]]
 
 
 class Component(Record):
@@ -22,7 +28,6 @@ class Component(Record):
 
     requires: ClassVar[tuple[type["Component"], ...]] = ()
     _excludes: ClassVar[tuple[type["Component"], ...]] = ()
-    _cross_checked: ClassVar[tuple[str, ...]] = ()  # the fields that `_validate_change` looks at
     _derived: ClassVar[tuple[str, ...]] = ()  # the fields that `_stored` works out, which are not saved
     _kind: ClassVar[type["Component"]]  # in a view's class, the component that it shows
 
@@ -41,30 +46,23 @@ class Component(Record):
             super().__init_subclass__()
             cls._kind = cls
 
-    def _row_values(self) -> dict[str, Any]:
-        """The values to store, by field."""
-        return self._values
-
-    def _selection(self, *, writes: bool = True) -> "Selection":
-        """The rows behind a view."""
+    def _members(self, *, writes: bool = True) -> tuple["Store", "IdList"]:
+        """Return the store and the entities behind a view."""
         name = type(self).__name__
         raise TypeError(f"this {name} is not in a world; spawn it and use world.get(entity, {name})")
+
+    def _selection(self, *, writes: bool = True) -> "Selection":
+        """Return the rows behind a view."""
+        store, entities = self._members(writes=writes)
+        return store.select(entities, self._kind)
 
     def _per_entity(self, results: Array) -> Any:
         """A method's result for this view's rows."""
         return results
 
     @classmethod
-    def _validate(cls, values: dict[str, Any]) -> None:
-        """Refuse values that do not fit together, before anything is stored."""
-
-    @classmethod
-    def _validate_change(cls, selection: "Selection", values: dict[str, Any]) -> None:
-        """Refuse new values for some fields of stored rows."""
-
-    @classmethod
-    def _stored(cls, selection: "Selection") -> None:
-        """Finish rows that were just written whole."""
+    def _validate_change(cls, store: "Store", entities: "IdList", values: dict[str, Any]) -> None:
+        """Refuse new values for some fields of stored rows, among which is one that is `_cross_checked`."""
 
     @classmethod
     def _packing(cls, columns: dict[str, Array]) -> None:
@@ -100,3 +98,24 @@ class ObjectComponent:
 
     def _attached(self, store: "Store", entity: int) -> None:
         """Learn which entity this is on."""
+
+
+def with_required(kinds: Iterable[type[Component]]) -> Kinds:
+    """Return some array components with all that they bring along."""
+    found: set[type[Component]] = set()
+    waiting = list(kinds)
+    while waiting:
+        if (kind := waiting.pop()) not in found:
+            if not (isinstance(kind, type) and issubclass(kind, Component)):
+                raise TypeError(f"`requires` holds {checks.show(kind)}; list classes of array components")
+            found.add(kind)
+            waiting.extend(kind.requires)
+    return frozenset(found)
+
+
+def check_compatible(kinds: Kinds) -> None:
+    for kind in kinds:
+        for rival in kind._excludes:
+            if rival is not kind and rival in kinds:
+                first, second = sorted([kind.__name__, rival.__name__])
+                raise ValueError(f"an entity cannot have both {first} and {second}; put one on a child entity")

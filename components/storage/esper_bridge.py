@@ -12,6 +12,7 @@ from typing import Any
 import esper
 
 from mainframe_ecs.components.storage.component import ObjectComponent
+from mainframe_ecs.components.storage.table import stamp
 
 Processor = esper.Processor
 run_processors = esper.process
@@ -52,6 +53,25 @@ class _FirstObject(dict[type, Any]):
         entities.setdefault(entity, {})[kind] = component
 
 
+class _Holders(set[int]):
+    """The entities that have one class of object. esper's own functions edit it, so it notes when it changes."""
+
+    version = 0
+
+    def add(self, entity: int) -> None:
+        super().add(entity)
+        self.version = stamp()
+
+    def discard(self, entity: object) -> None:
+        super().discard(entity)
+        self.version = stamp()
+
+
+class _HoldersByKind(dict[type, _Holders]):
+    def __setitem__(self, kind: type, entities: set[int]) -> None:
+        super().__setitem__(kind, _Holders(entities))
+
+
 class _Processors(list[Any]):
     """esper's list holds the schedule's wrappers, so `esper.remove_processor` must ask the schedule."""
 
@@ -70,7 +90,7 @@ class EsperBridge:
     def __init__(self, new_entity: Callable[[], int], is_alive: Callable[[int], bool]) -> None:
         counter = iter(new_entity, None)
         self.entities, self.processors = _Entities(is_alive, counter), _Processors()
-        self._by_kind: dict[type, set[int]] = {}
+        self._by_kind = _HoldersByKind()
         self.doomed: set[int] = set()
         self._caches: tuple[dict[Any, Any], ...] = ({}, {})
         self._name = f"mainframe_ecs {id(self)}"
@@ -130,15 +150,22 @@ class EsperBridge:
     def count(self, kind: type) -> int:
         return len(self._by_kind.get(kind, ()))
 
-    def engine_objects(self, entities: Iterable[int]) -> list[tuple[int, type]]:
-        """The kinds of the engine's own objects that some entities have."""
-        kinds = [kind for kind in self._by_kind if issubclass(kind, ObjectComponent)]
-        return [(entity, kind) for kind in kinds for entity in self._by_kind[kind] if entity in entities]
+    def holders(self, kind: type) -> list[int]:
+        """Return the entities that have such an object, in no order."""
+        if filed_under(kind) is kind:
+            return list(self._by_kind.get(kind, ()))
+        return [entity for entity, _ in self.all(kind)]
+
+    def version_of(self, kind: type) -> int:
+        """Return a number that differs once an object of a class has come or gone. It is 0 if there is none."""
+        holders = self._by_kind.get(kind)
+        return holders.version if holders else 0
 
     def add(self, entities: Iterable[int], component: object) -> None:
+        kind = filed_under(type(component))
         with self:
             for entity in entities:
-                esper.add_component(entity, component, filed_under(type(component)))
+                esper.add_component(entity, component, kind)
 
     def remove(self, entities: Iterable[int], kind: type) -> None:
         with self:
@@ -147,13 +174,12 @@ class EsperBridge:
                 if not self.entities.get(entity, True):
                     self.entities.pop(entity)
 
-    def forget(self, entities: Iterable[int]) -> None:
-        """Take despawned entities out of esper."""
-        for entity in self.entities.keys() & entities:
-            for kind in self.entities.pop(entity):
-                self._by_kind[kind].discard(entity)
-            for cache in self._caches:
-                cache.clear()
+    def forget(self, entity: int) -> None:
+        """Take a despawned entity out of esper."""
+        for kind in self.entities.pop(entity):
+            self._by_kind[kind].discard(entity)
+        for cache in self._caches:
+            cache.clear()
 
 
 def filed_under(kind: type) -> type:

@@ -9,7 +9,7 @@ from mainframe_ecs.components.storage.component import Component
 from mainframe_ecs.components.storage.table import Column
 
 if TYPE_CHECKING:
-    from mainframe_ecs.components.storage.store import Store
+    from mainframe_ecs.components.storage.tables import Tables
 
 Part = tuple[Column, Rows, Rows]  # a column, its rows, and their places in the selection
 
@@ -19,11 +19,11 @@ class Selection:
 
     __slots__ = ("entities", "kind", "parts", "store")
 
-    def __init__(self, store: "Store", kind: type[Component], entities: Array, parts: list[Part]) -> None:
+    def __init__(self, store: "Tables", kind: type[Component], entities: Array, parts: list[Part]) -> None:
         self.store, self.kind, self.entities, self.parts = store, kind, entities, parts
 
     @classmethod
-    def of_rows(cls, store: "Store", column: Column, rows: Rows) -> "Selection":
+    def of_rows(cls, store: "Tables", column: Column, rows: Rows) -> "Selection":
         return cls(store, column.kind, column.table.entities[rows], [(column, rows, slice(None))])
 
     def __len__(self) -> int:
@@ -49,7 +49,8 @@ class Selection:
         if len(self.parts) == 1:
             column, rows, _ = self.parts[0]
             column.arrays[name][rows] = values
-            return column.touch(name)
+            column.touch(name)
+            return
         per_row = self.kind._fields[name].rows_in(values) is not None
         for column, rows, places in self.parts:
             column.write(name)[rows] = values[places] if per_row else values
@@ -74,22 +75,3 @@ class Selection:
             for name in column.lent.intersection(names):
                 self.store.require_valid(column, name)
                 column.lent.discard(name)
-
-    def assign_all(self, values: dict[str, Any]) -> None:
-        """Check a game's values for some fields, and then set them."""
-        checked = {name: self.kind._field(name).checked(value) for name, value in values.items()}
-        for name, value in checked.items():
-            self.kind._fields[name].require_rows(value, len(self))
-        self.kind._validate_change(self, checked)
-        with self.store.held():  # a handler that ran between two fields could move these rows
-            for name in self.kind._public:
-                if name in checked:
-                    self._assign(name, checked[name])
-
-    def _assign(self, name: str, checked: Any) -> None:
-        """Set a field as a game does: objects become handles, and the field's own rules apply."""
-        spec = self.kind._fields[name]
-        if spec.on_set is not None:
-            spec.on_set(self, checked)
-        else:
-            self.put(name, checked if spec.holds is None else self.store.handles.encode(checked))

@@ -27,7 +27,7 @@ from mainframe_ecs.components.tiles.supply import Provider, Supply
 from mainframe_ecs.components.tiles.terrain_set import Terrain, TerrainSet
 from mainframe_ecs.components.tiles.tile_set import TileSet
 from mainframe_ecs.components.tiles.tile_table import PICTURE
-from mainframe_ecs.components.transform import global_transform
+from mainframe_ecs.components.transform_reader import global_transform
 
 
 class DebugVisibility(IntEnum):

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from mainframe_ecs.components.arrays import Array
-from mainframe_ecs.components.storage.bundle import Bundle
+from mainframe_ecs.components.storage.bundle import bundle_of
 from mainframe_ecs.components.storage.component import Component
 from mainframe_ecs.components.storage.ids import INDEX
 from mainframe_ecs.components.storage.store import Store
@@ -53,7 +53,7 @@ class Rows:
         if not has.all():
             self._store.remove(self._entities[~has], (self._kind,))
         if has.any():
-            self._store.add(self._entities[has], Bundle([self._kind._holding(values)], int(has.sum())))
+            self._store.add(self._entities[has], bundle_of([self._kind._holding(values)], int(has.sum())))
 
     def _read(self) -> tuple[Array, dict[str, Any]]:
         store, has = self._store, self._store.has(self._entities, self._kind)
@@ -70,22 +70,30 @@ class Places:
     """The parents, sibling order and names of some entities."""
 
     def __init__(self, store: Store, entities: Any) -> None:
-        self._store, self._indices = store, np.array(entities, np.int64, ndmin=1) & INDEX
+        self._store = store
+        self._indices = np.array(entities, np.int64, ndmin=1) & INDEX
         self._state = self._read()
 
     def swap(self) -> None:
-        (parents, order, names), self._state = self._state, self._read()
+        state = self._state
+        self._state = self._read()
         tree = self._store.tree
-        tree.parent[self._indices], tree._order[self._indices] = parents, order
-        for index, name in zip(self._indices.tolist(), names, strict=True):
-            tree.names.pop(index, None)
-            tree.names |= {index: name} if name else {}
-        tree.relinked()
+        for entity, *_ in state:  # so that no link on the way closes a cycle
+            tree.move_before(entity, 0, 0)
+        for entity, parent, sibling, name in state:
+            tree.move_before(entity, parent, sibling)
+            tree.names.pop(entity & INDEX, None)
+            if name:
+                tree.names[entity & INDEX] = name
         self._store.layout = stamp()
 
-    def _read(self) -> tuple[Array, Array, list[str | None]]:
+    def _read(self) -> list[tuple[int, int, int, str | None]]:
+        """Return each entity with its parent, next sibling and name. The last come first, as others go before them."""
         tree = self._store.tree
-        return tree.parent[self._indices], tree._order[self._indices], list(map(tree.names.get, self._indices.tolist()))
+        indices = self._indices[np.argsort(-tree.ranks()[self._indices])]
+        links = np.array([indices, tree.parent[indices], tree.next_siblings(indices)])
+        ids = np.maximum(self._store.ids.live[links], 0)
+        return [(entity, parent, sibling, tree.names.get(entity & INDEX)) for entity, parent, sibling in ids.T.tolist()]
 
 
 class Cells:

@@ -2,6 +2,7 @@
 
 import itertools
 from collections.abc import Sequence
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -13,7 +14,8 @@ from mainframe_ecs.components.storage.component import Component
 from mainframe_ecs.components.storage.ids import INDEX
 from mainframe_ecs.components.storage.table import stamp
 from mainframe_ecs.components.tiles.layer import TileMapLayer
-from mainframe_ecs.components.transform import Position, global_transform
+from mainframe_ecs.components.transform import Position
+from mainframe_ecs.components.transform_reader import global_transform
 from mainframe_ecs.editor.document import Document
 from mainframe_ecs.editor.mementos import Attributes, Places, Rows
 
@@ -49,11 +51,13 @@ def reorder(document: Document, entity: int, steps: int) -> None:
     """Change places with the sibling that many further on."""
     store, parent = document.world._store, document.world.parent(entity)
     siblings = document.world.children(parent).tolist() if parent else [entity]
-    if 0 <= (place := siblings.index(entity) + steps) < len(siblings):
-        pair = np.array([entity, siblings[place]]) & INDEX
+    if steps and 0 <= (place := siblings.index(entity) + steps) < len(siblings):
+        pair = entity, siblings[place]
+        siblings[place - steps], siblings[place] = siblings[place], entity
+        following = dict(pairwise([*siblings, 0]))
         with document.history.edit("Reorder", Places(store, pair)):
-            store.tree._order[pair] = store.tree._order[pair[::-1]]
-            store.tree.relinked()
+            for each in sorted(pair, key=siblings.index, reverse=True):
+                store.tree.move_before(each, parent or 0, following[each])
             store.layout = stamp()
 
 

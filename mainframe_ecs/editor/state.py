@@ -14,7 +14,7 @@ from mainframe_ecs.components.tiles.cell import Cell
 from mainframe_ecs.components.tiles.layer import TileMapLayer
 from mainframe_ecs.components.tiles.sources import TileSource
 from mainframe_ecs.components.tiles.tile_set import TileSet
-from mainframe_ecs.components.transform import lineage
+from mainframe_ecs.components.transform_reader import canvas_root
 from mainframe_ecs.editor import nodes
 from mainframe_ecs.editor.autosave import Autosaver, Leftover
 from mainframe_ecs.editor.document import Document
@@ -102,9 +102,9 @@ class Editor:
         if self.entity is None or (self.entity == self.document.root and self.painter.tool is Tool.NODES):
             return False
         store = self.document.world._store
-        top = lineage(store, entity)[-1]
-        canvas = self.document.component(int(store.ids.live[top]), CanvasLayer)
-        return bool(canvas is not None and canvas.layer >= 0 and top != lineage(store, self.entity)[-1])
+        top = canvas_root(store, entity)
+        canvas = self.document.component(top, CanvasLayer)
+        return bool(canvas is not None and canvas.layer >= 0 and top != canvas_root(store, self.entity))
 
     def select(self, entities: list[int]) -> None:
         before, tiles = self.entity, self.tile_set

@@ -8,8 +8,8 @@ from mainframe_ecs.components import checks
 from mainframe_ecs.components.errors import FormatError
 from mainframe_ecs.components.map_object import MapObject
 from mainframe_ecs.components.schema.fields import Entity
-from mainframe_ecs.components.storage.bundle import check_compatible, sort_components
-from mainframe_ecs.components.storage.component import Component
+from mainframe_ecs.components.storage.bundle import sort_components
+from mainframe_ecs.components.storage.component import Component, check_compatible
 from mainframe_ecs.state.copying import Copier
 from mainframe_ecs.state.scene import Scene
 

@@ -93,9 +93,7 @@ def _tree(store: Store, without: tuple[type, ...]) -> Iterator[tuple[Label, Dige
     indices = entities & INDEX
     yield ("Entity", "parent"), _of_numbers(entities, np.maximum(ids.live[tree.parent[indices]], 0))
     # The elder sibling, not the rank, so that one newcomer changes one digest.
-    order = np.lexsort((tree._order[indices], tree.parent[indices]))
-    elders = np.zeros_like(entities)
-    elders[order[1:]] = entities[order[:-1]] * (np.diff(tree.parent[indices][order]) == 0)
+    elders = np.maximum(ids.live[tree.previous_siblings(indices)], 0)
     yield ("Entity", "elder sibling"), _of_numbers(entities, elders)
     kinds = [sorted(_name(kind) for kind in table.columns if kind not in without) for table in store.tables] + [[]]
     tables = ids.table[indices]
@@ -107,7 +105,9 @@ def _tree(store: Store, without: tuple[type, ...]) -> Iterator[tuple[Label, Dige
 
 def _arrays(store: Store, without: tuple[type, ...]) -> Iterator[tuple[Label, Digests]]:
     kind: type[Component]
-    for kind in sorted(store._columns.keys() - set(without), key=lambda each: (each.__qualname__, list(each._fields))):
+    for kind in sorted(
+        store.columns_by_kind.keys() - set(without), key=lambda each: (each.__qualname__, list(each._fields))
+    ):
         if not len(selection := store.select_all(kind)):
             continue
         order = selection.entities.argsort()

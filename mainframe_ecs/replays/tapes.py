@@ -73,7 +73,7 @@ class Player:
     def check(self) -> None:
         """After each tick. Once the runs have parted, the rest plays unchecked."""
         if self._labels and self._played - 1 in self._recording._checks:
-            kinds = (*self._store._columns, *self._store.objects._by_kind) if self._left_out else ()
+            kinds = (*self._store.columns_by_kind, *self._store.objects._by_kind) if self._left_out else ()
             without = tuple(kind for kind in kinds if _class_name(kind) in self._left_out)
             (tick, state), labels, self._labels = self._now(without), self._labels, []
             require_same(self._store, tick, self._expected, shortened({k: state[k] for k in labels if k in state}))

@@ -22,8 +22,8 @@ class Packer:
     """`nodes` are the packed entities at the top. Ids of entities left out become 0, unless `keeps_ids`."""
 
     def __init__(self, store: Store, entity: int | None = None, *, keeps_ids: bool = False) -> None:
-        if store.loops:
-            raise RuntimeError("a world cannot be packed inside a query loop; finish the loop first")
+        if store.is_held:
+            raise RuntimeError("a world cannot be packed inside a query loop, on_add or on_remove; finish that first")
         self._store, self._keeps_ids = store, keeps_ids
         self._links = np.zeros(store.ids.end, np.int64)
         self._columns: dict[Column, dict[str, Array]] = {}

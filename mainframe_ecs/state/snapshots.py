@@ -60,7 +60,7 @@ def take_snapshot(store: Store, own: dict[str, Any], resources: dict[type, Any],
         keys=keys,
         left_out=tuple(kind.__name__ for kind in without),
         time=store.time,
-        time_error=store._time_error,
+        time_error=store.time_error,
         gravity=space.gravity,
         pixels_per_metre=space.pixels_per_metre,
         viewport={name: getattr(viewport, name) for name in VIEWPORT_SETTINGS},
@@ -76,19 +76,22 @@ def restore_snapshot(store: Store, scene: Scene, resources: dict[type, Any]) -> 
     state: WorldState | None = checks.instance(scene, "snapshot", Scene)._state
     if state is None:
         raise ValueError(f"{scene} is no snapshot; spawn it with world.instantiate, or save world.snapshot() instead")
-    if store.loops:
-        raise RuntimeError("world.restore was called inside a query loop; finish the loop first")
+    if store.is_held:
+        raise RuntimeError("world.restore was called inside a query loop, on_add or on_remove; finish that first")
     if unknown := [each for each in state.resources.values() if isinstance(each, Foreign)]:
         raise ValueError(f"the snapshot has the resource {unknown[0]}")
-    spawner = Spawner(scene.children)
+    spawner = Spawner(store, scene.children)
     entities, free = _ids_for(spawner.nodes, state.free)
     ranks = np.zeros(len(entities) + len(free) + 1, np.int64)
     ranks.put(state.order & INDEX, np.arange(len(state.order)), mode="clip")
-    spawner.prepare(entities, ranks[entities & INDEX])
+    spawner.prepare(entities)
     restored = {name: spawner.copy(each) for name, each in state.resources.items()}
 
-    store.clear(np.concatenate([entities, free]))
-    store.time, store._time_error = state.time, state.time_error
+    # Going back in time neither adds nor removes anything, so no handler hears of it.
+    with store.lifecycle.muted():
+        store.clear(np.concatenate([entities, free]))
+        spawner.spawn_in_order(ranks)
+    store.time, store.time_error = state.time, state.time_error
     space, viewport = store.service(Space), store.service(Viewport)
     space.restart(state.overlaps.reshape(-1, 2))
     space.gravity, space.pixels_per_metre = state.gravity, state.pixels_per_metre
@@ -100,7 +103,6 @@ def restore_snapshot(store: Store, scene: Scene, resources: dict[type, Any]) -> 
     for name, each in restored.items():
         bases = (kind for kind in type(each).__mro__ if kind.__name__ == name)
         resources[keys.get(name) or next(bases, type(each))] = each
-    spawner.spawn(store)
     store.service(Tweens).restore(state.tweens)
     return state
 

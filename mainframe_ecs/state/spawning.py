@@ -1,4 +1,4 @@
-"""From a scene to entities, a table at a time."""
+"""From a scene to entities, a node at a time."""
 
 from typing import Any
 
@@ -6,9 +6,7 @@ import numpy as np
 
 from mainframe_ecs.components import checks
 from mainframe_ecs.components.arrays import Array
-from mainframe_ecs.components.schema.fields import Field
-from mainframe_ecs.components.storage.bundle import Bundle, Kinds, check_compatible, sort_components
-from mainframe_ecs.components.storage.component import Component
+from mainframe_ecs.components.storage.bundle import Bundle, bundle_of
 from mainframe_ecs.components.storage.ids import INDEX
 from mainframe_ecs.components.storage.store import Store
 from mainframe_ecs.components.tiles.layer import TileMapLayer
@@ -19,100 +17,101 @@ from mainframe_ecs.state.scene import ROW_BITS, Scene
 class Spawner:
     """`prepare` checks and copies everything, so that `spawn` cannot fail. Places number entities in tree order."""
 
-    def __init__(self, roots: list[Scene], *, keeps_ids: bool = True) -> None:
+    def __init__(self, store: Store, roots: list[Scene], *, keeps_ids: bool = True) -> None:
+        self._store = store
         self._keeps_ids = keeps_ids  # of entities that are not in the scene
         self.nodes: list[Scene] = []
-        self._starts, parents, self.count = list[int](), list[int](), 0
-        place_of: dict[Scene | None, int] = {None: -1}
-        for node, parent in (pair for root in roots for pair in root._walk()):
-            self.nodes.append(node)
-            self._starts.append(self.count)
-            parents.append(place_of[parent])
-            place_of[node], self.count = self.count, self.count + node._count
-        self._parents = np.repeat(np.array(parents, np.intp), [node._count for node in self.nodes])
-        self._start_of = dict(zip((node._number for node in self.nodes), self._starts, strict=True))
+        self.count = 0
+        self._starts: list[int] = []  # the place of each node's first entity
+        self._parents: list[int] = []  # the place of each node's parent, or -1
+        self._start_of: dict[int, int] = {}  # by the node's number
+        for root in roots:
+            for node, parent in root._walk():
+                self.nodes.append(node)
+                self._starts.append(self.count)
+                self._parents.append(-1 if parent is None else self._start_of[parent._number])
+                self._start_of[node._number] = self.count
+                self.count += node._count
 
-    def prepare(self, entities: Array, ranks: Array | None = None) -> None:
-        """`entities` are the ids that the store will hand out next. Tables and rows come in order of `ranks`."""
-        self._entities, self.copy = entities, Copier(self._renumbered)
-        self._objects: list[tuple[int, object]] = []
+    def prepare(self, entities: Array) -> None:
+        """`entities` are the ids that the store will hand out next."""
+        self._entities: list[int] = entities.tolist()
+        self.copy = Copier(self._renumbered)
         self._layers: set[TileMapLayer] = set()
-        tables: dict[Kinds, list[tuple[int, int, dict[type[Component], Component]]]] = {}
+        self._bundles: list[Bundle] = []
+        self._shares: list[tuple[int, Bundle]] = []  # the objects that a batch's entities get one by one
         for node, start in zip(self.nodes, self._starts, strict=True):
             if not isinstance(node.name, str):
                 raise TypeError(f"a scene's name is {node.name!r}; give a str")
-            arrays, objects, kinds = sort_components(node.components)
-            tables.setdefault(kinds, []).append((start, node._count, arrays))
-            for each in map(self.copy, objects.values()):
-                for row in range(node._count):
-                    self._objects.append((entities.item(start + row), self._share(each, row, node._count)))
-        self._bundles: list[tuple[Array, Bundle]] = []
-        for kinds, members in tables.items():
-            check_compatible(kinds)
-            places = np.concatenate([np.arange(start, start + count) for start, count, _ in members])
-            order = np.arange(len(places)) if ranks is None else ranks[places].argsort(kind="stable")
-            counts = [count for _, count, _ in members]
-            stacked = [self._stacked(kind, [own.get(kind) for *_, own in members], counts, order) for kind in kinds]
-            self._bundles.append((places[order], Bundle(stacked, len(places))))
-        if ranks is not None:
-            self._bundles.sort(key=lambda pair: ranks[pair[0][0]])
+            bundle = bundle_of(node.components, node._count)
+            self._store.signature(bundle)
+            bundle.remap(self._copied, self._renumbered_field)
+            if bundle.objects:
+                self._share_objects(bundle, start, node._count)
+            self._bundles.append(bundle)
 
-    def spawn(self, store: Store, parent: int = 0) -> Array:
-        with store.held():
-            entities = store.spawn(self.count, Bundle((), self.count))
-            parents = np.where(self._parents < 0, parent, entities[self._parents])
-            if parents.any():
-                store.tree.link(entities[parents != 0] & INDEX, parents[parents != 0] & INDEX)
-            for node, start in zip(self.nodes, self._starts, strict=True):
-                if node.name:
-                    store.tree.names[entities.item(start) & INDEX] = node.name
-            for places, bundle in self._bundles:
-                store.add(entities[places], bundle)
-            store.add_objects(self._objects)
-        return entities
+    def spawn(self, parent: int = 0) -> int:
+        """Return the id of the first entity."""
+        store = self._store
+        store.hold()
+        try:
+            for node, bundle, place in zip(self.nodes, self._bundles, self._parents, strict=True):
+                store.spawn(node._count, bundle, parent if place < 0 else self._entities[place], node.name or None)
+            for entity, bundle in self._shares:
+                store.add(entity, bundle)
+        finally:
+            store.release()
+        return self._entities[0] if self._entities else 0
+
+    def spawn_in_order(self, ranks: Array) -> None:
+        """Spawn into an empty world, so that tables and their rows come in order of `ranks`, which go by index."""
+        store = self._store
+        if self.nodes:
+            firsts = np.minimum.reduceat(ranks[np.array(self._entities) & INDEX], self._starts)
+            for number in firsts.argsort(kind="stable").tolist():
+                store.table_for(store.signature(self._bundles[number]))
+        self.spawn()
+        for table in store.tables:
+            table.reorder(ranks.take(table.entities & INDEX, mode="clip").argsort(kind="stable"), store.ids)
+
+    def _share_objects(self, bundle: Bundle, start: int, count: int) -> None:
+        copies = [self.copy(each) for each in bundle.objects]
+        bundle.objects[:] = [self._share(each, 0, 1) for each in copies] if count == 1 else []
+        for row in range(count) if count > 1 else ():
+            own = bundle_of([self._share(each, row, count) for each in copies], 1)
+            self._shares.append((self._entities[start + row], own))
 
     def _share(self, component: object, row: int, count: int) -> object:
-        """What one entity gets of a node's object."""
+        """Return what one entity gets of a node's object."""
         if isinstance(component, TileMapLayer):
             component = component.copy() if component in self._layers else component
             self._layers.add(component)
         return component.row(row, count) if isinstance(component, Foreign) and count > 1 else component
 
-    def _stacked(self, kind: type[Component], given: list[Any], counts: list[int], order: Array) -> Component:
-        default: Any = None if all(each is not None for each in given) else kind()
-        rows, values = [(default if each is None else each)._row_values() for each in given], {}
-        for name, spec in kind._fields.items():
-            column = _column(spec, [row[name] for row in rows], counts).take(order, axis=0)
-            if spec.holds is not None:
-                copies = {key: self.copy(each) for key, each in {id(each): each for each in column}.items()}
-                column = np.fromiter(map(copies.__getitem__, map(id, column)), object, len(column))
-            elif spec.is_entity and (links := column < 0 if self._keeps_ids else column != 0).any():
-                column[links] = [self._renumbered(link) for link in column[links].tolist()]
-            values[name] = column
-        return kind._holding(values)
+    def _copied(self, value: Any) -> Any:
+        """Copy a field's object, or an array with one for each row."""
+        if not isinstance(value, np.ndarray):
+            return self.copy(value)
+        copies = {key: self.copy(each) for key, each in {id(each): each for each in value}.items()}
+        return np.fromiter(map(copies.__getitem__, map(id, value)), object, len(value))
+
+    def _renumbered_field(self, value: Any) -> Any:
+        if not isinstance(value, np.ndarray):
+            return self._renumbered(value)
+        ids = value.copy()
+        links = ids < 0 if self._keeps_ids else ids != 0
+        ids[links] = [self._renumbered(link) for link in ids[links].tolist()]
+        return ids
 
     def _renumbered(self, entity: int) -> int:
         if entity >= 0:
             return entity * self._keeps_ids
         number, row = divmod(-entity, 1 << ROW_BITS)
-        return int(self._entities[self._start_of[number] + row]) if number in self._start_of else 0
-
-
-def _column(spec: Field, values: list[Any], counts: list[int]) -> Array:
-    """Each value is one for all of its count, or has a row for each."""
-    dtype = spec.dtype if spec.holds is None else np.dtype(object)
-    if all(spec.rows_in(value) is None for value in values):
-        singles = np.array(values, dtype) if spec.holds is None else np.fromiter(values, dtype, len(values))
-        return singles.repeat(counts, axis=0)
-    parts = []
-    for value, count in zip(values, counts, strict=True):
-        spec.require_rows(value, count)
-        parts.append(_column(spec, [value], [count]) if spec.rows_in(value) is None else value)
-    return np.concatenate(parts).astype(dtype, copy=False)
+        return self._entities[self._start_of[number] + row] if number in self._start_of else 0
 
 
 def instantiate(store: Store, scene: Scene, parent: int) -> int:
     checks.instance(scene, "scene", Scene)
-    spawner = Spawner([scene], keeps_ids=scene._state is None)  # a snapshot's are of entities that had gone
+    spawner = Spawner(store, [scene], keeps_ids=scene._state is None)  # a snapshot's are of entities that had gone
     spawner.prepare(store.ids.upcoming(spawner.count))
-    return int(spawner.spawn(store, parent)[0])
+    return spawner.spawn(parent)

@@ -10,7 +10,8 @@ from mainframe_ecs.components.canvas.camera import Camera
 from mainframe_ecs.components.images import encode_gif, encode_png
 from mainframe_ecs.components.tiles.grid import as_range
 from mainframe_ecs.components.tiles.layer import TileMapLayer
-from mainframe_ecs.components.transform import Position, global_transform
+from mainframe_ecs.components.transform import Position
+from mainframe_ecs.components.transform_reader import global_transform
 from mainframe_ecs.formats.files import write_atomically
 from mainframe_ecs.renderer import render
 from mainframe_ecs.world import World

@@ -3,14 +3,14 @@
 import inspect
 from collections.abc import Callable
 from contextlib import suppress
-from typing import Any, Self, SupportsIndex
+from typing import Any, Self, SupportsIndex, cast
 
 import numpy as np
 
 from mainframe_ecs.components import checks
+from mainframe_ecs.components.storage.component import Filter
 from mainframe_ecs.components.storage.events import Event
-from mainframe_ecs.components.storage.query import Filter, as_kinds
-from mainframe_ecs.components.storage.views import EntityView
+from mainframe_ecs.components.storage.views import EntityView, as_kinds
 from mainframe_ecs.replays.divergence import require_same
 from mainframe_ecs.replays.recording import Recording
 from mainframe_ecs.world import World
@@ -54,7 +54,8 @@ def _explained(world: World, condition: Callable[[], object]) -> list[str]:
 
 def _shown(world: World, value: Any, kinds: list[type], names: tuple[str, ...]) -> str:
     """A number that is an entity's id comes with the components that the condition names, or else its position."""
-    if isinstance(value, EntityView) and (fields := [name for name in value._public if name in names]):
+    is_view = isinstance(value, EntityView)
+    if is_view and (fields := [name for name in cast(Any, value)._public if name in names]):
         given = [f"{name}={checks.show(getattr(value, name))}" for name in fields]
         return f"{type(value).__name__}({', '.join(given)}, ...)"
     if not (isinstance(value, int | np.integer) and not isinstance(value, bool) and world.is_alive(value)):

@@ -17,3 +17,8 @@ def a_function(function: Kind) -> Kind:
     if not callable(function):
         raise TypeError(f"{checks.show(function)} cannot be called; give a function")
     return function
+
+
+def a_name(name: Any) -> None:
+    if not checks.instance(name, "name", str):
+        raise ValueError("name is empty; give some text, or None")

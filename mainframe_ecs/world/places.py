@@ -13,7 +13,7 @@ from mainframe_ecs.components.placement.layers import layer_entity
 from mainframe_ecs.components.placement.placement import Placement, PlacementResult
 from mainframe_ecs.components.storage.ids import INDEX, is_one
 from mainframe_ecs.components.tiles.layer import TileMapLayer
-from mainframe_ecs.components.transform import global_transform, local_transform
+from mainframe_ecs.components.transform_reader import TransformReader, global_transform, local_transform
 from mainframe_ecs.input import Input
 from mainframe_ecs.systems.transforms import current_transforms
 
@@ -32,7 +32,7 @@ class Places(Entities):
 
     def global_position(self, entities: Any) -> Array:
         if is_one(entities):
-            return self.to_global(entities, (0, 0))
+            return self._store.service(TransformReader).position(entities)
         return as_pairs(current_transforms(self._store).origins.take(self._store.ids.checked(entities) & INDEX))
 
     def to_global(self, entity: int, points: Any) -> Array:
@@ -47,7 +47,7 @@ class Places(Entities):
 
     def local_transform(self, entity: int) -> Array:
         """As a 2x3 matrix that takes `(x, y, 1)` to the parent's space."""
-        return _matrix(local_transform(self._store, self._store.ids.index(entity)))
+        return _matrix(local_transform(self._store, entity))
 
     def global_transform(self, entity: int) -> Array:
         """To the entity's canvas: the world's, or that of the canvas layer that it is under."""
@@ -106,7 +106,7 @@ class Places(Entities):
         return self._store.service(Previews)
 
     def _update_placements(self, dt: float) -> None:
-        if Placement in self._store._columns:
+        if Placement in self._store.columns_by_kind:
             self._previews.step(partial(self.viewport.target_to_canvas, self.input.target_pointer))
 
 

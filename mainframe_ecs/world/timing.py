@@ -6,16 +6,14 @@ from typing import Any
 from mainframe_ecs.components import checks
 from mainframe_ecs.components.math.easing import Ease
 from mainframe_ecs.components.storage.ids import is_one
-from mainframe_ecs.components.storage.store import Store
 from mainframe_ecs.components.timing import SHORTEST
 from mainframe_ecs.systems.timers import Alarm, Timers
-from mainframe_ecs.systems.tweens import Tweens, checked_timing
+from mainframe_ecs.systems.tweens import Tweens
 from mainframe_ecs.world.arguments import a_class, a_function
+from mainframe_ecs.world.entities import Entities
 
 
-class Timing:
-    _store: Store
-
+class Timing(Entities):
     def after(self, seconds: float, callback: Callable[[], object], *, when_paused: bool = False) -> Alarm:
         """Call a function once, in the tick that completes `seconds`."""
         wait = checks.number(seconds, "seconds", 0)
@@ -44,14 +42,13 @@ class Timing:
         `to`, `seconds` and `delay` are one value or one each. With `loops=None` it never ends. With `ping_pong`,
         a loop is there and back, and each way takes `seconds`.
         """
-        entities = self._store.ids.checked(entities)
-        timing = checked_timing(len(entities), seconds, ease, delay, loops, ping_pong, when_paused)
-        self._store.service(Tweens).add(entities, a_class(kind), checks.instance(field, "field", str), to, timing)
+        tweens = self._store.service(Tweens)
+        tweens.add(entities, a_class(kind), field, to, seconds, ease, delay, loops, ping_pong, when_paused)
 
     def stop_tweens(self, entities: Any, kind: type | None = None) -> None:
         """Leave their fields, or those of one component, as they are now."""
-        self._store.service(Tweens).stop(self._store.ids.checked(entities), kind and a_class(kind))
+        self._store.service(Tweens).stop(entities, kind and a_class(kind))
 
     def is_tweening(self, entities: Any, kind: type | None = None) -> Any:
-        found = self._store.service(Tweens).moving(self._store.ids.checked(entities), kind and a_class(kind))
+        found = self._store.service(Tweens).moving(entities, kind and a_class(kind))
         return bool(found[0]) if is_one(entities) else found

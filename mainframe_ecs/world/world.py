@@ -11,9 +11,9 @@ import numpy as np
 from mainframe_ecs.components import checks
 from mainframe_ecs.components.canvas.item import TextureFilter
 from mainframe_ecs.components.canvas.viewport import Viewport
+from mainframe_ecs.components.storage.component import Filter
 from mainframe_ecs.components.storage.esper_bridge import Processor
-from mainframe_ecs.components.storage.query import Filter, as_kinds
-from mainframe_ecs.components.storage.store import Store
+from mainframe_ecs.components.storage.views import as_kinds
 from mainframe_ecs.components.tiles.layer import TileMapLayer
 from mainframe_ecs.input import Input
 from mainframe_ecs.schedule import Schedule, Stage
@@ -25,6 +25,8 @@ from mainframe_ecs.systems.streaming import Streaming
 from mainframe_ecs.systems.timers import Timers
 from mainframe_ecs.systems.transforms import Transforms
 from mainframe_ecs.world.arguments import a_function
+from mainframe_ecs.world.handlers import Handlers
+from mainframe_ecs.world.hierarchy import Hierarchy
 from mainframe_ecs.world.places import Places
 from mainframe_ecs.world.timing import Timing
 
@@ -58,7 +60,7 @@ class Resources(dict[type, Any]):
         raise KeyError(f"the world has no {name} resource; set one with world.resources[{name}] = {name}()")
 
 
-class World(Places, Timing):
+class World(Places, Timing, Handlers, Hierarchy):
     """Entities, their components, and the systems that run over them. It needs no window and no GPU.
 
     Wherever a method takes `entities`, that is one id or an array of them.
@@ -76,7 +78,7 @@ class World(Places, Timing):
         texture_filter: TextureFilter = TextureFilter.NEAREST,
     ) -> None:
         self._seed = checks.integer(seed, "seed", 0)
-        self._store = store = Store()
+        store = self._store
         self.resources = Resources()
         self.viewport = store.service(Viewport)
         self.viewport.texture_filter = texture_filter

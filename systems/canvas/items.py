@@ -79,33 +79,33 @@ class Items:
         self._everything, self._seen, self._indicators = everything, Seen(), store.service(Indicators)
 
     def update(self) -> None:
-        store, versions, differs = self._store, self._versions.fields, self._seen.differs
+        store, versions, differs = self._store, self._versions.field, self._seen.differs
         objects = [store.objects.all(TileMapLayer), store.objects.count(Drawing), store.objects.count(Text)]
         objects.append(self._indicators.live())
-        structure = store.layout, objects, self._canvas_versions.fields["layer"]
+        structure = store.layout, objects, self._canvas_versions.field("layer")
         if not differs("any", (structure, self._versions.latest, self._viewport.texture_filter)):
             return
-        if differs("slots", (structure, versions["show_behind_parent"], versions["y_sort"])):
+        if differs("slots", (structure, versions("show_behind_parent"), versions("y_sort"))):
             self._arrange()
-        if differs("order", (self.slots_version, versions["z_index"], versions["z_as_relative"])):
+        if differs("order", (self.slots_version, versions("z_index"), versions("z_as_relative"))):
             self._find_z()
             self._find_sort_levels()
             self.order_version = stamp()
         if differs(
             "flags",
-            (self.slots_version, versions["texture_filter"], versions["light_mask"], self._viewport.texture_filter),
+            (self.slots_version, versions("texture_filter"), versions("light_mask"), self._viewport.texture_filter),
         ):
             chosen = self._for_slots(self._inherited("texture_filter", 0, lambda own, above: np.where(own, own, above)))
             linear = np.where(chosen, chosen, self._viewport.texture_filter.value) == TextureFilter.LINEAR.value
             masks = self._for_slots(self._by_index("light_mask", 1)).astype(np.uint32)
             self.flags = compact(masks << LIGHT_MASK_SHIFT | linear * np.uint32(LINEAR))
             self.any_linear, self.flags_version = bool(linear.any()), stamp()
-        if differs("visible", (self.slots_version, versions["visible"])):
+        if differs("visible", (self.slots_version, versions("visible"))):
             self.visible_by_index = self._inherited("visible", True, np.logical_and)
             self.visible, self.visible_version = self._for_slots(self.visible_by_index), stamp()
-        if differs("states", (self.slots_version, versions["material"], versions["use_parent_material"])):
+        if differs("states", (self.slots_version, versions("material"), versions("use_parent_material"))):
             self._find_states()
-        self.colors_version = max(self.slots_version, versions["modulate"], versions["self_modulate"])
+        self.colors_version = max(self.slots_version, versions("modulate"), versions("self_modulate"))
 
     def colors(self) -> Array:
         self._store.select_all(CanvasItem).require_valid("modulate", "self_modulate")

@@ -14,7 +14,7 @@ from mainframe_ecs.components.canvas.item import MAX_Z
 from mainframe_ecs.components.canvas.text import Text
 from mainframe_ecs.components.canvas.viewport import Viewport
 from mainframe_ecs.components.sprites.animated_sprite import AnimatedSprite
-from mainframe_ecs.components.sprites.reel import Reel
+from mainframe_ecs.components.sprites.animation_table import AnimationTable
 from mainframe_ecs.components.sprites.sprite import Sprite, source_regions
 from mainframe_ecs.components.storage.ids import INDEX
 from mainframe_ecs.components.storage.store import Store
@@ -118,7 +118,7 @@ class Picker:
             self._items.slots_version,
             flipbooks,
             stills,
-            store.service(Reel).version,
+            store.service(AnimationTable).version,
             Figure._latest,
             self._transforms.axes_version,
         )
@@ -129,7 +129,7 @@ class Picker:
         reach, is_layer = np.zeros(store.ids.end), np.zeros(store.ids.end, bool)
         flipbooks, stills = store.select_all(AnimatedSprite), store.select_all(Sprite)
         reach[flipbooks.entities & INDEX] = np.abs(flipbooks.vectors("offset")) + np.abs(
-            store.service(Reel).largest[flipbooks.get("_clip")]
+            store.service(AnimationTable).largest[flipbooks.get("_clip")]
         )
         reach[stills.entities & INDEX] = np.abs(stills.vectors("offset")) + np.hypot(*source_regions(stills)[:, 2:].T)
         self._boxes: dict[int, Bounds] = {}

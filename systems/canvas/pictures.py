@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Sequence
 import numpy as np
 
 from mainframe_ecs.components.arrays import Array
-from mainframe_ecs.components.sprites.reel import Reel
+from mainframe_ecs.components.sprites.animation_table import AnimationTable
 from mainframe_ecs.components.sprites.sprite import Sprite, source_regions
 from mainframe_ecs.components.storage.selection import Selection
 from mainframe_ecs.components.storage.store import Store
@@ -20,7 +20,7 @@ _ON_THE_BORDER = 1e-6  # of a cycle: a clock a rounding error short of a frame's
 
 class Pictures:
     def __init__(self, store: Store) -> None:
-        self._store, self._reel = store, store.service(Reel)
+        self._store, self._animations = store, store.service(AnimationTable)
         self._pages = Pages()
         self._sprite_versions = store.versions(Sprite)
         self._shared_key: object = None
@@ -42,7 +42,7 @@ class Pictures:
         self, tables: list[TileTable], new: list[Texture], others: Callable[[], Iterable[Texture]], frame: Frame
     ) -> None:
         """`others` are all the textures of figures and lights, and `new` those that may not be here yet."""
-        shared_changed = (key := (tables, self._reel.version)) != self._shared_key
+        shared_changed = (key := (tables, self._animations.version)) != self._shared_key
         sprites_changed = self._sprites_seen != self._sprite_versions.of(*CUT_FIELDS)
         if shared_changed or sprites_changed or not self._pages.places.keys() >= set(new):
             if shared_changed:
@@ -61,7 +61,7 @@ class Pictures:
             frame.writes.append(("phases", 0, ((self._time / self._periods + _ON_THE_BORDER) % 1).astype(np.float32)))
 
     def _cels(self) -> list[Cutout]:
-        return [Cutout(cel.texture, cel.region) for cel in self._reel.cels if cel and cel.region]
+        return [Cutout(cel.texture, cel.region) for cel in self._animations.cels if cel and cel.region]
 
     def _write_shared(self, tables: list[TileTable], frame: Frame) -> None:
         steps, periods = [np.zeros(1, STEP)], list[float]()
@@ -70,7 +70,7 @@ class Pictures:
         self.first_of, self.first_cel = dict(zip(tables, firsts, strict=False)), firsts[-1]
         cels = self.cut(self._cels())
         cels["across"], cels["down"] = cels["region"][:, 2], 1j * cels["region"][:, 3]
-        before, after = np.reshape([cel.margins for cel in self._reel.cels if cel], (-1, 4)).view(np.complex128).T
+        before, after = np.reshape([cel.margins for cel in self._animations.cels if cel], (-1, 4)).view(np.complex128).T
         cels["centre"], cels["trimmed"] = (before - after) / 2, before + after
         pictures = np.concatenate([*parts, np.zeros(1, PICTURE), cels])
         self.first_sprite, self._periods, self._time = len(pictures), np.array(periods), -1

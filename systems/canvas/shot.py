@@ -15,7 +15,7 @@ from mainframe_ecs.components.canvas.parallax import Parallax
 from mainframe_ecs.components.canvas.viewport import Viewport
 from mainframe_ecs.components.storage.ids import INDEX
 from mainframe_ecs.components.storage.store import Store
-from mainframe_ecs.components.transform import lineage
+from mainframe_ecs.components.transform_reader import canvas_root
 from mainframe_ecs.systems.transforms import current_transforms
 
 WORLD = 0  # in place of a canvas layer's entity
@@ -101,7 +101,7 @@ def _parallax_shifts(store: Store, views: dict[int, View], origins: Array) -> di
             store.require_valid(column, name)
         for row, entity in enumerate(column.table.entities.tolist()):
             index, settings = entity & INDEX, column.row_values(row)
-            root = store.ids.live.item(lineage(store, entity)[-1])
+            root = canvas_root(store, entity)
             left, top, right, bottom = views.get(root, views[WORLD]).bounds
             at_rest = current_transforms(store).placed_at(index, origins)(complex(*settings["origin"]))
             away, (across, down) = complex(left + right, top + bottom) / 2 - at_rest, settings["scroll_scale"]

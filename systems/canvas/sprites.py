@@ -5,7 +5,7 @@ import numpy as np
 from mainframe_ecs.components.affine import Affine
 from mainframe_ecs.components.arrays import Array, Scratch, as_complex, compact, pick
 from mainframe_ecs.components.sprites.animated_sprite import AnimatedSprite
-from mainframe_ecs.components.sprites.reel import Reel
+from mainframe_ecs.components.sprites.animation_table import AnimationTable
 from mainframe_ecs.components.sprites.sprite import Sprite
 from mainframe_ecs.components.storage.store import Store
 from mainframe_ecs.systems.canvas.frame import CORNERED, FIT, FLIP_H, FLIP_V, Frame
@@ -30,7 +30,7 @@ class Sprites:
 
     def __init__(self, store: Store, items: Items, pictures: Pictures, scratch: Scratch) -> None:
         self._store, self._items, self._pictures, self._scratch = store, items, pictures, scratch
-        self._transforms, self._reel = store.service(Transforms), store.service(Reel)
+        self._transforms, self._animations = store.service(Transforms), store.service(AnimationTable)
         self._flipbooks, self._stills = store.versions(AnimatedSprite), store.versions(Sprite)
         self._fit_key = self._axes_key = self._place_key = object()
         self._cull_key: object = None
@@ -115,7 +115,7 @@ class Sprites:
             fits["flags"][slots] = ~column.read("centered") * CORNERED
             if column.kind is AnimatedSprite:
                 fits["first_picture"][slots] = pictures.first_cel
-                sizes[slots] = self._reel.largest.take(column.read("_clip"))
+                sizes[slots] = self._animations.largest.take(column.read("_clip"))
             else:
                 rows = np.arange(stills, stills := stills + column.table.count)
                 fits["first_picture"][slots], sizes[slots] = (pictures.first_sprite + rows, pictures.sprite_sizes[rows])

@@ -8,7 +8,7 @@ from mainframe_ecs.components import checks
 from mainframe_ecs.components.affine import IDENTITY, Affine
 from mainframe_ecs.components.arrays import Array, as_complex, as_pairs
 from mainframe_ecs.components.tiles.grid import CellRange, as_rect, overlap
-from mainframe_ecs.components.transform import global_transform
+from mainframe_ecs.components.transform_reader import global_transform
 from mainframe_ecs.systems.navigation.cost_map import CostMap
 from mainframe_ecs.systems.navigation.flow_search import Flow
 from mainframe_ecs.systems.navigation.terrain import Terrain, axial_box

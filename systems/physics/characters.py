@@ -76,7 +76,7 @@ class Characters:
             self._last = bodies.entities, origins, groups, move.collisions
         if carry is not None or (groups and groups[-1].field is None):
             self._board(colliders, sweeper, move, origins + moved, carry, dt)
-        elif self._versions.fields["platform_velocity"] > self._platforms_cleared:
+        elif self._versions.field("platform_velocity") > self._platforms_cleared:
             bodies.put("platform_velocity", 0)
             self._platforms_cleared = self._versions.latest
         self._write(move, origins, moved, dt)

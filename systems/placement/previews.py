@@ -14,7 +14,8 @@ from mainframe_ecs.components.storage.ids import INDEX
 from mainframe_ecs.components.storage.store import Store
 from mainframe_ecs.components.tiles.layer import TileMapLayer
 from mainframe_ecs.components.tiles.pool import coords_of, key_of
-from mainframe_ecs.components.transform import Position, global_transform
+from mainframe_ecs.components.transform import Position
+from mainframe_ecs.components.transform_reader import global_transform
 from mainframe_ecs.systems.physics.colliders import current_colliders
 from mainframe_ecs.systems.placement.sites import Outline, outline_of
 from mainframe_ecs.systems.placement.verdicts import Judge

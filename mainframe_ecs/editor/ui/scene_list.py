@@ -1,6 +1,5 @@
 """The tree of entities, in drawing order."""
 
-import numpy as np
 from imgui_bundle import imgui
 
 from mainframe_ecs.components.canvas.camera import Camera
@@ -153,16 +152,10 @@ class SceneList:
     def _flattened(self) -> list[tuple[int, int, bool | None]]:
         document, store = self._editor.document, self._editor.document.world._store
         if self._key != (key := (document, store.tree.version, frozenset(self._toggled))):
-            indices = (store.ids.live > 0).nonzero()[0]
-            indices = indices[np.lexsort((store.tree._order[indices], store.tree.parent[indices]))]
-            starts, ids = (
-                store.tree.parent[indices].searchsorted(np.arange(store.ids.end + 1)).tolist(),
-                store.ids.live[indices].tolist(),
-            )
             self._key, self._rows, waiting = key, [], [(document.root, 0)]
             while waiting:
                 entity, depth = waiting.pop()
-                children = ids[starts[entity & INDEX] : starts[(entity & INDEX) + 1]]
+                children = store.tree.children(entity & INDEX).tolist()
                 folded = (len(children) > _MANY and depth > 0) != (entity in self._toggled)
                 self._rows.append((entity, depth, folded if children else None))
                 waiting += [] if folded else [(child, depth + 1) for child in reversed(children)]

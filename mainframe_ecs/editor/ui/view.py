@@ -5,7 +5,7 @@ from imgui_bundle import imgui
 
 from mainframe_ecs.components.affine import Affine
 from mainframe_ecs.components.tiles.layer import TileMapLayer
-from mainframe_ecs.components.transform import global_transform
+from mainframe_ecs.components.transform_reader import global_transform
 from mainframe_ecs.editor import nodes
 from mainframe_ecs.editor.painting import Tool
 from mainframe_ecs.editor.ui import widgets

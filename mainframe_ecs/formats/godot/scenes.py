@@ -9,7 +9,7 @@ from mainframe_ecs.components.affine import IDENTITY, Affine
 from mainframe_ecs.components.canvas.item import CanvasItem, TextureFilter
 from mainframe_ecs.components.canvas.layer import CanvasLayer
 from mainframe_ecs.components.map_object import MapObject
-from mainframe_ecs.components.storage.bundle import Bundle
+from mainframe_ecs.components.storage.bundle import bundle_of
 from mainframe_ecs.components.tiles.cell import EMPTY_BITS
 from mainframe_ecs.components.tiles.layer import TileMapLayer
 from mainframe_ecs.components.tiles.tile_set import TileSet
@@ -100,7 +100,7 @@ class _SceneReader:
                 add_body(node, scene, self._project)
             elif node.type in _TILE_MAPS:
                 self._add_tile_map(node, scene, depth)
-            Bundle(scene.components, 1)  # a list in place of a number would pass for a row each
+            bundle_of(scene.components, 1)  # a list in place of a number would pass for a row each
         return scene
 
     def _place(self, node: Blueprint, scene: Scene, above: Affine) -> Affine:

@@ -14,8 +14,8 @@ from mainframe_ecs.components.math.easing import Ease
 from mainframe_ecs.components.resource import Resource
 from mainframe_ecs.components.schema.fields import REQUIRED
 from mainframe_ecs.components.sound.sound import SUFFIXES, Sound
-from mainframe_ecs.components.storage.bundle import check_compatible, sort_components
-from mainframe_ecs.components.storage.component import Component
+from mainframe_ecs.components.storage.bundle import sort_components
+from mainframe_ecs.components.storage.component import Component, check_compatible
 from mainframe_ecs.components.storage.ids import INDEX
 from mainframe_ecs.components.storage.store import Store
 from mainframe_ecs.formats.document import Node

@@ -9,6 +9,7 @@ from mainframe_ecs.components.canvas.light import PointLight
 from mainframe_ecs.components.placement.placement import Placement
 from mainframe_ecs.components.placement.rules import Thresholds
 from mainframe_ecs.components.schema.fields import REQUIRED, Field
+from mainframe_ecs.components.storage.bundle import bundle_of
 from mainframe_ecs.components.storage.component import Component
 from mainframe_ecs.components.transform import Position, Rotation, Scale
 from mainframe_ecs.formats.document import Node
@@ -40,7 +41,7 @@ def keyed_fields(kind: type[Component]) -> dict[str, Field]:
 
 
 def write_record(component: Component, out: ValueWriter) -> dict[str, Any]:
-    values, props = component._row_values(), {}
+    values, props = component._values, {}
     for key, spec in keyed_fields(component._kind).items():
         value = values[spec.name]
         if spec.rows_in(value) is not None:
@@ -69,8 +70,9 @@ def read_record(kind: type[Component], props: Props, count: int, file: ValueRead
                 values[spec.name] = spec.checked(_read(spec, node, file))
             spec.require_rows(values[spec.name], count)
     with props.node.blamed():
-        kind._validate(values)
-    return kind._holding(values)
+        record = kind._holding(values)
+        bundle_of([record], count)
+    return record
 
 
 def _all_alike(spec: Field, rows: np.ndarray) -> bool:

@@ -7,8 +7,8 @@ from typing import Any
 
 from mainframe_ecs.components.arrays import Array
 from mainframe_ecs.components.canvas.content_scale import ContentScale
-from mainframe_ecs.components.storage.bundle import Kinds, sort_components, with_required
-from mainframe_ecs.components.storage.component import Component
+from mainframe_ecs.components.storage.bundle import sort_components
+from mainframe_ecs.components.storage.component import Component, Kinds, with_required
 from mainframe_ecs.components.tiles.layer import TileMapLayer
 from mainframe_ecs.formats.files import MAX_FILE_BYTES
 from mainframe_ecs.formats.native.definitions import home_of, name_of

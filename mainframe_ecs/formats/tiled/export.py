@@ -26,7 +26,8 @@ from mainframe_ecs.components.texture import Cutout
 from mainframe_ecs.components.tiles.grid import TileGrid, TileLayout, TileOffsetAxis, TileShape, as_rect, range_around
 from mainframe_ecs.components.tiles.layer import TileMapLayer
 from mainframe_ecs.components.tiles.pool import coords_of, key_of
-from mainframe_ecs.components.transform import Position, Rotation, Scale, global_transform
+from mainframe_ecs.components.transform import Position, Rotation, Scale
+from mainframe_ecs.components.transform_reader import global_transform
 from mainframe_ecs.formats.gids import FLIPPED_H, FLIPPED_V
 from mainframe_ecs.formats.reading import Omissions
 from mainframe_ecs.formats.tiled.export_tiles import TileWriter, add, add_properties, color_text, points_text
@@ -86,7 +87,9 @@ class _MapWriter:
         for element, x, y, gids in self._pending:
             self._add_data(element, x, y, self._tiles.final_gids(gids))
         root.extend([*self._tiles.root, *body])
-        for kind in sorted({k.__name__ for k in (*store._columns, *store.objects._by_kind) if k not in _CARRIED}):
+        for kind in sorted(
+            {k.__name__ for k in (*store.columns_by_kind, *store.objects._by_kind) if k not in _CARRIED}
+        ):
             self._omissions.add(f"{kind} components")
         root.set("nextobjectid", str(max(self._ids.values()) + 1))
         ElementTree.indent(root, " ")

@@ -1,0 +1,23 @@
+from collections.abc import Callable, Iterable
+from typing import Any, final
+
+from mainframe_ecs.components.storage.component import Component, Kinds
+
+def bundle_of(components: Iterable[object], count: int) -> Bundle: ...
+def sort_components(
+    components: Iterable[object],
+) -> tuple[dict[type[Component], Component], dict[type, object], Kinds]: ...
+
+@final
+class Bundle:
+    @property
+    def records(self) -> list[Component]: ...
+    @property
+    def objects(self) -> list[object]: ...
+    def remap(self, copy: Callable[[Any], Any], renumber: Callable[[Any], Any]) -> None: ...
+
+@final
+class Signature:
+    @property
+    def kinds(self) -> Kinds: ...
+    def joined(self, bundle: Bundle) -> Signature: ...

@@ -1,0 +1,346 @@
+"""All the tables of a world: finding an entity's row, and making a change at once.
+
+The changes here trust their arguments. `Store`, which builds on this, checks them and decides when they are made.
+"""
+
+import numpy as np
+
+from mainframe_ecs.components import checks
+from mainframe_ecs.components.errors import MissingComponentError
+from mainframe_ecs.components.storage.component import Component, ObjectComponent
+from mainframe_ecs.components.storage.ids import INDEX
+from mainframe_ecs.components.storage.selection import Selection
+
+from cpython.type cimport PyType_IsSubtype
+from libc.stdint cimport int32_t, int64_t, uint8_t
+
+from mainframe_ecs.components.schema.values cimport Accessor, Layout, Values
+from mainframe_ecs.components.storage.bundle cimport Bundle, Signature
+from mainframe_ecs.components.storage.event_log cimport EventLog
+from mainframe_ecs.components.storage.handles cimport Handles
+from mainframe_ecs.components.storage.ids cimport IdList, Ids, index_of
+from mainframe_ecs.components.storage.table cimport Column, Table, Versions, stamp
+from mainframe_ecs.components.storage.tree cimport Tree
+
+cdef type component_class = Component
+
+
+cpdef bint is_array_kind(kind) noexcept:
+    return isinstance(kind, type) and PyType_IsSubtype(<type>kind, component_class)
+
+
+cdef class Tables:
+    def __cinit__(self):
+        self.ids = Ids()
+        self.tree = Tree(self.ids)
+        self.handles = Handles()
+        self.events = EventLog()
+        self.tables = []
+        self.loops = set()
+        self.columns_by_kind = {}
+        self.objects_by_entity = {}
+        self.versions_by_kind = {}
+        self.services = {}
+        self.signatures = []
+        self.no_components = Signature()
+
+    cpdef object service(self, make):
+        """Return this store's one instance of a class that holds a system's state."""
+        found = self.services.get(make)
+        if found is None:
+            found = self.services[make] = make(self)
+        return found
+
+    cpdef Versions versions(self, type kind):
+        """Return a live record of when a component last changed in any table."""
+        found = self.versions_by_kind.get(kind)
+        if found is None:
+            found = self.versions_by_kind[kind] = Versions(kind)
+        return <Versions>found
+
+    cpdef list columns(self, type kind):
+        """Return the component's column in each table that has rows."""
+        return [column for column in <list>self.columns_by_kind.get(kind, []) if (<Column>column).table.count]
+
+    # Waiting. Code that keeps rows while a game's code may run calls `hold`, and later `release`.
+
+    @property
+    def is_held(self):
+        """Whether structural changes have to wait, as they do in a query loop."""
+        return self.holds > 0 or len(self.loops) > 0
+
+    def hold(self):
+        self.holds += 1
+
+    cpdef int release(self) except -1:
+        self.holds -= 1
+        return self.settle()
+
+    cpdef int settle(self) except -1:
+        """Do what has waited, unless it must wait still."""
+        return 0
+
+    # Finding
+
+    cdef Column column_of(self, int64_t entity, type kind, Py_ssize_t* row):
+        if not self.ids.alive(entity):
+            raise self.ids.dead(entity)
+        cdef Table table = self.table_of(entity)
+        column = None if table is None else table.columns.get(kind)
+        if column is None:
+            raise self.lacks(entity, kind)
+        row[0] = self.ids.row_at[index_of(entity)]
+        return <Column>column
+
+    def locate(self, entity, type kind):
+        """Return one entity's column and row."""
+        cdef Py_ssize_t row = 0
+        column = self.column_of(self.ids.living(entity), kind, &row)
+        return column, row
+
+    cdef bint holds_one(self, int64_t entity, type kind) except -1:
+        """Whether a live entity has a component, of either kind."""
+        if not is_array_kind(kind):
+            return entity in self.objects_by_entity and self.objects.get(entity, kind) is not None
+        cdef Table table = self.table_of(entity)
+        return table is not None and kind in table.columns
+
+    def has(self, entities, type kind):
+        """Return, for each of an array of ids, whether it has a component. A dead one has none."""
+        result = np.zeros(len(entities), bool)
+        cdef uint8_t[::1] found = result.view(np.uint8)
+        cdef const int64_t[:] ids = np.asarray(entities, np.int64)
+        cdef Py_ssize_t place
+        for place in range(len(ids)):
+            found[place] = self.ids.alive(ids[place]) and self.holds_one(ids[place], kind)
+        return result
+
+    cdef IdList having(self, IdList entities, type kind, bint wanted):
+        """Return the live ones that have a component or, if not `wanted`, that lack it."""
+        cdef IdList found = IdList.empty(entities.count)
+        cdef Py_ssize_t place
+        found.count = 0
+        for place in range(entities.count):
+            if self.ids.alive(entities.ids[place]) and self.holds_one(entities.ids[place], kind) == wanted:
+                found.ids[found.count] = entities.ids[place]
+                found.count += 1
+        return found
+
+    cdef int require(self, IdList entities, type kind) except -1:
+        """Check that live entities all have a component."""
+        cdef Py_ssize_t place
+        for place in range(entities.count):
+            if not self.holds_one(entities.ids[place], kind):
+                raise self.lacks(entities.ids[place], kind)
+        return 0
+
+    cdef list by_table(self, IdList entities):
+        """Split live entities by their tables, in the tables' order, and note each one's row."""
+        cdef Py_ssize_t place, index
+        cdef bint is_together = True
+        for place in range(entities.count):
+            index = index_of(entities.ids[place])
+            entities.rows[place] = self.ids.row_at[index]
+            is_together &= self.ids.table_at[index] == self.ids.table_at[index_of(entities.ids[0])]
+        if is_together:
+            return [entities] if entities.count else []
+        numbers = self.ids.table.take(entities.array() & INDEX)
+        order = numbers.argsort(kind="stable")
+        starts = np.diff(numbers.take(order)).nonzero()[0] + 1
+        return [self.by_table(entities.take(places))[0] for places in np.split(order, starts)]
+
+    def select(self, entities, type kind):
+        cdef IdList chosen = self.ids.listed(entities), part
+        cdef Py_ssize_t row = 0
+        parts = []
+        for part in self.by_table(chosen):
+            column = self.column_of(part.ids[0], kind, &row)
+            rows = part.row_index()
+            parts.append((column, rows, slice(None) if part is chosen else part.places))
+        return Selection(self, kind, chosen.array(), parts)
+
+    def select_all(self, type kind):
+        cdef Column column
+        cdef Py_ssize_t start = 0
+        parts = []
+        entities = [np.zeros(0, np.int64)]
+        for column in self.columns(kind):
+            parts.append((column, slice(0, column.table.count), slice(start, start + column.table.count)))
+            entities.append(column.table.entities)
+            start += column.table.count
+        return Selection(self, kind, np.concatenate(entities), parts)
+
+    def field_of(self, IdList entities not None, type kind, str name):
+        """Return a copy of one field: its value for one entity, or else an array."""
+        cdef Accessor accessor = <Accessor>(<Layout?>kind._layout).by_name[name]
+        cdef Py_ssize_t row = 0
+        if entities.count != 1:
+            values = self.select(entities, kind).get(name)
+            return values if accessor.holds is None else self.handles.decode(values)
+        cdef char* place = self.column_of(entities.ids[0], kind, &row).place(accessor, row)
+        if accessor.holds is not None:
+            return self.handles.object_at((<int32_t*>place)[0])
+        return accessor.read_array(place, np.ndarray) if accessor.ndim else accessor.read(place)
+
+    cpdef Table table_for(self, Signature signature):
+        cdef Column column
+        if signature.table is None:
+            ordered = sorted(signature.kinds, key=name_and_module)
+            signature.table = Table(len(self.tables), {kind: self.versions(kind) for kind in ordered})
+            self.tables.append(signature.table)
+            self.signatures.append(signature)
+            for column in signature.table.column_list:
+                self.columns_by_kind.setdefault(column.kind, []).append(column)
+        return signature.table
+
+    cdef Signature signature_of(self, Table table):
+        return self.no_components if table is None else <Signature>self.signatures[table.number]
+
+    # Changing
+
+    def assign_checked(self, entities, type kind, dict checked not None):
+        self.assign(self.ids.listed(entities), <Layout?>kind._layout, checked)
+
+    cdef int assign(self, IdList entities, Layout layout, dict checked) except -1:
+        """Set some fields of live entities as a game does, so that the component's own rules apply."""
+        cdef Accessor accessor
+        self.require(entities, layout.kind)
+        self.holds += 1  # a handler that ran between two fields could move these rows
+        try:
+            for accessor in layout.validated:
+                if accessor.name in checked:
+                    layout.kind._validate_change(self, entities, checked)
+                    break
+            for accessor in layout.accessors:
+                if accessor.name in checked:
+                    self.write_field(entities, layout, accessor, checked[accessor.name])
+        finally:
+            self.release()
+        return 0
+
+    cdef int write_field(self, IdList entities, Layout layout, Accessor accessor, checked) except -1:
+        cdef IdList part
+        cdef Py_ssize_t row = 0
+        if accessor.on_set is not None:
+            accessor.on_set(self, entities, checked)
+            return 0
+        for part in self.by_table(entities):
+            own = checked[part.places] if part is not entities and accessor.is_per_row(checked) else checked
+            self.column_of(part.ids[0], layout.kind, &row).fill(part, accessor, own, self.handles)
+        return 0
+
+    cdef int add_now(self, IdList entities, Bundle bundle) except -1:
+        """Add or overwrite components. Entities that have gone since the change was asked for are passed over."""
+        cdef IdList part
+        cdef Table source, target
+        cdef Column column
+        cdef Values record
+        entities = self.ids.survivors(entities)
+        for part in self.by_table(entities):
+            source = self.table_of(part.ids[0])
+            target = self.table_for(self.signature_of(source).joined(bundle))
+            if target is not source:
+                target.append(part, source, self.ids)
+                self.layout = stamp()
+            for column in target.column_list:
+                record = bundle.find(column.layout)
+                if record is not None:
+                    self.write_record(column, part, record if part.places is None else record.take(part.places))
+                elif target is not source and (source is None or column.kind not in source.columns):
+                    self.write_record(column, part, bundle.default_for(column.layout))
+        for component in bundle.objects if entities.count else ():
+            self.objects.add(entities.array().tolist(), component)
+            self.layout = stamp()
+            if isinstance(component, ObjectComponent):
+                component._attached(self, entities.ids[0])
+        return 0
+
+    cdef int write_record(self, Column column, IdList entities, Values record) except -1:
+        cdef Py_ssize_t number, start = 0, place
+        for number in range(len(record.values)):
+            column.fill(entities, <Accessor>column.layout.accessors[number], record.values[number], self.handles)
+        if column.layout.stored is not None:
+            for place in range(1, entities.count + 1):
+                if place == entities.count or entities.rows[place] != entities.rows[place - 1] + 1:
+                    column.layout.stored(self, column, entities.rows[start], entities.rows[place - 1] + 1)
+                    start = place
+        return 0
+
+    cdef int remove_now(self, IdList entities, tuple kinds) except -1:
+        """Remove components from distinct entities."""
+        cdef IdList part
+        cdef Table source
+        cdef Signature signature
+        entities = self.ids.survivors(entities)
+        for part in self.by_table(entities):
+            source = self.table_of(part.ids[0])
+            signature = self.signature_of(source)
+            for kind in kinds:
+                signature = signature.removing(kind)
+            if signature.table is not source:
+                self.table_for(signature).append(part, source, self.ids)
+                self.layout = stamp()
+        for kind in kinds:
+            if not is_array_kind(kind):
+                self.objects.remove(entities.array().tolist(), kind)
+                self.layout = stamp()
+        return 0
+
+    cdef int despawn_now(self, IdList entities) except -1:
+        """Despawn distinct live entities, among which are all their descendants."""
+        cdef IdList part
+        cdef Table table
+        cdef Py_ssize_t place
+        if self.objects_by_entity:
+            for place in range(entities.count):
+                if entities.ids[place] in self.objects_by_entity:
+                    self.objects.forget(entities.ids[place])
+        for part in self.by_table(entities):
+            table = self.table_of(part.ids[0])
+            if table is not None:
+                table.remove(part, self.ids)
+        self.tree.remove(entities)
+        self.ids.release(entities)
+        self.layout = stamp()
+        return 0
+
+    def handles_in_use(self):
+        return [
+            column.read(name)
+            for kind, columns in self.columns_by_kind.items()
+            for name, spec in kind._fields.items()
+            if spec.holds is not None
+            for column in columns
+        ]
+
+    # Messages
+
+    def describe(self, entity):
+        name = self.tree.names.get(entity & INDEX)
+        return f"entity {entity}" if name is None else f"entity {entity} ({name!r})"
+
+    cdef object lacks(self, int64_t entity, type kind):
+        if self.table_of(entity) is None:
+            cure = "it was spawned in a query loop, so use it after that loop ends"
+        else:
+            cure = f"add one with world.add(entity, {kind.__name__}(...)), or ask world.has first"
+        return MissingComponentError(f"{self.describe(entity)} has no {kind.__name__}; {cure}")
+
+    def require_valid(self, Column column not None, str name):
+        """Report NaN, or a value past the field's limits, that a game wrote into a raw array."""
+        spec = column.kind._fields[name]
+        values = column.read(name)
+        valid = (values >= spec.low) & (values <= spec.high)
+        if not valid.all():
+            row = int(np.argwhere(~valid)[0][0])
+            cure = f"from {spec.low:g} to {spec.high:g}"
+            if not np.isfinite(values[row]).all():
+                cure = "that is finite, and look for a division by zero in the system that wrote it"
+            raise ValueError(
+                f"{spec.label} of {self.describe(column.table.entities.item(row))} is "
+                f"{checks.show(values[row])}; set a value {cure}"
+            )
+
+
+def name_and_module(kind):
+    return kind.__name__, kind.__module__

@@ -1,0 +1,190 @@
+"""The fixed order of a tick. Each system is an esper processor whose priority comes from its stage."""
+
+from enum import IntEnum
+from time import perf_counter
+
+from mainframe_ecs.components.storage.esper_bridge import run_processors
+
+cimport cython
+from libc.stdint cimport INT64_MAX, int64_t
+
+from mainframe_ecs.components.storage.event_log cimport EventLog
+from mainframe_ecs.components.storage.store cimport Store
+from mainframe_ecs.components.storage.table cimport stamp
+
+
+class Stage(IntEnum):
+    """A game's systems usually go in UPDATE or LATE_UPDATE. In any stage they run after the engine's."""
+
+    INPUT = 0
+    UPDATE = 1
+    CHUNKS = 2
+    PHYSICS = 3
+    LATE_UPDATE = 4
+    ANIMATE = 5
+    TRANSFORM = 6
+
+
+@cython.final
+cdef class System:
+    """Runs one function, and then the handlers that waited for it."""
+
+    cdef readonly str name
+    cdef readonly object stage
+    cdef readonly object source  # a game's function or processor; None for the engine's
+    cdef readonly double seconds
+    cdef public object priority  # esper's
+    cdef Store store
+    cdef object run
+    cdef bint when_paused
+    cdef int64_t read_to  # a game's system has had the events before this serial; the engine's read none
+    cdef int64_t ran_at
+
+    def __cinit__(self, Store store not None, str name, stage, run, bint when_paused, source):
+        self.store = store
+        self.name = name
+        self.stage = stage
+        self.run = run
+        self.when_paused = when_paused
+        self.source = source
+        self.read_to = INT64_MAX if source is None else store.events.serial
+
+    def place(self):
+        """In a stage the engine's systems come first. A game's esper processors keep their own priorities."""
+        return self.stage, self.source is not None, -getattr(self.source, "priority", 0)
+
+    def process(self, dt):
+        cdef double started = perf_counter()
+        try:
+            if self.source is None:
+                self.run(dt)
+            else:
+                self.run_games_own(dt)
+        except Exception as error:
+            error.add_note(f"Raised in the system {self.name!r}, in stage {self.stage.name}.")
+            raise
+        if self.store.events.has_unhandled:
+            self.store.events.dispatch()
+        self.seconds += <double>perf_counter() - started
+
+    cdef int run_games_own(self, dt) except -1:
+        """A game's system has its own view of events and changes, and may leave structural changes waiting."""
+        cdef EventLog events = self.store.events
+        events.window_start = self.read_to
+        events.window_stop = self.read_to = events.serial
+        self.store.last_run = self.ran_at
+        try:
+            self.run(dt)
+        finally:
+            self.ran_at = stamp()
+            if self.store.loops or self.store.objects.entities.deleted:
+                self.store.finish_system()
+        return 0
+
+
+@cython.final
+cdef class Schedule:
+    """Print it to see the order."""
+
+    cdef readonly list _systems
+    cdef readonly list _observers  # called after each tick
+    cdef public object _tick_rate
+    cdef public object _ticks
+    cdef readonly bint _paused
+    cdef Store store
+    cdef bint has_changed
+
+    def __cinit__(self, Store store not None, tick_rate):
+        self.store = store
+        self._tick_rate = tick_rate
+        self._ticks = 0
+        self._systems = []
+        self._observers = []
+        store.objects.processors.on_remove = self._remove
+
+    def __str__(self):
+        names = {stage: [each.name for each in self._systems if each.stage is stage] for stage in Stage}
+        return "\n".join([f"{stage.name:<12} {', '.join(names[stage]) or '-'}" for stage in Stage])
+
+    def _add(self, name, stage, run, when_paused, source=None):
+        taken = {each.name for each in self._systems}
+        unique = str(name)
+        number = 1
+        while unique in taken:
+            number += 1
+            unique = f"{name} ({number})"
+        system = System(self.store, unique, stage, run, when_paused, source)
+        self._systems = sorted([*self._systems, system], key=System.place)
+        self.has_changed = True
+
+    def _remove(self, source):
+        kept = [each for each in self._systems if each.source is None or each.source != source]
+        if len(kept) == len(self._systems):
+            raise ValueError(f"{source!r} is not in the schedule; print(world.schedule) lists what is")
+        self._systems = kept
+        self.has_changed = True
+
+    def _pause(self, bint paused):
+        self.has_changed |= paused != self._paused
+        self._paused = paused
+
+    def _forget(self, observer):
+        self._observers = [each for each in self._observers if each != observer]
+
+    def _step(self, ticks, dt):
+        """The fixed cost of a tick is here, and `bench/test_loop_speed.py` measures it."""
+        cdef Store store = self.store
+        cdef EventLog events = store.events
+        cdef int64_t start = events.serial
+        if store.in_tick:
+            raise RuntimeError("world.step was called from a system or a handler; step from outside the tick")
+        if store.loops or store.holds:
+            raise RuntimeError("world.step was called inside a query loop or a handler; finish that first")
+        for system in self._systems:
+            (<System>system).seconds = 0
+        store.objects.enter()
+        store.in_tick = True
+        events.window_start = start
+        events.window_stop = INT64_MAX
+        try:
+            while ticks:
+                ticks -= 1
+                self.tick(dt, start)
+        finally:
+            store.objects.leave()
+            store.in_tick = False
+            store.last_run = 0
+            store.forget_despawned()
+            events.window_start = start
+            events.window_stop = INT64_MAX
+
+    cdef int tick(self, dt, int64_t step_start) except -1:
+        cdef Store store = self.store
+        cdef int64_t read_by_all = INT64_MAX
+        if self.has_changed:  # never during a tick, while esper walks the list
+            self.install()
+        objects = store.objects
+        if objects.entities.deleted or objects.doomed:
+            store.reap()
+        run_processors(dt)
+        if objects.entities.deleted or objects.doomed or store.loops:
+            store.loops.clear()  # a handler or an alarm may have left one open
+            store.reap()
+        store.forget_despawned()
+        self._ticks += 1
+        if not store.paused:
+            store.advance_time(dt)
+        store.settle()
+        for system in self._systems:
+            read_by_all = min(read_by_all, (<System>system).read_to)
+        store.events.forget(read_by_all, step_start)
+        for observer in self._observers:
+            observer()
+        return 0
+
+    cdef int install(self) except -1:
+        running = [each for each in self._systems if (<System>each).when_paused or not self._paused]
+        self.store.objects.set_processors([(each, -each.stage, each.source) for each in running])
+        self.store.paused = self._paused
+        self.has_changed = False
+        return 0

@@ -1,0 +1,47 @@
+"""The part of a world that tells of parents, children and names."""
+
+from typing import Any
+
+import numpy as np
+
+from mainframe_ecs.components import checks
+from mainframe_ecs.components.arrays import Array
+from mainframe_ecs.components.storage.ids import INDEX, is_one
+from mainframe_ecs.world.arguments import a_name
+from mainframe_ecs.world.entities import Entities
+
+
+class Hierarchy(Entities):
+    def parent(self, entities: Any) -> Any:
+        """For one entity, its parent or None. For many, an array with 0 for a root."""
+        ids = self._store.ids
+        parents = self._store.tree.parent
+        if is_one(entities):
+            parent = parents.item(ids.index(entities))
+            return ids.live.item(parent) if parent else None
+        return np.maximum(ids.live[parents[ids.checked(entities) & INDEX]], 0)
+
+    def children(self, entity: int) -> Array:
+        """In draw order."""
+        return self._store.tree.children(self._store.ids.index(entity))
+
+    def name(self, entity: int) -> str | None:
+        return self._store.tree.names.get(self._store.ids.index(entity))
+
+    def set_name(self, entity: int, name: str | None) -> None:
+        names = self._store.tree.names
+        index = self._store.ids.index(entity)
+        if name is not None:
+            a_name(name)
+        names.pop(index, None)
+        if name is not None:
+            names[index] = name
+
+    def find(self, path: str, *, under: int | None = None) -> int:
+        """The first entity with a name, or at the end of a path of names such as "Objects/Hero"."""
+        tree = self._store.tree
+        path = str(checks.instance(path, "path", str))
+        index = tree.find(path, 0 if under is None else self._store.ids.index(under))
+        if index is None:
+            raise KeyError(f"no entity is named {path!r}; {checks.nearest(path, dict.fromkeys(tree.names.values()))}")
+        return int(self._store.ids.live[index])
