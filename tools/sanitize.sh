@@ -14,9 +14,10 @@ MAINFRAME_ECS_SANITIZED=1 "$python" setup.py --quiet build --build-base build/sa
 
 # Python is not built with the sanitizer, so that is loaded first, with the C++ library whose exceptions it wraps.
 # Python's own allocator would hide small objects from it. Python frees little at exit, so leaks are not looked for.
+# Refusing large allocations keeps absurd sizes quick, and tries the paths that handle a lack of memory.
 LD_PRELOAD="$runtime $($CC -print-file-name=libstdc++.so.6)" \
 PYTHONMALLOC=malloc \
-ASAN_OPTIONS=detect_leaks=0:allocator_may_return_null=1:max_allocation_size_mb=1024:hard_rss_limit_mb=6144:malloc_context_size=8 \
+ASAN_OPTIONS=detect_leaks=0:allocator_may_return_null=1:max_allocation_size_mb=64:hard_rss_limit_mb=6144:malloc_context_size=8 \
 UBSAN_OPTIONS=print_stacktrace=1 \
 PYTHONPATH="$PWD/build/sanitize/lib:$PWD/tools" \
     exec "$python" -P -m fuzz "$@"

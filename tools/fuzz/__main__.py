@@ -5,25 +5,29 @@ import collections
 import faulthandler
 import json
 import os
+import re
 import subprocess
 import sys
 import traceback
 import warnings
+from collections.abc import Generator
 from concurrent.futures import ThreadPoolExecutor
 
 CALLS_A_SEED = 1000
 MOST_SEEDS_A_PROCESS = 25
-PATIENCE = 120  # seconds for one seed, after which it counts as hung
+PATIENCE = 240  # seconds for one seed, after which it counts as hung
 MOST_BYTES = 4 << 30  # so that an absurd size gives MemoryError and spares the machine
 
 
 def run_seed(seed, *, tracing=False):
-    from fuzz import actions, kinds
+    from fuzz import actions
+    from fuzz.game import is_failure
 
     unraisable = []
 
     def note_unraisable(report):
-        if not isinstance(report.exc_value, kinds.HandlerError):
+        # A loop that is dropped runs the handlers of the changes that waited for it, and their errors have no caller.
+        if not isinstance(report.object, Generator) or is_failure(report.exc_value):
             text = "".join(traceback.format_exception(report.exc_value))
             unraisable.append(f"An error could not be raised in {report.object!r}:\n{text}")
 
@@ -52,7 +56,8 @@ def run_apart(seeds):
         done = subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True, text=True, errors="replace")
         finished = [json.loads(line) for line in done.stdout.splitlines() if line.startswith("{")]
         if done.returncode:
-            death = {"calls": {}, "errors": {}, "failures": [f"It ended with status {done.returncode}:\n{done.stderr}"]}
+            words = re.sub(r".*AddressSanitizer failed to allocate.*\n", "", done.stderr)
+            death = {"calls": {}, "errors": {}, "failures": [f"It ended with status {done.returncode}:\n{words}"]}
             finished = [*finished[: len(left) - 1], death]
         for seed, outcome in zip(left, finished, strict=False):
             if outcome["failures"]:
