@@ -116,7 +116,7 @@ cdef class Accessor:
         cdef Py_ssize_t count, item
         cdef double number
         cdef int overflow = 0
-        cdef bint is_array = cnp.PyArray_Check(value)
+        cdef bint is_array = type(value) is not tuple and cnp.PyArray_Check(value)
         if is_array:
             if cnp.PyArray_NDIM(value) != 1 or not is_plain_array(value, cnp.NPY_FLOAT64):
                 return None
@@ -147,7 +147,7 @@ cdef class Accessor:
         return vector
 
     cdef bint is_per_row(self, checked) noexcept:
-        return cnp.PyArray_Check(checked) and cnp.PyArray_NDIM(checked) > self.ndim
+        return cnp.PyArray_CheckExact(checked) and cnp.PyArray_NDIM(checked) > self.ndim
 
     cdef object read(self, const char* place):
         """Return a stored number as a Python value."""
@@ -293,7 +293,7 @@ cdef class Values:
             values[accessor.number] = accessor.check(args[place])
         for name, value in kwargs.items():
             accessor = layout.public_field(name)
-            if given and accessor in layout.positional[:given]:
+            if given and accessor.number <= (<Accessor>layout.positional[given - 1]).number:
                 raise TypeError(f"{layout.kind.__name__} got {name} twice; give it by position or by name")
             values[accessor.number] = accessor.check(value)
         for required in layout.required:
@@ -330,7 +330,7 @@ cdef class Values:
         cdef Py_ssize_t number
         for number in range(len(values)):
             value = values[number]
-            if cnp.PyArray_Check(value) and value is not self.layout.defaults[number]:
+            if cnp.PyArray_CheckExact(value) and value is not self.layout.defaults[number]:
                 values[number] = value.copy()
         return self.layout.holding(values)
 

@@ -54,26 +54,13 @@ cdef class EventLog:
     cdef int emit_event(self, Values event) except -1:
         """Emit an event that a game made, which may have a row for each of many."""
         cdef Accessor accessor
-        cdef Py_ssize_t count = 1
-        cdef bint is_plain = True
         for accessor in event.layout.accessors:
             if accessor.is_per_row(event.values[accessor.number]):
                 count = len(event.values[accessor.number])
-                is_plain = False
                 event.require_rows(count)
-                break
-            is_plain &= accessor.holds is None
-        records = new_records(event.layout.kind.dtype, count)
-        if is_plain:
-            pack(cnp.PyArray_BYTES(records), event)
-        else:
-            for accessor in event.layout.accessors:
-                value = event.values[accessor.number]
-                if accessor.holds is not None and not accessor.is_per_row(value):
-                    records[accessor.name].fill(value)
-                else:
-                    records[accessor.name] = value
-        return self.emit_records(event.layout.kind, records) if count else 0
+                return self.emit_records(event.layout.kind, as_records(event, count)) if count else 0
+        # A single event is kept as it is, since most are never read as an array.
+        return self.emit_records(event.layout.kind, event.detached())
 
     cdef int emit_bytes(self, type kind, const void* data, Py_ssize_t count) except -1:
         """Emit records that lie packed in memory as the event's dtype has them. They hold no objects."""
@@ -88,10 +75,10 @@ cdef class EventLog:
         if queue is None:
             queue = self.queues[kind] = Queue()
         queue.batches.append((self.serial, records))
-        queue.count += len(records)
+        queue.count += count_of(records)
         self.serial += 1
         if self.handlers.get(kind):
-            self.unhandled.append((kind, iter(records.tolist()), self.chain + 1))
+            self.unhandled.append((kind, iter(as_array(records).tolist()), self.chain + 1))
             self.has_unhandled = True
         return 0
 
@@ -110,7 +97,7 @@ cdef class EventLog:
                 if serial < self.window_start:
                     break
                 if serial < self.window_stop:
-                    found.append(records)
+                    found.append(as_array(records))
         if len(found) > 1:
             found.reverse()
             return Records.of(kind, np.concatenate(found, dtype=kind.dtype))
@@ -130,7 +117,7 @@ cdef class EventLog:
                         break
                     queue.overflowed_at = serial
                 queue.batches.popleft()
-                queue.count -= len(records)
+                queue.count -= count_of(records)
         return 0
 
     cpdef int dispatch(self) except -1:
@@ -158,6 +145,32 @@ cdef class EventLog:
 
 cdef inline object new_records(dtype, cnp.npy_intp count):
     return np.empty(count, dtype) if (<cnp.dtype?>dtype).hasobject else new_vector(cnp.ndarray, dtype, count)
+
+
+cdef inline Py_ssize_t count_of(batch) except -1:
+    return 1 if isinstance(batch, Values) else len(batch)
+
+
+cdef inline object as_array(batch):
+    return as_records(<Values>batch, 1) if isinstance(batch, Values) else batch
+
+
+cdef object as_records(Values event, Py_ssize_t count):
+    cdef Accessor accessor
+    records = new_records(event.layout.kind.dtype, count)
+    for accessor in event.layout.accessors:
+        if accessor.holds is not None or accessor.is_per_row(event.values[accessor.number]):
+            break
+    else:
+        pack(cnp.PyArray_BYTES(records), event)
+        return records
+    for accessor in event.layout.accessors:
+        value = event.values[accessor.number]
+        if accessor.holds is not None and not accessor.is_per_row(value):
+            records[accessor.name].fill(value)
+        else:
+            records[accessor.name] = value
+    return records
 
 
 cdef int pack(char* record, Values event) except -1:

@@ -81,7 +81,8 @@ cdef class Store(Tables):
         self.layout = stamp()
         if name is not None and count:
             self.tree.names[index_of(change.entities.ids[0])] = name
-        self.plan(change.entities, signature)
+        if needs_plans(self):
+            self.plan(change.entities, signature)
         self.submit(change)
         return change.entities
 
@@ -102,13 +103,15 @@ cdef class Store(Tables):
         cdef Change change = new_change(ADD, entities)
         cdef IdList part
         change.bundle = bundle
-        cdef list parts = self.by_future(change.entities)
-        cdef list signatures = [self.future_of(part.ids[0]).joined(bundle) for part in parts]
-        if change.entities.distinct().count < change.entities.count:
+        cdef list parts = self.by_future(entities)
+        for part in parts:
+            self.future_of(part.ids[0]).joined(bundle)
+        if entities.distinct().count < entities.count:
             raise ValueError("entities holds an id twice; pass np.unique(entities)")
-        self.check_objects(bundle, change.entities, change.entities.count)
-        for number in range(len(parts)):
-            self.plan(<IdList>parts[number], <Signature>signatures[number])
+        self.check_objects(bundle, entities, entities.count)
+        if needs_plans(self):
+            for part in parts:
+                self.plan(part, self.future_of(part.ids[0]).joined(bundle))
         return self.submit(change)
 
     def remove(self, entities, tuple kinds not None):
@@ -120,11 +123,13 @@ cdef class Store(Tables):
         cdef IdList part
         change.kinds = kinds
         cdef list parts = self.by_future(change.entities)
-        cdef list signatures = [without(self, part.ids[0], kinds) for part in parts]
+        for part in parts:
+            without(self, part.ids[0], kinds)
         if self.objects_by_entity:
             check_objects_keep(self, change.entities, kinds)
-        for number in range(len(parts)):
-            self.plan(<IdList>parts[number], <Signature>signatures[number])
+        if needs_plans(self):
+            for part in parts:
+                self.plan(part, without(self, part.ids[0], kinds))
         return self.submit(change)
 
     def set_parent(self, IdList entities not None, IdList parents):
@@ -211,15 +216,14 @@ cdef class Store(Tables):
         change.depth = self.lifecycle.depth
         if change.bundle is not None and (self.holds or self.loops):
             change.bundle.detach()
-            self.promised.update([id(each) for each in change.bundle.objects])
+            for component in change.bundle.objects:
+                self.promised.add(id(component))
         self.waiting.append(change)
         return self.settle()
 
     cdef int plan(self, IdList entities, Signature signature) except -1:
-        """Note what a change will do if others may be asked for before it is made, so that they are checked by that."""
+        """Note what a change will do, so that those asked for before it is made are checked against that."""
         cdef Py_ssize_t place
-        if not (self.holds or self.loops or self.lifecycle.on_remove or self.has_plans):
-            return 0
         if self.plan_count < self.ids.end:
             self.plans = grown(self.plans, self.ids.capacity)
             self.plan_at = <int32_t*>cnp.PyArray_DATA(self.plans)
@@ -359,6 +363,11 @@ cdef class Store(Tables):
                 self.reap(doomed_too=not self.in_tick)
 
 
+cdef inline bint needs_plans(Store store) except -1:
+    """Whether another change could be asked for before the next one has been made."""
+    return store.holds > 0 or store.has_plans or len(store.loops) > 0 or len(store.lifecycle.on_remove) > 0
+
+
 cdef inline int32_t plan_of(Store store, int64_t entity) noexcept:
     return store.plan_at[index_of(entity)] if index_of(entity) < store.plan_count else 0
 
@@ -368,10 +377,11 @@ cdef int forget_changes(Store store) except -1:
     cdef list made = store.waiting
     cdef Change change
     cdef Py_ssize_t place
-    for change in made if store.has_plans else ():
-        for place in range(change.entities.count):
-            if plan_of(store, change.entities.ids[place]):
-                store.plan_at[index_of(change.entities.ids[place])] = 0
+    if store.has_plans:
+        for change in made:
+            for place in range(change.entities.count):
+                if plan_of(store, change.entities.ids[place]):
+                    store.plan_at[index_of(change.entities.ids[place])] = 0
     store.waiting = []
     store.applied = store.indexed = 0
     store.has_plans = False

@@ -211,7 +211,8 @@ cdef class Tables:
                 if accessor.name in checked:
                     layout.kind._validate_change(self, entities, checked)
                     break
-            for accessor in layout.accessors:
+            # Some fields' rules read others, so they are set in the order in which they are declared.
+            for accessor in layout.accessors if len(checked) > 1 else [layout.by_name[name] for name in checked]:
                 if accessor.name in checked:
                     self.write_field(entities, layout, accessor, checked[accessor.name])
         finally:
@@ -248,7 +249,9 @@ cdef class Tables:
                     self.write_record(column, part, record if part.places is None else record.take(part.places))
                 elif target is not source and (source is None or column.kind not in source.columns):
                     self.write_record(column, part, bundle.default_for(column.layout))
-        for component in bundle.objects if entities.count else ():
+        if not entities.count:
+            return 0
+        for component in bundle.objects:
             self.objects.add(entities.array().tolist(), component)
             self.layout = stamp()
             if isinstance(component, ObjectComponent):

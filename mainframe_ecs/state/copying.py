@@ -63,6 +63,13 @@ def is_data_class(kind: type) -> bool:
 
 
 @cache
+def _is_shared(kind: type) -> bool:
+    """Whether it is one of the engine's resources or values, which a copy goes on sharing."""
+    copied = ObjectComponent | PlainData | tuple | frozenset | list | set | deque | dict | np.ndarray | int
+    return any(map(is_engine_class, kind.__mro__)) and not issubclass(kind, copied)
+
+
+@cache
 def slots_of(kind: type) -> dict[str, MemberDescriptorType]:
     members = {name: each for base in reversed(kind.__mro__) for name, each in vars(base).items()}
     return {name: each for name, each in members.items() if isinstance(each, MemberDescriptorType)}
@@ -115,7 +122,7 @@ class Copier:
         kind: Any = type(value)
         if kind is Entity or (ids is True and (kind is int or isinstance(value, np.integer))):
             return Entity(self._renumber(int(value)))
-        if kind in _PLAIN or isinstance(value, Enum | np.generic):
+        if kind in _PLAIN or _is_shared(kind) or isinstance(value, Enum | np.generic):
             return value
         if id(value) in self._copies:
             return self._copies[id(value)][1]
