@@ -11,7 +11,7 @@ cdef extern from "numpy/arrayobject.h":
     object PyArray_NewFromDescr(PyTypeObject*, Descriptor*, int, cnp.npy_intp*, cnp.npy_intp*, void*, int, PyObject*)
 
 
-cdef inline object new_vector(type kind, dtype, cnp.npy_intp length):
+cdef inline object new_vector(kind, dtype, cnp.npy_intp length):
     """Return a flat array of some class, with undefined content."""
     Py_INCREF(dtype)  # numpy takes this reference
     return PyArray_NewFromDescr(<PyTypeObject*>kind, <Descriptor*><PyObject*>dtype, 1, &length, NULL, NULL, 0, NULL)

@@ -86,20 +86,26 @@ cdef int follow_raw_writes(Store store, Column column) except -1:
 cdef int advance(Store store, Column column, double dt) except -1:
     cdef Playback playback = <Playback>store.service(Playback)
     cdef Flipbooks sprites = playback.sprites_in(column)
-    cdef Py_ssize_t row, count = 0, rounds = 0
+    cdef Py_ssize_t row, place, count = 0, rounds = 0
     cdef double rate, reached
     cdef bint any_plays = False
     cdef Due* due = <Due*>PyMem_Malloc(column.table.count * sizeof(Due))
     if due == NULL:
         raise MemoryError
+    cdef const double* rates = sprites.rate
+    cdef double* progress = sprites.progress
+    cdef double past_end = 1 + ROUNDING, before_start = -ROUNDING
     for row in range(column.table.count):
-        rate = sprites.rate[row]
-        reached = sprites.progress[row] = sprites.progress[row] + rate * dt
+        rate = rates[row]
+        reached = progress[row] = progress[row] + rate * dt
         any_plays |= rate != 0
         # Only a progress that a game set out of range can be past the end that the sprite is not heading for.
-        if (reached > 1 + ROUNDING and rate > 0) or (reached < -ROUNDING and rate < 0):
-            due[count] = Due(row, min(dt, (reached - (rate > 0)) / rate))
-            count += 1
+        # Sprites run out at random, so counting them costs far less than a branch would.
+        due[count].row = row
+        count += ((reached > past_end) & (rate > 0)) | ((reached < before_start) & (rate < 0))
+    for place in range(count):
+        row = due[place].row
+        due[place].seconds_left = min(dt, (progress[row] - (rates[row] > 0)) / rates[row])
     try:
         if any_plays:
             column.touch("frame_progress")

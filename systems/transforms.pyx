@@ -15,10 +15,10 @@ from mainframe_ecs.components.transform import Position, Rotation, Scale
 
 cimport cython
 cimport numpy as cnp
-from libc.math cimport isfinite
-from libc.stdint cimport int64_t, uint8_t
+from libc.stdint cimport int32_t, int64_t, uint8_t, uint64_t
+from libc.string cimport memset
 
-from mainframe_ecs.components.math.vectors cimport Transform, Vec2, add, compose, vec
+from mainframe_ecs.components.math.vectors cimport Transform, Vec2, add, transform_point, transform_vector, vec
 from mainframe_ecs.components.storage.ids cimport index_of
 from mainframe_ecs.components.storage.store cimport Store
 from mainframe_ecs.components.storage.table cimport Column, Table, Versions, stamp
@@ -29,6 +29,21 @@ cnp.import_array()
 
 # All the entities at one depth. `parents` is one index if they share it, else one for each.
 Level = NamedTuple("Level", [("children", object), ("parents", object)])
+
+
+cdef enum Mark:
+    MOVED = 1  # it is a parent, and its branch may be out of date
+    READ = 2  # a child has been worked out from it
+
+
+# What working out one table's transforms reads and writes.
+cdef struct Rows:
+    const Vec2* positions  # NULL if the table has none
+    bint inherits
+    bint has_turned  # whether the axes may be out of date too
+    Vec2* origin_at
+    Vec2* x_at
+    Vec2* y_at
 
 
 @cython.final
@@ -47,7 +62,10 @@ cdef class Transforms:
     cdef Vec2* origin_at
     cdef Vec2* x_at  # NULL without axes
     cdef Vec2* y_at
-    cdef uint8_t* has_moved  # set, during an update, for parents whose branches are out of date
+    cdef uint8_t* marks  # these four are for one update
+    cdef Py_ssize_t children_refreshed, parents_moved
+    cdef bint was_in_order
+    cdef bint has_turned
     cdef Py_ssize_t capacity, end
     cdef int64_t seen_layout
     cdef object known_levels
@@ -64,8 +82,8 @@ cdef class Transforms:
 
     cpdef int update(self, double dt=0) except -1:
         cdef bint is_reshaped = self.store.layout != self.seen_layout or self.end != self.store.ids.end
-        cdef bint has_turned = is_reshaped or max(self.rotations.latest, self.scales.latest) > self.version
-        if not has_turned and self.positions.latest <= self.version:
+        self.has_turned = is_reshaped or max(self.rotations.latest, self.scales.latest) > self.version
+        if not self.has_turned and self.positions.latest <= self.version:
             return 0
         cdef list tables = self.changed_tables()
         cdef bint needs_all = is_reshaped and self.follow_layout()
@@ -75,7 +93,7 @@ cdef class Transforms:
             self.refresh_tables(tables)
         self.seen_layout = self.store.layout
         self.version = stamp()
-        if has_turned and self.x_at != NULL:
+        if self.has_turned and self.x_at != NULL:
             self.axes_version = self.version
         return 0
 
@@ -126,33 +144,64 @@ cdef class Transforms:
         self.all_marks = marks
         self.capacity = capacity
         self.origin_at = <Vec2*>cnp.PyArray_DATA(origins)
-        self.has_moved = <uint8_t*>cnp.PyArray_DATA(marks)
+        self.marks = <uint8_t*>cnp.PyArray_DATA(marks)
         self.x_at = <Vec2*>cnp.PyArray_DATA(self.all_axes) if has_axes else NULL
         self.y_at = self.x_at + capacity if has_axes else NULL
         return 0
 
     cdef int refresh_tables(self, list tables) except -1:
+        """Most often parents come before their children and all have changed, and then one pass is enough."""
         cdef Table table
-        cdef TransformColumns columns
-        cdef Py_ssize_t row, index, parents = 0
+        cdef Py_ssize_t row, index
+        self.children_refreshed = self.parents_moved = 0
+        self.was_in_order = True
         for table in tables:
-            columns = self.reader.columns_in(table.number)
-            for row in range(table.count):
-                index = index_of(table.ids[row])
-                if self.refresh(index, columns, row) and self.tree.first_child_at[index]:
-                    self.has_moved[index] = True
-                    parents += 1
-        for table in tables if parents else ():
-            for row in range(table.count):
-                index = index_of(table.ids[row])
-                if self.has_moved[index]:
-                    self.refresh_branch(self.highest_moved(index))
+            self.refresh_rows(table, self.reader.columns_in(table.number))
+        if self.parents_moved and not (self.was_in_order and self.children_refreshed == self.tree.child_count):
+            for table in tables:
+                for row in range(table.count):
+                    index = index_of(table.ids[row])
+                    if self.marks[index] & MOVED:
+                        self.refresh_branch(self.highest_moved(index))
+        if self.parents_moved or self.children_refreshed:
+            memset(self.marks, 0, self.end)
         return 0
+
+    cdef void refresh_rows(self, Table table, TransformColumns columns) noexcept:
+        cdef const int64_t* ids = table.ids
+        cdef const int32_t* parent_at = self.tree.parent_at
+        cdef const int32_t* first_child_at = self.tree.first_child_at
+        cdef uint8_t* marks = self.marks
+        cdef Rows rows = self.rows_in(columns)
+        cdef Py_ssize_t row, index, children = 0, parents = 0
+        cdef bint is_late = False
+        for row in range(table.count):
+            index = index_of(ids[row])
+            if parent_at[index]:
+                marks[parent_at[index]] |= READ
+                children += 1
+            if refresh(&rows, columns, index, parent_at[index], row) and first_child_at[index]:
+                is_late |= marks[index] != 0
+                marks[index] |= MOVED
+                parents += 1
+        self.children_refreshed += children
+        self.parents_moved += parents
+        self.was_in_order &= not is_late
+
+    cdef inline Rows rows_in(self, TransformColumns columns) noexcept:
+        cdef Rows rows
+        rows.positions = NULL if columns.positions is None else <Vec2*>columns.positions.data[0]
+        rows.inherits = not columns.starts_canvas
+        rows.origin_at = self.origin_at
+        rows.x_at = self.x_at
+        rows.y_at = self.y_at
+        rows.has_turned = self.has_turned
+        return rows
 
     cdef Py_ssize_t highest_moved(self, Py_ssize_t index) noexcept:
         cdef Py_ssize_t highest = index
         while index:
-            if self.has_moved[index]:
+            if self.marks[index] & MOVED:
                 highest = index
             index = self.tree.parent_at[index]
         return highest
@@ -161,34 +210,17 @@ cdef class Transforms:
         """Work out everything under an entity whose own transform is right."""
         cdef Py_ssize_t index = self.tree.first_child_at[top], table = -2
         cdef TransformColumns columns = None
-        self.has_moved[top] = False
+        cdef Rows rows
+        self.marks[top] = 0
         while index:
             if self.store.ids.table_at[index] != table:
                 table = self.store.ids.table_at[index]
                 columns = self.reader.columns_in(table)
-            self.refresh(index, columns, self.store.ids.row_at[index])
-            self.has_moved[index] = False
+                rows = self.rows_in(columns)
+            refresh(&rows, columns, index, self.tree.parent_at[index], self.store.ids.row_at[index])
+            self.marks[index] = 0
             index = self.tree.following(index, top, True)
         return 0
-
-    cdef inline bint refresh(self, Py_ssize_t index, TransformColumns columns, Py_ssize_t row) noexcept:
-        """Work out one transform from its parent's, and return whether it differs from before."""
-        # Index 0 holds the identity, which serves as the parent of roots.
-        cdef Py_ssize_t parent = 0 if columns.starts_canvas else self.tree.parent_at[index]
-        cdef Transform own, outer
-        cdef bint differs = False
-        if self.x_at == NULL:
-            own.origin = vec(0, 0) if columns.positions is None else (<Vec2*>columns.positions.data[0])[row]
-            own.origin = add(own.origin, self.origin_at[parent])
-        else:
-            own = columns.local(row)
-            if parent:
-                outer.x = self.x_at[parent]
-                outer.y = self.y_at[parent]
-                outer.origin = self.origin_at[parent]
-                own = compose(&outer, &own)
-            differs = replace(&self.x_at[index], own.x) | replace(&self.y_at[index], own.y)
-        return replace(&self.origin_at[index], own.origin) | differs
 
     @property
     def levels(self):
@@ -229,6 +261,33 @@ cdef class Transforms:
         return Affine(x, y, pick(self.origins, indices))
 
 
+cdef inline bint refresh(
+    const Rows* rows, TransformColumns columns, Py_ssize_t index, Py_ssize_t parent, Py_ssize_t row
+) noexcept:
+    """Work out one transform from its parent's, and return whether it differs from before."""
+    cdef Vec2 position = vec(0, 0) if rows.positions == NULL else rows.positions[row]
+    if not rows.inherits:
+        parent = 0  # index 0 holds the identity
+    if rows.x_at == NULL:
+        return replace(&rows.origin_at[index], add(position, rows.origin_at[parent]))
+    return refresh_turned(rows, columns, index, parent, row, position)
+
+
+cdef bint refresh_turned(
+    const Rows* rows, TransformColumns columns, Py_ssize_t index, Py_ssize_t parent, Py_ssize_t row, Vec2 position
+) noexcept:
+    cdef Transform own, outer
+    cdef bint differs = False
+    outer.x = rows.x_at[parent]
+    outer.y = rows.y_at[parent]
+    outer.origin = rows.origin_at[parent]
+    if rows.has_turned:
+        own = columns.local(row)
+        differs = replace(&rows.x_at[index], transform_vector(&outer, own.x))
+        differs |= replace(&rows.y_at[index], transform_vector(&outer, own.y))
+    return replace(&rows.origin_at[index], transform_point(&outer, position)) | differs
+
+
 cdef inline bint replace(Vec2* old, Vec2 new) noexcept nogil:
     """Store a vector, and return whether it differs from what was there."""
     cdef bint differs = (old.x != new.x) | (old.y != new.y)
@@ -237,11 +296,18 @@ cdef inline bint replace(Vec2* old, Vec2 new) noexcept nogil:
 
 
 cdef bint all_finite(const double* values, Py_ssize_t count) noexcept nogil:
+    # Only NaN and infinity have every bit of the exponent set, so only they carry into the sign.
+    # Two at a time lets the compiler use vector instructions. `count` is at least 1.
+    cdef const uint64_t* bits = <const uint64_t*>values
+    cdef uint64_t lowest = <uint64_t>1 << 52
+    cdef uint64_t exponent = 0x7FF * lowest
+    cdef uint64_t[2] carries = [0, 0]
     cdef Py_ssize_t place
-    cdef bint is_finite = True
-    for place in range(count):
-        is_finite &= isfinite(values[place]) != 0
-    return is_finite
+    for place in range(0, count - 1, 2):
+        carries[0] |= (bits[place] & exponent) + lowest
+        carries[1] |= (bits[place + 1] & exponent) + lowest
+    carries[0] |= (bits[count - 1] & exponent) + lowest
+    return not (carries[0] | carries[1]) >> 63
 
 
 def shift(Store store not None, positions, by):

@@ -66,7 +66,7 @@ cdef class Track:
     """A tween that ends only has its entity set to 0. Its row goes later, when no loop is using the rows."""
 
     cdef Store store
-    cdef type kind
+    cdef object kind
     cdef Accessor accessor
     cdef object attribute  # None for an array component
     cdef object rows
@@ -75,7 +75,7 @@ cdef class Track:
     cdef Py_ssize_t row_size
     cdef bint is_discrete
 
-    def __cinit__(self, Store store not None, type kind not None, Accessor accessor not None):
+    def __cinit__(self, Store store not None, kind not None, Accessor accessor not None):
         self.store = store
         self.kind = kind
         self.accessor = accessor
@@ -336,7 +336,7 @@ cdef class Tweens:
             end = checked(track.accessor, to, chosen.count)
         track.add(chosen, options, end, seconds, delay)
 
-    cdef Accessor accessor_for(self, IdList entities, type kind, name):
+    cdef Accessor accessor_for(self, IdList entities, kind, name):
         if not is_array_kind(kind):
             self.store.require(entities, kind)
             return Accessor(attribute_field(self.store.objects.get(entities.ids[0], kind), kind, name))
@@ -346,7 +346,7 @@ cdef class Tweens:
         self.store.require(entities, kind)
         return accessor
 
-    cdef Track track_for(self, type kind, Accessor accessor):
+    cdef Track track_for(self, kind, Accessor accessor):
         track = self.tracks.get((kind, accessor.name))
         if track is None:
             track = self.tracks[kind, accessor.name] = Track(self.store, kind, accessor)
@@ -375,15 +375,17 @@ cdef class Tweens:
 
     def moving(self, entities, kind):
         """Return, for each entity, whether it has a tween."""
-        cdef IdList chosen = self.store.ids.listed(entities), wanted = chosen.distinct()
+        cdef IdList chosen = self.store.ids.listed(entities)
+        cdef IdList found = IdList.empty(sum([(<Track>each).count for each in self.tracks.values()]))
         cdef Track track
-        cdef Py_ssize_t row, place
-        cdef set found = set()
+        cdef Py_ssize_t row
+        found.count = 0
         for track in self.tracks_of(kind):
             for row in range(track.count):
-                if wanted.holds(track.at(row).entity) and track.is_live(row):
-                    found.add(track.at(row).entity)
-        return np.array([chosen.ids[place] in found for place in range(chosen.count)], bool)
+                if (chosen.count != 1 or track.at(row).entity == chosen.ids[0]) and track.is_live(row):
+                    found.ids[found.count] = track.at(row).entity
+                    found.count += 1
+        return [found.count > 0] if chosen.count == 1 else np.isin(chosen.array(), found.array())
 
     cdef list tracks_of(self, kind):
         return [track for track in self.tracks.values() if kind is None or (<Track>track).kind is kind]

@@ -43,7 +43,7 @@ cdef class Accessor:
     cdef object check_vector(self, value)
     cdef bint is_per_row(self, checked) noexcept
     cdef object read(self, const char* place)
-    cdef object read_array(self, const char* place, type kind)
+    cdef object read_array(self, const char* place, kind)
     cdef int write(self, char* place, checked) except -1
     cdef double get_item(self, const char* place, Py_ssize_t item) except? -1
     cdef int put_item(self, char* place, Py_ssize_t item, double value) except -1
@@ -51,7 +51,7 @@ cdef class Accessor:
 
 @cython.final
 cdef class Layout:
-    cdef readonly type kind
+    cdef readonly object kind
     cdef readonly tuple accessors
     cdef readonly dict by_name
     cdef tuple positional
@@ -60,9 +60,9 @@ cdef class Layout:
     cdef list defaults
     cdef object validate
     cdef object stored
-    cdef type entity_view  # these are made when they are first needed
-    cdef type column_view
-    cdef type copy_view
+    cdef object entity_view  # these are made when they are first needed
+    cdef object column_view
+    cdef object copy_view
 
     cdef inline Accessor own(self, Accessor accessor):
         """Return this class's accessor for a field. The one given may belong to a base class."""
@@ -77,6 +77,10 @@ cdef class Layout:
 cdef class Values:
     cdef Layout layout
     cdef list values  # by field number; None in a view
+    # What a view shows. Python could not join a component that has slots to a view class with fields of its own.
+    cdef object store
+    cdef object source
+    cdef int64_t entity
 
     cdef object read_field(self, Accessor accessor)
     cdef Values plain(self)

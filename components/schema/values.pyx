@@ -162,7 +162,7 @@ cdef class Accessor:
             return (<const float*>place)[0]
         return np.frombuffer(place[:self.size], self.dtype).item()
 
-    cdef object read_array(self, const char* place, type kind):
+    cdef object read_array(self, const char* place, kind):
         """Return a copy of a stored vector or matrix, as an array of some class."""
         if self.ndim != 1:
             return np.frombuffer(place[:self.size], self.dtype).reshape(self.field.shape).copy().view(kind)
@@ -241,7 +241,7 @@ cdef inline bint is_value_array(value, Accessor accessor) noexcept:
 cdef class Layout:
     """The fields of one record class, in order."""
 
-    def __init__(self, type kind, validate=None, stored=None):
+    def __init__(self, kind, validate=None, stored=None):
         """`validate` and `stored` are the class's hooks of those names, if it has any."""
         self.kind = kind
         self.accessors = tuple([Accessor(field, number) for number, field in enumerate(kind._fields.values())])
@@ -261,7 +261,7 @@ cdef class Layout:
 
     cdef Values holding(self, list values):
         """Return a record of values that are checked already, without running its class's own code."""
-        cdef Values record = (<PyTypeObject*>Values).tp_new(self.kind, <PyObject*>(), NULL)
+        cdef Values record = (<PyTypeObject*>Values).tp_new(<type>self.kind, <PyObject*>(), NULL)
         record.layout = self
         record.values = values
         return record

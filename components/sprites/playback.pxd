@@ -48,7 +48,7 @@ cdef class Playback:
     cdef int64_t last_key
     cdef int32_t last_clip
     cdef Py_ssize_t sweeps
-    cdef type kind
+    cdef object kind
     cdef dict last_arrays  # of the column that `last_sprites` points into
     cdef Flipbooks last_sprites
 
@@ -65,7 +65,7 @@ cdef class Playback:
 
 
 cdef IdList report_for(Py_ssize_t count)
-cdef int emit_ids(Store store, type kind, IdList entities) except -1
+cdef int emit_ids(Store store, kind, IdList entities) except -1
 cdef int emit_frames(Store store, IdList entities) except -1
 
 

@@ -140,7 +140,7 @@ cdef IdList report_for(Py_ssize_t count):
     return entities
 
 
-cdef int emit_ids(Store store, type kind, IdList entities) except -1:
+cdef int emit_ids(Store store, kind, IdList entities) except -1:
     return store.events.emit_bytes(kind, entities.ids, entities.count)
 
 

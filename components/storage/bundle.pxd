@@ -31,8 +31,8 @@ cdef class Signature:
     cdef tuple constructed  # the kinds whose defaults only their constructors can give
 
     cdef Signature of(self, frozenset kinds)
-    cdef Signature adding(self, type kind)
-    cdef Signature removing(self, type kind)
+    cdef Signature adding(self, kind)
+    cdef Signature removing(self, kind)
     cpdef Signature joined(self, Bundle bundle)
 
 

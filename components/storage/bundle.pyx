@@ -142,14 +142,14 @@ cdef class Signature:
         found = self.known.get(kinds)
         return Signature(kinds, self) if found is None else <Signature>found
 
-    cdef Signature adding(self, type kind):
+    cdef Signature adding(self, kind):
         """Return the signature with one more component, and all that it requires."""
         found = self.with_kind.get(kind)
         if found is None:
             found = self.with_kind[kind] = self.of(self.kinds | with_required([kind]))
         return <Signature>found
 
-    cdef Signature removing(self, type kind):
+    cdef Signature removing(self, kind):
         found = self.without_kind.get(kind)
         if found is None:
             found = self.without_kind[kind] = self.of(self.kinds - {kind})

@@ -15,8 +15,8 @@ cdef class EventLog:
     cdef readonly bint has_unhandled
     cdef int chain  # while handlers run, how many handlers led to these
 
-    cpdef int emit_records(self, type kind, records) except -1
+    cpdef int emit_records(self, kind, records) except -1
     cdef int emit_event(self, Values event) except -1
-    cdef int emit_bytes(self, type kind, const void* data, Py_ssize_t count) except -1
+    cdef int emit_bytes(self, kind, const void* data, Py_ssize_t count) except -1
     cdef int forget(self, int64_t read_by_systems, int64_t step_start) except -1
     cpdef int dispatch(self) except -1

@@ -42,7 +42,7 @@ cdef class EventLog:
         self.queues = {}
         self.unhandled = deque()
 
-    def emit(self, type kind, **fields):
+    def emit(self, kind, **fields):
         """Emit unchecked values. The first field is an array, and gives the count."""
         count = len(next(iter(fields.values())))
         if count:
@@ -62,7 +62,7 @@ cdef class EventLog:
         # A single event is kept as it is, since most are never read as an array.
         return self.emit_records(event.layout.kind, event.detached())
 
-    cdef int emit_bytes(self, type kind, const void* data, Py_ssize_t count) except -1:
+    cdef int emit_bytes(self, kind, const void* data, Py_ssize_t count) except -1:
         """Emit records that lie packed in memory as the event's dtype has them. They hold no objects."""
         if not count:
             return 0
@@ -70,7 +70,7 @@ cdef class EventLog:
         memcpy(cnp.PyArray_DATA(records), data, cnp.PyArray_NBYTES(records))
         return self.emit_records(kind, records)
 
-    cpdef int emit_records(self, type kind, records) except -1:
+    cpdef int emit_records(self, kind, records) except -1:
         cdef Queue queue = <Queue>self.queues.get(kind)
         if queue is None:
             queue = self.queues[kind] = Queue()
@@ -82,7 +82,7 @@ cdef class EventLog:
             self.has_unhandled = True
         return 0
 
-    def read(self, type kind):
+    def read(self, kind):
         cdef Queue queue = <Queue>self.queues.get(kind)
         cdef int64_t serial
         found = []

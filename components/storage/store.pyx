@@ -182,7 +182,7 @@ cdef class Store(Tables):
         self.edit_in_turn(entities, layout.kind, partial(assign_part, self, layout, checked))
         return 0
 
-    def edit_in_turn(self, IdList entities not None, type kind, edit):
+    def edit_in_turn(self, IdList entities not None, kind, edit):
         """Call `edit(ids, places)` for the entities: at once, or after the waiting changes of that component.
 
         `places` says where the ids are among the entities.
@@ -391,7 +391,7 @@ cdef int forget_changes(Store store) except -1:
     return 0
 
 
-cdef set awaited_for(Store store, type kind):
+cdef set awaited_for(Store store, kind):
     """Return the entities with a waiting change that gives, takes or edits a component."""
     cdef Change change
     for change in store.waiting[store.indexed:]:

@@ -22,7 +22,7 @@ cdef class Versions:
 @cython.final
 cdef class Column:
     cdef readonly Table table
-    cdef readonly type kind
+    cdef readonly object kind
     cdef readonly Versions versions
     cdef readonly Versions kind_versions
     cdef readonly dict arrays

@@ -44,7 +44,7 @@ cdef void* zeroed(Py_ssize_t count, size_t size) except NULL:
 cdef class Versions:
     """When things last changed: anything (`latest`), the set and order of the rows (`layout`), and each field."""
 
-    def __cinit__(self, type kind not None):
+    def __cinit__(self, kind not None):
         self.fields = <Layout?>kind._layout
         self.by_field = <int64_t*>zeroed(len(self.fields.accessors), sizeof(int64_t))
 
@@ -65,7 +65,7 @@ cdef class Versions:
 
 @cython.final
 cdef class Column:
-    def __cinit__(self, Table table not None, type kind not None, Versions kind_versions not None):
+    def __cinit__(self, Table table not None, kind not None, Versions kind_versions not None):
         self.table = table
         self.kind = kind
         self.layout = <Layout?>kind._layout

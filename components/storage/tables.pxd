@@ -34,14 +34,14 @@ cdef class Tables:
         return None if number == NO_TABLE else <Table>self.tables[number]
 
     cpdef object service(self, make)
-    cpdef Versions versions(self, type kind)
-    cpdef list columns(self, type kind)
+    cpdef Versions versions(self, kind)
+    cpdef list columns(self, kind)
     cpdef int settle(self) except -1
     cpdef int release(self) except -1
-    cdef Column column_of(self, int64_t entity, type kind, Py_ssize_t* row)
-    cdef bint holds_one(self, int64_t entity, type kind) except -1
-    cdef IdList having(self, IdList entities, type kind, bint wanted)
-    cdef int require(self, IdList entities, type kind) except -1
+    cdef Column column_of(self, int64_t entity, kind, Py_ssize_t* row)
+    cdef bint holds_one(self, int64_t entity, kind) except -1
+    cdef IdList having(self, IdList entities, kind, bint wanted)
+    cdef int require(self, IdList entities, kind) except -1
     cdef list by_table(self, IdList entities)
     cpdef Table table_for(self, Signature signature)
     cdef Signature signature_of(self, Table table)
@@ -51,7 +51,7 @@ cdef class Tables:
     cdef int write_record(self, Column column, IdList entities, Values record) except -1
     cdef int remove_now(self, IdList entities, tuple kinds) except -1
     cdef int despawn_now(self, IdList entities) except -1
-    cdef object lacks(self, int64_t entity, type kind)
+    cdef object lacks(self, int64_t entity, kind)
 
 
 cpdef bint is_array_kind(kind) noexcept

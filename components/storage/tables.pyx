@@ -18,7 +18,7 @@ from mainframe_ecs.components.schema.values cimport Accessor, Layout, Values
 from mainframe_ecs.components.storage.bundle cimport Bundle, Signature
 from mainframe_ecs.components.storage.event_log cimport EventLog
 from mainframe_ecs.components.storage.handles cimport Handles
-from mainframe_ecs.components.storage.ids cimport IdList, Ids, index_of
+from mainframe_ecs.components.storage.ids cimport IdList, Ids, id_list, index_of
 from mainframe_ecs.components.storage.table cimport Column, Table, Versions, stamp
 from mainframe_ecs.components.storage.tree cimport Tree
 
@@ -51,14 +51,14 @@ cdef class Tables:
             found = self.services[make] = make(self)
         return found
 
-    cpdef Versions versions(self, type kind):
+    cpdef Versions versions(self, kind):
         """Return a live record of when a component last changed in any table."""
         found = self.versions_by_kind.get(kind)
         if found is None:
             found = self.versions_by_kind[kind] = Versions(kind)
         return <Versions>found
 
-    cpdef list columns(self, type kind):
+    cpdef list columns(self, kind):
         """Return the component's column in each table that has rows."""
         return [column for column in <list>self.columns_by_kind.get(kind, []) if (<Column>column).table.count]
 
@@ -82,7 +82,7 @@ cdef class Tables:
 
     # Finding
 
-    cdef Column column_of(self, int64_t entity, type kind, Py_ssize_t* row):
+    cdef Column column_of(self, int64_t entity, kind, Py_ssize_t* row):
         if not self.ids.alive(entity):
             raise self.ids.dead(entity)
         cdef Table table = self.table_of(entity)
@@ -92,30 +92,36 @@ cdef class Tables:
         row[0] = self.ids.row_at[index_of(entity)]
         return <Column>column
 
-    def locate(self, entity, type kind):
+    def locate(self, entity, kind):
         """Return one entity's column and row."""
         cdef Py_ssize_t row = 0
         column = self.column_of(self.ids.living(entity), kind, &row)
         return column, row
 
-    cdef bint holds_one(self, int64_t entity, type kind) except -1:
+    cdef bint holds_one(self, int64_t entity, kind) except -1:
         """Whether a live entity has a component, of either kind."""
         if not is_array_kind(kind):
             return entity in self.objects_by_entity and self.objects.get(entity, kind) is not None
         cdef Table table = self.table_of(entity)
         return table is not None and kind in table.columns
 
-    def has(self, entities, type kind):
+    def has(self, entities, kind):
         """Return, for each of an array of ids, whether it has a component. A dead one has none."""
-        result = np.zeros(len(entities), bool)
+        cdef IdList ids = id_list(entities)
+        result = np.zeros(ids.count, bool)
         cdef uint8_t[::1] found = result.view(np.uint8)
-        cdef const int64_t[:] ids = np.asarray(entities, np.int64)
-        cdef Py_ssize_t place
-        for place in range(len(ids)):
-            found[place] = self.ids.alive(ids[place]) and self.holds_one(ids[place], kind)
+        cdef Py_ssize_t place, table, last_table = -2
+        cdef bint is_array = is_array_kind(kind), holds = False
+        for place in range(ids.count):
+            if self.ids.alive(ids.ids[place]):
+                table = self.ids.table_at[index_of(ids.ids[place])]
+                if table != last_table or not is_array:
+                    holds = self.holds_one(ids.ids[place], kind)
+                    last_table = table
+                found[place] = holds
         return result
 
-    cdef IdList having(self, IdList entities, type kind, bint wanted):
+    cdef IdList having(self, IdList entities, kind, bint wanted):
         """Return the live ones that have a component or, if not `wanted`, that lack it."""
         cdef IdList found = IdList.empty(entities.count)
         cdef Py_ssize_t place
@@ -126,12 +132,15 @@ cdef class Tables:
                 found.count += 1
         return found
 
-    cdef int require(self, IdList entities, type kind) except -1:
+    cdef int require(self, IdList entities, kind) except -1:
         """Check that live entities all have a component."""
-        cdef Py_ssize_t place
+        cdef Py_ssize_t place, table, last_table = -2
+        cdef bint is_array = is_array_kind(kind)
         for place in range(entities.count):
-            if not self.holds_one(entities.ids[place], kind):
+            table = self.ids.table_at[index_of(entities.ids[place])]
+            if (table != last_table or not is_array) and not self.holds_one(entities.ids[place], kind):
                 raise self.lacks(entities.ids[place], kind)
+            last_table = table
         return 0
 
     cdef list by_table(self, IdList entities):
@@ -149,7 +158,7 @@ cdef class Tables:
         starts = np.diff(numbers.take(order)).nonzero()[0] + 1
         return [self.by_table(entities.take(places))[0] for places in np.split(order, starts)]
 
-    def select(self, entities, type kind):
+    def select(self, entities, kind):
         cdef IdList chosen = self.ids.listed(entities), part
         cdef Py_ssize_t row = 0
         parts = []
@@ -159,7 +168,7 @@ cdef class Tables:
             parts.append((column, rows, slice(None) if part is chosen else part.places))
         return Selection(self, kind, chosen.array(), parts)
 
-    def select_all(self, type kind):
+    def select_all(self, kind):
         cdef Column column
         cdef Py_ssize_t start = 0
         parts = []
@@ -170,7 +179,7 @@ cdef class Tables:
             start += column.table.count
         return Selection(self, kind, np.concatenate(entities), parts)
 
-    def field_of(self, IdList entities not None, type kind, str name):
+    def field_of(self, IdList entities not None, kind, str name):
         """Return a copy of one field: its value for one entity, or else an array."""
         cdef Accessor accessor = <Accessor>(<Layout?>kind._layout).by_name[name]
         cdef Py_ssize_t row = 0
@@ -198,7 +207,7 @@ cdef class Tables:
 
     # Changing
 
-    def assign_checked(self, entities, type kind, dict checked not None):
+    def assign_checked(self, entities, kind, dict checked not None):
         self.assign(self.ids.listed(entities), <Layout?>kind._layout, checked)
 
     cdef int assign(self, IdList entities, Layout layout, dict checked) except -1:
@@ -322,7 +331,7 @@ cdef class Tables:
         name = self.tree.names.get(entity & INDEX)
         return f"entity {entity}" if name is None else f"entity {entity} ({name!r})"
 
-    cdef object lacks(self, int64_t entity, type kind):
+    cdef object lacks(self, int64_t entity, kind):
         if self.table_of(entity) is None:
             cure = "it was spawned in a query loop, so use it after that loop ends"
         else:

@@ -17,6 +17,7 @@ cdef class Tree:
     cdef int32_t* previous_at  # the first sibling's is the last
     cdef int32_t* parent_at
     cdef Py_ssize_t capacity
+    cdef Py_ssize_t child_count  # how many entities have a parent
 
     cdef inline Py_ssize_t following(self, Py_ssize_t index, Py_ssize_t top, bint descends) noexcept:
         """Return the next index in a walk of the branch under `top`, parents first, or 0 at its end."""

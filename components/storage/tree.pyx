@@ -52,6 +52,7 @@ cdef class Tree:
         """Put an entity before one of a parent's children or, if `before` is 0, after them all."""
         cdef Py_ssize_t first = self.first_child_at[parent]
         self.parent_at[index] = parent
+        self.child_count += parent != 0
         self.next_at[index] = before
         if not first:
             self.first_child_at[parent] = index
@@ -67,6 +68,7 @@ cdef class Tree:
     cdef void detach(self, Py_ssize_t index) noexcept:
         cdef Py_ssize_t parent = self.parent_at[index], after = self.next_at[index]
         cdef Py_ssize_t first = self.first_child_at[parent]
+        self.child_count -= parent != 0
         self.previous_at[after or first] = self.previous_at[index]
         if index == first:
             self.first_child_at[parent] = after

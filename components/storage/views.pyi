@@ -2,7 +2,6 @@ from collections.abc import Iterator
 from typing import Any, Self, final
 
 import numpy as np
-from typing_extensions import disjoint_base
 
 from mainframe_ecs.components.arrays import Array
 from mainframe_ecs.components.schema.values import Values
@@ -10,24 +9,23 @@ from mainframe_ecs.components.storage.component import Filter
 
 def as_kinds(kinds: Filter) -> tuple[type, ...]: ...
 
-@disjoint_base
 class View(Values):
     def __copy__(self) -> Self: ...
     def __array__(self, dtype: Any = None, copy: Any = None) -> Array: ...
 
 class Linked(np.ndarray[Any, Any]): ...
 
-@disjoint_base
 class EntityView(View):
     @property
     def _entity(self) -> int: ...
 
-@disjoint_base
+@final
+class Loan: ...
+
 class ColumnView(View):
     def __len__(self) -> int: ...
     def __getitem__(self, rows: Any, /) -> Any: ...
 
-@disjoint_base
 class CopyView(View):
     def __len__(self) -> int: ...
     def __getitem__(self, rows: Any, /) -> Any: ...

@@ -36,7 +36,7 @@ cdef object get(Tables store, entities, kind):
     if not is_one(entities):
         return copy_view(store, store.ids.listed(entities), kind)
     entity = store.ids.living(entities)
-    cdef Layout layout = store.column_of(entity, <type>kind, &row).layout
+    cdef Layout layout = store.column_of(entity, kind, &row).layout
     if layout.entity_view is None:
         layout.entity_view = view_class(EntityView, layout)
     cdef EntityView view = <EntityView>new_view(EntityView, layout.entity_view, store, layout)
@@ -58,30 +58,30 @@ cdef object objects_of(Tables store, entities, kind):
     return found[0] if is_one(entities) else found
 
 
-cdef type view_class(type base, Layout layout):
+cdef object view_class(base, Layout layout):
     members = layout.by_name | {"__module__": layout.kind.__module__}
-    return type(layout.kind.__name__, (base, layout.kind), members, view=True)
+    return type(layout.kind)(layout.kind.__name__, (base, layout.kind), members, view=True)
 
 
-cdef inline View new_view(type base, type kind, Tables store, Layout layout):
-    cdef View view = <View>(<PyTypeObject*>base).tp_new(kind, <PyObject*>(), NULL)
+cdef inline View new_view(base, kind, Tables store, Layout layout):
+    cdef View view = <View>(<PyTypeObject*>base).tp_new(<type>kind, <PyObject*>(), NULL)
     view.store = store
     view.layout = layout
     return view
 
 
-cdef inline int require_made(View view) except -1:
+cdef inline Tables store_of(Values view):
     if view.store is None:
         raise TypeError(f"{type(view).__name__} is the class of a view; make one with world.get")
-    return 0
+    return <Tables>view.store
 
 
 cdef class View(Values):
     def __init__(self, *args, **kwargs):
-        require_made(self)
+        store_of(self)
 
     def __setattr__(self, name, value):
-        require_made(self)
+        store_of(self)
         accessor = self.layout.by_name.get(name)
         if accessor is not None:
             self.assign(<Accessor>accessor, value)
@@ -103,8 +103,7 @@ cdef class View(Values):
         return records
 
     def _members(self, *, writes=True):
-        require_made(self)
-        return self.store, self.members(writes)
+        return store_of(self), self.members(writes)
 
     cdef IdList members(self, bint writes):
         """Return the entities that it shows, all alive."""
@@ -116,10 +115,10 @@ cdef class View(Values):
         checked = accessor.check(value)
         if accessor.is_per_row(checked):
             accessor.field.require_rows(checked, entities.count)
-        return self.store.assign(entities, self.layout, {accessor.name: checked})
+        return store_of(self).assign(entities, self.layout, {accessor.name: checked})
 
     cdef Values plain(self):
-        require_made(self)
+        store_of(self)
         cdef list values = self.layout.defaults[:]
         cdef Accessor accessor
         for accessor in self.layout.accessors:
@@ -167,7 +166,7 @@ cdef object stored_vector(tuple link):
     cdef EntityView view = <EntityView?>link[0]
     cdef Accessor accessor = <Accessor?>link[1]
     cdef Py_ssize_t row = 0
-    cdef Column column = view.store.column_of(view.entity, view.layout.kind, &row)
+    cdef Column column = store_of(view).column_of(view.entity, view.layout.kind, &row)
     return accessor.read_array(column.place(accessor, row), cnp.ndarray)
 
 
@@ -188,13 +187,13 @@ cdef class EntityView(View):
         return self.entity
 
     cdef object read_field(self, Accessor accessor):
-        require_made(self)
+        store_of(self)
         accessor = self.layout.own(accessor)
         cdef Py_ssize_t row = 0
-        cdef Column column = self.store.column_of(self.entity, self.layout.kind, &row)
+        cdef Column column = store_of(self).column_of(self.entity, self.layout.kind, &row)
         cdef char* place = column.place(accessor, row)
         if accessor.holds is not None:
-            return self.store.handles.object_at((<int32_t*>place)[0])
+            return store_of(self).handles.object_at((<int32_t*>place)[0])
         if not accessor.ndim:
             return accessor.read(place)
         vector = accessor.read_array(place, linked_class)
@@ -208,47 +207,60 @@ cdef class EntityView(View):
         if accessor.is_per_row(checked):
             raise ValueError(f"{accessor.field.label} is {checks.show(value)}; one entity takes one value")
         cdef Py_ssize_t row = 0
-        cdef Column column = self.store.column_of(self.entity, self.layout.kind, &row)
+        cdef Column column = store_of(self).column_of(self.entity, self.layout.kind, &row)
         accessor.write(column.place(accessor, row), checked)
         column.mark(accessor.number)
         return 0
 
     cdef IdList members(self, bint writes):
         cdef Py_ssize_t row = 0
-        self.store.column_of(self.entity, self.layout.kind, &row)
+        store_of(self).column_of(self.entity, self.layout.kind, &row)
         return IdList.single(self.entity)
 
     def _per_entity(self, results):
         return results.item(0) if results.ndim == 1 else tuple(results[0].tolist())
 
 
+@cython.final
+@cython.freelist(8)
+cdef class Loan:
+    """A column that a query has handed to a game."""
+
+    cdef Column column
+    cdef bint is_readonly
+    cdef list borrowed  # the fields whose raw arrays it gave out
+
+
+cdef inline Loan loan_of(Values view):
+    store_of(view)
+    return <Loan>view.source
+
+
 cdef class ColumnView(View):
     """One table's column, as a query yields it. Numeric fields are the table's own memory."""
 
     def __len__(self):
-        require_made(self)
-        return self.column.table.count
+        return loan_of(self).column.table.count
 
     def __getitem__(self, rows):
         """Return the view that `world.get` would give for these rows' entities."""
-        require_made(self)
-        return get(self.store, self.column.table.entities[rows], self.layout.kind)
+        return get(store_of(self), loan_of(self).column.table.entities[rows], self.layout.kind)
 
     cdef object read_field(self, Accessor accessor):
-        require_made(self)
+        cdef Loan loan = loan_of(self)
         accessor = self.layout.own(accessor)
         if accessor.holds is not None:
-            return frozen(self.store.handles.decode(self.column.view(accessor, False)))
-        if not self.is_readonly:
-            if self.borrowed is None:
-                self.borrowed = [accessor]
-            elif accessor not in self.borrowed:
-                self.borrowed.append(accessor)
-            lend(self.column, accessor)
-        return self.column.view(accessor, not self.is_readonly)
+            return frozen(store_of(self).handles.decode(loan.column.view(accessor, False)))
+        if not loan.is_readonly:
+            if loan.borrowed is None:
+                loan.borrowed = [accessor]
+            elif accessor not in loan.borrowed:
+                loan.borrowed.append(accessor)
+            lend(loan.column, accessor)
+        return loan.column.view(accessor, not loan.is_readonly)
 
     cdef int assign(self, Accessor accessor, value) except -1:
-        if self.is_readonly or accessor.on_set is not None or accessor.holds is not None or accessor.is_color:
+        if loan_of(self).is_readonly or accessor.on_set or accessor.holds or accessor.is_color:
             return View.assign(self, accessor, value)
         values = self.read_field(accessor)
         try:
@@ -260,9 +272,9 @@ cdef class ColumnView(View):
         return 0
 
     cdef IdList members(self, bint writes):
-        if self.is_readonly and writes:
+        if loan_of(self).is_readonly and writes:
             raise ValueError(f"{self.layout.kind.__name__} is read-only in this query; leave it out of readonly=")
-        return ids_in(self.column.table)
+        return ids_in(loan_of(self).column.table)
 
 
 cdef inline int lend(Column column, Accessor accessor) except -1:
@@ -277,20 +289,27 @@ cdef IdList ids_in(Table table):
     return entities
 
 
+cdef inline IdList entities_of(Values view):
+    store_of(view)
+    return <IdList>(<tuple>view.source)[0]
+
+
+cdef inline dict copies_of(Values view):
+    store_of(view)
+    return <dict>(<tuple>view.source)[1]
+
+
 cdef class CopyView(View):
     """Many entities' component: fields are read-only copies, and methods act on the entities."""
 
     def __len__(self):
-        require_made(self)
-        return self.entities.count
+        return entities_of(self).count
 
     def __getitem__(self, rows):
-        require_made(self)
-        return get(self.store, self.entities.array()[rows], self.layout.kind)
+        return get(store_of(self), entities_of(self).array()[rows], self.layout.kind)
 
     cdef object read_field(self, Accessor accessor):
-        require_made(self)
-        return self.copies[accessor.name]
+        return copies_of(self)[accessor.name]
 
     cdef int assign(self, Accessor accessor, value) except -1:
         raise ValueError(
@@ -299,12 +318,12 @@ cdef class CopyView(View):
         )
 
     cdef IdList members(self, bint writes):
-        cdef IdList entities = self.store.ids.listed(self.entities)
-        self.store.require(entities, self.layout.kind)
+        cdef IdList entities = store_of(self).ids.listed(entities_of(self))
+        store_of(self).require(entities, self.layout.kind)
         return entities
 
 
-cdef CopyView copy_view(Tables store, IdList entities, type kind):
+cdef CopyView copy_view(Tables store, IdList entities, kind):
     cdef Layout layout = <Layout?>kind._layout
     selection = store.select(entities, kind)
     if layout.copy_view is None:
@@ -314,8 +333,7 @@ cdef CopyView copy_view(Tables store, IdList entities, type kind):
         values = selection.get(name)
         copies[name] = frozen(values if kind._fields[name].holds is None else store.handles.decode(values))
     cdef CopyView view = <CopyView>new_view(CopyView, layout.copy_view, store, layout)
-    view.entities = entities
-    view.copies = copies
+    view.source = entities, copies
     return view
 
 
@@ -409,17 +427,19 @@ cdef object view_of(Query query, Table table, kind):
     if column.layout.column_view is None:
         column.layout.column_view = view_class(ColumnView, column.layout)
     cdef ColumnView view = <ColumnView>new_view(ColumnView, column.layout.column_view, query.store, column.layout)
-    view.column = column
-    view.is_readonly = kind in query.readonly
+    cdef Loan loan = Loan.__new__(Loan)
+    loan.column = column
+    loan.is_readonly = kind in query.readonly
+    view.source = loan
     return view
 
 
 cdef int give_back(tuple views) except -1:
     """Mark the arrays again: a system that ran inside the loop may have seen them before the game had finished."""
     for view in views:
-        if isinstance(view, ColumnView) and (<ColumnView>view).borrowed is not None:
-            for accessor in (<ColumnView>view).borrowed:
-                lend((<ColumnView>view).column, <Accessor>accessor)
+        if isinstance(view, ColumnView) and loan_of(<Values>view).borrowed is not None:
+            for accessor in loan_of(<Values>view).borrowed:
+                lend(loan_of(<Values>view).column, <Accessor>accessor)
     return 0
 
 

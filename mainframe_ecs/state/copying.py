@@ -65,7 +65,7 @@ def is_data_class(kind: type) -> bool:
 @cache
 def _is_shared(kind: type) -> bool:
     """Whether it is one of the engine's resources or values, which a copy goes on sharing."""
-    copied = ObjectComponent | PlainData | tuple | frozenset | list | set | deque | dict | np.ndarray | int
+    copied = (ObjectComponent, PlainData, tuple, frozenset, list, set, deque, dict, np.ndarray, int)
     return any(map(is_engine_class, kind.__mro__)) and not issubclass(kind, copied)
 
 

@@ -143,7 +143,7 @@ cdef class Entities:
         """How many entities have all of some components, of either kind."""
         unwanted = as_kinds(without)
         if by_storage(kinds + unwanted)[1]:
-            return len(self.entities(*kinds, without=unwanted))
+            return len(Entities.entities(self, *kinds, without=unwanted))
         return self.query(*kinds, without=unwanted).count()
 
     # Events
@@ -155,8 +155,8 @@ cdef class Entities:
         self._store.settle()
 
 
-cdef inline type checked_class(kind):
-    return <type>kind if isinstance(kind, type) else a_class(kind)
+cdef inline object checked_class(kind):
+    return kind if isinstance(kind, type) else a_class(kind)
 
 
 cdef tuple by_storage(tuple kinds):

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from functools import cached_property, partial
-from typing import TYPE_CHECKING, Any, ClassVar, TypeVar
+from typing import TYPE_CHECKING, Any, ClassVar, NoReturn, TypeVar
 
 import numpy as np
 
@@ -149,6 +149,9 @@ class World(Places, Timing, Handlers, Hierarchy):
             box2d_bodies=rigid.world.bodyCount if rigid else 0,
             system_seconds={system.name: system.seconds for system in self.schedule._systems},
         )
+
+    def __reduce__(self) -> NoReturn:
+        raise TypeError("a World cannot be pickled or copied; take world.snapshot(), and restore that in another")
 
     # Scenes
 

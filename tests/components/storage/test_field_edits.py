@@ -1,5 +1,6 @@
 """`set` by field, `accumulate` and `entities`, and the forms that a field's value can take."""
 
+import abc
 import copy
 import pickle
 from typing import Annotated
@@ -205,3 +206,40 @@ def test_a_component_that_lacks_a_value_for_what_it_requires_spawns_nothing(worl
     with pytest.raises(TypeError, match="Sprite needs a texture"):
         world.spawn(Skin())
     assert world.stats.entities == 0
+
+
+def test_components_may_have_metaclasses_and_slots(world):
+    class Doubling(abc.ABC):
+        @abc.abstractmethod
+        def twice(self): ...
+
+    class Level(Doubling, mf.Component):
+        __slots__ = ("_memo",)
+
+        number: int = 2
+
+        def twice(self):
+            return 2 * self.number
+
+    class Behaviour(Doubling):
+        def twice(self):
+            return 0
+
+    entity = world.spawn(Level(), Behaviour())
+    world.tween(entity, Level, "number", 5, 0)
+    world.step()
+    assert world.get(entity, Level).twice() == 10
+    assert [level.twice().tolist() for (level,) in world.query(Level)] == [[10]]
+    assert world.entities(Level, Behaviour).tolist() == [entity]
+    world.remove(entity, Level, Behaviour)
+    assert not world.has(entity, Behaviour)
+
+
+def test_a_games_own_attribute_may_hide_a_method_that_is_newer_than_it(world):
+    world.entities = [world.spawn(Note())]
+    assert world.count(Note) == 1
+
+
+def test_copying_a_world_points_to_snapshots(world):
+    with pytest.raises(TypeError, match=r"world\.snapshot"):
+        copy.deepcopy(world)
