@@ -1,5 +1,7 @@
 """Drawings, text and texture options."""
 
+import itertools
+
 import numpy as np
 import pytest
 from font_roboto import Roboto
@@ -51,11 +53,26 @@ def test_moving_redraws_nothing_and_a_failed_callback_keeps_its_picture(world):
     world.set(entity, mf.Position((20, 0)))
     assert (pixel(renderer.render(world), 22, 2), renderer.stats.figures_redrawn, drawing.error) == (RED, 0, None)
     drawing.queue_redraw()
-    assert pixel(renderer.render(world), 22, 2) == RED
+    with pytest.warns(RuntimeWarning, match="callback failed"):
+        assert pixel(renderer.render(world), 22, 2) == RED
     assert isinstance(drawing.error, IndexError)
     colors.append((0, 1, 0))
     drawing.queue_redraw()
     assert (pixel(renderer.render(world), 22, 2), drawing.error) == (GREEN, None)
+
+
+def test_a_callback_that_keeps_failing_warns_once_with_its_traceback():
+    def health_bar(pen):
+        raise KeyError(next(attempts))
+
+    attempts = itertools.count()
+    drawing = mf.Drawing(health_bar)
+    with pytest.warns(RuntimeWarning, match=r"(?s)Traceback.*in health_bar.*KeyError: 0") as warned:  # noqa: PT031
+        for _ in range(3):
+            drawing.queue_redraw()
+            drawing.get_rect()
+    assert len(warned) == 1
+    assert drawing.error.args == (2,)
 
 
 @pytest.mark.parametrize("zoom", [1, 4])

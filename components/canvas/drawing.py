@@ -1,6 +1,8 @@
 """Retained drawing: shapes that stay until they are redrawn, and that move with their entity for free."""
 
 import itertools
+import traceback
+import warnings
 from collections.abc import Callable
 from typing import Any, Self
 
@@ -9,6 +11,7 @@ import numpy as np
 from mainframe_ecs.components import checks
 from mainframe_ecs.components.affine import Bounds
 from mainframe_ecs.components.arrays import as_complex, cross
+from mainframe_ecs.components.canvas import outlines
 from mainframe_ecs.components.canvas.figures import Figure, Form, Part, Patch, Rgba, bounds_of
 from mainframe_ecs.components.canvas.item import CanvasItem
 from mainframe_ecs.components.canvas.text import Text
@@ -18,24 +21,28 @@ from mainframe_ecs.components.storage.component import ObjectComponent
 from mainframe_ecs.components.texture import Texture
 
 WHITE = (1, 1, 1)
-_MITRE_LIMIT = 4  # widths: a sharper corner is cut off
 
 
 class Drawing(Figure, Strict, ObjectComponent):
     """Each call adds a shape on top, in the entity's own space. Without a `width`, shapes are filled.
 
     A `draw(drawing)` callback makes the shapes instead: it runs on an empty drawing when the picture is first
-    needed, and again after `queue_redraw`. If it raises, the last picture stays and `error` says why.
+    needed, and again after `queue_redraw`. If it raises, it warns once, the last picture stays and `error` says why.
     `pick_rect` is what picking takes it for, in place of the box around its shapes.
+    With `antialiased`, a pixel on a shape's edge shows as much of the shape as covers it.
     """
 
     requires = (CanvasItem,)
 
-    def __init__(self, draw: Callable[["Drawing"], object] | None = None, *, pick_rect: Any = None) -> None:
+    def __init__(
+        self, draw: Callable[["Drawing"], object] | None = None, *, pick_rect: Any = None, antialiased: bool = False
+    ) -> None:
         if draw is not None and not callable(draw):
             raise TypeError(f"draw is {checks.show(draw)}; give a function that takes the drawing")
         self._draw, self._stale, self._drawn = draw, draw is not None, list[Part]()
         self._error: Exception | None = None
+        self._warned_of: frozenset[object] = frozenset()
+        self._antialiased = checks.flag(antialiased, "antialiased")
         self._pick_rect = None if pick_rect is None else checks.rect(pick_rect, "pick_rect")
 
     @property
@@ -62,38 +69,53 @@ class Drawing(Figure, Strict, ObjectComponent):
 
     def polyline(self, points: Any, color: Any = WHITE, *, width: float = 1, closed: bool = False) -> None:
         path = as_complex(checks.points(points, "points").reshape(-1, 2)).tolist()
-        self._add(_stroke(path, checks.positive(width, "width") / 2, checks.color(color, "color"), closed))
+        path = [point for at, point in enumerate(path) if point != path[at - 1] or not (at or closed)]
+        half_width = checks.positive(width, "width") / 2
+        rgba = checks.color(color, "color")
+        if self._antialiased:
+            self._add(outlines.filled(outlines.of_line(path, half_width, closed), rgba))
+        else:
+            self._add(_stroke(path, half_width, rgba, closed))
 
     def rect(self, rect: Any, color: Any = WHITE, *, width: float | None = None) -> None:
         """An outline lies inside the rectangle."""
         (x, y, across, down), rgba = checks.rect(rect, "rect"), checks.color(color, "color")
         boxes = [(x, y, across, down)]
+        outline = outlines.of_rect(x, y, across, down)
         if width is not None and 2 * (rim := checks.positive(width, "width")) < min(across, down):
             boxes = [(x, top, across, rim) for top in (y, y + down - rim)]
             boxes += [(left, y + rim, rim, down - 2 * rim) for left in (x, x + across - rim)]
-        self._add([Patch(complex(left, top), complex(w), 1j * h, rgba) for left, top, w, h in boxes])
+            outline = outlines.ring(outline, outlines.of_rect(x + rim, y + rim, across - 2 * rim, down - 2 * rim))
+        if self._antialiased:
+            self._add(outlines.filled(outline, rgba))
+        else:
+            self._add([Patch(complex(left, top), complex(w), 1j * h, rgba) for left, top, w, h in boxes])
 
     def circle(self, center: Any, radius: float, color: Any = WHITE, *, width: float | None = None) -> None:
         """An outline lies inside the radius."""
         radius = checks.positive(radius, "radius")
         hole = 0 if width is None else max(1 - checks.positive(width, "width") / radius, 0)
         corner = checks.point(center, "center") - radius * (1 + 1j)
-        self._add([Patch(corner, complex(2 * radius), 2j * radius, checks.color(color, "color"), Form.DISC, hole=hole)])
+        form = Form.SMOOTH_DISC if self._antialiased else Form.DISC
+        self._add([Patch(corner, complex(2 * radius), 2j * radius, checks.color(color, "color"), form, hole=hole)])
 
     def polygon(self, points: Any, color: Any = WHITE, *, width: float | None = None) -> None:
         """A filled one may be concave, but must not cross itself."""
         if width is not None:
             return self.polyline(points, color, width=width, closed=True)
         outline, rgba = simple_polygon(points, "points"), checks.color(color, "color")
-        self._add([_triangle(*(outline[corner] for corner in each), color=rgba) for each in triangles(outline)])
+        if self._antialiased:
+            self._add(outlines.filled(outline, rgba))
+        else:
+            self._add([_triangle(*(outline[corner] for corner in each), color=rgba) for each in triangles(outline)])
 
     def texture(self, texture: Texture, rect: Any, color: Any = WHITE, *, region: Any = None) -> None:
         """Stretch a texture, or a region of it, over a rectangle."""
         x, y, across, down = checks.rect(rect, "rect")
         source = checks.instance(texture, "texture", Texture)._drawable()._region(region, "region", may_wrap=True)
-        self._add(
-            [Patch(complex(x, y), complex(across), 1j * down, checks.color(color, "color"), Form.QUAD, texture, source)]
-        )
+        rgba = checks.color(color, "color")
+        patch = Patch(complex(x, y), complex(across), 1j * down, rgba, Form.QUAD, texture, source)
+        self._add_slices([patch], (x, y, across, down))
 
     def nine_slice(self, texture: Texture, rect: Any, margins: Any, color: Any = WHITE, *, region: Any = None) -> None:
         """Stretch the middle and the edges, and keep the corners. `margins` is one, or (left, top, right, bottom)."""
@@ -109,12 +131,11 @@ class Drawing(Figure, Strict, ObjectComponent):
         columns, rows = (
             _thirds(box[axis::2], source[axis::2], (rims * np.ones(4))[axis::2].tolist()) for axis in (0, 1)
         )
-        self._add(
-            [
-                Patch(complex(x, y), complex(w), 1j * h, rgba, Form.QUAD, texture, (u, v, cut_w, cut_h))
-                for (y, h, v, cut_h), (x, w, u, cut_w) in itertools.product(rows, columns)
-            ]
-        )
+        slices = [
+            Patch(complex(x, y), complex(w), 1j * h, rgba, Form.QUAD, texture, (u, v, cut_w, cut_h))
+            for (y, h, v, cut_h), (x, w, u, cut_w) in itertools.product(rows, columns)
+        ]
+        self._add_slices(slices, box)
 
     def text(self, text: str, position: Any, color: Any = WHITE, **settings: Any) -> None:
         """`settings` are those of `Text`."""
@@ -129,6 +150,11 @@ class Drawing(Figure, Strict, ObjectComponent):
         self._drawn += parts
         self._edited()
 
+    def _add_slices(self, slices: list[Patch], rect: tuple[float, float, float, float]) -> None:
+        if self._antialiased:
+            slices = [patch for each in slices for patch in outlines.cut_to(outlines.of_rect(*rect), each)]
+        self._add(slices)
+
     def _parts(self) -> list[Part]:
         if self._stale and self._draw is not None:
             before, self._drawn, self._stale, self._error = self._drawn, [], False, None
@@ -137,7 +163,19 @@ class Drawing(Figure, Strict, ObjectComponent):
             except Exception as error:
                 self._drawn, self._error = before, error
             self._edited()
+            if self._error is not None:
+                self._warn_once(self._error)
         return self._drawn
+
+    def _warn_once(self, error: Exception) -> None:
+        """A callback may fail on every frame, so only a new kind of error, or one from a new line, is told of."""
+        lines = [(frame.f_code.co_filename, line) for frame, line in traceback.walk_tb(error.__traceback__)]
+        failure = type(error), *lines
+        if failure not in self._warned_of:
+            self._warned_of |= {failure}
+            report = "".join(traceback.format_exception(error)).rstrip()
+            message = f"a Drawing's callback failed, so its last picture stays:\n{report}"
+            warnings.warn(message, RuntimeWarning, stacklevel=2)
 
     def _pick_bounds(self) -> Bounds | None:
         if self._pick_rect is None:
@@ -152,13 +190,12 @@ def _triangle(*corners: complex, color: Rgba) -> Patch:
 
 def _stroke(path: list[complex], half: float, color: Rgba, closed: bool) -> list[Patch]:
     """Two triangles for each segment, meeting in mitres, so that a see-through line has no darker joints."""
-    path = [point for at, point in enumerate(path) if point != path[at - 1] or not (at or closed)]
     segments = list(itertools.pairwise(path + path[:1] * closed))
     sides = [1j * (end - start) / abs(end - start) for start, end in segments]
 
     def corner(side: complex, other: complex) -> complex:
         mitre = (side + other) / max(abs(side + other) ** 2 / 2, 1e-12)
-        return half * (mitre if 0 < abs(mitre) <= _MITRE_LIMIT else side)
+        return half * (mitre if 0 < abs(mitre) <= outlines.MITRE_LIMIT else side)
 
     patches = []
     for at, ((start, end), side) in enumerate(zip(segments, sides, strict=True)):

@@ -22,6 +22,9 @@ class Form(IntEnum):
     TRIANGLE = 1  # the half that has `corner`
     DISC = 2
     GLYPH = 3
+    OUTLINED = 4  # anti-aliased, and cut to the outline whose points follow it
+    POINT = 5
+    SMOOTH_DISC = 6  # anti-aliased
 
 
 class Align(IntEnum):
@@ -41,6 +44,7 @@ class Patch(NamedTuple):
     texture: Texture | None = None
     region: Region = (0, 0, 1, 1)
     hole: float = 0  # of a disc, as a share of its radius
+    outline: tuple[complex, ...] = ()
 
 
 class Words(NamedTuple):
@@ -106,7 +110,7 @@ def bounds_of(parts: list[Part]) -> Bounds | None:
         if isinstance(part, Words):
             left, top, right, bottom = part.bounds()
             points += [complex(left, top), complex(right, bottom)]
-        else:
+        elif part.form is not Form.OUTLINED:
             points += [part.corner, part.corner + part.across, part.corner + part.down]
             points += [part.corner + part.across + part.down] * (part.form is not Form.TRIANGLE)
     xs, ys = [point.real for point in points], [point.imag for point in points]

@@ -28,7 +28,8 @@ _BLENDS = {
     BlendMode.PREMULTIPLIED: ("one one-minus-src-alpha add",) * 2,
 }
 _NO_MATERIAL = "fn fragment(pixel: Pixel) -> vec4f { return pixel.color; }\nstruct Uniforms { unused: f32 }"
-_CANVAS = "records.wgsl", "shading.wgsl", "pictures.wgsl", "chunks.wgsl", "lines.wgsl"  # one module
+# These make one module.
+_CANVAS = "records.wgsl", "shading.wgsl", "pictures.wgsl", "outlines.wgsl", "chunks.wgsl", "lines.wgsl"
 _KEPT_PIPELINES = 256
 _FRAGMENTS = {"row": "picture", "bake": "chunk"}  # kinds of draw that share another's fragment shader
 _INSTANCES = INSTANCE.itemsize, "instance", (("float32x2", 0), ("uint32", 8), ("uint32", 12))

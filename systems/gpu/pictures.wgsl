@@ -7,6 +7,10 @@ struct Quad {
     @location(2) @interpolate(flat) color: vec4f,
     @location(3) @interpolate(flat) page_and_flags: vec2u,
     @location(4) @interpolate(flat) image: vec4f,
+    // Of an anti-aliased shape: its axes and origin on the screen, and its first point's picture.
+    @location(5) @interpolate(flat) shape_axes: vec4f,
+    @location(6) @interpolate(flat) shape_origin: vec2f,
+    @location(7) @interpolate(flat) first_point: u32,
 }
 
 @vertex
@@ -16,14 +20,18 @@ fn picture_vertex(@builtin(vertex_index) vertex: u32, instance: Instance) -> Qua
 
 fn picture_corner(vertex: u32, instance: Instance) -> Quad {
     let fit = fits[instance.look];
-    var picture = pictures[fit.first_picture + (instance.picture & PICTURE)];
+    let number = fit.first_picture + (instance.picture & PICTURE);
+    var picture = pictures[number];
     if STYLED && picture.animation != 0u {
         let shown = current_step(picture.animation, instance.picture);
         picture.region = shown.region;
         picture.image = shown.image;
         picture.page = shown.page;
     }
-    let form = select(0u, (picture.page >> 8u) & 3u, FANCY);
+    let form = select(0u, (picture.page >> 8u) & 7u, FANCY);
+    if form == FORM_OUTLINED || form == FORM_SMOOTH_DISC {
+        return smooth_corner(vertex, instance, number, form == FORM_SMOOTH_DISC);
+    }
     let corner = vec2f(vec2u(vertex & 1u, select(vertex >> 1u, 0u, form == FORM_TRIANGLE && vertex == 3u)));
     let flips = 1.0 - 2.0 * vec2f(vec2u(instance.picture >> 30u, instance.picture >> 31u) & vec2u(1u));
     var local = (picture.centre + mat2x2f(picture.across, picture.down) * (corner - 0.5)) * flips;
@@ -47,6 +55,32 @@ fn picture_corner(vertex: u32, instance: Instance) -> Quad {
         picture.color * colors[instance.look],
         vec2u(picture.page, flags),
         picture.image,
+        vec4f(),
+        vec2f(),
+        0u,
+    );
+}
+
+fn smooth_corner(vertex: u32, instance: Instance, number: u32, is_disc: bool) -> Quad {
+    let picture = pictures[number];
+    let fit = fits[instance.look];
+    let to_screen = mat2x2f(view.x_axis, view.y_axis) * axes[instance.look];
+    let sides = mat2x2f(picture.across, picture.down);
+    let inner_sides = select(u32(pictures[number + 1u].region.w), 0u, is_disc);
+    let corner = grown_corner(vec2f(vec2u(vertex & 1u, vertex >> 1u)), to_screen * sides, inner_sides);
+    let local = fit.offset + picture.centre + sides * (corner - 0.5);
+    let zero = fit.offset + select(vec2f(), picture.centre, is_disc);
+    let disc = to_screen * sides * 0.5;
+    return Quad(
+        to_clip(instance.place, axes[instance.look] * local, FIT_LINEAR),
+        corner * picture.region.zw,
+        picture.region,
+        picture.color * colors[instance.look],
+        vec2u(picture.page, fit.flags),
+        picture.image,
+        select(vec4f(to_screen[0], to_screen[1]), vec4f(disc[0], disc[1]), is_disc),
+        (to_clip(instance.place, axes[instance.look] * zero, FIT_LINEAR).xy * vec2f(0.5, -0.5) + 0.5) * view.size,
+        number + 1u,
     );
 }
 
@@ -56,13 +90,28 @@ fn picture_fragment(quad: Quad) -> @location(0) vec4f {
     let flags = quad.page_and_flags.y;
     sampling = Sampling(quad.region, quad.image, page, (flags & FIT_LINEAR) != 0u, texels_in_a_pixel(quad.at));
     var color = quad.color;
-    if FANCY && ((page >> 8u) & 3u) == FORM_DISC {
+    let form = select(0u, (page >> 8u) & 7u, FANCY);
+    let hole = f32(page >> 16u) / 65535.0;
+    if form == FORM_DISC {
         // Its edges fade over one pixel.
         let out = length(quad.at - 0.5) / sampling.detail;
-        let hole = f32(page >> 16u) / 65535.0;
         let inner = select(1.0, clamp(out - hole * 0.5 / sampling.detail + 0.5, 0.0, 1.0), hole > 0.0);
         let cover = clamp(0.5 / sampling.detail - out + 0.5, 0.0, 1.0) * inner;
         if cover <= 0.0 {
+            discard;
+        }
+        color.a *= cover;
+    }
+    if form == FORM_OUTLINED || form == FORM_SMOOTH_DISC {
+        let shape_axes = mat2x2f(quad.shape_axes.xy, quad.shape_axes.zw);
+        let away = quad.position.xy - quad.shape_origin;
+        var cover = 0.0;
+        if form == FORM_OUTLINED {
+            cover = outline_cover(quad.first_point, shape_axes, -away);
+        } else {
+            cover = ring_cover(shape_axes, away, hole);
+        }
+        if cover < UNSEEN {
             discard;
         }
         color.a *= cover;

@@ -94,6 +94,8 @@ const FIT_TILES = 4u;
 const FORM_TRIANGLE = 1u;
 const FORM_DISC = 2u;
 const FORM_GLYPH = 3u;
+const FORM_OUTLINED = 4u;
+const FORM_SMOOTH_DISC = 6u;
 const PAGE_MIPMAPS = 64u;
 const NEARLY_ONE = 0.99999976;  // flipped about this, a pixel between two texels takes the one that it would unflipped
 

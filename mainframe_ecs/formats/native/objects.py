@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from mainframe_ecs.components import checks
+from mainframe_ecs.components.canvas import outlines
 from mainframe_ecs.components.canvas.drawing import Drawing
 from mainframe_ecs.components.canvas.figures import Form, Part, Patch
 from mainframe_ecs.components.canvas.font import Font, default_font
@@ -90,13 +91,24 @@ def _read_text(props: Props, file: ValueReader) -> Text:
 
 
 def _write_drawing(drawing: Drawing, out: ValueWriter) -> dict[str, Any]:
-    parts = [_write_part(each, out) for each in drawing._parts()]
-    return present(Draw=drawing._draw and name_of(drawing._draw), PickRect=spelt(drawing._pick_rect), Parts=parts)
+    shapes = [each for each in drawing._parts() if not (isinstance(each, Patch) and each.form is Form.POINT)]
+    return present(
+        Draw=drawing._draw and name_of(drawing._draw),
+        PickRect=spelt(drawing._pick_rect),
+        Antialiased=drawing._antialiased,
+        Parts=[_write_part(each, out) for each in shapes],
+    )
 
 
 def _read_drawing(props: Props, file: ValueReader) -> Drawing:
-    drawing = Drawing(_function(props["Draw"], file) if props["Draw"] else None, pick_rect=props["PickRect"].value)
-    drawing._add([_read_part(each, file) for each in props["Parts"].items()])
+    draw = _function(props["Draw"], file) if props["Draw"] else None
+    drawing = Drawing(draw, pick_rect=props["PickRect"].value, antialiased=props["Antialiased"].flag())
+    for node in props["Parts"].items():
+        part = _read_part(node, file)
+        if isinstance(part, Patch) and part.form is Form.OUTLINED:
+            drawing._add(outlines.cut_to(_read_outline(node["Outline"]), part))
+        else:
+            drawing._add([part])
     drawing._stale = False
     return drawing
 
@@ -106,7 +118,13 @@ def _write_part(part: Part, out: ValueWriter) -> OneLine:
         return OneLine(At=spelt(part.at), **_write_text(part, out))
     props = {name.capitalize(): spelt(getattr(part, name)) for name in ("form", "corner", "across", "down", "color")}
     picture = {"Texture": out.value(part.texture), "Region": spelt(part.region)} if part.texture else {}
-    return OneLine(props | picture | present(Hole=part.hole))
+    return OneLine(props | picture | present(Hole=part.hole, Outline=spelt(part.outline)))
+
+
+def _read_outline(node: Node) -> tuple[complex, ...]:
+    if len(points := node.items()) < 3:
+        raise node.refusal("a list of three or more points")
+    return tuple(each.point() for each in points)
 
 
 def _read_part(node: Node, file: ValueReader) -> Part:
