@@ -9,6 +9,7 @@ from mainframe_ecs.components.arrays import Array
 from mainframe_ecs.components.errors import MissingTileWarning
 from mainframe_ecs.components.storage.store import Store
 from mainframe_ecs.components.tiles.cell import EMPTY_BITS, ORIENTATION_SHIFT, from_bits
+from mainframe_ecs.components.tiles.edits import LayerEdits
 from mainframe_ecs.components.tiles.layer import TileMapChanged, TileMapLayer
 from mainframe_ecs.components.tiles.tile_table import TileTable, Trait
 
@@ -24,21 +25,21 @@ class _Seen:
 class Chunks:
     def __init__(self, store: Store) -> None:
         self._store = store
+        self._edits = LayerEdits(store)
         self._seen: dict[int, _Seen] = {}
         self.rebuilt = 0  # ever
 
     def step(self, dt: float) -> None:
-        if TileMapLayer in self._store.objects._by_kind or self._seen:
-            self.rebuild()
-
-    def rebuild(self) -> None:
-        layers = self._store.objects.all(TileMapLayer)
-        for entity, layer in layers:
+        for entity, layer in self._edits.take():
+            if layer is None:
+                self._seen.pop(entity, None)
+                continue
             seen, table = self._state(entity, layer), layer.tile_set._table
             if seen.table is not table or seen.version != layer._version or layer._pool.is_dirty:
                 self._rebuild_layer(entity, seen, table)
-        if len(self._seen) > len(layers):
-            self._seen = {entity: self._seen[entity] for entity, _ in layers}
+
+    def rebuild(self) -> None:
+        self.step(0)
 
     def report_missing(self, entity: int, layer: TileMapLayer, bits: Array) -> None:
         """Warn of those of some cells' tiles that this layer has not been warned of."""

@@ -13,6 +13,7 @@ from mainframe_ecs.components.canvas.viewport import Viewport
 from mainframe_ecs.components.physics.bodies import CharacterBody, KinematicBody, RigidBody
 from mainframe_ecs.components.storage.ids import INDEX
 from mainframe_ecs.components.storage.store import Store
+from mainframe_ecs.components.tiles.edits import LayerEdits
 from mainframe_ecs.components.tiles.grid import CellRange, overlap, widened
 from mainframe_ecs.components.tiles.layer import TileMapLayer
 from mainframe_ecs.components.tiles.pool import ChunkPool, coords_of, key_of
@@ -25,6 +26,7 @@ _INT32 = (-(2**31), -(2**31), 2**31 - 1, 2**31 - 1)
 
 @dataclass(slots=True)
 class _Plan:
+    layer: TileMapLayer
     supply: Supply
     key: object = None
     loads: int = 0  # the supply's count after the last tick
@@ -34,23 +36,21 @@ class _Plan:
 class Streaming:
     def __init__(self, store: Store) -> None:
         self._store = store
+        self._edits = LayerEdits(store)
         self._plans: dict[int, _Plan] = {}
         self.loaded = 0  # ever
 
     def step(self, dt: float) -> None:
-        if TileMapLayer in self._store.objects._by_kind or self._plans:
-            self._update()
-
-    def _update(self) -> None:
-        store, plans = self._store, {}
-        for entity, layer in store.objects.all(TileMapLayer):
-            if layer._supply and layer.enabled:
-                plan = self._plans.get(entity)
-                plans[entity] = plan if plan and plan.supply is layer._supply else _Plan(layer._supply)
-                transform = current_transforms(store).of(entity & INDEX)
+        for entity, layer in self._edits.take():
+            if layer is None or not (layer._supply and layer.enabled):
+                self._plans.pop(entity, None)
+            elif entity not in self._plans or self._plans[entity].supply is not layer._supply:
+                self._plans[entity] = _Plan(layer, layer._supply)
+        if self._plans:
+            for entity, plan in sorted(self._plans.items()):
+                transform = current_transforms(self._store).of(entity & INDEX)
                 if transform.determinant:
-                    self._stream(layer, plans[entity], transform.inverse())
-        self._plans = plans
+                    self._stream(plan.layer, plan, transform.inverse())
 
     def _stream(self, layer: TileMapLayer, plan: _Plan, to_local: Affine) -> None:
         supply, pool = plan.supply, layer._pool

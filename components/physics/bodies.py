@@ -31,6 +31,7 @@ class KinematicBody(Component):
 
     requires = (Collider, Rotation)
     _positional = 0
+    _unhashed = ("_axis",)
 
     velocity: Vec2 = _speed()
     angular_velocity: float = _speed()
@@ -38,6 +39,7 @@ class KinematicBody(Component):
     _placed: bool  # whether `_origin` is known
     _origin: Vec2  # where it was after the last tick
     _travel: Vec2  # how far it went in that tick
+    _axis: Vec2  # its x axis after that tick, or zero if that is not known
 
 
 class RigidBody(Component):
@@ -107,6 +109,7 @@ class CharacterBody(Component):
 
     requires = (Collider,)
     _positional = 0
+    _unhashed = ("_local",)
 
     velocity: Vec2 = _speed()
     motion_mode: MotionMode = MotionMode.GROUNDED
@@ -134,6 +137,7 @@ class CharacterBody(Component):
 
     _dropping: bool
     _settled: Vec2 = (1e300, 0)  # where the last move ended; anywhere else means it was teleported
+    _local: Vec2 = (1e300, 0)  # its `Position` then, which tells its own moves from its parents'
     _platform: Id
     _anchor: Vec2  # `_settled` in the platform's own space
 

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from typing import Any
 
+from mainframe_ecs.components.arrays import Array
 from mainframe_ecs.components.schema.fields import Id, Vec2
 from mainframe_ecs.components.storage.events import Event
 
@@ -19,6 +20,21 @@ class Hit:
     normal: tuple[float, float]
     cell: tuple[int, int] | None
     fraction: float
+
+
+@dataclass(frozen=True, slots=True)
+class RayHits:
+    """A row for each of many rays, as in `Hit`. A miss has entity 0, fraction 1, a zero normal and the ray's end.
+
+    `cell` has shape (n, 2), and means something only where `on_tile` is true.
+    """
+
+    entity: Array
+    point: Array
+    normal: Array
+    cell: Array
+    on_tile: Array
+    fraction: Array
 
 
 class AreaEntered(Event):

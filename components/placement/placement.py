@@ -39,6 +39,7 @@ class Placement(Component):
 
     requires = (CanvasItem,)
     _positional = 2
+    _suspends_collision = True
 
     layer: Id = field(REQUIRED, convert=layer_entity)
     rules: tuple[Rule, ...] = field((), convert=_rules_of_each)

@@ -29,6 +29,7 @@ class Component(Record):
     requires: ClassVar[tuple[type["Component"], ...]] = ()
     _excludes: ClassVar[tuple[type["Component"], ...]] = ()
     _derived: ClassVar[tuple[str, ...]] = ()  # the fields that `_stored` works out, which are not saved
+    _unhashed: ClassVar[tuple[str, ...]] = ()  # saved fields that recorded replays have no checks of
     _kind: ClassVar[type["Component"]]  # in a view's class, the component that it shows
 
     def __init_subclass__(cls, *, view: bool = False) -> None:

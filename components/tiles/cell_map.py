@@ -24,6 +24,7 @@ from mainframe_ecs.components.tiles.cell import (
     remembered_bits,
     to_bits,
 )
+from mainframe_ecs.components.tiles.changes import Watchers
 from mainframe_ecs.components.tiles.chunk_codes import ChunkCodes
 from mainframe_ecs.components.tiles.grid import (
     CellNeighbor,
@@ -71,6 +72,7 @@ class CellMap(Strict):
     ) -> None:
         if anchor is not None and bounds is None:
             raise ValueError(f"anchor is {anchor!r}, but an endless layer has no edges; give bounds too")
+        self._watchers = Watchers()
         self.tile_set, self._supply = tile_set, supply
         self._bounds = (
             None if bounds is None else as_range(checked_block(bounds, "bounds", most=None if supply else MAX_BLOCK))
@@ -280,7 +282,7 @@ class CellMap(Strict):
         return self._anchored[1]
 
     def _start(self, chunk_size: int) -> None:
-        self._pool = pool = ChunkPool(checks.integer(chunk_size, "chunk_size", 1, 64))
+        self._pool = pool = ChunkPool(checks.integer(chunk_size, "chunk_size", 1, 64), self._watchers)
         self._chunk_codes = ChunkCodes(pool)
         if self._bounds and not self._supply:
             pool.is_dense = True
@@ -331,6 +333,7 @@ class CellMap(Strict):
 
     def _edited(self) -> None:
         self._version = stamp()  # of the settings
+        self._watchers.tell()
 
 
 def xs_and_ys(coords: Any) -> tuple[Array, Array]:

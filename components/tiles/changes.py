@@ -55,3 +55,28 @@ class Journal:
         if clock < self._start:
             return None
         return {key for at, keys in self._entries if at > clock for key in keys.tolist()}
+
+
+class Watchers:
+    """The sets that a layer's entity is added to when the layer is edited. See `LayerEdits`."""
+
+    def __init__(self) -> None:
+        self._entries: list[tuple[set[int], int]] = []
+
+    def add(self, edited: set[int], entity: int) -> None:
+        self._entries.append((edited, entity))
+
+    def remove(self, edited: set[int], entity: int) -> None:
+        self._entries = [entry for entry in self._entries if entry[0] is not edited or entry[1] != entity]
+
+    def tell(self) -> None:
+        for edited, entity in self._entries:
+            edited.add(entity)
+
+
+class Tally:
+    count = 0
+
+
+# Of every tile set. They are shared between worlds and seldom edited, so one count serves them all.
+TILE_SET_EDITS = Tally()

@@ -104,6 +104,7 @@ class TileMapLayer(CellMap, ObjectComponent):
         """The same cells and settings, sharing the tile set, and on no entity."""
         twin = object.__new__(type(self))
         twin.__dict__.update(self.__dict__, _pool=self._pool.copy(), _home=None)
+        twin._watchers = twin._pool.watchers
         twin._chunk_codes = ChunkCodes(twin._pool)
         twin._supply = self._supply and self._supply.copy()
         return twin

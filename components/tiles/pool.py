@@ -18,7 +18,7 @@ from mainframe_ecs.components.storage.component import Component
 from mainframe_ecs.components.storage.store import Store
 from mainframe_ecs.components.tiles.blocks import parts_of
 from mainframe_ecs.components.tiles.cell import EMPTY_BITS
-from mainframe_ecs.components.tiles.changes import DirtySlots, Journal, distinct
+from mainframe_ecs.components.tiles.changes import DirtySlots, Journal, Watchers, distinct
 from mainframe_ecs.components.tiles.directory import Directory
 from mainframe_ecs.components.tiles.grid import CellRange, range_around
 
@@ -62,8 +62,9 @@ def coords_of(key: Any) -> tuple[Any, Any]:
 
 
 class ChunkPool:
-    def __init__(self, edge: int) -> None:
+    def __init__(self, edge: int, watchers: Watchers | None = None) -> None:
         self.edge = edge
+        self.watchers = watchers or Watchers()
         self.count = 0
         self.is_dense = False  # whether empty chunks stay
         self.layout = 0  # the version at which chunks last came, went or moved
@@ -103,17 +104,17 @@ class ChunkPool:
     @property
     def clock(self) -> int:
         """The latest version."""
-        self._book()
+        self.book()
         return self._clock
 
     @property
     def versions(self) -> Array:
-        self._book()
+        self.book()
         return self.records["version"]
 
     @property
     def live_records(self) -> Array:
-        self._book()
+        self.book()
         return self.records[: self.count]
 
     def keys(self, slots: Any) -> Array:
@@ -199,11 +200,14 @@ class ChunkPool:
                 for name, plane in self.planes.items():
                     if bits == EMPTY_BITS or name == "terrain":
                         plane.flat[at] = PLANE_DEFAULTS[name]
+            if not self._unbooked:
+                self.watchers.tell()
             self._unbooked.append(at)
             if len(self._unbooked) > _MOST_NOTED:
-                self._book()
+                self.book()
 
-    def _book(self) -> None:
+    def book(self) -> None:
+        """Give versions to the chunks that `set_one` wrote."""
         if self._unbooked:
             addresses, self._unbooked = np.fromiter(self._unbooked, np.int64, len(self._unbooked)), []
             self._touch_cells(addresses)
@@ -322,6 +326,7 @@ class ChunkPool:
             plane[slots] = np.where(self.cells[slots] == EMPTY, PLANE_DEFAULTS[name], plane[slots])
         self.scattered = None
         self._dirty.add(slots, self.count)
+        self.watchers.tell()
 
     @property
     def is_dirty(self) -> bool:
@@ -329,7 +334,7 @@ class ChunkPool:
 
     def dirty_slots(self) -> Array:
         """The slots written since the last rebuild, ascending."""
-        self._book()
+        self.book()
         return self._dirty.merged(self.count)
 
     def take_dirty(self) -> Array:
@@ -376,6 +381,8 @@ class ChunkPool:
         )
         self.planes = {name: grown(plane[: self.count], capacity) for name, plane in self.planes.items()}
         self._flat = self.cells.reshape(-1).data  # a memoryview reads one item several times faster than numpy
+        self.watchers.tell()
 
     def _rearranged(self) -> None:
         self.layout, self.scattered, self._directory, self._slow_look_ups = self._clock, None, None, 0
+        self.watchers.tell()

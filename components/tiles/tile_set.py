@@ -9,6 +9,7 @@ from mainframe_ecs.components.settings import Setting, Strict
 from mainframe_ecs.components.sprites.sheet_grid import Pair, SpriteSheetGrid
 from mainframe_ecs.components.texture import Texture
 from mainframe_ecs.components.tiles.cell import ALTERNATIVE_ID, Cell, from_bits, to_bits
+from mainframe_ecs.components.tiles.changes import TILE_SET_EDITS
 from mainframe_ecs.components.tiles.data_layers import CustomDataLayer, TilePhysicsLayer
 from mainframe_ecs.components.tiles.grid import TileGrid, TileLayout, TileOffsetAxis, TileShape
 from mainframe_ecs.components.tiles.sources import AtlasSource, ImageSource, TileSource
@@ -179,6 +180,7 @@ class TileSet(Strict, Resource):
     def _edited(self) -> None:
         self._compiled = self._cached_grid = None
         self._file_stamp = None
+        TILE_SET_EDITS.count += 1
 
     def __repr__(self) -> str:
         return f"<TileSet of {self.tile_size[0]}x{self.tile_size[1]} tiles from {len(self._sources)} sources>"

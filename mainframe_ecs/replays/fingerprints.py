@@ -113,7 +113,7 @@ def _arrays(store: Store, without: tuple[type, ...]) -> Iterator[tuple[Label, Di
         order = selection.entities.argsort()
         entities = selection.entities[order]
         for name, spec in kind._fields.items():
-            if name in kind._derived:
+            if name in kind._derived or name in kind._unhashed:
                 continue
             values = selection.get(name)[order]
             if spec.holds is None:

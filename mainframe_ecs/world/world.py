@@ -32,9 +32,9 @@ from mainframe_ecs.world.timing import Timing
 
 if TYPE_CHECKING:  # these load when they are first used, which keeps a world quick to import
     from mainframe_ecs.components.sound.audio import Audio
-    from mainframe_ecs.physics import Physics
     from mainframe_ecs.replays.fingerprints import Fingerprint
     from mainframe_ecs.state.scene import Scene
+    from mainframe_ecs.world.physics import Physics
 
 SystemFunction = TypeVar("SystemFunction", bound=Callable[["World", float], object])
 
@@ -108,7 +108,7 @@ class World(Places, Timing, Handlers, Hierarchy):
 
     @cached_property
     def physics(self) -> "Physics":
-        from mainframe_ecs.physics import Physics
+        from mainframe_ecs.world.physics import Physics
 
         return Physics(self._store)
 

@@ -1,10 +1,13 @@
 """pybox2d, and the fixtures that our shapes become. Everything here is in metres."""
 
 import cmath
+import ctypes
 import warnings
 from typing import Any
 
-from mainframe_ecs.components.arrays import cross, dot
+import numpy as np
+
+from mainframe_ecs.components.arrays import Array, cross, dot
 from mainframe_ecs.components.polygons import Outline, area
 
 with warnings.catch_warnings():
@@ -13,17 +16,57 @@ with warnings.catch_warnings():
 
 __all__ = ["b2"]
 
+Pair = tuple[float, float]
+
 SKIN = 0.02  # Box2D's shapes touch when they are this far apart
+MAX_TRAVEL = 2.0  # in a step: Box2D's own limit
+SHORTEST_LINK = 0.01  # of a chain; Box2D refuses one of half this
 _WELD = 0.051  # Box2D joins a polygon's corners when they are closer than this, and fails if two are left
 _THINNEST = 0.002
 
 
-def pair(point: complex) -> tuple[float, float]:
+def pair(point: complex) -> Pair:
     return point.real, point.imag
 
 
 def point(vector: Any) -> complex:
     return complex(vector[0], vector[1])
+
+
+def teleport(body: Any, position: Pair, angle: float) -> None:
+    """Put a body somewhere else, and wake what touched it."""
+    for edge in body.contacts:
+        edge.other.awake = True
+    body.transform = position, angle
+    body.awake = True
+
+
+def chain(before: Pair | None, points: Array, after: Pair | None) -> Any:
+    """`points` are complex, and `before` and `after` are its ghost vertices."""
+    # The `vertices` property checks and converts each point in Python, which would be most of the cost of a map.
+    # A b2Vec2 is two floats, as a complex64 is.
+    vertices = b2.Box2D._b2Vec2Array(len(points))
+    floats = points.astype(np.complex64).tobytes()
+    ctypes.memmove(int(vertices.this), floats, len(floats))
+    shape = b2.b2ChainShape()
+    shape._b2ChainShape__create(vertices, len(points), False)
+    if before:
+        shape.SetPrevVertex(before)
+    if after:
+        shape.SetNextVertex(after)
+    return shape
+
+
+def edges(before: Pair | None, points: Array, after: Pair | None) -> list[Any]:
+    """Return a chain's links as separate shapes, which may be of any length."""
+    line = before, *map(pair, points.tolist()), after
+    shapes = []
+    for previous, start, end, following in zip(line, line[1:], line[2:], line[3:], strict=False):
+        shape = b2.b2EdgeShape(vertex1=start, vertex2=end, hasVertex0=bool(previous), hasVertex3=bool(following))
+        shape.vertex0 = previous or start
+        shape.vertex3 = following or end
+        shapes.append(shape)
+    return shapes
 
 
 def shapes_of(core: Outline, radius: float, *, moving: bool) -> list[Any]:

@@ -1,7 +1,8 @@
 """The Box2D world: push what the game changed, step, and pull what moved.
 
 It exists only once there is a rigid body. Every collider but the areas has a body in it: static, dynamic, or
-kinematic for kinematic bodies and characters. The arrays here follow the rows of `Colliders`.
+kinematic for characters, kinematic bodies and what is fixed to those. The arrays here follow the rows of
+`ColliderArrays`.
 """
 
 import warnings
@@ -18,15 +19,15 @@ from mainframe_ecs.components.storage.store import Store
 from mainframe_ecs.components.tiles.solids import SOLID
 from mainframe_ecs.components.transform import Position, Rotation
 from mainframe_ecs.systems.physics import box2d
-from mainframe_ecs.systems.physics.box2d import b2
-from mainframe_ecs.systems.physics.burial import unbury
-from mainframe_ecs.systems.physics.colliders import AREA, CHARACTER, DYNAMIC, KINEMATIC, STATIC, Colliders
-from mainframe_ecs.systems.physics.contacts import ContactReports, Listener
+from mainframe_ecs.systems.physics.box2d import MAX_TRAVEL, b2
+from mainframe_ecs.systems.physics.collider_arrays import ColliderArrays, current_colliders
+from mainframe_ecs.systems.physics.colliders import Body, BodyKind
+from mainframe_ecs.systems.physics.contacts import CellFinder, ContactReports, Listener, OneWay
+from mainframe_ecs.systems.physics.depenetration import Depenetrator
 from mainframe_ecs.systems.physics.tile_bodies import TileBodies
-from mainframe_ecs.systems.physics.tile_fields import TileField
 from mainframe_ecs.systems.transforms import shift
 
-MAX_TRAVEL = 2.0  # metres in a step: Box2D's own limit
+STATIC, KINEMATIC, DYNAMIC, CHARACTER, AREA = map(int, BodyKind)  # numpy compares plain numbers faster
 MAX_DISTANCE = 1e7  # metres from the origin
 _VELOCITY_ITERATIONS, _POSITION_ITERATIONS = 8, 3
 _TYPES = {STATIC: b2.b2_staticBody, DYNAMIC: b2.b2_dynamicBody}
@@ -54,66 +55,75 @@ class RigidWorld:
         self.world = b2.b2World(gravity=(0, 0))
         self.reports = ContactReports(store, pixels_per_metre)
         self.keeps_all_tiles = False
-        self._tiles: dict[TileField, TileBodies] = {}
+        self._tiles: dict[Body, TileBodies] = {}
+        self._has_one_way_tiles = False
+        self._depenetrator = Depenetrator(current_colliders(store).bodies)
         self._mirror = np.zeros(0, _MIRROR)
         self._seen: object = None
-        self._seen_ground: object = None
         self._seen_axes = self._seen_places = self._seen_motion = -1
-        self._seen_tiles: list[int] = []
+        self._seen_ground = self._seen_tiles = -1
         self._new: list[int] = []  # the rigid bodies made since the last step
         self._stuck = np.zeros(0, np.int64)
         self._gravity = 0j
         self._listener, self._is_listening = Listener(self.reports), False
         self._shapes: Array | None = None
 
-    def step(self, colliders: Colliders, fields: list[TileField], gravity: complex, dt: float) -> None:
+    def step(self, gravity: complex, dt: float) -> None:
+        colliders = current_colliders(self._store)
         self._follow_components(colliders)
         if gravity != self._gravity:
             self._gravity, self.world.gravity = gravity, box2d.pair(gravity / self._scale)
             for body in self._mirror["body"][self._rows]:
                 body.awake = True
-        self._free_buried(colliders, fields)
+        self._free_buried(colliders)
         self._push_places(colliders, dt)
         if self._seen_motion != self._store.versions(RigidBody).latest:
             self._push_motion()
-        ground = colliders.version, colliders.transforms.version, [field.version for field in fields]
-        if ground != self._seen_ground:
-            self.follow_tiles(colliders, fields)
-            self._seen_ground = ground
+        if colliders.bodies.changed != self._seen_ground or any(tiles.is_gliding for tiles in self._tiles.values()):
+            self.follow_tiles(dt)
         reporting = self._rows[self._bodies.get("report_contacts")]
         self.reports.entities = set(colliders.entities[reporting].tolist())
-        self._listener.one_way = self._has_one_way or any(tiles.has_one_way for tiles in self._tiles.values())
-        if (listens := self._listener.one_way or len(reporting) > 0) != self._is_listening:
+        self._listener.has_one_way = self._has_one_way or self._has_one_way_tiles
+        if (listens := self._listener.has_one_way or len(reporting) > 0) != self._is_listening:
             self.world.contactListener, self._is_listening = self._listener if listens else None, listens
+        self._listener.begin_step()
         self.world.Step(dt, _VELOCITY_ITERATIONS, _POSITION_ITERATIONS)
         self._pull(colliders)
         self._seen_motion = self._store.versions(RigidBody).latest
         if len(reporting) or self.reports.touching:
-            self.reports.update(colliders.entities[reporting], self._mirror["body"][reporting], fields)
+            layers: dict[int, list[CellFinder]] = {}
+            for source, tiles in self._tiles.items():
+                layers.setdefault(source.entity, []).append(tiles.cell_at)
+            self.reports.update(colliders.entities[reporting], self._mirror["body"][reporting], layers)
 
-    def follow_tiles(self, colliders: Colliders, fields: list[TileField]) -> None:
-        for field in [field for field in self._tiles if field not in fields]:
-            self._tiles.pop(field).destroy()
-        if fields:
-            moving, reach = colliders.piece_kind == DYNAMIC, MAX_TRAVEL * self._scale * (1.1 + 1.1j)
-            low, high = (corner[moving] for corner in colliders.boxes())
-        for field in fields:
-            if field not in self._tiles:
-                self._tiles[field] = TileBodies(self.world, field, self._scale)
-            self._tiles[field].update(low - reach, high + reach, everything=self.keeps_all_tiles)
+    def follow_tiles(self, dt: float) -> None:
+        """Give bodies to the chunks near rigid bodies. Moving layers glide to their places over `dt`, if any."""
+        colliders = current_colliders(self._store).bodies
+        sources = dict.fromkeys(colliders.tile_bodies())
+        for source, tiles in list(self._tiles.items()):
+            if source not in sources or tiles.is_kinematic != source.follows_kinematic_body:
+                self._tiles.pop(source).destroy()
+        reach = MAX_TRAVEL * self._scale * 1.1
+        boxes = colliders.boxes(DYNAMIC) + np.array([-reach, -reach, reach, reach])
+        for source in sources:
+            if source not in self._tiles:
+                self._tiles[source] = TileBodies(self.world, source, self._scale)
+            self._tiles[source].update(boxes, dt, everything=self.keeps_all_tiles)
+        self._has_one_way_tiles = any(source.field.shapes.has_one_way for source in sources)
+        self._seen_ground = colliders.changed
 
-    def _free_buried(self, colliders: Colliders, fields: list[TileField]) -> None:
+    def _free_buried(self, colliders: ColliderArrays) -> None:
         """Lift out the bodies that are new, teleported or built over. Those too deep sleep until they are dug out."""
-        tiles, rigid = [field.version for field in fields], self._bodies
+        tiles, rigid = colliders.bodies.tiles_version, self._bodies
         if tiles == self._seen_tiles and self._seen_places == colliders.transforms.version and not self._new:
             return
         suspects = np.abs(colliders.placement(self._rows).origin - self._mirror["origin"][self._rows]) > 1e-6
         suspects |= (tiles != self._seen_tiles) | np.isin(rigid.entities, self._new)
         self._seen_tiles, self._new = tiles, []
-        if not suspects.any() or not (fields or len(self._stuck)):
+        if not suspects.any():
             return
         pushes = np.zeros(len(rigid), np.complex128)
-        pushes[suspects] = unbury(colliders, self._rows[suspects], fields)
+        pushes[suspects] = self._depenetrator.free_from_tiles(rigid.entities[suspects])
         stuck, was_stuck = np.isnan(pushes), np.isin(rigid.entities, self._stuck)
         if stuck.any() or was_stuck.any():
             rigid.put("sleeping", stuck | rigid.get("sleeping") & ~(was_stuck & suspects))
@@ -123,7 +133,7 @@ class RigidWorld:
             shift(self._store, rigid.beside(Position), np.nan_to_num(pushes))
             colliders.update()
 
-    def _follow_components(self, colliders: Colliders) -> None:
+    def _follow_components(self, colliders: ColliderArrays) -> None:
         seen = colliders.version, self._store.versions(RigidBody).of("mass", "lock_rotation", *_TUNING)
         if seen == self._seen and self._seen_axes == colliders.transforms.axes_version:
             return
@@ -154,7 +164,7 @@ class RigidWorld:
         # The recipes name shapes by identity, which is sound only while the shapes are alive.
         self._seen, self._seen_axes, self._shapes = seen, colliders.transforms.axes_version, colliders.shapes
 
-    def _realign(self, colliders: Colliders) -> None:
+    def _realign(self, colliders: ColliderArrays) -> None:
         rows = colliders.rows_of(self._mirror["entity"])
         gone = rows < 0
         gone[~gone] = colliders.kind[rows[~gone]] == AREA
@@ -166,7 +176,7 @@ class RigidWorld:
         mirror[rows[~gone]] = self._mirror[~gone]
         self._mirror, self._seen_places = mirror, -1
 
-    def _recipes_of(self, colliders: Colliders) -> Array:
+    def _recipes_of(self, colliders: ColliderArrays) -> Array:
         count, rigid = len(colliders.entities), self._bodies
         mass, locked = np.zeros((2, count))
         mass[self._rows], locked[self._rows] = rigid.get("mass"), rigid.get("lock_rotation")
@@ -181,12 +191,13 @@ class RigidWorld:
         group = has_family * -(colliders.indices[colliders.family] % 0x7FFF + 1)
         shape = np.array([id(each) for each in colliders.shapes])[colliders.shape_number]
         mask = np.where(colliders.kind == DYNAMIC, colliders.mask, ALL_LAYERS)
+        kind = np.where(colliders.family_kind == KINEMATIC, KINEMATIC, colliders.kind)
         material = colliders.selection.get("friction"), colliders.selection.get("bounce"), colliders.margin
         return np.column_stack(
-            [shape, colliders.kind, colliders.piece_count, colliders.layer, mask, *material, group, mass, locked]
+            [shape, kind, colliders.piece_count, colliders.layer, mask, *material, group, mass, locked]
         )
 
-    def _create(self, colliders: Colliders, row: int, stretch: Affine, origin: complex, angle: float) -> None:
+    def _create(self, colliders: ColliderArrays, row: int, stretch: Affine, origin: complex, angle: float) -> None:
         recipe, entity = (dict(zip(_RECIPE, self._recipes[row].tolist(), strict=True)), colliders.entities.item(row))
         kind, shapes = int(recipe["kind"]), []
         for core, radius in pieces_of(colliders.shapes[colliders.shape_number[row]]) if recipe["pieces"] else ():
@@ -212,7 +223,7 @@ class RigidWorld:
             fixture.shape = shape
             made = body.CreateFixture(fixture)
             if recipe["margin"] != SOLID:
-                made.userData = recipe["margin"] / self._scale, -stretch.y
+                made.userData = OneWay.of(shape, recipe["margin"] / self._scale, -stretch.y)
         if kind == DYNAMIC:
             self._new.append(entity)
             self._seen_motion = -1  # the new body must be given its velocity
@@ -227,17 +238,17 @@ class RigidWorld:
             body.awake = True
         self._mirror["tuning"][self._rows] = tuning
 
-    def _push_places(self, colliders: Colliders, dt: float) -> None:
+    def _push_places(self, colliders: ColliderArrays, dt: float) -> None:
         """Kinematic bodies glide to their new places, so that they push and carry. The rest jump."""
         mirror, kind = self._mirror, colliders.kind
-        glides = (kind == KINEMATIC) | (kind == CHARACTER)
+        glides = (colliders.family_kind == KINEMATIC) | (kind == CHARACTER)
         gliding = glides & ((mirror["velocity"] != 0) | (mirror["spin"] != 0))
         if self._seen_places == colliders.transforms.version and not gliding.any():
             return
         placement = colliders.transforms.of(colliders.indices)
         turns = np.angle(placement.x * np.exp(-1j * mirror["angle"]))
         moved = (np.abs(placement.origin - mirror["origin"]) > 1e-6) | (np.abs(turns) > 1e-6)
-        if len(colliders.of_kind[CHARACTER]):  # one that the game put somewhere else jumps there
+        if colliders.bodies.members(CHARACTER):  # one that the game put somewhere else jumps there
             characters = self._store.select_all(CharacterBody)
             rows = colliders.rows_of(characters.entities)
             glides[rows] = np.abs(placement.origin[rows] - characters.vectors("_settled")) < 1e-6
@@ -253,9 +264,7 @@ class RigidWorld:
                 body.linearVelocity, body.angularVelocity = box2d.pair(velocity), spin
                 mirror["velocity"][row], mirror["spin"][row] = velocity, spin
             else:
-                for edge in body.contacts:
-                    edge.other.awake = True
-                body.transform, body.awake = (target, angle), True
+                box2d.teleport(body, target, angle)
                 if kind[row] != DYNAMIC:
                     body.linearVelocity, body.angularVelocity = (0, 0), 0
             mirror["origin"][row], mirror["angle"][row] = origin, angle
@@ -285,7 +294,7 @@ class RigidWorld:
             for name in ("_force", "_torque", "_torque_impulse"):
                 rigid.put(name, 0)
 
-    def _pull(self, colliders: Colliders) -> None:
+    def _pull(self, colliders: ColliderArrays) -> None:
         mirror, rows, rigid = self._mirror, self._rows, self._bodies
         bodies = mirror["body"][rows]
         awake = np.fromiter(map(b2.b2Body.awake.fget, bodies), bool, len(bodies))

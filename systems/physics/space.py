@@ -1,4 +1,4 @@
-"""The physics stage: kinematic bodies, then rigid bodies, then characters, then areas."""
+"""The physics stage: kinematic bodies and what they carry or push, then rigid bodies, characters and areas."""
 
 from typing import TYPE_CHECKING
 
@@ -8,15 +8,15 @@ from mainframe_ecs.components.physics.collider import Collider
 from mainframe_ecs.components.storage.store import Store
 from mainframe_ecs.systems.physics.areas import Areas
 from mainframe_ecs.systems.physics.characters import Characters
-from mainframe_ecs.systems.physics.colliders import AREA, DYNAMIC, KINEMATIC, current_colliders
+from mainframe_ecs.systems.physics.colliders import BodyKind, Colliders
 from mainframe_ecs.systems.physics.kinematics import move_kinematic_bodies
-from mainframe_ecs.systems.physics.tile_fields import current_fields
 
 if TYPE_CHECKING:
     from mainframe_ecs.systems.physics.rigid import RigidWorld
 
 _TELEPORT = 2  # metres in a tick
 _MAX_GRAVITY = 1e7
+_KINEMATIC, _DYNAMIC = int(BodyKind.KINEMATIC), int(BodyKind.DYNAMIC)
 
 
 def checked_gravity(value: object) -> complex:
@@ -28,11 +28,13 @@ def checked_gravity(value: object) -> complex:
 class Space:
     def __init__(self, store: Store) -> None:
         self._store = store
-        self._colliders = store.versions(Collider)
+        self._versions = store.versions(Collider)
+        self._colliders = store.service(Colliders)
         self.gravity = 980j
         self.pixels_per_metre = 32.0
         self.shows_shapes = False
-        self.characters, self.areas = Characters(store), Areas(store)
+        self.characters = Characters(self._colliders)
+        self.areas = Areas(self._colliders)
         self.rigid: RigidWorld | None = None
 
     def rigid_world(self) -> "RigidWorld":
@@ -43,21 +45,24 @@ class Space:
         return self.rigid
 
     def restart(self, overlaps: Array) -> None:
-        """Forget Box2D's bodies and contacts, and take `overlaps` for what the areas held after the last tick."""
-        self.characters, self.areas, self.rigid = Characters(self._store), Areas(self._store), None
-        self.areas.pairs = overlaps
+        """Forget every body and contact, and take `overlaps` for what the areas held after the last tick."""
+        self._colliders.forget()
+        self.characters = Characters(self._colliders)
+        self.areas = Areas(self._colliders, overlaps)
+        self.rigid = None
 
     def step(self, dt: float) -> None:
-        if not dt or not (self._colliders.latest or self.rigid):
+        if not dt or not (self._versions.latest or self.rigid):
             return
-        colliders = current_colliders(self._store)
-        if len(colliders.of_kind[KINEMATIC]):
-            move_kinematic_bodies(self._store, dt)
-        fields = current_fields(self._store)
-        if self.rigid or len(colliders.of_kind[DYNAMIC]):
-            self.rigid_world().step(colliders, fields, self.gravity, dt)
+        colliders = self._colliders
+        teleport = _TELEPORT * self.pixels_per_metre
+        colliders.update()
+        self.characters.prepare(dt, teleport)
+        if colliders.members(_KINEMATIC):
+            move_kinematic_bodies(colliders, dt, teleport)
+        self.characters.carry_and_push()
+        if self.rigid or colliders.members(_DYNAMIC):
+            self.rigid_world().step(self.gravity, dt)
             colliders.update()
-        self.characters.move(colliders, fields, dt, _TELEPORT * self.pixels_per_metre)
-        if len(colliders.of_kind[AREA]) or len(self.areas.pairs):
-            colliders.update()
-            self.areas.update(colliders, fields)
+        self.characters.move()
+        self.areas.update()

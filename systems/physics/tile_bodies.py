@@ -1,10 +1,9 @@
-"""Tiles in Box2D: a static body for each chunk and physics layer, made when a rigid body comes near.
+"""Tiles in Box2D: a body for each chunk and physics layer, made when a rigid body comes near.
 
-Its fixtures are the chunk's exposed edges, with ghost vertices, so that nothing snags where two meet.
+Its fixtures are the chains of the chunk's exposed outline, with ghost vertices, so that nothing snags where two meet.
 """
 
 import cmath
-from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
@@ -12,148 +11,174 @@ import numpy as np
 from mainframe_ecs.components.affine import Affine
 from mainframe_ecs.components.arrays import Array
 from mainframe_ecs.components.physics.collider import ALL_LAYERS
-from mainframe_ecs.components.tiles.pool import coords_of
-from mainframe_ecs.components.tiles.solids import SOLID
+from mainframe_ecs.components.tiles.pool import key_of
+from mainframe_ecs.components.tiles.solids import INTO_SURFACE, SOLID, cell_touched
+from mainframe_ecs.systems.physics import box2d
 from mainframe_ecs.systems.physics.box2d import b2, pair
-from mainframe_ecs.systems.physics.tile_fields import TileField
-from mainframe_ecs.systems.physics.tile_geometry import AFTER, BEFORE, MARGIN, outlines
+from mainframe_ecs.systems.physics.colliders import Body
+from mainframe_ecs.systems.physics.contacts import OneWay
+from mainframe_ecs.systems.physics.outlines import trace
 
 _SPARE_CHUNKS = 32
 
 
 class TileBodies:
-    """The bodies of one field."""
+    """The bodies of one field. They are kinematic if its layer is on or under a kinematic body, and else static."""
 
-    def __init__(self, world: Any, field: TileField, pixels_per_metre: float) -> None:
-        self._world, self.field, self._scale = world, field, pixels_per_metre
-        self._bodies: dict[int, tuple[Any, dict[bytes, Any]]] = {}  # each with its fixtures, by edge
-        self._tracked: set[int] = set()  # the chunks that are kept up to date, with or without a body
-        self._has_everything = False
-        self._ranges = np.zeros((4, 0), np.int64)
-        self._clock, self._transform = field.pool.clock, field.transform
-        self.has_one_way = bool((field.solids.edges.margins != SOLID).any())
-        self._edge = b2.b2EdgeShape(hasVertex0=True, hasVertex3=True)
-        self._vertex_setters = [getattr(self._edge, f"vertex{number}").Set for number in range(4)]
-        self._fixture = b2.b2FixtureDef(shape=self._edge, friction=field.friction, restitution=field.bounce)
-        self._fixture.filter.categoryBits, self._fixture.filter.maskBits = field.bits, ALL_LAYERS
+    def __init__(self, world: Any, source: Body, pixels_per_metre: float) -> None:
+        self.world = world
+        self.source = source
+        self.field = field = source.field
+        self.scale = pixels_per_metre
+        self.is_kinematic = source.follows_kinematic_body
+        self.is_gliding = False
+        self.bodies: dict[int, tuple[Any, dict[object, list[Any]]]] = {}  # each with its fixtures, by chain
+        self.near: set[int] = set()  # the chunks that rigid bodies are or were lately near; only theirs are active
+        self.has_everything = False
+        self.clock = field.pool.clock
+        self.transform = Affine(*source.axes_and_origin)  # where the bodies are
+        away = -(-field.ring // field.pool.edge)
+        self.around = [key_of(x, y) for x in range(-away, away + 1) for y in range(-away, away + 1)]
+        self.definition = b2.b2FixtureDef(friction=field.friction, restitution=field.bounce)
+        self.definition.filter.categoryBits = field.bits
+        self.definition.filter.maskBits = ALL_LAYERS
 
-    def update(self, low: Array, high: Array, *, everything: bool) -> None:
-        """Follow edits, and have bodies wherever some boxes of the world are."""
-        field, stale = self.field, set[int]()
-        if field.transform != self._transform:
-            stale = self._teleport()
-        if edited := field.pool.clock != self._clock:
-            changed = field.stale_since(self._clock)
-            stale |= self._tracked if changed is None else changed if everything else changed & self._tracked
-            self._clock = field.pool.clock
+    def update(self, boxes: Array, dt: float, *, everything: bool) -> None:
+        """Follow edits, have bodies wherever some boxes of the world are, and follow the layer within `dt`."""
+        pool = self.field.pool
+        transform = Affine(*self.source.axes_and_origin)
+        stale = self.edited_chunks()
+        if not _same_but_for_turn(self.transform, transform):
+            self.move(transform, 0)
+            stale = None
+        near = self.field.chunks_near(boxes)
+        arrived = near - self.near
+        left = self.near - near if len(self.near) > 2 * len(near) + _SPARE_CHUNKS else set()
+        self.near = self.near - left | arrived
         if everything:
-            if not self._has_everything or (edited and changed is None):
-                stale |= field.pool.slot_of.keys()
-            self._has_everything = True
-        elif not np.array_equal(ranges := field.chunk_ranges(*field.to_local(low, high)), self._ranges) or edited:
-            self._ranges = ranges
-            needed = set(np.unique(field.chunks_under(ranges)[1]).tolist())
-            if len(self._tracked) > 2 * len(needed) + _SPARE_CHUNKS:
-                self._drop(self._tracked - needed)
-                stale &= needed
-            stale |= needed - self._tracked
-        if stale:
-            self._build(sorted(stale))
+            if stale is None or not self.has_everything:
+                stale = self.bodies.keys() | pool.slot_of.keys()
+            self.has_everything = True
+        else:
+            self.drop(left)
+            stale = self.near if stale is None else self.near & stale | arrived
+        # Most of a fixture's cost is its place in Box2D's broad phase, which those of an inactive body do not have.
+        for key in sorted((arrived | left) & self.bodies.keys()):
+            self.bodies[key][0].active = key in arrived
+        self.build(sorted(stale))
+        if transform != self.transform or self.is_gliding:
+            self.move(transform, dt)
 
     def destroy(self) -> None:
-        self._drop(set(self._tracked))
+        self.drop(set(self.bodies))
 
-    def _build(self, keys: list[int]) -> None:
-        self._tracked.update(keys)
-        present = [key for key in keys if key in self.field.pool.slot_of]
-        edges = dict(zip(present, self.field.geometry(outlines, present), strict=True))
+    def cell_at(self, point: complex, normal: complex) -> tuple[int, int] | None:
+        """Return the cell that a contact in the world lies on."""
+        return cell_touched(self.field.layer, self.transform.inverse()(point - normal * INTO_SURFACE), self.field.index)
+
+    def edited_chunks(self) -> set[int] | None:
+        """Return the chunks whose outlines may have changed: those edited, and their neighbours. None means any."""
+        pool = self.field.pool
+        if pool.clock == self.clock:
+            return set()
+        changed = pool.changed_since(self.clock)
+        self.clock = pool.clock
+        return None if changed is None else {key + step for key in changed for step in self.around}
+
+    def build(self, keys: list[int]) -> None:
+        # A body can only turn, so the layer's scale and skew go into its vertices.
+        unit = _turn_of(self.transform) * self.scale
+        to_body = Affine(self.transform.x / unit, self.transform.y / unit, 0j)
+        outlines = {key: trace(self.field, key, to_body) for key in keys if key in self.field.pool.slot_of}
+        # To destroy a fixture, Box2D searches all that were made since its last step, so the old ones go first.
         for key in keys:
-            if len(edges.get(key, ())):
-                self._refit(key, edges[key])
-            else:
-                self._remove(key)
+            self.keep_only(key, outlines.get(key))
+        for key, chains in outlines.items():
+            if chains:
+                self.add_missing(key, chains, -to_body.y)
 
-    def _refit(self, key: int, edges: Array) -> None:
-        """Swap only the fixtures that differ, so that what rests on the others sleeps on."""
-        if key not in self._bodies:
-            body = self._world.CreateBody(b2.b2BodyDef(userData=self.field.entity))
-            self._bodies[key] = body, {}
-            self._place(key, body)
-        self._count(key, present=True)
-        body, fixtures = self._bodies[key]
-        rows = np.empty((len(edges), 5), np.complex64)
-        rows[:, :4] = self._to_body.turn(edges[:, BEFORE : AFTER + 1] - self._anchor(key))
-        rows[:, 4] = edges[:, MARGIN] / self._scale
-        names = rows.view(f"V{rows.strides[0]}")[:, 0].tolist()
-        if fixtures:
-            wanted = set(names)
-            for name in [name for name in fixtures if name not in wanted]:
-                body.DestroyFixture(fixtures.pop(name))
-            rows = rows[[name not in fixtures for name in names]]
-            names = [name for name in names if name not in fixtures]
-        fixtures.update(zip(names, self._add_edges(body, rows), strict=True))
+    def keep_only(self, key: int, chains: list[Any] | None) -> None:
+        """Chains that are still wanted stay, so that what rests on them sleeps on."""
+        if not chains:
+            self.remove(key)
+        elif key in self.bodies:
+            body, fixtures = self.bodies[key]
+            wanted = set(chains)
+            for chain in [chain for chain in fixtures if chain not in wanted]:
+                for fixture in fixtures.pop(chain):
+                    body.DestroyFixture(fixture)
 
-    def _add_edges(self, body: Any, rows: Array) -> Iterator[Any]:
-        """The hot loop of building a map: it reuses one shape, and makes no Python containers."""
-        shape, definition, create = self._edge, self._fixture, body.CreateFixture
-        set_before, set_start, set_end, set_after = self._vertex_setters
-        plain = (rows[:, 0] != rows[:, 1]) & (rows[:, 3] != rows[:, 2]) & (rows[:, 4].real < 0)
-        columns = rows.view(np.float32).T[:9].tolist()
-        for is_plain, ax, ay, bx, by, cx, cy, dx, dy, margin in zip(plain.tolist(), *columns, strict=True):
-            set_before(ax, ay)
-            set_start(bx, by)
-            set_end(cx, cy)
-            set_after(dx, dy)
-            if is_plain:
-                yield create(definition)
+    def add_missing(self, key: int, chains: list[Any], up: complex) -> None:
+        if key not in self.bodies:
+            position, angle = self.pose_of(key)
+            kind = b2.b2_kinematicBody if self.is_kinematic else b2.b2_staticBody
+            definition = b2.b2BodyDef(type=kind, position=pair(position), angle=angle, userData=self.field.entity)
+            definition.active = key in self.near
+            self.bodies[key] = self.world.CreateBody(definition), {}
+        self.mark(key, has_body=True)
+        body, fixtures = self.bodies[key]
+        for chain in chains:
+            if chain not in fixtures:
+                fixtures[chain] = self.add_chain(body, chain, up)
+
+    def add_chain(self, body: Any, chain: Any, up: complex) -> list[Any]:
+        before, packed, after, margin, shortest = chain
+        points = np.frombuffer(packed, np.complex128)
+        if margin == SOLID and shortest > box2d.SHORTEST_LINK:
+            shapes = [box2d.chain(before, points, after)]
+        else:
+            shapes = box2d.edges(before, points, after)
+        fixtures = []
+        for shape in shapes:
+            self.definition.shape = shape
+            fixtures.append(body.CreateFixture(self.definition))
+            if margin != SOLID:
+                fixtures[-1].userData = OneWay.of(shape, margin / self.scale, up)
+        return fixtures
+
+    def move(self, transform: Affine, dt: float) -> None:
+        """Kinematic bodies glide to where the layer is, so that they push and carry. The rest jump."""
+        has_moved = transform != self.transform
+        self.transform = transform
+        self.is_gliding = False
+        for key, (body, _) in self.bodies.items():
+            position, angle = self.pose_of(key)
+            way = position - box2d.point(body.position)
+            turn = cmath.phase(cmath.exp(1j * (angle - body.angle)))
+            if has_moved and dt and self.is_kinematic and key in self.near and abs(way) < box2d.MAX_TRAVEL:
+                body.linearVelocity = pair(way / dt)
+                body.angularVelocity = turn / dt
+                self.is_gliding = True
                 continue
-            shape.hasVertex0, shape.hasVertex3 = (ax, ay) != (bx, by), (dx, dy) != (cx, cy)
-            fixture = create(definition)
-            shape.hasVertex0 = shape.hasVertex3 = True
-            if margin >= 0:
-                fixture.userData = margin, -self._to_body.y
-            yield fixture
+            if has_moved:
+                box2d.teleport(body, pair(position), angle)
+            body.linearVelocity = 0, 0
+            body.angularVelocity = 0
 
-    def _teleport(self) -> set[int]:
-        """Move the bodies with their layer. Returns the chunks to refit, which a new scale makes all."""
-        old, self._transform = self._transform, self.field.transform
-        for key, (body, _) in self._bodies.items():
-            for edge in body.contacts:
-                edge.other.awake = True
-            self._place(key, body)
-        turned = self._transform.x / old.x
-        rigid = abs(abs(turned) - 1) < 1e-9 and abs(old.y * turned - self._transform.y) < 1e-9
-        return set() if rigid else set(self._tracked)
-
-    def _place(self, key: int, body: Any) -> None:
-        body.transform = pair(self._transform(self._anchor(key)) / self._scale), cmath.phase(self._turn)
-
-    @property
-    def _turn(self) -> complex:
-        return complex(self._transform.x / abs(self._transform.x))
-
-    @property
-    def _to_body(self) -> Affine:
-        """The layer's scale and skew, in metres. A body can only turn, so they go into its vertices."""
-        unit = self._turn * self._scale
-        return Affine(self._transform.x / unit, self._transform.y / unit, 0)
-
-    def _anchor(self, key: int) -> complex:
+    def pose_of(self, key: int) -> tuple[complex, float]:
         """Vertices are relative to their chunk, where float32 is fine enough however far out it is."""
-        x, y = coords_of(key)
-        return complex(self.field.grid.centres(x * self.field.pool.edge, y * self.field.pool.edge))
+        return self.transform(self.field.anchor_of(key)) / self.scale, cmath.phase(self.transform.x)
 
-    def _drop(self, keys: set[int]) -> None:
-        self._tracked -= keys
+    def drop(self, keys: set[int]) -> None:
         for key in sorted(keys):
-            self._remove(key)
+            self.remove(key)
 
-    def _remove(self, key: int) -> None:
-        if key in self._bodies:
-            self._world.DestroyBody(self._bodies.pop(key)[0])
-            self._count(key, present=False)
+    def remove(self, key: int) -> None:
+        if key in self.bodies:
+            self.world.DestroyBody(self.bodies.pop(key)[0])
+            self.mark(key, has_body=False)
 
-    def _count(self, key: int, *, present: bool) -> None:
-        pool, bit = self.field.pool, 1 << min(self.field.index, 30)
+    def mark(self, key: int, *, has_body: bool) -> None:
+        pool = self.field.pool
+        bit = 1 << min(self.field.index, 30)
         if (slot := pool.slot_of.get(key)) is not None:
-            pool.records["body"][slot] = int(pool.records["body"][slot]) & ~bit | bit * present
+            pool.records["body"][slot] = int(pool.records["body"][slot]) & ~bit | bit * has_body
+
+
+def _turn_of(transform: Affine) -> complex:
+    return complex(transform.x / abs(transform.x))
+
+
+def _same_but_for_turn(old: Affine, new: Affine) -> bool:
+    turned = new.x / old.x
+    return bool(abs(abs(turned) - 1) < 1e-9 and abs(old.y * turned - new.y) < 1e-9)

@@ -16,8 +16,8 @@ from mainframe_ecs.components.tiles.layer import TileMapLayer
 from mainframe_ecs.components.tiles.pool import coords_of, key_of
 from mainframe_ecs.components.transform import Position
 from mainframe_ecs.components.transform_reader import global_transform
-from mainframe_ecs.systems.physics.colliders import current_colliders
-from mainframe_ecs.systems.placement.sites import Outline, outline_of
+from mainframe_ecs.systems.physics.collider_arrays import current_colliders
+from mainframe_ecs.systems.placement.sites import Holders, Outline, outline_of
 from mainframe_ecs.systems.placement.verdicts import Judge
 
 
@@ -48,7 +48,7 @@ class Previews:
     def check(self, entity: int, *, afresh: bool = False) -> PlacementResult:
         store, placement = self._store, self._store.get(entity, Placement)
         judge, colliders = Judge(store, entity, placement.layer), current_colliders(store)
-        rows = ((colliders.holders(Placement) == entity) & colliders.is_enabled).nonzero()[0].tolist()
+        rows = ((store.service(Holders).of(Placement) == entity) & colliders.is_enabled).nonzero()[0].tolist()
         outline = outline_of(store, colliders, rows, entity, Placement, placement.layer)
         subject, last = (outline, placement.rules, placement.layer), self._checked.get(entity)
         if (

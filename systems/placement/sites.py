@@ -15,7 +15,8 @@ from mainframe_ecs.components.storage.store import Store
 from mainframe_ecs.components.tiles.grid import TileGrid
 from mainframe_ecs.components.tiles.layer import TileMapLayer
 from mainframe_ecs.components.tiles.pool import key_of
-from mainframe_ecs.systems.physics.colliders import AREA, Colliders, current_colliders
+from mainframe_ecs.systems.physics.collider_arrays import ColliderArrays, current_colliders
+from mainframe_ecs.systems.physics.colliders import BodyKind
 from mainframe_ecs.systems.placement.footprints import Footprint, find_footprint
 
 
@@ -46,7 +47,30 @@ class Outline(NamedTuple):
         return np.asarray(np.bitwise_or.reduce(found._counts * bits, axis=1))
 
 
-def to_layer(colliders: Colliders, entity: int) -> Affine:
+class Holders:
+    """For each row of the colliders, the nearest entity on or above it that has a component, or 0."""
+
+    def __init__(self, store: Store) -> None:
+        self._store = store
+        self._known: dict[type, tuple[object, Array]] = {}
+
+    def of(self, kind: type[Component]) -> Array:
+        store = self._store
+        colliders = current_colliders(store)
+        version = colliders.version, store.versions(kind).layout
+        if kind not in self._known or self._known[kind][0] != version:
+            found = np.zeros(len(colliders.entities), np.int64)
+            asking, at = np.arange(len(found)), colliders.indices
+            while len(asking):
+                has = store.has(store.ids.live[at], kind)
+                found[asking[has]] = store.ids.live[at[has]]
+                asking, at = asking[~has], store.tree.parent[at[~has]].astype(np.int64)
+                asking, at = asking[at != 0], at[at != 0]
+            self._known[kind] = version, found
+        return self._known[kind][1]
+
+
+def to_layer(colliders: ColliderArrays, entity: int) -> Affine:
     """From the world to a layer's own space."""
     if not (transform := colliders.transforms.of(entity & INDEX)).determinant:
         raise ValueError(f"the layer of entity {entity} has a scale of zero; give it a size")
@@ -54,7 +78,7 @@ def to_layer(colliders: Colliders, entity: int) -> Affine:
 
 
 def outline_of(
-    store: Store, colliders: Colliders, rows: list[int], entity: int, kind: type[Component], layer: int
+    store: Store, colliders: ColliderArrays, rows: list[int], entity: int, kind: type[Component], layer: int
 ) -> Outline:
     """`rows` are the object's colliders, and `kind` is its component with the settings."""
     inverse, sources = to_layer(colliders, layer), []
@@ -103,8 +127,8 @@ class Occupancy:
             return _NOTHING
         colliders = current_colliders(store)
         if self._seen != (seen := (colliders.version, self._versions.latest)):
-            self._seen, self._owners = seen, colliders.holders(Building)
-            self._rows = ((self._owners != 0) & colliders.is_enabled & (colliders.kind != AREA)).nonzero()[0]
+            self._seen, self._owners = seen, store.service(Holders).of(Building)
+            self._rows = ((self._owners != 0) & colliders.is_enabled & (colliders.kind != BodyKind.AREA)).nonzero()[0]
             self._layers = {each: known for each, known in self._layers.items() if store.ids.is_alive(each)}
         places = np.array(np.broadcast_arrays(*colliders.placement(self._rows))).tobytes()
         key = seen, places, to_layer(colliders, layer), store.get(layer, TileMapLayer)._grid
@@ -118,7 +142,7 @@ class Occupancy:
         return taken
 
     def _footprints(
-        self, colliders: Colliders, layer: int, known: dict[int, tuple[Outline, Array]]
+        self, colliders: ColliderArrays, layer: int, known: dict[int, tuple[Outline, Array]]
     ) -> dict[int, tuple[Outline, Array]]:
         groups: dict[int, list[int]] = {}
         for row, owner in zip(self._rows.tolist(), self._owners[self._rows].tolist(), strict=True):

@@ -15,11 +15,10 @@ from mainframe_ecs.components.tiles.cell import EMPTY_BITS
 from mainframe_ecs.components.tiles.grid import range_around, widened
 from mainframe_ecs.components.tiles.layer import TileMapLayer
 from mainframe_ecs.components.tiles.pool import coords_of, key_of
-from mainframe_ecs.systems.physics import convex
-from mainframe_ecs.systems.physics.colliders import AREA, current_colliders
-from mainframe_ecs.systems.physics.tile_fields import current_fields
-from mainframe_ecs.systems.physics.tile_geometry import merged_pieces
-from mainframe_ecs.systems.placement.sites import Occupancy
+from mainframe_ecs.systems.physics.collider_arrays import current_colliders
+from mainframe_ecs.systems.physics.colliders import BodyKind
+from mainframe_ecs.systems.physics.queries import Queries
+from mainframe_ecs.systems.placement.sites import Holders, Occupancy
 
 _INTO = 0.6  # pixels: a body that rests on a cell's border, or is sunk this far into it, leaves it clear
 
@@ -31,6 +30,7 @@ class Judge:
         self._store, self._entity, self._layer = store, entity, layer
         self._map: TileMapLayer = store.get(layer, TileMapLayer)
         self._colliders = current_colliders(store)
+        self._buildings = store.service(Holders).of(Building)
         self._to_world = self._colliders.transforms.of(layer & INDEX)
 
     def passes(self, rule: Rule, cells: Array) -> Array:
@@ -74,10 +74,12 @@ class Judge:
                 reach, what = reach + 2, what.what  # type: ignore[assignment]
             if isinstance(what, ClearOf | int):
                 box = self._to_world.bounds(self._map._grid.bounds(widened(range_around(*cells.T), reach)))
-                corners = np.array([complex(*box[:2])]), np.array([complex(*box[2:])])
                 layers, areas = (what, False) if isinstance(what, int) else (what.layers, what.areas)
-                near = self._colliders.placed(self._pieces(*corners, layers, areas)[1])
-                yield near.points.tobytes(), near.radius.tobytes()
+                yield [
+                    (corners, radius)
+                    for entity, kind, layer, _, corners, radius in self._store.service(Queries).pieces_in(box)
+                    if layer & layers and self._counts(entity, kind, areas=areas)
+                ]
 
     def _on_tile(self, rule: OnTile, cells: Array) -> Array:
         layer = self._map
@@ -100,25 +102,18 @@ class Judge:
         return np.column_stack(coords_of(np.setdiff1d(around, key_of(*cells.T))))
 
     def _holds(self, cells: Array, layers: int, *, areas: bool = False) -> Array:
-        grid, colliders = self._map._grid, self._colliders
+        grid, queries = self._map._grid, self._store.service(Queries)
         holds = self._store.service(Occupancy).on(self._layer).holds(key_of(*cells.T), layers, unless=self._entity)
         shrunk = np.array(grid.outline) * max(1 - 2 * _INTO / min(grid.tile_size), 0.5)
-        shapes = convex.Convex(self._to_world(shrunk[:, None] + grid.centres(*cells.T)), np.zeros(len(cells)))
-        which, pieces = self._pieces(*shapes.boxes(), layers, areas)
-        holds[which[convex.separation(shapes.take(which), colliders.placed(pieces))[0] < 0]] = True
-        for field in current_fields(self._store):
-            if field.bits & layers:
-                which, rows = field.near(merged_pieces, *shapes.boxes())
-                holds[which[convex.separation(shapes.take(which), field.pieces(rows))[0] < 0]] = True
+        for at, corners in enumerate(self._to_world(grid.centres(*cells.T)[:, None] + shrunk).tolist()):
+            holds[at] = holds[at] or any(
+                is_tile or self._counts(entity, kind, areas=areas)
+                for entity, is_tile, kind in queries.polygon_overlaps(corners, layers, areas)
+            )
         return holds
 
-    def _pieces(self, low: Array, high: Array, layers: int, areas: bool) -> tuple[Array, Array]:
-        """Pairs of a box and a piece of a body that touches it. A building's own are left to its footprint."""
-        colliders = self._colliders
-        which, pieces = convex.meeting_boxes(low, high, *colliders.boxes())
-        rows = colliders.owner[pieces]
-        is_area = colliders.kind[rows] == AREA
-        wanted = (colliders.layer[rows] & layers != 0) & np.where(
-            is_area, areas, colliders.holders(Building)[rows] == 0
-        )
-        return which[wanted], pieces[wanted]
+    def _counts(self, entity: int, kind: int, *, areas: bool) -> bool:
+        """Say whether a collider takes up the cells that it overlaps. A building's own are left to its footprint."""
+        if kind == BodyKind.AREA:
+            return areas
+        return not self._buildings[self._colliders.row_by_index[entity & INDEX]]

@@ -3,54 +3,28 @@
 import numpy as np
 import pytest
 import shapely
-from kit import ELL, GRASS, HALF, SLOPE, STONE, floor, level, pixel
-from shapely import affinity
+from kit import ELL, GRASS, STONE, floor, level, pixel
+from physics_kit import SHAPES, placed, rubble
 
 import mainframe_ecs as mf
+from mainframe_ecs.components.affine import IDENTITY
 from mainframe_ecs.components.polygons import convex_pieces, simple_polygon
-from mainframe_ecs.systems.physics import tile_geometry
-from mainframe_ecs.systems.physics.tile_fields import current_fields
-
-STAR = [(r * np.cos(a), r * np.sin(a)) for r, a in zip([9, 4] * 5, np.arange(10) * np.pi / 5, strict=True)]
-SHAPES = [
-    (mf.Box((10, 6), offset=(2, 1)), shapely.box(-3, -2, 7, 4)),
-    (mf.Circle(5), shapely.Point(0, 0).buffer(5, 256)),
-    (mf.Capsule(3, 14, rotation=np.pi / 2), shapely.LineString([(-4, 0), (4, 0)]).buffer(3, 256)),
-    (mf.Polygon(STAR), shapely.Polygon(STAR)),
-    (mf.Segment((-6, 1), (5, 3)), shapely.LineString([(-6, 1), (5, 3)])),
-]
-
-
-def placed(geometry, at, angle=0):
-    return affinity.translate(affinity.rotate(geometry, angle, (0, 0), use_radians=True), *at)
-
-
-def cell_geometry(layer, at):
-    cell, parts = layer.get_cell(at), []
-    for polygon in layer.get_cell_tile_data(at).collision:
-        points = np.array([(-8, -8), (8, -8), (8, 8), (-8, 8)] if polygon.points == "full" else polygon.points)
-        points = points[:, ::-1] if cell.alternative & mf.TRANSPOSE else points
-        points = points * (-1 if cell.alternative & mf.FLIP_H else 1, -1 if cell.alternative & mf.FLIP_V else 1)
-        parts.append(shapely.Polygon(points + layer.map_to_local(at)))
-    return shapely.union_all(parts)
-
-
-def rubble(world, seed, **options):
-    """Random tiles of every shape and orientation, and shapely's idea of each."""
-    rng, (entity, layer) = np.random.default_rng(seed), level(world, **{"chunk_size": 4} | options)
-    for y, x in np.argwhere(rng.random((12, 12)) < 0.55).tolist():
-        tile = [STONE, STONE, STONE, SLOPE, HALF, ELL][rng.integers(6)]
-        layer.set_cell((x - 6, y - 6), tile._replace(alternative=int(rng.integers(8)) * mf.FLIP_H))
-    return entity, layer, {tuple(at): cell_geometry(layer, at) for at in layer.get_used_cells().tolist()}
+from mainframe_ecs.systems.physics.colliders import Colliders
+from mainframe_ecs.systems.physics.outlines import trace
 
 
 @pytest.mark.parametrize("seed", range(6))
 @pytest.mark.parametrize("chunk_size", [1, 4, 16])
 def test_the_outline_is_the_border_of_the_solid(world, seed, chunk_size):
     _, _, cells = rubble(world, seed, chunk_size=chunk_size)
-    (field,), solid = current_fields(world._store), shapely.union_all(list(cells.values()))
-    edges = np.concatenate(field.geometry(tile_geometry.outlines, list(field.pool.slot_of)))
-    before, start, end, after = edges[:, tile_geometry.BEFORE :].T
+    solid, colliders = shapely.union_all(list(cells.values())), world._store.service(Colliders)
+    colliders.update()
+    (field,), links = [body.field for body in colliders.tile_bodies()], []
+    for key in field.pool.slot_of:
+        for before, points, after, *_ in trace(field, key, IDENTITY._replace(origin=field.anchor_of(key))):
+            line = [complex(*before), *np.frombuffer(points, complex), complex(*after)]
+            links += zip(line, line[1:], line[2:], line[3:], strict=False)
+    before, start, end, after = np.array(links).T
     assert np.abs(end - start).sum() == pytest.approx(solid.length)
     middles, outward = start + (end - start) * 0.377, (end - start) / np.abs(end - start) * -1j
     for side, inside in ((0.01, False), (-0.01, True)):

@@ -2,31 +2,9 @@ import numpy as np
 import pytest
 import shapely
 from kit import SLOPE, STONE, floor, level, xy
-from test_physics_queries import rubble
+from physics_kit import BOX, CAPSULE, REST, Walker, rubble
 
 import mainframe_ecs as mf
-
-BOX, CAPSULE = mf.Box((10, 14)), mf.Capsule(5, 14)
-REST = -7.08  # half the height and the safe margin
-
-
-class Walker:
-    def __init__(self, world, at, shape=BOX, **options):
-        self.world, self.entity = world, world.spawn(mf.Position(at), mf.CharacterBody(**options), mf.Collider(shape))
-        self.body = world.get(self.entity, mf.CharacterBody)
-
-    def walk(self, speed, ticks, gravity=980):
-        """Returns x, y and whether it was on the floor, for each tick."""
-        path = []
-        for _ in range(ticks):
-            self.body.velocity = speed, self.body.velocity[1] + gravity / 60
-            self.world.step()
-            path.append((*self.xy, self.body.on_floor))
-        return np.array(path).T
-
-    @property
-    def xy(self):
-        return xy(self.world, self.entity)
 
 
 @pytest.mark.parametrize("shape", [BOX, CAPSULE])

@@ -1,27 +1,21 @@
 """`world.physics`: queries, and what the last tick found."""
 
-import cmath
+import math
 from typing import Any
 
 import numpy as np
 
 from mainframe_ecs.components import checks
-from mainframe_ecs.components.affine import Affine
-from mainframe_ecs.components.arrays import Array, as_complex
+from mainframe_ecs.components.arrays import Array
 from mainframe_ecs.components.physics.bodies import Area, CharacterBody
-from mainframe_ecs.components.physics.collider import ALL_LAYERS, layer_bits
-from mainframe_ecs.components.physics.shapes import Shape, as_shapes, pieces_of
-from mainframe_ecs.components.physics.signals import Hit
+from mainframe_ecs.components.physics.collider import ALL_LAYERS
+from mainframe_ecs.components.physics.shapes import Shape
+from mainframe_ecs.components.physics.signals import Hit, RayHits
 from mainframe_ecs.components.settings import Strict
-from mainframe_ecs.components.storage.component import Component
-from mainframe_ecs.components.storage.ids import INDEX
 from mainframe_ecs.components.storage.store import Store
-from mainframe_ecs.systems.physics import crowds, queries
-from mainframe_ecs.systems.physics.colliders import current_colliders
-from mainframe_ecs.systems.physics.convex import Convex
+from mainframe_ecs.systems.physics.crowds import Crowds
+from mainframe_ecs.systems.physics.queries import Queries
 from mainframe_ecs.systems.physics.space import Space, checked_gravity
-from mainframe_ecs.systems.physics.tile_fields import current_fields
-from mainframe_ecs.systems.transforms import current_transforms
 
 
 class Physics(Strict):
@@ -31,7 +25,10 @@ class Physics(Strict):
     """
 
     def __init__(self, store: Store) -> None:
-        self._store, self._space = store, store.service(Space)
+        self._store = store
+        self._space = store.service(Space)
+        self._queries = store.service(Queries)
+        self._crowds = store.service(Crowds)
 
     @property
     def gravity(self) -> tuple[float, float]:
@@ -66,9 +63,31 @@ class Physics(Strict):
         A ray that starts inside a tile hits it there, with a zero normal. It passes out of a body that it
         starts in, unless `hit_from_inside`.
         """
-        origin = checks.point(start, "start")
-        probe = self._probe(_dot(origin), mask, exclude, areas)
-        return queries.cast(self._store, probe, checks.point(end, "end") - origin, from_inside=hit_from_inside)
+        return self._queries.raycast(start, end, mask, exclude, areas, hit_from_inside)
+
+    def raycast_many(
+        self,
+        starts: Any,
+        ends: Any,
+        *,
+        mask: int = ALL_LAYERS,
+        exclude: Any = (),
+        areas: bool = False,
+        hit_from_inside: bool = False,
+    ) -> RayHits:
+        """`raycast` for many rays, with one point or many on each side.
+
+        The result has the arrays `entity`, `point`, `normal`, `fraction` and `cell`, and `on_tile` to say where `cell`
+        counts. A ray that hits nothing has entity 0 and fraction 1, and its point is its end.
+        """
+        first, last = (np.atleast_2d(checks.points(*side)) for side in ((starts, "starts"), (ends, "ends")))
+        if max(first.ndim, last.ndim) > 2 or len({len(first), len(last)} - {1}) > 1:
+            raise ValueError(
+                f"starts has shape {first.shape} and ends {last.shape}; give each as one point, or one for each ray"
+            )
+        shape = np.broadcast_shapes(first.shape, last.shape)
+        first, last = np.broadcast_to(first, shape), np.broadcast_to(last, shape)
+        return self._queries.raycast_many(first, last, mask, exclude, areas, hit_from_inside)
 
     def shape_cast(
         self,
@@ -82,14 +101,11 @@ class Physics(Strict):
         areas: bool = False,
     ) -> Hit | None:
         """The first thing that a shape meets on its way. What it overlaps at the start is hit at fraction 0."""
-        origin = checks.point(start, "start")
-        probe = self._probe(_placed(shape, origin, rotation), mask, exclude, areas)
-        return queries.cast(self._store, probe, checks.point(end, "end") - origin, from_inside=True)
+        return self._queries.shape_cast(shape, start, end, rotation, mask, exclude, areas)
 
     def intersect_point(self, point: Any, *, mask: int = ALL_LAYERS, exclude: Any = (), areas: bool = False) -> Array:
         """The ids of the bodies and tile layers that are solid at a point, ascending."""
-        probe = self._probe(_dot(checks.point(point, "point")), mask, exclude, areas)
-        return queries.overlapping_entities(self._store, probe)
+        return self._queries.intersect_point(point, mask, exclude, areas)
 
     def intersect_shape(
         self,
@@ -102,8 +118,7 @@ class Physics(Strict):
         areas: bool = False,
     ) -> Array:
         """The ids of the bodies and tile layers that a shape overlaps, ascending. Touching is not enough."""
-        probe = self._probe(_placed(shape, checks.point(position, "position"), rotation), mask, exclude, areas)
-        return queries.overlapping_entities(self._store, probe)
+        return self._queries.intersect_shape(shape, position, rotation, mask, exclude, areas)
 
     def overlaps(
         self,
@@ -116,15 +131,11 @@ class Physics(Strict):
         areas: bool = False,
     ) -> list[Hit]:
         """A hit for each body and each cell that a shape overlaps or, with None, that a point is in."""
-        at = checks.point(position, "position")
-        body = _dot(at) if shape is None else _placed(shape, at, rotation)
-        return queries.overlaps(self._store, self._probe(body, mask, exclude, areas))
+        return self._queries.overlaps(shape, position, rotation, mask, exclude, areas)
 
     def points_in_tiles(self, points: Any, *, mask: int = ALL_LAYERS) -> Any:
         """For one point or many, whether a tile is solid there."""
-        at = as_complex(checks.points(points, "points"))
-        inside = crowds.in_tiles(self._store, at.reshape(-1), layer_bits(mask, "mask")).reshape(at.shape)
-        return inside if inside.ndim else bool(inside)
+        return self._crowds.points_in_tiles(points, mask)
 
     def pairs_within(self, entities: Any, others: Any, radius: Any, *, other_radius: Any = 0) -> tuple[Array, Array]:
         """Two arrays of ids: each entity beside each other one that is within `radius + other_radius` of it.
@@ -132,14 +143,24 @@ class Physics(Strict):
         A set is an array of ids, or a component's class for all that have it. A radius is one number or one for each
         id. Only positions count, so they need no colliders. No entity is paired with itself.
         """
-        origins = current_transforms(self._store).origins
-        (first, own), (second, other) = (
-            self._crowd(entities, radius, "radius"),
-            self._crowd(others, other_radius, "other_radius"),
-        )
-        left, right = crowds.near_pairs(origins.take(first & INDEX), origins.take(second & INDEX), own, other)
-        first, second = first[left], second[right]
-        return first[first != second], second[first != second]
+        return self._crowds.pairs_within(entities, others, radius, other_radius)
+
+    def nearest(self, entities: Any, others: Any, *, within: float = math.inf) -> tuple[Array, Array]:
+        """For each entity, the id of the nearest of `others` and its distance, or 0 and infinity if none is `within`.
+
+        The sets are as in `pairs_within`; a class stands for its entities in ascending order. An entity is never its
+        own nearest, and a tie goes to the lower id.
+        """
+        reach = math.inf if isinstance(within, float) and within == math.inf else checks.number(within, "within", 0)
+        return self._crowds.nearest(entities, others, reach)
+
+    def separate(self, entities: Any, radius: Any, *, mask: int = ALL_LAYERS) -> None:
+        """Push apart entities that overlap as circles, and keep them out of the solid tiles in `mask`.
+
+        The set and the radius are as in `pairs_within`. It changes their positions now, and never takes one through
+        a wall. Two alone end touching; a packed crowd loosens over several calls.
+        """
+        self._crowds.separate(entities, radius, mask)
 
     def slide_collisions(self, character: int) -> list[Hit]:
         """What a character ran into in the last tick, in order."""
@@ -149,40 +170,10 @@ class Physics(Strict):
     def entities_in_area(self, area: int) -> Array:
         """The ids of what an area overlapped at the end of the last tick."""
         self._store.get(area, Area)
-        pairs = self._space.areas.pairs
-        inside = pairs[pairs[:, 0] == area, 1]
-        return np.asarray(inside[self._store.ids.are_alive(inside)])
+        return self._space.areas.entities_in(int(area))
 
     def build_tile_bodies(self) -> None:
         """Give every chunk its Box2D bodies now, and keep them. By default they come as rigid bodies near."""
         rigid = self._space.rigid_world()
         rigid.keeps_all_tiles = True
-        rigid.follow_tiles(current_colliders(self._store), current_fields(self._store))
-
-    def _crowd(self, entities: Any, radius: Any, name: str) -> tuple[Array, Array]:
-        is_class = isinstance(entities, type) and issubclass(entities, Component)
-        ids = np.sort(self._store.select_all(entities).entities) if is_class else self._store.ids.checked(entities)
-        radii = checks.numbers(radius, name)
-        if radii.shape not in ((), () if is_class else ids.shape) or (radii < 0).any():
-            raise ValueError(
-                f"{name} is {checks.show(radius)}; give one distance or, with an array of ids, one for each"
-            )
-        return ids, radii
-
-    def _probe(self, shape: Convex, mask: int, exclude: Any, areas: bool) -> queries.Probe:
-        excluded = frozenset(
-            self._store.ids.as_array(list(exclude) if isinstance(exclude, set | frozenset) else exclude).tolist()
-        )
-        return queries.Probe(shape, layer_bits(mask, "mask"), excluded, checks.flag(areas, "areas"))
-
-
-def _dot(point: complex) -> Convex:
-    return Convex(np.array([[point]]), np.zeros(1))
-
-
-def _placed(shape: Any, position: complex, rotation: float) -> Convex:
-    pieces = pieces_of(as_shapes(shape, "shape"))
-    if not pieces:
-        raise ValueError("shape is an empty list; give at least one shape")
-    turn = cmath.exp(1j * checks.number(rotation, "rotation"))
-    return Convex.of(pieces).transformed(Affine(turn, turn * 1j, position))
+        rigid.follow_tiles(0)

@@ -1,0 +1,3 @@
+from mainframe_ecs.systems.physics.colliders import Colliders
+
+def move_kinematic_bodies(colliders: Colliders, dt: float, teleport: float) -> None: ...

@@ -1,0 +1,7 @@
+from typing import final
+
+ANGLE_SLACK: float
+STEEPEST: int
+
+@final
+class Character: ...
