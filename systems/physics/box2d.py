@@ -41,6 +41,12 @@ def teleport(body: Any, position: Pair, angle: float) -> None:
     body.awake = True
 
 
+def set_group(body: Any, group: int) -> None:
+    for fixture in body.fixtures:
+        if (bits := fixture.filterData).groupIndex != group:
+            fixture.filterData = b2.b2Filter(categoryBits=bits.categoryBits, maskBits=bits.maskBits, groupIndex=group)
+
+
 def chain(before: Pair | None, points: Array, after: Pair | None) -> Any:
     """`points` are complex, and `before` and `after` are its ghost vertices."""
     # The `vertices` property checks and converts each point in Python, which would be most of the cost of a map.

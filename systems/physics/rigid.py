@@ -64,6 +64,7 @@ class RigidWorld:
         self._seen_ground = self._seen_tiles = -1
         self._new: list[int] = []  # the rigid bodies made since the last step
         self._stuck = np.zeros(0, np.int64)
+        self._riders: dict[int, int] = {}  # the characters on rigid bodies in the last step, with those bodies' rows
         self._gravity = 0j
         self._listener, self._is_listening = Listener(self.reports), False
         self._shapes: Array | None = None
@@ -77,6 +78,7 @@ class RigidWorld:
                 body.awake = True
         self._free_buried(colliders)
         self._push_places(colliders, dt)
+        self._spare_riders(colliders)
         if self._seen_motion != self._store.versions(RigidBody).latest:
             self._push_motion()
         if colliders.bodies.changed != self._seen_ground or any(tiles.is_gliding for tiles in self._tiles.values()):
@@ -180,7 +182,7 @@ class RigidWorld:
         count, rigid = len(colliders.entities), self._bodies
         mass, locked = np.zeros((2, count))
         mass[self._rows], locked[self._rows] = rigid.get("mass"), rigid.get("lock_rotation")
-        # Fixtures in one negative group never collide, which keeps a body clear of its children's colliders.
+        # A shared group keeps a body clear of its children's colliders.
         has_family = np.bincount(colliders.family, minlength=count)[colliders.family] > 1
         for row in self._rows[has_family[self._rows] & (colliders.piece_count[self._rows] == 0)][:1].tolist():
             warnings.warn(
@@ -188,7 +190,7 @@ class RigidWorld:
                 "children's colliders are no part of it; give its own Collider a list of shapes",
                 stacklevel=2,
             )
-        group = has_family * -(colliders.indices[colliders.family] % 0x7FFF + 1)
+        group = has_family * _group_of(colliders.indices[colliders.family])
         shape = np.array([id(each) for each in colliders.shapes])[colliders.shape_number]
         mask = np.where(colliders.kind == DYNAMIC, colliders.mask, ALL_LAYERS)
         kind = np.where(colliders.family_kind == KINEMATIC, KINEMATIC, colliders.kind)
@@ -270,6 +272,26 @@ class RigidWorld:
             mirror["origin"][row], mirror["angle"][row] = origin, angle
         self._seen_places = colliders.transforms.version
 
+    def _spare_riders(self, colliders: ColliderArrays) -> None:
+        """Keep a character from colliding with the rigid body that it rides, and follows only after the step.
+
+        To Box2D it is immovable, so it would hold the body down on a rising lift.
+        """
+        riders = {}
+        if colliders.bodies.members(CHARACTER):
+            characters = self._store.select_all(CharacterBody)
+            platforms = colliders.rows_of(characters.get("_platform"))
+            rides = (platforms >= 0) & (colliders.family_kind[platforms] == DYNAMIC)
+            for entity, row in zip(characters.entities[rides], colliders.family[platforms[rides]], strict=True):
+                riders[int(entity)] = int(row)
+        for entity in sorted(self._riders.keys() | riders.keys()):
+            if (row := colliders.rows_of(np.array([entity])).item()) >= 0 and colliders.kind[row] == CHARACTER:
+                group = int(_group_of(colliders.indices[riders[entity]])) if entity in riders else 0
+                box2d.set_group(self._mirror["body"][row], group)
+                if group:
+                    box2d.set_group(self._mirror["body"][riders[entity]], group)
+        self._riders = riders
+
     def _push_motion(self) -> None:
         rigid, mirror, rows, scale = self._bodies, self._mirror, self._rows, self._scale
         rigid.require_valid("velocity", "angular_velocity")
@@ -328,6 +350,11 @@ class RigidWorld:
                 f"keep colliders within {MAX_DISTANCE * self._scale:g} pixels of the origin"
             )
         return box2d.pair(origin / self._scale)
+
+
+def _group_of(indices: Any) -> Any:
+    """Return the groups that go with some entities. Fixtures in one negative group never collide."""
+    return -(indices % 0x7FFF + 1)
 
 
 def _state_of(body: Any) -> tuple[float, ...]:

@@ -320,6 +320,24 @@ def test_every_kind_of_deck_carries_a_crate(world, made_of, velocity):
     assert offsets(world, crate, platform)[1] == pytest.approx(-5.5, abs=0.3)
 
 
+def test_a_lift_carries_a_stack_on_a_crate_that_is_solid_again_once_they_leave(world):
+    add_gravity(world)
+    lift = deck(world)
+    crate = world.spawn(mf.Position((0, -8.5)), mf.RigidBody(lock_rotation=True), mf.Collider(mf.Box((30, 16))))
+    upper, lower = character(world, (0, -40)), character(world, (0, -25))
+    world.step(40)
+    world.get(lift, mf.KinematicBody).velocity = 0, -300
+    world.step(60)
+    heights = offsets(world, [crate, lower, upper], lift)[:, 1]
+    assert heights == pytest.approx([-8.5, -16.5 + REST, -30.58 + REST], abs=0.2)
+    world.set(lower, mf.Position(world.global_position(lift) + np.array([40, REST])))
+    world.despawn(upper)
+    world.step(5)
+    world.get(crate, mf.RigidBody).velocity = 400, -300
+    world.step(30)
+    assert offsets(world, crate, lower)[0] < -19
+
+
 def test_a_restored_world_carries_and_pushes_exactly_as_the_unbroken_one():
     def play(world):
         world.get(world.find("Ship"), mf.Position).xy += (1, 0.5)
