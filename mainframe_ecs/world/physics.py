@@ -19,7 +19,7 @@ from mainframe_ecs.systems.physics.space import Space, checked_gravity
 
 
 class Physics(Strict):
-    """Queries see the world as it is now, in world coordinates, and change nothing.
+    """Queries see the world as it is now, in world coordinates. Only `separate` changes it.
 
     Each meets what is in `mask` but not in `exclude` (an id or several), and areas only if `areas` is true.
     """

@@ -10,7 +10,7 @@ from mainframe_ecs.systems.physics.geometry cimport (
     Aabb, Obstacle, Proximity, Visitor, along_surface, box_at, greatest, least, padded, proximity, ray_entry, ray_exit,
     shifted, unit
 )
-from mainframe_ecs.systems.physics.sweeps cimport MAX_PUSHES, Mover, PairVisitor, mover_of
+from mainframe_ecs.systems.physics.sweeps cimport MAX_PUSHES, TOUCH, Mover, PairVisitor, mover_of
 
 import numpy as np
 
@@ -18,7 +18,6 @@ import numpy as np
 cdef enum:
     MAX_STEPS = 64  # along one direction
 
-cdef double TOUCH = 1e-6  # pixels
 cdef double REACH = 3  # of its own radii: how far a mover may go besides, which gets it out of a sharp corner
 cdef double SEARCH = 2  # cells: how deep in tiles a centre can be, and still come out
 

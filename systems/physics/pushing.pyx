@@ -16,7 +16,7 @@ from mainframe_ecs.systems.physics.geometry cimport (
     Aabb, along_surface, box_at, greatest, joined, least, padded, shifted, unit
 )
 from mainframe_ecs.systems.physics.sliding cimport CEILING, FLOOR, Character
-from mainframe_ecs.systems.physics.sweeps cimport RIGID_BODIES, Contact, Mover, Sweeper
+from mainframe_ecs.systems.physics.sweeps cimport RIGID_BODIES, TOUCH, Contact, Mover, Sweeper
 
 
 cdef enum:
@@ -27,7 +27,6 @@ cdef enum:
 
 cdef double STEP_ANGLE = 0.04  # radians: within a step, a turning body is taken to move in a straight line
 cdef double LEAST_ADVANCE = 0.3  # the cosine of the sharpest turn that a pushed character takes along a surface
-cdef double TOUCH = 1e-6  # pixels
 
 
 cdef inline Vec2 rotated(Vec2 vector, double angle) noexcept:

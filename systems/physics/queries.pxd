@@ -38,6 +38,7 @@ cdef class Queries:
 
     cdef void probe_with_point(self, Vec2 point) noexcept
     cdef int probe_with_shape(self, shape, Vec2 position, rotation) except -1
+    cdef int search(self, Vec2 motion, mask, exclude, areas) except -1
     cdef int gather(self, Vec2 motion, int mask, excluded, bint areas) except -1
     cdef bint cast(self, Vec2 motion, bint from_inside) except -1
     cdef bint is_deep_in_tiles(self) except -1

@@ -183,17 +183,12 @@ cdef class Queries:
         self.first_hit = FirstHit()
         self.shape = Body(0, None)
 
-    def raycast(self, start, end, mask, exclude, areas, hit_from_inside):
+    def raycast(self, start, end, mask, exclude, areas, bint hit_from_inside):
         cdef Vec2 origin = point_of(start, "start")
         cdef Vec2 motion = sub(point_of(end, "end"), origin)
-        cdef int bits = mask_of(mask)
-        cdef bint with_areas = flag_of(areas, "areas")
-        cdef bint from_inside = hit_from_inside
-        excluded = excluded_of(self.colliders.store, exclude)
-        self.colliders.update()
         self.probe_with_point(origin)
-        self.gather(motion, bits, excluded, with_areas)
-        return hit_of(&self.first_hit.contact) if self.cast(motion, from_inside) else None
+        self.search(motion, mask, exclude, areas)
+        return hit_of(&self.first_hit.contact) if self.cast(motion, hit_from_inside) else None
 
     def raycast_many(self, const double[:, :] starts, const double[:, :] ends, mask, exclude, areas, hit_from_inside):
         cdef Py_ssize_t count = starts.shape[0]
@@ -240,46 +235,27 @@ cdef class Queries:
     def shape_cast(self, shape, start, end, rotation, mask, exclude, areas):
         cdef Vec2 origin = point_of(start, "start")
         cdef Vec2 motion = sub(point_of(end, "end"), origin)
-        cdef int bits = mask_of(mask)
-        cdef bint with_areas = flag_of(areas, "areas")
-        excluded = excluded_of(self.colliders.store, exclude)
         self.probe_with_shape(shape, origin, rotation)
-        self.colliders.update()
-        self.gather(motion, bits, excluded, with_areas)
+        self.search(motion, mask, exclude, areas)
         return hit_of(&self.first_hit.contact) if self.cast(motion, True) else None
 
     def intersect_point(self, point, mask, exclude, areas):
-        cdef Vec2 position = point_of(point, "point")
-        cdef int bits = mask_of(mask)
-        cdef bint with_areas = flag_of(areas, "areas")
-        excluded = excluded_of(self.colliders.store, exclude)
-        self.colliders.update()
-        self.probe_with_point(position)
-        self.gather(vec(0, 0), bits, excluded, with_areas)
+        self.probe_with_point(point_of(point, "point"))
+        self.search(vec(0, 0), mask, exclude, areas)
         return id_array(self.overlapping())
 
     def intersect_shape(self, shape, position, rotation, mask, exclude, areas):
-        cdef Vec2 origin = point_of(position, "position")
-        cdef int bits = mask_of(mask)
-        cdef bint with_areas = flag_of(areas, "areas")
-        excluded = excluded_of(self.colliders.store, exclude)
-        self.probe_with_shape(shape, origin, rotation)
-        self.colliders.update()
-        self.gather(vec(0, 0), bits, excluded, with_areas)
+        self.probe_with_shape(shape, point_of(position, "position"), rotation)
+        self.search(vec(0, 0), mask, exclude, areas)
         return id_array(self.overlapping())
 
     def overlaps(self, shape, position, rotation, mask, exclude, areas):
-        cdef Vec2 origin = point_of(position, "position")
-        cdef int bits = mask_of(mask)
-        cdef bint with_areas = flag_of(areas, "areas")
         cdef dict hits = {}
-        excluded = excluded_of(self.colliders.store, exclude)
         if shape is None:
-            self.probe_with_point(origin)
+            self.probe_with_point(point_of(position, "position"))
         else:
-            self.probe_with_shape(shape, origin, rotation)
-        self.colliders.update()
-        self.gather(vec(0, 0), bits, excluded, with_areas)
+            self.probe_with_shape(shape, point_of(position, "position"), rotation)
+        self.search(vec(0, 0), mask, exclude, areas)
         self.touching.hits = hits
         try:
             self.overlapping()
@@ -287,15 +263,14 @@ cdef class Queries:
             self.touching.hits = None
         return sorted([hit for _, hit in hits.values()], key=by_entity_and_cell)
 
-    def polygon_overlaps(self, corners, int mask, bint areas):
+    def polygon_overlaps(self, corners, mask, bint areas):
         """Return `(entity, is_tile, kind)` for each body that a convex polygon of complex corners overlaps."""
         cdef Body body
         cdef Py_ssize_t i
         self.probe_with_point(vec(0, 0))
         read_piece(&self.dot, corners, 0)
         self.probe.bounds = self.dot.box
-        self.colliders.update()
-        self.gather(vec(0, 0), mask & 0xFFFF, None, areas)
+        self.search(vec(0, 0), mask, (), areas)
         found = []
         for i in range(self.nearby.count):
             body = <Body>self.nearby.items[i].item
@@ -351,6 +326,14 @@ cdef class Queries:
         self.probe.position = position
         self.is_point = False
         return 0
+
+    cdef int search(self, Vec2 motion, mask, exclude, areas) except -1:
+        """Check a game's filters, catch up with the world, and gather what the probe may meet."""
+        cdef int bits = mask_of(mask)
+        cdef bint with_areas = flag_of(areas, "areas")
+        excluded = excluded_of(self.colliders.store, exclude)
+        self.colliders.update()
+        return self.gather(motion, bits, excluded, with_areas)
 
     cdef int gather(self, Vec2 motion, int mask, excluded, bint areas) except -1:
         cdef Matches nearby = self.nearby

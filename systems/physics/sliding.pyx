@@ -8,7 +8,7 @@ from mainframe_ecs.components.math.vectors cimport Vec2, add, cross, dot, length
 from mainframe_ecs.systems.physics.colliders cimport CHARACTER, Body
 from mainframe_ecs.systems.physics.depenetration cimport BURIED, FREED, Depenetrator
 from mainframe_ecs.systems.physics.geometry cimport along_surface, greatest, resized, unit
-from mainframe_ecs.systems.physics.sweeps cimport MAX_PUSHES, NOTHING, Contact, Mover, Survey, Sweeper
+from mainframe_ecs.systems.physics.sweeps cimport MAX_PUSHES, NOTHING, UNDERFOOT, Contact, Mover, Survey, Sweeper
 
 ANGLE_SLACK = 0.01  # radians, so that a slope of exactly the limit is floor
 STEEPEST = 10  # the most that snapping follows any slope down, in pixels for each pixel along
@@ -16,7 +16,6 @@ STEEPEST = 10  # the most that snapping follows any slope down, in pixels for ea
 cdef double SLACK = ANGLE_SLACK
 cdef double SLACK_COSINE = cos(ANGLE_SLACK)
 cdef double LEAST_UPNESS = 1.0 / STEEPEST
-cdef double UNDERFOOT = 0.5  # pixels searched below one that is dropping
 
 
 cdef inline Vec2 with_length(Vec2 vector, Vec2 like) noexcept:

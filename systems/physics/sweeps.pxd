@@ -7,6 +7,12 @@ from mainframe_ecs.systems.physics.colliders cimport Body, Colliders
 from mainframe_ecs.systems.physics.geometry cimport Aabb, Convex, Obstacle, Proximity, Visitor
 
 
+# Distances in pixels. Cython has no other way to share a constant that is not whole.
+cdef extern from *:
+    const double TOUCH "1e-6"  # shapes that overlap by less only touch
+    const double UNDERFOOT "0.5"  # how near a one-way floor must be to be dropped through
+
+
 cdef enum:
     MAX_PUSHES = 4  # out of overlaps, in one go
 

@@ -18,10 +18,8 @@ from mainframe_ecs.systems.physics.geometry cimport (
     proximity, ray_entry, shifted, support, unit
 )
 
-cdef double TOUCH = 1e-6  # pixels: shapes that overlap by less only touch
 cdef double GRAZE = 1e-9  # the sine of an angle at which a motion runs along a surface, not into it
 cdef double GLANCING = 0.5  # the sine of an angle below which sliding along a surface loses little
-cdef double UNDERFOOT = 0.5  # pixels: how near a one-way floor must be to be dropped through
 cdef double LEVEL_COSINE = 0.7  # of the steepest top that a one-way shape has for a mover with no floors of its own
 
 # Of surfaces that are met at once, as at a seam, the one with the least delay is reported. These are in pixels.
