@@ -30,6 +30,10 @@ cdef class Matches:
     cdef Py_ssize_t count
     cdef Py_ssize_t capacity
 
+    cdef inline int reserve(self, Py_ssize_t count) except -1:
+        return self.grow(count) if count > self.capacity else 0
+
+    cdef int grow(self, Py_ssize_t count) except -1
     cdef int append(self, int64_t key, void* item) except -1
     cdef void sort(self) noexcept
 
@@ -56,4 +60,5 @@ cdef class AabbTree:
     cdef void replace_child(self, int32_t parent, int32_t old, int32_t new) noexcept
     cdef void refit(self, int32_t node) noexcept
     cdef void repair(self, int32_t node) noexcept
+    cdef void regroup(self, int32_t node) noexcept
     cdef int32_t rotate(self, int32_t node, int side) noexcept

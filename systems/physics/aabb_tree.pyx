@@ -52,10 +52,13 @@ cdef class Matches:
     def __dealloc__(self):
         PyMem_Free(self.items)
 
+    cdef int grow(self, Py_ssize_t count) except -1:
+        self.items = <Match*>resized(self.items, 2 * count + 16, sizeof(Match))
+        self.capacity = 2 * count + 16
+        return 0
+
     cdef int append(self, int64_t key, void* item) except -1:
-        if self.count == self.capacity:
-            self.items = <Match*>resized(self.items, 2 * self.count + 16, sizeof(Match))
-            self.capacity = 2 * self.count + 16
+        self.reserve(self.count + 1)
         self.items[self.count].key = key
         self.items[self.count].item = item
         self.count += 1
@@ -119,33 +122,40 @@ cdef class AabbTree:
 
     cdef int find(self, Aabb box, Vec2 motion, uint64_t bits, Matches matches) except -1:
         """Put in `matches` the leaves that have any of `bits`, and that a box touches along its motion."""
-        cdef int32_t[MAX_HEIGHT] pending
-        cdef int pending_count = 0
+        cdef int32_t[MAX_HEIGHT] branches
+        cdef int branch_count = 0
+        cdef Py_ssize_t count = 0
         cdef bint moves = motion.x != 0 or motion.y != 0
         cdef Aabb reach = joined(box, shifted(box, motion))
+        cdef const int32_t* children = &self.root
+        cdef int child_count = self.root != NO_NODE
         cdef const Node* node
         cdef const Leaf* leaf
-        cdef int32_t at = self.root
-        cdef int64_t visited = 0
-        matches.count = 0
-        while at != NO_NODE:
-            node = &self.nodes[at]
-            visited += 1
-            if node.bits & bits and boxes_meet(&reach, &node.box):
-                if not node.height:
-                    leaf = &self.leaves[at]
-                    if boxes_meet(&reach, &leaf.box) and (not moves or sweep_meets(&box, motion, 1, &leaf.box)):
-                        matches.append(leaf.key, leaf.item)
-                elif not moves or sweep_meets(&box, motion, 1, &node.box):
-                    pending[pending_count] = node.children[1]
-                    pending_count += 1
-                    at = node.children[0]
-                    continue
-            if not pending_count:
+        cdef bint is_met
+        cdef Py_ssize_t i
+        while True:
+            matches.reserve(count + 2)
+            # Which nodes are met cannot be predicted, so each is written to both lists, and counted in one or none.
+            for i in range(child_count):
+                node = &self.nodes[children[i]]
+                is_met = (node.bits & bits != 0) & boxes_meet(&reach, &node.box)
+                if moves and is_met:
+                    is_met = sweep_meets(&box, motion, 1, &node.box)
+                branches[branch_count] = children[i]
+                branch_count += is_met & (node.height != 0)
+                matches.items[count].item = &self.leaves[children[i]]
+                count += is_met & (node.height == 0)
+            self.nodes_visited += child_count
+            if not branch_count:
                 break
-            pending_count -= 1
-            at = pending[pending_count]
-        self.nodes_visited += visited
+            branch_count -= 1
+            children = self.nodes[branches[branch_count]].children
+            child_count = 2
+        matches.count = 0
+        for i in range(count):
+            leaf = <const Leaf*>matches.items[i].item
+            matches.items[matches.count] = Match(leaf.key, leaf.item)
+            matches.count += boxes_meet(&reach, &leaf.box) & (not moves or sweep_meets(&box, motion, 1, &leaf.box))
         matches.sort()
         return 0
 
@@ -228,10 +238,40 @@ cdef class AabbTree:
         while node != NO_NODE:
             lean = self.nodes[self.nodes[node].children[1]].height - self.nodes[self.nodes[node].children[0]].height
             if -1 <= lean <= 1:
+                self.regroup(node)
                 self.refit(node)
             else:
                 node = self.rotate(node, lean > 0)
             node = self.nodes[node].parent
+
+    cdef void regroup(self, int32_t node) noexcept:
+        """Swap two grandchildren of equal height if that makes their parents smaller. Balance alone packs badly."""
+        cdef Node* nodes = self.nodes
+        cdef int32_t left = nodes[node].children[0]
+        cdef int32_t right = nodes[node].children[1]
+        if not (nodes[left].height and nodes[right].height):
+            return
+        cdef const int32_t* lefts = nodes[left].children
+        cdef const int32_t* rights = nodes[right].children
+        cdef double best = perimeter(nodes[left].box) + perimeter(nodes[right].box)
+        cdef double cost
+        cdef int32_t leaving = NO_NODE
+        cdef int32_t coming = NO_NODE
+        cdef int i, j
+        for i in range(2):
+            for j in range(2):
+                if nodes[lefts[i]].height == nodes[rights[j]].height:
+                    cost = perimeter(joined(nodes[lefts[1 - i]].box, nodes[rights[j]].box))
+                    cost += perimeter(joined(nodes[rights[1 - j]].box, nodes[lefts[i]].box))
+                    if cost < best:
+                        best = cost
+                        leaving = lefts[i]
+                        coming = rights[j]
+        if leaving != NO_NODE:
+            self.replace_child(left, leaving, coming)
+            self.replace_child(right, coming, leaving)
+            self.refit(left)
+            self.refit(right)
 
     cdef int32_t rotate(self, int32_t node, int side) noexcept:
         """Lift a node's taller child into its place, and return that child. The node adopts the shorter grandchild."""

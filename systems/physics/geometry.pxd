@@ -1,7 +1,7 @@
 from libc.math cimport INFINITY
 from libc.stdint cimport int64_t
 
-from mainframe_ecs.components.math.vectors cimport Transform, Vec2, add, dot, sub, vec
+from mainframe_ecs.components.math.vectors cimport Transform, Vec2, add, dot, length, sub, vec
 
 
 cdef enum:
@@ -115,13 +115,23 @@ cdef inline double support(const Convex* shape, Vec2 direction) noexcept nogil:
     return farthest + shape.radius
 
 
+cdef inline Vec2 unit(Vec2 vector) noexcept nogil:
+    """Return a vector's direction. One that has none points right."""
+    cdef double size = length(vector)
+    return vec(vector.x / size, vector.y / size) if 0 < size < INFINITY else vec(1, 0)
+
+
+cdef inline Proximity corner_proximity(Vec2 way, double radius) noexcept nogil:
+    """`way` goes from a rounded corner's centre to the point."""
+    return Proximity(length(way) - radius, unit(way), True)
+
+
 cdef inline Vec2 along_surface(Vec2 vector, Vec2 normal) noexcept nogil:
     cdef double into = dot(vector, normal)
     return vec(vector.x - normal.x * into, vector.y - normal.y * into)
 
 
 cdef void* resized(void* memory, Py_ssize_t count, size_t size) except NULL
-cdef Vec2 unit(Vec2 vector) noexcept nogil
 cdef Aabb transform_box(const Transform* transform, Aabb box) noexcept nogil
 cdef int read_piece(Convex* shape, core, double radius) except -1
 cdef void make_circle(Convex* shape, double radius) noexcept nogil

@@ -30,12 +30,6 @@ cdef void* resized(void* memory, Py_ssize_t count, size_t size) except NULL:
     return memory
 
 
-cdef Vec2 unit(Vec2 vector) noexcept nogil:
-    """Return a vector's direction. One that has none points right."""
-    cdef double size = length(vector)
-    return vec(vector.x / size, vector.y / size) if 0 < size < INFINITY else vec(1, 0)
-
-
 cdef Aabb transform_box(const Transform* transform, Aabb box) noexcept nogil:
     cdef Aabb result = box_at(transform_point(transform, box.low))
     result = joined(result, box_at(transform_point(transform, box.high)))
@@ -208,11 +202,7 @@ cdef Proximity proximity(const Convex* shape, Vec2 point) noexcept nogil:
             other = sub(point, shape.points[i])
             if dot(other, other) < dot(way, way):
                 way = other
-    distance = length(way)
-    result.distance = distance - shape.radius
-    result.normal = vec(way.x / distance, way.y / distance) if distance > 0 else vec(1, 0)
-    result.at_corner = True
-    return result
+    return corner_proximity(way, shape.radius)
 
 
 cdef inline bint circle_crossings(Vec2 way, double radius, Vec2 motion, double* first, double* last) noexcept nogil:
@@ -321,6 +311,9 @@ cdef Vec2 contact_point(
     A tile's surface mostly goes on in the next, so on a tile it is the middle of the mover's side, if the tile has
     that. `off_centre` is how far the point is from that middle.
     """
+    if obstacle.shape.count == 1:
+        off_centre[0] = 0
+        return add(obstacle.origin, add(obstacle.shape.points[0], scale(normal, obstacle.shape.radius)))
     cdef Vec2 across = vec(-normal.y, normal.x)
     cdef double offset = dot(sub(position, obstacle.origin), across)
     cdef double start, end, low, high

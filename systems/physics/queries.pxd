@@ -18,7 +18,6 @@ cdef class Touching(PairVisitor):
 
 @cython.final
 cdef class FirstHit(PairVisitor):
-    cdef Vec2 motion
     cdef double distance
     cdef bint is_ray
     cdef bint starts_on_tile

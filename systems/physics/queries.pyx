@@ -365,7 +365,6 @@ cdef class Queries:
             nearby.count = kept
         first.mover = &self.probe
         first.position = self.probe.position
-        first.motion = motion
         first.distance = length(motion)
         first.is_ray = self.is_point
         first.starts_on_tile = False

@@ -175,12 +175,16 @@ cdef class Character:
     cdef int slide(self, Sweeper sweeper) except -1:
         """Turn what is left of the motion along each surface that it meets."""
         cdef Vec2 motion = self.motion
+        cdef Vec2 last_normal = vec(0, 0)
         cdef Contact contact
         cdef int attempt
         for attempt in range(self.settings.max_slides):
             if not sweeper.advance(&motion, &contact):
                 break
             motion = self.deflect(motion, contact.normal, self.touch(&contact, True), attempt == 0)
+            if contact.fraction == 0 and dot(motion, last_normal) < 0:
+                break  # it is in a corner, and would only meet the same two surfaces again
+            last_normal = contact.normal
         return 0
 
     cdef Vec2 deflect(self, Vec2 left, Vec2 normal, int surface, bint is_first) noexcept:

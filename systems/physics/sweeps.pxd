@@ -66,9 +66,19 @@ cdef class PairVisitor(Visitor):
     cdef const Convex* piece
     cdef Convex difference
     cdef Vec2 position
+    cdef Vec2 motion
+    cdef double clearance  # solid pieces that stay this far off along an axis are of no interest
     cdef Contact contact
     cdef double rank  # of the contact; the least wins
     cdef double off_centre
+
+    cdef inline bint stays_clear(self, Aabb own, Aabb other) noexcept:
+        return (
+            ((other.low.x - own.high.x >= self.clearance) & (self.motion.x <= 0))
+            | ((own.low.x - other.high.x >= self.clearance) & (self.motion.x >= 0))
+            | ((other.low.y - own.high.y >= self.clearance) & (self.motion.y <= 0))
+            | ((own.low.y - other.high.y >= self.clearance) & (self.motion.y >= 0))
+        )
 
     cdef int search(self, Matches nearby, Vec2 motion, double room) except -1
     cdef int meet(self, Vec2 point, Proximity near) except -1
@@ -79,7 +89,6 @@ cdef class PairVisitor(Visitor):
 
 @cython.final
 cdef class Cast(PairVisitor):
-    cdef Vec2 motion
     cdef double distance
     cdef double margin
     cdef bint leaves_overlaps
@@ -115,7 +124,7 @@ cdef class Sweeper:
     cdef bint cast(self, Vec2 motion, Contact* contact) except -1
     cdef bint cast_with(self, Vec2 motion, double margin, bint leaves_overlaps, Contact* contact) except -1
     cdef bint advance(self, Vec2* motion, Contact* contact) except -1
-    cdef bint should_sidestep(self, const Contact* contact, Vec2 heading) except -1
+    cdef bint should_sidestep(self, const Contact* contact, Vec2 motion) except -1
     cdef bint find_overlap(self, Vec2 velocity, bint for_margins, int handled_count) except -1
 
 

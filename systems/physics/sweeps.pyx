@@ -14,8 +14,8 @@ from mainframe_ecs.systems.physics.colliders cimport (
     CHARACTER, DYNAMIC, TILE_SHIFT, Body, Colliders, search_bits
 )
 from mainframe_ecs.systems.physics.geometry cimport (
-    Aabb, Convex, Obstacle, Proximity, Visitor, boxes_meet, contact_point, difference, greatest, joined, least, padded,
-    proximity, ray_entry, shifted, support, unit
+    Aabb, Convex, Obstacle, Proximity, Visitor, boxes_meet, contact_point, corner_proximity, difference, greatest,
+    joined, least, padded, proximity, ray_entry, shifted, support, unit
 )
 
 cdef double GRAZE = 1e-9  # the sine of an angle at which a motion runs along a surface, not into it
@@ -66,10 +66,14 @@ cdef inline double depth_along(const Convex* shape, Vec2 point, Vec2 direction) 
 cdef class PairVisitor(Visitor):
     """Meets each piece of a mover with each piece of its obstacles, as a point against their `difference`."""
 
+    def __cinit__(self):
+        self.clearance = INFINITY
+
     cdef int search(self, Matches nearby, Vec2 motion, double room) except -1:
         cdef Aabb box = padded(shifted(self.mover.bounds, self.position), room + TOUCH)
         cdef Aabb reach = joined(box, shifted(box, motion))
         cdef Py_ssize_t i
+        self.motion = motion
         self.limit = 1
         self.rank = INFINITY
         self.contact.body = NULL
@@ -81,12 +85,19 @@ cdef class PairVisitor(Visitor):
 
     cdef int visit(self, const Obstacle* obstacle) except -1:
         cdef Vec2 point = sub(self.position, obstacle.origin)
+        cdef const Convex* shape = obstacle.shape
         cdef Py_ssize_t i
         self.obstacle = obstacle
         for i in range(self.mover.piece_count):
             self.piece = &self.mover.pieces[i]
-            difference(&self.difference, obstacle.shape, self.piece)
-            self.meet(point, proximity(&self.difference, point))
+            if shape.count == 1 and self.piece.count == 1:  # crowds are mostly circles
+                self.difference.count = 1
+                self.difference.radius = shape.radius + self.piece.radius
+                self.difference.points[0] = sub(shape.points[0], self.piece.points[0])
+                self.meet(point, corner_proximity(sub(point, self.difference.points[0]), self.difference.radius))
+            elif obstacle.one_way_margin >= 0 or not self.stays_clear(shifted(self.piece.box, point), shape.box):
+                difference(&self.difference, shape, self.piece)
+                self.meet(point, proximity(&self.difference, point))
         return 0
 
     cdef int meet(self, Vec2 point, Proximity near) except -1:
@@ -377,8 +388,8 @@ cdef class Sweeper:
         if not (self.nearby.count and 0 < caster.distance < INFINITY):
             return False
         caster.position = self.mover.position
-        caster.motion = motion
         caster.margin = margin
+        caster.clearance = margin - TOUCH
         caster.leaves_overlaps = leaves_overlaps
         caster.search(self.nearby, motion, margin)
         contact[0] = caster.contact
@@ -387,7 +398,7 @@ cdef class Sweeper:
     cdef bint advance(self, Vec2* motion, Contact* contact) except -1:
         """Move as far as the first surface, and leave in `motion` what is left of it. Say whether there was one."""
         cdef Mover* mover = self.mover
-        cdef Vec2 heading = unit(motion[0])
+        cdef Vec2 whole = motion[0]
         cdef double travelled = 0
         cdef int sidesteps = 0
         while self.cast(motion[0], contact):
@@ -395,7 +406,7 @@ cdef class Sweeper:
             motion[0] = scale(motion[0], 1 - contact.fraction)
             travelled += (1 - travelled) * contact.fraction
             contact.fraction = travelled
-            if sidesteps == 2 or not self.should_sidestep(contact, heading):
+            if sidesteps == 2 or not self.should_sidestep(contact, whole):
                 return True
             mover.position = add(mover.position, contact.sidestep)
             mover.is_crowded = True
@@ -404,13 +415,13 @@ cdef class Sweeper:
         motion[0] = vec(0, 0)
         return False
 
-    cdef bint should_sidestep(self, const Contact* contact, Vec2 heading) except -1:
+    cdef bint should_sidestep(self, const Contact* contact, Vec2 motion) except -1:
         cdef Contact beside
         if not (contact.sidestep.x or contact.sidestep.y):
             return False
         if self.mover.floor_cosine <= dot(contact.normal, self.mover.up) < 1 - GRAZE:
             return False  # the end of a slope is no gap
-        if -dot(heading, contact.normal) < GLANCING and not self.cast(contact.sidestep, &beside):
+        if -dot(unit(motion), contact.normal) < GLANCING and not self.cast(contact.sidestep, &beside):
             return False  # there is room to slide along the surface, margin and all
         if self.cast_with(contact.sidestep, 0, False, &beside):
             return (1 - beside.fraction) * length(contact.sidestep) <= TOUCH
@@ -424,6 +435,7 @@ cdef class Sweeper:
         cdef Survey survey = self.survey
         survey.position = self.mover.position
         survey.velocity = velocity
+        survey.clearance = self.mover.margin - TOUCH
         survey.for_margins = for_margins
         survey.handled_count = handled_count
         survey.overlaps_fixed = survey.is_on_one_way = survey.is_entering_gap = False
