@@ -46,25 +46,45 @@ def _follow(store: Store, entity: int, target: int) -> None:
 
 def _trail(store: Store, column: Column, row: int, camera: dict[str, Any], dt: float) -> None:
     own = global_transform(store, column.table.entities.item(row))
-    at, angle, extent = own.origin, cmath.phase(own.x), complex(*store.service(Viewport).size) / camera["zoom"]
-    started, (left, top, right, bottom) = camera["_started"], camera["drag_margins"]
-    x, y = camera["_dragged"] if started else (at.real, at.imag)
-    dragged = complex(
-        min(max(x, at.real - right * extent.real / 2), at.real + left * extent.real / 2),
-        min(max(y, at.imag - bottom * extent.imag / 2), at.imag + top * extent.imag / 2),
+    at = own.origin
+    angle = cmath.phase(own.x)
+    extent = complex(*store.service(Viewport).size) / camera["zoom"]
+    started = camera["_started"]
+    earlier_turn = (
+        math.remainder(camera["_shown"][2] - angle, math.tau) if started and camera["rotation_smoothing"] else 0
     )
+    turn = earlier_turn * _share_left(camera["rotation_smoothing"], dt)
+    heading = 1 + 0j if camera["ignore_rotation"] else cmath.exp(1j * (angle + turn))
+    dragged = _dragged(complex(*camera["_dragged"]), at, camera["drag_margins"], extent, heading) if started else at
     if camera["limit_smoothed"] and camera["smoothing"]:
-        dragged = limited(dragged, camera, extent)
-    x, y, shown_angle = camera["_shown"] if started else (dragged.real, dragged.imag, angle)
-    behind = (complex(x, y) - dragged) * _share_left(camera["smoothing"], dt)
+        dragged = limited(dragged, camera, extent, heading)
+    behind = (complex(*camera["_shown"][:2]) - dragged) * _share_left(camera["smoothing"], dt) if started else 0j
     shown = dragged + behind * (abs(behind) > 1e-3)
-    turn = math.remainder(shown_angle - angle, math.tau) * _share_left(camera["rotation_smoothing"], dt)
     lag = [(shown - at).real, (shown - at).imag, turn]
-    results = {"_dragged": [dragged.real, dragged.imag], "_shown": [shown.real, shown.imag, angle + turn], "_lag": lag}
-    for name, value in (results | {"_earlier_lag": camera["_lag"] if started else lag, "_started": True}).items():
+    results = {
+        "_dragged": [dragged.real, dragged.imag],
+        "_shown": [shown.real, shown.imag, angle + turn],
+        "_lag": lag,
+        # Between ticks an entity's place is interpolated and its angle is not, so this turn is from the new angle.
+        "_earlier_lag": [*camera["_lag"][:2], earlier_turn] if started else lag,
+        "_started": True,
+    }
+    for name, value in results.items():
         if value != camera[name]:
             column.arrays[name][row] = value
             column.touch(name)
+
+
+def _dragged(point: complex, target: complex, margins: list[float], extent: complex, heading: complex) -> complex:
+    """Move a point as little as keeps the target within the margins, which lie along the view's own axes."""
+    left, top, right, bottom = margins
+    before = point / heading
+    target /= heading
+    after = complex(
+        min(max(before.real, target.real - right * extent.real / 2), target.real + left * extent.real / 2),
+        min(max(before.imag, target.imag - bottom * extent.imag / 2), target.imag + top * extent.imag / 2),
+    )
+    return point if after == before else after * heading
 
 
 def _share_left(speed: float, dt: float) -> float:

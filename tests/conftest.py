@@ -2,6 +2,7 @@ import shutil
 from pathlib import Path
 
 import pytest
+from _pytest.runner import runtestprotocol
 
 from mainframe_ecs import checkout
 
@@ -12,6 +13,28 @@ def pytest_configure():
     """Say once that the build is stale, and not for each file of tests."""
     if barrier := checkout.barrier():
         raise pytest.UsageError(barrier.message)
+
+
+def pytest_runtest_protocol(item, nextitem):
+    """Real GPUs never draw from baked chunks, so a test that did so and passed runs again without them."""
+    from mainframe_ecs.systems.gpu.baking import BakedChunks
+    from mainframe_ecs.systems.gpu.device import shared_device
+
+    item.ihook.pytest_runtest_logstart(nodeid=item.nodeid, location=item.location)
+    bakes = []
+    bake = BakedChunks.bake
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(BakedChunks, "bake", lambda *arguments: bakes.append(bake(*arguments)))
+        reports = runtestprotocol(item, log=False, nextitem=nextitem)
+    if bakes and "bakes" not in item.fixturenames and all(report.passed for report in reports):
+        with pytest.MonkeyPatch.context() as patch:
+            patch.setattr(shared_device(), "is_software", False)
+            item.add_report_section("call", "adapter", "This was the second run, with baked chunks turned off.")
+            reports = runtestprotocol(item, log=False, nextitem=nextitem)
+    for report in reports:
+        item.ihook.pytest_runtest_logreport(report=report)
+    item.ihook.pytest_runtest_logfinish(nodeid=item.nodeid, location=item.location)
+    return True
 
 
 @pytest.fixture(autouse=True)

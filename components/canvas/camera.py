@@ -50,13 +50,17 @@ class Camera(Component):
     _earlier_lag: Annotated[Any, np.float64, 3]  # a tick before, for interpolation
 
 
-def limited(point: complex, camera: dict[str, Any], extent: complex) -> complex:
-    """The nearest place for the camera that keeps the view in its limits, or centres it if they are too small."""
+def limited(point: complex, camera: dict[str, Any], extent: complex, heading: complex) -> complex:
+    """Return the nearest place for the camera that keeps the view in its limits, or centres it if they are too small.
+
+    `heading` is the view's x axis in the world, of length 1. A turned view is kept inside by its upright box.
+    """
     left, top, right, bottom = camera["limits"]
     if (left, top, right, bottom) == _UNLIMITED:
         return point
-    corner: complex = point - extent / 2 * camera["centered"]
-    kept = complex(_near_edge(corner.real, extent.real, left, right), _near_edge(corner.imag, extent.imag, top, bottom))
+    box = Affine(heading, heading * 1j, 0).reach(extent)
+    corner: complex = point + (extent * heading * (not camera["centered"]) - box) / 2
+    kept = complex(_near_edge(corner.real, box.real, left, right), _near_edge(corner.imag, box.imag, top, bottom))
     return point + (kept - corner)
 
 
@@ -76,10 +80,11 @@ def view_from(store: Store, entity: int, size: complex, at: complex | None = Non
         lags = zip(camera["_earlier_lag"], camera["_lag"], strict=True)
         x, y, angle = (old + (new - old) * blend for old, new in lags)
         point += complex(x, y)
+    heading = cmath.exp(1j * (cmath.phase(own.x) + angle)) if own and not camera["ignore_rotation"] else 1 + 0j
     if not (camera["limit_smoothed"] and camera["smoothing"] and camera["_started"]):
-        point = limited(point, camera, size / zoom)
+        point = limited(point, camera, size / zoom, heading)
     point += complex(*camera["offset"])
-    turn = zoom * (cmath.exp(-1j * (cmath.phase(own.x) + angle)) if own and not camera["ignore_rotation"] else 1 + 0j)
+    turn = zoom * heading.conjugate()
     pivot = size / 2 * camera["centered"]
     if camera["pixel_snap"]:
         point, pivot = _snapped(point), _snapped(pivot)

@@ -148,8 +148,13 @@ class Viewport(Strict):
             return view @ own
         if not layer["follow_viewport"]:
             return own
-        corner, (across, down), scale = view.inverse().origin, layer["scroll_scale"], layer["follow_scale"]
-        scrolled = view._replace(origin=-view.turn(complex(corner.real * across, corner.imag * down)))
+        # It scrolls by where the view's corner would be if the view were upright, so that turning scrolls nothing.
+        half = size / 2 / abs(view.x)
+        corner = view.inverse()(size / 2) - half
+        across, down = layer["scroll_scale"]
+        scale = layer["follow_scale"]
+        middle = complex(corner.real * across, corner.imag * down) + half
+        scrolled = view._replace(origin=size / 2 - view.turn(middle))
         return Affine(complex(scale), 1j * scale, size / 2 * (1 - scale)) @ scrolled @ own
 
     def _regions(self) -> list[Bounds]:

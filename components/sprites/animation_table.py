@@ -5,7 +5,7 @@ A state is `2 * cel + backwards`; `following` and `outcome` say what one frame s
 """
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Container
 from enum import IntEnum
 
 import numpy as np
@@ -53,6 +53,11 @@ class AnimationTable:
             self._clips[frames] = {each.name: self._add(each, largest) for each in frames.animations}
             self.version = stamp()
         return self._clips[frames]
+
+    def keep_only(self, in_use: Container[SpriteFrames]) -> None:
+        """Start afresh if some resource is no longer in use, so that its sheets can be freed."""
+        if not all(frames in in_use for frames in self._clips):
+            self._edited()
 
     def _edited(self) -> None:
         for frames in self._clips:

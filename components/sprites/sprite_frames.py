@@ -123,6 +123,11 @@ class SpriteFrames(Resource):
         self._animations = {each.name: each for each in self._animations.values()}
         self._edited()
 
+    @property
+    def _nbytes(self) -> int:
+        sheets = {frame.texture for each in self._animations.values() for frame in each.frames}
+        return sum(sheet._nbytes for sheet in sheets)
+
     def _require_free(self, name: str) -> None:
         if not checks.instance(name, "name", str) or name in self._animations:
             raise ValueError(f"the animation name {name!r} is {'taken' if name else 'empty'}; choose another")

@@ -7,7 +7,7 @@ from mainframe_ecs.components.arrays import grown
 cimport cython
 cimport numpy as cnp
 from cpython.object cimport PyObject
-from libc.stdint cimport int32_t
+from libc.stdint cimport int32_t, uint8_t
 
 cnp.import_array()
 
@@ -25,6 +25,9 @@ cdef class Handles:
 
     def __len__(self):
         return len(self.by_value)
+
+    def __contains__(self, value):
+        return <size_t><PyObject*>value in self.by_identity
 
     def encode(self, value):
         """Return the handle of one object, or the handles of an object array."""
@@ -72,16 +75,36 @@ cdef class Handles:
             self.crowded = self.credit <= 0
         return handle
 
+    def review(self, in_use):
+        """Ask for a sweep if an object that may be large has its handle in none of the given arrays.
+
+        Values that compare by content, such as names and shapes, are small and keep coming back, so they wait.
+        """
+        for value in self.objects[~marked(in_use, len(self.objects))]:
+            if value is not None and (type(value).__eq__ is object.__eq__ or cnp.PyArray_Check(value)):
+                self.crowded = True
+
     def sweep(self, in_use):
         """Let go of every object whose handle is in none of the given arrays."""
-        used = np.zeros(len(self.objects), bool)
-        for handles in in_use:
-            used[handles] = True
+        used = marked(in_use, len(self.objects))
         unused = [handle for handle in self.by_value.values() if not used[handle]]
         self.by_value = {key: handle for key, handle in self.by_value.items() if used[handle]}
         self.by_identity = {key: handle for key, handle in self.by_identity.items() if used[handle]}
         self.free += unused
-        self.sweeps += 1
+        self.sweeps += len(unused) > 0
         self.credit = max(LEAST_CREDIT, len(self.by_value))
         self.crowded = False
         self.objects[unused] = None
+
+
+cdef object marked(in_use, Py_ssize_t count):
+    """Return whether each handle below `count` is in any of some arrays."""
+    result = np.zeros(count, np.uint8)
+    cdef uint8_t[::1] used = result
+    cdef const int32_t[:] handles
+    cdef Py_ssize_t row
+    for handles in in_use:
+        for row in range(handles.shape[0]):
+            if 0 <= handles[row] < count:
+                used[handles[row]] = True
+    return result.view(bool)

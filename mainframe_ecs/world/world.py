@@ -21,6 +21,7 @@ from mainframe_ecs.systems.animation import animate
 from mainframe_ecs.systems.cameras import move_cameras
 from mainframe_ecs.systems.chunks import Chunks
 from mainframe_ecs.systems.physics.space import Space, checked_gravity
+from mainframe_ecs.systems.resources import RELEASE_TICKS, release_unused
 from mainframe_ecs.systems.streaming import Streaming
 from mainframe_ecs.systems.timers import Timers
 from mainframe_ecs.systems.transforms import Transforms
@@ -89,6 +90,7 @@ class World(Places, Timing, Handlers, Hierarchy):
         self.input = Input(store, self.schedule, self._seed, self._fingerprint)
         self._chunks, self._streaming = store.service(Chunks), store.service(Streaming)
         self._rebuilt_before = self._loaded_before = 0
+        self._ticks_since_review = 0
         self._time_scale, self._has_quit = 1.0, False
         self._next_world: World | None = None
         for name, stage, system, when_paused in (
@@ -227,6 +229,10 @@ class World(Places, Timing, Handlers, Hierarchy):
         seconds = 1 / self.schedule._tick_rate if dt is None else checks.number(dt, "dt", 0)
         self._rebuilt_before, self._loaded_before = self._chunks.rebuilt, self._streaming.loaded
         self.schedule._step(ticks, seconds)
+        self._ticks_since_review += ticks
+        if self._ticks_since_review >= RELEASE_TICKS:
+            self._ticks_since_review = 0
+            release_unused(self._store)
 
     def update_internals(self) -> None:
         """Do the chunk rebuilds that the next tick would."""

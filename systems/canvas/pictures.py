@@ -44,7 +44,7 @@ class Pictures:
         """`others` are all the textures of figures and lights, and `new` those that may not be here yet."""
         shared_changed = (key := (tables, self._animations.version)) != self._shared_key
         sprites_changed = self._sprites_seen != self._sprite_versions.of(*CUT_FIELDS)
-        if shared_changed or sprites_changed or not self._pages.places.keys() >= set(new):
+        if shared_changed or sprites_changed or any(each not in self._pages.places for each in new):
             if shared_changed:
                 cutouts = [cutout for table in tables for art in table.tiles for cutout in art.frames]
                 self._shared_textures = dict.fromkeys(each.texture for each in (*cutouts, *self._cels()))
