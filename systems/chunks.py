@@ -8,9 +8,11 @@ import numpy as np
 from mainframe_ecs.components.arrays import Array
 from mainframe_ecs.components.errors import MissingTileWarning
 from mainframe_ecs.components.storage.store import Store
-from mainframe_ecs.components.tiles.cell import EMPTY_BITS, ORIENTATION_SHIFT, from_bits
+from mainframe_ecs.components.tiles.cell import ORIENTATION_SHIFT, from_bits
+from mainframe_ecs.components.tiles.chunk_codes import ChunkCodes
 from mainframe_ecs.components.tiles.edits import LayerEdits
 from mainframe_ecs.components.tiles.layer import TileMapChanged, TileMapLayer
+from mainframe_ecs.components.tiles.pool import ChunkPool
 from mainframe_ecs.components.tiles.tile_table import TileTable, Trait
 
 
@@ -67,21 +69,25 @@ class Chunks:
         slots = pool.take_dirty()
         if seen.table is not table:
             slots = np.arange(pool.count)
-        missing, any_gaps = [], False
-        # Consecutive chunks need no gathering, which makes it quicker to take them all than nearly all.
-        for batch in pool.batches(np.arange(pool.count) if 4 * len(slots) > 3 * pool.count else slots):
-            codes = layer._codes(batch)
-            traits = int(np.bitwise_or.reduce(codes, axis=None))
-            if traits & Trait.SEE_THROUGH:
-                pool.records["used"][batch], any_gaps = (pool.chunks(batch) != EMPTY_BITS).sum(axis=(1, 2)), True
-            else:
-                pool.records["used"][batch] = pool.edge**2
-            if traits & Trait.MISSING:
-                missing.append(np.unique(pool.chunks(batch)[codes & Trait.MISSING != 0]))
-        if any_gaps and not pool.is_dense and len(empty := slots[pool.records["used"][slots] == 0]):
-            pool.free(empty)
-        seen.table, seen.version = table, layer._version
+        empty, lacking = _codes_for(pool, table).count_used(slots)
+        missing = (
+            [_missing_tiles(pool.chunks(batch), table) for batch in pool.batches(np.array(lacking))] if lacking else []
+        )
+        if empty and not pool.is_dense:
+            pool.free(np.array(empty))
+        seen.table = table
+        seen.version = layer._version
         self.rebuilt += len(slots)
         self._store.events.emit(TileMapChanged, entity=[entity])
         if missing:
             self.report_missing(entity, layer, np.concatenate(missing))
+
+
+def _codes_for(pool: ChunkPool, table: TileTable) -> ChunkCodes:
+    """Use the codes that a renderer keeps, if one does, so that no cell is looked up twice."""
+    drawn: ChunkCodes | None = pool.drawn_codes() if pool.drawn_codes else None
+    return drawn if drawn is not None and drawn.table is table else ChunkCodes(pool, table, 0)
+
+
+def _missing_tiles(bits: Array, table: TileTable) -> Array:
+    return np.unique(bits[table.codes(bits) & Trait.MISSING != 0])

@@ -5,15 +5,14 @@ import pytest
 from kit import noise
 
 import mainframe_ecs as mf
-from mainframe_ecs.components.tiles import chunk_codes, pool
+from mainframe_ecs.components.tiles import pool
 
 COLORS = noise(3, 8, 1)
 
 
 @pytest.mark.parametrize("seed", range(6))
 def test_mixed_edits_are_drawn_as_a_plain_array_has_them(monkeypatch, seed):
-    """The layer shrinks and grows past the size up to which its codes are kept, and the notes overflow."""
-    monkeypatch.setattr(chunk_codes, "_MOST_KEPT", 40 * 16)
+    """Chunks come and go, and the list of written cells overflows."""
     monkeypatch.setattr(pool, "_MOST_NOTED", 50)
     world, tiles, renderer = mf.World(seed=seed), mf.TileSet((1, 1)), mf.Renderer((32, 24))
     palette = np.array(

@@ -25,7 +25,6 @@ from mainframe_ecs.components.tiles.cell import (
     to_bits,
 )
 from mainframe_ecs.components.tiles.changes import Watchers
-from mainframe_ecs.components.tiles.chunk_codes import ChunkCodes
 from mainframe_ecs.components.tiles.grid import (
     CellNeighbor,
     CellRange,
@@ -237,8 +236,9 @@ class CellMap(Strict):
     def get_used_rect(self) -> Rect:
         """The smallest `(x, y, width, height)` around the used cells, or all zeros."""
         pool = self._pool
-        used, dirty = pool.live_records["used"] > 0, pool.dirty_slots()
-        used[dirty] = (pool.cells[dirty] != EMPTY_BITS).any(axis=(1, 2))
+        used = pool.live_records["used"] > 0
+        for batch in pool.batches(pool.dirty_slots()):
+            used[batch] = (pool.chunks(batch) != EMPTY_BITS).any(axis=(1, 2))
         slots = used.nonzero()[0]
         if not len(slots):
             return 0, 0, 0, 0
@@ -283,7 +283,6 @@ class CellMap(Strict):
 
     def _start(self, chunk_size: int) -> None:
         self._pool = pool = ChunkPool(checks.integer(chunk_size, "chunk_size", 1, 64), self._watchers)
-        self._chunk_codes = ChunkCodes(pool)
         if self._bounds and not self._supply:
             pool.is_dense = True
             pool.create(pool.keys_in(pool.chunk_range(self._bounds)))
@@ -327,9 +326,6 @@ class CellMap(Strict):
             found.append((pool.records["coords"][batch[which]] * pool.edge + np.column_stack([x, y])).astype(np.int32))
         cells = np.concatenate(found)
         return cells[np.lexsort(cells.T)]
-
-    def _codes(self, slots: Array) -> Array:
-        return self._chunk_codes.of(slots, self.tile_set._table)
 
     def _edited(self) -> None:
         self._version = stamp()  # of the settings

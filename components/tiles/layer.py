@@ -18,7 +18,6 @@ from mainframe_ecs.components.storage.store import Store
 from mainframe_ecs.components.tiles import shape_tools, solids, terrain_painting
 from mainframe_ecs.components.tiles.cell import CELL, EMPTY_BITS, Cell, array_to_bits, from_bits, to_bits
 from mainframe_ecs.components.tiles.cell_map import Anchor, CellMap, Coords, Rect, checked_block, xs_and_ys
-from mainframe_ecs.components.tiles.chunk_codes import ChunkCodes
 from mainframe_ecs.components.tiles.grid import as_range
 from mainframe_ecs.components.tiles.merging import merge_cells
 from mainframe_ecs.components.tiles.pool import key_of
@@ -105,7 +104,6 @@ class TileMapLayer(CellMap, ObjectComponent):
         twin = object.__new__(type(self))
         twin.__dict__.update(self.__dict__, _pool=self._pool.copy(), _home=None)
         twin._watchers = twin._pool.watchers
-        twin._chunk_codes = ChunkCodes(twin._pool)
         twin._supply = self._supply and self._supply.copy()
         return twin
 

@@ -5,9 +5,9 @@ A chunk's key is `(y << 32) + x` of its coordinates. Each write gives the chunk 
 A plane is an extra value for each cell, in an array like `cells` that exists only once it is used.
 """
 
+import weakref
 from array import array
 from collections.abc import Iterator
-from itertools import repeat
 from typing import Annotated, Any
 
 import numpy as np
@@ -16,11 +16,12 @@ from mainframe_ecs.components.arrays import Array, as_slice, grown, pick
 from mainframe_ecs.components.schema.fields import Int32
 from mainframe_ecs.components.storage.component import Component
 from mainframe_ecs.components.storage.store import Store
+from mainframe_ecs.components.tiles import cell_writes
 from mainframe_ecs.components.tiles.blocks import parts_of
 from mainframe_ecs.components.tiles.cell import EMPTY_BITS
-from mainframe_ecs.components.tiles.changes import DirtySlots, Journal, Watchers, distinct
-from mainframe_ecs.components.tiles.directory import Directory
+from mainframe_ecs.components.tiles.changes import DirtySlots, Journal, Watchers
 from mainframe_ecs.components.tiles.grid import CellRange, range_around
+from mainframe_ecs.components.tiles.hash_table import HashTable
 
 _CACHED_CELLS = 1 << 16  # about what fits the CPU's cache
 _MOST_NOTED = 1 << 14
@@ -69,12 +70,12 @@ class ChunkPool:
         self.is_dense = False  # whether empty chunks stay
         self.layout = 0  # the version at which chunks last came, went or moved
         self.slot_of: dict[int, int] = {}
-        self.scattered: array[int] | None = None  # the cells written since `start_noting`, unless whole chunks were
+        self.written_cells = array("q")  # their addresses; any other change starts a new list
+        self.drawn_codes: weakref.ref[Any] | None = None  # the `ChunkCodes` of the latest renderer
         self._clock = self._rebuilt_at = 0
         self._unbooked: list[int] = []  # cells that `set_one` wrote; their chunks get versions when someone asks
         self._dirty, self._journal = DirtySlots(), Journal()
-        self._directory: Directory | None = None
-        self._slow_look_ups = 0
+        self._slot_table = HashTable(-1, 2)  # what `slot_of` holds, for kernels
         self.cells = np.zeros((0, edge, edge), np.uint64)
         self.records = np.zeros(0, Chunk.dtype)
         self._keys = np.zeros(0, np.int64)
@@ -88,9 +89,11 @@ class ChunkPool:
         """The two share their cells until either is written."""
         twin = ChunkPool(self.edge)
         twin._clock = twin.layout = self.clock
-        twin.count, twin.slot_of, twin.is_dense = self.count, dict(self.slot_of), self.is_dense
+        twin.count = self.count
+        twin.is_dense = self.is_dense
         twin.cells, twin._flat, twin.records = self.cells, self._flat, self.records.copy()
         twin.records["body"], twin._keys = 0, self._keys.copy()
+        twin._file(np.arange(self.count))
         twin.planes = {name: plane.copy() for name, plane in self.planes.items()}
         twin._dirty.add(np.arange(self.count), self.count)
         self._is_shared = twin._is_shared = True
@@ -123,22 +126,8 @@ class ChunkPool:
 
     def slots(self, keys: Array) -> Array:
         """The slot of each key, or -1."""
-        found = map(self.slot_of.get, keys.ravel().tolist(), repeat(-1))
-        return np.fromiter(found, np.intp, keys.size).reshape(keys.shape)
-
-    def slots_at(self, x: Array, y: Array) -> Array:
-        """The same by coordinates, which broadcast. A directory is made once it would have paid for itself."""
-        if self._directory is None and self.count:
-            self._slow_look_ups += max(x.size, y.size, 16)
-            if self._slow_look_ups > 64 + self.count // 4:
-                self._directory = Directory(self.live_records["coords"])
-        if self._directory and self._directory.is_usable:
-            return self._directory.slots(x, y)
-        keys = key_of(x, y)
-        if keys.ndim != 1:
-            return self.slots(keys)
-        keys, which = np.unique(keys, return_inverse=True)
-        return self.slots(keys).take(which)
+        found = self._slot_table.get(keys.astype(np.int64, copy=False).reshape(-1).view(np.uint64))
+        return found.astype(np.intp).reshape(keys.shape)
 
     def chunk_range(self, cells: CellRange) -> CellRange:
         edge = self.edge
@@ -216,10 +205,7 @@ class ChunkPool:
 
     def addresses(self, x: Array, y: Array) -> Array:
         """Each cell's index in the flattened pool, negative without a chunk."""
-        edge = self.edge
-        across, down = x // edge, y // edge
-        addresses: Array = ((self.slots_at(across, down) - down) * edge + y - across) * edge + x
-        return addresses
+        return cell_writes.addresses_of(self._slot_table, self.edge, np.asarray(x, np.int64), np.asarray(y, np.int64))
 
     def get_many(self, x: Array, y: Array) -> Array:
         addresses = self.addresses(x, y)
@@ -229,14 +215,10 @@ class ChunkPool:
         """Where a cell is given twice, the later wins."""
         self.reserve(0)
         addresses = self.addresses(x, y)
-        if addresses.min(initial=0) < 0:
-            if (wanted := (addresses < 0) & (bits != EMPTY)).any():
-                self.create(np.unique(key_of(x[wanted] // self.edge, y[wanted] // self.edge)))
-                addresses = self.addresses(x, y)
-            addresses, bits = addresses[addresses >= 0], np.broadcast_to(bits, x.shape)[addresses >= 0]
-        before = self.cells.take(addresses)
-        self.cells.reshape(-1)[addresses] = bits
-        changed = addresses[self.cells.take(addresses) != before]
+        if addresses.min(initial=0) < 0 and (wanted := (addresses < 0) & (bits != EMPTY)).any():
+            self.create(np.unique(key_of(x[wanted] // self.edge, y[wanted] // self.edge)))
+            addresses = self.addresses(x, y)
+        changed = cell_writes.write_cells(self.cells.reshape(-1), addresses, bits.reshape(-1))
         if "terrain" in self.planes:
             self.planes["terrain"].flat[changed] = 0
         self._touch_cells(changed)
@@ -258,14 +240,11 @@ class ChunkPool:
         self._touch_cells(changed)
 
     def _touch_cells(self, addresses: Array) -> None:
-        noted = self.scattered
-        self.touch(addresses // self.edge**2)
-        if noted is not None and len(noted) + len(addresses) <= _MOST_NOTED:
-            noted.frombytes(addresses.astype(np.int64, copy=False).tobytes())
-            self.scattered = noted
-
-    def start_noting(self) -> None:
-        self.scattered = array("q")
+        self._renew(addresses, self.edge**2)
+        if len(self.written_cells) + len(addresses) <= _MOST_NOTED:
+            self.written_cells.frombytes(addresses.tobytes())
+        else:
+            self.written_cells = array("q")
 
     def _plane(self, name: str) -> Array:
         if name not in self.planes:
@@ -280,7 +259,7 @@ class ChunkPool:
             return np.full((height, width), default)
         block = np.empty((height, width), source.dtype)
         for at, inside, part in parts_of(block, left, top, self.edge):
-            slots = self.slots_at(*at)
+            slots = self.slots(key_of(*at))
             if slots.max() < 0:
                 part[...] = default
                 continue
@@ -291,18 +270,12 @@ class ChunkPool:
         return block
 
     def set_block(self, left: int, top: int, block: Array) -> None:
-        parts = [(self.slots_at(*at), at, inside, part) for at, inside, part in parts_of(block, left, top, self.edge)]
-        new = [(slots < 0) & (part != EMPTY).any(axis=(2, 3)) if slots.min() < 0 else None for slots, *_, part in parts]
-        self.reserve(sum(int(wanted.sum()) for wanted in new if wanted is not None))
-        for (slots, at, inside, part), wanted in zip(parts, new, strict=True):
-            if wanted is not None:
-                slots[wanted] = self.create(key_of(*at)[wanted])
-                if slots.min() < 0:
-                    slots, part = slots[slots >= 0], part[slots >= 0]
-            if "terrain" in self.planes:
-                self.planes["terrain"][slots, *inside] *= self.cells[slots, *inside] == part
-            self.cells[slots, *inside] = part
-            self.touch(slots.ravel())
+        if not block.size:
+            return
+        self.reserve(0)
+        if keys := cell_writes.chunks_needed(self._slot_table, self.edge, left, top, block):
+            self.create(np.array(keys, np.int64))
+        self.touch(cell_writes.write_block(self._slot_table, self.cells, self.planes.get("terrain"), left, top, block))
 
     # The life of chunks
 
@@ -312,19 +285,24 @@ class ChunkPool:
         new = slice(self.count, self.count + len(keys))
         self.cells[new], self.records[new], self._keys[new] = EMPTY, 0, keys
         self.records["coords"][new] = np.column_stack(coords_of(keys))
-        self.slot_of.update(zip(keys.tolist(), range(new.start, new.stop), strict=True))
         self.count = new.stop
-        self.touch(slots := np.arange(new.start, new.stop))
+        slots = np.arange(new.start, new.stop)
+        self._file(slots)
+        self.touch(slots)
         self._rearranged()
         return slots
 
     def touch(self, slots: Array) -> None:
-        slots = distinct(slots, self.count)
-        self.records["version"][slots] = np.arange(self._clock + 1, self._clock + 1 + len(slots))
+        """Note that any of the cells of some chunks may have been written."""
+        self._renew(slots.astype(np.int64, copy=False), 1)
+        self.written_cells = array("q")
+
+    def _renew(self, places: Array, places_in_a_chunk: int) -> None:
+        slots = cell_writes.renew_versions(self.records["version"], self._clock, places, places_in_a_chunk)
+        slots.sort()
         self._clock += len(slots)
         for name, plane in self.planes.items():
             plane[slots] = np.where(self.cells[slots] == EMPTY, PLANE_DEFAULTS[name], plane[slots])
-        self.scattered = None
         self._dirty.add(slots, self.count)
         self.watchers.tell()
 
@@ -349,10 +327,11 @@ class ChunkPool:
         keys, end = self.keys(slots), self.count - len(slots)
         for key in keys.tolist():
             del self.slot_of[key]
+        self._slot_table.set(keys.view(np.uint64), np.full(len(keys), -1, np.int32))
         holes, movers = slots[slots < end], np.setdiff1d(np.arange(end, self.count), slots)
         for each in (self.cells, self.records, self._keys, *self.planes.values()):
             each[holes] = each[movers]
-        self.slot_of.update(zip(self.keys(holes).tolist(), holes.tolist(), strict=True))
+        self._file(holes)
         self.count = end
         self._rebuilt_at = self._clock = self._clock + 1
         self._rearranged()
@@ -383,6 +362,13 @@ class ChunkPool:
         self._flat = self.cells.reshape(-1).data  # a memoryview reads one item several times faster than numpy
         self.watchers.tell()
 
+    def _file(self, slots: Array) -> None:
+        """Let some chunks be found by their keys."""
+        keys = self.keys(slots)
+        self.slot_of.update(zip(keys.tolist(), slots.tolist(), strict=True))
+        self._slot_table.set(keys.view(np.uint64), slots.astype(np.int32))
+
     def _rearranged(self) -> None:
-        self.layout, self.scattered, self._directory, self._slow_look_ups = self._clock, None, None, 0
+        self.layout = self._clock
+        self.written_cells = array("q")
         self.watchers.tell()

@@ -17,6 +17,7 @@ from mainframe_ecs.components.texture import Cutout
 from mainframe_ecs.components.tiles.cell import EMPTY_BITS, ORIENTATION_SHIFT, oriented, to_bits
 from mainframe_ecs.components.tiles.data_layers import CustomDataLayer
 from mainframe_ecs.components.tiles.grid import TileGrid
+from mainframe_ecs.components.tiles.hash_table import HashTable
 from mainframe_ecs.components.tiles.sources import TileSource
 from mainframe_ecs.components.tiles.tile_animation import TileAnimation
 from mainframe_ecs.components.tiles.tile_data import TileData
@@ -24,7 +25,7 @@ from mainframe_ecs.components.tiles.tile_data import TileData
 PICTURE_BITS = 22
 PICTURE = (1 << PICTURE_BITS) - 1
 MAX_TILES = PICTURE // 8
-_GOLDEN = np.uint64(0x9E3779B97F4A7C15)
+_FEW_KEYS = 1 << 14  # up to here, a hash table so sparse that keys seldom collide is still small
 _ORIENTATIONS = np.arange(8)
 
 
@@ -67,15 +68,7 @@ class TileTable:
 
     def codes(self, bits: Array) -> Array:
         """The code of each cell, in the same shape."""
-        flat = bits.reshape(-1)
-        buckets = self._buckets(flat)
-        codes = self._bucket_codes.take(buckets, mode="wrap")
-        missed = self._bucket_keys.take(buckets, mode="wrap") != flat
-        if missed.any():  # lost its bucket to another tile, or names no tile
-            wanted = flat[missed]
-            at = np.minimum(self._keys.searchsorted(wanted), len(self._keys) - 1)
-            codes[missed] = np.where(self._keys[at] == wanted, self._codes[at], Trait.MISSING | Trait.SEE_THROUGH)
-        return codes.reshape(bits.shape)
+        return self.lookup.get(bits.reshape(-1)).view(np.uint32).reshape(bits.shape)
 
     def rows(self, bits: Array) -> Array:
         rows: Array = (self.codes(bits) & PICTURE) >> 3
@@ -123,6 +116,7 @@ class TileTable:
         flat = fills & self._by_picture([each == {self.art_size} for each in sizes], bool)
         traits = self._by_picture([_traits_of(art) for art in self.tiles], np.uint32)
         self.all_loose = not flat.any()
+        self.has_random_starts = bool((traits & Trait.RANDOM_START).any())
         traits[~flat] |= Trait.LOOSE
         traits[self.z != 0] |= Trait.RAISED
         traits[:8] = Trait.SEE_THROUGH
@@ -135,18 +129,9 @@ class TileTable:
         codes = np.append(codes[8:].reshape(-1, 8).T[::-1], codes[0])
         order = keys.argsort()
         self._keys, self._codes = keys[order], codes[order]
-        # A hash table in front of the sorted keys. Empty and unturned cells go in last, to win collisions.
-        size_bits = min((32 * len(keys)).bit_length(), 20)
-        self._shift = np.uint64(64 - size_bits)
-        self._bucket_keys = np.full(1 << size_bits, EMPTY_BITS, np.uint64)
-        self._bucket_codes = np.full(1 << size_bits, codes[-1], np.uint32)
-        buckets = self._buckets(keys)
-        self._bucket_keys[buckets], self._bucket_codes[buckets] = keys, codes
-
-    def _buckets(self, bits: Array) -> Array:
-        hashed = bits * _GOLDEN
-        hashed >>= self._shift
-        return hashed.view(np.int64)
+        # Empty and unturned cells go in first, as they are the commonest.
+        self.lookup = HashTable(Trait.MISSING | Trait.SEE_THROUGH, 16 if len(keys) < _FEW_KEYS else 4)
+        self.lookup.set(keys[::-1], codes[::-1].astype(np.int32))
 
 
 def _traits_of(art: TileArt) -> int:

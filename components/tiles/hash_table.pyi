@@ -1,0 +1,9 @@
+from typing import Self, final
+
+from mainframe_ecs.components.arrays import Array
+
+@final
+class HashTable:
+    def __new__(cls, absent: int, sparseness: int) -> Self: ...
+    def get(self, keys: Array) -> Array: ...
+    def set(self, keys: Array, values: Array) -> None: ...
