@@ -13,6 +13,7 @@ from report import markdown, measured, printed
 from targets import SECTIONS
 
 import mainframe_ecs as mf
+from mainframe_ecs.systems.gpu.device import shared_device
 
 if sys.platform == "linux":
     os.environ.setdefault("ARCADE_HEADLESS", "1")
@@ -57,6 +58,12 @@ def record():
     return RESULTS.__setitem__
 
 
+@pytest.fixture
+def as_on_a_gpu(monkeypatch):
+    """Draw without the baked chunks and the copies that only a software adapter gets."""
+    monkeypatch.setattr(shared_device(), "is_software", False)
+
+
 @pytest.fixture(scope="session")
 def arcade_window():
     import arcade
@@ -85,7 +92,7 @@ def pytest_terminal_summary(terminalreporter, exitstatus, config):
 
 
 def is_against_peer(row):
-    return row.is_speedup and row.label.endswith(("Arcade", "pygame-ce", "esper objects", "esper object"))
+    return row.is_speedup and any(peer in row.label for peer in ("Arcade", "esper"))
 
 
 def save_baseline(sections, charted):

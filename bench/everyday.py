@@ -46,6 +46,10 @@ class Hall:
         self.crowd = self.world.spawn_batch(CROWD, mf.Position(places), Heading((1, 0)), Armour(), flipbook)
         self.guard = int(self.crowd[0])
 
+    def march(self):
+        for position, heading in self.world.query(mf.Position, Heading, readonly=Heading):
+            position.xy += heading.xy * 1e-5
+
 
 def store_calls(hall):
     world, guard = hall.world, hall.guard
@@ -68,16 +72,12 @@ def store_calls(hall):
         world.add(guard, Frozen())
         world.remove(guard, Frozen)
 
-    def march():
-        for position, heading in world.query(mf.Position, Heading, readonly=Heading):
-            position.xy += heading.xy * 1e-5
-
     yield "field", mend
     yield "element", shuffle
     yield "sprite", sprite
     yield "flipbook", flipbook
     yield "tag", tag
-    yield "query", march
+    yield "query", hall.march
     yield "emit", lambda: world.emit(Looted(gold=5))
     world.step()
     yield "global_position", lambda: world.global_position(guard)
@@ -108,6 +108,31 @@ def physics_calls(hall):
     yield "instantiate", lambda: world.despawn(world.instantiate(scene))
 
 
+def frames(hall):
+    """A frame is a movement query, `step` and `prepare`, with a line of text on a HUD."""
+    world, renderer, score = hall.world, mf.Renderer((1280, 720)), mf.Text("0")
+    world.spawn(score, parent=world.spawn(mf.CanvasLayer()))
+
+    def frame():
+        hall.march()
+        world.step()
+        renderer.prepare(world)
+
+    def with_a_spawn():
+        arrow = world.spawn(mf.Position((3, 4)), Heading((0, 1)), mf.Sprite(hall.texture))
+        frame()
+        world.despawn(arrow)
+
+    def with_a_score():
+        score.text = f"Score {world.tick}"
+        frame()
+
+    yield "frame", frame
+    yield "frame spawn", with_a_spawn
+    yield "frame score", with_a_score
+    assert renderer.stats.sprites_drawn == CROWD
+
+
 def seconds_each(work, calls):
     start = time.perf_counter()
     for _ in range(calls):
@@ -117,7 +142,7 @@ def seconds_each(work, calls):
 
 def main():
     hall = Hall()
-    for group in (store_calls, physics_calls):
+    for group in (store_calls, frames, physics_calls):
         for name, work in group(hall):
             work()
             calls = min(int(TURN_SECONDS / seconds_each(work, 3)) + 1, 2000)

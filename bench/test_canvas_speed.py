@@ -1,3 +1,6 @@
+import itertools
+from collections import deque
+
 import numpy as np
 import pytest
 from scenes import SCREEN, arcade_textures, sheet
@@ -7,6 +10,8 @@ import mainframe_ecs as mf
 COUNT, POINT = 100_000, (700.3, 400.3)
 PLACES = np.random.default_rng(0).uniform((100, 100), (1820, 980), (COUNT, 2))
 UNDER_THE_POINT = (abs(PLACES - POINT) < 8).all(axis=1).sum()
+NUMBER_FRAMES = 30
+NEW_NUMBERS = 10  # in each frame
 
 
 def sprite():
@@ -34,17 +39,67 @@ def test_hierarchy(measure, depth):
     assert renderer.stats.sprites_drawn == COUNT
 
 
-def test_pick(measure):
-    world = mf.World()
-    world.spawn_batch(COUNT, sprite(), mf.Position(PLACES))
-    measure("pick", lambda: world.items_at(POINT), rounds=200)
-    assert len(world.items_at(POINT)) == UNDER_THE_POINT
-
-
-def test_pick_arcade(measure, arcade_window):
+def test_pick(race, arcade_window):
     import arcade
 
-    texture, sprites = arcade_textures()[0], arcade.SpriteList(capacity=COUNT)
+    world = mf.World()
+    world.spawn_batch(COUNT, sprite(), mf.Position(PLACES))
+    texture = arcade_textures()[0]
+    sprites = arcade.SpriteList(capacity=COUNT, use_spatial_hash=True, spatial_hash_cell_size=16)
     sprites.extend([arcade.Sprite(texture, 1, x, y) for x, y in PLACES.tolist()])
-    measure("pick arcade", lambda: arcade.get_sprites_at_point(POINT, sprites), rounds=8)
-    assert len(arcade.get_sprites_at_point(POINT, sprites)) == UNDER_THE_POINT
+
+    def ours():
+        return world.items_at(POINT)
+
+    def theirs():
+        return arcade.get_sprites_at_point(POINT, sprites)
+
+    race({"pick": (ours, 10), "pick arcade": (theirs, 10)}, rounds=20)
+    assert len(ours()) == UNDER_THE_POINT
+    assert len(theirs()) == UNDER_THE_POINT
+
+
+def new_numbers(frame):
+    """Return the text and the place of each damage number that a frame raises."""
+    first = frame * NEW_NUMBERS
+    return [(str(7 * each % 990 + 10), PLACES[each].tolist()) for each in range(first, first + NEW_NUMBERS)]
+
+
+def test_damage_numbers(race, arcade_window):
+    """Ours are spawned, tweened and despawned. Arcade's labels are used again, which is quicker than making them."""
+    import arcade
+    from pyglet.graphics import Batch
+
+    world, renderer, waves = mf.World(), mf.Renderer(SCREEN), deque()
+    batch, their_frames = Batch(), itertools.count()
+    labels = [arcade.Text("", 0, 0, font_size=12, batch=batch) for _ in range(NUMBER_FRAMES * NEW_NUMBERS)]
+
+    def ours():
+        if len(waves) == NUMBER_FRAMES:
+            world.despawn(waves.popleft())
+        waves.append([])
+        for text, (x, y) in new_numbers(world.tick):
+            number = world.spawn(mf.Text(text, size=16), mf.Position((x, y)))
+            world.tween(number, mf.Position, "xy", (x, y - NUMBER_FRAMES), NUMBER_FRAMES / 60)
+            world.tween(number, mf.CanvasItem, "modulate", (1, 1, 1, 0), NUMBER_FRAMES / 60)
+            waves[-1].append(number)
+        world.step()
+        renderer.prepare(world)
+
+    def theirs():
+        frame = next(their_frames)
+        first = frame % NUMBER_FRAMES * NEW_NUMBERS
+        for label, (text, place) in zip(labels[first:], new_numbers(frame), strict=False):
+            label.text = text
+            label.position = place
+        for number, label in enumerate(labels):
+            age = (frame - number // NEW_NUMBERS) % NUMBER_FRAMES + 1
+            label.y += 1
+            label.color = 255, 255, 255, 255 - 255 * age // NUMBER_FRAMES
+
+    for _ in range(NUMBER_FRAMES):
+        ours()
+        theirs()
+    race({"numbers": (ours, 10), "numbers arcade": (theirs, 10)}, rounds=12)
+    texts = [world.get(number, mf.Text).text for wave in waves for number in wave]
+    assert sorted(texts) == sorted(label.text for label in labels)

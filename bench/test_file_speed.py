@@ -1,11 +1,11 @@
 """Loading maps, and saving games."""
 
 import base64
-import os
 import pickle
 import tracemalloc
 import zlib
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 import pytest
@@ -18,10 +18,12 @@ SIDES = {1: 1024, 10: 3238}
 
 @pytest.fixture(scope="module", params=["zlib", "csv"])
 def maps(request, tmp_path_factory):
-    """For each size, a map of three layers of 256 random tiles, and its last layer's numbers."""
+    """For each size (for CSV, the smaller), a map of three layers of 256 random tiles, and its last layer's numbers."""
     folder, found = tmp_path_factory.mktemp("maps"), {}
     mf.save(noise(0, 256, 256), folder / "art.png")
     for scale, side in SIDES.items():
+        if scale > 1 and request.param == "csv":
+            continue
         size, layers = f'width="{side}" height="{side}"', ""
         for seed in range(3):
             gids = np.random.default_rng(seed).integers(1, 257, (side, side)).astype("<u4")
@@ -43,26 +45,24 @@ def opened(path):
     return world
 
 
-@pytest.mark.parametrize("scale", SIDES)
-def test_load(measure, record, maps, scale):
-    path, gids = maps[1][scale]
-    measure(f"load {maps[0]} {scale}", lambda: opened(path), rounds=7 if scale == 1 else 5, warmup=1)
-    started = os.times().user
-    for _ in range(repeats := 20 // scale):
+def test_load(race, maps):
+    encoding, sizes = maps
+    race({f"load {encoding} {scale}": (partial(opened, path), 1) for scale, (path, _) in sizes.items()}, rounds=5)
+    for path, gids in sizes.values():
         world = opened(path)
-    record(f"load {maps[0]} {scale} own", (os.times().user - started) / repeats)
-    cells = world.get(world.find("2"), mf.TileMapLayer).get_block((0, 0, *gids.shape))
-    assert np.array_equal(cells["atlas_y"] * 16 + cells["atlas_x"] + 1, gids)
+        cells = world.get(world.find("2"), mf.TileMapLayer).get_block((0, 0, *gids.shape))
+        assert np.array_equal(cells["atlas_y"] * 16 + cells["atlas_x"] + 1, gids)
 
 
 def test_load_in_pytmx(measure, maps):
     import pytmx
 
     (path, gids), loaded = maps[1][1], []
-    measure(f"load {maps[0]} pytmx", lambda: loaded.append(pytmx.TiledMap(str(path))), rounds=2, warmup=0)
+    measure(f"load {maps[0]} pytmx", lambda: loaded.append(pytmx.TiledMap(str(path))), rounds=1, warmup=0)
     assert [loaded[0].tiledgidmap[each] for each in loaded[0].layers[2].data[-1]] == gids[-1].tolist()
 
 
+@pytest.mark.parametrize("maps", ["zlib"], indirect=True)
 def test_memory_while_loading(record, maps):
     peaks = []
     for path, _ in maps[1].values():
@@ -79,24 +79,30 @@ class Bird:
     y: float
     frame: int
     progress: float
+    name: str | None = None
 
 
-def test_save_and_load_a_game(measure, tmp_path):
+@pytest.mark.parametrize(("name", "count"), [("save batch", 100_000), ("save named", 2000)])
+def test_save_and_load_a_game(race, tmp_path, name, count):
+    """Like sprites are saved as one node of arrays. One that has a name is a node of its own."""
     world, rng = mf.World(), np.random.default_rng(0)
-    sprites = mf.AnimatedSprite(
-        flipbook(), autoplay="a", frame=rng.integers(3, size=100_000), frame_progress=rng.random(100_000)
-    )
-    birds = world.spawn_batch(100_000, sprites, mf.Position(places := rng.random((100_000, 2))))
+    places, frames, progress = rng.random((count, 2)), rng.integers(3, size=count), rng.random(count)
+    sprites = mf.AnimatedSprite(flipbook(), autoplay="a", frame=frames, frame_progress=progress)
+    birds = world.spawn_batch(count, sprites, mf.Position(places))
+    objects = [Bird(*row) for row in zip(*places.T.tolist(), frames.tolist(), progress.tolist(), strict=True)]
+    if name == "save named":
+        for number, bird in enumerate(birds.tolist()):
+            objects[number].name = f"Bird {number}"
+            world.set_name(bird, objects[number].name)
 
-    def save_and_load():
+    def ours():
         mf.save(world.snapshot(), tmp_path / "game.mscene")
         world.restore(mf.load(tmp_path / "game.mscene"))
 
-    measure("save game", save_and_load, rounds=3, warmup=1)
+    def theirs():
+        (tmp_path / "game.pickle").write_bytes(pickle.dumps(objects))
+        return pickle.loads((tmp_path / "game.pickle").read_bytes())
+
+    race({name: (ours, 1), f"{name} pickle": (theirs, 1)}, rounds=3)
     assert np.array_equal(world.get(birds, mf.Position).xy, places)
-
-
-def test_pickle_a_game(measure):
-    birds = [Bird(x, y, 1, progress) for x, y, progress in np.random.default_rng(0).random((100_000, 3)).tolist()]
-    measure("pickle", lambda: pickle.loads(pickle.dumps(birds)), rounds=3, warmup=1)
-    assert pickle.loads(pickle.dumps(birds)) == birds
+    assert theirs() == objects

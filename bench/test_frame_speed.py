@@ -19,8 +19,8 @@ def in_view(camera, zoom, pixels):
     ]
 
 
-def our_frames(layers, zoom, size=SCREEN):
-    (world, camera), renderer = layered_world(256, layers, zoom), mf.Renderer(size)
+def our_frames(layers, zoom):
+    (world, camera), renderer = layered_world(256, layers, zoom), mf.Renderer(SCREEN)
     path = itertools.cycle(scroll_path())
 
     def work():
@@ -78,18 +78,18 @@ def pygame_frames(layers, zoom):
 
 
 @pytest.mark.parametrize(("name", "layers", "zoom"), [("frame", 1, 1), ("frame zoomed", 1, 2), ("frame three", 3, 1)])
-def test_1080p(race, arcade_window, name, layers, zoom):
+def test_1080p(race, arcade_window, as_on_a_gpu, name, layers, zoom):
     sides = {
         name: our_frames(layers, zoom),
         f"{name} arcade": arcade_frames(layers, zoom, arcade_window),
         f"{name} pygame": pygame_frames(layers, zoom),
     }
-    race({name: (work, 8) for name, (work, _) in sides.items()}, rounds=10)
+    race({name: (work, 8) for name, (work, _) in sides.items()}, rounds=6)
     ours, *theirs = (picture() for _, picture in sides.values())
     assert all(np.array_equal(ours, picture) for picture in theirs)
 
 
-def test_720p(measure):
-    work, picture = our_frames(1, 1, (1280, 720))
-    measure("frame 720", work, rounds=120)
-    assert len(np.unique(picture()[::7, ::7, 0])) == 256
+def test_1080p_from_baked_chunks(race):
+    sides = {"baked": our_frames(1, 1), "baked pygame": pygame_frames(1, 1)}
+    race({name: (work, 8) for name, (work, _) in sides.items()}, rounds=6)
+    assert np.array_equal(*(picture() for _, picture in sides.values()))

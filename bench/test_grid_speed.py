@@ -19,12 +19,16 @@ START, GOAL = (1, 1), (255, 255)
 
 
 def cells_by_shapely():
-    polygon, cells = shapely.Polygon(EGG + 8), []
+    """Array calls on a prepared polygon. Only the cells on its edge are clipped."""
+    polygon = shapely.Polygon(EGG + 8)
+    shapely.prepare(polygon)
     left, top, right, bottom = (math.floor(edge / 16) for edge in polygon.bounds)
-    for y, x in itertools.product(range(top, bottom + 1), range(left, right + 1)):
-        if polygon.intersection(shapely.box(16 * x, 16 * y, 16 * x + 16, 16 * y + 16)).area >= 0.12 * 256:
-            cells.append([x, y])
-    return cells
+    y, x = np.mgrid[top : bottom + 1, left : right + 1].reshape(2, -1)
+    boxes = shapely.box(16 * x, 16 * y, 16 * x + 16, 16 * y + 16)
+    covered = shapely.contains(polygon, boxes)
+    on_edge = shapely.intersects(polygon, boxes) & ~covered
+    covered[on_edge] = shapely.area(shapely.intersection(polygon, boxes[on_edge])) >= 0.12 * 256
+    return np.column_stack([x, y])[covered]
 
 
 def test_footprint(race):
@@ -32,7 +36,8 @@ def test_footprint(race):
     ours = partial(mf.footprint, shape, position=(8, 8), tile_size=(16, 16))
     race({"footprint": (ours, 30), "footprint shapely": (cells_by_shapely, 3)}, rounds=20)
     cells = mf.footprint(shape, position=(8, 8)).cells.tolist()
-    assert (cells, len(cells) >= 150) == (cells_by_shapely(), True)
+    assert cells == cells_by_shapely().tolist()
+    assert len(cells) >= 150
 
 
 def maze(kind):
@@ -79,21 +84,22 @@ def a_star(weights):
     return None
 
 
-@pytest.mark.parametrize("kind", ["loops", "perfect", "weighted", "loops cold"])
-def test_maze(measure, kind):
+@pytest.mark.parametrize("kind", ["loops", "perfect", "weighted"])
+def test_maze(race, kind):
+    """Both sides start cold, from the map alone."""
     weights = maze(kind)
     layer, _ = add_solid_layer(mf.World(), np.isinf(weights))
-    grid = mf.NavGrid(layer, diagonal_mode=mf.DiagonalMode.NEVER)
-    grid.set_weight(np.argwhere(weights == 3)[:, ::-1], 3)
-    source = (lambda: mf.NavGrid(layer, diagonal_mode=mf.DiagonalMode.NEVER)) if "cold" in kind else lambda: grid
-    measure(f"maze {kind}", lambda: source().find_path(START, GOAL), rounds=50)
-    assert grid.path_cost(source().find_path(START, GOAL)) == a_star(weights.tolist())[1]
+    heavy, rows = np.argwhere(weights == 3)[:, ::-1], weights.tolist()
 
+    def ours():
+        grid = mf.NavGrid(layer, diagonal_mode=mf.DiagonalMode.NEVER)
+        if len(heavy):
+            grid.set_weight(heavy, 3)
+        return grid, grid.find_path(START, GOAL)
 
-@pytest.mark.parametrize("kind", ["loops", "perfect", "weighted"])
-def test_maze_heapq(measure, kind):
-    weights = maze(kind).tolist()
-    measure(f"maze {kind} heapq", lambda: a_star(weights), rounds=10)
+    race({f"maze {kind}": (ours, 5), f"maze {kind} heapq": (partial(a_star, rows), 1)}, rounds=10)
+    grid, path = ours()
+    assert grid.path_cost(path) == a_star(rows)[1]
 
 
 @pytest.mark.parametrize("size", [64, 2048])

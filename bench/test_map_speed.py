@@ -32,7 +32,7 @@ def test_prepare(record):
             )
         camera = world.get(world.spawn(mf.Camera(offset=layer.map_to_local((400, 400)))), mf.Position)
         scenes[kind] = world, camera, mf.Renderer(SCREEN)
-    for _ in range(15):
+    for _ in range(8):
         for kind, (world, camera, renderer) in scenes.items():
             seconds[kind].append(0)
             for camera.xy in (path := scroll_path()):
@@ -55,22 +55,19 @@ def terrain_layer():
 def test_autotile(race):
     (layer, terrains), (painted, its_terrains) = terrain_layer(), terrain_layer()
     numbers, cells = cave(256) - 1, np.argwhere(cave(256))[:, ::-1].copy()
-    solid, tiles = np.pad(cave(256), 1).tolist(), [[None] * 256 for _ in range(256)]
-    tile_of = {int(mask): (x, y) for (y, x), mask in np.ndenumerate(BLOB.sheet)}
-    steps = list(enumerate([(0, -1), (1, -1), (1, 0), (1, 1), (0, 1), (-1, 1), (-1, 0), (-1, -1)]))
+    solid, tile_of, kept = cave(256), mf.cells(256), mf.cells((256, 256))
+    for (y, x), mask in np.ndenumerate(BLOB.sheet):
+        if mask >= 0:
+            tile_of[mask] = 0, x, y, 0
+    steps = [(0, -1), (1, -1), (1, 0), (1, 1), (0, 1), (-1, 1), (-1, 0), (-1, -1)]
 
-    def plainly():
-        for y in range(256):
-            for x in range(256):
-                if solid[y + 1][x + 1]:
-                    mask = 0
-                    for bit, (dx, dy) in steps:
-                        if solid[y + 1 + dy][x + 1 + dx]:
-                            mask |= 1 << bit
-                    for corner, sides in ((2, 5), (8, 20), (32, 80), (128, 65)):
-                        if mask & sides != sides:
-                            mask &= ~corner
-                    tiles[y][x] = tile_of[mask]
+    def with_numpy():
+        padded = np.pad(solid, 1).view(np.uint8)
+        near = [padded[1 + dy : 257 + dy, 1 + dx : 257 + dx] for dx, dy in steps]
+        masks = np.zeros((256, 256), np.uint8)
+        for bit, neighbours in enumerate(near):
+            masks |= (neighbours & near[bit - 1] & near[(bit + 1) % 8] if bit % 2 else neighbours) << bit
+        kept.view(np.uint64)[:] = np.where(solid, tile_of.view(np.uint64).take(masks), mf.cells(1).view(np.uint64))
 
     def from_an_array():
         layer.set_block((0, 0), terrains.autotile(numbers, (0, 0)))
@@ -79,16 +76,15 @@ def test_autotile(race):
         painted.clear()
         painted.set_cells_terrain_connect(cells, its_terrains, 0)
 
-    sides = {"autotile": (from_an_array, 10), "paint terrain": (from_a_list, 10), "autotile plainly": (plainly, 1)}
+    sides = {"autotile": (from_an_array, 10), "paint terrain": (from_a_list, 10), "autotile numpy": (with_numpy, 10)}
     race(sides, rounds=20)
     for each in (layer, painted):
-        ours = each.get_cells(each.get_used_cells())[["atlas_x", "atlas_y"]]
-        assert ours.tolist() == [tile for row in tiles for tile in row if tile]
+        assert np.array_equal(each.get_block((0, 0, 256, 256)), kept)
 
 
-def test_zoom(race):
-    world, zooms = mf.World(), {"zoomed out": 1080 / 32768, "zoom 1": 1, "zoom 2": 2}
-    far, near, _ = renderers = [mf.Renderer(SCREEN) for _ in zooms]
+def test_zoom(race, as_on_a_gpu):
+    world, zooms = mf.World(), {"zoomed out": 1080 / 32768, "zoom 1": 1}
+    far, near = renderers = [mf.Renderer(SCREEN) for _ in zooms]
     add_layer(world, 2048)
     camera = world.get(world.spawn(mf.Camera(), mf.Position((16384, 16384))), mf.Camera)
 

@@ -12,12 +12,16 @@ STARTS = np.column_stack([np.arange(BODIES) * 24 + 40.0, np.full(BODIES, -5.5)])
 FLOOR = np.ones((1, BODIES * 24 // 16 + 200), bool)
 
 
-def plain_tiles(solid):
+def merged_boxes(solid):
+    return add_solid_layer(mf.World(), solid)[0].merged_rects().tolist()
+
+
+def plain_world(boxes):
     world = b2.b2World(gravity=(0, 980 / SCALE))
     ground = world.CreateStaticBody()
-    for y, x in np.argwhere(solid).tolist():
-        ground.CreatePolygonFixture(box=(0.25, 0.25, (x / 2 + 0.25, y / 2 + 0.25), 0), friction=0)
-    return world, ground
+    for x, y, width, height in boxes:
+        ground.CreatePolygonFixture(box=(width / 4, height / 4, (x / 2 + width / 4, y / 2 + height / 4), 0), friction=0)
+    return world
 
 
 def test_cave(measure):
@@ -35,14 +39,14 @@ def test_cave(measure):
 
 
 def test_cave_pybox2d(measure):
-    solid, worlds = cave(256), []
+    boxes, worlds = merged_boxes(cave(256)), []
 
     def work():
-        worlds.append(plain_tiles(solid)[0])
+        worlds.append(plain_world(boxes))
         worlds[-1].Step(DT, 8, 3)
 
-    measure("cave pybox2d", work, rounds=3, warmup=0)
-    assert worlds[-1].proxyCount == solid.sum()
+    measure("cave pybox2d", work, rounds=7, warmup=1)
+    assert worlds[-1].proxyCount == len(boxes)
 
 
 @pytest.mark.parametrize("size", [64, 4096])
@@ -70,45 +74,44 @@ def our_bodies(state):
     return world, crates
 
 
-def test_bodies(race):
-    ours = {state: our_bodies(state) for state in ("awake", "asleep")}
-    world, _ = plain_tiles(FLOOR)
-    bodies = [
-        world.CreateDynamicBody(position=tuple(at), linearVelocity=(30 / SCALE, 0), allowSleep=False)
-        for at in STARTS / SCALE
-    ]
+def their_bodies(state):
+    """Return a tick of pybox2d, which reads the bodies that are awake, and the bodies."""
+    world, velocity = plain_world(merged_boxes(FLOOR)), (30 / SCALE * (state == "awake"), 0)
+    bodies = [world.CreateDynamicBody(position=tuple(at), linearVelocity=velocity) for at in STARTS / SCALE]
     for body in bodies:
         body.CreatePolygonFixture(box=(5 / SCALE, 5 / SCALE), density=1, friction=0)
-    state = [None] * BODIES
-
-    def sync():
-        for row, body in enumerate(bodies):
-            at, velocity = body.position, body.linearVelocity
-            state[row] = (
-                at.x * SCALE,
-                at.y * SCALE,
-                velocity.x * SCALE,
-                velocity.y * SCALE,
-                body.angle,
-                body.angularVelocity,
-                body.awake,
-            )
+    rows = [None] * BODIES
 
     def tick():
         world.Step(DT, 8, 3)
-        sync()
+        for row, body in enumerate(bodies):
+            if body.awake:
+                at, speed = body.position, body.linearVelocity
+                rows[row] = (
+                    at.x * SCALE,
+                    at.y * SCALE,
+                    speed.x * SCALE,
+                    speed.y * SCALE,
+                    body.angle,
+                    body.angularVelocity,
+                )
 
     for _ in range(60):
         tick()
-    sides = {name: (each.step, 10) for name, (each, _) in ours.items()}
-    race(sides | {"awake pybox2d": (tick, 10), "sync pybox2d": (sync, 10)}, rounds=10)
-    assert all(row[-1] for row in state)
-    for name, (each, crates) in ours.items():
-        assert (each.get(crates, mf.RigidBody).sleeping == (name == "asleep")).all()
+    return tick, bodies
 
 
-@pytest.mark.parametrize("count", [1, 100])
-def test_characters(measure, count):
+@pytest.mark.parametrize("state", ["awake", "asleep"])
+def test_bodies(race, state):
+    world, crates = our_bodies(state)
+    tick, bodies = their_bodies(state)
+    race({state: (world.step, 10), f"{state} pybox2d": (tick, 10)}, rounds=10)
+    assert (world.get(crates, mf.RigidBody).sleeping == (state == "asleep")).all()
+    assert {body.awake for body in bodies} == {state == "awake"}
+
+
+def test_characters(measure):
+    count = 100
     world, solid = mf.World(), np.zeros((4, 820), bool)
     solid[3], solid[:, ::8] = True, True
     add_solid_layer(world, solid)

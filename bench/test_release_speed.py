@@ -41,6 +41,12 @@ def test_everyday_calls(sides, samples):
     assert theirs.returncode == 0
 
 
+def test_a_million_sprites(sides, samples):
+    for _ in range(2):
+        for suffix, install in sides.items():
+            samples[f"swarm million{suffix}"].append(install.report("swarm.py"))
+
+
 def test_path_over_open_ground(sides, samples):
     for _ in range(2):
         runs = {suffix: install.report("open_grid.py") for suffix, install in sides.items()}

@@ -6,19 +6,10 @@ from dataclasses import dataclass
 import esper
 import numpy as np
 import pytest
-from scenes import SCREEN, TILES, arcade_textures, sheet
+from scenes import TILES, arcade_textures, sheet
+from swarm import COUNT, DT, FPS, PHASES, PLACES, VELOCITIES, Swarm, Velocity, crowd, drift, places_after
 
 import mainframe_ecs as mf
-
-COUNT, FPS, DT = 100_000, 10, 1 / 60
-RNG = np.random.default_rng(0)
-PHASES = RNG.random(10 * COUNT) * TILES  # in frames, so that a sixth of the sprites step in each tick
-PLACES = RNG.uniform((100, 100), (1820, 980), (10 * COUNT, 2))
-VELOCITIES = RNG.uniform(-9, 9, (10 * COUNT, 2))
-
-
-class Velocity(mf.Component):
-    xy: mf.Vec2
 
 
 class Health(mf.Component):
@@ -55,51 +46,6 @@ def esper_world():
 
 def frames_after(ticks):
     return (PHASES[:COUNT] + ticks * DT * FPS).astype(int) % TILES
-
-
-def places_after(ticks, count=COUNT):
-    return PLACES[:count] + VELOCITIES[:count] * DT * ticks
-
-
-def walk():
-    texture, frames = mf.Texture.from_array(sheet()), mf.SpriteFrames()
-    frames.add_animation("walk", texture, mf.SpriteSheetGrid((16, 16)).regions(texture.size), speed=FPS)
-    return frames
-
-
-def crowd(world, count, *more, parent=None):
-    phases = PHASES[:count]
-    sprite = mf.AnimatedSprite(walk(), autoplay="walk", frame=phases.astype(int), frame_progress=phases % 1)
-    return world.spawn_batch(count, sprite, mf.Position(PLACES[:count]), *more, parent=parent)
-
-
-def drift(world, dt):
-    for position, velocity in world.query(mf.Position, Velocity, readonly=Velocity):
-        position.xy += velocity.xy * dt
-
-
-class Swarm:
-    def __init__(self, count):
-        self.world, self.renderer = mf.World(), mf.Renderer(SCREEN)
-        self.parent = self.world.spawn(mf.CanvasItem(y_sort=True))
-        self.sprites = crowd(self.world, count, Velocity(VELOCITIES[:count]), parent=self.parent)
-        self.world.system()(drift)
-        self._walk, self._bullets = walk(), []
-
-    def frame(self):
-        self.world.step()
-        self.renderer.prepare(self.world)
-
-    def frame_with_a_new_bullet(self):
-        self.world.despawn(self._bullets)
-        bullet = mf.AnimatedSprite(self._walk, autoplay="walk"), mf.Position((50, 50)), Velocity((9, 0))
-        self._bullets = [self.world.spawn(*bullet, parent=self.parent)]
-        self.frame()
-
-    def check(self):
-        count, stats = len(self.sprites), self.renderer.stats
-        assert (stats.sprites_drawn, stats.draw_calls) == (count, 1)
-        assert np.allclose(self.world.global_position(self.sprites), places_after(self.world.tick, count))
 
 
 class ArcadeSwarm:
@@ -152,12 +98,8 @@ def test_animate(race, arcade_window, esper_world):
 
 
 def test_swarm(race, arcade_window):
-    sides = {
-        "swarm": (Swarm(COUNT), 25),
-        "swarm million": (Swarm(10 * COUNT), 5),
-        "swarm arcade": (ArcadeSwarm(COUNT), 1),
-    }
-    race({name: (swarm.frame, calls) for name, (swarm, calls) in sides.items()}, rounds=8)
+    sides = {"swarm": (Swarm(COUNT), 25), "swarm arcade": (ArcadeSwarm(COUNT), 1)}
+    race({name: (swarm.frame, calls) for name, (swarm, calls) in sides.items()}, rounds=6)
     for swarm, _ in sides.values():
         swarm.check()
 
@@ -197,19 +139,12 @@ def test_movement(race, esper_world):
     assert np.allclose([(each.x, each.y) for each in objects], places_after(40))
 
 
-@pytest.mark.parametrize(("name", "count"), [("few", 100), ("some", 1000)])
-def test_small_swarm(race, arcade_window, name, count):
-    ours, theirs = Swarm(count), ArcadeSwarm(count)
-    race({name: (ours.frame, 20), f"{name} arcade": (theirs.frame, 20)}, rounds=20)
-    ours.check()
-    theirs.check()
-
-
-def test_swarm_with_bullets(race, arcade_window):
+@pytest.mark.parametrize("count", [10, 100, 1000])
+def test_swarm_with_bullets(race, arcade_window, count):
     """Each frame has a new sprite in place of the last one."""
     import arcade
 
-    ours, theirs, their_bullets = Swarm(1000), ArcadeSwarm(1000), []
+    ours, theirs, their_bullets = Swarm(count), ArcadeSwarm(count), []
 
     def their_frame():
         for bullet in their_bullets:
@@ -218,14 +153,28 @@ def test_swarm_with_bullets(race, arcade_window):
         theirs.sprites.append(their_bullets[0])
         theirs.frame()
 
-    race({"churn": (ours.frame_with_a_new_bullet, 20), "churn arcade": (their_frame, 20)}, rounds=20)
-    assert ours.renderer.stats.sprites_drawn == len(theirs.sprites) == 1001
+    race({f"churn {count}": (ours.frame_with_a_new_bullet, 20), f"churn {count} arcade": (their_frame, 20)}, rounds=20)
+    assert ours.renderer.stats.sprites_drawn == len(theirs.sprites) == count + 1
 
 
 def test_large_swarm_with_bullets(race):
     calm, churning = Swarm(COUNT), Swarm(COUNT)
-    race({"swarm calm": (calm.frame, 5), "swarm churn": (churning.frame_with_a_new_bullet, 5)}, rounds=10)
+    race({"swarm calm": (calm.frame, 5), "swarm churn": (churning.frame_with_a_new_bullet, 5)}, rounds=30)
     assert churning.renderer.stats.sprites_drawn == calm.renderer.stats.sprites_drawn + 1
+
+
+def test_many_tables(race):
+    """Each sprite of one side has some of seven tags, which spreads them over a hundred tables."""
+    tags = [type(f"Tag{bit}", (mf.Component,), {}) for bit in range(7)]
+    one, many = Swarm(1000), Swarm(1000)
+    for bit, tag in enumerate(tags):
+        many.world.add(many.sprites[np.arange(1000) % 100 >> bit & 1 == 1], tag())
+    for swarm in (one, many):
+        # A system's loop runs once for each table, and this row is about the engine's own work.
+        swarm.world.remove_system(drift)
+    race({"tables 1": (one.frame_with_a_new_bullet, 20), "tables 100": (many.frame_with_a_new_bullet, 20)}, rounds=20)
+    assert len(list(many.world.query(mf.AnimatedSprite))) == 100
+    assert many.renderer.stats.sprites_drawn == 1001
 
 
 def test_one_entity(race, esper_world):

@@ -12,42 +12,63 @@ from mainframe_ecs.systems.gpu.device import shared_device
 MAPS = [(numbers(256) + shift) % 8 for shift in (1, 2)]
 
 
-def whole_map_in_view():
+def whole_map_in_view(size=256):
     world, renderer = mf.World(), mf.Renderer(SCREEN)
-    world.spawn(mf.Camera(zoom=0.25), mf.Position((2048, 2048)))
-    return world, add_layer(world, 256), renderer
+    world.spawn(mf.Camera(zoom=64 / size), mf.Position((8 * size, 8 * size)))
+    return world, add_layer(world, size), renderer
 
 
 def numbers_in(sprites, textures):
     return np.reshape([textures.index(sprite.texture) for sprite in sprites], (256, 256))
 
 
+class Replacement:
+    """Two ways to replace a whole map: through the engine, and by a bare copy and upload."""
+
+    def __init__(self, size):
+        self.world, self.layer, self.renderer = whole_map_in_view(size)
+        self.kept = mf.cells((size, size))
+        self.device = shared_device()
+        self.buffer = self.device.gpu.create_buffer(size=self.kept.nbytes, usage="STORAGE | COPY_DST")
+        blocks = [as_cells((numbers(size) + shift) % 8) for shift in (1, 2)]
+        self.blocks = itertools.cycle(blocks)
+        self.bare_blocks = itertools.cycle(blocks)
+
+    def ours(self):
+        self.layer.set_block((0, 0), next(self.blocks))
+        self.world.step()
+        self.renderer.prepare(self.world)
+
+    def bare(self):
+        np.copyto(self.kept.view(np.uint64), next(self.bare_blocks).view(np.uint64))
+        self.device.queue.write_buffer(self.buffer, 0, self.kept.view(np.uint8))
+        self.device.queue.submit([])
+
+    def check(self):
+        assert self.world.stats.chunks_rebuilt == self.kept.size // 256
+        assert self.renderer.stats.chunks_uploaded == self.kept.size // 256
+        assert np.array_equal(self.layer.get_block((0, 0, *self.kept.shape)), self.kept)
+
+
 def test_replace(race, arcade_window):
-    (world, layer, renderer), textures = whole_map_in_view(), arcade_textures()
-    sprites, device, kept = arcade_layer(256, textures), shared_device(), mf.cells((256, 256))
-    buffer = device.gpu.create_buffer(size=kept.nbytes, usage="STORAGE | COPY_DST")
-    blocks, bare_blocks = (itertools.cycle([as_cells(each) for each in MAPS]) for _ in range(2))
+    maps, textures = Replacement(256), arcade_textures()
+    sprites = arcade_layer(256, textures)
     their_blocks = itertools.cycle([[textures[number] for number in each.ravel()] for each in MAPS])
-
-    def ours():
-        layer.set_block((0, 0), next(blocks))
-        world.step()
-        renderer.prepare(world)
-
-    def bare():
-        np.copyto(kept.view(np.uint64), next(bare_blocks).view(np.uint64))
-        device.queue.write_buffer(buffer, 0, kept.view(np.uint8))
-        device.queue.submit([])
 
     def arcade():
         for sprite, texture in zip(sprites, next(their_blocks), strict=True):
             sprite.texture = texture
         sprites.write_sprite_buffers_to_gpu()
 
-    race({"replace": (ours, 30), "replace bare": (bare, 30), "replace arcade": (arcade, 1)}, rounds=12)
-    assert world.stats.chunks_rebuilt == renderer.stats.chunks_uploaded == 256
-    assert np.array_equal(layer.get_block((0, 0, 256, 256)), kept)
-    assert np.array_equal(kept["atlas_x"], numbers_in(sprites, textures))
+    race({"replace": (maps.ours, 30), "replace bare": (maps.bare, 30), "replace arcade": (arcade, 1)}, rounds=12)
+    maps.check()
+    assert np.array_equal(maps.kept["atlas_x"], numbers_in(sprites, textures))
+
+
+def test_replace_a_large_map(race):
+    maps = Replacement(2048)
+    race({"replace large": (maps.ours, 4), "replace large bare": (maps.bare, 4)}, rounds=8)
+    maps.check()
 
 
 def test_scattered_edits(race, arcade_window):
