@@ -1,13 +1,9 @@
-from typing import NamedTuple, final
+from typing import final
 
 from mainframe_ecs.components.affine import Affine
 from mainframe_ecs.components.arrays import Array, Rows
 from mainframe_ecs.components.storage.selection import Selection
 from mainframe_ecs.components.storage.store import Store
-
-class Level(NamedTuple):
-    children: Rows
-    parents: Array | int
 
 @final
 class Transforms:
@@ -20,10 +16,6 @@ class Transforms:
     def version(self) -> int: ...
     @property
     def axes_version(self) -> int: ...
-    @property
-    def levels(self) -> list[Level]: ...
-    @property
-    def turned(self) -> Array: ...
     def update(self, dt: float = 0.0) -> int: ...
     def placed_at(self, index: int, origins: Array) -> Affine: ...
     def of(self, indices: Rows | int) -> Affine: ...

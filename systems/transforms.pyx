@@ -3,13 +3,10 @@
 An update redoes the tables that have changed, and then the branches under those of their entities that have moved.
 """
 
-from typing import NamedTuple
-
 import numpy as np
 
 from mainframe_ecs.components.affine import IDENTITY, Affine
-from mainframe_ecs.components.arrays import as_slice, grown, pick
-from mainframe_ecs.components.canvas.layer import CanvasLayer
+from mainframe_ecs.components.arrays import grown, pick
 from mainframe_ecs.components.storage.ids import INDEX
 from mainframe_ecs.components.transform import Position, Rotation, Scale
 
@@ -21,14 +18,10 @@ from libc.string cimport memset
 from mainframe_ecs.components.math.vectors cimport Transform, Vec2, add, transform_point, transform_vector, vec
 from mainframe_ecs.components.storage.ids cimport index_of
 from mainframe_ecs.components.storage.store cimport Store
-from mainframe_ecs.components.storage.table cimport Column, Table, Versions, stamp
-from mainframe_ecs.components.storage.tree cimport Tree
+from mainframe_ecs.components.storage.table cimport Column, Table, stamp
 from mainframe_ecs.components.transform_reader cimport TransformColumns, TransformReader
 
 cnp.import_array()
-
-# All the entities at one depth. `parents` is one index if they share it, else one for each.
-Level = NamedTuple("Level", [("children", object), ("parents", object)])
 
 
 cdef enum Mark:
@@ -36,39 +29,9 @@ cdef enum Mark:
     READ = 2  # a child has been worked out from it
 
 
-# What working out one table's transforms reads and writes.
-cdef struct Rows:
-    const Vec2* positions  # NULL if the table has none
-    bint inherits
-    bint has_turned  # whether the axes may be out of date too
-    Vec2* origin_at
-    Vec2* x_at
-    Vec2* y_at
-
-
 @cython.final
 cdef class Transforms:
     """Call `update` before reading. `axes` is None while nothing in the world is turned or scaled."""
-
-    cdef readonly object origins
-    cdef readonly object axes
-    cdef readonly int64_t version
-    cdef readonly int64_t axes_version
-    cdef Store store
-    cdef Tree tree
-    cdef TransformReader reader
-    cdef Versions positions, rotations, scales
-    cdef object all_origins, all_axes, all_marks  # these have room for every index
-    cdef Vec2* origin_at
-    cdef Vec2* x_at  # NULL without axes
-    cdef Vec2* y_at
-    cdef uint8_t* marks  # these four are for one update
-    cdef Py_ssize_t children_refreshed, parents_moved
-    cdef bint was_in_order
-    cdef bint has_turned
-    cdef Py_ssize_t capacity, end
-    cdef int64_t seen_layout
-    cdef object known_levels
 
     def __cinit__(self, Store store not None):
         self.store = store
@@ -91,6 +54,8 @@ cdef class Transforms:
             self.refresh_branch(0)
         else:
             self.refresh_tables(tables)
+            self.refresh_reparented()
+        self.notes_read = self.tree.journal.count
         self.seen_layout = self.store.layout
         self.version = stamp()
         if self.has_turned and self.x_at != NULL:
@@ -125,7 +90,8 @@ cdef class Transforms:
     cdef bint follow_layout(self) except -1:
         """Make the arrays fit the world, and return whether every transform has to be worked out again."""
         # While changes are waiting, some entities may be in no table.
-        cdef bint needs_all = self.tree.reparented > self.version or self.store.has_plans
+        cdef bint needs_all = self.store.has_plans
+        needs_all |= not self.tree.journal.reaches_back_to(self.notes_read) and self.tree.reparented > self.version
         cdef bint has_axes = bool(self.store.columns(Rotation) or self.store.columns(Scale))
         if self.capacity < self.store.ids.capacity or has_axes != (self.x_at != NULL):
             needs_all |= has_axes or self.x_at != NULL
@@ -133,7 +99,6 @@ cdef class Transforms:
         self.end = self.store.ids.end
         self.origins = self.all_origins[:self.end]
         self.axes = (self.all_axes[0, :self.end], self.all_axes[1, :self.end]) if has_axes else None
-        self.known_levels = None
         return needs_all
 
     cdef int allocate(self, Py_ssize_t capacity, bint has_axes) except -1:
@@ -198,6 +163,27 @@ cdef class Transforms:
         rows.has_turned = self.has_turned
         return rows
 
+    cdef int refresh_reparented(self) except -1:
+        cdef int64_t note
+        cdef Py_ssize_t index
+        cdef TransformColumns columns
+        cdef Rows rows
+        if self.tree.reparented <= self.version:
+            return 0
+        for note in range(self.notes_read, self.tree.journal.count):
+            index = self.tree.journal.index_at(note)
+            if index < self.end and self.store.ids.id_at[index] > 0:
+                self.marks[index] = MOVED
+        for note in range(self.notes_read, self.tree.journal.count):
+            index = self.tree.journal.index_at(note)
+            if self.marks[index]:
+                index = self.highest_moved(index)
+                columns = self.reader.columns_in(self.store.ids.table_at[index])
+                rows = self.rows_in(columns)
+                refresh(&rows, columns, index, self.tree.parent_at[index], self.store.ids.row_at[index])
+                self.refresh_branch(index)
+        return 0
+
     cdef Py_ssize_t highest_moved(self, Py_ssize_t index) noexcept:
         cdef Py_ssize_t highest = index
         while index:
@@ -221,31 +207,6 @@ cdef class Transforms:
             self.marks[index] = 0
             index = self.tree.following(index, top, True)
         return 0
-
-    @property
-    def levels(self):
-        """Every entity that inherits from a parent, from the top down."""
-        if self.known_levels is None:
-            depths = self.tree.depths()
-            depths[self.store.select_all(CanvasLayer).entities & INDEX] = 0
-            children = depths.nonzero()[0]
-            children = children[depths[children].argsort(kind="stable")]
-            self.known_levels = []
-            for level in np.split(children, np.diff(depths[children]).nonzero()[0] + 1) if len(children) else ():
-                parents = self.tree.parent[level].astype(np.intp)
-                is_shared = (parents == parents[0]).all()
-                self.known_levels.append(Level(as_slice(level), int(parents[0]) if is_shared else parents))
-        return self.known_levels
-
-    @property
-    def turned(self):
-        """The indices with a Rotation or a Scale on or above them."""
-        turned = np.zeros(self.end, bool)
-        for column in (*self.store.columns(Rotation), *self.store.columns(Scale)):
-            turned[column.table.indices] = True
-        for children, parents in self.levels if self.axes else ():
-            turned[children] |= turned[parents]
-        return turned.nonzero()[0]
 
     def placed_at(self, index, origins):
         """Return one entity's transform, with its origin from `origins`, which may be interpolated or snapped."""
@@ -313,7 +274,7 @@ cdef bint all_finite(const double* values, Py_ssize_t count) noexcept nogil:
 def shift(Store store not None, positions, by):
     """Move entities by complex vectors along the world's axes, whatever their parents' transforms."""
     transforms = store.service(Transforms)
-    if transforms.axes is not None and transforms.levels:
+    if transforms.axes is not None:
         outer = transforms.of(store.tree.parent[positions.entities & INDEX])
         with np.errstate(all="ignore"):  # under a parent of zero scale, nothing can move
             by = np.where(outer.determinant != 0, outer.inverse().turn(by), 0)

@@ -223,7 +223,7 @@ cdef class Track:
             way = way >= 1 if self.is_discrete else way
             if is_direct:
                 column = self.store.column_of(self.at(row).entity, self.kind, &own_row)
-                column.mark(accessor.number)
+                column.mark_entities(accessor.number, &self.at(row).entity, 1)
             for item in range(accessor.items):
                 value = between(self.start_of(row)[item], self.end_of(row)[item], way, accessor)
                 if is_direct:

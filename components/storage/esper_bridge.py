@@ -6,6 +6,7 @@ entity map are stand-ins, which keep the store in step when esper code creates a
 """
 
 import threading
+from collections import deque
 from collections.abc import Callable, Iterable
 from typing import Any
 
@@ -17,6 +18,7 @@ from mainframe_ecs.components.storage.table import stamp
 Processor = esper.Processor
 run_processors = esper.process
 _esper: Any = esper
+_REMEMBERED = 1024  # comings and goings of each class of object
 _turn = threading.RLock()  # esper has one current world in a process, so threads take turns
 
 
@@ -58,13 +60,19 @@ class _Holders(set[int]):
 
     version = 0
 
+    def __init__(self, entities: Iterable[int]) -> None:
+        super().__init__(entities)
+        self.recent = deque[tuple[int, int]](maxlen=_REMEMBERED)  # versions, each with its entity
+
     def add(self, entity: int) -> None:
         super().add(entity)
         self.version = stamp()
+        self.recent.append((self.version, entity))
 
-    def discard(self, entity: object) -> None:
+    def discard(self, entity: Any) -> None:
         super().discard(entity)
         self.version = stamp()
+        self.recent.append((self.version, entity))
 
 
 class _HoldersByKind(dict[type, _Holders]):
@@ -160,6 +168,15 @@ class EsperBridge:
         """Return a number that differs once an object of a class has come or gone. It is 0 if there is none."""
         holders = self._by_kind.get(kind)
         return holders.version if holders else 0
+
+    def changed_since(self, kind: type, version: int) -> list[int] | None:
+        """Return the entities whose object of a class came or went after a `version_of`, or None if it is too old."""
+        entities: list[int] = []
+        for when, entity in reversed(self._by_kind[kind].recent) if kind in self._by_kind else ():
+            if when <= version:
+                return entities
+            entities.append(entity)
+        return None
 
     def add(self, entities: Iterable[int], component: object) -> None:
         kind = filed_under(type(component))

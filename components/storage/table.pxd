@@ -9,10 +9,29 @@ from mainframe_ecs.components.storage.ids cimport IdList, Ids
 cpdef int64_t stamp() noexcept
 
 
+cdef enum:
+    JOURNAL_LENGTH = 4096
+
+
+@cython.final
+cdef class Journal:
+    cdef int32_t indices[JOURNAL_LENGTH]
+    cdef int64_t count  # of all the notes so far
+    cdef int64_t read_up_to
+
+    cdef inline Py_ssize_t index_at(self, int64_t note) noexcept:
+        return self.indices[note % JOURNAL_LENGTH]
+
+    cdef void note(self, const int64_t* entities, Py_ssize_t count) noexcept
+    cdef bint reaches_back_to(self, int64_t note) noexcept
+
+
 @cython.final
 cdef class Versions:
     cdef readonly int64_t latest
     cdef readonly int64_t layout
+    cdef int64_t unlisted  # of a column: when it was last written without a note of the rows
+    cdef Journal journal  # of a component in the whole world; None unless something follows it
     cdef Layout fields
     cdef int64_t* by_field
 
@@ -36,6 +55,7 @@ cdef class Column:
     cdef void* pointer(self, str name) except NULL
     cpdef int touch(self, str name) except -1
     cdef void mark(self, Py_ssize_t number) noexcept
+    cdef void mark_entities(self, Py_ssize_t number, const int64_t* entities, Py_ssize_t count) noexcept
     cdef object view(self, Accessor accessor, bint writable)
     cdef int fill(self, IdList entities, Accessor accessor, checked, Handles handles) except -1
     cdef int resize(self, Py_ssize_t capacity) except -1

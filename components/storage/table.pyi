@@ -7,6 +7,9 @@ from mainframe_ecs.components.storage.ids import Ids
 def stamp() -> int: ...
 
 @final
+class Journal: ...
+
+@final
 class Versions:
     @property
     def latest(self) -> int: ...

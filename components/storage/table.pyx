@@ -41,6 +41,32 @@ cdef void* zeroed(Py_ssize_t count, size_t size) except NULL:
 
 
 @cython.final
+cdef class Journal:
+    """The indices of the entities that changed last, for readers whose work should follow what changed.
+
+    A reader remembers the `count` that it has read up to. If it has fallen too far behind, it starts afresh.
+    """
+
+    cdef void note(self, const int64_t* entities, Py_ssize_t count) noexcept:
+        cdef Py_ssize_t place
+        if count > JOURNAL_LENGTH:
+            self.count += count
+            return
+        # Writing a component notes the same entities once for each field.
+        cdef bint is_repeat = self.count - count >= self.read_up_to
+        for place in range(count if is_repeat else 0):
+            is_repeat &= self.index_at(self.count - count + place) == index_of(entities[place])
+        for place in range(0 if is_repeat else count):
+            self.indices[self.count % JOURNAL_LENGTH] = <int32_t>index_of(entities[place])
+            self.count += 1
+
+    cdef bint reaches_back_to(self, int64_t note) noexcept:
+        """Whether every note from one on is still here. A reader asks this before each reading."""
+        self.read_up_to = self.count
+        return note >= 0 and self.count - note <= JOURNAL_LENGTH
+
+
+@cython.final
 cdef class Versions:
     """When things last changed: anything (`latest`), the set and order of the rows (`layout`), and each field."""
 
@@ -103,7 +129,14 @@ cdef class Column:
         return 0
 
     cdef void mark(self, Py_ssize_t number) noexcept:
+        """Mark a field as changed in any of the rows."""
+        self.mark_entities(number, NULL, 0)
+        self.versions.unlisted = self.kind_versions.unlisted = self.versions.latest
+
+    cdef void mark_entities(self, Py_ssize_t number, const int64_t* entities, Py_ssize_t count) noexcept:
         cdef int64_t now = stamp()
+        if self.kind_versions.journal is not None:
+            self.kind_versions.journal.note(entities, count)
         self.versions.by_field[number] = self.versions.latest = now
         self.kind_versions.by_field[number] = self.kind_versions.latest = now
 
@@ -115,7 +148,7 @@ cdef class Column:
         """Write one field of some entities, whose rows are known: one value for all, or an array with one for each."""
         if not entities.count:
             return 0
-        self.mark(accessor.number)
+        self.mark_entities(accessor.number, entities.ids, entities.count)
         if accessor.is_per_row(checked):
             rows = entities.row_index()
             self.arrays[accessor.name][rows] = checked if accessor.holds is None else handles.encode(checked)
@@ -187,8 +220,12 @@ cdef class Table:
                 for number in range(len(column.layout.accessors)):
                     size = (<Accessor>column.layout.accessors[number]).size
                     gather(column.data[number] + start * size, old.data[number], entities.rows, entities.count, size)
+                column.versions.unlisted = max(column.versions.unlisted, old.versions.unlisted)
                 if old.lent:
                     column.lent.update(old.lent)
+            for old in source.column_list:
+                if old.kind_versions.journal is not None and old.kind not in self.columns:
+                    old.kind_versions.journal.note(entities.ids, entities.count)
             source.remove(entities, ids)
         for place in range(entities.count):
             self.ids[start + place] = entities.ids[place]

@@ -2,6 +2,7 @@ cimport cython
 from libc.stdint cimport int32_t, int64_t
 
 from mainframe_ecs.components.storage.ids cimport IdList, Ids
+from mainframe_ecs.components.storage.table cimport Journal
 
 
 @cython.final
@@ -11,6 +12,7 @@ cdef class Tree:
     cdef readonly dict names
     cdef readonly int64_t version  # changes with any link between a parent and a child
     cdef readonly int64_t reparented  # changes only when an entity that exists gets another place
+    cdef Journal journal  # the entities that have been given a place
     cdef object links  # owns the memory of the next three
     cdef int32_t* first_child_at
     cdef int32_t* next_at  # 0 after the last sibling

@@ -14,7 +14,7 @@ cimport numpy as cnp
 from libc.stdint cimport int32_t, int64_t, uint8_t
 
 from mainframe_ecs.components.storage.ids cimport IdList, Ids, id_list, index_of
-from mainframe_ecs.components.storage.table cimport stamp
+from mainframe_ecs.components.storage.table cimport Journal, stamp
 
 cnp.import_array()
 
@@ -31,6 +31,7 @@ cdef class Tree:
     def __cinit__(self, Ids ids not None):
         self.ids = ids
         self.names = {}
+        self.journal = Journal()
         self.parent = np.zeros(0, np.int32)
         self.links = [self.parent] * 3
         self.reserve()
@@ -81,6 +82,7 @@ cdef class Tree:
         self.reserve()
         for place in range(entities.count):
             self.attach(index_of(entities.ids[place]), parent_for(parents, place), 0)
+        self.journal.note(entities.ids, entities.count)
         if parents is not None:
             self.version = stamp()
         return 0
@@ -108,6 +110,7 @@ cdef class Tree:
         for place in range(entities.count):
             self.detach(index_of(entities.ids[place]))
             self.attach(index_of(entities.ids[place]), parent_for(parents, place), 0)
+        self.journal.note(entities.ids, entities.count)
         self.version = self.reparented = stamp()
         return 0
 
@@ -223,41 +226,13 @@ cdef class Tree:
         """Return the indices of some entities and of everything under them, ascending."""
         return self.branches(self.ids.survivors(id_list(self.ids.live.take(indices)))).array() & INDEX
 
-    def depths(self):
-        """Return, by index, how many ancestors each entity has."""
-        result = np.zeros(self.ids.end, np.int32)
-        cdef int32_t[::1] depths = result
-        cdef Py_ssize_t index = self.first_child_at[0]
-        while index:
-            if self.parent_at[index]:
-                depths[index] = depths[self.parent_at[index]] + 1
-            index = self.following(index, 0, True)
-        return result
-
-    def ranks(self, behind=None):
-        """Return, by index, each entity's place in a walk of the tree. Those marked `behind` precede their parents."""
+    def ranks(self):
+        """Return, by index, each entity's place in a walk of the tree, parents first."""
         result = np.zeros(self.ids.end, np.int64)
         cdef int64_t[::1] ranks = result
-        cdef const uint8_t[::1] marks = np.zeros(self.ids.end, np.uint8) if behind is None else behind.view(np.uint8)
-        if len(marks) != self.ids.end:
-            raise ValueError(f"behind has {len(marks)} marks for {self.ids.end} indices")
-        # The walk passes over each list of children twice: for those behind, and after the parent, for the rest.
-        cdef Py_ssize_t parent = 0, child = self.first_child_at[0], rank = 0
-        cdef bint wants_behind = False
-        while child or parent:
-            if child and parent and (marks[child] != 0) != wants_behind:
-                child = self.next_at[child]
-            elif child:
-                parent = child
-                child = self.first_child_at[parent]
-                wants_behind = True
-            elif wants_behind:
-                ranks[parent] = rank
-                rank += 1
-                child = self.first_child_at[parent]
-                wants_behind = False
-            else:
-                child = self.next_at[parent]
-                wants_behind = marks[parent] != 0
-                parent = self.parent_at[parent]
+        cdef Py_ssize_t index = self.first_child_at[0], rank = 0
+        while index:
+            ranks[index] = rank
+            rank += 1
+            index = self.following(index, 0, True)
         return result

@@ -209,7 +209,7 @@ cdef class EntityView(View):
         cdef Py_ssize_t row = 0
         cdef Column column = store_of(self).column_of(self.entity, self.layout.kind, &row)
         accessor.write(column.place(accessor, row), checked)
-        column.mark(accessor.number)
+        column.mark_entities(accessor.number, &self.entity, 1)
         return 0
 
     cdef IdList members(self, bint writes):

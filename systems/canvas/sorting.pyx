@@ -1,0 +1,240 @@
+"""A stable radix sort of quads, from the most significant digit down.
+
+Each pass spreads a range of quads over buckets by the span that their keys really have, so bits in which all agree cost
+nothing. Small buckets are left to an insertion sort. Two cores give the order that one does, as a stable sort has only one.
+"""
+
+from mainframe_ecs.systems.canvas.cores import run_both
+
+cimport cython
+from libc.stdint cimport UINT64_MAX, uint32_t, uint64_t
+from libc.string cimport memcpy, memset
+
+from mainframe_ecs.systems.canvas.records cimport Quad
+
+
+cdef enum:
+    MOST_BUCKETS = 1 << 12
+    SHARED_BUCKETS = 1 << 9  # in a pass over more than the cache holds
+    FEW = 20
+
+
+cdef struct Survey:
+    uint64_t low
+    uint64_t high
+    bint ascends
+    bint has_more_words
+
+
+cdef inline uint64_t word_of(const Quad* quad, Keys keys) noexcept nogil:
+    if keys.prefixes == NULL or not has_more_words(quad, keys):
+        return quad.key
+    return keys.prefixes[quad.instance.look * keys.stride + 1 + keys.word]
+
+
+cdef inline bint has_more_words(const Quad* quad, Keys keys) noexcept nogil:
+    return keys.prefixes != NULL and keys.prefixes[quad.instance.look * keys.stride] > <uint64_t>keys.word
+
+
+cdef inline bint precedes(const Quad* a, const Quad* b, Keys keys) noexcept nogil:
+    if keys.prefixes == NULL:
+        return a.key < b.key
+    while word_of(a, keys) == word_of(b, keys) and has_more_words(a, keys):
+        keys.word += 1
+    return word_of(a, keys) < word_of(b, keys)
+
+
+cdef inline void insertion_sort(Quad* quads, Py_ssize_t count, Keys keys) noexcept nogil:
+    cdef Py_ssize_t place, hole
+    cdef Quad quad
+    for place in range(1, count):
+        if precedes(&quads[place], &quads[place - 1], keys):
+            quad = quads[place]
+            hole = place
+            while hole and precedes(&quad, &quads[hole - 1], keys):
+                quads[hole] = quads[hole - 1]
+                hole -= 1
+            quads[hole] = quad
+
+
+cdef inline Survey survey(const Quad* quads, Py_ssize_t count, Keys keys) noexcept nogil:
+    cdef Survey found = Survey(UINT64_MAX, 0, True, False)
+    cdef uint64_t word, last = 0
+    cdef Py_ssize_t place
+    for place in range(count):
+        word = word_of(&quads[place], keys)
+        found.low = min(found.low, word)
+        found.high = max(found.high, word)
+        found.ascends &= word >= last
+        found.has_more_words |= has_more_words(&quads[place], keys)
+        last = word
+    return found
+
+
+cdef inline int shift_for(Survey found, Py_ssize_t buckets) noexcept nogil:
+    cdef int shift = 0
+    while (found.high - found.low) >> shift >= <uint64_t>buckets:
+        shift += 1
+    return shift
+
+
+cdef inline void tally(
+    const Quad* quads, Py_ssize_t count, Keys keys, uint64_t low, int shift, uint32_t* sizes
+) noexcept nogil:
+    cdef Py_ssize_t place
+    for place in range(count):
+        sizes[(word_of(&quads[place], keys) - low) >> shift] += 1
+
+
+cdef inline void scatter(
+    const Quad* quads, Py_ssize_t count, Keys keys, uint64_t low, int shift, uint32_t* starts, Quad* to
+) noexcept nogil:
+    """Put quads into their buckets. Each bucket's start moves on to its end."""
+    cdef Py_ssize_t place
+    cdef uint32_t* start
+    for place in range(count):
+        start = &starts[(word_of(&quads[place], keys) - low) >> shift]
+        to[start[0]] = quads[place]
+        start[0] += 1
+
+
+cdef void sort(Quad* quads, Quad* spare, Py_ssize_t count, Keys keys) noexcept nogil:
+    """Sort in place. It loops for a bucket with most of the quads and recurses for the rest, so the stack stays low."""
+    cdef uint32_t edges[MOST_BUCKETS]
+    cdef Py_ssize_t bucket, buckets, start, size, done, most_start, most_size
+    cdef Survey found
+    cdef int shift
+    while count > FEW:
+        found = survey(quads, count, keys)
+        if not found.has_more_words:
+            keys.prefixes = NULL
+            if found.ascends:
+                return
+        elif found.low == found.high:
+            keys.word += 1
+            continue
+        shift = shift_for(found, min(4 * count, <Py_ssize_t>MOST_BUCKETS))
+        buckets = <Py_ssize_t>((found.high - found.low) >> shift) + 1
+        memset(edges, 0, buckets * sizeof(uint32_t))
+        tally(quads, count, keys, found.low, shift, edges)
+        start = most_size = 0
+        for bucket in range(buckets):
+            size = edges[bucket]
+            edges[bucket] = <uint32_t>start
+            start += size
+            most_size = max(most_size, size)
+        scatter(quads, count, keys, found.low, shift, edges, spare)
+        memcpy(quads, spare, count * sizeof(Quad))
+        if most_size <= FEW:
+            break
+        start = done = most_start = most_size = 0
+        for bucket in range(buckets):
+            size = edges[bucket] - start
+            if size > FEW:
+                insertion_sort(quads + done, start - done, keys)
+                done = start + size
+                if 2 * size > count:
+                    most_start = start
+                    most_size = size
+                else:
+                    sort(quads + start, spare, size, keys)
+            start += size
+        insertion_sort(quads + done, count - done, keys)
+        quads += most_start
+        count = most_size
+    insertion_sort(quads, count, keys)
+
+
+@cython.final
+@cython.internal
+cdef class Half:
+    """One core's share of each step of a pass."""
+
+    cdef Quad* quads
+    cdef Py_ssize_t count
+    cdef Quad* to
+    cdef Keys keys
+    cdef Survey found
+    cdef int shift
+    cdef uint32_t edges[SHARED_BUCKETS]
+    cdef const uint32_t* ends  # of the buckets that it sorts
+    cdef Py_ssize_t first_bucket, stop_bucket, largest
+
+    def survey(self):
+        with nogil:
+            self.found = survey(self.quads, self.count, self.keys)
+
+    def tally(self):
+        with nogil:
+            tally(self.quads, self.count, self.keys, self.found.low, self.shift, self.edges)
+
+    def scatter(self):
+        with nogil:
+            scatter(self.quads, self.count, self.keys, self.found.low, self.shift, self.edges, self.to)
+
+    def sort_buckets(self):
+        cdef Py_ssize_t bucket, size, start = self.ends[self.first_bucket - 1] if self.first_bucket else 0
+        cdef Quad* spare = self.quads + start  # the same for each bucket, so that it stays in the cache
+        with nogil:
+            for bucket in range(self.first_bucket, self.stop_bucket):
+                size = self.ends[bucket] - start
+                if size <= self.largest:
+                    sort(self.to + start, spare, size, self.keys)
+                start += size
+
+
+cdef Quad* sort_quads(Quad* quads, Quad* spare, Py_ssize_t count, Keys keys) except NULL:
+    """Sort with the help of as much spare room, and return which of the two holds the result."""
+    return sort_shared(quads, spare, count, keys, 3)
+
+
+cdef Quad* sort_shared(Quad* quads, Quad* spare, Py_ssize_t count, Keys keys, int passes) except NULL:
+    if count < SHARED_FROM or not passes:
+        sort(quads, spare, count, keys)
+        return quads
+    cdef Half first = Half(), second = Half()
+    cdef Survey found
+    first.quads = quads
+    first.count = count // 2
+    second.quads = quads + first.count
+    second.count = count - first.count
+    first.to = second.to = spare
+    while True:
+        first.keys = second.keys = keys
+        run_both(first.survey, second.survey)
+        found.low = min(first.found.low, second.found.low)
+        found.high = max(first.found.high, second.found.high)
+        if not (first.found.has_more_words or second.found.has_more_words):
+            keys.prefixes = first.keys.prefixes = second.keys.prefixes = NULL
+            if first.found.ascends and second.found.ascends and first.found.high <= second.found.low:
+                return quads
+        if found.low != found.high:
+            break
+        keys.word += 1
+
+    first.found.low = second.found.low = found.low
+    first.shift = second.shift = shift_for(found, min(count >> 9, <Py_ssize_t>SHARED_BUCKETS))
+    run_both(first.tally, second.tally)
+    cdef Py_ssize_t bucket, size, start = 0
+    for bucket in range(SHARED_BUCKETS):
+        size = first.edges[bucket] + second.edges[bucket]
+        second.edges[bucket] = <uint32_t>start + first.edges[bucket]
+        first.edges[bucket] = <uint32_t>start
+        start += size
+        if 2 * start <= count:
+            first.stop_bucket = second.first_bucket = bucket + 1
+    run_both(first.scatter, second.scatter)
+
+    second.quads = quads
+    second.stop_bucket = SHARED_BUCKETS
+    first.ends = second.ends = second.edges
+    first.largest = second.largest = count // 3
+    run_both(first.sort_buckets, second.sort_buckets)
+    # A bucket that would keep one core busy alone, such as a crowd beside a HUD, gets a shared pass of its own.
+    start = 0
+    for bucket in range(SHARED_BUCKETS):
+        size = second.edges[bucket] - start
+        if size > first.largest and sort_shared(spare + start, quads, size, keys, passes - 1) == quads:
+            memcpy(spare + start, quads, size * sizeof(Quad))
+        start += size
+    return spare
