@@ -16,6 +16,7 @@ Choice = TypeVar("Choice", bound=Enum)
 
 INT32_MIN, INT32_MAX = -(2**31), 2**31 - 1
 whole = operator.index
+_PLAIN_NUMBERS = frozenset((int, float))
 
 
 def show(value: object) -> str:
@@ -81,6 +82,8 @@ def instance(value: Any, name: str, kind: type[Kind]) -> Kind:
 
 
 def choice(value: Any, name: str, kind: type[Choice]) -> Choice:
+    if type(value) is kind:
+        return value
     try:
         return kind(value)
     except ValueError:
@@ -136,6 +139,10 @@ def margins(value: Any, name: str) -> tuple[float, float, float, float]:
 
 
 def color(value: Any, name: str) -> tuple[float, float, float, float]:
+    if type(value) is tuple and len(value) in (3, 4) and _PLAIN_NUMBERS.issuperset(map(type, value)):
+        r, g, b, a = value if len(value) == 4 else (*value, 1)
+        if -1e30 < r < 1e30 and -1e30 < g < 1e30 and -1e30 < b < 1e30 and -1e30 < a < 1e30:  # the usual case, quickly
+            return r + 0.0, g + 0.0, b + 0.0, a + 0.0
     opaque = (*value, 1) if isinstance(value, tuple | list | np.ndarray) and len(value) == 3 else value
     r, g, b, a = _items(opaque, name, 4, number, "(red, green, blue, alpha), each from 0 to 1")
     return r, g, b, a

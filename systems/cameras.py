@@ -4,7 +4,10 @@ import cmath
 import math
 from typing import Any
 
+import numpy as np
+
 from mainframe_ecs.components.affine import IDENTITY
+from mainframe_ecs.components.arrays import Array
 from mainframe_ecs.components.canvas.camera import Camera, limited
 from mainframe_ecs.components.canvas.viewport import Viewport
 from mainframe_ecs.components.storage.store import Store
@@ -28,6 +31,17 @@ def move_cameras(store: Store, dt: float) -> None:
             elif arrays["_started"].item(row):
                 for name in ("_started", "_lag", "_earlier_lag"):
                     column.write(name)[row] = 0
+
+
+def snap_cameras(store: Store, entities: Array) -> Array:
+    """End the lag of the cameras that are among some entities or follow one of them, and return those cameras."""
+    cameras = store.select_all(Camera)
+    snapping = cameras.entities[np.isin(cameras.entities, entities) | np.isin(cameras.get("follow"), entities)]
+    for camera in snapping.tolist():
+        column, row = store.locate(camera, Camera)
+        for name in ("_started", "_lag", "_earlier_lag"):
+            column.write(name)[row] = 0
+    return np.asarray(snapping)
 
 
 def _follow(store: Store, entity: int, target: int) -> None:

@@ -1,6 +1,5 @@
 """What drawings and text are made of: patches, each a parallelogram or a triangle with a texture and a colour."""
 
-import math
 from enum import IntEnum
 from functools import cache
 from typing import NamedTuple
@@ -8,13 +7,13 @@ from typing import NamedTuple
 import numpy as np
 
 from mainframe_ecs.components.affine import Bounds
-from mainframe_ecs.components.canvas.font import Font
+from mainframe_ecs.components.canvas.font import Font, Line
 from mainframe_ecs.components.storage.table import stamp
 from mainframe_ecs.components.texture import Region, Texture
 
 Rgba = tuple[float, float, float, float]
 
-_EXACT_GLYPHS, _LARGEST_GLYPH = 96, 1024  # pixels: above the first, a few sizes are scaled to serve for all
+OPAQUE_WHITE = (1.0, 1.0, 1.0, 1.0)
 
 
 class Form(IntEnum):
@@ -60,48 +59,39 @@ class Words(NamedTuple):
     vertical_align: Align
     line_spacing: float
 
-    def bounds(self) -> Bounds:
-        width, height = self.font.measure(self.text, self.size, width=self.width, line_spacing=self.line_spacing)
-        left, top = self.at.real - width * self.align / 2, self.at.imag - height * self.vertical_align / 2
-        return Bounds(left, top, left + width, top + height)
+    def lines(self) -> list[Line]:
+        return self.font._lines(self.text, self.width and self.width / self.size)
 
-    def patches(self, zoom: float) -> list[Patch]:
-        """Glyphs whose pixels are the screen's, where one unit is `zoom` of those."""
-        font, size, patches = self.font, self.size, []
-        pixels, unit = max(round(size * zoom), 1), 1 / zoom
-        if pixels > _EXACT_GLYPHS:
-            pixels = min(round(2 ** (math.ceil(4 * math.log2(size * zoom)) / 4)), _LARGEST_GLYPH)
-            unit = size / pixels
-        baseline = self.bounds().top + font._ascent * size
-        for line in font._lines(self.text, self.width and self.width / size):
-            left = self.at.real - line.width * size * self.align / 2
-            for character, pen in zip(line.text, line.pens, strict=True):
-                if glyph := font._glyph(character, pixels):
-                    corner = (complex(round((left + pen * size) / unit), round(baseline / unit)) + glyph.corner) * unit
-                    width, height = glyph.texture.size
-                    look = self.color, Form.GLYPH, glyph.texture, (0, 0, width, height)
-                    patches.append(Patch(corner, complex(width * unit), 1j * height * unit, *look))
-            baseline += font._height * size * self.line_spacing
-        return patches
+    def bounds(self, lines: list[Line] | None = None) -> Bounds:
+        """Return the box of its lines, which a caller that has them may give."""
+        width, height = self.font._extent(lines or self.lines(), self.size, self.line_spacing)
+        left = self.at.real - width * self.align / 2
+        top = self.at.imag - height * self.vertical_align / 2
+        return Bounds(left, top, left + width, top + height)
 
 
 Part = Patch | Words
 
 
 class Figure:
-    """The base of what draws patches. `_latest` lets a canvas see at once that no figure has changed."""
+    """The base of what draws patches. A canvas compares the two versions with those that it has seen."""
 
-    _latest = 0
     _version = 0
+    _shape_version = 0  # of all but the tint
 
     def _parts(self) -> list[Part]:
         raise NotImplementedError
+
+    def _tint(self) -> Rgba:
+        """Return what the parts' colours are multiplied by."""
+        return OPAQUE_WHITE
 
     def _pick_bounds(self) -> Bounds | None:
         return bounds_of(self._parts())
 
     def _edited(self) -> None:
-        Figure._latest = self._version = stamp()
+        members = self.__dict__  # past `Strict`, whose check would cost more than the edit
+        members["_version"] = members["_shape_version"] = stamp()
 
 
 def bounds_of(parts: list[Part]) -> Bounds | None:

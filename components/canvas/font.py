@@ -1,9 +1,11 @@
 """TrueType and OpenType fonts, through Pillow's FreeType."""
 
 import io
+import itertools
 import os
 import re
 import unicodedata
+from collections.abc import Callable
 from functools import cache, lru_cache
 from importlib import resources
 from pathlib import Path
@@ -23,6 +25,7 @@ _CACHED_GLYPHS = 4096
 class Glyph(NamedTuple):
     texture: Texture
     corner: complex  # from the pen on the baseline
+    size: tuple[int, int]
 
 
 class Line(NamedTuple):
@@ -31,6 +34,20 @@ class Line(NamedTuple):
     text: str
     pens: list[float]
     width: float
+
+
+class _Advances(dict[tuple[str, str], float]):
+    """By a character and the one after it, or "", how many ems the pen moves on for the first, with kerning."""
+
+    def __init__(self, length_of: Callable[[str], float]) -> None:
+        self._length_of = length_of
+
+    def __missing__(self, pair: tuple[str, str]) -> float:
+        if len(self) > 4 * _CACHED_GLYPHS:
+            self.clear()
+        first, second = pair
+        advance = self[pair] = self._length_of(first + second) - self._length_of(second)
+        return advance
 
 
 class Font(Resource):
@@ -55,7 +72,7 @@ class Font(Resource):
         self._data, self._is_default = data, False
         self._face = lru_cache(16)(self._load_face)
         self._glyph = lru_cache(_CACHED_GLYPHS)(self._rasterize)
-        self._length = lru_cache(4 * _CACHED_GLYPHS)(lambda text: self._face(_EM).getlength(text) / _EM)
+        self._advances = _Advances(lambda text: self._face(_EM).getlength(text) / _EM)
         try:
             ascent, descent = self._face(_EM).getmetrics()
         except (OSError, ValueError) as error:
@@ -70,11 +87,17 @@ class Font(Resource):
         lines = self._lines(
             checks.instance(text, "text", str), None if width is None else checks.positive(width, "width") / size
         )
-        height = self._height * (1 + (len(lines) - 1) * checks.positive(line_spacing, "line_spacing"))
-        return max(line.width for line in lines) * size, height * size
+        return self._extent(lines, size, checks.positive(line_spacing, "line_spacing"))
+
+    def _extent(self, lines: list[Line], size: float, line_spacing: float) -> tuple[float, float]:
+        width = lines[0].width if len(lines) == 1 else max(line.width for line in lines)
+        return width * size, self._height * (1 + (len(lines) - 1) * line_spacing) * size
 
     def _lines(self, text: str, width: float | None) -> list[Line]:
         """Broken at newlines, then between words, and within a word only if it is too long alone."""
+        if width is None and text.isascii() and text.isprintable():  # as most labels are
+            pens = self._pens(text)
+            return [Line(text, pens, pens.pop())]
         lines = []
         for paragraph in re.split(r"\r\n|\r|\n", unicodedata.normalize("NFC", text).expandtabs(4)):
             while True:
@@ -94,10 +117,8 @@ class Font(Resource):
 
     def _pens(self, text: str) -> list[float]:
         """Where each character starts, with kerning, and then where the text ends."""
-        pens = [0.0]
-        for at in range(len(text)):
-            pens.append(pens[-1] + self._length(text[at : at + 2]) - self._length(text[at + 1 : at + 2]))
-        return pens
+        pairs = itertools.zip_longest(text, text[1:], fillvalue="")
+        return list(itertools.accumulate(map(self._advances.__getitem__, pairs), initial=0.0))
 
     def _load_face(self, pixels: int) -> Any:
         from PIL import ImageFont
@@ -113,7 +134,7 @@ class Font(Resource):
         image = Image.new("L", (right - left + 2, bottom - top + 2))
         ImageDraw.Draw(image).text((1 - left, 1 - top), character, fill=255, font=self._face(pixels), anchor="ls")
         coverage = np.asarray(image)
-        return Glyph(Texture(np.dstack([np.full_like(coverage, 255), coverage])), complex(left - 1, top - 1))
+        return Glyph(Texture(np.dstack([np.full_like(coverage, 255), coverage])), complex(left - 1, top - 1), image.size)
 
     def __deepcopy__(self, memo: Any) -> "Font":
         return self

@@ -15,6 +15,7 @@ from mainframe_ecs.components.storage.ids import INDEX, is_one
 from mainframe_ecs.components.tiles.layer import TileMapLayer
 from mainframe_ecs.components.transform_reader import TransformReader, global_transform, local_transform
 from mainframe_ecs.input import Input
+from mainframe_ecs.systems.cameras import snap_cameras
 from mainframe_ecs.systems.transforms import current_transforms
 
 if TYPE_CHECKING:  # these load when they are first used, which keeps a world quick to import
@@ -59,6 +60,18 @@ class Places(Entities):
 
     def global_transform_with_canvas(self, entity: int) -> Array:
         return _matrix(self.viewport._canvas_transform(entity) @ global_transform(self._store, entity))
+
+    def reset_interpolation(self, entities: Any) -> None:
+        """Have entities and their descendants drawn where they are, not on their way there, until the next tick.
+
+        A smoothed camera that is among them, or that follows one of them, snaps to its place.
+        """
+        from mainframe_ecs.systems.canvas.interpolation import Interpolation
+
+        store = self._store
+        jumping = store.tree.with_descendants(store.ids.checked(entities) & INDEX)
+        cameras = snap_cameras(store, store.ids.live[jumping])
+        store.service(Interpolation).reset(np.append(jumping, store.tree.with_descendants(cameras & INDEX)))
 
     # Picking
 

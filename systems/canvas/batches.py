@@ -1,108 +1,114 @@
 """From runs of instances to draws. A run ends where the canvas, the clip or the material changes."""
 
-import numpy as np
-
 from mainframe_ecs.components.affine import Bounds
-from mainframe_ecs.components.arrays import Array
-from mainframe_ecs.components.canvas.material import BlendMode
+from mainframe_ecs.components.canvas.material import BlendMode, Material
 from mainframe_ecs.components.canvas.viewport import Viewport
 from mainframe_ecs.components.storage.store import Store
 from mainframe_ecs.systems.canvas.clips import clip_box
-from mainframe_ecs.systems.canvas.frame import LINEAR, VIEW, Draw, Frame, Style
-from mainframe_ecs.systems.canvas.items import Items, Seen
+from mainframe_ecs.systems.canvas.frame import VIEW, Draw, Frame, Run, Style, Uploads
 from mainframe_ecs.systems.canvas.lights import Lights
 from mainframe_ecs.systems.canvas.pictures import Pictures
 from mainframe_ecs.systems.canvas.shot import WORLD, Shot
-from mainframe_ecs.systems.canvas.stream import Layers
 
-Run = tuple[int, int, int]  # its first instance, its length, and its state or else ~ the number of its layer
 _WHITE = (1.0, 1.0, 1.0, 1.0)
 
 
 class Batches:
-    def __init__(self, store: Store, items: Items, pictures: Pictures) -> None:
-        self._store, self._items, self._pictures = store, items, pictures
+    def __init__(self, store: Store, pictures: Pictures, uploads: Uploads) -> None:
+        self._store = store
+        self._pictures = pictures
+        self._uploads = uploads
         self._viewport = store.service(Viewport)
-        self._seen = Seen()
+        self._views_key: object = None
+        self._view_numbers: dict[int, range] = {}
+        self._is_lit: dict[int, bool] = {}
 
     def encode(
         self,
         runs: list[Run],
-        layers: Layers,
-        colors: Array,
         shot: Shot,
         anchors: dict[int, complex],
         lights: Lights | None,
         frame: Frame,
     ) -> None:
-        items, pictures = self._items, self._pictures
-        self._write_views(shot, anchors, lights, frame)
-        if lights and self._seen.differs("lights", (records := lights.records(pictures)).tobytes()):
-            frame.writes.append(("lights", 0, records))
-        for first, length, number in runs:
-            slot, drawing = layers[~number] if number < 0 else (0, None)
-            canvas, clip, material, has_figures = items.states[items.state_of(slot) if drawing else number]
-            if canvas not in shot.views or (scissor := self._scissor(shot, canvas, clip) if clip else None) == ():
+        """Materials and clips' rectangles are read afresh in each frame."""
+        pictures = self._pictures
+        materials = {run[4]: self._material(run[4]) for run in runs if run[4]}
+        is_timed = bool(materials) and any(each and each.shader for each in materials.values())
+        self._write_views(shot, anchors, lights, self._store.time if is_timed else 0, frame)
+        if lights:
+            self._uploads.write(frame, "lights", lights.records(pictures).tobytes())
+        stats = frame.stats
+        for first, length, canvas, clip, handle, own_draw, linear, has_figures in runs:
+            scissor = self._scissor(shot, canvas, clip) if clip else None
+            if scissor == ():
                 continue
-            if drawing:
-                linear = bool(items.flags.item(slot) & LINEAR)
-                draw = drawing.draw(first, linear, colors[~number].tolist(), shot.views[canvas].to_screen)
-                fancy = pictures.has_options and draw.style.styled
+            views = self._view_numbers[canvas]
+            if own_draw is None:
+                style = Style(linear, pictures.animated, False, False, pictures.has_options or has_figures)
+                draw = Draw("picture", 4, first, length, style, views=views, scissor=scissor)
             else:
-                draw = Draw("picture", 4, first, length, Style(linear=items.any_linear, styled=pictures.animated))
-                fancy = pictures.has_options or has_figures
-            style, views = draw.style, self._view_numbers[canvas]
-            if fancy or material or self._is_lit[canvas]:
-                style = style._replace(fancy=fancy, lit=self._is_lit[canvas] and not (material and material.unshaded))
-            if material:
-                style = style._replace(
-                    opaque=False,
-                    blend=material.blend,
-                    custom=bool(material.shader),
-                    cuts=bool(material.shader or material.blend != BlendMode.MIX),
-                )
-            if style is not draw.style or scissor or views != draw.views:
-                draw = draw._replace(
-                    style=style, views=views, scissor=scissor, material=material if style.custom else None
-                )
+                draw = own_draw(first, linear, shot.views[canvas].to_screen)
+                if pictures.has_options and draw.style.styled:
+                    draw = draw._replace(style=draw.style._replace(fancy=True))
+                if scissor or views != draw.views:
+                    draw = draw._replace(views=views, scissor=scissor)
+            if handle or self._is_lit[canvas]:
+                draw = _shaded(draw, materials.get(handle), self._is_lit[canvas])
             if draw.hides_everything:
-                frame.draws, frame.stats.chunks_drawn = [], 0
+                frame.draws.clear()
+                stats.chunks_drawn = stats.draw_calls = 0
             frame.draws.append(draw)
-            frame.stats.chunks_drawn += drawing.chunks if drawing else 0
+            stats.chunks_drawn += draw.chunks
+            stats.draw_calls += len(views)
+
+    def _material(self, handle: int) -> Material | None:
+        """A game may have written any number into the column."""
+        objects = self._store.handles.objects
+        material = objects[handle] if 0 < handle < len(objects) else None
+        return material if isinstance(material, Material) else None
 
     def _scissor(self, shot: Shot, canvas: int, clip: int) -> tuple[int, ...]:
-        """An empty tuple if the clip leaves nothing."""
-        screen = Bounds(0, 0, *shot.size)
-        left, top, right, bottom = map(
-            int, clip_box(self._store, self._items, clip, shot.views[canvas].to_screen, shot.origins, screen)
-        )
+        """Return an empty tuple if the clip leaves nothing."""
+        box = clip_box(self._store, clip, shot.views[canvas].to_screen, shot.origins, Bounds(0, 0, *shot.size))
+        left, top, right, bottom = map(int, box)
         return (left, top, right - left, bottom - top) if right > left and bottom > top else ()
 
-    def _write_views(self, shot: Shot, anchors: dict[int, complex], lights: Lights | None, frame: Frame) -> None:
-        ambient, time = self._viewport.ambient, self._store.time if self._items.any_shader else 0
-        ranges = [lights.range_of(canvas) if lights else (0, 0) for canvas in shot.views]
-        if not self._seen.differs("views", (shot.size, shot.views, anchors, ranges, ambient, time)):
+    def _write_views(
+        self, shot: Shot, anchors: dict[int, complex], lights: Lights | None, time: float, frame: Frame
+    ) -> None:
+        ambient = self._viewport.ambient
+        ranges = {canvas: lights.range_of(canvas) for canvas in shot.views} if lights else {}
+        if (key := (shot.size, shot.views, anchors, ranges, ambient, time)) == self._views_key:
             return
-        rows, size = list[tuple[object, ...]](), complex(*shot.size)
-        self._view_numbers: dict[int, range] = {}
-        self._is_lit: dict[int, bool] = {}
-        for (canvas, (to_screen, _, shifts)), shining in zip(shot.views.items(), ranges, strict=True):
-            own_ambient, middle = ambient if canvas == WORLD else _WHITE, to_screen.inverse()(size / 2)
+        self._views_key = key
+        self._view_numbers = {}
+        self._is_lit = {}
+        rows: list[bytes] = []
+        width, height = shot.size
+        for canvas, (to_screen, _, shifts) in shot.views.items():
+            x, y, origin = to_screen
+            middle = to_screen.inverse().turn(complex(width, height) / 2 - origin)
+            own_ambient = ambient if canvas == WORLD else _WHITE
+            first_light, light_end = ranges.get(canvas, (0, 0))
             self._view_numbers[canvas] = range(len(rows), len(rows) + len(shifts))
-            self._is_lit[canvas] = own_ambient != _WHITE or shining[0] < shining[1]
-            for centre in (middle - shift for shift in shifts):
+            self._is_lit[canvas] = own_ambient != _WHITE or first_light < light_end
+            for shift in shifts:
                 # The whole pixels are taken off first and exactly, so a scene looks the same wherever it stands.
+                centre = middle - shift
                 whole = complex(round(centre.real), round(centre.imag))
-                rows.append(
-                    (
-                        to_screen.x,
-                        to_screen.y,
-                        whole - anchors[canvas],
-                        centre - whole,
-                        size,
-                        *shining,
-                        own_ambient,
-                        time,
-                    )
-                )
-        frame.writes.append(("view", 0, np.array(rows, VIEW)))
+                fraction = centre - whole
+                whole -= anchors[canvas]
+                place = x.real, x.imag, y.real, y.imag, whole.real, whole.imag, fraction.real, fraction.imag
+                rows.append(VIEW.pack(*place, width, height, first_light, light_end, *own_ambient, time))
+        self._uploads.write(frame, "view", b"".join(rows))
+
+
+def _shaded(draw: Draw, material: Material | None, is_lit: bool) -> Draw:
+    style = draw.style._replace(lit=is_lit and not (material and material.unshaded))
+    if material is None:
+        return draw._replace(style=style)
+    is_custom = bool(material.shader)
+    cuts = is_custom or material.blend != BlendMode.MIX
+    style = style._replace(opaque=False, blend=material.blend, custom=is_custom, cuts=cuts)
+    return draw._replace(style=style, material=material if is_custom else None)

@@ -10,13 +10,13 @@ from mainframe_ecs.systems.canvas.items import Items
 from mainframe_ecs.systems.transforms import Transforms
 
 
-def clip_box(store: Store, items: Items, index: int, to_screen: Affine, origins: Array, screen: Bounds) -> Bounds:
-    """The part of `screen` inside the clip of the entity at `index` and every clip around it. It may be inside out."""
-    while index:
-        column, row = store.locate(store.ids.live.item(index), Clip)
+def clip_box(store: Store, index: int, to_screen: Affine, origins: Array, screen: Bounds) -> Bounds:
+    """The part of `screen` inside every clip on or above the entity at `index`. It may be inside out."""
+    for clip in store.service(Items).clips_around(index):
+        column, row = store.locate(store.ids.live.item(clip), Clip)
         store.require_valid(column, "rect")
         x, y, width, height = column.read("rect")[row].tolist()
-        box = (to_screen @ store.service(Transforms).placed_at(index, origins)).bounds(
+        box = (to_screen @ store.service(Transforms).placed_at(clip, origins)).bounds(
             Bounds(x, y, x + width, y + height)
         )
         left, top, width, height = (
@@ -28,5 +28,4 @@ def clip_box(store: Store, items: Items, index: int, to_screen: Affine, origins:
             min(screen.right, left + width),
             min(screen.bottom, top + height),
         )
-        index = items.outer_clip.item(index)
     return screen

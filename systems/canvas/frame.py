@@ -1,12 +1,14 @@
 """What the canvas hands to the GPU: the record layouts that `records.wgsl` mirrors, and one frame's work.
 
 Everything drawn is an instance: a place, a picture and a look. A picture is a region of a texture page and the
-parallelogram that it covers. A look is what an entity adds: its axes, its colour and its fit. Pictures and
-looks stay on the GPU, so a moving, playing sprite costs 16 bytes a frame. Vectors are complex64.
+parallelogram that it covers. A look is what an entity adds, such as its axes, its colour and its offset. Like things
+share a look, so a moving, playing sprite costs 16 bytes a frame. Vectors are complex64. `records.pxd` has looks.
 """
 
+import struct
+from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
@@ -17,14 +19,7 @@ from mainframe_ecs.components.canvas.material import BlendMode, Material
 # `picture` counts from the look's `first_picture`. Above its 22 bits are 8 of animation phase and two flips.
 INSTANCE = np.dtype([("place", "c8"), ("picture", "u4"), ("look", "u4")])
 NO_INSTANCES = np.zeros(0, INSTANCE)
-FLIP_H, FLIP_V = 1 << 30, 1 << 31
-
-FIT = np.dtype([("offset", "c8"), ("art_size", "c8"), ("first_picture", "u4"), ("flags", "u4")])
-CORNERED = 1  # the offset places the picture's top-left corner, not its centre
-LINEAR = 2
-TILES = 4  # places are in the layer's own space, and the offset is where that space's zero is
-EDGE_SHIFT = 8  # the chunk size, for a flat layer
-LIGHT_MASK_SHIFT = 16
+EDGE_SHIFT = 8  # in a flat layer's look's flags, of its chunk size
 
 PICTURE = np.dtype(
     [
@@ -41,7 +36,8 @@ PICTURE = np.dtype(
     ]
 )
 # `image` is where the whole texture lies. Above its 3 bits, `page` holds how the picture is sampled and cut.
-WRAP_SHIFT, MIPMAPS, FORM_SHIFT, HOLE_SHIFT = 4, 1 << 6, 8, 16
+WRAP_SHIFT = 4
+MIPMAPS = 1 << 6
 # One frame of a tile's animation, shown until the share `end` of the cycle.
 STEP = np.dtype(
     [("region", "f4", 4), ("image", "f4", 4), ("end", "f4"), ("page", "u4"), ("cycle", "u4"), ("scatter", "f4")]
@@ -54,12 +50,8 @@ LATTICE = np.dtype(
         *[("first_centres", "c8", 2), ("pitch", "c8")],
     ]
 )
-_VIEW: list[Any] = [
-    *[(name, "c8") for name in ("x", "y", "whole", "fraction", "size")],
-    *[("first_light", "u4"), ("light_end", "u4"), ("ambient", "f4", 4), ("time", "f4")],
-]
-_NAMES, _FORMATS = [each[0] for each in _VIEW], [np.dtype([each])[0] for each in _VIEW]
-VIEW = np.dtype({"names": _NAMES, "formats": _FORMATS, "itemsize": 256})  # the alignment of a dynamic offset
+# Two axes, the middle's whole pixels and its fraction, the size, a range of lights, the ambient colour and the time.
+VIEW = struct.Struct("10f2I5f188x")  # 256 bytes, the alignment of a dynamic offset
 # `x` and `y` take screen pixels from `centre` to the light's own square, from -1 to 1. No region: no texture.
 LIGHT = np.dtype(
     [
@@ -105,10 +97,15 @@ class Draw(NamedTuple):
     views: range = range(1)  # it is drawn through each of these rows of the view buffer
     scissor: tuple[int, ...] | None = None
     material: Material | None = None
+    chunks: int = 0
 
     @property
     def hides_everything(self) -> bool:
         return self.fills_view and self.style.opaque and self.scissor is None and len(self.views) == 1
+
+
+OwnDraw = Callable[[int, bool, Affine], Draw]  # from its first instance, its filter and its canvas's way to the screen
+Run = tuple[int, int, int, int, int, OwnDraw | None, bool, bool]  # see `DrawList.finish`
 
 
 class CellSheet:
@@ -142,7 +139,7 @@ class RenderStats:
 class Frame:
     """What to upload, and what to draw."""
 
-    writes: list[tuple[str, int, Array]] = field(default_factory=list)  # buffer, first row, rows
+    writes: list[tuple[str, int, Array | bytes]] = field(default_factory=list)  # buffer, offset in bytes, data
     page_shape: tuple[int, int, int] | None = None  # start again with pages of this width, height and count
     images: list[tuple[tuple[int, int, int], Array]] = field(default_factory=list)  # (x, y, page), pixels
     corners: Array | None = None  # for each tile picture, its place in the pages, packed for flat layers
@@ -151,3 +148,26 @@ class Frame:
     draws: list[Draw] = field(default_factory=list)
     line_ends: int = 0
     stats: RenderStats = field(default_factory=RenderStats)
+
+
+class Uploads:
+    """Leaves out the writes that would change nothing."""
+
+    _MOST_COMPARED = 1 << 18  # bytes of an array; a larger one is seldom the same, and would have to be copied
+
+    def __init__(self) -> None:
+        self._last: dict[str, tuple[int, bytes] | None] = {}
+
+    def write(self, frame: Frame, buffer: str, data: Array | bytes, offset: int = 0) -> None:
+        if not isinstance(data, bytes):
+            if data.nbytes > self._MOST_COMPARED:
+                self._last[buffer] = None
+                frame.writes.append((buffer, offset, data))
+                return
+            data = data.tobytes()
+        if self._last.get(buffer) != (offset, data):
+            self._last[buffer] = offset, data
+            frame.writes.append((buffer, offset, data))
+
+    def forget(self, buffer: str) -> None:
+        self._last[buffer] = None

@@ -108,10 +108,10 @@ cdef class Items:
         return self.store.ids.id_at[canvas] if canvas else 0
 
     def of(self, Py_ssize_t index):
-        """Return whether an entity is visible, whether it sorts by y, its own texture filter or 0, and its colour."""
+        """Return whether an entity is visible, whether it sorts by y, and its colour."""
         cdef ItemState* state = self.state(index) if self.is_alive(index) and index < self.capacity else &ROOT
         color = state.color[0], state.color[1], state.color[2], state.color[3]
-        return <bint>state.is_visible, <bint>state.sorts, state.texture_filter, color
+        return <bint>state.is_visible, <bint>state.sorts, color
 
     def clips_around(self, Py_ssize_t index):
         """Return the indices of the clips on and above an entity."""
@@ -351,9 +351,3 @@ cdef class Items:
         while child and self.state(child).is_behind != behind:
             child = self.tree.next_at[child] if first else 0 if child == head else self.tree.previous_at[child]
         return child
-
-
-def current_items(Store store not None):
-    cdef Items items = <Items>store.service(Items)
-    items.update()
-    return items

@@ -1,18 +1,102 @@
-"""One tile layer on the canvas: the cheapest of the three ways to draw it that the view allows, and its looks."""
+"""Tile layers as drawables. Each is drawn in the cheapest of the three ways that the view allows."""
 
-import numpy as np
+from collections.abc import Callable, Iterator
 
 from mainframe_ecs.components.affine import Affine, Bounds
-from mainframe_ecs.components.arrays import Array
+from mainframe_ecs.components.storage.ids import INDEX
 from mainframe_ecs.components.storage.store import Store
+from mainframe_ecs.components.tiles.cell import EMPTY_BITS, from_bits
+from mainframe_ecs.components.tiles.grid import as_range
 from mainframe_ecs.components.tiles.layer import TileMapLayer
 from mainframe_ecs.components.tiles.tile_table import Trait
+from mainframe_ecs.systems.canvas.boxes import Boxes
+from mainframe_ecs.systems.canvas.draw_list import DrawList
+from mainframe_ecs.systems.canvas.drawable import Drawable, Hit, Use
 from mainframe_ecs.systems.canvas.flat_tiles import FlatTiles
-from mainframe_ecs.systems.canvas.frame import EDGE_SHIFT, FIT, NO_INSTANCES, TILES, Draw, Frame, Style
+from mainframe_ecs.systems.canvas.frame import EDGE_SHIFT, NO_INSTANCES, Draw, Frame, RenderStats, Style
+from mainframe_ecs.systems.canvas.items import Items
 from mainframe_ecs.systems.canvas.loose_tiles import LooseTiles
+from mainframe_ecs.systems.canvas.pictures import Pictures
 from mainframe_ecs.systems.canvas.resident import ResidentChunks
 from mainframe_ecs.systems.canvas.row_tiles import RowTiles
+from mainframe_ecs.systems.canvas.shot import Shot
 from mainframe_ecs.systems.chunks import Chunks
+from mainframe_ecs.systems.transforms import Transforms
+
+
+class TileLayers(Drawable):
+    def __init__(self, store: Store) -> None:
+        self._store = store
+        self._items = store.service(Items)
+        self._transforms = store.service(Transforms)
+        self._version = 0
+        self._layers: list[tuple[int, TileMapLayer]] = []
+        self._drawings: dict[int, LayerDrawing] = {}
+
+    def refresh(self) -> None:
+        if self._version != (version := self._store.objects.version_of(TileMapLayer)):
+            self._version = version
+            self._layers = self._store.objects.all(TileMapLayer)
+
+    def prepare(self, draw_list: DrawList, pictures: Pictures, shot: Shot, frame: Frame) -> bool:
+        if not (self._layers or self._drawings):
+            return False
+        drawings = {}
+        has_changed = len(self._layers) != len(self._drawings)
+        for entity, layer in self._layers:
+            drawing = self._drawings.get(entity)
+            if drawing is None or not drawing.is_for(layer):
+                drawing = LayerDrawing(self._store, entity, layer)
+                has_changed = True
+            index = entity & INDEX
+            is_visible, sorts, drawing.color = self._items.of(index)
+            view = shot.views.get(self._items.canvas_of(index)) if is_visible else None
+            transform = self._transforms.placed_at(index, shot.origins)
+            has_changed |= drawing.update(transform, view.bounds if view else None, frame, y_sorted=sorts)
+            drawings[entity] = drawing
+        self._drawings = drawings
+        if has_changed:
+            pictures.tables = list(dict.fromkeys([drawing.table for drawing in drawings.values()]))
+        return has_changed
+
+    def extract(self, draw_list: DrawList, pictures: Pictures) -> None:
+        for entity, drawing in self._drawings.items():
+            if len(drawing.instances):
+                drawing.extract(draw_list, entity & INDEX, pictures.first_of[drawing.table])
+
+    def count(self, stats: RenderStats) -> None:
+        for drawing in self._drawings.values():
+            if drawing.loose:
+                stats.tiles_drawn += len(drawing.instances)
+
+    def shape_version(self) -> object:
+        return self._version, [(each._version, each._pool.clock, each.tile_set._table) for _, each in self._layers]
+
+    def measure(self, boxes: Boxes) -> None:
+        for entity, layer in self._layers:
+            boxes.add(entity & INDEX, _box_of(layer, boxes.use))
+
+    def hits(self, point_in: Callable[[int], complex | None]) -> Iterator[Hit]:
+        for entity, layer in self._layers:
+            point = point_in(entity & INDEX) if layer.enabled else None
+            if point is None or not abs(point) < 2**31:
+                continue
+            x, y = map(int, layer._grid.cells_at(point))
+            if (bits := layer._pool.get_one(x, y)) == EMPTY_BITS or not layer.is_cell_visible((x, y)):
+                continue
+            if data := layer.tile_set.get_tile_data(from_bits(bits)):
+                height = layer._grid.centres(x, y).imag + data.y_sort_origin + layer.y_sort_origin
+                yield entity & INDEX, data.z_index, height
+            else:
+                yield entity & INDEX, 0, 0
+
+
+def _box_of(layer: TileMapLayer, use: Use) -> Bounds | None:
+    """A point picks a layer by its cells, a rectangle by the box around them, and an extent takes in their art."""
+    if use is Use.POINT or (use is Use.RECT and not layer.enabled) or not (used := layer.get_used_rect())[2]:
+        return None
+    cells = layer._grid.bounds(as_range(used))
+    return cells if use is Use.RECT else cells.padded(-layer._grid.size / 2).grown(*layer.tile_set._table.reach)
 
 
 class LayerDrawing:
@@ -27,12 +111,9 @@ class LayerDrawing:
         self._from_chunks = Affine(complex(size.real), 1j * size.imag, self._grid.origin)
         self._way: FlatTiles | RowTiles = self._flat
         self._reported: object = None
+        self.color = (1.0, 1.0, 1.0, 1.0)
         self.instances = NO_INSTANCES
         self.loose: LooseTiles | None = None
-
-    @property
-    def chunks(self) -> int:
-        return self._way.chunks
 
     def is_for(self, layer: TileMapLayer) -> bool:
         return layer is self.layer and layer._version == self._version and layer.tile_set._table is self.table
@@ -59,30 +140,32 @@ class LayerDrawing:
             self._report_missing(centres)
         return self.instances is not before
 
-    def draw(self, first: int, linear: bool, color: list[float], to_screen: Affine) -> Draw:
-        """Its own draw, when it is not loose. `to_screen` is from its canvas."""
-        way, sheet = self._way, self._resident.sheet
-        opaque = not (way.traits & Trait.SEE_THROUGH or sheet.colored or color[3] != 1)
-        style = Style(linear, bool(way.traits & Trait.STYLED), sheet.colored, opaque)
-        if way is not self._flat:
-            return Draw(way.kind, way.vertices, first, len(self.instances), style, sheet)
-        fills, placed = self._flat.fills_view, None
-        if fills and opaque and color == [1, 1, 1, 1]:
-            chunks = self._from_chunks
-            placed = to_screen @ self.transform @ Affine(chunks.x, chunks.y, chunks(way.corner))
-        return Draw(way.kind, way.vertices, first, len(self.instances), style, sheet, self.instances, fills, placed)
-
-    def looks(self, first_picture: int, flags: int, color: Array, anchor: complex) -> tuple[Array, Array, Array]:
-        """The axes, colours and fits that its instances use: one of each, or one for each loose tile's colour."""
-        way, transform, flags, colors = self.loose or self._way, self.transform, TILES | flags, color[None]
+    def extract(self, draw_list: DrawList, index: int, first_picture: int) -> None:
+        way = self.loose or self._way
+        transform = self.transform
+        flags = 0
         if way is self._flat:
             transform @= self._from_chunks
-            flags |= self._pool.edge << EDGE_SHIFT
-        if self.loose and self.loose.colors is not None:
-            colors = self.loose.colors.view(np.uint8).reshape(-1, 4) / np.float32(255) * color
-        fit = transform(way.corner) - anchor, complex(*self.table.art_size), first_picture, flags
-        axes = np.array([transform[:2]], np.complex64).repeat(len(colors), axis=0)
-        return axes, colors, np.array([fit], FIT).repeat(len(colors))
+            flags = self._pool.edge << EDGE_SHIFT
+        placed = transform.x, transform.y, transform(way.corner)
+        own_draw = None if self.loose else self._draw
+        draw_list.add_tiles(index, self.instances, placed, self.table.art_size, first_picture, flags, self.loose, own_draw)
+
+    def _draw(self, first: int, linear: bool, to_screen: Affine) -> Draw:
+        """Return its own draw, when it is not loose. `to_screen` is from its canvas."""
+        way = self._way
+        sheet = self._resident.sheet
+        opaque = not (way.traits & Trait.SEE_THROUGH or sheet.colored or self.color[3] != 1)
+        style = Style(linear, bool(way.traits & Trait.STYLED), sheet.colored, opaque)
+        count = len(self.instances)
+        if way is not self._flat:
+            return Draw(way.kind, way.vertices, first, count, style, sheet, chunks=way.chunks)
+        fills = self._flat.fills_view
+        placed = None
+        if fills and opaque and self.color == (1, 1, 1, 1):
+            chunks = self._from_chunks
+            placed = to_screen @ self.transform @ Affine(chunks.x, chunks.y, chunks(way.corner))
+        return Draw(way.kind, way.vertices, first, count, style, sheet, self.instances, fills, placed, chunks=way.chunks)
 
     def _report_missing(self, centres: Bounds) -> None:
         """A tick would have reported these already, but the world may be drawn before it has had one."""

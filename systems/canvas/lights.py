@@ -18,11 +18,14 @@ from mainframe_ecs.systems.transforms import Transforms
 class Lights:
     """One frame's lights, grouped by canvas. Of too many, those nearest the middle of the screen are kept."""
 
-    def __init__(self, store: Store, items: Items, shot: Shot) -> None:
+    def __init__(self, store: Store, shot: Shot) -> None:
         lights = store.select_all(PointLight)
         lights.require_valid("color", "energy", "radius", "texture_scale", "offset")
         indices, textures = lights.entities & INDEX, store.handles.decode(lights.get("texture"))
-        canvases, radius, scale = items.canvas_by_index[indices], lights.get("radius"), lights.get("texture_scale")
+        items = store.service(Items)
+        canvases = np.array([items.canvas_of(index) for index in indices.tolist()])
+        is_visible = np.array([items.of(index)[0] for index in indices.tolist()])
+        radius, scale = lights.get("radius"), lights.get("texture_scale")
         halves = np.array([complex(*each.size) / 2 if each else 0j for each in textures]) * scale
         halves = np.where(halves, halves, radius * (1 + 1j))
         screens = np.zeros((3, len(lights)), np.complex128)
@@ -31,7 +34,7 @@ class Lights:
         placed = store.service(Transforms).of(indices)._replace(origin=shot.origins[indices])
         unit = Affine(*screens) @ placed @ Affine(halves.real + 0j, 1j * halves.imag, lights.vectors("offset"))
         away, reach = unit.origin - complex(*shot.size) / 2, unit.reach(1 + 1j) + complex(*shot.size) / 2
-        shines = lights.get("enabled") & items.visible_by_index[indices] & (np.abs(unit.determinant) > 1e-12)
+        shines = lights.get("enabled") & is_visible & (np.abs(unit.determinant) > 1e-12)
         kept = (shines & (np.abs(away.real) < reach.real) & (np.abs(away.imag) < reach.imag)).nonzero()[0]
         kept = kept[np.abs(away[kept]).argsort(kind="stable")[:MAX_LIGHTS]]
         kept = kept[np.lexsort((lights.entities[kept], canvases[kept]))]

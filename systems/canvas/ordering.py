@@ -4,20 +4,10 @@ import numpy as np
 
 from mainframe_ecs.components.arrays import Array, Scratch
 
-Y_STEPS = 4096  # in a pixel: y-sort keys closer than this tie, and keep their tree order
-_ROUNDER = 1.5 * 2**52  # floats of this size are whole numbers, and their bits count up in ones
-
 
 def gather(values: Array, indices: Array, out: Array) -> Array:
     """`values[indices]`, into `out`. Any mode but "raise" spares `take` a temporary copy."""
     return values.take(indices, out=out, mode="wrap") if len(indices) else out
-
-
-def y_keys(y: Array) -> Array:
-    """Heights as integers, plus a constant, in the memory of `y`."""
-    y *= Y_STEPS
-    y += _ROUNDER
-    return y.view(np.int64)
 
 
 def sort_by(keys: list[Array], scratch: Scratch) -> Array | None:

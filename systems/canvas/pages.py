@@ -1,48 +1,68 @@
 """Packing textures into shared pages, so that a change of sheet never ends a draw."""
 
 import math
-import weakref
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator
+from weakref import ref
 
 from mainframe_ecs.components.errors import AdapterError
 from mainframe_ecs.components.texture import MAX_TEXTURE, Texture
-from mainframe_ecs.systems.canvas.frame import Frame
+from mainframe_ecs.systems.canvas.frame import MIPMAPS, WRAP_SHIFT, Frame
 
 MAX_PAGES = 8
 _MOST_UNUSED = 1 << 22  # pixels: 16 MiB
 
 
 class Pages:
-    """Textures lie on shelves with no gaps: the shader clamps each sample to its own region."""
+    """Textures lie on shelves with no gaps: the shader clamps each sample to its own region.
+
+    `places` has a texture's x, y, width and height, and its page with the bits that say how it is sampled. Its keys are
+    weak references, so that it keeps no texture alive.
+    """
 
     def __init__(self) -> None:
-        self.places: weakref.WeakKeyDictionary[Texture, tuple[int, int, int]] = weakref.WeakKeyDictionary()
+        self.places: dict[ref[Texture], tuple[int, int, int, int, int]] = {}
+        self.has_options = False  # whether any texture wraps or has mipmaps
         self._shape = (0, 0, 0)
         self._shelves: list[list[int]] = []  # page, top, height, and the width that is used
+        self._gone: list[ref[Texture]] = []
 
-    def hold(self, needed: Collection[Texture], frame: Frame) -> bool:
-        """Make room for textures. Returns True if they all moved, and those not needed were dropped."""
-        new = [texture._drawable() for texture in needed if texture not in self.places]
-        repacked = self._is_mostly_unused(needed) or not self._pack(new)
-        if repacked:
-            new = list(needed)
-            for self._shape in _shapes(new):
-                self.places.clear()
-                self._shelves = []
-                if self._pack(new):
-                    break
-            else:
-                raise AdapterError(f"{len(new)} textures overflow {MAX_PAGES} pages of {MAX_TEXTURE} pixels; use fewer")
-            frame.page_shape, frame.images = self._shape, []
-        frame.images += [(self.places[texture], texture._block) for texture in new]
-        return repacked
-
-    def _is_mostly_unused(self, needed: Collection[Texture]) -> bool:
-        """Whether far smaller pages would do, as they will after a large sheet has gone."""
+    def should_shrink(self) -> bool:
+        """Forget the textures that have been freed, and return whether far smaller pages would now do."""
+        if not self._gone:
+            return False
+        while self._gone:
+            self.places.pop(self._gone.pop(), None)
         held = math.prod(self._shape)
         if held <= _MOST_UNUSED:
             return False
-        return held >= 8 * math.prod(next(_shapes(list(needed))))
+        left = [texture for each in self.places if (texture := each()) is not None]
+        return held >= 8 * math.prod(next(_shapes(left)))
+
+    def add(self, textures: list[Texture], frame: Frame) -> bool:
+        """Place new textures beside the others, and return whether there was room for them all."""
+        if not self._pack([texture._drawable() for texture in textures]):
+            return False
+        self._upload(textures, frame)
+        return True
+
+    def repack(self, textures: list[Texture], frame: Frame) -> None:
+        """Start again, with only these textures."""
+        for self._shape in _shapes([texture._drawable() for texture in textures]):
+            self.places.clear()
+            self._shelves = []
+            if self._pack(textures):
+                break
+        else:
+            raise AdapterError(f"{len(textures)} textures overflow {MAX_PAGES} pages of {MAX_TEXTURE} pixels; use fewer")
+        self.has_options = False
+        frame.page_shape = self._shape
+        self._upload(textures, frame)
+
+    def _upload(self, textures: list[Texture], frame: Frame) -> None:
+        for texture in textures:
+            x, y, _, _, page = self.places[ref(texture)]
+            frame.images.append(((x, y, page % MAX_PAGES), texture._block))
+            self.has_options |= page >= MAX_PAGES
 
     def _pack(self, textures: list[Texture]) -> bool:
         return all(self._place(texture) for texture in sorted(textures, key=lambda each: -len(each._block)))
@@ -56,7 +76,8 @@ class Pages:
             if page >= pages or width > page_width or height > page_height:
                 return False
             self._shelves.append(shelf := [page, top, height, 0])
-        self.places[texture] = shelf[3], shelf[1], shelf[0]
+        options = texture.wrap << WRAP_SHIFT | texture.mipmaps * MIPMAPS
+        self.places[ref(texture, self._gone.append)] = shelf[3], shelf[1], *texture.size, shelf[0] | options
         shelf[3] += width
         return True
 

@@ -55,6 +55,13 @@ class Shot(NamedTuple):
     origins: Array
     version: object
 
+    def fitting(self, store: Store) -> "Shot":
+        """Return this shot or, if entities have come since it was taken, one in which all are where they are now."""
+        if len(self.origins) == store.ids.end:
+            return self
+        origins, version, _ = Moment.now(store)
+        return Shot(self.size, self.views, origins, version)
+
 
 class LastShot:
     """A renderer's shot, which serves again until something moves or a setting of the view changes.

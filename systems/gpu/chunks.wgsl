@@ -15,16 +15,16 @@ fn chunk_vertex(@builtin(vertex_index) vertex: u32, instance: Instance) -> Chunk
 }
 
 fn chunk_corner(vertex: u32, instance: Instance) -> Chunk {
-    let fit = fits[instance.look];
-    let edge = (fit.flags >> 8u) & 255u;
+    let look = looks[instance.look];
+    let edge = (look.flags >> 8u) & 255u;
     let corner = vec2f(vec2u(vertex & 1u, vertex >> 1u));
     return Chunk(
-        to_clip(fit.offset, axes[instance.look] * (instance.place + corner), fit.flags),
+        to_clip(look.offset, look.axes * (instance.place + corner), look.flags),
         corner * f32(edge),
-        colors[instance.look],
-        fit.art_size,
-        vec4u((instance.picture >> 13u) * edge * edge, instance.picture & 8191u, edge, fit.first_picture),
-        fit.flags,
+        look.color,
+        look.art_size,
+        vec4u((instance.picture >> 13u) * edge * edge, instance.picture & 8191u, edge, look.first_picture),
+        look.flags,
     );
 }
 

@@ -16,7 +16,7 @@ from mainframe_ecs.components.canvas.material import BlendMode, Material
 from mainframe_ecs.components.errors import AdapterError, ShaderError
 from mainframe_ecs.systems.canvas.frame import INSTANCE, LINE_END, Style
 
-STORAGE = ("axes", "colors", "fits", "pictures", "steps", "phases")  # in the shader's order
+STORAGE = ("looks", "pictures", "steps", "phases")  # in the shader's order
 
 _BOTH_STAGES = wgpu.ShaderStage.VERTEX | wgpu.ShaderStage.FRAGMENT
 # The source factor, the destination factor and the operation: for colour, and then for alpha.

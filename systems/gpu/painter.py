@@ -4,8 +4,6 @@ import weakref
 from functools import partial
 from typing import Any
 
-import numpy as np
-
 from mainframe_ecs.components.arrays import Array, grown
 from mainframe_ecs.components.canvas.material import Material
 from mainframe_ecs.components.errors import AdapterError
@@ -38,9 +36,9 @@ class Painter:
 
     def upload(self, frame: Frame) -> None:
         self._bytes = 0
-        for name, first_row, rows in frame.writes:
-            if len(rows):
-                self._write_buffer(name, first_row * rows.strides[0], rows)
+        for name, offset, data in frame.writes:
+            if len(data):
+                self._write_buffer(name, offset, data)
         if frame.page_shape is not None:
             self._pages, self._shared_group = self._new_pages(frame.page_shape), None
         for place, pixels in frame.images:
@@ -95,7 +93,7 @@ class Painter:
                 if draw.scissor != scissor:
                     commands.set_scissor_rect(*(scissor := draw.scissor) or whole)
                 for view in draw.views:
-                    commands.set_bind_group(0, shared, [view * VIEW.itemsize])
+                    commands.set_bind_group(0, shared, [view * VIEW.size])
                     commands.draw(draw.vertices, draw.length, 0, draw.first)
             if frame.line_ends:
                 commands.set_pipeline(device.pipeline("line", Style(), target.format))
@@ -119,7 +117,7 @@ class Painter:
 
     def _bound(self) -> Any:
         if self._shared_group is None:
-            view, lights = {"buffer": self._buffers["view"], "size": VIEW.itemsize}, {"buffer": self._buffers["lights"]}
+            view, lights = {"buffer": self._buffers["view"], "size": VIEW.size}, {"buffer": self._buffers["lights"]}
             storage = ({"buffer": self._buffers[name]} for name in STORAGE)
             textures = self._pages.create_view(dimension="2d-array"), self._corners.create_view()
             self._shared_group = self._device.bind(
@@ -138,8 +136,9 @@ class Painter:
     def _new_buffer(self, name: str, size: int) -> Any:
         return self._device.gpu.create_buffer(size=size, usage=f"{_USAGES[name]} | COPY_DST | COPY_SRC")
 
-    def _write_buffer(self, name: str, offset: int, rows: Array) -> None:
-        device, buffer, end = self._device, self._buffers[name], offset + rows.nbytes
+    def _write_buffer(self, name: str, offset: int, data: Array | bytes) -> None:
+        size = len(data) if isinstance(data, bytes) else data.nbytes
+        device, buffer, end = self._device, self._buffers[name], offset + size
         if end > buffer.size:
             limit = device.gpu.limits["max-storage-buffer-binding-size"]
             if end > limit:
@@ -149,8 +148,8 @@ class Painter:
             encoder.copy_buffer_to_buffer(old, 0, buffer, 0, old.size)
             device.queue.submit([encoder.finish()])
             self._buffers[name], self._shared_group = buffer, None
-        device.queue.write_buffer(buffer, offset, rows.view(np.uint8))
-        self._bytes += rows.nbytes
+        device.queue.write_buffer(buffer, offset, data)
+        self._bytes += size
 
     def _new_pages(self, shape: tuple[int, int, int]) -> Any:
         width, height, count = shape

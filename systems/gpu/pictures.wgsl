@@ -19,8 +19,8 @@ fn picture_vertex(@builtin(vertex_index) vertex: u32, instance: Instance) -> Qua
 }
 
 fn picture_corner(vertex: u32, instance: Instance) -> Quad {
-    let fit = fits[instance.look];
-    let number = fit.first_picture + (instance.picture & PICTURE);
+    let look = looks[instance.look];
+    let number = look.first_picture + (instance.picture & PICTURE);
     var picture = pictures[number];
     if STYLED && picture.animation != 0u {
         let shown = current_step(picture.animation, instance.picture);
@@ -35,14 +35,14 @@ fn picture_corner(vertex: u32, instance: Instance) -> Quad {
     let corner = vec2f(vec2u(vertex & 1u, select(vertex >> 1u, 0u, form == FORM_TRIANGLE && vertex == 3u)));
     let flips = 1.0 - 2.0 * vec2f(vec2u(instance.picture >> 30u, instance.picture >> 31u) & vec2u(1u));
     var local = (picture.centre + mat2x2f(picture.across, picture.down) * (corner - 0.5)) * flips;
-    if (fit.flags & FIT_CORNERED) != 0u {
+    if (look.flags & LOOK_CORNERED) != 0u {
         local += (picture.across + picture.down + picture.trimmed) / 2.0;
     }
-    let is_tile = (fit.flags & FIT_TILES) != 0u;
-    let origin = select(instance.place, fit.offset, is_tile);
-    local += select(fit.offset, instance.place, is_tile);
-    let flags = fit.flags | select(0u, FIT_LINEAR, form == FORM_GLYPH);
-    var position = to_clip(origin, axes[instance.look] * local, flags);
+    let is_tile = (look.flags & LOOK_TILES) != 0u;
+    let origin = select(instance.place, look.offset, is_tile);
+    local += select(look.offset, instance.place, is_tile);
+    let flags = look.flags | select(0u, LOOK_LINEAR, form == FORM_GLYPH);
+    var position = to_clip(origin, look.axes * local, flags);
     if form == FORM_GLYPH {
         // Text starts on a whole pixel, so that its texels are the screen's.
         let start = (to_clip(origin, vec2f(0.0), flags).xy * vec2f(0.5, -0.5) + 0.5) * view.size;
@@ -52,7 +52,7 @@ fn picture_corner(vertex: u32, instance: Instance) -> Quad {
         position,
         corner * picture.region.zw,
         picture.region,
-        picture.color * colors[instance.look],
+        picture.color * look.color,
         vec2u(picture.page, flags),
         picture.image,
         vec4f(),
@@ -63,23 +63,23 @@ fn picture_corner(vertex: u32, instance: Instance) -> Quad {
 
 fn smooth_corner(vertex: u32, instance: Instance, number: u32, is_disc: bool) -> Quad {
     let picture = pictures[number];
-    let fit = fits[instance.look];
-    let to_screen = mat2x2f(view.x_axis, view.y_axis) * axes[instance.look];
+    let look = looks[instance.look];
+    let to_screen = mat2x2f(view.x_axis, view.y_axis) * look.axes;
     let sides = mat2x2f(picture.across, picture.down);
     let inner_sides = select(u32(pictures[number + 1u].region.w), 0u, is_disc);
     let corner = grown_corner(vec2f(vec2u(vertex & 1u, vertex >> 1u)), to_screen * sides, inner_sides);
-    let local = fit.offset + picture.centre + sides * (corner - 0.5);
-    let zero = fit.offset + select(vec2f(), picture.centre, is_disc);
+    let local = look.offset + picture.centre + sides * (corner - 0.5);
+    let zero = look.offset + select(vec2f(), picture.centre, is_disc);
     let disc = to_screen * sides * 0.5;
     return Quad(
-        to_clip(instance.place, axes[instance.look] * local, FIT_LINEAR),
+        to_clip(instance.place, look.axes * local, LOOK_LINEAR),
         corner * picture.region.zw,
         picture.region,
-        picture.color * colors[instance.look],
-        vec2u(picture.page, fit.flags),
+        picture.color * look.color,
+        vec2u(picture.page, look.flags),
         picture.image,
         select(vec4f(to_screen[0], to_screen[1]), vec4f(disc[0], disc[1]), is_disc),
-        (to_clip(instance.place, axes[instance.look] * zero, FIT_LINEAR).xy * vec2f(0.5, -0.5) + 0.5) * view.size,
+        (to_clip(instance.place, look.axes * zero, LOOK_LINEAR).xy * vec2f(0.5, -0.5) + 0.5) * view.size,
         number + 1u,
     );
 }
@@ -88,7 +88,7 @@ fn smooth_corner(vertex: u32, instance: Instance, number: u32, is_disc: bool) ->
 fn picture_fragment(quad: Quad) -> @location(0) vec4f {
     let page = quad.page_and_flags.x;
     let flags = quad.page_and_flags.y;
-    sampling = Sampling(quad.region, quad.image, page, (flags & FIT_LINEAR) != 0u, texels_in_a_pixel(quad.at));
+    sampling = Sampling(quad.region, quad.image, page, (flags & LOOK_LINEAR) != 0u, texels_in_a_pixel(quad.at));
     var color = quad.color;
     let form = select(0u, (page >> 8u) & 7u, FANCY);
     let hole = f32(page >> 16u) / 65535.0;

@@ -1,4 +1,4 @@
-// The records mirror canvas/frame.py. A constant for each switch of its Style is put in front of this file,
+// The records mirror canvas/frame.py and records.pxd. A constant for each switch of a Style is put in front of this file,
 // and before those a material's own code, with its `fragment` function and its Uniforms. The other parts follow it.
 
 struct View {
@@ -41,7 +41,9 @@ struct Sampling {
     detail: f32,
 }
 
-struct Fit {
+struct Look {
+    axes: mat2x2f,
+    color: vec4f,
     offset: vec2f,
     art_size: vec2f,
     first_picture: u32,
@@ -88,9 +90,9 @@ struct Instance {
 }
 
 const PICTURE = 0x3fffffu;
-const FIT_CORNERED = 1u;
-const FIT_LINEAR = 2u;
-const FIT_TILES = 4u;
+const LOOK_CORNERED = 1u;
+const LOOK_LINEAR = 2u;
+const LOOK_TILES = 4u;
 const FORM_TRIANGLE = 1u;
 const FORM_DISC = 2u;
 const FORM_GLYPH = 3u;
@@ -100,16 +102,14 @@ const PAGE_MIPMAPS = 64u;
 const NEARLY_ONE = 0.99999976;  // flipped about this, a pixel between two texels takes the one that it would unflipped
 
 @group(0) @binding(0) var<uniform> view: View;
-@group(0) @binding(1) var<storage> axes: array<mat2x2f>;
-@group(0) @binding(2) var<storage> colors: array<vec4f>;
-@group(0) @binding(3) var<storage> fits: array<Fit>;
-@group(0) @binding(4) var<storage> pictures: array<Picture>;
-@group(0) @binding(5) var<storage> steps: array<Step>;
-@group(0) @binding(6) var<storage> phases: array<f32>;
-@group(0) @binding(7) var pages: texture_2d_array<f32>;
-@group(0) @binding(8) var corners: texture_2d<u32>;
-@group(0) @binding(9) var<uniform> lights: array<PointLight, 64>;
-@group(0) @binding(10) var nearest: sampler;
+@group(0) @binding(1) var<storage> looks: array<Look>;
+@group(0) @binding(2) var<storage> pictures: array<Picture>;
+@group(0) @binding(3) var<storage> steps: array<Step>;
+@group(0) @binding(4) var<storage> phases: array<f32>;
+@group(0) @binding(5) var pages: texture_2d_array<f32>;
+@group(0) @binding(6) var corners: texture_2d<u32>;
+@group(0) @binding(7) var<uniform> lights: array<PointLight, 64>;
+@group(0) @binding(8) var nearest: sampler;
 @group(1) @binding(0) var cells: texture_2d<u32>;
 @group(1) @binding(1) var cell_colors: texture_2d<f32>;
 @group(1) @binding(2) var<storage> lattice: Lattice;
@@ -125,7 +125,7 @@ fn screen_to_clip(pixel: vec2f) -> vec4f {
 fn to_clip(origin: vec2f, vector: vec2f, flags: u32) -> vec4f {
     let pixel = mat2x2f(view.x_axis, view.y_axis) * (origin - view.whole + vector - view.fraction);
     // A pixel centre exactly between two texels must fall the same way in every quad.
-    return screen_to_clip(pixel - select(1.0 / 128.0, 0.0, (flags & FIT_LINEAR) != 0u));
+    return screen_to_clip(pixel - select(1.0 / 128.0, 0.0, (flags & LOOK_LINEAR) != 0u));
 }
 
 fn current_step(first: u32, code: u32) -> Step {

@@ -14,7 +14,7 @@ from mainframe_ecs.systems.physics.kinematics import move_kinematic_bodies
 if TYPE_CHECKING:
     from mainframe_ecs.systems.physics.rigid import RigidWorld
 
-_TELEPORT = 2  # metres in a tick
+TELEPORT = 2  # metres in a tick
 _MAX_GRAVITY = 1e7
 _KINEMATIC, _DYNAMIC = int(BodyKind.KINEMATIC), int(BodyKind.DYNAMIC)
 
@@ -55,7 +55,7 @@ class Space:
         if not dt or not (self._versions.latest or self.rigid):
             return
         colliders = self._colliders
-        teleport = _TELEPORT * self.pixels_per_metre
+        teleport = TELEPORT * self.pixels_per_metre
         colliders.update()
         self.characters.prepare(dt, teleport)
         if colliders.members(_KINEMATIC):

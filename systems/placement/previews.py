@@ -16,6 +16,9 @@ from mainframe_ecs.components.tiles.layer import TileMapLayer
 from mainframe_ecs.components.tiles.pool import coords_of, key_of
 from mainframe_ecs.components.transform import Position
 from mainframe_ecs.components.transform_reader import global_transform
+from mainframe_ecs.systems.canvas.boxes import Boxes
+from mainframe_ecs.systems.canvas.drawables import register
+from mainframe_ecs.systems.canvas.figures import Figures
 from mainframe_ecs.systems.physics.collider_arrays import current_colliders
 from mainframe_ecs.systems.placement.sites import Holders, Outline, outline_of
 from mainframe_ecs.systems.placement.verdicts import Judge
@@ -27,9 +30,18 @@ class _Checked(NamedTuple):
     result: PlacementResult
 
 
+class _IndicatorFigures(Figures):
+    def follow(self) -> None:
+        self.put_all(dict(self.store.service(Indicators).live()))
+
+    def measure(self, boxes: Boxes) -> None:
+        """Indicators are not picked, and add to no extent."""
+
+
 class Previews:
     def __init__(self, store: Store) -> None:
         self._store, self._indicators = store, store.service(Indicators)
+        register(store, _IndicatorFigures)
         self._checked: dict[int, _Checked] = {}
         self._shown: dict[int, object] = {}
 

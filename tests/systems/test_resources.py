@@ -87,7 +87,10 @@ def test_large_sheets_do_not_pile_up_in_a_world_that_never_ticks(world):
 def test_pages_shrink_after_a_large_sheet_has_gone():
     pages = Pages()
     small = noise(1, 8, 8)
-    pages.hold([small, mf.Texture.from_array(np.zeros((8, 4096, 3), np.uint8)), noise(2, 8, 2048)], Frame())
+    pages.repack([small, mf.Texture.from_array(np.zeros((8, 4096, 3), np.uint8)), noise(2, 8, 2048)], Frame())
+    gc.collect()
+    assert pages.should_shrink()
     frame = Frame()
-    assert pages.hold([small], frame)
+    pages.repack([small], frame)
     assert frame.page_shape == (256, 256, 1)
+    assert not pages.should_shrink()

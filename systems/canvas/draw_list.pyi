@@ -1,0 +1,29 @@
+from typing import final
+
+from mainframe_ecs.components.arrays import Array
+from mainframe_ecs.components.storage.store import Store
+from mainframe_ecs.systems.canvas.frame import OwnDraw, Run
+from mainframe_ecs.systems.canvas.loose_tiles import LooseTiles
+from mainframe_ecs.systems.canvas.shot import Shot
+
+@final
+class DrawList:
+    def __new__(cls, store: Store) -> DrawList: ...
+    @property
+    def has_moved(self) -> bool: ...
+    def look_through(self, shot: Shot, anchors: dict[int, complex]) -> None: ...
+    def forget_pictures(self, first: int) -> None: ...
+    def clear(self) -> None: ...
+    def add_marker(self, index: int, z: int = 0, height: float = 0.0) -> None: ...
+    def add_tiles(
+        self,
+        index: int,
+        instances: Array,
+        transform: tuple[complex, complex, complex],
+        art_size: tuple[float, float],
+        first_picture: int,
+        flags: int,
+        loose: LooseTiles | None,
+        own_draw: OwnDraw | None,
+    ) -> None: ...
+    def finish(self) -> tuple[Array, list[Run], bytes, bytes, int]: ...

@@ -1,0 +1,63 @@
+"""What a kind of thing that draws must do. Drawing, picking and extents know every kind only by this."""
+
+from collections.abc import Callable, Iterable
+from enum import Enum
+from typing import TYPE_CHECKING
+
+from mainframe_ecs.components.texture import Texture
+from mainframe_ecs.systems.canvas.frame import Frame, RenderStats
+from mainframe_ecs.systems.canvas.pictures import Pictures
+from mainframe_ecs.systems.canvas.shot import Shot
+
+if TYPE_CHECKING:
+    from mainframe_ecs.systems.canvas.boxes import Boxes
+    from mainframe_ecs.systems.canvas.draw_list import DrawList
+
+Hit = tuple[int, int, float]  # an entity's index, and the z and the height that the part which was hit adds to its own
+
+
+class Use(Enum):
+    """What boxes are wanted for."""
+
+    POINT = 0
+    RECT = 1
+    EXTENT = 2
+
+
+class Drawable:
+    """Each renderer, and a world's picking, makes its own from the store, so it may keep what it has worked out.
+
+    A frame calls `refresh` and `prepare`. If anything has changed, it then calls `extract` of every kind.
+    """
+
+    def refresh(self) -> None:
+        """Follow the world. Only this may run a game's code."""
+
+    def prepare(self, draw_list: "DrawList", pictures: Pictures, shot: Shot, frame: Frame) -> bool:
+        """Ask `pictures` to hold new textures, and return whether `extract` would now give something else.
+
+        What `draw_list.has_moved` tells of needs no report.
+        """
+        raise NotImplementedError
+
+    def textures(self) -> Iterable[Texture]:
+        """Return all that `extract` needs, for when the pages are packed anew."""
+        return ()
+
+    def extract(self, draw_list: "DrawList", pictures: Pictures) -> None:
+        """Add the instances that are in view."""
+        raise NotImplementedError
+
+    def count(self, stats: RenderStats) -> None:
+        """Add what was extracted last to a frame's counts."""
+
+    def shape_version(self) -> object:
+        """Return something that differs once `measure` would give other boxes."""
+        return None
+
+    def measure(self, boxes: "Boxes") -> None:
+        """Add each entity's box, in its own space. A kind that adds none is never picked."""
+
+    def hits(self, point_in: Callable[[int], complex | None]) -> Iterable[Hit]:
+        """Return what is under a point, if boxes do not tell. `point_in` gives it in the space of an entity's index."""
+        return ()

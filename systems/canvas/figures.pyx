@@ -1,0 +1,357 @@
+"""Drawings and text as drawables. A figure is laid out when it is first in view, and its pictures then stay on the GPU."""
+
+from mainframe_ecs.components.canvas.figures import Form, Words, bounds_of, white
+from mainframe_ecs.systems.canvas.drawable import Drawable
+
+cimport cython
+from cpython.bytearray cimport PyByteArray_AS_STRING, PyByteArray_Resize
+from cpython.weakref cimport PyWeakref_NewRef
+from libc.math cimport ceil, fabs, log2, pow, rint, sqrt
+from libc.stdint cimport int64_t, uint32_t
+from libc.string cimport memset
+
+from mainframe_ecs.components.math.vectors cimport Transform, Vec2, add, determinant, scale, sub, vec
+from mainframe_ecs.components.storage.ids cimport index_of
+from mainframe_ecs.components.storage.store cimport Store
+from mainframe_ecs.systems.canvas.boxes cimport Box
+from mainframe_ecs.systems.canvas.draw_list cimport (
+    CanvasView,
+    Context,
+    DrawList,
+    add_look,
+    is_in_view,
+    look_of,
+    no_context,
+    put_quad,
+    shows,
+    transform_of,
+)
+from mainframe_ecs.systems.canvas.records cimport FIGURE, FORM_SHIFT, HOLE_SHIFT, Look, Picture, float2
+
+cdef double EXACT_GLYPHS = 96  # pixels: above this, a few sizes are scaled to serve for all
+cdef double LARGEST_GLYPH = 1024
+cdef double OVERHANG = 2  # ems that a glyph's ink may reach past its line's box
+cdef double FRINGE = 4  # screen pixels that rounding and anti-aliasing may add
+cdef uint32_t GLYPH = Form.GLYPH, POINT = Form.POINT
+
+
+cdef inline Vec2 as_vec(double complex point) noexcept:
+    return vec(point.real, point.imag)
+
+
+@cython.final
+@cython.internal
+cdef class Entry:
+    """One entity's figure, and what has been worked out from it."""
+
+    cdef int64_t entity
+    cdef Py_ssize_t place  # among the entries
+    cdef object figure
+    cdef dict members  # the figure's, which are quicker to read from here
+    cdef object version, shape_version
+    cdef float tint[4]
+    cdef list parts  # each `Words` among them is a list of itself, its lines and the top of its box
+    cdef bint has_text
+    cdef Vec2 centre, half  # of a box that holds it
+    cdef bint is_shown, is_edited
+    cdef double zoom  # that it was laid out for; 0 if it is not laid out
+    cdef bytearray pictures  # with regions in their own textures
+    cdef list textures  # one for each picture
+    cdef int64_t generation  # of the draw list, when that took its pictures
+    cdef Py_ssize_t first_picture
+
+    cdef bint refresh(self) except -1:
+        """Follow the figure's edits, and return whether its shape has changed."""
+        cdef bint is_reshaped = self.parts is None or self.members.get("_shape_version") is not self.shape_version
+        if is_reshaped:
+            self.measure(self.figure._parts())
+            self.shape_version = self.members.get("_shape_version")
+            self.zoom = 0
+            self.textures = None
+        self.tint[0], self.tint[1], self.tint[2], self.tint[3] = self.figure._tint()
+        self.version = self.members.get("_version")
+        self.is_edited = True
+        return is_reshaped
+
+    cdef int measure(self, parts) except -1:
+        cdef list patches = [], boxes = []
+        cdef Box box = Box(vec(0, 0), vec(0, 0))
+        cdef double margin
+        self.parts = []
+        for part in parts:
+            if isinstance(part, Words):
+                lines = part.lines()
+                left, top, right, bottom = part.bounds(lines)
+                margin = OVERHANG * <double>part.size
+                boxes.append((left - margin, top - margin, right + margin, bottom + margin))
+                self.parts.append([part, lines, top])
+            else:
+                patches.append(part)
+                self.parts.append(part)
+        self.has_text = len(boxes) > 0
+        if patches and (around := bounds_of(patches)):
+            boxes.append(around)
+        if boxes:
+            box = Box(vec(boxes[0][0], boxes[0][1]), vec(boxes[0][2], boxes[0][3]))
+        for left, top, right, bottom in boxes[1:]:
+            box.low = vec(min(box.low.x, <double>left), min(box.low.y, <double>top))
+            box.high = vec(max(box.high.x, <double>right), max(box.high.y, <double>bottom))
+        self.centre = scale(add(box.low, box.high), 0.5)
+        self.half = scale(sub(box.high, box.low), 0.5)
+        return 0
+
+    cdef int lay_out(self, double zoom) except -1:
+        self.pictures = bytearray()
+        self.textures = []
+        for part in self.parts:
+            if type(part) is list:
+                self.add_words(part[0], part[1], part[2], zoom)
+            else:
+                self.add_patch(part)
+        self.zoom = zoom
+        self.generation = -1
+        return 0
+
+    cdef int add_patch(self, patch) except -1:
+        cdef Picture* picture = self.add_picture(patch.texture or white(), patch.color)
+        place(picture, as_vec(patch.corner), as_vec(patch.across), as_vec(patch.down))
+        picture.region[0], picture.region[1], picture.region[2], picture.region[3] = patch.region
+        picture.page = <uint32_t>patch.form << FORM_SHIFT | <uint32_t>round(patch.hole * 0xFFFF) << HOLE_SHIFT
+        return 0
+
+    cdef int add_words(self, words, list lines, double top, double zoom) except -1:
+        """Add glyphs whose pixels are the screen's, where one unit is `zoom` of those."""
+        font = words.font
+        cdef double size = words.size, pixels = max(rint(size * zoom), 1), unit = 1 / zoom
+        if pixels > EXACT_GLYPHS:
+            pixels = min(rint(pow(2, ceil(4 * log2(size * zoom)) / 4)), LARGEST_GLYPH)
+            unit = size / pixels
+        cdef double baseline = top + <double>font._ascent * size, left, pen, width, height
+        cdef double line_height = <double>font._height * size * <double>words.line_spacing
+        cdef double x = as_vec(words.at).x, align = words.align
+        cdef Picture* picture
+        cdef Vec2 corner
+        cdef tuple glyph
+        cdef str text
+        cdef list pens
+        cdef Py_ssize_t at
+        glyph_for = font._glyph
+        glyph_size = int(pixels)
+        color = words.color
+        for text, pens, line_width in lines:
+            left = x - <double>line_width * size * align / 2
+            for at in range(min(len(text), len(pens))):
+                glyph = <tuple>glyph_for(text[at], glyph_size)
+                if glyph is None:
+                    continue
+                pen = pens[at]
+                corner = add(vec(rint((left + pen * size) / unit), rint(baseline / unit)), as_vec(glyph[1]))
+                width, height = glyph[2]
+                picture = self.add_picture(glyph[0], color)
+                place(picture, scale(corner, unit), vec(width * unit, 0), vec(0, height * unit))
+                picture.region[2] = <float>width
+                picture.region[3] = <float>height
+                picture.page = GLYPH << FORM_SHIFT
+            baseline += line_height
+        return 0
+
+    cdef Picture* add_picture(self, texture, color) except NULL:
+        cdef Py_ssize_t count = len(self.textures)
+        if PyByteArray_Resize(self.pictures, (count + 1) * sizeof(Picture)) < 0:
+            raise MemoryError
+        self.textures.append(texture)
+        cdef Picture* picture = <Picture*>PyByteArray_AS_STRING(self.pictures) + count
+        memset(picture, 0, sizeof(Picture))
+        picture.color[0], picture.color[1], picture.color[2], picture.color[3] = color
+        return picture
+
+    cdef int send_pictures(self, DrawList draw_list, dict places) except -1:
+        cdef Py_ssize_t number, count = len(self.textures)
+        cdef Picture* picture = draw_list.keep_pictures(count)
+        cdef uint32_t page
+        for number in range(count):
+            picture[0] = (<Picture*>PyByteArray_AS_STRING(self.pictures))[number]
+            picture.image[0], picture.image[1], picture.image[2], picture.image[3], page = places[
+                PyWeakref_NewRef(self.textures[number], None)
+            ]
+            picture.region[0] += picture.image[0]
+            picture.region[1] += picture.image[1]
+            picture.page |= page
+            picture += 1
+        self.first_picture = draw_list.first_kept + draw_list.kept_count - count
+        self.generation = draw_list.generation
+        return 0
+
+    cdef int extract(self, DrawList draw_list, Context* context) except -1:
+        cdef Py_ssize_t number, index = index_of(self.entity), count = len(self.textures)
+        cdef const Picture* pictures = <Picture*>PyByteArray_AS_STRING(self.pictures)
+        cdef Look look = look_of(&draw_list.scene, context, index)
+        for number in range(4):
+            look.color[number] *= self.tint[number]
+        look.first_picture = <uint32_t>self.first_picture
+        look.flags |= FIGURE
+        cdef uint32_t look_number = add_look(&draw_list.output, &look)
+        draw_list.reserve(count)
+        draw_list.kept_in_use += count
+        for number in range(count):
+            if (pictures[number].page >> FORM_SHIFT) & 0xFF != POINT:  # which only the shader of its outline reads
+                put_quad(draw_list.output.quads, &draw_list.scene, context, index, <uint32_t>number, look_number)
+                draw_list.output.quads += 1
+        return 0
+
+
+cdef inline void place(Picture* picture, Vec2 corner, Vec2 across, Vec2 down) noexcept:
+    picture.centre = float2(corner.x + (across.x + down.x) / 2, corner.y + (across.y + down.y) / 2)
+    picture.across = float2(across.x, across.y)
+    picture.down = float2(down.x, down.y)
+
+
+cdef inline double zoom_of(DrawList draw_list, const Context* context, Py_ssize_t index) noexcept:
+    """Return the screen's pixels in one unit of an entity. It is rounded, so that turning does not change it."""
+    cdef Transform transform = transform_of(&draw_list.scene, index)
+    cdef double zoom = sqrt(context.view.area * fabs(determinant(&transform)))
+    return min(rint(zoom * 1e9) / 1e9, 1e30) if zoom > 1e-6 else 1e-6
+
+
+cdef inline bint is_seen(Entry entry, DrawList draw_list, Context* context) noexcept:
+    cdef Py_ssize_t index = index_of(entry.entity)
+    if not (entry.parts and draw_list.items.store.ids.alive(entry.entity) and shows(&draw_list.scene, context, index)):
+        return False
+    cdef CanvasView view = context.view[0]
+    view.half = add(view.half, vec(FRINGE / sqrt(view.area), FRINGE / sqrt(view.area)))
+    return is_in_view(&draw_list.scene, &view, index, entry.centre, entry.half)
+
+
+class Figures(Drawable):
+    """The figures of one kind. A subclass says in `follow` which entities have one."""
+
+    def __init__(self, Store store not None):
+        self.store = store
+        self.entries = []
+        self.by_entity = {}
+        self.shown = []
+        self.shapes = 0
+        self.is_edited = self.lost_shown = False
+
+    def follow(self):
+        """Call `put` for each entity whose figure has come or gone, or else `put_all`."""
+        raise NotImplementedError
+
+    def put(self, entity, figure):
+        """Give an entity a figure, or none."""
+        cdef list entries = self.entries
+        cdef Entry entry = self.by_entity.get(entity), last
+        if figure is (None if entry is None else entry.figure):
+            return
+        self.shapes += 1
+        if entry is not None:
+            del self.by_entity[entity]
+            self.lost_shown |= entry.is_shown
+            self.is_edited = True
+            last = entries.pop()
+            if last is not entry:
+                entries[entry.place] = last
+                last.place = entry.place
+        if figure is not None:
+            entry = self.by_entity[entity] = Entry()
+            entry.entity = entity
+            entry.place = len(entries)
+            entry.figure = figure
+            entry.members = vars(figure)
+            entry.version = entry  # which no figure's is
+            entries.append(entry)
+
+    def put_all(self, dict figures not None):
+        for entity in self.by_entity.keys() - figures.keys():
+            self.put(entity, None)
+        for entity, figure in figures.items():
+            self.put(entity, figure)
+
+    def refresh(self):
+        self.follow()
+        cdef list entries = self.entries
+        cdef Entry entry
+        for entry in entries:
+            if entry.members.get("_version") is not entry.version:
+                if entry.refresh():
+                    self.shapes += 1
+                self.is_edited = True
+
+    def shape_version(self):
+        return self.shapes
+
+    def prepare(self, DrawList draw_list not None, pictures, shot, frame):
+        if not (self.is_edited or (draw_list.has_moved and self.entries)):
+            return False
+        cdef list entries = self.entries, shown = []
+        cdef Context context = no_context()
+        cdef bint has_changed = self.lost_shown, was_shown
+        cdef Py_ssize_t redrawn = 0
+        cdef double zoom
+        cdef Entry entry
+        for entry in entries:
+            was_shown = entry.is_shown
+            entry.is_shown = is_seen(entry, draw_list, &context)
+            has_changed |= was_shown != entry.is_shown or (entry.is_shown and entry.is_edited)
+            entry.is_edited = False
+            if not entry.is_shown:
+                continue
+            shown.append(entry)
+            zoom = zoom_of(draw_list, &context, index_of(entry.entity)) if entry.has_text else 1
+            if zoom != entry.zoom:
+                entry.lay_out(zoom)
+                redrawn += 1
+            if entry.generation != draw_list.generation:
+                hold(pictures, entry.textures)
+        self.shown = shown
+        self.is_edited = self.lost_shown = False
+        frame.stats.figures_redrawn += redrawn
+        return has_changed
+
+    def textures(self):
+        return [texture for entry in self.shown for texture in (<Entry>entry).textures]
+
+    def extract(self, DrawList draw_list not None, pictures):
+        cdef Context context = no_context()
+        cdef Entry entry
+        for entry in <list>self.shown:
+            if entry.textures and shows(&draw_list.scene, &context, index_of(entry.entity)):
+                if entry.generation != draw_list.generation:
+                    entry.send_pictures(draw_list, pictures.places)
+                entry.extract(draw_list, &context)
+
+    def measure(self, boxes):
+        cdef Entry entry
+        for entry in list(self.entries):
+            if box := entry.figure._pick_bounds():
+                boxes.add(index_of(entry.entity), box)
+
+
+cdef int hold(pictures, list textures) except -1:
+    cdef dict places = pictures.places
+    for texture in textures:
+        if PyWeakref_NewRef(texture, None) not in places:
+            pictures.hold(textures)
+            break
+    return 0
+
+
+class ComponentFigures(Figures):
+    """The figures that are object components of one class."""
+
+    def __init__(self, store, kind):
+        super().__init__(store)
+        self.kind = kind
+        self.version = 0
+
+    def follow(self):
+        objects = self.store.objects
+        version = objects.version_of(self.kind)
+        if version == self.version:
+            return
+        changed = objects.changed_since(self.kind, self.version)
+        self.version = version
+        if changed is None:
+            self.put_all(dict(objects.all(self.kind)))
+        for entity in changed or ():
+            self.put(entity, objects.get(entity, self.kind))

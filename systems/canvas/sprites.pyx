@@ -1,0 +1,421 @@
+"""Sprites and flipbooks as drawables: a quad for each row that is in view."""
+
+import numpy as np
+
+from mainframe_ecs.components.sprites.animated_sprite import AnimatedSprite
+from mainframe_ecs.components.sprites.animation_table import AnimationTable
+from mainframe_ecs.components.sprites.sprite import Sprite
+from mainframe_ecs.components.texture import Texture
+from mainframe_ecs.systems.animation import current_columns
+from mainframe_ecs.systems.canvas.drawable import Drawable
+
+cimport numpy as cnp
+from libc.math cimport NAN, isfinite
+from libc.stdint cimport int32_t, int64_t, uint8_t, uint32_t
+from libc.string cimport memcmp, memcpy, memset
+
+from mainframe_ecs.components.math.vectors cimport Vec2, add, scale, sub, vec
+from mainframe_ecs.components.storage.ids cimport index_of
+from mainframe_ecs.components.storage.store cimport Store
+from mainframe_ecs.components.storage.table cimport Column
+from mainframe_ecs.systems.canvas.boxes cimport Boxes
+from mainframe_ecs.systems.canvas.draw_list cimport (
+    Context,
+    DrawList,
+    Output,
+    Scene,
+    add_look,
+    is_in_view,
+    look_of,
+    no_context,
+    put_quad,
+    shows,
+)
+from mainframe_ecs.systems.canvas.pool cimport pool_add
+from mainframe_ecs.systems.canvas.records cimport CORNERED, FLIP_SHIFT, FRAME_PICTURES, Look, Picture, Quad, float2
+
+cnp.import_array()
+
+
+# The fields that both kinds have.
+cdef struct Common:
+    const int64_t* entity
+    const Vec2* offset
+    const uint8_t* centered
+    const uint8_t* flip_h
+    const uint8_t* flip_v
+
+
+# The look of the row before, and what it was made from.
+cdef struct LastLook:
+    int64_t state
+    Py_ssize_t row
+    Py_ssize_t index
+    uint32_t number
+
+
+cdef Common common_in(Column column) except *:
+    cdef Common common
+    common.entity = column.table.ids
+    common.offset = <Vec2*>column.pointer("offset")
+    common.centered = <uint8_t*>column.pointer("centered")
+    common.flip_h = <uint8_t*>column.pointer("flip_h")
+    common.flip_v = <uint8_t*>column.pointer("flip_v")
+    return common
+
+
+cdef inline Vec2 centre_of(const Common* sprites, Py_ssize_t row, Vec2 half) noexcept nogil:
+    return sprites.offset[row] if sprites.centered[row] else add(sprites.offset[row], half)
+
+
+cdef inline uint32_t flips_of(const Common* sprites, Py_ssize_t row) noexcept nogil:
+    return (<uint32_t>(sprites.flip_h[row] != 0) | <uint32_t>(sprites.flip_v[row] != 0) << 1) << FLIP_SHIFT
+
+
+cdef inline bint is_seen(
+    const Scene* scene, const Context* context, const Common* sprites, Py_ssize_t row, Vec2 half, Output* output
+) noexcept nogil:
+    cdef Vec2 centre = centre_of(sprites, row, half)
+    if is_in_view(scene, context.view, index_of(sprites.entity[row]), centre, half):
+        return half.x != 0 or half.y != 0
+    if not isfinite(centre.x + centre.y):
+        output.saw_nan = True
+    return False
+
+
+cdef inline bint looks_the_same(
+    const Scene* scene, const Context* context, const Common* sprites, Py_ssize_t row, const LastLook* last
+) noexcept nogil:
+    cdef Py_ssize_t index = index_of(sprites.entity[row])
+    if context.number != last.state or sprites.centered[row] != sprites.centered[last.row]:
+        return False
+    if scene.x_at != NULL and (differ(scene.x_at, index, last.index) or differ(scene.y_at, index, last.index)):
+        return False
+    return not differ(sprites.offset, row, last.row)
+
+
+cdef inline bint differ(const Vec2* vectors, Py_ssize_t first, Py_ssize_t second) noexcept nogil:
+    return memcmp(&vectors[first], &vectors[second], sizeof(Vec2)) != 0
+
+
+cdef LastLook new_look(
+    const Scene* scene, Context context, Common sprites, Py_ssize_t row, uint32_t first, uint32_t flags, Output* output
+) noexcept nogil:
+    cdef Py_ssize_t index = index_of(sprites.entity[row])
+    cdef Look look = look_of(scene, &context, index)
+    look.offset = float2(sprites.offset[row].x, sprites.offset[row].y)
+    look.first_picture = first
+    look.flags |= flags if sprites.centered[row] else flags | CORNERED
+    return LastLook(context.number, row, index, add_look(output, &look))
+
+
+cdef int report_nan(Store store, DrawList draw_list, Column column, tuple names) except -1:
+    if draw_list.output.saw_nan:
+        for name in names:
+            store.require_valid(column, name)
+        draw_list.output.saw_nan = False
+    return 0
+
+
+# Flipbooks
+
+
+cdef struct Flipbooks:
+    Common common
+    const int32_t* cel
+    const Vec2* halves  # by cel
+    uint32_t cel_count
+    uint32_t first_picture
+
+
+cdef Flipbooks flipbooks_in(Column column, halves, uint32_t first_picture) except *:
+    cdef const Vec2* by_cel = <Vec2*>cnp.PyArray_DATA(halves)
+    return Flipbooks(common_in(column), <int32_t*>column.pointer("_cel"), by_cel, len(halves), first_picture)
+
+
+cdef inline uint32_t cel_of(const Flipbooks* sprites, Py_ssize_t row) noexcept nogil:
+    return <uint32_t>sprites.cel[row] if <uint32_t>sprites.cel[row] < sprites.cel_count else 0
+
+
+cdef void extract_flipbooks(
+    const Scene* shared, const void* columns, Py_ssize_t start, Py_ssize_t stop, Output* output
+) noexcept nogil:
+    cdef Scene scene = shared[0]  # local copies, which the compiler knows that no quad overwrites
+    cdef Flipbooks sprites = (<const Flipbooks*>columns)[0]
+    cdef Context context = no_context()
+    cdef LastLook last = LastLook(-1, 0, 0, 0)
+    cdef Quad* quad = output.quads
+    cdef Py_ssize_t row, index
+    cdef uint32_t cel
+    for row in range(start, stop):
+        index = index_of(sprites.common.entity[row])
+        cel = cel_of(&sprites, row)
+        if shows(&scene, &context, index) and is_seen(&scene, &context, &sprites.common, row, sprites.halves[cel], output):
+            if not looks_the_same(&scene, &context, &sprites.common, row, &last):
+                last = new_look(shared, context, sprites.common, row, sprites.first_picture, 0, output)
+            put_quad(quad, &scene, &context, index, cel | flips_of(&sprites.common, row), last.number)
+            quad += 1
+    output.quads = quad
+
+
+class AnimatedSprites(Drawable):
+    def __init__(self, Store store not None):
+        self.store = store
+        self.animations = store.service(AnimationTable)
+        self.versions = store.versions(AnimatedSprite)
+        self.halves = np.zeros(1, np.complex128)
+        self.table_version = self.drawn_version = None
+
+    def refresh(self):
+        current_columns(self.store)
+        if self.table_version != self.animations.version:
+            self.table_version = self.animations.version
+            self.halves = np.array([complex(*cel.size) / 2 if cel else 0 for cel in self.animations.cels], complex)
+
+    def shape_version(self):
+        return self.versions.of("_cel", "offset", "centered"), self.table_version
+
+    def prepare(self, draw_list, pictures, shot, frame):
+        version = self.shape_version(), self.versions.of("flip_h", "flip_v")
+        has_changed = version != self.drawn_version
+        self.drawn_version = version
+        return has_changed
+
+    def extract(self, DrawList draw_list not None, pictures):
+        cdef Column column
+        cdef Flipbooks sprites
+        cdef Py_ssize_t count = 0
+        for column in self.store.columns(AnimatedSprite):
+            sprites = flipbooks_in(column, self.halves, pictures.first_cel)
+            count += draw_list.extract_rows(extract_flipbooks, &sprites, column.table.count)
+            report_nan(self.store, draw_list, column, ("offset",))
+        self.drawn = count
+
+    def count(self, stats):
+        stats.sprites_drawn += self.drawn
+
+    def measure(self, Boxes boxes not None):
+        cdef Column column
+        cdef Flipbooks sprites
+        cdef Py_ssize_t row
+        for column in self.store.columns(AnimatedSprite):
+            sprites = flipbooks_in(column, self.halves, 0)
+            for row in range(column.table.count):
+                measure_row(boxes, &sprites.common, row, sprites.halves[cel_of(&sprites, row)])
+
+
+cdef inline void measure_row(Boxes boxes, const Common* sprites, Py_ssize_t row, Vec2 half) noexcept:
+    cdef Vec2 low = sub(sprites.offset[row], half) if sprites.centered[row] else sprites.offset[row]
+    boxes.widen(index_of(sprites.entity[row]), low, add(low, scale(half, 2)))
+
+
+# Still sprites
+
+
+# A texture, and where it lies in the pages. A width of zero means that it is not known.
+cdef struct Sheet:
+    float image[4]
+    uint32_t page
+    uint32_t wraps
+
+
+cdef object SHEET = np.dtype([("image", "f4", 4), ("page", "u4"), ("wraps", "u4")])
+
+
+cdef struct Stills:
+    Common common
+    const int32_t* texture
+    const float* region
+    const int32_t* hframes
+    const int32_t* vframes
+    const int32_t* frame
+    const Sheet* sheets  # by handle
+    uint32_t sheet_count
+
+
+cdef Stills stills_in(Column column, sheets) except *:
+    cdef Stills sprites
+    sprites.common = common_in(column)
+    sprites.texture = <int32_t*>column.pointer("texture")
+    sprites.region = <float*>column.pointer("region")
+    sprites.hframes = <int32_t*>column.pointer("hframes")
+    sprites.vframes = <int32_t*>column.pointer("vframes")
+    sprites.frame = <int32_t*>column.pointer("frame")
+    sprites.sheets = <Sheet*>cnp.PyArray_DATA(sheets)
+    sprites.sheet_count = len(sheets)
+    return sprites
+
+
+cdef inline bint have_one_cut(const Stills* sprites, Py_ssize_t row, Py_ssize_t other) noexcept nogil:
+    return (
+        sprites.texture[row] == sprites.texture[other]
+        and sprites.frame[row] == sprites.frame[other]
+        and sprites.hframes[row] == sprites.hframes[other]
+        and sprites.vframes[row] == sprites.vframes[other]
+        and memcmp(sprites.region + 4 * row, sprites.region + 4 * other, 16) == 0
+    )
+
+
+cdef inline const Sheet* sheet_of(const Stills* sprites, Py_ssize_t row) noexcept nogil:
+    return &sprites.sheets[sprites.texture[row] if <uint32_t>sprites.texture[row] < sprites.sheet_count else 0]
+
+
+cdef void find_region(const Stills* sprites, Py_ssize_t row, float* region) noexcept nogil:
+    """Work out which pixels of its texture a sprite shows. Edited values are brought inside the texture."""
+    cdef const Sheet* sheet = sheet_of(sprites, row)
+    cdef int32_t counts[2]
+    cdef int32_t places[2]
+    cdef int axis
+    counts[0] = max(sprites.hframes[row], 1)
+    counts[1] = max(sprites.vframes[row], 1)
+    cdef int32_t frame = <int32_t>min(max(sprites.frame[row], 0), <int64_t>counts[0] * counts[1] - 1)
+    places[0] = frame % counts[0]
+    places[1] = frame // counts[0]
+    memcpy(region, sprites.region + 4 * row, 16)
+    if not isfinite(region[0] + region[1] + region[2] + region[3]):
+        region[2] = region[3] = NAN
+    cdef bint is_whole = region[2] <= 0 or region[3] <= 0
+    for axis in range(2):
+        if is_whole:
+            region[axis] = 0
+            region[2 + axis] = sheet.image[2 + axis]
+        elif not sheet.wraps and isfinite(region[2 + axis]):
+            region[axis] = min(max(region[axis], <float>0), sheet.image[2 + axis])
+            region[2 + axis] = min(region[2 + axis], sheet.image[2 + axis] - region[axis])
+        region[2 + axis] = <float>(<double>region[2 + axis] / counts[axis])
+        region[axis] = <float>(region[axis] + <double>region[2 + axis] * places[axis])
+
+
+cdef Py_ssize_t add_picture(const Sheet* sheet, const float* region, Output* output) noexcept nogil:
+    cdef Picture picture
+    memset(&picture, 0, sizeof(Picture))
+    memcpy(picture.image, sheet.image, 16)
+    memcpy(picture.region, region, 16)
+    picture.region[0] += sheet.image[0]
+    picture.region[1] += sheet.image[1]
+    picture.color[0] = picture.color[1] = picture.color[2] = picture.color[3] = 1
+    picture.across.x = region[2]
+    picture.down.y = region[3]
+    picture.page = sheet.page
+    cdef Py_ssize_t number = pool_add(&output.pictures, &picture, sizeof(Picture))
+    output.lacks_memory |= number < 0
+    return number
+
+
+cdef void extract_stills(
+    const Scene* shared, const void* columns, Py_ssize_t start, Py_ssize_t stop, Output* output
+) noexcept nogil:
+    cdef Scene scene = shared[0]
+    cdef Stills sprites = (<const Stills*>columns)[0]
+    cdef Context context = no_context()
+    cdef LastLook last = LastLook(-1, 0, 0, 0)
+    cdef Quad* quad = output.quads
+    cdef Py_ssize_t row, index, cut_row = -1, picture = -1
+    cdef float region[4]
+    cdef Vec2 half = vec(0, 0)
+    for row in range(start, stop):
+        index = index_of(sprites.common.entity[row])
+        if not shows(&scene, &context, index):
+            continue
+        if cut_row < 0 or not have_one_cut(&sprites, row, cut_row):
+            find_region(<const Stills*>columns, row, region)
+            output.saw_nan |= region[2] != region[2]
+            half = vec(region[2] / 2, region[3] / 2)
+            cut_row = row
+            picture = -1
+        if is_seen(&scene, &context, &sprites.common, row, half, output):
+            if picture < 0:
+                picture = add_picture(sheet_of(&sprites, row), region, output)
+            if not looks_the_same(&scene, &context, &sprites.common, row, &last):
+                last = new_look(shared, context, sprites.common, row, 0, FRAME_PICTURES, output)
+            put_quad(quad, &scene, &context, index, <uint32_t>picture | flips_of(&sprites.common, row), last.number)
+            quad += 1
+    output.quads = quad
+
+
+cdef dict unknown_textures(Store store, sheets, int64_t since):
+    """Return, by handle, the textures that have no sheet, of the columns that have changed after a version."""
+    cdef const Sheet* sheet = <Sheet*>cnp.PyArray_DATA(sheets)
+    cdef const int32_t* handle
+    cdef Py_ssize_t row, count = len(sheets)
+    cdef Column column
+    cdef dict found = {}
+    for column in store.columns(Sprite):
+        if max(column.versions.layout, column.versions.field("texture")) > since:
+            handle = <int32_t*>column.pointer("texture")
+            for row in range(column.table.count):
+                if (not row or handle[row] != handle[row - 1]) and 0 < handle[row] < count:
+                    if not sheet[handle[row]].image[2] and isinstance(store.handles.object_at(handle[row]), Texture):
+                        found[handle[row]] = store.handles.object_at(handle[row])
+    return found
+
+
+cdef object no_sheets(Store store):
+    return np.zeros(len(store.handles.objects), SHEET)
+
+
+class Sprites(Drawable):
+    def __init__(self, Store store not None):
+        self.store = store
+        self.versions = store.versions(Sprite)
+        self.sheets = no_sheets(store)
+        self.new_textures = {}
+        self.handles_key = self.layout = None
+        self.seen = -1
+
+    def shape_version(self):
+        return self.versions.latest
+
+    def prepare(self, draw_list, pictures, shot, frame):
+        cdef Store store = self.store
+        handles_key = store.handles.sweeps, len(store.handles.objects)
+        if handles_key != self.handles_key:  # a handle may now stand for another texture
+            self.handles_key = handles_key
+            self.sheets = no_sheets(store)
+            self.seen = -1
+        if self.seen == self.versions.latest:
+            return False
+        self.new_textures = unknown_textures(store, self.sheets, self.seen)
+        if self.new_textures:
+            pictures.hold(self.new_textures.values())
+        self.seen = self.versions.latest
+        return True
+
+    def textures(self):
+        return unknown_textures(self.store, no_sheets(self.store), -1).values()
+
+    def extract(self, DrawList draw_list not None, pictures):
+        if self.layout != pictures.layout:
+            self.layout = pictures.layout
+            self.sheets = no_sheets(self.store)
+            self.new_textures = unknown_textures(self.store, self.sheets, -1)
+        while self.new_textures:
+            handle, texture = self.new_textures.popitem()
+            *image, page = pictures.place_of(texture)
+            self.sheets[handle] = image, page, texture.wrap
+        cdef Column column
+        cdef Stills sprites
+        cdef Py_ssize_t count = 0
+        for column in self.store.columns(Sprite):
+            sprites = stills_in(column, self.sheets)
+            count += draw_list.extract_rows(extract_stills, &sprites, column.table.count)
+            report_nan(self.store, draw_list, column, ("offset", "region"))
+        self.drawn = count
+
+    def count(self, stats):
+        stats.sprites_drawn += self.drawn
+
+    def measure(self, Boxes boxes not None):
+        sheets = no_sheets(self.store)
+        for handle, texture in unknown_textures(self.store, sheets, -1).items():
+            sheets[handle] = (0, 0, *texture.size), 0, texture.wrap
+        cdef Column column
+        cdef Stills sprites
+        cdef Py_ssize_t row
+        cdef float region[4]
+        for column in self.store.columns(Sprite):
+            sprites = stills_in(column, sheets)
+            for row in range(column.table.count):
+                if not row or not have_one_cut(&sprites, row, row - 1):
+                    find_region(&sprites, row, region)
+                measure_row(boxes, &sprites.common, row, vec(region[2] / 2, region[3] / 2))
