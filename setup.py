@@ -50,7 +50,7 @@ def load(path):
     return module
 
 
-checkout = load("mainframe_ecs/checkout.py")
+checkout = load("mainframe_ecs/commands/checkout.py")
 toolchain = load("tools/toolchain.py")
 
 

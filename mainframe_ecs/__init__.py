@@ -4,7 +4,7 @@ import sys as _sys
 
 import lazy_loader as _lazy_loader
 
-from mainframe_ecs import checkout as _checkout
+from mainframe_ecs.commands import checkout as _checkout
 
 # In a checkout the three lower folders lie beside this one; an install puts them inside it.
 if _checkout.IS_CHECKOUT:

@@ -1,6 +1,7 @@
 # The public API. `__init__.py` reads this list, and imports each name when it is first used.
 
 from . import testing as testing
+from .components.animation.timer import Timeout as Timeout, Timer as Timer, TweenFinished as TweenFinished
 from .components.canvas.camera import Camera as Camera
 from .components.canvas.content_scale import (
     ContentScale as ContentScale,
@@ -17,18 +18,7 @@ from .components.canvas.material import BlendMode as BlendMode, Material as Mate
 from .components.canvas.parallax import Parallax as Parallax
 from .components.canvas.text import Text as Text
 from .components.canvas.viewport import PointerMode as PointerMode
-from .components.errors import (
-    AdapterError as AdapterError,
-    DeadEntityError as DeadEntityError,
-    DisplayError as DisplayError,
-    DivergenceError as DivergenceError,
-    FileWarning as FileWarning,
-    FormatError as FormatError,
-    MissingComponentError as MissingComponentError,
-    MissingTileWarning as MissingTileWarning,
-    ShaderError as ShaderError,
-)
-from .components.map_object import MapObject as MapObject
+from .components.levels.map_object import MapObject as MapObject
 from .components.math.easing import Ease as Ease
 from .components.physics.bodies import (
     Area as Area,
@@ -68,6 +58,17 @@ from .components.placement.rules import (
     Thresholds as Thresholds,
     WithinBounds as WithinBounds,
 )
+from .components.schema.errors import (
+    AdapterError as AdapterError,
+    DeadEntityError as DeadEntityError,
+    DisplayError as DisplayError,
+    DivergenceError as DivergenceError,
+    FileWarning as FileWarning,
+    FormatError as FormatError,
+    MissingComponentError as MissingComponentError,
+    MissingTileWarning as MissingTileWarning,
+    ShaderError as ShaderError,
+)
 from .components.schema.fields import Color as Color, Entity as Entity, Vec2 as Vec2
 from .components.sound.audio import Voice as Voice
 from .components.sound.sound import Sound as Sound
@@ -89,7 +90,7 @@ from .components.sprites.sprite_frames import (
 )
 from .components.storage.component import Component as Component
 from .components.storage.events import Event as Event
-from .components.texture import Texture as Texture, Wrap as Wrap
+from .components.textures.texture import Texture as Texture, Wrap as Wrap
 from .components.tiles.cell import (
     CELL as CELL,
     EMPTY as EMPTY,
@@ -118,20 +119,19 @@ from .components.tiles.terrain_set import TerrainMode as TerrainMode, TerrainSet
 from .components.tiles.tile_animation import TileAnimation as TileAnimation
 from .components.tiles.tile_data import TileData as TileData, TilePolygon as TilePolygon
 from .components.tiles.tile_set import TileSet as TileSet
-from .components.timing import Timeout as Timeout, Timer as Timer, TweenFinished as TweenFinished
-from .components.transform import Position as Position, Rotation as Rotation, Scale as Scale
-from .footprints import footprint as footprint
+from .components.transforms.transform import Position as Position, Rotation as Rotation, Scale as Scale
+from .display.loop import run as run
+from .display.renderer import Renderer as Renderer, render as render
 from .formats.csv import from_rle_csv as from_rle_csv, to_rle_csv as to_rle_csv
 from .formats.loading import load as load
 from .formats.saving import save as save
-from .renderer import Renderer as Renderer, render as render
-from .replays.recording import Recording as Recording
-from .schedule import Stage as Stage
+from .state.recording import Recording as Recording
 from .state.scene import Scene as Scene
+from .systems.animation.timers import Alarm as Alarm
 from .systems.navigation.flow import FlowField as FlowField
 from .systems.navigation.terrain import DiagonalMode as DiagonalMode
 from .systems.placement.footprints import Footprint as Footprint
-from .systems.timers import Alarm as Alarm
-from .window.loop import run as run
 from .world import World as World
+from .world.footprints import footprint as footprint
 from .world.navigation import NavGrid as NavGrid
+from .world.schedule import Stage as Stage

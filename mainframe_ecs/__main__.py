@@ -2,12 +2,12 @@
 
 import sys
 
-from mainframe_ecs import checkout
+from mainframe_ecs.commands import checkout
 
 
 def main() -> int:
     if not (barrier := checkout.barrier()):
-        from mainframe_ecs import cli
+        from mainframe_ecs.commands import cli
 
         return cli.main()
     if sys.argv[1:] == ["doctor"]:

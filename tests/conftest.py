@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 from _pytest.runner import runtestprotocol
 
-from mainframe_ecs import checkout
+from mainframe_ecs.commands import checkout
 
 pytest_plugins = ["pytester"]
 

@@ -24,8 +24,9 @@ from pathlib import Path
 import numpy as np
 
 import mainframe_ecs as mf
-from mainframe_ecs import cli, pytest_plugin
+from mainframe_ecs.commands import cli
 from mainframe_ecs.systems.canvas.frame import RenderStats
+from mainframe_ecs.testing import pytest_plugin
 
 CONSTANTS = ("CELL", "EMPTY", "FLIP_H", "FLIP_V", "TRANSPOSE")
 FIELD_TYPES = ("Vec2", "Color", "Entity")

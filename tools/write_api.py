@@ -19,14 +19,14 @@ component's fields are also its constructor's keywords. `make docs` writes this 
 """
 # The first folder that a name's module is in decides its section.
 SECTIONS = {
-    "The world": ("world.world", "schedule", "storage.", "schema.", "transform"),
-    "Sprites": ("sprites.", "texture"),
+    "The world": ("world.world", "schedule", "storage.", "schema.fields", "schema.record", "transforms."),
+    "Sprites": ("sprites.", "textures."),
     "Tiles": ("tiles.",),
     "Drawing": ("canvas.", "renderer"),
     "Physics": ("physics",),
     "Placement and paths": ("placement.", "footprints", "navigation"),
-    "The loop, input, time and sound": ("window.", "input", "tim", "easing", "sound.", "replays."),
-    "Files": ("formats.", "state.", "map_object"),
+    "The loop, input, time and sound": ("loop", "input", "tim", "easing", "sound.", "recording"),
+    "Files": ("formats.", "state.", "levels."),
     "Testing": ("testing.",),
     "Errors and warnings": ("errors",),
 }

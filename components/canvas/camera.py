@@ -6,12 +6,12 @@ from typing import Annotated, Any
 
 import numpy as np
 
-from mainframe_ecs.components.affine import Affine
+from mainframe_ecs.components.math.affine import Affine
 from mainframe_ecs.components.schema.fields import Id, Vec2, field
 from mainframe_ecs.components.storage.component import Component
 from mainframe_ecs.components.storage.store import Store
-from mainframe_ecs.components.transform import Position
-from mainframe_ecs.components.transform_reader import global_transform
+from mainframe_ecs.components.transforms.reader import global_transform
+from mainframe_ecs.components.transforms.transform import Position
 
 MIN_ZOOM, MAX_ZOOM = 1e-6, 1e6
 _UNLIMITED = (-1e15, -1e15, 1e15, 1e15)

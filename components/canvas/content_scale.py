@@ -5,7 +5,7 @@ from dataclasses import KW_ONLY, dataclass
 from enum import IntEnum
 from typing import NamedTuple
 
-from mainframe_ecs.components import checks
+from mainframe_ecs.components.schema import checks
 
 Size = tuple[int, int]
 

@@ -8,17 +8,17 @@ from typing import Any, Self
 
 import numpy as np
 
-from mainframe_ecs.components import checks
-from mainframe_ecs.components.affine import Bounds
-from mainframe_ecs.components.arrays import as_complex, cross
 from mainframe_ecs.components.canvas import outlines
 from mainframe_ecs.components.canvas.figures import Figure, Form, Part, Patch, Rgba, bounds_of
 from mainframe_ecs.components.canvas.item import CanvasItem
 from mainframe_ecs.components.canvas.text import Text
-from mainframe_ecs.components.polygons import simple_polygon, triangles
-from mainframe_ecs.components.settings import Strict
+from mainframe_ecs.components.math.affine import Bounds
+from mainframe_ecs.components.math.arrays import as_complex, cross
+from mainframe_ecs.components.math.polygons import simple_polygon, triangles
+from mainframe_ecs.components.schema import checks
+from mainframe_ecs.components.schema.settings import Strict
 from mainframe_ecs.components.storage.component import ObjectComponent
-from mainframe_ecs.components.texture import Texture
+from mainframe_ecs.components.textures.texture import Texture
 
 WHITE = (1, 1, 1)
 

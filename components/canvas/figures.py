@@ -6,10 +6,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mainframe_ecs.components.affine import Bounds
 from mainframe_ecs.components.canvas.font import Font, Line
+from mainframe_ecs.components.math.affine import Bounds
 from mainframe_ecs.components.storage.table import stamp
-from mainframe_ecs.components.texture import Region, Texture
+from mainframe_ecs.components.textures.texture import Region, Texture
 
 Rgba = tuple[float, float, float, float]
 

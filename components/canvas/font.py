@@ -13,10 +13,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from mainframe_ecs.components import checks
-from mainframe_ecs.components.errors import FormatError
-from mainframe_ecs.components.resource import Resource
-from mainframe_ecs.components.texture import Texture
+from mainframe_ecs.components.schema import checks
+from mainframe_ecs.components.schema.errors import FormatError
+from mainframe_ecs.components.schema.resource import Resource
+from mainframe_ecs.components.textures.texture import Texture
 
 _EM = 2048  # text is laid out at this size, so that hinting cannot move it as the zoom changes
 _CACHED_GLYPHS = 4096
@@ -134,7 +134,9 @@ class Font(Resource):
         image = Image.new("L", (right - left + 2, bottom - top + 2))
         ImageDraw.Draw(image).text((1 - left, 1 - top), character, fill=255, font=self._face(pixels), anchor="ls")
         coverage = np.asarray(image)
-        return Glyph(Texture(np.dstack([np.full_like(coverage, 255), coverage])), complex(left - 1, top - 1), image.size)
+        return Glyph(
+            Texture(np.dstack([np.full_like(coverage, 255), coverage])), complex(left - 1, top - 1), image.size
+        )
 
     def __deepcopy__(self, memo: Any) -> "Font":
         return self

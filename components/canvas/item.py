@@ -8,7 +8,7 @@ import numpy as np
 from mainframe_ecs.components.canvas.material import Material
 from mainframe_ecs.components.schema.fields import Color, Int32, field
 from mainframe_ecs.components.storage.component import Component
-from mainframe_ecs.components.transform import Position
+from mainframe_ecs.components.transforms.transform import Position
 
 MAX_Z = 4096
 

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from mainframe_ecs.components import checks
+from mainframe_ecs.components.schema import checks
 from mainframe_ecs.components.schema.fields import Int32, Vec2, field
 from mainframe_ecs.components.storage.component import Component
 

@@ -8,7 +8,7 @@ import numpy as np
 from mainframe_ecs.components.canvas.item import CanvasItem
 from mainframe_ecs.components.schema.fields import Color, Vec2, field
 from mainframe_ecs.components.storage.component import Component
-from mainframe_ecs.components.texture import Texture
+from mainframe_ecs.components.textures.texture import Texture
 
 
 class LightMode(IntEnum):

@@ -7,9 +7,9 @@ from typing import Any
 
 import numpy as np
 
-from mainframe_ecs.components import checks
-from mainframe_ecs.components.arrays import Array
-from mainframe_ecs.components.settings import Setting, Strict
+from mainframe_ecs.components.math.arrays import Array
+from mainframe_ecs.components.schema import checks
+from mainframe_ecs.components.schema.settings import Setting, Strict
 
 
 class BlendMode(IntEnum):

@@ -9,9 +9,9 @@ import math
 
 import numpy as np
 
-from mainframe_ecs.components.arrays import Array, cross, dot
 from mainframe_ecs.components.canvas.figures import Form, Patch, Rgba
-from mainframe_ecs.components.polygons import Outline
+from mainframe_ecs.components.math.arrays import Array, cross, dot
+from mainframe_ecs.components.math.polygons import Outline
 
 MITRE_LIMIT = 4  # widths: a sharper corner is cut off
 _SHORTEST_RUN = 4  # edges; the shader has the same number

@@ -3,7 +3,7 @@
 from mainframe_ecs.components.canvas.layer import both_axes
 from mainframe_ecs.components.schema.fields import Vec2, field
 from mainframe_ecs.components.storage.component import Component
-from mainframe_ecs.components.transform import Position
+from mainframe_ecs.components.transforms.transform import Position
 
 
 class Parallax(Component):

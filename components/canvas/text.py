@@ -2,11 +2,11 @@
 
 from typing import Any
 
-from mainframe_ecs.components import checks
 from mainframe_ecs.components.canvas.figures import OPAQUE_WHITE, Align, Figure, Part, Rgba, Words
 from mainframe_ecs.components.canvas.font import Font, default_font
 from mainframe_ecs.components.canvas.item import CanvasItem
-from mainframe_ecs.components.settings import Setting, Strict
+from mainframe_ecs.components.schema import checks
+from mainframe_ecs.components.schema.settings import Setting, Strict
 from mainframe_ecs.components.storage.component import ObjectComponent
 from mainframe_ecs.components.storage.table import stamp
 

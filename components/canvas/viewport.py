@@ -10,18 +10,18 @@ from typing import Any
 
 import numpy as np
 
-from mainframe_ecs.components import checks
-from mainframe_ecs.components.affine import Affine, Bounds
-from mainframe_ecs.components.arrays import Array, as_complex, as_pairs
 from mainframe_ecs.components.canvas.camera import MAX_ZOOM, MIN_ZOOM, Camera, view_from
 from mainframe_ecs.components.canvas.content_scale import ContentScale, Layout
 from mainframe_ecs.components.canvas.item import TextureFilter
 from mainframe_ecs.components.canvas.layer import CanvasLayer
-from mainframe_ecs.components.settings import Setting, Strict
+from mainframe_ecs.components.math.affine import Affine, Bounds
+from mainframe_ecs.components.math.arrays import Array, as_complex, as_pairs
+from mainframe_ecs.components.schema import checks
+from mainframe_ecs.components.schema.settings import Setting, Strict
 from mainframe_ecs.components.storage.ids import INDEX
 from mainframe_ecs.components.storage.store import Store
 from mainframe_ecs.components.storage.table import stamp
-from mainframe_ecs.components.transform_reader import canvas_root
+from mainframe_ecs.components.transforms.reader import canvas_root
 
 _TITLE = "mainframe_ecs"
 

@@ -3,10 +3,10 @@
 import math
 from typing import Any, NamedTuple
 
-from mainframe_ecs.components import checks
 from mainframe_ecs.components.canvas.viewport import PointerMode, Viewport
 from mainframe_ecs.components.input.keys import DIRECTIONS, KEYS, checked_key, real_keys
-from mainframe_ecs.components.settings import Setting, Strict
+from mainframe_ecs.components.schema import checks
+from mainframe_ecs.components.schema.settings import Setting, Strict
 from mainframe_ecs.components.storage.store import Store
 
 DEBUG_KEY = "F3"  # unless the game binds it

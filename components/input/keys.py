@@ -3,7 +3,7 @@
 import re
 import string
 
-from mainframe_ecs.components import checks
+from mainframe_ecs.components.schema import checks
 
 GAMEPADS = 4
 STICKS = ("LeftStick", "RightStick")

@@ -4,13 +4,13 @@ import math
 from enum import IntEnum
 from typing import Any
 
-from mainframe_ecs.components import checks
-from mainframe_ecs.components.arrays import Array, as_complex, cross
+from mainframe_ecs.components.math.arrays import Array, as_complex, cross
 from mainframe_ecs.components.physics.collider import ALL_LAYERS, Collider, Layers, layers
+from mainframe_ecs.components.schema import checks
 from mainframe_ecs.components.schema.fields import Id, Int32, Vec2, field
 from mainframe_ecs.components.storage.component import Component
 from mainframe_ecs.components.storage.selection import Selection
-from mainframe_ecs.components.transform import Rotation
+from mainframe_ecs.components.transforms.transform import Rotation
 
 # Box2D works in float32, and stops the process's step with an assertion when it overflows.
 MAX_SPEED, MAX_FORCE = 1e9, 1e15

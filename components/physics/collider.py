@@ -4,11 +4,11 @@ from typing import Annotated, Any, TypeAlias
 
 import numpy as np
 
-from mainframe_ecs.components import checks
 from mainframe_ecs.components.physics.shapes import Shape, as_shapes
+from mainframe_ecs.components.schema import checks
 from mainframe_ecs.components.schema.fields import field
 from mainframe_ecs.components.storage.component import Component
-from mainframe_ecs.components.transform import Position
+from mainframe_ecs.components.transforms.transform import Position
 
 Layers: TypeAlias = Annotated[Any, np.uint16]
 

@@ -9,8 +9,8 @@ from dataclasses import KW_ONLY, dataclass, field
 from functools import cached_property
 from typing import Any
 
-from mainframe_ecs.components import checks
-from mainframe_ecs.components.polygons import Outline, convex_pieces, simple_polygon
+from mainframe_ecs.components.math.polygons import Outline, convex_pieces, simple_polygon
+from mainframe_ecs.components.schema import checks
 
 Piece = tuple[Outline, float]
 

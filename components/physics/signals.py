@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Any
 
-from mainframe_ecs.components.arrays import Array
+from mainframe_ecs.components.math.arrays import Array
 from mainframe_ecs.components.schema.fields import Id, Vec2
 from mainframe_ecs.components.storage.events import Event
 

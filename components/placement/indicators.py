@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from mainframe_ecs.components.affine import Affine
-from mainframe_ecs.components.arrays import Array
 from mainframe_ecs.components.canvas.figures import Figure, Part, Patch, Rgba
+from mainframe_ecs.components.math.affine import Affine
+from mainframe_ecs.components.math.arrays import Array
 from mainframe_ecs.components.placement.placement import Placement
 from mainframe_ecs.components.storage.store import Store
 from mainframe_ecs.components.tiles.grid import TileGrid

@@ -5,13 +5,13 @@ from typing import Any
 
 import numpy as np
 
-from mainframe_ecs.components.arrays import Array
 from mainframe_ecs.components.canvas.item import CanvasItem
+from mainframe_ecs.components.math.arrays import Array
 from mainframe_ecs.components.placement.layers import layer_entity
 from mainframe_ecs.components.placement.rules import Rule, Thresholds, as_rules
 from mainframe_ecs.components.schema.fields import REQUIRED, Color, Id, field
 from mainframe_ecs.components.storage.component import Component
-from mainframe_ecs.components.transform import Position
+from mainframe_ecs.components.transforms.transform import Position
 
 
 def _rules_of_each(value: Any, label: str) -> Any:

@@ -4,12 +4,12 @@ from collections.abc import Callable
 from dataclasses import KW_ONLY, dataclass, fields
 from typing import Any
 
-from mainframe_ecs.components import checks
-from mainframe_ecs.components.arrays import Array
+from mainframe_ecs.components.math.arrays import Array
 from mainframe_ecs.components.physics.collider import ALL_LAYERS, layer_bits
 from mainframe_ecs.components.placement.layers import layer_entity
-from mainframe_ecs.components.resource import PlainData
+from mainframe_ecs.components.schema import checks
 from mainframe_ecs.components.schema.fields import Entity
+from mainframe_ecs.components.schema.resource import PlainData
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -12,7 +12,7 @@ from typing import Annotated, Any, ClassVar, TypeAlias, Union, get_args, get_ori
 
 import numpy as np
 
-from mainframe_ecs.components import checks
+from mainframe_ecs.components.schema import checks
 from mainframe_ecs.components.schema.values import REQUIRED as REQUIRED, Accessor
 
 

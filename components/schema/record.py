@@ -5,7 +5,7 @@ from typing import Any, ClassVar, Self
 
 import numpy as np
 
-from mainframe_ecs.components import checks
+from mainframe_ecs.components.schema import checks
 from mainframe_ecs.components.schema.fields import Field, declared_fields
 from mainframe_ecs.components.schema.values import Accessor, Layout, Values
 

@@ -5,7 +5,7 @@ An accessor accepts the common forms of a value itself. Anything else, and so ev
 
 import numpy as np
 
-from mainframe_ecs.components import checks
+from mainframe_ecs.components.schema import checks
 
 cimport cython
 cimport numpy as cnp
@@ -16,7 +16,7 @@ from libc.math cimport isfinite
 from libc.stdint cimport int64_t
 from libc.string cimport memcpy
 
-from mainframe_ecs.components.ndarrays cimport new_vector
+from mainframe_ecs.components.math.ndarrays cimport new_vector
 
 cnp.import_array()
 

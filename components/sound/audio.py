@@ -3,8 +3,8 @@
 from collections import deque
 from collections.abc import Callable
 
-from mainframe_ecs.components import checks
-from mainframe_ecs.components.settings import Setting, Strict
+from mainframe_ecs.components.schema import checks
+from mainframe_ecs.components.schema.settings import Setting, Strict
 from mainframe_ecs.components.sound.sound import Sound
 from mainframe_ecs.components.storage.table import stamp
 

@@ -6,10 +6,10 @@ from typing import Any
 
 import numpy as np
 
-from mainframe_ecs.components import checks
-from mainframe_ecs.components.arrays import Array
-from mainframe_ecs.components.errors import FormatError
-from mainframe_ecs.components.resource import Resource
+from mainframe_ecs.components.math.arrays import Array
+from mainframe_ecs.components.schema import checks
+from mainframe_ecs.components.schema.errors import FormatError
+from mainframe_ecs.components.schema.resource import Resource
 
 RATE = 44100  # of the mix, and of every sound that is read from a file
 FULL_SCALE = 32767

@@ -5,8 +5,8 @@ from typing import Annotated, Any
 
 import numpy as np
 
-from mainframe_ecs.components.arrays import Array
 from mainframe_ecs.components.canvas.item import CanvasItem
+from mainframe_ecs.components.math.arrays import Array
 from mainframe_ecs.components.schema.fields import REQUIRED, Int32, Vec2, field
 from mainframe_ecs.components.sprites import playback
 from mainframe_ecs.components.sprites.animation_table import AnimationTable

@@ -4,7 +4,7 @@ import math
 from dataclasses import KW_ONLY, dataclass
 from typing import Any
 
-from mainframe_ecs.components import checks
+from mainframe_ecs.components.schema import checks
 
 Pair = tuple[int, int]
 

@@ -5,15 +5,15 @@ from typing import Annotated, Any
 
 import numpy as np
 
-from mainframe_ecs.components import checks
-from mainframe_ecs.components.arrays import Array
 from mainframe_ecs.components.canvas.item import CanvasItem
+from mainframe_ecs.components.math.arrays import Array
+from mainframe_ecs.components.schema import checks
 from mainframe_ecs.components.schema.fields import REQUIRED, Int32, Vec2, field
 from mainframe_ecs.components.storage.component import Component
 from mainframe_ecs.components.storage.ids import IdList
 from mainframe_ecs.components.storage.selection import Selection
 from mainframe_ecs.components.storage.store import Store
-from mainframe_ecs.components.texture import Texture
+from mainframe_ecs.components.textures.texture import Texture
 
 _ROUNDING = 1 + 1e-6  # regions are float32
 

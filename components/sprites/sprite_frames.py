@@ -6,10 +6,10 @@ from dataclasses import KW_ONLY, dataclass
 from enum import IntEnum
 from typing import Any
 
-from mainframe_ecs.components import checks
-from mainframe_ecs.components.resource import Resource
-from mainframe_ecs.components.settings import Editable, Setting, Strict
-from mainframe_ecs.components.texture import Region, Texture
+from mainframe_ecs.components.schema import checks
+from mainframe_ecs.components.schema.resource import Resource
+from mainframe_ecs.components.schema.settings import Editable, Setting, Strict
+from mainframe_ecs.components.textures.texture import Region, Texture
 
 
 class Loop(IntEnum):

@@ -5,8 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from mainframe_ecs.components import checks
-from mainframe_ecs.components.arrays import Array
+from mainframe_ecs.components.math.arrays import Array
+from mainframe_ecs.components.schema import checks
 from mainframe_ecs.components.schema.fields import Field
 from mainframe_ecs.components.storage.component import Component
 from mainframe_ecs.components.storage.store import Store

@@ -1,6 +1,6 @@
 """Sets of components: a bundle has the values given to one call, and a signature has the classes that an entity has."""
 
-from mainframe_ecs.components import checks
+from mainframe_ecs.components.schema import checks
 from mainframe_ecs.components.schema.record import Record
 from mainframe_ecs.components.storage.component import Component, ObjectComponent, check_compatible, with_required
 from mainframe_ecs.components.storage.esper_bridge import filed_under

@@ -1,7 +1,7 @@
 from collections.abc import Callable
 from typing import Any, final
 
-from mainframe_ecs.components.arrays import Array
+from mainframe_ecs.components.math.arrays import Array
 from mainframe_ecs.components.storage.events import Event
 
 MAX_KEPT: int

@@ -12,7 +12,7 @@ cimport numpy as cnp
 from libc.stdint cimport INT64_MAX, int64_t
 from libc.string cimport memcpy
 
-from mainframe_ecs.components.ndarrays cimport new_vector
+from mainframe_ecs.components.math.ndarrays cimport new_vector
 from mainframe_ecs.components.schema.values cimport Accessor, Layout, Values
 
 cnp.import_array()

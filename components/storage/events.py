@@ -5,7 +5,7 @@ from typing import Any, ClassVar
 
 import numpy as np
 
-from mainframe_ecs.components.arrays import Array, frozen
+from mainframe_ecs.components.math.arrays import Array, frozen
 from mainframe_ecs.components.schema.record import Record
 
 

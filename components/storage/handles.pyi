@@ -1,7 +1,7 @@
 from collections.abc import Iterable
 from typing import Any, final
 
-from mainframe_ecs.components.arrays import Array
+from mainframe_ecs.components.math.arrays import Array
 
 @final
 class Handles:

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from mainframe_ecs.components.arrays import grown
+from mainframe_ecs.components.math.arrays import grown
 
 cimport cython
 cimport numpy as cnp

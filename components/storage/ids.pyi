@@ -1,7 +1,7 @@
 from typing import Any, final
 
-from mainframe_ecs.components.arrays import Array
-from mainframe_ecs.components.errors import DeadEntityError
+from mainframe_ecs.components.math.arrays import Array
+from mainframe_ecs.components.schema.errors import DeadEntityError
 
 INDEX: int
 UNPLACED: int

@@ -6,9 +6,9 @@ crowd so far; the generation tells a stale id from its successor. Index 0 is nev
 
 import numpy as np
 
-from mainframe_ecs.components import checks
-from mainframe_ecs.components.arrays import grown
-from mainframe_ecs.components.errors import DeadEntityError
+from mainframe_ecs.components.schema import checks
+from mainframe_ecs.components.math.arrays import grown
+from mainframe_ecs.components.schema.errors import DeadEntityError
 
 cimport cython
 cimport numpy as cnp

@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from mainframe_ecs.components.arrays import Array, Rows, as_pairs, pick
+from mainframe_ecs.components.math.arrays import Array, Rows, as_pairs, pick
 from mainframe_ecs.components.storage.component import Component
 from mainframe_ecs.components.storage.table import Column
 

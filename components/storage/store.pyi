@@ -2,7 +2,7 @@ from collections.abc import Callable
 from contextlib import AbstractContextManager
 from typing import Any, final
 
-from mainframe_ecs.components.arrays import Array
+from mainframe_ecs.components.math.arrays import Array
 from mainframe_ecs.components.schema.values import Layout
 from mainframe_ecs.components.storage.bundle import Bundle, Signature
 from mainframe_ecs.components.storage.component import Component

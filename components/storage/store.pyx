@@ -5,8 +5,8 @@ from functools import partial
 
 import numpy as np
 
-from mainframe_ecs.components.arrays import grown
-from mainframe_ecs.components.errors import DeadEntityError, MissingComponentError
+from mainframe_ecs.components.math.arrays import grown
+from mainframe_ecs.components.schema.errors import DeadEntityError, MissingComponentError
 from mainframe_ecs.components.storage.component import ObjectComponent
 from mainframe_ecs.components.storage.esper_bridge import EsperBridge, filed_under
 

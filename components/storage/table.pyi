@@ -1,6 +1,6 @@
 from typing import Any, final
 
-from mainframe_ecs.components.arrays import Array, Rows
+from mainframe_ecs.components.math.arrays import Array, Rows
 from mainframe_ecs.components.storage.component import Component
 from mainframe_ecs.components.storage.ids import Ids
 

@@ -7,7 +7,7 @@ A pointer into a table is valid until the next structural change.
 
 import numpy as np
 
-from mainframe_ecs.components.arrays import as_slice, grown
+from mainframe_ecs.components.math.arrays import as_slice, grown
 from mainframe_ecs.components.storage.ids import INDEX
 
 cimport cython
@@ -16,7 +16,7 @@ from cpython.mem cimport PyMem_Calloc, PyMem_Free
 from libc.stdint cimport int32_t, int64_t
 from libc.string cimport memcpy
 
-from mainframe_ecs.components.ndarrays cimport first_rows
+from mainframe_ecs.components.math.ndarrays cimport first_rows
 from mainframe_ecs.components.schema.values cimport Accessor, Layout
 from mainframe_ecs.components.storage.handles cimport Handles
 from mainframe_ecs.components.storage.ids cimport IdList, Ids, index_of

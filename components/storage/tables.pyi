@@ -3,7 +3,7 @@ from typing import Any, Self, TypeVar
 
 from typing_extensions import disjoint_base
 
-from mainframe_ecs.components.arrays import Array
+from mainframe_ecs.components.math.arrays import Array
 from mainframe_ecs.components.storage.bundle import Signature
 from mainframe_ecs.components.storage.component import Component
 from mainframe_ecs.components.storage.esper_bridge import EsperBridge

@@ -5,8 +5,8 @@ The changes here trust their arguments. `Store`, which builds on this, checks th
 
 import numpy as np
 
-from mainframe_ecs.components import checks
-from mainframe_ecs.components.errors import MissingComponentError
+from mainframe_ecs.components.schema import checks
+from mainframe_ecs.components.schema.errors import MissingComponentError
 from mainframe_ecs.components.storage.component import Component, ObjectComponent
 from mainframe_ecs.components.storage.ids import INDEX
 from mainframe_ecs.components.storage.selection import Selection

@@ -1,6 +1,6 @@
 from typing import final
 
-from mainframe_ecs.components.arrays import Array
+from mainframe_ecs.components.math.arrays import Array
 
 @final
 class Tree:

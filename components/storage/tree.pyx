@@ -6,7 +6,7 @@ one costs the same in a world of any size. Parent 0 means a root: the roots are 
 
 import numpy as np
 
-from mainframe_ecs.components.arrays import grown
+from mainframe_ecs.components.math.arrays import grown
 from mainframe_ecs.components.storage.ids import INDEX
 
 cimport cython

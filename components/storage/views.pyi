@@ -3,7 +3,7 @@ from typing import Any, Self, final
 
 import numpy as np
 
-from mainframe_ecs.components.arrays import Array
+from mainframe_ecs.components.math.arrays import Array
 from mainframe_ecs.components.schema.values import Values
 from mainframe_ecs.components.storage.component import Filter
 

@@ -5,8 +5,8 @@ A view's class is a generated subclass of the component's own, so the component'
 
 import numpy as np
 
-from mainframe_ecs.components import checks
-from mainframe_ecs.components.arrays import frozen
+from mainframe_ecs.components.schema import checks
+from mainframe_ecs.components.math.arrays import frozen
 from mainframe_ecs.components.schema.fields import Entity
 from mainframe_ecs.components.storage.events import Records
 

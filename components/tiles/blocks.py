@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mainframe_ecs.components.arrays import Array
+from mainframe_ecs.components.math.arrays import Array
 
 
 class Part(NamedTuple):

@@ -7,8 +7,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from mainframe_ecs.components import checks
-from mainframe_ecs.components.arrays import Array
+from mainframe_ecs.components.math.arrays import Array
+from mainframe_ecs.components.schema import checks
 
 CELL = np.dtype([("source", "<i2"), ("atlas_x", "<u2"), ("atlas_y", "<u2"), ("alternative", "<u2")])
 

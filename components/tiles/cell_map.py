@@ -6,9 +6,9 @@ from typing import Any
 
 import numpy as np
 
-from mainframe_ecs.components import checks
-from mainframe_ecs.components.arrays import Array, as_complex, as_pairs
-from mainframe_ecs.components.settings import Setting, Strict
+from mainframe_ecs.components.math.arrays import Array, as_complex, as_pairs
+from mainframe_ecs.components.schema import checks
+from mainframe_ecs.components.schema.settings import Setting, Strict
 from mainframe_ecs.components.storage.table import stamp
 from mainframe_ecs.components.tiles.cell import (
     CELL,
@@ -25,6 +25,7 @@ from mainframe_ecs.components.tiles.cell import (
     to_bits,
 )
 from mainframe_ecs.components.tiles.changes import Watchers
+from mainframe_ecs.components.tiles.chunk_loader import Supply
 from mainframe_ecs.components.tiles.grid import (
     CellNeighbor,
     CellRange,
@@ -35,7 +36,6 @@ from mainframe_ecs.components.tiles.grid import (
     range_around,
 )
 from mainframe_ecs.components.tiles.pool import ChunkPool, key_of
-from mainframe_ecs.components.tiles.supply import Supply
 from mainframe_ecs.components.tiles.tile_data import TileData
 from mainframe_ecs.components.tiles.tile_set import TileSet
 from mainframe_ecs.components.tiles.tile_table import Trait

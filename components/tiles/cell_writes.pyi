@@ -1,4 +1,4 @@
-from mainframe_ecs.components.arrays import Array
+from mainframe_ecs.components.math.arrays import Array
 from mainframe_ecs.components.tiles.hash_table import HashTable
 
 def addresses_of(slots: HashTable, edge: int, xs: Array, ys: Array) -> Array: ...

@@ -4,7 +4,7 @@ from collections import deque
 
 import numpy as np
 
-from mainframe_ecs.components.arrays import Array
+from mainframe_ecs.components.math.arrays import Array
 
 
 def distinct(slots: Array, count: int) -> Array:

@@ -2,7 +2,7 @@ from typing import Any, Self, final
 
 import numpy as np
 
-from mainframe_ecs.components.arrays import Array
+from mainframe_ecs.components.math.arrays import Array
 from mainframe_ecs.components.tiles.pool import ChunkPool
 from mainframe_ecs.components.tiles.tile_table import TileTable
 

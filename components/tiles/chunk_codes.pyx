@@ -6,7 +6,7 @@ bring it up to date, so whichever comes second has nothing to do. A chunk withou
 
 import numpy as np
 
-from mainframe_ecs.components.arrays import grown
+from mainframe_ecs.components.math.arrays import grown
 from mainframe_ecs.components.tiles import tile_table
 
 cimport cython

@@ -6,10 +6,10 @@ from typing import Any
 
 import numpy as np
 
-from mainframe_ecs.components import checks
 from mainframe_ecs.components.physics.collider import layer_bits
+from mainframe_ecs.components.schema import checks
 from mainframe_ecs.components.schema.fields import Color, Vec2
-from mainframe_ecs.components.settings import Editable, Setting, Strict
+from mainframe_ecs.components.schema.settings import Editable, Setting, Strict
 
 
 class TilePhysicsLayer(Strict):

@@ -13,9 +13,9 @@ from typing import Any
 
 import numpy as np
 
-from mainframe_ecs.components.affine import Bounds
-from mainframe_ecs.components.arrays import Array
-from mainframe_ecs.components.polygons import Outline, simple_polygon
+from mainframe_ecs.components.math.affine import Bounds
+from mainframe_ecs.components.math.arrays import Array
+from mainframe_ecs.components.math.polygons import Outline, simple_polygon
 
 
 class TileShape(IntEnum):

@@ -6,27 +6,27 @@ from typing import Any, Self
 
 import numpy as np
 
-from mainframe_ecs.components import checks
-from mainframe_ecs.components.affine import IDENTITY
-from mainframe_ecs.components.arrays import Array
 from mainframe_ecs.components.canvas.item import CanvasItem
+from mainframe_ecs.components.math.affine import IDENTITY
+from mainframe_ecs.components.math.arrays import Array
+from mainframe_ecs.components.schema import checks
 from mainframe_ecs.components.schema.fields import Id
-from mainframe_ecs.components.settings import Setting
+from mainframe_ecs.components.schema.settings import Setting
 from mainframe_ecs.components.storage.component import ObjectComponent
 from mainframe_ecs.components.storage.events import Event
 from mainframe_ecs.components.storage.store import Store
 from mainframe_ecs.components.tiles import shape_tools, solids, terrain_painting
 from mainframe_ecs.components.tiles.cell import CELL, EMPTY_BITS, Cell, array_to_bits, from_bits, to_bits
 from mainframe_ecs.components.tiles.cell_map import Anchor, CellMap, Coords, Rect, checked_block, xs_and_ys
+from mainframe_ecs.components.tiles.chunk_loader import Provider, Supply
 from mainframe_ecs.components.tiles.grid import as_range
 from mainframe_ecs.components.tiles.merging import merge_cells
 from mainframe_ecs.components.tiles.pool import key_of
 from mainframe_ecs.components.tiles.shape_tools import TilePattern
-from mainframe_ecs.components.tiles.supply import Provider, Supply
 from mainframe_ecs.components.tiles.terrain_set import Terrain, TerrainSet
 from mainframe_ecs.components.tiles.tile_set import TileSet
 from mainframe_ecs.components.tiles.tile_table import PICTURE
-from mainframe_ecs.components.transform_reader import global_transform
+from mainframe_ecs.components.transforms.reader import global_transform
 
 
 class DebugVisibility(IntEnum):

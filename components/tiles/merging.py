@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from mainframe_ecs.components.arrays import Array
+from mainframe_ecs.components.math.arrays import Array
 
 
 def merge_cells(x: Array, y: Array, kinds: Array) -> tuple[Array, Array]:

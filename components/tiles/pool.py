@@ -12,7 +12,7 @@ from typing import Annotated, Any
 
 import numpy as np
 
-from mainframe_ecs.components.arrays import Array, as_slice, grown, pick
+from mainframe_ecs.components.math.arrays import Array, as_slice, grown, pick
 from mainframe_ecs.components.schema.fields import Int32
 from mainframe_ecs.components.storage.component import Component
 from mainframe_ecs.components.storage.store import Store

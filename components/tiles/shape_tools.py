@@ -5,9 +5,9 @@ from typing import Any
 
 import numpy as np
 
-from mainframe_ecs.components import checks
-from mainframe_ecs.components.arrays import Array, frozen
 from mainframe_ecs.components.math import masks
+from mainframe_ecs.components.math.arrays import Array, frozen
+from mainframe_ecs.components.schema import checks
 from mainframe_ecs.components.tiles.cell import EMPTY_BITS, FLIP_H, FLIP_V, transposed
 from mainframe_ecs.components.tiles.cell_map import CellMap, Coords, checked_block
 from mainframe_ecs.components.tiles.grid import (

@@ -7,9 +7,9 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
-from mainframe_ecs.components.affine import Bounds
-from mainframe_ecs.components.arrays import Array, cross, spread
-from mainframe_ecs.components.polygons import Outline, area, convex_pieces
+from mainframe_ecs.components.math.affine import Bounds
+from mainframe_ecs.components.math.arrays import Array, cross, spread
+from mainframe_ecs.components.math.polygons import Outline, area, convex_pieces
 from mainframe_ecs.components.tiles.cell import oriented
 from mainframe_ecs.components.tiles.tile_data import FULL, TilePolygon
 from mainframe_ecs.components.tiles.tile_table import PICTURE, TileTable

@@ -5,10 +5,10 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from mainframe_ecs.components import checks
-from mainframe_ecs.components.settings import Setting, Strict
+from mainframe_ecs.components.schema import checks
+from mainframe_ecs.components.schema.settings import Setting, Strict
 from mainframe_ecs.components.sprites.sheet_grid import Pair, SpriteSheetGrid
-from mainframe_ecs.components.texture import Cutout, Texture
+from mainframe_ecs.components.textures.texture import Cutout, Texture
 from mainframe_ecs.components.tiles.cell import ALTERNATIVE_ID, Cell
 from mainframe_ecs.components.tiles.tile_animation import TileAnimation
 from mainframe_ecs.components.tiles.tile_data import TileData

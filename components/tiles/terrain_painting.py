@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from mainframe_ecs.components.arrays import Array
+from mainframe_ecs.components.math.arrays import Array
 from mainframe_ecs.components.tiles.cell import EMPTY_BITS
 from mainframe_ecs.components.tiles.cell_map import CellMap
 from mainframe_ecs.components.tiles.grid import CellRange, TileGrid, as_rect, overlap, range_around, widened

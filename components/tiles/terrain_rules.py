@@ -11,7 +11,7 @@ from functools import cache
 
 import numpy as np
 
-from mainframe_ecs.components.arrays import Array
+from mainframe_ecs.components.math.arrays import Array
 from mainframe_ecs.components.tiles.cell import EMPTY_BITS, to_bits
 from mainframe_ecs.components.tiles.grid import CellNeighbor, CellRange, scrambled
 from mainframe_ecs.components.tiles.tile_table import TileTable

@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
-from mainframe_ecs.components import checks
-from mainframe_ecs.components.arrays import Array
+from mainframe_ecs.components.math.arrays import Array
+from mainframe_ecs.components.schema import checks
 from mainframe_ecs.components.tiles.cell import CELL, Cell
 from mainframe_ecs.components.tiles.grid import CellNeighbor, as_range
 from mainframe_ecs.components.tiles.sources import AtlasSource

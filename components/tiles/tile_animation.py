@@ -3,7 +3,7 @@
 from dataclasses import KW_ONLY, dataclass
 from typing import Any
 
-from mainframe_ecs.components import checks
+from mainframe_ecs.components.schema import checks
 
 
 @dataclass(frozen=True, slots=True)

@@ -6,10 +6,10 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from mainframe_ecs.components import checks
 from mainframe_ecs.components.canvas.item import MAX_Z
-from mainframe_ecs.components.polygons import simple_polygon
-from mainframe_ecs.components.settings import Setting, Strict
+from mainframe_ecs.components.math.polygons import simple_polygon
+from mainframe_ecs.components.schema import checks
+from mainframe_ecs.components.schema.settings import Setting, Strict
 from mainframe_ecs.components.tiles.cell import Cell
 
 if TYPE_CHECKING:

@@ -3,11 +3,11 @@
 from collections.abc import Iterable
 from typing import Any
 
-from mainframe_ecs.components import checks
-from mainframe_ecs.components.resource import Resource
-from mainframe_ecs.components.settings import Setting, Strict
+from mainframe_ecs.components.schema import checks
+from mainframe_ecs.components.schema.resource import Resource
+from mainframe_ecs.components.schema.settings import Setting, Strict
 from mainframe_ecs.components.sprites.sheet_grid import Pair, SpriteSheetGrid
-from mainframe_ecs.components.texture import Texture
+from mainframe_ecs.components.textures.texture import Texture
 from mainframe_ecs.components.tiles.cell import ALTERNATIVE_ID, Cell, from_bits, to_bits
 from mainframe_ecs.components.tiles.changes import TILE_SET_EDITS
 from mainframe_ecs.components.tiles.data_layers import CustomDataLayer, TilePhysicsLayer

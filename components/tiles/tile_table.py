@@ -11,9 +11,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from mainframe_ecs.components.affine import Affine, Bounds
-from mainframe_ecs.components.arrays import Array
-from mainframe_ecs.components.texture import Cutout
+from mainframe_ecs.components.math.affine import Affine, Bounds
+from mainframe_ecs.components.math.arrays import Array
+from mainframe_ecs.components.textures.texture import Cutout
 from mainframe_ecs.components.tiles.cell import EMPTY_BITS, ORIENTATION_SHIFT, oriented, to_bits
 from mainframe_ecs.components.tiles.data_layers import CustomDataLayer
 from mainframe_ecs.components.tiles.grid import TileGrid

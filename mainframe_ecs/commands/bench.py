@@ -14,10 +14,10 @@ import numpy as np
 
 import mainframe_ecs as mf
 from mainframe_ecs.commands.edit_patterns import MOST_CELLS, PATTERNS, edits, fits
-from mainframe_ecs.components import checks
 from mainframe_ecs.components.canvas.camera import MIN_ZOOM
+from mainframe_ecs.components.schema import checks
 from mainframe_ecs.components.tiles.solids import solids_of
-from mainframe_ecs.extent import extent_of
+from mainframe_ecs.display.extent import extent_of
 
 _SCREEN = 1920, 1080
 _WARM_UP = 2  # rounds

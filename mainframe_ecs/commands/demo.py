@@ -7,10 +7,10 @@ from typing import Any
 
 import mainframe_ecs as mf
 from mainframe_ecs.commands.pictures import check_output, save_picture
-from mainframe_ecs.components import checks
-from mainframe_ecs.components.images import encode_gif, encode_png
+from mainframe_ecs.components.schema import checks
+from mainframe_ecs.components.textures.images import encode_gif, encode_png
 from mainframe_ecs.demos import load_demo
-from mainframe_ecs.window.surface import has_display
+from mainframe_ecs.display.surface import has_display
 
 _GIF_TICKS = 3  # between frames: a twentieth of a second, which a GIF's hundredths hold exactly
 _GIF_ZOOM = 0.5

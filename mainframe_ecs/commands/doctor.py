@@ -13,7 +13,7 @@ from concurrent.futures import ThreadPoolExecutor
 from importlib import metadata
 from typing import NamedTuple
 
-from mainframe_ecs import checkout
+from mainframe_ecs.commands import checkout
 
 _PATIENCE = 30  # seconds
 _EXTRAS = {
@@ -78,7 +78,7 @@ def _probed(subject: str) -> list[Finding]:
 
 
 def _adapters() -> list[Finding]:
-    from mainframe_ecs.components.errors import AdapterError
+    from mainframe_ecs.components.schema.errors import AdapterError
     from mainframe_ecs.systems.gpu.device import adapter_names, shared_device
 
     try:
@@ -91,8 +91,8 @@ def _adapters() -> list[Finding]:
 
 
 def _display() -> list[Finding]:
-    from mainframe_ecs.components.errors import DisplayError
-    from mainframe_ecs.window.surface import describe_display
+    from mainframe_ecs.components.schema.errors import DisplayError
+    from mainframe_ecs.display.surface import describe_display
 
     try:
         screen, gamepads = describe_display()

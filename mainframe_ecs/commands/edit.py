@@ -4,7 +4,7 @@ import argparse
 from importlib.util import find_spec
 
 from mainframe_ecs.commands.pictures import check_output, save_picture
-from mainframe_ecs.components.images import encode_png
+from mainframe_ecs.components.textures.images import encode_png
 
 
 def run_editor(options: argparse.Namespace) -> None:

@@ -6,7 +6,7 @@ from functools import partial
 import numpy as np
 
 import mainframe_ecs as mf
-from mainframe_ecs.components.arrays import Array
+from mainframe_ecs.components.math.arrays import Array
 
 PATTERNS = ("cell", "scatter", "block", "all")
 MOST_CELLS = 1 << 24

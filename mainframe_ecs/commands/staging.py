@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 import mainframe_ecs as mf
-from mainframe_ecs.extent import extent_of
+from mainframe_ecs.display.extent import extent_of
 
 _GAP = 4  # pixels between the pictures of a resource
 _SHOWN = mf.Sprite, mf.AnimatedSprite, mf.Drawing, mf.Text, mf.PointLight

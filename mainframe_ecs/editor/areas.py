@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mainframe_ecs.components.arrays import Array
+from mainframe_ecs.components.math.arrays import Array
 from mainframe_ecs.components.tiles import shape_tools
 from mainframe_ecs.components.tiles.cell import CELL, EMPTY_BITS
 from mainframe_ecs.components.tiles.cell_map import Coords, checked_block

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from mainframe_ecs.components.arrays import Array
+from mainframe_ecs.components.math.arrays import Array
 from mainframe_ecs.components.tiles.cell import ALTERNATIVE_ID, EMPTY_BITS, FLIP_H, FLIP_V, TRANSPOSE, Cell, to_bits
 from mainframe_ecs.components.tiles.cell_map import Coords
 from mainframe_ecs.components.tiles.grid import scrambled

@@ -10,14 +10,14 @@ import numpy as np
 
 from mainframe_ecs.components.canvas.item import CanvasItem
 from mainframe_ecs.components.canvas.material import Material
-from mainframe_ecs.components.errors import FormatError
-from mainframe_ecs.components.resource import Resource
+from mainframe_ecs.components.schema.errors import FormatError
+from mainframe_ecs.components.schema.resource import Resource
 from mainframe_ecs.components.sprites.sprite import Sprite
 from mainframe_ecs.components.sprites.sprite_frames import SpriteFrames
-from mainframe_ecs.components.texture import Texture
+from mainframe_ecs.components.textures.texture import Texture
 from mainframe_ecs.components.tiles.layer import TileMapLayer
 from mainframe_ecs.components.tiles.tile_set import TileSet
-from mainframe_ecs.components.transform import Position
+from mainframe_ecs.components.transforms.transform import Position
 from mainframe_ecs.editor.history import History
 from mainframe_ecs.formats.loading import load
 from mainframe_ecs.formats.native.writer import resource_bytes, scene_bytes

@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import NamedTuple
 
-from mainframe_ecs.components.resource import Resource
+from mainframe_ecs.components.schema.resource import Resource
 from mainframe_ecs.components.sprites.animated_sprite import AnimatedSprite
 from mainframe_ecs.components.tiles.layer import TileMapLayer
 from mainframe_ecs.editor.document import Document

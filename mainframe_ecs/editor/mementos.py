@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from mainframe_ecs.components.arrays import Array
+from mainframe_ecs.components.math.arrays import Array
 from mainframe_ecs.components.storage.bundle import bundle_of
 from mainframe_ecs.components.storage.component import Component
 from mainframe_ecs.components.storage.ids import INDEX

@@ -7,15 +7,15 @@ from typing import Any
 
 import numpy as np
 
-from mainframe_ecs.components.arrays import as_complex, as_pairs
 from mainframe_ecs.components.canvas.layer import CanvasLayer
+from mainframe_ecs.components.math.arrays import as_complex, as_pairs
 from mainframe_ecs.components.sprites.animated_sprite import AnimatedSprite
 from mainframe_ecs.components.storage.component import Component
 from mainframe_ecs.components.storage.ids import INDEX
 from mainframe_ecs.components.storage.table import stamp
 from mainframe_ecs.components.tiles.layer import TileMapLayer
-from mainframe_ecs.components.transform import Position
-from mainframe_ecs.components.transform_reader import global_transform
+from mainframe_ecs.components.transforms.reader import global_transform
+from mainframe_ecs.components.transforms.transform import Position
 from mainframe_ecs.editor.document import Document
 from mainframe_ecs.editor.mementos import Attributes, Places, Rows
 

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from mainframe_ecs.components.arrays import dot
+from mainframe_ecs.components.math.arrays import dot
 from mainframe_ecs.components.tiles.tile_data import FULL, TileData, TilePolygon
 from mainframe_ecs.editor.tile_sets import TileSetTools
 

@@ -10,7 +10,7 @@ import numpy as np
 from mainframe_ecs.components.math.masks import island_boxes
 from mainframe_ecs.components.sprites.sheet_grid import Pair, SpriteSheetGrid
 from mainframe_ecs.components.sprites.sprite_frames import SpriteFrame, SpriteFrames
-from mainframe_ecs.components.texture import Texture
+from mainframe_ecs.components.textures.texture import Texture
 
 Rect = tuple[int, int, int, int]
 MAX_PIECES = 4096

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from mainframe_ecs.components.canvas.layer import CanvasLayer
-from mainframe_ecs.components.errors import AdapterError
+from mainframe_ecs.components.schema.errors import AdapterError
 from mainframe_ecs.components.sprites.animated_sprite import AnimatedSprite
 from mainframe_ecs.components.sprites.sprite import Sprite
 from mainframe_ecs.components.sprites.sprite_frames import SpriteFrames
@@ -14,7 +14,7 @@ from mainframe_ecs.components.tiles.cell import Cell
 from mainframe_ecs.components.tiles.layer import TileMapLayer
 from mainframe_ecs.components.tiles.sources import TileSource
 from mainframe_ecs.components.tiles.tile_set import TileSet
-from mainframe_ecs.components.transform_reader import canvas_root
+from mainframe_ecs.components.transforms.reader import canvas_root
 from mainframe_ecs.editor import nodes
 from mainframe_ecs.editor.autosave import Autosaver, Leftover
 from mainframe_ecs.editor.document import Document

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from mainframe_ecs.components.sprites.sheet_grid import Pair, SpriteSheetGrid
-from mainframe_ecs.components.texture import Texture
+from mainframe_ecs.components.textures.texture import Texture
 from mainframe_ecs.components.tiles.cell import Cell
 from mainframe_ecs.components.tiles.grid import COMPASS, CellNeighbor, TileShape
 from mainframe_ecs.components.tiles.layer import TileMapLayer

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from mainframe_ecs.components.errors import FormatError
+from mainframe_ecs.components.schema.errors import FormatError
 from mainframe_ecs.components.sprites.sprite_frames import Loop, SpriteFrame, SpriteFrames
-from mainframe_ecs.components.texture import Texture, blank
+from mainframe_ecs.components.textures.texture import Texture, blank
 from mainframe_ecs.formats.document import Node
 from mainframe_ecs.formats.reading import Reading, distinct_names, linked_file
 

@@ -4,9 +4,9 @@ import inspect
 from collections.abc import Mapping
 from typing import Any
 
-from mainframe_ecs.components import checks
-from mainframe_ecs.components.errors import FormatError
-from mainframe_ecs.components.map_object import MapObject
+from mainframe_ecs.components.levels.map_object import MapObject
+from mainframe_ecs.components.schema import checks
+from mainframe_ecs.components.schema.errors import FormatError
 from mainframe_ecs.components.schema.fields import Entity
 from mainframe_ecs.components.storage.bundle import sort_components
 from mainframe_ecs.components.storage.component import Component, check_compatible

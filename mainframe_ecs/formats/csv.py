@@ -6,9 +6,9 @@ from typing import Any
 
 import numpy as np
 
-from mainframe_ecs.components import checks
-from mainframe_ecs.components.arrays import Array
-from mainframe_ecs.components.errors import FormatError
+from mainframe_ecs.components.math.arrays import Array
+from mainframe_ecs.components.schema import checks
+from mainframe_ecs.components.schema.errors import FormatError
 from mainframe_ecs.components.tiles.cell import CELL, EMPTY_BITS, array_to_bits, from_bits
 from mainframe_ecs.components.tiles.sources import AtlasSource
 from mainframe_ecs.formats.gids import GID, atlas_bits, with_cell_flags, with_gid_flags

@@ -10,9 +10,9 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from mainframe_ecs.components import checks
-from mainframe_ecs.components.arrays import Array
-from mainframe_ecs.components.errors import AdapterError, FormatError
+from mainframe_ecs.components.math.arrays import Array
+from mainframe_ecs.components.schema import checks
+from mainframe_ecs.components.schema.errors import AdapterError, FormatError
 from mainframe_ecs.formats.files import read_text
 
 Kind = TypeVar("Kind")

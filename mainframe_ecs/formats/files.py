@@ -9,7 +9,7 @@ from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path, PurePosixPath
 
-from mainframe_ecs.components.errors import FormatError
+from mainframe_ecs.components.schema.errors import FormatError
 
 MAX_FILE_BYTES = 1 << 30
 

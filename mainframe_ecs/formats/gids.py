@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from mainframe_ecs.components.arrays import Array
+from mainframe_ecs.components.math.arrays import Array
 from mainframe_ecs.components.tiles.cell import EMPTY_BITS, ORIENTATION_SHIFT
 
 GID = 0x0FFF_FFFF

@@ -7,10 +7,10 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from mainframe_ecs.components import checks
-from mainframe_ecs.components.errors import FormatError
+from mainframe_ecs.components.schema import checks
+from mainframe_ecs.components.schema.errors import FormatError
 from mainframe_ecs.components.sound.sound import SUFFIXES as SOUNDS, Sound
-from mainframe_ecs.components.texture import Texture
+from mainframe_ecs.components.textures.texture import Texture
 from mainframe_ecs.state.scene import Scene
 
 if TYPE_CHECKING:

@@ -10,14 +10,14 @@ from pathlib import Path
 
 import numpy as np
 
-from mainframe_ecs.components.arrays import Array
-from mainframe_ecs.components.errors import FileWarning
-from mainframe_ecs.components.map_object import MapObject
-from mainframe_ecs.components.texture import Texture
+from mainframe_ecs.components.levels.map_object import MapObject
+from mainframe_ecs.components.math.arrays import Array
+from mainframe_ecs.components.schema.errors import FileWarning
+from mainframe_ecs.components.textures.texture import Texture
 from mainframe_ecs.components.tiles.cell import CELL
 from mainframe_ecs.components.tiles.layer import TileMapLayer
 from mainframe_ecs.components.tiles.pool import key_of
-from mainframe_ecs.components.transform import Position
+from mainframe_ecs.components.transforms.transform import Position
 from mainframe_ecs.formats.document import Node, check_depth
 from mainframe_ecs.formats.files import find_file
 from mainframe_ecs.state.scene import Scene

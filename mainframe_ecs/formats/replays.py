@@ -7,14 +7,14 @@ from typing import Any
 
 import numpy as np
 
-from mainframe_ecs.components import checks
-from mainframe_ecs.components.errors import FormatError
 from mainframe_ecs.components.input.controls import Sample
+from mainframe_ecs.components.schema import checks
+from mainframe_ecs.components.schema.errors import FormatError
 from mainframe_ecs.formats.document import Node
 from mainframe_ecs.formats.files import MAX_FILE_BYTES, read_text
 from mainframe_ecs.formats.native.layout import Lines, OneLine, laid_out
-from mainframe_ecs.replays.fingerprints import Digests
-from mainframe_ecs.replays.recording import Frame, Recording, labels_of
+from mainframe_ecs.state.fingerprints import Digests
+from mainframe_ecs.state.recording import Frame, Recording, labels_of
 
 FORMAT = 1
 _COLUMNS = {"tick": "<u4", "field": "<u4", "entity": "<i8", "digest": "<u4"}

@@ -3,15 +3,15 @@
 import os
 from pathlib import Path
 
-from mainframe_ecs.components import checks
 from mainframe_ecs.components.canvas.material import Material
-from mainframe_ecs.components.images import encode_png
-from mainframe_ecs.components.resource import Resource
+from mainframe_ecs.components.schema import checks
+from mainframe_ecs.components.schema.resource import Resource
 from mainframe_ecs.components.sprites.sprite_frames import SpriteFrames
-from mainframe_ecs.components.texture import Texture
+from mainframe_ecs.components.textures.images import encode_png
+from mainframe_ecs.components.textures.texture import Texture
 from mainframe_ecs.components.tiles.layer import TileMapLayer
 from mainframe_ecs.components.tiles.tile_set import TileSet
-from mainframe_ecs.replays.recording import Recording
+from mainframe_ecs.state.recording import Recording
 from mainframe_ecs.state.scene import Scene
 from mainframe_ecs.world import World
 

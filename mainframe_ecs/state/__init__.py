@@ -1,1 +1,1 @@
-"""Scenes: entities outside any world. Packing makes one from a world, and spawning puts one in."""
+"""A world's state outside the world: scenes, prefabs, snapshots, hashes and replays."""

@@ -12,8 +12,8 @@ from typing import Any
 
 import numpy as np
 
-from mainframe_ecs.components.resource import PlainData
 from mainframe_ecs.components.schema.fields import Entity
+from mainframe_ecs.components.schema.resource import PlainData
 from mainframe_ecs.components.storage.component import ObjectComponent
 from mainframe_ecs.state.id_places import Places, id_places, of_item, of_values
 

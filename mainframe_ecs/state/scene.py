@@ -9,9 +9,9 @@ from itertools import count
 from pathlib import Path
 from typing import Any, TypeVar
 
-from mainframe_ecs.components import checks
-from mainframe_ecs.components.arrays import Array
-from mainframe_ecs.components.errors import MissingComponentError
+from mainframe_ecs.components.math.arrays import Array
+from mainframe_ecs.components.schema import checks
+from mainframe_ecs.components.schema.errors import MissingComponentError
 from mainframe_ecs.components.schema.fields import Entity
 
 Kind = TypeVar("Kind")

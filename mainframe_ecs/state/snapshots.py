@@ -5,17 +5,17 @@ from typing import Any
 
 import numpy as np
 
-from mainframe_ecs.components import checks
-from mainframe_ecs.components.arrays import Array
 from mainframe_ecs.components.canvas.viewport import Viewport
+from mainframe_ecs.components.math.arrays import Array
+from mainframe_ecs.components.schema import checks
 from mainframe_ecs.components.storage.ids import INDEX
 from mainframe_ecs.components.storage.store import Store
 from mainframe_ecs.state.copying import Foreign
 from mainframe_ecs.state.packing import ROOT_NAME, Packer
 from mainframe_ecs.state.scene import Scene
 from mainframe_ecs.state.spawning import Spawner
+from mainframe_ecs.systems.animation.tweens import Tweens
 from mainframe_ecs.systems.physics.space import Space
-from mainframe_ecs.systems.tweens import Tweens
 
 # The others belong to the player's window, and stay as they are.
 VIEWPORT_SETTINGS = (

@@ -5,15 +5,15 @@ from pathlib import Path
 
 import numpy as np
 
-from mainframe_ecs.components.arrays import Array
 from mainframe_ecs.components.canvas.camera import Camera
-from mainframe_ecs.components.images import encode_gif, encode_png
+from mainframe_ecs.components.math.arrays import Array
+from mainframe_ecs.components.textures.images import encode_gif, encode_png
 from mainframe_ecs.components.tiles.grid import as_range
 from mainframe_ecs.components.tiles.layer import TileMapLayer
-from mainframe_ecs.components.transform import Position
-from mainframe_ecs.components.transform_reader import global_transform
+from mainframe_ecs.components.transforms.reader import global_transform
+from mainframe_ecs.components.transforms.transform import Position
+from mainframe_ecs.display.renderer import render
 from mainframe_ecs.formats.files import write_atomically
-from mainframe_ecs.renderer import render
 from mainframe_ecs.world import World
 
 _WIDEST, _MARGIN, _BACKGROUND = 640, 32, (0.1, 0.11, 0.14)

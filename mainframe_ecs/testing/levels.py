@@ -8,15 +8,15 @@ from typing import Any
 
 import numpy as np
 
-from mainframe_ecs.components import checks
-from mainframe_ecs.components.arrays import Array
+from mainframe_ecs.components.math.arrays import Array
+from mainframe_ecs.components.schema import checks
 from mainframe_ecs.components.storage.component import Component
-from mainframe_ecs.components.texture import Texture
+from mainframe_ecs.components.textures.texture import Texture
 from mainframe_ecs.components.tiles.cell import EMPTY, Cell, cells
 from mainframe_ecs.components.tiles.layer import TileMapLayer
 from mainframe_ecs.components.tiles.tile_data import TilePolygon
 from mainframe_ecs.components.tiles.tile_set import TileSet
-from mainframe_ecs.components.transform import Position
+from mainframe_ecs.components.transforms.transform import Position
 from mainframe_ecs.state.copying import Copier
 from mainframe_ecs.world import World
 

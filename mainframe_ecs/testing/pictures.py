@@ -6,12 +6,12 @@ from typing import Any
 
 import numpy as np
 
-from mainframe_ecs.components import checks
-from mainframe_ecs.components.arrays import Array
-from mainframe_ecs.components.images import encode_png
-from mainframe_ecs.components.texture import Texture
+from mainframe_ecs.components.math.arrays import Array
+from mainframe_ecs.components.schema import checks
+from mainframe_ecs.components.textures.images import encode_png
+from mainframe_ecs.components.textures.texture import Texture
+from mainframe_ecs.display.renderer import render
 from mainframe_ecs.formats.files import write_atomically
-from mainframe_ecs.renderer import render
 from mainframe_ecs.world import World
 
 UPDATE = "MAINFRAME_ECS_UPDATE_PICTURES"

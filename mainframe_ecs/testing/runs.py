@@ -7,12 +7,12 @@ from typing import Any, Self, SupportsIndex, cast
 
 import numpy as np
 
-from mainframe_ecs.components import checks
+from mainframe_ecs.components.schema import checks
 from mainframe_ecs.components.storage.component import Filter
 from mainframe_ecs.components.storage.events import Event
 from mainframe_ecs.components.storage.views import EntityView, as_kinds
-from mainframe_ecs.replays.divergence import require_same
-from mainframe_ecs.replays.recording import Recording
+from mainframe_ecs.state.divergence import require_same
+from mainframe_ecs.state.recording import Recording
 from mainframe_ecs.world import World
 
 _LISTED = 6

@@ -7,7 +7,7 @@ from concurrent.futures import BrokenExecutor, Executor, Future, as_completed
 from dataclasses import dataclass, field
 from typing import Any, Generic, TypeVar
 
-from mainframe_ecs.components import checks
+from mainframe_ecs.components.schema import checks
 
 Result = TypeVar("Result")
 _LISTED = 20

@@ -2,7 +2,7 @@
 
 from typing import Any, TypeVar
 
-from mainframe_ecs.components import checks
+from mainframe_ecs.components.schema import checks
 
 Kind = TypeVar("Kind")
 

@@ -2,7 +2,7 @@ from typing import Any, TypeVar
 
 from typing_extensions import disjoint_base
 
-from mainframe_ecs.components.arrays import Array
+from mainframe_ecs.components.math.arrays import Array
 from mainframe_ecs.components.storage.component import Component, Filter
 from mainframe_ecs.components.storage.events import Event
 from mainframe_ecs.components.storage.store import Store

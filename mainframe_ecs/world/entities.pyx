@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from mainframe_ecs.components import checks
+from mainframe_ecs.components.schema import checks
 from mainframe_ecs.components.storage.accumulation import accumulate
 from mainframe_ecs.components.storage.events import Event
 from mainframe_ecs.world.arguments import a_class, a_name

@@ -4,8 +4,8 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any, TypeAlias, TypeVar, overload
 
-from mainframe_ecs.components import checks
-from mainframe_ecs.components.arrays import Array
+from mainframe_ecs.components.math.arrays import Array
+from mainframe_ecs.components.schema import checks
 from mainframe_ecs.components.storage.events import Event
 from mainframe_ecs.world.arguments import a_class, a_function
 from mainframe_ecs.world.entities import Entities

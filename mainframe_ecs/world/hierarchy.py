@@ -4,8 +4,8 @@ from typing import Any
 
 import numpy as np
 
-from mainframe_ecs.components import checks
-from mainframe_ecs.components.arrays import Array
+from mainframe_ecs.components.math.arrays import Array
+from mainframe_ecs.components.schema import checks
 from mainframe_ecs.components.storage.ids import INDEX, is_one
 from mainframe_ecs.world.arguments import a_name
 from mainframe_ecs.world.entities import Entities

@@ -6,10 +6,10 @@ from typing import Any
 
 import numpy as np
 
-from mainframe_ecs.components import checks
-from mainframe_ecs.components.arrays import Array
+from mainframe_ecs.components.math.arrays import Array
 from mainframe_ecs.components.physics.collider import ALL_LAYERS, layer_bits
-from mainframe_ecs.components.settings import Strict
+from mainframe_ecs.components.schema import checks
+from mainframe_ecs.components.schema.settings import Strict
 from mainframe_ecs.components.tiles.cell_map import Coords, Rect, checked_block, xs_and_ys
 from mainframe_ecs.components.tiles.grid import as_range, as_rect
 from mainframe_ecs.components.tiles.layer import TileMapLayer

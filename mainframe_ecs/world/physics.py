@@ -5,13 +5,13 @@ from typing import Any
 
 import numpy as np
 
-from mainframe_ecs.components import checks
-from mainframe_ecs.components.arrays import Array
+from mainframe_ecs.components.math.arrays import Array
 from mainframe_ecs.components.physics.bodies import Area, CharacterBody
 from mainframe_ecs.components.physics.collider import ALL_LAYERS
 from mainframe_ecs.components.physics.shapes import Shape
 from mainframe_ecs.components.physics.signals import Hit, RayHits
-from mainframe_ecs.components.settings import Strict
+from mainframe_ecs.components.schema import checks
+from mainframe_ecs.components.schema.settings import Strict
 from mainframe_ecs.components.storage.store import Store
 from mainframe_ecs.systems.physics.crowds import Crowds
 from mainframe_ecs.systems.physics.queries import Queries

@@ -3,12 +3,12 @@
 from collections.abc import Callable
 from typing import Any
 
-from mainframe_ecs.components import checks
+from mainframe_ecs.components.animation.timer import SHORTEST
 from mainframe_ecs.components.math.easing import Ease
+from mainframe_ecs.components.schema import checks
 from mainframe_ecs.components.storage.ids import is_one
-from mainframe_ecs.components.timing import SHORTEST
-from mainframe_ecs.systems.timers import Alarm, Timers
-from mainframe_ecs.systems.tweens import Tweens
+from mainframe_ecs.systems.animation.timers import Alarm, Timers
+from mainframe_ecs.systems.animation.tweens import Tweens
 from mainframe_ecs.world.arguments import a_class, a_function
 from mainframe_ecs.world.entities import Entities
 

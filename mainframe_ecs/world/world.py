@@ -8,32 +8,32 @@ from typing import TYPE_CHECKING, Any, ClassVar, NoReturn, TypeVar
 
 import numpy as np
 
-from mainframe_ecs.components import checks
 from mainframe_ecs.components.canvas.item import TextureFilter
 from mainframe_ecs.components.canvas.viewport import Viewport
+from mainframe_ecs.components.schema import checks
 from mainframe_ecs.components.storage.component import Filter
 from mainframe_ecs.components.storage.esper_bridge import Processor
 from mainframe_ecs.components.storage.views import as_kinds
 from mainframe_ecs.components.tiles.layer import TileMapLayer
-from mainframe_ecs.input import Input
-from mainframe_ecs.schedule import Schedule, Stage
-from mainframe_ecs.systems.animation import animate
-from mainframe_ecs.systems.cameras import move_cameras
-from mainframe_ecs.systems.chunks import Chunks
+from mainframe_ecs.systems.animation.flipbooks import animate
+from mainframe_ecs.systems.animation.timers import Timers
 from mainframe_ecs.systems.physics.space import Space, checked_gravity
-from mainframe_ecs.systems.resources import RELEASE_TICKS, release_unused
-from mainframe_ecs.systems.streaming import Streaming
-from mainframe_ecs.systems.timers import Timers
-from mainframe_ecs.systems.transforms import Transforms
+from mainframe_ecs.systems.tiles.chunks import Chunks
+from mainframe_ecs.systems.tiles.streaming import Streaming
+from mainframe_ecs.systems.transforms.cameras import move_cameras
+from mainframe_ecs.systems.transforms.propagation import Transforms
 from mainframe_ecs.world.arguments import a_function
+from mainframe_ecs.world.coordinates import Places
 from mainframe_ecs.world.handlers import Handlers
 from mainframe_ecs.world.hierarchy import Hierarchy
-from mainframe_ecs.world.places import Places
+from mainframe_ecs.world.input import Input
+from mainframe_ecs.world.schedule import Schedule, Stage
 from mainframe_ecs.world.timing import Timing
+from mainframe_ecs.world.unused import RELEASE_TICKS, release_unused
 
 if TYPE_CHECKING:  # these load when they are first used, which keeps a world quick to import
     from mainframe_ecs.components.sound.audio import Audio
-    from mainframe_ecs.replays.fingerprints import Fingerprint
+    from mainframe_ecs.state.fingerprints import Fingerprint
     from mainframe_ecs.state.scene import Scene
     from mainframe_ecs.world.physics import Physics
 
@@ -277,12 +277,12 @@ class World(Places, Timing, Handlers, Hierarchy):
 
     def state_hash(self, *, without: Filter = ()) -> str:
         """A digest of the entities, resources, clock and `rng`. Runs that went alike on one platform share it."""
-        from mainframe_ecs.replays.fingerprints import hash_of
+        from mainframe_ecs.state.fingerprints import hash_of
 
         return hash_of(self._fingerprint(as_kinds(without)))
 
     def _fingerprint(self, without: tuple[type, ...]) -> "Fingerprint":
-        from mainframe_ecs.replays.fingerprints import fingerprint
+        from mainframe_ecs.state.fingerprints import fingerprint
 
         own = {"tick": self.tick, "time": self.time, "rng": self.rng, "paused": self.paused}
         return fingerprint(self._store, own | {"gravity": self.physics.gravity}, self.resources, without)

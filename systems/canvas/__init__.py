@@ -1,1 +1,1 @@
-"""Culling, sorting and batching, in numpy alone."""
+"""Culling, sorting and batching, with no GPU."""

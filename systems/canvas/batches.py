@@ -1,14 +1,14 @@
 """From runs of instances to draws. A run ends where the canvas, the clip or the material changes."""
 
-from mainframe_ecs.components.affine import Bounds
 from mainframe_ecs.components.canvas.material import BlendMode, Material
 from mainframe_ecs.components.canvas.viewport import Viewport
+from mainframe_ecs.components.math.affine import Bounds
 from mainframe_ecs.components.storage.store import Store
 from mainframe_ecs.systems.canvas.clips import clip_box
 from mainframe_ecs.systems.canvas.frame import VIEW, Draw, Frame, Run, Style, Uploads
+from mainframe_ecs.systems.canvas.frame_view import WORLD, Shot
 from mainframe_ecs.systems.canvas.lights import Lights
 from mainframe_ecs.systems.canvas.pictures import Pictures
-from mainframe_ecs.systems.canvas.shot import WORLD, Shot
 
 _WHITE = (1.0, 1.0, 1.0, 1.0)
 
@@ -24,12 +24,7 @@ class Batches:
         self._is_lit: dict[int, bool] = {}
 
     def encode(
-        self,
-        runs: list[Run],
-        shot: Shot,
-        anchors: dict[int, complex],
-        lights: Lights | None,
-        frame: Frame,
+        self, runs: list[Run], shot: Shot, anchors: dict[int, complex], lights: Lights | None, frame: Frame
     ) -> None:
         """Materials and clips' rectangles are read afresh in each frame."""
         pictures = self._pictures

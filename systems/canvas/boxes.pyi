@@ -1,7 +1,7 @@
 from typing import final
 
-from mainframe_ecs.components.affine import Affine, Bounds
-from mainframe_ecs.components.arrays import Array
+from mainframe_ecs.components.math.affine import Affine, Bounds
+from mainframe_ecs.components.math.arrays import Array
 from mainframe_ecs.systems.canvas.draw_list import DrawList
 from mainframe_ecs.systems.canvas.drawable import Use
 
@@ -13,7 +13,9 @@ class Boxes:
     @property
     def corners(self) -> Array: ...
     def add(self, index: int, box: Bounds | None) -> None: ...
-    def at_point(self, draw_list: DrawList, canvas: int, to_screen: Affine, point: complex, grab: float) -> list[int]: ...
+    def at_point(
+        self, draw_list: DrawList, canvas: int, to_screen: Affine, point: complex, grab: float
+    ) -> list[int]: ...
     def in_rect(
         self, draw_list: DrawList, canvas: int, to_screen: Affine, rect: Bounds, origins_too: bool
     ) -> tuple[list[int], list[tuple[int, list[complex]]]]: ...

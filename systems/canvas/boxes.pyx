@@ -17,7 +17,7 @@ from mainframe_ecs.components.math.vectors cimport (
     transform_point,
     vec,
 )
-from mainframe_ecs.components.transform_reader cimport TransformReader
+from mainframe_ecs.components.transforms.reader cimport TransformReader
 from mainframe_ecs.systems.canvas.draw_list cimport Context, DrawList, Scene, no_context, shows, transform_of
 
 cnp.import_array()

@@ -1,18 +1,18 @@
-"""One view of one world, from frame to frame. The draw list is made anew in each frame in which anything has changed."""
+"""One view of one world, from frame to frame. The draw list is made anew whenever anything has changed."""
 
 import numpy as np
 
-from mainframe_ecs.components.affine import Affine
-from mainframe_ecs.components.arrays import Array
 from mainframe_ecs.components.canvas.light import PointLight
+from mainframe_ecs.components.math.affine import Affine
+from mainframe_ecs.components.math.arrays import Array
 from mainframe_ecs.components.storage.store import Store
 from mainframe_ecs.systems.canvas.batches import Batches
 from mainframe_ecs.systems.canvas.draw_list import DrawList
 from mainframe_ecs.systems.canvas.drawables import Drawables
 from mainframe_ecs.systems.canvas.frame import LINE_END, PICTURE, Frame, Run, Uploads
+from mainframe_ecs.systems.canvas.frame_view import WORLD, Shot
 from mainframe_ecs.systems.canvas.lights import Lights
 from mainframe_ecs.systems.canvas.pictures import Pictures
-from mainframe_ecs.systems.canvas.shot import WORLD, Shot
 
 _ANCHOR_RANGE = 2048  # screen pixels: within these of the anchor, float32 is good to a few ten-thousandths
 
@@ -70,7 +70,9 @@ class Canvas:
         shining = lights.textures if lights else []
         if shining:
             pictures.hold(shining)
-        has_moved = pictures.settle(lambda: [*shining, *(t for each in self._drawables for t in each.textures())], frame)
+        has_moved = pictures.settle(
+            lambda: [*shining, *(t for each in self._drawables for t in each.textures())], frame
+        )
         if has_moved:
             self._draw_list.forget_pictures(pictures.shared_count)
             self._uploads.forget("pictures")

@@ -2,12 +2,12 @@
 
 import math
 
-from mainframe_ecs.components.affine import Affine, Bounds
-from mainframe_ecs.components.arrays import Array
 from mainframe_ecs.components.canvas.item import Clip
+from mainframe_ecs.components.math.affine import Affine, Bounds
+from mainframe_ecs.components.math.arrays import Array
 from mainframe_ecs.components.storage.store import Store
 from mainframe_ecs.systems.canvas.items import Items
-from mainframe_ecs.systems.transforms import Transforms
+from mainframe_ecs.systems.transforms.propagation import Transforms
 
 
 def clip_box(store: Store, index: int, to_screen: Affine, origins: Array, screen: Bounds) -> Bounds:

@@ -1,10 +1,10 @@
 from typing import final
 
-from mainframe_ecs.components.arrays import Array
+from mainframe_ecs.components.math.arrays import Array
 from mainframe_ecs.components.storage.store import Store
 from mainframe_ecs.systems.canvas.frame import OwnDraw, Run
+from mainframe_ecs.systems.canvas.frame_view import Shot
 from mainframe_ecs.systems.canvas.loose_tiles import LooseTiles
-from mainframe_ecs.systems.canvas.shot import Shot
 
 @final
 class DrawList:

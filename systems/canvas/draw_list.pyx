@@ -37,7 +37,7 @@ from mainframe_ecs.systems.canvas.records cimport (
     float2,
 )
 from mainframe_ecs.systems.canvas.sorting cimport SHARED_FROM, Keys, sort_quads
-from mainframe_ecs.systems.transforms cimport Transforms
+from mainframe_ecs.systems.transforms.propagation cimport Transforms
 
 cnp.import_array()
 

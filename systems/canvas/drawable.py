@@ -4,10 +4,10 @@ from collections.abc import Callable, Iterable
 from enum import Enum
 from typing import TYPE_CHECKING
 
-from mainframe_ecs.components.texture import Texture
+from mainframe_ecs.components.textures.texture import Texture
 from mainframe_ecs.systems.canvas.frame import Frame, RenderStats
+from mainframe_ecs.systems.canvas.frame_view import Shot
 from mainframe_ecs.systems.canvas.pictures import Pictures
-from mainframe_ecs.systems.canvas.shot import Shot
 
 if TYPE_CHECKING:
     from mainframe_ecs.systems.canvas.boxes import Boxes

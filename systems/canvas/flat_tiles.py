@@ -5,8 +5,8 @@ It serves while every tile in view exactly fills a square cell.
 
 import numpy as np
 
-from mainframe_ecs.components.affine import Bounds
-from mainframe_ecs.components.arrays import as_complex
+from mainframe_ecs.components.math.affine import Bounds
+from mainframe_ecs.components.math.arrays import as_complex
 from mainframe_ecs.components.tiles.layer import TileMapLayer
 from mainframe_ecs.components.tiles.tile_table import Trait
 from mainframe_ecs.systems.canvas.frame import INSTANCE, LATTICE, Frame

@@ -12,9 +12,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mainframe_ecs.components.affine import Affine
-from mainframe_ecs.components.arrays import Array
 from mainframe_ecs.components.canvas.material import BlendMode, Material
+from mainframe_ecs.components.math.affine import Affine
+from mainframe_ecs.components.math.arrays import Array
 
 # `picture` counts from the look's `first_picture`. Above its 22 bits are 8 of animation phase and two flips.
 INSTANCE = np.dtype([("place", "c8"), ("picture", "u4"), ("look", "u4")])

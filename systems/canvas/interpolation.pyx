@@ -10,7 +10,7 @@ from mainframe_ecs.components.math.vectors cimport Vec2, dot, scale, sub
 from mainframe_ecs.components.storage.ids cimport index_of
 from mainframe_ecs.components.storage.store cimport Store
 from mainframe_ecs.systems.canvas.items cimport Items, ItemState
-from mainframe_ecs.systems.transforms cimport Transforms
+from mainframe_ecs.systems.transforms.propagation cimport Transforms
 
 cnp.import_array()
 

@@ -6,7 +6,7 @@ between its neighbours'. An update reads the store's journals, and so costs what
 
 import numpy as np
 
-from mainframe_ecs.components.arrays import grown
+from mainframe_ecs.components.math.arrays import grown
 from mainframe_ecs.components.canvas.item import CanvasItem, Clip
 from mainframe_ecs.components.canvas.layer import CanvasLayer
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator
 
-from mainframe_ecs.components.affine import Affine, Bounds
+from mainframe_ecs.components.math.affine import Affine, Bounds
 from mainframe_ecs.components.storage.ids import INDEX
 from mainframe_ecs.components.storage.store import Store
 from mainframe_ecs.components.tiles.cell import EMPTY_BITS, from_bits
@@ -14,14 +14,14 @@ from mainframe_ecs.systems.canvas.draw_list import DrawList
 from mainframe_ecs.systems.canvas.drawable import Drawable, Hit, Use
 from mainframe_ecs.systems.canvas.flat_tiles import FlatTiles
 from mainframe_ecs.systems.canvas.frame import EDGE_SHIFT, NO_INSTANCES, Draw, Frame, RenderStats, Style
+from mainframe_ecs.systems.canvas.frame_view import Shot
 from mainframe_ecs.systems.canvas.items import Items
 from mainframe_ecs.systems.canvas.loose_tiles import LooseTiles
 from mainframe_ecs.systems.canvas.pictures import Pictures
 from mainframe_ecs.systems.canvas.resident import ResidentChunks
 from mainframe_ecs.systems.canvas.row_tiles import RowTiles
-from mainframe_ecs.systems.canvas.shot import Shot
-from mainframe_ecs.systems.chunks import Chunks
-from mainframe_ecs.systems.transforms import Transforms
+from mainframe_ecs.systems.tiles.chunks import Chunks
+from mainframe_ecs.systems.transforms.propagation import Transforms
 
 
 class TileLayers(Drawable):
@@ -149,7 +149,9 @@ class LayerDrawing:
             flags = self._pool.edge << EDGE_SHIFT
         placed = transform.x, transform.y, transform(way.corner)
         own_draw = None if self.loose else self._draw
-        draw_list.add_tiles(index, self.instances, placed, self.table.art_size, first_picture, flags, self.loose, own_draw)
+        draw_list.add_tiles(
+            index, self.instances, placed, self.table.art_size, first_picture, flags, self.loose, own_draw
+        )
 
     def _draw(self, first: int, linear: bool, to_screen: Affine) -> Draw:
         """Return its own draw, when it is not loose. `to_screen` is from its canvas."""
@@ -165,7 +167,9 @@ class LayerDrawing:
         if fills and opaque and self.color == (1, 1, 1, 1):
             chunks = self._from_chunks
             placed = to_screen @ self.transform @ Affine(chunks.x, chunks.y, chunks(way.corner))
-        return Draw(way.kind, way.vertices, first, count, style, sheet, self.instances, fills, placed, chunks=way.chunks)
+        return Draw(
+            way.kind, way.vertices, first, count, style, sheet, self.instances, fills, placed, chunks=way.chunks
+        )
 
     def _report_missing(self, centres: Bounds) -> None:
         """A tick would have reported these already, but the world may be drawn before it has had one."""

@@ -2,17 +2,17 @@
 
 import numpy as np
 
-from mainframe_ecs.components.affine import Affine
-from mainframe_ecs.components.arrays import Array
 from mainframe_ecs.components.canvas.light import PointLight
+from mainframe_ecs.components.math.affine import Affine
+from mainframe_ecs.components.math.arrays import Array
 from mainframe_ecs.components.storage.ids import INDEX
 from mainframe_ecs.components.storage.store import Store
-from mainframe_ecs.components.texture import Cutout, Texture
+from mainframe_ecs.components.textures.texture import Cutout, Texture
 from mainframe_ecs.systems.canvas.frame import LIGHT, MAX_LIGHTS
+from mainframe_ecs.systems.canvas.frame_view import Shot
 from mainframe_ecs.systems.canvas.items import Items
 from mainframe_ecs.systems.canvas.pictures import Pictures
-from mainframe_ecs.systems.canvas.shot import Shot
-from mainframe_ecs.systems.transforms import Transforms
+from mainframe_ecs.systems.transforms.propagation import Transforms
 
 
 class Lights:

@@ -8,8 +8,8 @@ changes. They are gathered a few chunks at a time into reused arrays, so that sc
 
 import numpy as np
 
-from mainframe_ecs.components.affine import Bounds
-from mainframe_ecs.components.arrays import Array, Scratch
+from mainframe_ecs.components.math.affine import Bounds
+from mainframe_ecs.components.math.arrays import Array, Scratch
 from mainframe_ecs.components.tiles.layer import TileMapLayer
 from mainframe_ecs.components.tiles.tile_table import PICTURE, Trait
 from mainframe_ecs.systems.canvas.frame import INSTANCE

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from mainframe_ecs.components.arrays import Array, Scratch
+from mainframe_ecs.components.math.arrays import Array, Scratch
 
 
 def gather(values: Array, indices: Array, out: Array) -> Array:

@@ -4,8 +4,8 @@ import math
 from collections.abc import Iterator
 from weakref import ref
 
-from mainframe_ecs.components.errors import AdapterError
-from mainframe_ecs.components.texture import MAX_TEXTURE, Texture
+from mainframe_ecs.components.schema.errors import AdapterError
+from mainframe_ecs.components.textures.texture import MAX_TEXTURE, Texture
 from mainframe_ecs.systems.canvas.frame import MIPMAPS, WRAP_SHIFT, Frame
 
 MAX_PAGES = 8
@@ -53,7 +53,9 @@ class Pages:
             if self._pack(textures):
                 break
         else:
-            raise AdapterError(f"{len(textures)} textures overflow {MAX_PAGES} pages of {MAX_TEXTURE} pixels; use fewer")
+            raise AdapterError(
+                f"{len(textures)} textures overflow {MAX_PAGES} pages of {MAX_TEXTURE} pixels; use fewer"
+            )
         self.has_options = False
         frame.page_shape = self._shape
         self._upload(textures, frame)

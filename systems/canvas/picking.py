@@ -6,10 +6,10 @@ from functools import partial
 
 import numpy as np
 
-from mainframe_ecs.components.affine import Affine, Bounds
-from mainframe_ecs.components.arrays import Array, dot
 from mainframe_ecs.components.canvas.content_scale import Layout
 from mainframe_ecs.components.canvas.viewport import Viewport
+from mainframe_ecs.components.math.affine import Affine, Bounds
+from mainframe_ecs.components.math.arrays import Array, dot
 from mainframe_ecs.components.storage.ids import INDEX
 from mainframe_ecs.components.storage.store import Store
 from mainframe_ecs.systems.canvas.boxes import Boxes
@@ -18,9 +18,9 @@ from mainframe_ecs.systems.canvas.draw_list import DrawList
 from mainframe_ecs.systems.canvas.drawable import Use
 from mainframe_ecs.systems.canvas.drawables import Drawables
 from mainframe_ecs.systems.canvas.frame import INSTANCE
+from mainframe_ecs.systems.canvas.frame_view import Moment, Shot, viewport_shot
 from mainframe_ecs.systems.canvas.items import Items
-from mainframe_ecs.systems.canvas.shot import Moment, Shot, viewport_shot
-from mainframe_ecs.systems.transforms import Transforms
+from mainframe_ecs.systems.transforms.propagation import Transforms
 
 _EVERYWHERE = Bounds(-math.inf, -math.inf, math.inf, math.inf)
 
@@ -53,7 +53,9 @@ class Picker:
         grab = grab_distance * abs(to_target.determinant) ** 0.5
         found: dict[int, tuple[int, float]] = {}
         for canvas, to_screen in _canvases(shot):
-            hits = [(index, 0, 0.0) for index in boxes.at_point(self._draw_list, canvas & INDEX, to_screen, point, grab)]
+            hits = [
+                (index, 0, 0.0) for index in boxes.at_point(self._draw_list, canvas & INDEX, to_screen, point, grab)
+            ]
             point_in: Callable[[int], complex | None] = partial(self._point_in, shot, canvas, to_screen, point)
             for drawable in self._drawables:
                 hits += drawable.hits(point_in)

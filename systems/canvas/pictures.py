@@ -5,10 +5,10 @@ from weakref import ref
 
 import numpy as np
 
-from mainframe_ecs.components.arrays import Array
+from mainframe_ecs.components.math.arrays import Array
 from mainframe_ecs.components.sprites.animation_table import AnimationTable
 from mainframe_ecs.components.storage.store import Store
-from mainframe_ecs.components.texture import Cutout, Texture
+from mainframe_ecs.components.textures.texture import Cutout, Texture
 from mainframe_ecs.components.tiles.tile_table import TileTable
 from mainframe_ecs.systems.canvas.frame import PICTURE, STEP, Frame
 from mainframe_ecs.systems.canvas.pages import Pages

@@ -7,9 +7,9 @@ import weakref
 
 import numpy as np
 
-from mainframe_ecs.components.arrays import Array
-from mainframe_ecs.components.errors import AdapterError
-from mainframe_ecs.components.texture import MAX_TEXTURE
+from mainframe_ecs.components.math.arrays import Array
+from mainframe_ecs.components.schema.errors import AdapterError
+from mainframe_ecs.components.textures.texture import MAX_TEXTURE
 from mainframe_ecs.components.tiles.chunk_codes import ChunkCodes
 from mainframe_ecs.components.tiles.grid import scrambled
 from mainframe_ecs.components.tiles.layer import TileMapLayer

@@ -8,7 +8,7 @@ import math
 
 import numpy as np
 
-from mainframe_ecs.components.affine import Bounds
+from mainframe_ecs.components.math.affine import Bounds
 from mainframe_ecs.components.tiles.grid import CellRange, as_rect
 from mainframe_ecs.components.tiles.layer import TileMapLayer
 from mainframe_ecs.components.tiles.tile_table import Trait

@@ -5,8 +5,8 @@ import numpy as np
 from mainframe_ecs.components.sprites.animated_sprite import AnimatedSprite
 from mainframe_ecs.components.sprites.animation_table import AnimationTable
 from mainframe_ecs.components.sprites.sprite import Sprite
-from mainframe_ecs.components.texture import Texture
-from mainframe_ecs.systems.animation import current_columns
+from mainframe_ecs.components.textures.texture import Texture
+from mainframe_ecs.systems.animation.flipbooks import current_columns
 from mainframe_ecs.systems.canvas.drawable import Drawable
 
 cimport numpy as cnp

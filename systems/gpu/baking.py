@@ -10,8 +10,8 @@ from typing import Any
 import numpy as np
 import wgpu
 
-from mainframe_ecs.components.arrays import Array
-from mainframe_ecs.components.texture import MAX_TEXTURE
+from mainframe_ecs.components.math.arrays import Array
+from mainframe_ecs.components.textures.texture import MAX_TEXTURE
 from mainframe_ecs.systems.canvas.frame import LATTICE, CellSheet, Draw, Style
 from mainframe_ecs.systems.gpu.device import Device
 

@@ -13,7 +13,7 @@ from typing import Any
 import wgpu
 
 from mainframe_ecs.components.canvas.material import BlendMode, Material
-from mainframe_ecs.components.errors import AdapterError, ShaderError
+from mainframe_ecs.components.schema.errors import AdapterError, ShaderError
 from mainframe_ecs.systems.canvas.frame import INSTANCE, LINE_END, Style
 
 STORAGE = ("looks", "pictures", "steps", "phases")  # in the shader's order

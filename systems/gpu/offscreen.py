@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from mainframe_ecs.components.arrays import Array
-from mainframe_ecs.components.errors import AdapterError
-from mainframe_ecs.components.texture import MAX_TEXTURE
+from mainframe_ecs.components.math.arrays import Array
+from mainframe_ecs.components.schema.errors import AdapterError
+from mainframe_ecs.components.textures.texture import MAX_TEXTURE
 from mainframe_ecs.systems.gpu.device import Device
 
 

@@ -4,10 +4,10 @@ import weakref
 from functools import partial
 from typing import Any
 
-from mainframe_ecs.components.arrays import Array, grown
 from mainframe_ecs.components.canvas.material import Material
-from mainframe_ecs.components.errors import AdapterError
-from mainframe_ecs.components.texture import MAX_TEXTURE
+from mainframe_ecs.components.math.arrays import Array, grown
+from mainframe_ecs.components.schema.errors import AdapterError
+from mainframe_ecs.components.textures.texture import MAX_TEXTURE
 from mainframe_ecs.systems.canvas.frame import LIGHT, MAX_LIGHTS, VIEW, CellSheet, CellUpload, Draw, Frame, Style
 from mainframe_ecs.systems.gpu.baking import BakedChunks
 from mainframe_ecs.systems.gpu.device import STORAGE, Device

@@ -1,7 +1,7 @@
 from collections.abc import Sequence
 from typing import Self, final
 
-from mainframe_ecs.components.arrays import Array
+from mainframe_ecs.components.math.arrays import Array
 from mainframe_ecs.components.tiles.grid import CellRange, TileGrid
 from mainframe_ecs.components.tiles.pool import ChunkPool
 

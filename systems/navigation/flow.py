@@ -4,11 +4,11 @@ from typing import Any
 
 import numpy as np
 
-from mainframe_ecs.components import checks
-from mainframe_ecs.components.affine import IDENTITY, Affine
-from mainframe_ecs.components.arrays import Array, as_complex, as_pairs
+from mainframe_ecs.components.math.affine import IDENTITY, Affine
+from mainframe_ecs.components.math.arrays import Array, as_complex, as_pairs
+from mainframe_ecs.components.schema import checks
 from mainframe_ecs.components.tiles.grid import CellRange, as_rect, overlap
-from mainframe_ecs.components.transform_reader import global_transform
+from mainframe_ecs.components.transforms.reader import global_transform
 from mainframe_ecs.systems.navigation.cost_map import CostMap
 from mainframe_ecs.systems.navigation.flow_search import Flow
 from mainframe_ecs.systems.navigation.terrain import Terrain, axial_box

@@ -1,7 +1,7 @@
 from typing import Self, final
 
-from mainframe_ecs.components.affine import Affine
-from mainframe_ecs.components.arrays import Array
+from mainframe_ecs.components.math.affine import Affine
+from mainframe_ecs.components.math.arrays import Array
 from mainframe_ecs.systems.navigation.cost_map import CostMap
 
 @final

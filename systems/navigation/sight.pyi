@@ -1,4 +1,4 @@
-from mainframe_ecs.components.arrays import Array
+from mainframe_ecs.components.math.arrays import Array
 from mainframe_ecs.systems.navigation.cost_map import CostMap
 
 def can_see(cost_map: CostMap, start_a: int, start_b: int, end_a: int, end_b: int) -> bool: ...

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from mainframe_ecs.components.arrays import Array
+from mainframe_ecs.components.math.arrays import Array
 from mainframe_ecs.components.tiles.cell import EMPTY_BITS
 from mainframe_ecs.components.tiles.grid import CellRange, TileGrid, as_range, range_around
 from mainframe_ecs.components.tiles.layer import TileMapLayer

@@ -7,8 +7,8 @@ from typing import Any
 
 import numpy as np
 
-from mainframe_ecs.components.arrays import Array, cross, dot
-from mainframe_ecs.components.polygons import Outline, area
+from mainframe_ecs.components.math.arrays import Array, cross, dot
+from mainframe_ecs.components.math.polygons import Outline, area
 
 with warnings.catch_warnings():
     warnings.simplefilter("ignore", DeprecationWarning)  # as an error, SWIG's warning crashes the import

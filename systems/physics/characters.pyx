@@ -26,7 +26,7 @@ from mainframe_ecs.systems.physics.sweeps cimport (
 )
 
 from mainframe_ecs.components.physics.bodies import CharacterBody, MotionMode, PlatformOnLeave
-from mainframe_ecs.components.transform import Position
+from mainframe_ecs.components.transforms.transform import Position
 from mainframe_ecs.systems.physics import sliding
 
 cdef double NUDGE = 8  # pixels: a character that the game moves further than this has left its platform

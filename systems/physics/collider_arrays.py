@@ -2,14 +2,14 @@
 
 import numpy as np
 
-from mainframe_ecs.components.affine import Affine
-from mainframe_ecs.components.arrays import Array
+from mainframe_ecs.components.math.affine import Affine
+from mainframe_ecs.components.math.arrays import Array
 from mainframe_ecs.components.physics.collider import Collider
 from mainframe_ecs.components.storage.ids import INDEX
 from mainframe_ecs.components.storage.store import Store
 from mainframe_ecs.components.tiles.solids import SOLID
 from mainframe_ecs.systems.physics.colliders import Colliders
-from mainframe_ecs.systems.transforms import current_transforms
+from mainframe_ecs.systems.transforms.propagation import current_transforms
 
 
 class ColliderArrays:

@@ -5,7 +5,7 @@ from mainframe_ecs.components.math.vectors cimport Transform, Vec2
 from mainframe_ecs.components.storage.ids cimport index_of
 from mainframe_ecs.components.storage.store cimport Store
 from mainframe_ecs.components.storage.table cimport Column, Table, Versions
-from mainframe_ecs.components.transform_reader cimport TransformReader
+from mainframe_ecs.components.transforms.reader cimport TransformReader
 from mainframe_ecs.systems.physics.aabb_tree cimport AabbTree
 from mainframe_ecs.systems.physics.geometry cimport Aabb, Convex, Visitor
 from mainframe_ecs.systems.physics.tile_fields cimport TileField

@@ -1,7 +1,7 @@
 from enum import IntEnum
 from typing import Self, final
 
-from mainframe_ecs.components.arrays import Array
+from mainframe_ecs.components.math.arrays import Array
 from mainframe_ecs.components.storage.store import Store
 from mainframe_ecs.systems.physics.aabb_tree import AabbTree
 from mainframe_ecs.systems.physics.tile_fields import TileField

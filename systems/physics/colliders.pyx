@@ -16,7 +16,7 @@ from mainframe_ecs.components.math.vectors cimport (
 from mainframe_ecs.components.storage.ids cimport NO_TABLE, Ids, index_of
 from mainframe_ecs.components.storage.store cimport Store
 from mainframe_ecs.components.storage.table cimport Column, Table, Versions, stamp
-from mainframe_ecs.components.transform_reader cimport TransformReader
+from mainframe_ecs.components.transforms.reader cimport TransformReader
 from mainframe_ecs.systems.physics.aabb_tree cimport AabbTree
 from mainframe_ecs.systems.physics.geometry cimport (
     Aabb, Convex, Obstacle, Visitor, empty_box, joined, orient, padded, read_piece, resized, shifted, sweep_meets,
@@ -33,7 +33,7 @@ from mainframe_ecs.components.physics.collider import Collider
 from mainframe_ecs.components.physics.shapes import Shape, pieces_of
 from mainframe_ecs.components.tiles.edits import LayerEdits
 from mainframe_ecs.components.tiles.solids import solids_of
-from mainframe_ecs.components.transform import Position, Rotation, Scale
+from mainframe_ecs.components.transforms.transform import Position, Rotation, Scale
 
 
 cdef enum:

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from mainframe_ecs.components.arrays import Array, cross, dot
+from mainframe_ecs.components.math.arrays import Array, cross, dot
 from mainframe_ecs.components.physics.signals import ContactBegan, ContactEnded
 from mainframe_ecs.components.storage.store import Store
 from mainframe_ecs.systems.physics.box2d import SKIN, b2, pair, point

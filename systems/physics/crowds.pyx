@@ -18,9 +18,9 @@ from mainframe_ecs.systems.physics.sweeps cimport ALL_BUT_TILES, Contact, Mover,
 
 import numpy as np
 
-from mainframe_ecs.components import checks
+from mainframe_ecs.components.schema import checks
 from mainframe_ecs.components.storage.component import Component
-from mainframe_ecs.components.transform import Position
+from mainframe_ecs.components.transforms.transform import Position
 from mainframe_ecs.systems.physics import neighbours
 
 cnp.import_array()

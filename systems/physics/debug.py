@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from mainframe_ecs.components.affine import Affine, Bounds
-from mainframe_ecs.components.arrays import Array
+from mainframe_ecs.components.math.affine import Affine, Bounds
+from mainframe_ecs.components.math.arrays import Array
 from mainframe_ecs.components.storage.store import Store
 from mainframe_ecs.components.tiles.layer import DebugVisibility, TileMapLayer
 from mainframe_ecs.components.tiles.solids import SOLID

@@ -1,6 +1,6 @@
 from typing import Self, final
 
-from mainframe_ecs.components.arrays import Array
+from mainframe_ecs.components.math.arrays import Array
 from mainframe_ecs.systems.physics.colliders import Colliders
 from mainframe_ecs.systems.physics.geometry import Visitor
 from mainframe_ecs.systems.physics.sweeps import PairVisitor

@@ -9,7 +9,7 @@ from mainframe_ecs.components.storage.table cimport Column
 from mainframe_ecs.systems.physics.colliders cimport KINEMATIC, Body, Colliders, column_of, require_valid
 
 from mainframe_ecs.components.physics.bodies import KinematicBody
-from mainframe_ecs.components.transform import Rotation
+from mainframe_ecs.components.transforms.transform import Rotation
 
 cdef double QUARTER_TURN = M_PI / 2 - 1e-6
 

@@ -1,4 +1,4 @@
-from mainframe_ecs.components.arrays import Array
+from mainframe_ecs.components.math.arrays import Array
 
 def near_pairs(
     first: Array, second: Array, radius: Array | float, other_radius: Array | float

@@ -1,6 +1,6 @@
 from typing import TypeAlias, final
 
-from mainframe_ecs.components.affine import Affine
+from mainframe_ecs.components.math.affine import Affine
 from mainframe_ecs.systems.physics.tile_fields import TileField
 
 _Point: TypeAlias = tuple[float, float]

@@ -1,7 +1,7 @@
 from typing import Any, final
 
-from mainframe_ecs.components.affine import Bounds
-from mainframe_ecs.components.arrays import Array
+from mainframe_ecs.components.math.affine import Bounds
+from mainframe_ecs.components.math.arrays import Array
 from mainframe_ecs.components.physics.signals import Hit, RayHits
 from mainframe_ecs.components.storage.store import Store
 from mainframe_ecs.systems.physics.sweeps import PairVisitor

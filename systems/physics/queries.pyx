@@ -21,7 +21,7 @@ from mainframe_ecs.systems.physics.sweeps cimport Contact, Mover, PairVisitor
 
 import numpy as np
 
-from mainframe_ecs.components import checks
+from mainframe_ecs.components.schema import checks
 from mainframe_ecs.components.physics.collider import layer_bits
 from mainframe_ecs.components.physics.shapes import Shape, as_shapes
 from mainframe_ecs.components.physics.signals import Hit, RayHits

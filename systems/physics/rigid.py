@@ -10,14 +10,14 @@ from typing import Any
 
 import numpy as np
 
-from mainframe_ecs.components.affine import Affine
-from mainframe_ecs.components.arrays import Array, as_pairs
+from mainframe_ecs.components.math.affine import Affine
+from mainframe_ecs.components.math.arrays import Array, as_pairs
 from mainframe_ecs.components.physics.bodies import CharacterBody, RigidBody
 from mainframe_ecs.components.physics.collider import ALL_LAYERS
 from mainframe_ecs.components.physics.shapes import LARGEST, pieces_of
 from mainframe_ecs.components.storage.store import Store
 from mainframe_ecs.components.tiles.solids import SOLID
-from mainframe_ecs.components.transform import Position, Rotation
+from mainframe_ecs.components.transforms.transform import Position, Rotation
 from mainframe_ecs.systems.physics import box2d
 from mainframe_ecs.systems.physics.box2d import MAX_TRAVEL, b2
 from mainframe_ecs.systems.physics.collider_arrays import ColliderArrays, current_colliders
@@ -25,7 +25,7 @@ from mainframe_ecs.systems.physics.colliders import Body, BodyKind
 from mainframe_ecs.systems.physics.contacts import CellFinder, ContactReports, Listener, OneWay
 from mainframe_ecs.systems.physics.depenetration import Depenetrator
 from mainframe_ecs.systems.physics.tile_bodies import TileBodies
-from mainframe_ecs.systems.transforms import shift
+from mainframe_ecs.systems.transforms.propagation import shift
 
 STATIC, KINEMATIC, DYNAMIC, CHARACTER, AREA = map(int, BodyKind)  # numpy compares plain numbers faster
 MAX_DISTANCE = 1e7  # metres from the origin

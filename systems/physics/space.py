@@ -2,9 +2,9 @@
 
 from typing import TYPE_CHECKING
 
-from mainframe_ecs.components import checks
-from mainframe_ecs.components.arrays import Array
+from mainframe_ecs.components.math.arrays import Array
 from mainframe_ecs.components.physics.collider import Collider
+from mainframe_ecs.components.schema import checks
 from mainframe_ecs.components.storage.store import Store
 from mainframe_ecs.systems.physics.areas import Areas
 from mainframe_ecs.systems.physics.characters import Characters

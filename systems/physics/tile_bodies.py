@@ -8,8 +8,8 @@ from typing import Any
 
 import numpy as np
 
-from mainframe_ecs.components.affine import Affine
-from mainframe_ecs.components.arrays import Array
+from mainframe_ecs.components.math.affine import Affine
+from mainframe_ecs.components.math.arrays import Array
 from mainframe_ecs.components.physics.collider import ALL_LAYERS
 from mainframe_ecs.components.tiles.pool import key_of
 from mainframe_ecs.components.tiles.solids import INTO_SURFACE, SOLID, cell_touched

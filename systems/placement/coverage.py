@@ -7,7 +7,7 @@ share is the area below its top border less that below its bottom one.
 
 import numpy as np
 
-from mainframe_ecs.components.arrays import Array, spread
+from mainframe_ecs.components.math.arrays import Array, spread
 from mainframe_ecs.components.tiles.grid import TileGrid, TileLayout
 
 _BATCH = 1 << 16  # pairs of a piece of edge and a line

@@ -7,8 +7,8 @@ from functools import cached_property
 
 import numpy as np
 
-from mainframe_ecs.components.affine import Affine
-from mainframe_ecs.components.arrays import Array
+from mainframe_ecs.components.math.affine import Affine
+from mainframe_ecs.components.math.arrays import Array
 from mainframe_ecs.components.physics.shapes import Box, Polygon, Shape
 from mainframe_ecs.components.placement.rules import Thresholds
 from mainframe_ecs.components.tiles.grid import TileGrid

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from mainframe_ecs.components.arrays import Array, frozen
+from mainframe_ecs.components.math.arrays import Array, frozen
 from mainframe_ecs.components.physics.collider import ALL_LAYERS
 from mainframe_ecs.components.placement.indicators import Indicator, Indicators
 from mainframe_ecs.components.placement.placement import Placement, PlacementResult
@@ -14,8 +14,8 @@ from mainframe_ecs.components.storage.ids import INDEX
 from mainframe_ecs.components.storage.store import Store
 from mainframe_ecs.components.tiles.layer import TileMapLayer
 from mainframe_ecs.components.tiles.pool import coords_of, key_of
-from mainframe_ecs.components.transform import Position
-from mainframe_ecs.components.transform_reader import global_transform
+from mainframe_ecs.components.transforms.reader import global_transform
+from mainframe_ecs.components.transforms.transform import Position
 from mainframe_ecs.systems.canvas.boxes import Boxes
 from mainframe_ecs.systems.canvas.drawables import register
 from mainframe_ecs.systems.canvas.figures import Figures

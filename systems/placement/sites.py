@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mainframe_ecs.components.affine import Affine
-from mainframe_ecs.components.arrays import Array
+from mainframe_ecs.components.math.affine import Affine
+from mainframe_ecs.components.math.arrays import Array
 from mainframe_ecs.components.physics.shapes import Shape
 from mainframe_ecs.components.placement.placement import Building
 from mainframe_ecs.components.placement.rules import Thresholds

@@ -5,10 +5,10 @@ from typing import Any
 
 import numpy as np
 
-from mainframe_ecs.components import checks
-from mainframe_ecs.components.arrays import Array, frozen
+from mainframe_ecs.components.math.arrays import Array, frozen
 from mainframe_ecs.components.placement.placement import Building
 from mainframe_ecs.components.placement.rules import ClearOf, CustomRule, NextTo, OnTile, Rule, WithinBounds
+from mainframe_ecs.components.schema import checks
 from mainframe_ecs.components.storage.ids import INDEX
 from mainframe_ecs.components.storage.store import Store
 from mainframe_ecs.components.tiles.cell import EMPTY_BITS

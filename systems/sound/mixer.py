@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from mainframe_ecs.components.arrays import Array
+from mainframe_ecs.components.math.arrays import Array
 from mainframe_ecs.components.sound.audio import MASTER, MAX_VOICES, Audio, Voice
 from mainframe_ecs.components.sound.sound import FULL_SCALE, RATE
 

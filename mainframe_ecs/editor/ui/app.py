@@ -4,12 +4,12 @@ import signal
 from time import perf_counter, sleep
 from typing import Any
 
-from mainframe_ecs.components.arrays import Array
+from mainframe_ecs.components.math.arrays import Array
+from mainframe_ecs.display.surface import Surface
 from mainframe_ecs.editor.state import Editor
 from mainframe_ecs.editor.ui.backend import Backend
 from mainframe_ecs.editor.ui.shell import Shell
 from mainframe_ecs.systems.gpu.offscreen import Offscreen
-from mainframe_ecs.window.surface import Surface
 
 SIZE = (1400, 860)
 _EVENTS = ("pointer_move", "pointer_down", "pointer_up", "wheel", "key_down", "key_up", "char")

@@ -5,7 +5,7 @@ import math
 from imgui_bundle import imgui
 
 from mainframe_ecs.components.sprites.sheet_grid import Pair
-from mainframe_ecs.components.texture import Cutout
+from mainframe_ecs.components.textures.texture import Cutout
 from mainframe_ecs.components.tiles.cell import Cell
 from mainframe_ecs.components.tiles.sources import AtlasSource, TileSource
 from mainframe_ecs.components.tiles.tile_set import TileSet

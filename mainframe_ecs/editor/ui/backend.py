@@ -9,7 +9,7 @@ from typing import Any
 from imgui_bundle import imgui
 from wgpu.utils.imgui import ImguiWgpuBackend
 
-from mainframe_ecs.components.texture import Texture
+from mainframe_ecs.components.textures.texture import Texture
 from mainframe_ecs.systems.gpu.device import shared_device
 
 _FONT_SIZE = 15

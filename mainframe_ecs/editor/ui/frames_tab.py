@@ -4,7 +4,7 @@ from imgui_bundle import imgui
 
 from mainframe_ecs.components.sprites.animated_sprite import AnimatedSprite
 from mainframe_ecs.components.sprites.sprite_frames import SpriteAnimation, SpriteFrame
-from mainframe_ecs.components.texture import Cutout
+from mainframe_ecs.components.textures.texture import Cutout
 from mainframe_ecs.editor import nodes
 from mainframe_ecs.editor.frames import FramesTools, Preview
 from mainframe_ecs.editor.ui import widgets

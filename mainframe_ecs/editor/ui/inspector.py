@@ -8,18 +8,18 @@ from typing import Any
 import numpy as np
 from imgui_bundle import imgui
 
-from mainframe_ecs.components import checks
 from mainframe_ecs.components.canvas.item import CanvasItem
 from mainframe_ecs.components.canvas.material import Material
-from mainframe_ecs.components.map_object import MapObject
+from mainframe_ecs.components.levels.map_object import MapObject
+from mainframe_ecs.components.schema import checks
 from mainframe_ecs.components.schema.fields import Field
-from mainframe_ecs.components.settings import Setting
+from mainframe_ecs.components.schema.settings import Setting
 from mainframe_ecs.components.sprites.animated_sprite import AnimatedSprite
 from mainframe_ecs.components.sprites.sprite_frames import SpriteFrames
 from mainframe_ecs.components.storage.component import Component
-from mainframe_ecs.components.texture import Texture
+from mainframe_ecs.components.textures.texture import Texture
 from mainframe_ecs.components.tiles.tile_set import TileSet
-from mainframe_ecs.components.transform import Position, Rotation, Scale
+from mainframe_ecs.components.transforms.transform import Position, Rotation, Scale
 from mainframe_ecs.editor import nodes
 from mainframe_ecs.editor.ui import widgets
 from mainframe_ecs.editor.ui.context import Context

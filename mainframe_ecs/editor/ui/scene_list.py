@@ -12,9 +12,9 @@ from mainframe_ecs.components.sprites.animated_sprite import AnimatedSprite
 from mainframe_ecs.components.sprites.sprite import Sprite
 from mainframe_ecs.components.sprites.sprite_frames import SpriteFrames
 from mainframe_ecs.components.storage.ids import INDEX
-from mainframe_ecs.components.texture import Texture
+from mainframe_ecs.components.textures.texture import Texture
 from mainframe_ecs.components.tiles.layer import TileMapLayer
-from mainframe_ecs.components.transform import Position
+from mainframe_ecs.components.transforms.transform import Position
 from mainframe_ecs.editor import nodes
 from mainframe_ecs.editor.ui import widgets
 from mainframe_ecs.editor.ui.context import Context

@@ -7,17 +7,17 @@ from typing import Any
 
 import numpy as np
 
-from mainframe_ecs.components.affine import Affine, Bounds
-from mainframe_ecs.components.arrays import Array
 from mainframe_ecs.components.canvas.content_scale import Layout
 from mainframe_ecs.components.canvas.item import CanvasItem
+from mainframe_ecs.components.math.affine import Affine, Bounds
+from mainframe_ecs.components.math.arrays import Array
 from mainframe_ecs.components.tiles.grid import TileGrid, as_rect, overlap
 from mainframe_ecs.components.tiles.layer import TileMapLayer
-from mainframe_ecs.editor.ghosts import Ghosts
+from mainframe_ecs.display.renderer import Easel
+from mainframe_ecs.editor.previews import Ghosts
 from mainframe_ecs.editor.state import Editor
 from mainframe_ecs.editor.ui.backend import Backend
-from mainframe_ecs.renderer import Easel
-from mainframe_ecs.systems.canvas.shot import WORLD, Moment, Shot, View, viewport_shot
+from mainframe_ecs.systems.canvas.frame_view import WORLD, Moment, Shot, View, viewport_shot
 from mainframe_ecs.world import World
 
 BACKGROUND = (0.2, 0.21, 0.24, 1)

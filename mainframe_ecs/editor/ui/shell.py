@@ -6,7 +6,7 @@ from pathlib import Path
 from imgui_bundle import imgui
 
 from mainframe_ecs.components.sprites.animated_sprite import AnimatedSprite
-from mainframe_ecs.components.transform import Position
+from mainframe_ecs.components.transforms.transform import Position
 from mainframe_ecs.editor.document import Document
 from mainframe_ecs.editor.frames import FramesTools
 from mainframe_ecs.editor.slicer import Slicer

@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from imgui_bundle import imgui
 
-from mainframe_ecs.components.texture import Cutout
+from mainframe_ecs.components.textures.texture import Cutout
 from mainframe_ecs.editor.slicer import Slicer, Slicing
 from mainframe_ecs.editor.ui import widgets
 from mainframe_ecs.editor.ui.board import Board

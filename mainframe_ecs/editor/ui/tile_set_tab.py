@@ -5,7 +5,7 @@ from functools import partial
 
 from imgui_bundle import imgui
 
-from mainframe_ecs.components.texture import Texture
+from mainframe_ecs.components.textures.texture import Texture
 from mainframe_ecs.components.tiles.cell import Cell
 from mainframe_ecs.components.tiles.sources import AtlasSource, TileSource
 from mainframe_ecs.components.tiles.terrain_set import TerrainMode, TerrainSet

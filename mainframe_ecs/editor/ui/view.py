@@ -3,9 +3,10 @@
 import numpy as np
 from imgui_bundle import imgui
 
-from mainframe_ecs.components.affine import Affine
+from mainframe_ecs.components.math.affine import Affine
 from mainframe_ecs.components.tiles.layer import TileMapLayer
-from mainframe_ecs.components.transform_reader import global_transform
+from mainframe_ecs.components.transforms.reader import global_transform
+from mainframe_ecs.display.extent import drawn_boxes, extent_of
 from mainframe_ecs.editor import nodes
 from mainframe_ecs.editor.painting import Tool
 from mainframe_ecs.editor.ui import widgets
@@ -13,7 +14,6 @@ from mainframe_ecs.editor.ui.board import Board
 from mainframe_ecs.editor.ui.context import Context
 from mainframe_ecs.editor.ui.scene_picture import ScenePicture
 from mainframe_ecs.editor.ui.widgets import ACCENT, WARNING, packed, point, vec
-from mainframe_ecs.extent import drawn_boxes, extent_of
 
 _GRAB, _DRAG = 7, 4  # pixels
 _MOST_BOXES = 500

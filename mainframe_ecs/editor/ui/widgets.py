@@ -7,7 +7,7 @@ from typing import Any
 
 from imgui_bundle import icons_fontawesome_6, imgui
 
-from mainframe_ecs.components.texture import Cutout
+from mainframe_ecs.components.textures.texture import Cutout
 from mainframe_ecs.editor.ui.backend import Backend
 
 Box = tuple[complex, complex]

@@ -6,11 +6,11 @@ from pathlib import PurePosixPath
 
 import numpy as np
 
-from mainframe_ecs.components.arrays import Array
 from mainframe_ecs.components.canvas.material import BlendMode, Material
-from mainframe_ecs.components.errors import FormatError
+from mainframe_ecs.components.math.arrays import Array
+from mainframe_ecs.components.schema.errors import FormatError
 from mainframe_ecs.components.sprites.sprite_frames import Loop, SpriteFrame, SpriteFrames
-from mainframe_ecs.components.texture import Texture, blank
+from mainframe_ecs.components.textures.texture import Texture, blank
 from mainframe_ecs.formats.document import Node, check_depth
 from mainframe_ecs.formats.godot.project import Project
 from mainframe_ecs.formats.godot.syntax import Section

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from mainframe_ecs.components.affine import Affine
+from mainframe_ecs.components.math.affine import Affine
 from mainframe_ecs.formats.document import Node, check_depth
 from mainframe_ecs.formats.godot.project import Project
 from mainframe_ecs.formats.godot.syntax import Section

@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from mainframe_ecs.components.affine import Affine
-from mainframe_ecs.components.arrays import Array, as_complex, as_pairs
+from mainframe_ecs.components.math.affine import Affine
+from mainframe_ecs.components.math.arrays import Array, as_complex, as_pairs
 from mainframe_ecs.components.physics.bodies import Area, CharacterBody, KinematicBody, RigidBody, StaticBody
 from mainframe_ecs.components.physics.collider import ALL_LAYERS, Collider
 from mainframe_ecs.components.physics.shapes import Box, Capsule, Circle, Polygon, Segment, Shape

@@ -5,16 +5,16 @@ from typing import Any
 
 import numpy as np
 
-from mainframe_ecs.components.arrays import as_pairs
 from mainframe_ecs.components.canvas.camera import Camera
 from mainframe_ecs.components.canvas.drawing import Drawing
 from mainframe_ecs.components.canvas.item import CanvasItem, TextureFilter
 from mainframe_ecs.components.canvas.layer import CanvasLayer
 from mainframe_ecs.components.canvas.light import PointLight
 from mainframe_ecs.components.canvas.parallax import Parallax
+from mainframe_ecs.components.math.arrays import as_pairs
 from mainframe_ecs.components.sprites.animated_sprite import AnimatedSprite
 from mainframe_ecs.components.sprites.sprite import Sprite
-from mainframe_ecs.components.texture import Texture, Wrap
+from mainframe_ecs.components.textures.texture import Texture, Wrap
 from mainframe_ecs.formats.godot.art import Art, cut
 from mainframe_ecs.formats.godot.blueprints import Blueprint
 from mainframe_ecs.formats.godot.bodies import points_of, same_named

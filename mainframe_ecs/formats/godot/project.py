@@ -5,7 +5,7 @@ import re
 from functools import cached_property
 from pathlib import Path
 
-from mainframe_ecs.components.errors import FormatError
+from mainframe_ecs.components.schema.errors import FormatError
 from mainframe_ecs.formats.document import Node
 from mainframe_ecs.formats.files import read_text
 from mainframe_ecs.formats.godot.syntax import Section, read_sections

@@ -5,15 +5,15 @@ from typing import Any
 
 import numpy as np
 
-from mainframe_ecs.components.affine import IDENTITY, Affine
 from mainframe_ecs.components.canvas.item import CanvasItem, TextureFilter
 from mainframe_ecs.components.canvas.layer import CanvasLayer
-from mainframe_ecs.components.map_object import MapObject
+from mainframe_ecs.components.levels.map_object import MapObject
+from mainframe_ecs.components.math.affine import IDENTITY, Affine
 from mainframe_ecs.components.storage.bundle import bundle_of
 from mainframe_ecs.components.tiles.cell import EMPTY_BITS
 from mainframe_ecs.components.tiles.layer import TileMapLayer
 from mainframe_ecs.components.tiles.tile_set import TileSet
-from mainframe_ecs.components.transform import Position, Rotation, Scale
+from mainframe_ecs.components.transforms.transform import Position, Rotation, Scale
 from mainframe_ecs.formats.document import Node, check_depth
 from mainframe_ecs.formats.godot.art import Art
 from mainframe_ecs.formats.godot.blueprints import Blueprint, Blueprints

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from mainframe_ecs.components.errors import FormatError
+from mainframe_ecs.components.schema.errors import FormatError
 from mainframe_ecs.formats.document import MAX_NESTING, Node
 from mainframe_ecs.formats.files import read_text
 

@@ -3,11 +3,11 @@
 from typing import Any
 
 from mainframe_ecs.components.canvas.drawing import Drawing
-from mainframe_ecs.components.map_object import MapObject
+from mainframe_ecs.components.levels.map_object import MapObject
 from mainframe_ecs.components.schema.fields import Entity
 from mainframe_ecs.components.sprites.sprite import Sprite
-from mainframe_ecs.components.texture import Texture
-from mainframe_ecs.components.transform import Position
+from mainframe_ecs.components.textures.texture import Texture
+from mainframe_ecs.components.transforms.transform import Position
 from mainframe_ecs.formats.document import Node
 from mainframe_ecs.formats.ldtk.tile_sets import Definitions
 from mainframe_ecs.formats.reading import linked_path

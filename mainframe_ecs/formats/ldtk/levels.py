@@ -4,14 +4,14 @@ from pathlib import Path
 
 import numpy as np
 
-from mainframe_ecs.components.arrays import Array
 from mainframe_ecs.components.canvas.drawing import Drawing
 from mainframe_ecs.components.canvas.item import CanvasItem
 from mainframe_ecs.components.canvas.parallax import Parallax
-from mainframe_ecs.components.map_object import MapObject
-from mainframe_ecs.components.texture import Wrap
+from mainframe_ecs.components.levels.map_object import MapObject
+from mainframe_ecs.components.math.arrays import Array
+from mainframe_ecs.components.textures.texture import Wrap
 from mainframe_ecs.components.tiles.layer import TileMapLayer
-from mainframe_ecs.components.transform import Position, Scale
+from mainframe_ecs.components.transforms.transform import Position, Scale
 from mainframe_ecs.formats.document import Node
 from mainframe_ecs.formats.ldtk.entities import EntityReader
 from mainframe_ecs.formats.ldtk.tile_layers import int_grid_cells, read_tiles

@@ -4,7 +4,7 @@ from collections import defaultdict
 
 import numpy as np
 
-from mainframe_ecs.components.arrays import Array
+from mainframe_ecs.components.math.arrays import Array
 from mainframe_ecs.components.tiles.cell import CELL, FLIP_H, Cell, to_bits
 from mainframe_ecs.components.tiles.layer import TileMapLayer
 from mainframe_ecs.components.tiles.pool import key_of

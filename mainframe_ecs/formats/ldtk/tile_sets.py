@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from mainframe_ecs.components.texture import Texture
+from mainframe_ecs.components.textures.texture import Texture
 from mainframe_ecs.components.tiles.sources import AtlasSource
 from mainframe_ecs.components.tiles.tile_set import TileSet
 from mainframe_ecs.formats.document import Node

@@ -10,7 +10,7 @@ import struct
 
 import numpy as np
 
-from mainframe_ecs.components.arrays import Array
+from mainframe_ecs.components.math.arrays import Array
 from mainframe_ecs.components.tiles.cell import CELL, EMPTY_BITS, array_to_bits
 from mainframe_ecs.components.tiles.layer import TileMapLayer
 from mainframe_ecs.components.tiles.pool import PLANE_DEFAULTS

@@ -7,8 +7,8 @@ from enum import Enum
 from functools import cached_property
 from typing import Any
 
-from mainframe_ecs.components import checks
-from mainframe_ecs.components.resource import PlainData
+from mainframe_ecs.components.schema import checks
+from mainframe_ecs.components.schema.resource import PlainData
 from mainframe_ecs.components.storage.component import Component
 from mainframe_ecs.components.tiles.cell import Cell
 from mainframe_ecs.state.copying import Foreign, is_data_class, is_engine_class

@@ -9,6 +9,7 @@ from collections import Counter
 from collections.abc import Collection
 from urllib.parse import unquote
 
+from mainframe_ecs.components.animation.timer import Timer
 from mainframe_ecs.components.canvas.camera import Camera
 from mainframe_ecs.components.canvas.drawing import Drawing
 from mainframe_ecs.components.canvas.item import CanvasItem, Clip
@@ -23,8 +24,7 @@ from mainframe_ecs.components.sprites.animated_sprite import AnimatedSprite
 from mainframe_ecs.components.sprites.sprite import Sprite
 from mainframe_ecs.components.storage.component import Component
 from mainframe_ecs.components.tiles.layer import TileMapLayer
-from mainframe_ecs.components.timing import Timer
-from mainframe_ecs.components.transform import Position, Rotation, Scale
+from mainframe_ecs.components.transforms.transform import Position, Rotation, Scale
 
 FORMAT = 2
 TYPES: dict[type, str] = {

@@ -5,13 +5,13 @@ from typing import Any
 
 import numpy as np
 
-from mainframe_ecs.components import checks
 from mainframe_ecs.components.canvas import outlines
 from mainframe_ecs.components.canvas.drawing import Drawing
 from mainframe_ecs.components.canvas.figures import Form, Part, Patch
 from mainframe_ecs.components.canvas.font import Font, default_font
 from mainframe_ecs.components.canvas.text import Text
-from mainframe_ecs.components.texture import Texture
+from mainframe_ecs.components.schema import checks
+from mainframe_ecs.components.textures.texture import Texture
 from mainframe_ecs.components.tiles.cell_map import Anchor
 from mainframe_ecs.components.tiles.layer import TileMapLayer
 from mainframe_ecs.components.tiles.pool import coords_of, key_of

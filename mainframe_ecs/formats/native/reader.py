@@ -4,15 +4,15 @@ from typing import Any
 
 import numpy as np
 
-from mainframe_ecs.components import checks
-from mainframe_ecs.components.arrays import Array
 from mainframe_ecs.components.canvas.content_scale import ContentScale
 from mainframe_ecs.components.canvas.font import Font
 from mainframe_ecs.components.canvas.viewport import Viewport
-from mainframe_ecs.components.errors import FormatError
+from mainframe_ecs.components.math.arrays import Array
 from mainframe_ecs.components.math.easing import Ease
-from mainframe_ecs.components.resource import Resource
+from mainframe_ecs.components.schema import checks
+from mainframe_ecs.components.schema.errors import FormatError
 from mainframe_ecs.components.schema.fields import REQUIRED
+from mainframe_ecs.components.schema.resource import Resource
 from mainframe_ecs.components.sound.sound import SUFFIXES, Sound
 from mainframe_ecs.components.storage.bundle import sort_components
 from mainframe_ecs.components.storage.component import Component, check_compatible
@@ -31,7 +31,7 @@ from mainframe_ecs.formats.reading import LIMITS, Reading, linked_file
 from mainframe_ecs.state.copying import Foreign
 from mainframe_ecs.state.scene import Scene
 from mainframe_ecs.state.snapshots import VIEWPORT_SETTINGS, WorldState
-from mainframe_ecs.systems.tweens import tween_rows
+from mainframe_ecs.systems.animation.tweens import tween_rows
 
 _KINDS = {name: kind for kind, name in TYPES.items()}
 

@@ -11,7 +11,7 @@ from mainframe_ecs.components.placement.rules import Thresholds
 from mainframe_ecs.components.schema.fields import REQUIRED, Field
 from mainframe_ecs.components.storage.bundle import bundle_of
 from mainframe_ecs.components.storage.component import Component
-from mainframe_ecs.components.transform import Position, Rotation, Scale
+from mainframe_ecs.components.transforms.transform import Position, Rotation, Scale
 from mainframe_ecs.formats.document import Node
 from mainframe_ecs.formats.native.layout import OneLine
 from mainframe_ecs.formats.native.props import Props, key_of, member, spelt

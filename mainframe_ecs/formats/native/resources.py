@@ -9,11 +9,11 @@ import numpy as np
 
 from mainframe_ecs.components.canvas.font import Font
 from mainframe_ecs.components.canvas.material import Material
-from mainframe_ecs.components.images import decode_image, encode_png
 from mainframe_ecs.components.physics.shapes import Box, Capsule, Circle, Polygon, Segment
 from mainframe_ecs.components.sound.sound import Sound
 from mainframe_ecs.components.sprites.sprite_frames import Loop, SpriteAnimation, SpriteFrame, SpriteFrames
-from mainframe_ecs.components.texture import Texture, blank
+from mainframe_ecs.components.textures.images import decode_image, encode_png
+from mainframe_ecs.components.textures.texture import Texture, blank
 from mainframe_ecs.components.tiles.tile_set import TileSet
 from mainframe_ecs.formats.files import link_to
 from mainframe_ecs.formats.native.layout import OneLine

@@ -3,7 +3,7 @@
 from typing import Any
 
 from mainframe_ecs.components.schema.fields import Color, Vec2
-from mainframe_ecs.components.texture import Texture
+from mainframe_ecs.components.textures.texture import Texture
 from mainframe_ecs.components.tiles.data_layers import CustomDataLayer, TilePhysicsLayer
 from mainframe_ecs.components.tiles.grid import CellNeighbor
 from mainframe_ecs.components.tiles.sources import AtlasSource, ImageSource, TileSource

@@ -11,7 +11,7 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from mainframe_ecs.components import checks
+from mainframe_ecs.components.schema import checks
 from mainframe_ecs.components.schema.fields import Entity
 from mainframe_ecs.components.tiles.cell import CELL
 from mainframe_ecs.formats.document import Node, check_depth

@@ -13,8 +13,8 @@ from typing import Any
 
 import numpy as np
 
-from mainframe_ecs.components import checks
 from mainframe_ecs.components.physics.shapes import Shape
+from mainframe_ecs.components.schema import checks
 from mainframe_ecs.components.schema.fields import Entity
 from mainframe_ecs.components.tiles.cell import CELL
 from mainframe_ecs.formats.document import MAX_NESTING

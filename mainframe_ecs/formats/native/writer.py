@@ -5,8 +5,8 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from mainframe_ecs.components.arrays import Array
 from mainframe_ecs.components.canvas.content_scale import ContentScale
+from mainframe_ecs.components.math.arrays import Array
 from mainframe_ecs.components.storage.bundle import sort_components
 from mainframe_ecs.components.storage.component import Component, Kinds, with_required
 from mainframe_ecs.components.tiles.layer import TileMapLayer

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 from xml.etree.ElementTree import Element, ParseError
 
-from mainframe_ecs.components.errors import FormatError
+from mainframe_ecs.components.schema.errors import FormatError
 from mainframe_ecs.formats.document import MAX_NESTING, Node
 from mainframe_ecs.formats.files import decoded, read_bytes
 

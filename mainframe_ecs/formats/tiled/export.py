@@ -13,21 +13,21 @@ from xml.etree.ElementTree import Element
 
 import numpy as np
 
-from mainframe_ecs.components.affine import IDENTITY, Affine
-from mainframe_ecs.components.arrays import Array
 from mainframe_ecs.components.canvas.item import CanvasItem
 from mainframe_ecs.components.canvas.layer import CanvasLayer
 from mainframe_ecs.components.canvas.parallax import Parallax
 from mainframe_ecs.components.canvas.text import Text
-from mainframe_ecs.components.map_object import MapObject
+from mainframe_ecs.components.levels.map_object import MapObject
+from mainframe_ecs.components.math.affine import IDENTITY, Affine
+from mainframe_ecs.components.math.arrays import Array
 from mainframe_ecs.components.sprites.animated_sprite import AnimatedSprite
 from mainframe_ecs.components.sprites.sprite import Sprite, source_regions
-from mainframe_ecs.components.texture import Cutout
+from mainframe_ecs.components.textures.texture import Cutout
 from mainframe_ecs.components.tiles.grid import TileGrid, TileLayout, TileOffsetAxis, TileShape, as_rect, range_around
 from mainframe_ecs.components.tiles.layer import TileMapLayer
 from mainframe_ecs.components.tiles.pool import coords_of, key_of
-from mainframe_ecs.components.transform import Position, Rotation, Scale
-from mainframe_ecs.components.transform_reader import global_transform
+from mainframe_ecs.components.transforms.reader import global_transform
+from mainframe_ecs.components.transforms.transform import Position, Rotation, Scale
 from mainframe_ecs.formats.gids import FLIPPED_H, FLIPPED_V
 from mainframe_ecs.formats.reading import Omissions
 from mainframe_ecs.formats.tiled.export_tiles import TileWriter, add, add_properties, color_text, points_text

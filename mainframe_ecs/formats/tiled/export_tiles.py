@@ -9,11 +9,11 @@ from xml.etree.ElementTree import Element, SubElement
 
 import numpy as np
 
-from mainframe_ecs.components.affine import Affine
-from mainframe_ecs.components.arrays import Array, as_complex
-from mainframe_ecs.components.images import MAX_PIXELS, encode_png
+from mainframe_ecs.components.math.affine import Affine
+from mainframe_ecs.components.math.arrays import Array, as_complex
 from mainframe_ecs.components.schema.fields import Entity
-from mainframe_ecs.components.texture import Cutout, Texture
+from mainframe_ecs.components.textures.images import MAX_PIXELS, encode_png
+from mainframe_ecs.components.textures.texture import Cutout, Texture
 from mainframe_ecs.components.tiles.cell import ORIENTATION_SHIFT, TRANSPOSE, from_bits, oriented
 from mainframe_ecs.components.tiles.sources import AtlasSource, TileSource
 from mainframe_ecs.components.tiles.tile_data import TileData

@@ -8,8 +8,8 @@ from typing import Any
 
 import numpy as np
 
-from mainframe_ecs.components.arrays import Array
-from mainframe_ecs.components.errors import FormatError
+from mainframe_ecs.components.math.arrays import Array
+from mainframe_ecs.components.schema.errors import FormatError
 from mainframe_ecs.formats.csv import PIECE, parse_numbers
 from mainframe_ecs.formats.document import Node
 

@@ -6,17 +6,17 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from mainframe_ecs.components.affine import IDENTITY, Bounds
 from mainframe_ecs.components.canvas.item import CanvasItem
 from mainframe_ecs.components.canvas.parallax import Parallax
-from mainframe_ecs.components.errors import FormatError
-from mainframe_ecs.components.map_object import MapObject
+from mainframe_ecs.components.levels.map_object import MapObject
+from mainframe_ecs.components.math.affine import IDENTITY, Bounds
+from mainframe_ecs.components.schema.errors import FormatError
 from mainframe_ecs.components.sprites.sprite import Sprite
-from mainframe_ecs.components.texture import Texture, Wrap
+from mainframe_ecs.components.textures.texture import Texture, Wrap
 from mainframe_ecs.components.tiles.grid import TileLayout, TileOffsetAxis, TileShape
 from mainframe_ecs.components.tiles.layer import TileMapLayer
 from mainframe_ecs.components.tiles.tile_set import TileSet
-from mainframe_ecs.components.transform import Position
+from mainframe_ecs.components.transforms.transform import Position
 from mainframe_ecs.formats.document import Node, check_depth
 from mainframe_ecs.formats.reading import Reading, linked_path
 from mainframe_ecs.formats.tiled.layer_data import read_gids

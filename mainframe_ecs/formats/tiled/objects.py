@@ -4,18 +4,18 @@ import math
 from pathlib import Path
 from typing import Any
 
-from mainframe_ecs.components.affine import IDENTITY, Affine
 from mainframe_ecs.components.canvas.figures import Align
 from mainframe_ecs.components.canvas.item import CanvasItem
 from mainframe_ecs.components.canvas.text import Text
-from mainframe_ecs.components.map_object import MapObject
+from mainframe_ecs.components.levels.map_object import MapObject
+from mainframe_ecs.components.math.affine import IDENTITY, Affine
 from mainframe_ecs.components.schema.fields import Entity
 from mainframe_ecs.components.sprites.animated_sprite import AnimatedSprite
 from mainframe_ecs.components.sprites.sprite import Sprite
 from mainframe_ecs.components.sprites.sprite_frames import SpriteFrames
-from mainframe_ecs.components.texture import Texture
+from mainframe_ecs.components.textures.texture import Texture
 from mainframe_ecs.components.tiles.tile_set import TileSet
-from mainframe_ecs.components.transform import Position, Rotation, Scale
+from mainframe_ecs.components.transforms.transform import Position, Rotation, Scale
 from mainframe_ecs.formats.document import Node
 from mainframe_ecs.formats.gids import FLIPPED_DIAGONALLY, FLIPPED_H, FLIPPED_V, GID
 from mainframe_ecs.formats.reading import Reading, linked_file

@@ -2,9 +2,9 @@
 
 from dataclasses import replace
 
-from mainframe_ecs.components.affine import Affine
-from mainframe_ecs.components.arrays import as_pairs
-from mainframe_ecs.components.map_object import MapObject
+from mainframe_ecs.components.levels.map_object import MapObject
+from mainframe_ecs.components.math.affine import Affine
+from mainframe_ecs.components.math.arrays import as_pairs
 from mainframe_ecs.formats.document import Node
 
 FORMS = ("ellipse", "point", "polygon", "polyline", "text")

@@ -7,8 +7,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from mainframe_ecs.components.arrays import Array, as_complex, as_pairs
-from mainframe_ecs.components.errors import FormatError
+from mainframe_ecs.components.math.arrays import Array, as_complex, as_pairs
+from mainframe_ecs.components.schema.errors import FormatError
 from mainframe_ecs.components.tiles.cell import CELL, EMPTY_BITS, ORIENTATION_SHIFT, Cell, oriented, to_bits
 from mainframe_ecs.components.tiles.tile_set import TileSet
 from mainframe_ecs.formats.document import Node

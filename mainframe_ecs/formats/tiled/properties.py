@@ -5,8 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from mainframe_ecs.components.images import decode_image
-from mainframe_ecs.components.texture import Texture
+from mainframe_ecs.components.textures.images import decode_image
+from mainframe_ecs.components.textures.texture import Texture
 from mainframe_ecs.formats.document import Node, check_depth
 from mainframe_ecs.formats.reading import Reading, linked_path
 

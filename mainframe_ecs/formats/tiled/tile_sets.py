@@ -5,11 +5,11 @@ import math
 from pathlib import Path
 from typing import Any
 
-from mainframe_ecs.components.affine import IDENTITY
-from mainframe_ecs.components.arrays import as_pairs
-from mainframe_ecs.components.errors import FormatError
+from mainframe_ecs.components.math.affine import IDENTITY
+from mainframe_ecs.components.math.arrays import as_pairs
+from mainframe_ecs.components.schema.errors import FormatError
 from mainframe_ecs.components.schema.fields import Color
-from mainframe_ecs.components.texture import Cutout, Texture
+from mainframe_ecs.components.textures.texture import Cutout, Texture
 from mainframe_ecs.components.tiles.cell import Cell
 from mainframe_ecs.components.tiles.sources import ImageSource
 from mainframe_ecs.components.tiles.tile_animation import TileAnimation

@@ -3,8 +3,8 @@
 import re
 
 from mainframe_ecs.components.canvas.item import CanvasItem
-from mainframe_ecs.components.map_object import MapObject
-from mainframe_ecs.components.transform import Position
+from mainframe_ecs.components.levels.map_object import MapObject
+from mainframe_ecs.components.transforms.transform import Position
 from mainframe_ecs.formats.document import Node
 from mainframe_ecs.formats.reading import Reading, extent_of, linked_file
 from mainframe_ecs.formats.tiled.documents import open_document

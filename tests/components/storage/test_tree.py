@@ -10,11 +10,8 @@ class Tag(mf.Component):
     pass
 
 
-def walk(children, parent, behind=()):
-    before = [each for each in children[parent] if each in behind and parent]
-    after = [each for each in children[parent] if each not in before]
-    order = [each for child in before for each in walk(children, child, behind)]
-    return order + [parent] * bool(parent) + [each for child in after for each in walk(children, child, behind)]
+def walk(children, parent):
+    return [parent] * bool(parent) + [each for child in children[parent] for each in walk(children, child)]
 
 
 def matrix(world, entity):
@@ -62,10 +59,7 @@ def test_random_edits_match_lists_and_matrices(world, seed):
         assert [world.children(each).tolist() for each in everyone] == [children[each] for each in everyone]
         expected = np.reshape([matrix(world, each)[:2, 2] for each in everyone], (-1, 2))
         assert world.global_position(everyone) == pytest.approx(expected)
-    behind = [each for each in everyone if rng.random() < 0.4]
-    marks = np.zeros(world._store.ids.end, bool)
-    marks[np.array(behind, np.int64).astype(np.uint32)] = True
-    ranks = world._store.tree.ranks(marks)[np.array(walk(children, 0, behind), np.int64).astype(np.uint32)]
+    ranks = world._store.tree.ranks()[np.array(everyone, np.int64).astype(np.uint32)]
     assert ranks.tolist() == list(range(len(everyone)))
 
 

@@ -107,7 +107,9 @@ def test_a_crowd_on_two_cores_shows_the_lowest_sprite_of_each_spot(world, kind):
     tint = np.ones((count, 4))
     tint[:, 0] = shades / 255 if kind == "tinted" else 1
     places = mf.Position(spots + 0.5 + lowered[:, None] * (0, 1))
-    world.spawn_batch(count, sprite, places, mf.CanvasItem(modulate=tint), parent=world.spawn(mf.CanvasItem(y_sort=True)))
+    world.spawn_batch(
+        count, sprite, places, mf.CanvasItem(modulate=tint), parent=world.spawn(mf.CanvasItem(y_sort=True))
+    )
     expected = np.zeros((64, 64))
     for at in np.argsort(lowered, kind="stable").tolist():
         if spots[at].min() >= 0:

@@ -2,7 +2,7 @@ import pytest
 from kit import RED, plain
 
 import mainframe_ecs as mf
-from mainframe_ecs.window.pacer import Pacer
+from mainframe_ecs.display.pacer import Pacer
 
 
 def half_way_through(world, edit, ticks_before=0):

@@ -7,8 +7,8 @@ from kit import ELL, GRASS, STONE, floor, level, pixel
 from physics_kit import SHAPES, placed, rubble
 
 import mainframe_ecs as mf
-from mainframe_ecs.components.affine import IDENTITY
-from mainframe_ecs.components.polygons import convex_pieces, simple_polygon
+from mainframe_ecs.components.math.affine import IDENTITY
+from mainframe_ecs.components.math.polygons import convex_pieces, simple_polygon
 from mainframe_ecs.systems.physics.colliders import Colliders
 from mainframe_ecs.systems.physics.outlines import trace
 

@@ -1,0 +1,1 @@
+"""Timers, and the events of things that change with time."""

@@ -1,0 +1,1 @@
+"""What a level editor says about the things that it placed."""

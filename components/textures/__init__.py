@@ -1,0 +1,1 @@
+"""Textures, and the image files that they come from."""

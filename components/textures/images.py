@@ -1,0 +1,51 @@
+"""Image files to pixels, and back."""
+
+import io
+import warnings
+from pathlib import Path
+
+import numpy as np
+
+from mainframe_ecs.components.math.arrays import Array
+from mainframe_ecs.components.schema.errors import FormatError
+
+MAX_PIXELS = 1 << 27
+_FORMATS = ("PNG", "JPEG", "WEBP", "GIF", "BMP", "TIFF", "QOI", "DDS", "PCX", "PPM", "TGA")  # EPS would run a program
+
+
+def decode_image(source: Path | bytes, name: str) -> Array:
+    """RGBA, in 8 bits a channel."""
+    from PIL import Image, UnidentifiedImageError
+
+    try:
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore")  # Pillow's own limit is lower, and its remarks on metadata do not matter
+            with Image.open(io.BytesIO(source) if isinstance(source, bytes) else source, formats=_FORMATS) as image:
+                if image.width * image.height > MAX_PIXELS:
+                    raise ValueError(f"it is {image.width} by {image.height}, and {MAX_PIXELS} pixels can be read")
+                if not image.mode.startswith("I"):
+                    return np.asarray(image.convert("RGBA"))
+                grey = np.asarray(image)  # Pillow would clip 16-bit grey, not scale it
+                alpha = np.where(grey == image.info.get("transparency", -1), 0, 255)
+                return np.dstack([grey >> 8] * 3 + [alpha]).astype(np.uint8)
+    except Exception as error:
+        cause = "its kind is not known" if isinstance(error, UnidentifiedImageError) else error
+        raise FormatError(f"{name} cannot be read as an image ({cause}); save it again as a PNG") from None
+
+
+def encode_png(pixels: Array) -> bytes:
+    from PIL import Image
+
+    file = io.BytesIO()
+    Image.fromarray(pixels).save(file, "PNG")
+    return file.getvalue()
+
+
+def encode_gif(frames: list[Array], seconds_each: float) -> bytes:
+    import imageio.v3 as imageio
+
+    return bytes(
+        imageio.imwrite(
+            "<bytes>", np.stack(frames), extension=".gif", plugin="pillow", duration=1000 * seconds_each, loop=0
+        )
+    )

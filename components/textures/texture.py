@@ -1,0 +1,153 @@
+"""Images in memory, and pictures cut from them."""
+
+import copy
+import os
+from enum import IntEnum
+from functools import cache, cached_property
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from mainframe_ecs.components.math.arrays import Array
+from mainframe_ecs.components.math.masks import nearest_set
+from mainframe_ecs.components.schema import checks
+from mainframe_ecs.components.schema.errors import AdapterError
+from mainframe_ecs.components.schema.resource import Resource
+from mainframe_ecs.components.textures.images import decode_image
+
+Region = tuple[float, float, float, float]
+
+MAX_TEXTURE = 8192  # pixels a side: WebGPU's default limit, which every adapter has
+
+
+class Wrap(IntEnum):
+    """What a region shows where it reaches past its texture."""
+
+    CLAMP = 0
+    REPEAT = 1
+    MIRROR = 2
+
+
+class Texture(Resource):
+    """An image that never changes: `pixels` is read-only RGBA with straight alpha, indexed `[y, x]`.
+
+    `mipmaps` keeps it from shimmering when drawn small. `fix_alpha_border` gives each transparent pixel the colour
+    of the nearest visible one, so that linear filtering leaves no dark fringe.
+    """
+
+    def __init__(
+        self, pixels: Any, *, mipmaps: bool = False, wrap: Wrap = Wrap.CLAMP, fix_alpha_border: bool = False
+    ) -> None:
+        self.pixels = _bled(_as_rgba(pixels)) if checks.flag(fix_alpha_border, "fix_alpha_border") else _as_rgba(pixels)
+        self.pixels.flags.writeable = False
+        self._mipmaps, self._wrap = checks.flag(mipmaps, "mipmaps"), checks.choice(wrap, "wrap", Wrap)
+        self._fixes_alpha_border = fix_alpha_border
+        self._nbytes = self.pixels.nbytes
+
+    @classmethod
+    def from_array(cls, pixels: Any, **options: Any) -> "Texture":
+        """A copy of uint8 pixels: RGBA, RGB, grey with alpha, or grey."""
+        return cls(pixels, **options)
+
+    @classmethod
+    def load(cls, path: str | os.PathLike[str], **options: Any) -> "Texture":
+        """Read a PNG, JPEG, WebP or other common image. Of an animated one, the first frame."""
+        path = Path(path)
+        if not path.is_file():
+            raise FileNotFoundError(f"there is no image at {path}; check the path, which starts from {Path.cwd()}")
+        texture = cls(decode_image(path, str(path)), **options)
+        texture._filed(path)
+        return texture
+
+    @property
+    def mipmaps(self) -> bool:
+        return self._mipmaps
+
+    @property
+    def wrap(self) -> Wrap:
+        return self._wrap
+
+    @property
+    def size(self) -> tuple[int, int]:
+        return self.pixels.shape[1], self.pixels.shape[0]
+
+    def __repr__(self) -> str:
+        name = f" {self.path.name}" if self.path else ""
+        return f"<Texture{name} {self.size[0]}x{self.size[1]}>"
+
+    def _with_wrap(self, wrap: Wrap) -> "Texture":
+        twin = copy.copy(self)
+        twin._wrap = wrap
+        return twin
+
+    def _drawable(self) -> "Texture":
+        if max(self.size[0] + self.size[0] // 2 * self._mipmaps, self.size[1]) > MAX_TEXTURE:
+            raise AdapterError(f"{self} is past the adapter's {MAX_TEXTURE} pixels a side; cut it into parts")
+        return self
+
+    @cached_property
+    def _block(self) -> Array:
+        """What the GPU holds: the pixels and, down their right side, each mipmap level under the one before."""
+        if not self._mipmaps:
+            return self.pixels
+        from PIL import Image
+
+        (width, height), image = self.size, Image.fromarray(self.pixels)
+        sizes = [(max(width >> n, 1), max(height >> n, 1)) for n in range(1, max(width, height).bit_length())]
+        block, top = np.zeros((max(height, sum(h for _, h in sizes)), width + max(width // 2, 1), 4), np.uint8), 0
+        block[:height, :width] = self.pixels
+        for across, down in sizes:
+            block[top : top + down, width : width + across] = _bled(
+                np.array(image.resize((across, down), Image.Resampling.BOX))
+            )
+            top += down
+        return block
+
+    def __deepcopy__(self, memo: Any) -> "Texture":
+        return self
+
+    def _region(self, region: Any, name: str, *, may_wrap: bool = False) -> Region:
+        """A checked rectangle of this image. None, or a zero size, means all of it."""
+        x, y, width, height = checks.rect((0, 0, 0, 0) if region is None else region, name)
+        if width == 0 or height == 0:
+            return 0, 0, *self.size
+        if (x < 0 or y < 0 or x + width > self.size[0] or y + height > self.size[1]) and not (may_wrap and self._wrap):
+            raise ValueError(f"{name} is {checks.show(region)}, which leaves {self}; keep it inside the image")
+        return x, y, width, height
+
+    def _alpha(self, region: Region) -> Array:
+        x, y, width, height = map(int, region)
+        return self.pixels[y : y + height, x : x + width, 3]
+
+
+@cache
+def blank() -> Texture:
+    """One transparent pixel."""
+    return Texture(np.zeros((1, 1, 4), np.uint8))
+
+
+class Cutout(NamedTuple):
+    texture: Texture
+    region: Region
+
+
+def _bled(pixels: Array) -> Array:
+    clear = pixels[..., 3] == 0
+    if clear.any() and not clear.all():
+        pixels[..., :3] = pixels.reshape(-1, 4).take(nearest_set(~clear), axis=0)[..., :3]
+    return pixels
+
+
+def _as_rgba(pixels: Any) -> Array:
+    array = np.asarray(pixels)
+    if array.dtype != np.uint8:
+        raise TypeError(f"pixels are of type {array.dtype}; give uint8 from 0 to 255, with .astype(np.uint8)")
+    channels = array[..., None] if array.ndim == 2 else array
+    if channels.ndim != 3 or channels.shape[2] > 4 or not channels.size:
+        raise ValueError(f"pixels have shape {array.shape}; give (height, width, 4), with no side zero")
+    rgba = np.full((*channels.shape[:2], 4), 255, np.uint8)
+    rgba[..., :3] = channels[..., :3] if channels.shape[2] > 2 else channels[..., :1]
+    if channels.shape[2] in (2, 4):
+        rgba[..., 3] = channels[..., -1]
+    return rgba

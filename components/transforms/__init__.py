@@ -1,0 +1,1 @@
+"""Where an entity is: its position, rotation and scale."""

@@ -1,0 +1,64 @@
+"""`run`: a world in a window, with its input and its sound."""
+
+import math
+from time import perf_counter
+from typing import Any
+
+from mainframe_ecs.components.schema import checks
+from mainframe_ecs.display.devices import Devices
+from mainframe_ecs.display.pacer import Pacer
+from mainframe_ecs.display.renderer import Renderer
+from mainframe_ecs.display.surface import Surface
+from mainframe_ecs.systems.sound.mixer import Mixer
+from mainframe_ecs.systems.sound.speaker import Speaker
+from mainframe_ecs.world import World
+
+
+def run(world: World, *, background: Any = (0, 0, 0), ticks: int | None = None) -> World:
+    """Play a world in a window until it quits, the window is closed or `ticks` have run.
+
+    The window follows `world.viewport`. The result is the world that was playing at the end.
+    """
+    limit = math.inf if ticks is None else checks.integer(ticks, "ticks", 0)
+    pacer = Pacer(checks.instance(world, "world", World), limit)
+    _Loop(pacer, (*checks.color(background, "background")[:3], 1)).run()
+    return pacer.world
+
+
+class _Loop:
+    def __init__(self, pacer: Pacer, background: tuple[float, ...]) -> None:
+        viewport = pacer.world.viewport
+        self._pacer, self._surface = pacer, Surface(viewport.title, viewport.window_size)
+        self._renderer = Renderer(viewport.window_size, background=background)
+        self._devices = Devices(self._surface, lambda: pacer.world.input)
+        self._mixer = Mixer()
+        self._speaker: Speaker | None = None
+        self._drawn_at: float | None = None
+
+    def run(self) -> None:
+        try:
+            self._surface.run(self._frame)
+        finally:
+            self._pacer.world.input.release_all_keys()
+            if self._speaker:
+                self._speaker.close()
+
+    def _frame(self) -> bool:
+        pacer, now, before = self._pacer, perf_counter(), self._pacer.world
+        self._surface.follow(before.viewport)
+        self._devices.poll()
+        first_tick, ratio = before.tick, before.viewport.pixel_ratio
+        pacer.advance(now - (self._drawn_at or now))
+        self._drawn_at = now
+        self._sound(before, first_tick)
+        texture = self._surface.texture()
+        self._renderer.size, self._renderer._pixel_ratio = (texture.width, texture.height), ratio
+        self._renderer._draw(pacer.world, texture, pacer.moment())
+        return not pacer.finished
+
+    def _sound(self, world: World, since_tick: int) -> None:
+        """The device opens at the first sound, so that a silent game never holds it."""
+        if self._speaker is None and world.audio._played:
+            self._speaker = Speaker(self._mixer)
+        if self._speaker and self._speaker.backend:
+            self._mixer.follow(world.audio, since_tick)

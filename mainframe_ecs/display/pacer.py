@@ -1,0 +1,57 @@
+"""Fixed ticks from frames of any length, with positions interpolated between the last two."""
+
+import math
+
+from mainframe_ecs.components.canvas.camera import Camera
+from mainframe_ecs.components.storage.table import stamp
+from mainframe_ecs.systems.canvas.frame_view import Moment
+from mainframe_ecs.systems.canvas.interpolation import Interpolation
+from mainframe_ecs.systems.physics.space import TELEPORT, Space
+from mainframe_ecs.world import World
+
+MAX_CATCH_UP = 0.25  # real seconds in one frame; beyond this the game slows down
+
+
+class Pacer:
+    """`world` is the one that is playing now. `ticks` counts over all of them."""
+
+    def __init__(self, world: World, ticks: float = math.inf) -> None:
+        self.world, self._ticks_left = world, ticks
+        self._owed = 0.0  # in ticks
+        self._has_ticked = False  # in this world
+        world._has_quit = False
+
+    @property
+    def finished(self) -> bool:
+        return self._ticks_left <= 0 or self.world.has_quit
+
+    def advance(self, seconds: float) -> None:
+        world, store = self.world, self.world._store
+        self._owed += min(seconds, MAX_CATCH_UP) * world.tick_rate * (1 if world.paused else world.time_scale)
+        while self._owed >= 1 and not self.finished and world.next_world is None:
+            if self._owed < 2:
+                store.service(Interpolation).remember()
+                self._has_ticked = True
+            self._owed -= 1
+            self._ticks_left -= 1
+            world.step()
+        if (successor := world.next_world) is not None:
+            world._hand_over()
+            self.world = successor
+            self._owed = 0.0
+            self._has_ticked = False
+
+    def moment(self) -> Moment:
+        store = self.world._store
+        blend = min(self._owed, 1)
+        camera_blend = 1 if store.paused else blend  # or a camera would rock between two ticks
+        now = Moment.now(store)
+        interpolation = store.service(Interpolation)
+        if not self._has_ticked or interpolation.version == now.version:
+            return now._replace(blend=camera_blend)
+        furthest = TELEPORT * store.service(Space).pixels_per_metre
+        # A smoothed view is its camera's place plus a lag. If the place is not blended, the lag must not be either.
+        if Camera in store.columns_by_kind:
+            for camera in self.world.viewport._cameras()[:1]:
+                camera_blend = 1 if interpolation.has_jumped(camera, furthest) else camera_blend
+        return Moment(interpolation.origins(blend, furthest), stamp(), camera_blend)

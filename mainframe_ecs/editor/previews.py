@@ -1,0 +1,95 @@
+"""What a stroke would do, and which cells are selected, as layers of a world of their own."""
+
+import numpy as np
+
+from mainframe_ecs.components.canvas.item import CanvasItem
+from mainframe_ecs.components.math.arrays import cross
+from mainframe_ecs.components.tiles.cell import EMPTY_BITS, Cell, to_bits
+from mainframe_ecs.components.tiles.grid import TileGrid, as_rect, widened
+from mainframe_ecs.components.tiles.layer import TileMapLayer
+from mainframe_ecs.components.tiles.terrain_rules import REACH
+from mainframe_ecs.components.tiles.tile_set import TileSet
+from mainframe_ecs.components.transforms.transform import Position
+from mainframe_ecs.editor.areas import Area
+from mainframe_ecs.editor.painting import Stroke, Tool
+from mainframe_ecs.world import World
+
+_ERASING, _MARKED = Cell(0, 0, 0), Cell(0, 1, 0)
+_TINTS = (255, 70, 70), (110, 180, 255)
+
+
+class Ghosts:
+    """`tiles` has the tiles that would be painted, and `marks` tints the cells that would be erased or are selected."""
+
+    def __init__(self) -> None:
+        self.world, self.tiles, self.marks = World(), TileMapLayer(TileSet()), TileMapLayer(TileSet())
+        self._entities = [
+            self.world.spawn(each, CanvasItem(modulate=(1, 1, 1, 0.5))) for each in (self.tiles, self.marks)
+        ]
+        self._key: object = None
+        self._area: Area | None = None
+        self._grid: TileGrid | None = None
+
+    def show(self, layer: TileMapLayer, stroke: Stroke | None, selection: tuple[int, int, int, int] | None) -> None:
+        setup = layer._pool, layer._pool.clock, layer.tile_set._table, selection
+        how = stroke and (stroke.tool, stroke.brush, stroke.erases, stroke.contiguous, stroke.seed)
+        # A bucket fills the same from anywhere in its area, which may be vast.
+        is_same_fill = (
+            stroke
+            and stroke.tool is Tool.BUCKET
+            and len(stroke.brush.tiles) < 2
+            and self._area
+            and self._area.holds(stroke.end)
+        )
+        key = setup, how, stroke and (stroke.start, stroke.end)
+        if key == self._key or (is_same_fill and isinstance(self._key, tuple) and key[:2] == self._key[:2]):
+            return
+        self._key, self._area = key, None
+        self._start(layer)
+        if selection:
+            Area.of_range(selection).write(self.marks, np.array(to_bits(_MARKED), np.uint64))
+        if stroke and not (area := stroke.area()).is_empty:
+            self._area = area
+            if stroke.brush.is_empty or stroke.erases:
+                is_erasing = stroke.erases and stroke.tool not in (Tool.SELECT, Tool.PICKER)
+                area.write(self.marks, np.array(to_bits(_ERASING if is_erasing else _MARKED), np.uint64))
+            elif stroke.brush.terrain:
+                self._paint_terrain(stroke, area)
+            else:
+                stroke.paint(self.tiles, area)
+
+    def _start(self, layer: TileMapLayer) -> None:
+        if self._grid != (grid := layer.tile_set._grid):
+            self._grid, self.marks.tile_set = grid, _tints(grid)
+        for ghost in (self.tiles, self.marks):
+            ghost.clear()
+        self.tiles.tile_set = layer.tile_set
+        self.world.set(self._entities, Position((layer._grid.origin.real, layer._grid.origin.imag)))
+
+    def _paint_terrain(self, stroke: Stroke, area: Area) -> None:
+        """Among copies of the cells around it. Those that it leaves alone are taken out again."""
+        around = as_rect(widened(area.extent, 2 * REACH))
+        before = stroke.layer._pool.get_block(*around)
+        self.tiles._write_block(around, before)
+        stroke.paint(self.tiles, area)
+        after = self.tiles._pool.get_block(*around)
+        self.tiles._write_block(around, np.where(after == before, np.uint64(EMPTY_BITS), after))
+
+
+def _tints(grid: TileGrid) -> TileSet:
+    """Two tiles of one colour each, in the shape of a cell."""
+    tiles = TileSet(
+        grid.tile_size,
+        tile_shape=grid.shape,
+        tile_layout=grid.layout,
+        tile_offset_axis=grid.axis,
+        hex_side_length=grid.side_length,
+    )
+    y, x = np.indices((min(grid.tile_size[1], 256), min(grid.tile_size[0], 256)))
+    points = (x + 0.5) / x.shape[1] * grid.size.real + 1j * (y + 0.5) / x.shape[0] * grid.size.imag - grid.size / 2
+    corners = np.array(grid.outline)
+    inside = (cross(np.roll(corners, -1) - corners, points[..., None] - corners) >= 0).all(axis=2)
+    tiles.add_images(
+        [inside[..., None] * np.array([*tint, 255], np.uint8) for tint in _TINTS], display_size=grid.tile_size
+    )
+    return tiles

@@ -1,1 +1,0 @@
-"""Recorded input, and digests of state to tell when two runs part."""

@@ -1,0 +1,80 @@
+"""Writing a recording as a world runs, and reading one back into a world."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from mainframe_ecs.components.input.controls import Sample
+from mainframe_ecs.components.storage.store import Store
+from mainframe_ecs.state.copying import is_engine_class
+from mainframe_ecs.state.divergence import require_same
+from mainframe_ecs.state.fingerprints import NO_ENTITY, Digests, Fingerprint
+from mainframe_ecs.state.recording import Frame, Recording, applied, difference, labels_of, shortened
+
+Kinds = tuple[type, ...]
+_LEFT_OUT = "without="  # in place of a component in a label, whose field then names a class that was left out
+
+
+def _class_name(kind: type) -> str:
+    """The same in every process, and not the same for a game's class and the engine's of one name."""
+    return "mf." * is_engine_class(kind) + kind.__name__
+
+
+class Recorder:
+    def __init__(
+        self, tick_rate: float, seed: int, fingerprint: Callable[[Kinds], Fingerprint], without: Kinds
+    ) -> None:
+        self.recording, self._fingerprint = Recording(tick_rate, seed), fingerprint
+        self._without, mark = without, Digests(NO_ENTITY, np.ones(1, np.uint64))
+        self._marks = {(_LEFT_OUT, _class_name(kind)): mark for kind in without}
+        self._frame: Frame | None = None
+        self._state: Fingerprint = {}
+
+    def add(self, sample: Sample, window_size: tuple[int, int], pixel_ratio: float) -> None:
+        if (frame := Frame(sample, window_size, pixel_ratio)) != self._frame:
+            self.recording._frames[self.recording._ticks] = self._frame = frame
+        self.recording._ticks += 1
+
+    def check(self) -> None:
+        """After each tick."""
+        if self._frame is not None:  # it may have been started during this one
+            state = shortened(self._fingerprint(self._without)) | self._marks
+            self.recording._checks[self.recording._ticks - 1], self._state = difference(self._state, state), state
+
+
+class Player:
+    def __init__(self, recording: Recording, store: Store, now: Callable[[Kinds], tuple[int, Fingerprint]]) -> None:
+        self._recording, self._store, self._now = recording, store, now
+        self._played, self._length = 0, recording.ticks
+        self._expected: Fingerprint = {}
+        labels = labels_of(recording)
+        self._left_out = {name for component, name in labels if component == _LEFT_OUT}
+        # Only the fields that it has are compared, so that those added since make no difference.
+        self._labels = [label for label in labels if label[0] != _LEFT_OUT]
+
+    @property
+    def finished(self) -> bool:
+        return self._played >= self._length
+
+    def next_actions(self) -> set[str]:
+        """Those of the next frame, if it is not the last one again."""
+        frame = self._recording._frames.get(self._played)
+        return {*frame.sample.strengths, *frame.sample.just_pressed, *frame.sample.just_released} if frame else set()
+
+    def next_frame(self) -> Frame:
+        if frame := self._recording._frames.get(self._played):
+            self._frame = frame
+        for label, change in self._recording._checks.get(self._played, {}).items():
+            if label[0] != _LEFT_OUT:
+                self._expected[label] = applied(self._expected.get(label), change)
+        self._played += 1
+        return self._frame
+
+    def check(self) -> None:
+        """After each tick. Once the runs have parted, the rest plays unchecked."""
+        if self._labels and self._played - 1 in self._recording._checks:
+            kinds = (*self._store.columns_by_kind, *self._store.objects._by_kind) if self._left_out else ()
+            without = tuple(kind for kind in kinds if _class_name(kind) in self._left_out)
+            (tick, state), labels, self._labels = self._now(without), self._labels, []
+            require_same(self._store, tick, self._expected, shortened({k: state[k] for k in labels if k in state}))
+            self._labels = labels

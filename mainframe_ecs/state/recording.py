@@ -1,0 +1,68 @@
+"""What each tick of a run saw of its input and, if asked, how the state changed."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from mainframe_ecs.components.input.controls import Sample
+from mainframe_ecs.state.fingerprints import Digests, Fingerprint, Label, changes
+
+
+class Frame(NamedTuple):
+    """The window counts as input, because the pointer's place in the world and streaming depend on it."""
+
+    sample: Sample
+    window_size: tuple[int, int]
+    pixel_ratio: float
+
+
+class Recording:
+    """It grows with each tick until `stop`. `mf.save` writes it as .mreplay, and `mf.load` reads it back."""
+
+    def __init__(self, tick_rate: float, seed: int) -> None:
+        self._tick_rate, self._seed = tick_rate, seed
+        self._ticks, self._is_open = 0, True
+        # Both go by the tick from the recording's start, and hold only what changed.
+        self._frames: dict[int, Frame] = {}
+        self._checks: dict[int, Fingerprint] = {}
+
+    @property
+    def ticks(self) -> int:
+        return self._ticks
+
+    @property
+    def tick_rate(self) -> float:
+        return self._tick_rate
+
+    @property
+    def seed(self) -> int:
+        """That of the world that it was recorded in."""
+        return self._seed
+
+    def stop(self) -> None:
+        self._is_open = False
+
+    def __repr__(self) -> str:
+        return f"<Recording of {self._ticks} ticks at {self._tick_rate:g} a second>"
+
+
+def shortened(found: Fingerprint) -> Fingerprint:
+    """With digests of 32 bits, as a file keeps them. None is 0."""
+    return {label: each._replace(digests=each.digests >> np.uint64(32) | np.uint64(1)) for label, each in found.items()}
+
+
+def difference(before: Fingerprint, after: Fingerprint) -> Fingerprint:
+    found = {label: changes(before.get(label), after.get(label)) for label in {**after, **before}}
+    return {label: each for label, each in found.items() if len(each.entities)}
+
+
+def applied(before: Digests | None, change: Digests) -> Digests:
+    entities, digests = change.entities, change.digests
+    if before is not None:
+        entities, digests = np.append(entities, before.entities), np.append(digests, before.digests)
+    entities, first = np.unique(entities, return_index=True)
+    return Digests(entities[digests[first] != 0], digests[first][digests[first] != 0])
+
+
+def labels_of(recording: Recording) -> list[Label]:
+    return list({label: None for check in recording._checks.values() for label in check})

@@ -1,1 +1,0 @@
-"""The window: its loop, its surface and its input devices."""

@@ -1,0 +1,1 @@
+"""What changes with time: flipbooks, timers and tweens."""

@@ -1,0 +1,98 @@
+"""The fields that a tween can move. An object component's are found from its values and annotations."""
+
+import inspect
+import sys
+from enum import Enum
+from types import NoneType, SimpleNamespace, UnionType
+from typing import Any, Union, get_args, get_origin, get_type_hints
+
+import numpy as np
+
+from mainframe_ecs.components.math.arrays import Array
+from mainframe_ecs.components.schema import checks
+from mainframe_ecs.components.schema.fields import Entity, Field
+from mainframe_ecs.components.storage.store import Store
+
+NEEDS_NUMBERS = "a tween needs numbers, so set it later with world.after"
+
+
+def attribute_field(component: object, kind: type, name: str) -> Field:
+    """Describe an attribute of an object component as a field."""
+    if not hasattr(component, name):
+        known = [each for each in dir(component) if each[0] != "_"]
+        raise TypeError(f"{kind.__name__} has no field {name!r}; {checks.nearest(name, known)}")
+    value = getattr(component, name)
+    if (array := np.asarray(value)).dtype.kind not in "biuf" or array.ndim > 1:
+        raise TypeError(f"{kind.__name__}.{name} is {checks.show(value)}; {NEEDS_NUMBERS}")
+    return _object_field(kind, name, value)
+
+
+class Attribute:
+    """Reads and writes one attribute of a class of object component."""
+
+    def __init__(self, store: Store, kind: type, spec: Field) -> None:
+        self._store = store
+        self._kind = kind
+        self._name = spec.name
+        # Where a tuple mixes floats and ints, the places of the ints.
+        hints = _item_hints(kind, spec.name, spec.shape[0]) if spec.shape else []
+        self._whole = [at for at, hint in enumerate(hints) if hint is int and spec.dtype.kind == "f"]
+
+    def read(self, entity: int) -> Any:
+        return getattr(self._store.get(entity, self._kind), self._name)
+
+    def write(self, entities: Array, values: Array) -> None:
+        for each, value in zip(self._store.get(entities, self._kind), values.tolist(), strict=True):
+            for at in self._whole:
+                value[at] = round(value[at])
+            setattr(each, self._name, _like(getattr(each, self._name), value))
+
+
+def _object_field(kind: type, name: str, value: Any) -> Field:
+    """A plain int is whole only if it is annotated so, since `speed = 0` is a common way to write a float."""
+    now, label = np.asarray(value), f"{kind.__name__}.{name}"
+    if isinstance(value, Enum) and isinstance(value, int):
+        enum: Any = type(value)
+        return Field(name, label, np.dtype(np.int64), enum=enum)
+    if now.dtype == bool:
+        return Field(name, label, now.dtype, now.shape)
+    if isinstance(value, np.ndarray | np.generic) and now.dtype.kind in "iu":
+        return Field(name, label, now.dtype, now.shape, low=np.iinfo(now.dtype).min, high=np.iinfo(now.dtype).max)
+    hints = _item_hints(kind, name, len(now)) if now.shape else [_hint(kind, name)]
+    if hints and all(hint in (int, Entity) for hint in hints):
+        return Field(name, label, np.dtype(np.int64), now.shape, is_entity=Entity in hints)
+    return Field(name, label, np.dtype(np.float64), now.shape, is_color=now.shape == (4,))
+
+
+def _hint(kind: type, name: str) -> Any:
+    """The annotation of a field, inherited or not, less its `| None`."""
+    for base in kind.__mro__:
+        try:
+            if name not in (annotations := inspect.get_annotations(base)):
+                continue
+            alone = SimpleNamespace(__annotations__={name: annotations[name]})  # the others may not evaluate
+            hint = get_type_hints(alone, getattr(sys.modules.get(base.__module__), "__dict__", {}))[name]
+        except (NameError, AttributeError, SyntaxError, TypeError):
+            return None
+        options = set(get_args(hint)) - {NoneType} if get_origin(hint) in (Union, UnionType) else ()
+        return next(iter(options)) if len(options) == 1 else hint
+    return None
+
+
+def _item_hints(kind: type, name: str, count: int) -> list[Any]:
+    """The annotation of each item of a tuple or a list, if it has them."""
+    hint = _hint(kind, name)
+    hints = [_hint(hint, each) for each in hint._fields] if hasattr(hint, "_fields") else list(get_args(hint))
+    if get_origin(hint) is list or hints[1:] == [...]:
+        return hints[:1] * count
+    return hints if len(hints) == count else []
+
+
+def _like(old: Any, new: Any) -> Any:
+    """A number or a list of them, as the type that the field holds."""
+    kind: Any = type(old)
+    if isinstance(old, np.ndarray):
+        return np.array(new, old.dtype)
+    if isinstance(new, list):
+        return kind._make(new) if hasattr(kind, "_make") else new if kind is list else tuple(new)
+    return kind(new) if isinstance(old, Enum | Entity | np.generic) else new

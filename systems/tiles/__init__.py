@@ -1,0 +1,1 @@
+"""Rebuilding the chunks that changed, and streaming those that come into view."""

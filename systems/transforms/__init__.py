@@ -1,0 +1,1 @@
+"""Global transforms, and the cameras that follow them."""

@@ -1,0 +1,42 @@
+import re
+import runpy
+
+import numpy as np
+import pytest
+from folders import ROOT
+
+import mainframe_ecs as mf
+from mainframe_ecs.commands.cli import main
+
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+
+
+@pytest.mark.parametrize(
+    "page", [page for page in PAGES if "```python" in page.read_text("utf-8")], ids=lambda page: page.name
+)
+def test_a_pages_examples_run(page, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    names = {"np": np, "mf": mf, "__name__": "example"}
+    for example in re.findall(r"```python\n(.*?)```", page.read_text("utf-8"), re.DOTALL):
+        exec(compile(example, page.name, "exec"), names)
+
+
+def test_links_lead_somewhere():
+    targets = [page.parent / link for page in PAGES for link in re.findall(r"\]\(([^)#]+)", page.read_text("utf-8"))]
+    assert [target for target in targets if not target.exists()] == []
+
+
+def test_the_api_reference_is_what_the_source_says():
+    """If not, run `make docs`, and read the difference: a name that a release has had must stay."""
+    assert runpy.run_path(str(ROOT / "tools/write_api.py"))["page"]() == (ROOT / "docs/api.md").read_text("utf-8")
+
+
+def test_the_tutorial_can_be_followed(pytester):
+    text = (ROOT / "docs/tutorial.md").read_text()
+    first_test, walker, in_build, sting, *more_tests = re.findall(r"```py\n(.*?)```", text, re.DOTALL)
+    assert main(["new", "jumper"]) == 0
+    game, tests = pytester.path / "jumper/game.py", pytester.path / "jumper/test_game.py"
+    code = game.read_text().replace("    return world\n", f"{in_build}{sting}    return world\n", 1)
+    game.write_text(code.replace("if __name__", f"{walker}\n\nif __name__").replace("#.@.o....", "#.@.o..w."))
+    tests.write_text("\n\n".join([tests.read_text(), first_test, *more_tests]))
+    pytester.runpytest_subprocess("jumper", "--update-pictures").assert_outcomes(passed=7)

@@ -1,0 +1,135 @@
+import itertools
+import math
+import random
+
+import pytest
+
+from mainframe_ecs.components.input.keys import GAMEPAD_BUTTONS, KEYS
+from mainframe_ecs.display.devices import Gamepads
+from mainframe_ecs.display.keyboard import NAMES, Keyboard
+
+WAYS = "left", "right", "up", "down"
+
+
+def seen(world, action):
+    return world.input.pressed(action), world.input.just_pressed(action), world.input.just_released(action)
+
+
+def pad(*down, left=(0, 0), trigger=-1):
+    return [int(button in down) for button in GAMEPAD_BUTTONS], [*left, 0, 0, -1, trigger]
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_any_feed_agrees_with_a_plain_model(world, seed):
+    rng, keys, held = random.Random(seed), ["a", "MouseLeft", "Gamepad2A"], set()
+    world.input.bind("fire", "a", "MouseLeft", "GamepadA")
+    for _ in range(300):
+        levels = [bool(held)]
+        for key in rng.choices(keys, k=rng.choice([0, 0, 1, 2, 5])):
+            held ^= {key}
+            (world.input.press_key if key in held else world.input.release_key)(key)
+            levels.append(bool(held))
+        edges = set(itertools.pairwise(levels))
+        world.step()
+        assert seen(world, "fire") == (
+            bool(held) or (False, True) in edges,
+            (False, True) in edges,
+            (True, False) in edges,
+        )
+
+
+def test_a_tap_between_ticks_is_seen_once_in_a_long_step(world):
+    world.input.bind("jump")
+    ticks = []
+    world.system()(lambda world, dt: ticks.append(seen(world, "jump")))
+    world.input.tap("jump")
+    world.step(3)
+    assert ticks == [(True, True, True), (False, False, False), (False, False, False)]
+
+
+def test_a_stick_has_a_round_deadzone_and_keeps_its_direction(world):
+    for way in WAYS:
+        world.input.bind(way, f"GamepadLeftStick{way.title()}")
+    for tilt, expected in (((0.1, -0.15), (0, 0)), ((0.36, -0.48), (0.3, -0.4)), ((1, 1), [math.sqrt(0.5)] * 2)):
+        world.input.move_stick("GamepadLeftStick", tilt)
+        world.step()
+        assert world.input.vector(*WAYS) == pytest.approx(expected)
+    assert (seen(world, "right"), seen(world, "up")) == ((True, True, False), (False, False, False))
+
+
+def test_gamepads_keep_their_numbers_and_let_go_when_unplugged(world):
+    gamepads = Gamepads()
+    for action, key in {
+        "any": "GamepadA",
+        "two": "Gamepad2A",
+        "gas": "Gamepad2RightTrigger",
+        "up": "GamepadUp",
+    }.items():
+        world.input.bind(action, key)
+
+    def strengths(states, **options):
+        gamepads.feed(world.input, states, **options)
+        world.step()
+        return [world.input.strength(action) for action in world.input.bindings]
+
+    assert strengths({3: pad("A"), 7: pad(trigger=0.5)}) == [1, 0, 0.75, 0]
+    assert strengths({7: pad("A", "Up")}) == [1, 1, 0, 1]
+    assert strengths({7: pad("A")}, listens=False) == [0, 0, 0, 0]
+    assert strengths({7: pad("A")}) == [1, 1, 0, 0]
+    assert strengths({}) == [0, 0, 0, 0]
+
+
+def test_losing_the_focus_and_unbinding_release_an_action(world):
+    world.input.bind("run", "Shift", "r")
+    for let_go in (world.input.release_all_keys, lambda: world.input.unbind("run", "Shift")):
+        world.input.press_key("Shift")
+        world.step()
+        let_go()
+        world.step()
+        assert seen(world, "run") == (False, False, True)
+    assert world.input.bindings == {"run": ("r",)}
+
+
+def test_pointing_at_the_world_goes_through_the_camera(world):
+    world.viewport.canvas_scale, world.viewport.canvas_offset = 2, (10, 0)
+    world.input.point_at((5, 7))
+    world.step()
+    assert (world.input.pointer, world.input.target_pointer, world.input.pointer_motion) == ((5, 7), (20, 14), (20, 14))
+    world.step()
+    assert world.input.pointer_motion == (0, 0)
+
+
+@pytest.mark.parametrize(
+    ("call", "nearest"),
+    [
+        (lambda keys: keys.bind("x", "left"), "ArrowLeft"),
+        (lambda keys: keys.bind("x", "esc"), "Escape"),
+        (lambda keys: keys.press_key("gamepada"), "GamepadA"),
+        (lambda keys: keys.pressed("jmup"), "jump"),
+        (lambda keys: keys.move_stick("LeftStick", (0, 0)), "GamepadLeftStick"),
+    ],
+)
+def test_an_unknown_name_suggests_the_nearest(world, call, nearest):
+    world.input.bind("jump")
+    with pytest.raises(KeyError, match=f"did you mean '{nearest}'"):
+        call(world.input)
+    assert list(world.input.bindings) == ["jump"]
+
+
+def test_each_key_of_the_keyboard_has_glfws_code():
+    glfw = pytest.importorskip("glfw")
+    assert set(NAMES.values()) == {key for key in KEYS if not key.startswith(("Gamepad", "Mouse", "Wheel"))}
+    for code, name in NAMES.items():
+        plain = name.removeprefix("Arrow").replace("Numpad", "KP").replace("Meta", "Super").upper()
+        spellings = {key[4:].replace("_", "") for key, each in vars(glfw).items() if key[:4] == "KEY_" and each == code}
+        assert spellings & {plain, "LEFT" + plain, "RIGHT" + plain} or (not name.isalnum() and chr(code) == name)
+
+
+@pytest.mark.parametrize("left", range(340, 344))
+def test_a_modifier_is_down_while_either_of_its_keys_is(world, left):
+    keyboard = Keyboard()
+    world.input.bind("run", NAMES[left])
+    for code, down, held in [(left, True, True), (left + 4, True, True), (left + 4, False, True), (left, False, False)]:
+        keyboard.feed(world.input, code, down=down)
+        world.step()
+        assert world.input.pressed("run") == held
