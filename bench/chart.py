@@ -8,7 +8,8 @@ WIN, LOSS = "#2a7f62", "#c8553d"
 
 def draw_chart(rows, baseline, path):
     figure = Figure(figsize=(10, 1.1 + 0.32 * len(rows)), layout="constrained")
-    axes, speedups = figure.subplots(), [row.figure for row in rows]
+    axes = figure.subplots()
+    speedups = [row.figure for row in rows]
     colors = [WIN if each >= 1 else LOSS for each in speedups]
     axes.barh([row.label for row in rows], [each - 1 for each in speedups], left=1, color=colors, height=0.7)
     for place, row in enumerate(rows):

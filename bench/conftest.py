@@ -19,7 +19,9 @@ if sys.platform == "linux":
     os.environ.setdefault("ARCADE_HEADLESS", "1")
 os.environ.setdefault("PYGAME_HIDE_SUPPORT_PROMPT", "1")
 ROOT = Path(__file__).parent.parent
-BASELINE, CHART, MANUAL = ROOT / "bench/baseline.json", ROOT / "build/speed.png", ROOT / "docs/speed.md"
+BASELINE = ROOT / "bench/baseline.json"
+CHART = ROOT / "build/speed.png"
+MANUAL = ROOT / "docs/speed.md"
 RESULTS = {}
 
 

@@ -52,7 +52,8 @@ class Hall:
 
 
 def store_calls(hall):
-    world, guard = hall.world, hall.guard
+    world = hall.world
+    guard = hall.guard
 
     def mend():
         world.get(guard, Armour).points += 1
@@ -86,7 +87,9 @@ def store_calls(hall):
 
 
 def physics_calls(hall):
-    world, grid, ball = hall.world, mf.NavGrid(hall.layer), mf.Circle(4)
+    world = hall.world
+    grid = mf.NavGrid(hall.layer)
+    ball = mf.Circle(4)
     yield "raycast", lambda: world.physics.raycast((120, 90), (320, 690))
     yield "intersect_point", lambda: world.physics.intersect_point((120, 90))
     yield "shape_cast", lambda: world.physics.shape_cast(ball, (120, 90), (320, 690))
@@ -110,7 +113,9 @@ def physics_calls(hall):
 
 def frames(hall):
     """A frame is a movement query, `step` and `prepare`, with a line of text on a HUD."""
-    world, renderer, score = hall.world, mf.Renderer((1280, 720)), mf.Text("0")
+    world = hall.world
+    renderer = mf.Renderer((1280, 720))
+    score = mf.Text("0")
     world.spawn(score, parent=world.spawn(mf.CanvasLayer()))
 
     def frame():

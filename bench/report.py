@@ -44,7 +44,8 @@ class Faster:
     times: float = 0
 
     def row(self, label, results):
-        ours, peer = results[self.ours], results[self.peer]
+        ours = results[self.ours]
+        peer = results[self.peer]
         ratio = f"{digits(peer / ours)}x faster" if peer >= ours else f"{digits(ours / peer)}x slower"
         target = f"at least {self.times:g}x" if self.times else ""
         if 0 < self.times < 1:
@@ -59,7 +60,8 @@ class Within:
     times: float = 0
 
     def row(self, label, results):
-        ours, base = results[self.ours], results[self.base]
+        ours = results[self.ours]
+        base = results[self.base]
         target, met = (f"at most {self.times:g}x", ours / base <= self.times) if self.times else ("", True)
         ratio = f"{digits(ours / base)}x the cost"
         return Row(label, duration(ours), duration(base), ours / base, ratio, target, met, False)

@@ -12,7 +12,9 @@ from scenes import SCREEN, TILES, sheet
 
 import mainframe_ecs as mf
 
-COUNT, FPS, DT = 100_000, 10, 1 / 60
+COUNT = 100_000
+FPS = 10
+DT = 1 / 60
 RNG = np.random.default_rng(0)
 PHASES = RNG.random(10 * COUNT) * TILES  # in frames, so that a sixth of the sprites step in each tick
 PLACES = RNG.uniform((100, 100), (1820, 980), (10 * COUNT, 2))
@@ -28,7 +30,8 @@ def places_after(ticks, count=COUNT):
 
 
 def walk():
-    texture, frames = mf.Texture.from_array(sheet()), mf.SpriteFrames()
+    texture = mf.Texture.from_array(sheet())
+    frames = mf.SpriteFrames()
     frames.add_animation("walk", texture, mf.SpriteSheetGrid((16, 16)).regions(texture.size), speed=FPS)
     return frames
 
@@ -46,11 +49,13 @@ def drift(world, dt):
 
 class Swarm:
     def __init__(self, count):
-        self.world, self.renderer = mf.World(), mf.Renderer(SCREEN)
+        self.world = mf.World()
+        self.renderer = mf.Renderer(SCREEN)
         self.parent = self.world.spawn(mf.CanvasItem(y_sort=True))
         self.sprites = crowd(self.world, count, Velocity(VELOCITIES[:count]), parent=self.parent)
         self.world.system()(drift)
-        self._walk, self._bullets = walk(), []
+        self._walk = walk()
+        self._bullets = []
 
     def frame(self):
         self.world.step()
@@ -63,8 +68,10 @@ class Swarm:
         self.frame()
 
     def check(self):
-        count, stats = len(self.sprites), self.renderer.stats
-        assert (stats.sprites_drawn, stats.draw_calls) == (count, 1)
+        count = len(self.sprites)
+        stats = self.renderer.stats
+        assert stats.sprites_drawn == count
+        assert stats.draw_calls == 1
         assert np.allclose(self.world.global_position(self.sprites), places_after(self.world.tick, count))
 
 

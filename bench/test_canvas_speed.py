@@ -7,7 +7,8 @@ from scenes import SCREEN, arcade_textures, sheet
 
 import mainframe_ecs as mf
 
-COUNT, POINT = 100_000, (700.3, 400.3)
+COUNT = 100_000
+POINT = (700.3, 400.3)
 PLACES = np.random.default_rng(0).uniform((100, 100), (1820, 980), (COUNT, 2))
 UNDER_THE_POINT = (abs(PLACES - POINT) < 8).all(axis=1).sum()
 NUMBER_FRAMES = 30
@@ -21,7 +22,9 @@ def sprite():
 @pytest.mark.parametrize("depth", [1, 4])
 def test_hierarchy(measure, depth):
     """Every entity moves, and a frame is prepared."""
-    world, renderer, look = mf.World(), mf.Renderer(SCREEN), sprite()
+    world = mf.World()
+    renderer = mf.Renderer(SCREEN)
+    look = sprite()
     parents = None
     for places in np.split(PLACES, depth):
         parents = world.spawn_batch(len(places), look, mf.Position(places / depth), parent=parents)
@@ -70,8 +73,11 @@ def test_damage_numbers(race, arcade_window):
     import arcade
     from pyglet.graphics import Batch
 
-    world, renderer, waves = mf.World(), mf.Renderer(SCREEN), deque()
-    batch, their_frames = Batch(), itertools.count()
+    world = mf.World()
+    renderer = mf.Renderer(SCREEN)
+    waves = deque()
+    batch = Batch()
+    their_frames = itertools.count()
     labels = [arcade.Text("", 0, 0, font_size=12, batch=batch) for _ in range(NUMBER_FRAMES * NEW_NUMBERS)]
 
     def ours():

@@ -37,10 +37,13 @@ def usual_gap(places):
 
 
 def test_ray(race):
-    world, solid, rng = mf.World(), cave(128), np.random.default_rng(0)
+    world = mf.World()
+    solid = cave(128)
+    rng = np.random.default_rng(0)
     add_solid_layer(world, solid)
     world.step()
-    space, anything = wall_space(solid), pymunk.ShapeFilter()
+    space = wall_space(solid)
+    anything = pymunk.ShapeFilter()
     starts = 16 * (rng.choice(np.argwhere(~solid)[:, ::-1], 200) + rng.uniform(0.1, 0.9, (200, 2)))
     ends = starts + rng.uniform(-200, 200, (200, 2))
     rays = [(tuple(start), tuple(end)) for start, end in zip(starts.tolist(), ends.tolist(), strict=True)]
@@ -58,7 +61,8 @@ def test_ray(race):
 
 def test_chase(race):
     """All press towards the origin. The ticks that are timed come after they have packed together."""
-    world, starts = mf.World(), lattice(2000, 16)
+    world = mf.World()
+    starts = lattice(2000, 16)
     chasers = floaters(world, starts)
 
     @world.system()
@@ -67,7 +71,10 @@ def test_chase(race):
             body.velocity = position.xy * (-SPEED / np.maximum(np.hypot(*position.xy.T), 1))[:, None]
 
     # Setting a body's velocity would drive it into its neighbours. A force against drag gives the same speed.
-    space, bodies, places, drag = pymunk.Space(), [], starts.tolist(), 4
+    space = pymunk.Space()
+    bodies = []
+    places = starts.tolist()
+    drag = 4
     space.damping = math.exp(-drag)
     for place in places:
         bodies.append(body := pymunk.Body(mass=1, moment=math.inf))
@@ -110,7 +117,8 @@ class Rooms:
 
 
 def test_far_rooms(race):
-    alone, among = Rooms(0), Rooms(100)
+    alone = Rooms(0)
+    among = Rooms(100)
     race({"rooms tick 0": (alone.tick, 20), "rooms tick 100": (among.tick, 20)}, rounds=20)
     race({"rooms ray 0": (alone.ray, 50), "rooms ray 100": (among.ray, 50)}, rounds=20)
     assert among.ray().fraction == alone.ray().fraction
@@ -118,9 +126,11 @@ def test_far_rooms(race):
 
 
 def test_crowd_that_its_masks_exclude(race):
-    sides, crowds = {}, []
+    sides = {}
+    crowds = []
     for name, spacing in (("ghosts heaped", 1), ("ghosts spread", 40)):
-        world, starts = mf.World(), lattice(1000, spacing)
+        world = mf.World()
+        starts = lattice(1000, spacing)
         crowds.append((world, floaters(world, starts, velocity=(SPEED, 0), layer=2, mask=1), starts))
         sides[name] = world.step, 5
     race(sides, rounds=20)
@@ -130,7 +140,8 @@ def test_crowd_that_its_masks_exclude(race):
 
 def test_separate(race):
     """The circles cover half of the ground, and are put back before each call."""
-    world, places = mf.World(), np.random.default_rng(0).uniform(0, 1500, (10_000, 2))
+    world = mf.World()
+    places = np.random.default_rng(0).uniform(0, 1500, (10_000, 2))
     swarm = world.spawn_batch(len(places), mf.Position(places), Swarmer())
 
     def ours():

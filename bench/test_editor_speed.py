@@ -16,8 +16,12 @@ TILES = [mf.Cell(0, 0, 0), mf.Cell(0, 1, 0)]
 
 @pytest.mark.parametrize("size", [64, 2048])
 def test_stroke(measure, size):
-    world, renderer, history, tiles = mf.World(), mf.Renderer((SCREEN[1] - 56,) * 2), History(), itertools.cycle(TILES)
-    layer, painter = add_layer(world, size), Painter(history)
+    world = mf.World()
+    renderer = mf.Renderer((SCREEN[1] - 56,) * 2)
+    history = History()
+    tiles = itertools.cycle(TILES)
+    layer = add_layer(world, size)
+    painter = Painter(history)
     painter.use(Tool.PAINT)
 
     def work():
@@ -30,16 +34,20 @@ def test_stroke(measure, size):
         renderer.prepare(world)
 
     measure(f"stroke {size}", work, rounds=100, warmup=2)
-    assert (len(history.done), layer.get_cell((48, 26))) == (102, TILES[1])
+    assert len(history.done) == 102
+    assert layer.get_cell((48, 26)) == TILES[1]
 
 
 @pytest.mark.parametrize("how", ["set_block", "RECT", "BUCKET", "rocks", "undo"])
 def test_fill(measure, how):
-    layer, history, tiles = add_layer(mf.World(), 1), History(), itertools.cycle(TILES[::-1])
+    layer = add_layer(mf.World(), 1)
+    history = History()
+    tiles = itertools.cycle(TILES[::-1])
     layer.fill_rect((0, 0, SIDE, SIDE), TILES[0])
     rocks = np.random.default_rng(0).integers(5, SIDE, (1000 * (how == "rocks"), 2))
     layer.set_cells(rocks, mf.Cell(0, 5, 0))
-    painter, blocks = Painter(history), {tile: mf.cells((SIDE, SIDE), tile) for tile in TILES}
+    painter = Painter(history)
+    blocks = {tile: mf.cells((SIDE, SIDE), tile) for tile in TILES}
     painter.use(Tool.RECT if how in ("RECT", "undo") else Tool.BUCKET)
 
     def fill():

@@ -19,12 +19,14 @@ SIDES = {1: 1024, 10: 3238}
 @pytest.fixture(scope="module", params=["zlib", "csv"])
 def maps(request, tmp_path_factory):
     """For each size (for CSV, the smaller), a map of three layers of 256 random tiles, and its last layer's numbers."""
-    folder, found = tmp_path_factory.mktemp("maps"), {}
+    folder = tmp_path_factory.mktemp("maps")
+    found = {}
     mf.save(noise(0, 256, 256), folder / "art.png")
     for scale, side in SIDES.items():
         if scale > 1 and request.param == "csv":
             continue
-        size, layers = f'width="{side}" height="{side}"', ""
+        size = f'width="{side}" height="{side}"'
+        layers = ""
         for seed in range(3):
             gids = np.random.default_rng(seed).integers(1, 257, (side, side)).astype("<u4")
             if request.param == "csv":
@@ -57,7 +59,8 @@ def test_load(race, maps):
 def test_load_in_pytmx(measure, maps):
     import pytmx
 
-    (path, gids), loaded = maps[1][1], []
+    path, gids = maps[1][1]
+    loaded = []
     measure(f"load {maps[0]} pytmx", lambda: loaded.append(pytmx.TiledMap(str(path))), rounds=1, warmup=0)
     assert [loaded[0].tiledgidmap[each] for each in loaded[0].layers[2].data[-1]] == gids[-1].tolist()
 
@@ -85,8 +88,11 @@ class Bird:
 @pytest.mark.parametrize(("name", "count"), [("save batch", 100_000), ("save named", 2000)])
 def test_save_and_load_a_game(race, tmp_path, name, count):
     """Like sprites are saved as one node of arrays. One that has a name is a node of its own."""
-    world, rng = mf.World(), np.random.default_rng(0)
-    places, frames, progress = rng.random((count, 2)), rng.integers(3, size=count), rng.random(count)
+    world = mf.World()
+    rng = np.random.default_rng(0)
+    places = rng.random((count, 2))
+    frames = rng.integers(3, size=count)
+    progress = rng.random(count)
     sprites = mf.AnimatedSprite(flipbook(), autoplay="a", frame=frames, frame_progress=progress)
     birds = world.spawn_batch(count, sprites, mf.Position(places))
     objects = [Bird(*row) for row in zip(*places.T.tolist(), frames.tolist(), progress.tolist(), strict=True)]

@@ -20,7 +20,8 @@ def in_view(camera, zoom, pixels):
 
 
 def our_frames(layers, zoom):
-    (world, camera), renderer = layered_world(256, layers, zoom), mf.Renderer(SCREEN)
+    world, camera = layered_world(256, layers, zoom)
+    renderer = mf.Renderer(SCREEN)
     path = itertools.cycle(scroll_path())
 
     def work():
@@ -35,7 +36,9 @@ def arcade_frames(layers, zoom, window):
     """It draws only the chunks in view, does not blend the opaque layer, and does not clear."""
     import arcade
 
-    maps, camera, path = [{} for _ in range(layers)], arcade.Camera2D(zoom=zoom), itertools.cycle(scroll_path())
+    maps = [{} for _ in range(layers)]
+    camera = arcade.Camera2D(zoom=zoom)
+    path = itertools.cycle(scroll_path())
     for number, chunks in enumerate(maps):
         sprites = arcade_layer(256, arcade_textures(opaque=number == 0), number)
         for (y, x), sprite in zip(np.ndindex(256, 256), sprites, strict=True):
@@ -60,7 +63,10 @@ def pygame_frames(layers, zoom):
     """A blit for each tile in view, in one call a layer, of art that was scaled beforehand."""
     import pygame
 
-    screen, path, maps, side = pygame.Surface(SCREEN), itertools.cycle(scroll_path()), [], 16 * zoom
+    screen = pygame.Surface(SCREEN)
+    path = itertools.cycle(scroll_path())
+    maps = []
+    side = 16 * zoom
     for number in range(layers):
         art = np.hsplit(sheet(opaque=not number).repeat(zoom, 0).repeat(zoom, 1), TILES)
         images = [pygame.image.frombytes(tile.tobytes(), (side, side), "RGBA") for tile in art]

@@ -18,7 +18,8 @@ def seconds_of(work):
 
 
 def test_siege(record, arcade_window):
-    ours, theirs = Siege(), ArcadeSiege()
+    ours = Siege()
+    theirs = ArcadeSiege()
     seconds = {"siege step": [], "siege frame": [], "siege arcade": []}
     for _ in range(TURNS):
         for _ in range(TICKS_A_TURN):

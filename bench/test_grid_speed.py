@@ -15,7 +15,8 @@ import mainframe_ecs as mf
 
 ANGLES = np.arange(32) * 2 * np.pi / 32
 EGG = (105 + 9 * np.cos(5 * ANGLES))[:, None] * np.column_stack([np.cos(ANGLES), np.sin(ANGLES)])
-START, GOAL = (1, 1), (255, 255)
+START = (1, 1)
+GOAL = (255, 255)
 
 
 def cells_by_shapely():
@@ -42,7 +43,9 @@ def test_footprint(race):
 
 def maze(kind):
     """Weights by `[y, x]`: a depth-first maze of 257x257, with a tenth of its inner walls knocked out for loops."""
-    rng, weights, trail = random.Random(0), np.full((257, 257), math.inf), [START]
+    rng = random.Random(0)
+    weights = np.full((257, 257), math.inf)
+    trail = [START]
     weights[1, 1] = 1
     while trail:
         x, y = trail[-1]
@@ -57,7 +60,8 @@ def maze(kind):
             trail.append((x + a, y + b))
         else:
             trail.pop()
-    chance, between = np.random.default_rng(0).random((2, 255, 255)), np.indices((255, 255)).sum(axis=0) % 2 == 1
+    chance = np.random.default_rng(0).random((2, 255, 255))
+    between = np.indices((255, 255)).sum(axis=0) % 2 == 1
     if kind != "perfect":
         weights[1:-1, 1:-1][between & (chance[0] < 0.1)] = 1
     if kind == "weighted":
@@ -66,7 +70,9 @@ def maze(kind):
 
 
 def a_star(weights):
-    costs, came_from, queue = {START: 0}, {}, [(0, 0, START)]
+    costs = {START: 0}
+    came_from = {}
+    queue = [(0, 0, START)]
     while queue:
         _, cost, cell = heapq.heappop(queue)
         if cell == GOAL:
@@ -79,7 +85,8 @@ def a_star(weights):
         x, y = cell
         for other in ((x + 1, y), (x - 1, y), (x, y + 1), (x, y - 1)):
             if (total := cost + weights[other[1]][other[0]]) < costs.get(other, math.inf):
-                costs[other], came_from[other] = total, cell
+                costs[other] = total
+                came_from[other] = cell
                 heapq.heappush(queue, (total + abs(GOAL[0] - other[0]) + abs(GOAL[1] - other[1]), total, other))
     return None
 
@@ -89,7 +96,8 @@ def test_maze(race, kind):
     """Both sides start cold, from the map alone."""
     weights = maze(kind)
     layer, _ = add_solid_layer(mf.World(), np.isinf(weights))
-    heavy, rows = np.argwhere(weights == 3)[:, ::-1], weights.tolist()
+    heavy = np.argwhere(weights == 3)[:, ::-1]
+    rows = weights.tolist()
 
     def ours():
         grid = mf.NavGrid(layer, diagonal_mode=mf.DiagonalMode.NEVER)
@@ -108,7 +116,9 @@ def test_short_path(measure, name, size):
     patch = np.random.default_rng(1).random((64, 64)) < 0.2
     patch[20, 20] = patch[34, 38] = False
     layer, stone = add_solid_layer(mf.World(), np.tile(patch, (size // 64, size // 64)))
-    grid, corner, flips = mf.NavGrid(layer), size // 2 // 64 * 64, itertools.cycle([stone, mf.EMPTY])
+    grid = mf.NavGrid(layer)
+    corner = size // 2 // 64 * 64
+    flips = itertools.cycle([stone, mf.EMPTY])
 
     def work():
         if name == "edited":
@@ -121,13 +131,12 @@ def test_short_path(measure, name, size):
 
 
 def test_bullets(measure):
-    world, rng = mf.World(), np.random.default_rng(0)
+    world = mf.World()
+    rng = np.random.default_rng(0)
     add_solid_layer(world, solid := cave(128))
     places = rng.uniform(0, 2047, (11_000, 2))
-    bullets, enemies = (
-        world.spawn_batch(10_000, mf.Position(places[:10_000])),
-        world.spawn_batch(1000, mf.Position(places[10_000:])),
-    )
+    bullets = world.spawn_batch(10_000, mf.Position(places[:10_000]))
+    enemies = world.spawn_batch(1000, mf.Position(places[10_000:]))
 
     def work():
         return world.physics.points_in_tiles(world.global_position(bullets)), world.physics.pairs_within(

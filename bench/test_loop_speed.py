@@ -36,7 +36,8 @@ def test_tiles_2d_with_a_crowd(record):
         world = tiles_2d.build()
         tiles_2d.autopilot(world)
         garden = world.resources[tiles_2d.Garden]
-        count, frames = 200 - world.stats.entities, world.get(garden.hero, mf.AnimatedSprite).frames
+        count = 200 - world.stats.entities
+        frames = world.get(garden.hero, mf.AnimatedSprite).frames
         paths = np.argwhere(np.array([list(row) for row in tiles_2d.LEVEL.splitlines()]) == ":")[:, ::-1]
         starts = garden.ground.map_to_local(world.rng.choice(paths, count))
         body = mf.CharacterBody(motion_mode=mf.MotionMode.FLOATING), mf.Collider(mf.Box((10, 5)), layer=2, mask=1)

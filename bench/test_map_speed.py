@@ -22,7 +22,8 @@ BLOB = mf.TerrainMode.MATCH_CORNERS_AND_SIDES
 
 def test_prepare(record):
     """The kinds take turns, so that the machine's moods fall on all alike. Only `prepare` is timed."""
-    scenes, seconds = {}, {kind: [] for kind in KINDS}
+    scenes = {}
+    seconds = {kind: [] for kind in KINDS}
     for kind, shape in KINDS.items():
         world = mf.World()
         layer = add_layer(world, 1024, **shape)
@@ -53,9 +54,13 @@ def terrain_layer():
 
 
 def test_autotile(race):
-    (layer, terrains), (painted, its_terrains) = terrain_layer(), terrain_layer()
-    numbers, cells = cave(256) - 1, np.argwhere(cave(256))[:, ::-1].copy()
-    solid, tile_of, kept = cave(256), mf.cells(256), mf.cells((256, 256))
+    layer, terrains = terrain_layer()
+    painted, its_terrains = terrain_layer()
+    numbers = cave(256) - 1
+    cells = np.argwhere(cave(256))[:, ::-1].copy()
+    solid = cave(256)
+    tile_of = mf.cells(256)
+    kept = mf.cells((256, 256))
     for (y, x), mask in np.ndenumerate(BLOB.sheet):
         if mask >= 0:
             tile_of[mask] = 0, x, y, 0
@@ -83,7 +88,8 @@ def test_autotile(race):
 
 
 def test_zoom(race, as_on_a_gpu):
-    world, zooms = mf.World(), {"zoomed out": 1080 / 32768, "zoom 1": 1}
+    world = mf.World()
+    zooms = {"zoomed out": 1080 / 32768, "zoom 1": 1}
     far, near = renderers = [mf.Renderer(SCREEN) for _ in zooms]
     add_layer(world, 2048)
     camera = world.get(world.spawn(mf.Camera(), mf.Position((16384, 16384))), mf.Camera)
@@ -99,8 +105,11 @@ def test_zoom(race, as_on_a_gpu):
 @pytest.mark.skipif(sys.platform != "linux", reason="it reads the process's size from /proc")
 def test_flying_keeps_memory_flat(record):
     """Resident pages, which also count what the software adapter holds."""
-    world, renderer, in_use = endless.build(), mf.Renderer((320, 180)), []
-    world.viewport.window_size, camera = renderer.size, world.get(world.find("Camera"), mf.Position)
+    world = endless.build()
+    renderer = mf.Renderer((320, 180))
+    in_use = []
+    world.viewport.window_size = renderer.size
+    camera = world.get(world.find("Camera"), mf.Position)
     for cell in range(0, 100_001, 25):
         camera.xy = (16 * cell, 256)
         world.step()

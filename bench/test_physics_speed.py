@@ -7,7 +7,9 @@ from scenes import add_solid_layer, cave
 import mainframe_ecs as mf
 from mainframe_ecs.systems.physics.box2d import b2
 
-SCALE, DT, BODIES = 32, 1 / 60, 2000
+SCALE = 32
+DT = 1 / 60
+BODIES = 2000
 STARTS = np.column_stack([np.arange(BODIES) * 24 + 40.0, np.full(BODIES, -5.5)])
 FLOOR = np.ones((1, BODIES * 24 // 16 + 200), bool)
 
@@ -25,7 +27,8 @@ def plain_world(boxes):
 
 
 def test_cave(measure):
-    solid, worlds = cave(256), []
+    solid = cave(256)
+    worlds = []
 
     def work():
         worlds.append(world := mf.World())
@@ -39,7 +42,8 @@ def test_cave(measure):
 
 
 def test_cave_pybox2d(measure):
-    boxes, worlds = merged_boxes(cave(256)), []
+    boxes = merged_boxes(cave(256))
+    worlds = []
 
     def work():
         worlds.append(plain_world(boxes))
@@ -51,8 +55,10 @@ def test_cave_pybox2d(measure):
 
 @pytest.mark.parametrize("size", [64, 4096])
 def test_dig(measure, size):
-    world, solid = mf.World(), np.tile(cave(64), (size // 64,) * 2)
-    solid[20:24, 20:28], solid[24:26, 20:28] = False, True
+    world = mf.World()
+    solid = np.tile(cave(64), (size // 64,) * 2)
+    solid[20:24, 20:28] = False
+    solid[24:26, 20:28] = True
     layer, stone = add_solid_layer(world, solid)
     world.spawn(mf.Position((22 * 16, 23 * 16)), mf.RigidBody(can_sleep=False), mf.Collider(mf.Box((10, 10))))
     cells = itertools.cycle([mf.EMPTY, stone])
@@ -62,7 +68,8 @@ def test_dig(measure, size):
         world.step()
 
     measure(f"dig {size}", work, rounds=500)
-    assert (world.stats.chunks_rebuilt, world.stats.box2d_bodies) == (1, 2)
+    assert world.stats.chunks_rebuilt == 1
+    assert world.stats.box2d_bodies == 2
 
 
 def our_bodies(state):
@@ -76,7 +83,8 @@ def our_bodies(state):
 
 def their_bodies(state):
     """Return a tick of pybox2d, which reads the bodies that are awake, and the bodies."""
-    world, velocity = plain_world(merged_boxes(FLOOR)), (30 / SCALE * (state == "awake"), 0)
+    world = plain_world(merged_boxes(FLOOR))
+    velocity = (30 / SCALE * (state == "awake"), 0)
     bodies = [world.CreateDynamicBody(position=tuple(at), linearVelocity=velocity) for at in STARTS / SCALE]
     for body in bodies:
         body.CreatePolygonFixture(box=(5 / SCALE, 5 / SCALE), density=1, friction=0)
@@ -86,7 +94,8 @@ def their_bodies(state):
         world.Step(DT, 8, 3)
         for row, body in enumerate(bodies):
             if body.awake:
-                at, speed = body.position, body.linearVelocity
+                at = body.position
+                speed = body.linearVelocity
                 rows[row] = (
                     at.x * SCALE,
                     at.y * SCALE,
@@ -112,8 +121,10 @@ def test_bodies(race, state):
 
 def test_characters(measure):
     count = 100
-    world, solid = mf.World(), np.zeros((4, 820), bool)
-    solid[3], solid[:, ::8] = True, True
+    world = mf.World()
+    solid = np.zeros((4, 820), bool)
+    solid[3] = True
+    solid[:, ::8] = True
     add_solid_layer(world, solid)
     starts = np.column_stack([np.arange(count) * 128 + world.rng.uniform(30, 110, count), np.full(count, 40)])
     walkers = world.spawn_batch(

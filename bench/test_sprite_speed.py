@@ -52,12 +52,15 @@ class ArcadeSwarm:
     def __init__(self, count):
         import arcade
 
-        self.textures, self.sprites, self.ticks = arcade_textures(), arcade.SpriteList(capacity=count), 0
+        self.textures = arcade_textures()
+        self.sprites = arcade.SpriteList(capacity=count)
+        self.ticks = 0
         self.walk = arcade.TextureAnimation([arcade.TextureKeyframe(each, 1000 // FPS) for each in self.textures])
         rows = PHASES[:count].tolist(), PLACES[:count].tolist(), (VELOCITIES[:count] * DT).tolist()
         for phase, place, velocity in zip(*rows, strict=True):
             sprite = arcade.TextureAnimationSprite(*place, animation=self.walk)
-            sprite.time, sprite.velocity = phase / FPS, tuple(velocity)
+            sprite.time = phase / FPS
+            sprite.velocity = tuple(velocity)
             self.sprites.append(sprite)
         self.in_order = list(self.sprites)
 
@@ -81,8 +84,10 @@ def test_animate(race, arcade_window, esper_world):
                     book.progress -= 1
                     book.frame = (book.frame + 1) % book.length
 
-    world, theirs = mf.World(), ArcadeSwarm(COUNT)
-    sprites, books = crowd(world, COUNT), [Flipbook(int(phase), phase % 1) for phase in PHASES[:COUNT].tolist()]
+    world = mf.World()
+    theirs = ArcadeSwarm(COUNT)
+    sprites = crowd(world, COUNT)
+    books = [Flipbook(int(phase), phase % 1) for phase in PHASES[:COUNT].tolist()]
     for book in books:
         esper.create_entity(book)
     esper.add_processor(Animate())
@@ -117,7 +122,9 @@ def test_memory_of_a_million(record):
 
 
 def test_movement(race, esper_world):
-    world, places, velocities = mf.World(), PLACES[:COUNT].copy(), VELOCITIES[:COUNT].copy()
+    world = mf.World()
+    places = PLACES[:COUNT].copy()
+    velocities = VELOCITIES[:COUNT].copy()
     movers = world.spawn_batch(COUNT, mf.Position(places), Velocity(velocities))
     objects = [Place(*place) for place in places.tolist()]
     for place, velocity in zip(objects, velocities.tolist(), strict=True):
@@ -144,7 +151,9 @@ def test_swarm_with_bullets(race, arcade_window, count):
     """Each frame has a new sprite in place of the last one."""
     import arcade
 
-    ours, theirs, their_bullets = Swarm(count), ArcadeSwarm(count), []
+    ours = Swarm(count)
+    theirs = ArcadeSwarm(count)
+    their_bullets = []
 
     def their_frame():
         for bullet in their_bullets:
@@ -158,7 +167,8 @@ def test_swarm_with_bullets(race, arcade_window, count):
 
 
 def test_large_swarm_with_bullets(race):
-    calm, churning = Swarm(COUNT), Swarm(COUNT)
+    calm = Swarm(COUNT)
+    churning = Swarm(COUNT)
     race({"swarm calm": (calm.frame, 5), "swarm churn": (churning.frame_with_a_new_bullet, 5)}, rounds=30)
     assert churning.renderer.stats.sprites_drawn == calm.renderer.stats.sprites_drawn + 1
 
@@ -166,7 +176,8 @@ def test_large_swarm_with_bullets(race):
 def test_many_tables(race):
     """Each sprite of one side has some of seven tags, which spreads them over a hundred tables."""
     tags = [type(f"Tag{bit}", (mf.Component,), {}) for bit in range(7)]
-    one, many = Swarm(1000), Swarm(1000)
+    one = Swarm(1000)
+    many = Swarm(1000)
     for bit, tag in enumerate(tags):
         many.world.add(many.sprites[np.arange(1000) % 100 >> bit & 1 == 1], tag())
     for swarm in (one, many):
@@ -179,7 +190,8 @@ def test_many_tables(race):
 
 def test_one_entity(race, esper_world):
     world = mf.World()
-    ours, theirs = world.spawn(Health()), esper.create_entity(Flipbook(0, 0))
+    ours = world.spawn(Health())
+    theirs = esper.create_entity(Flipbook(0, 0))
 
     def through_a_view():
         for _ in range(1000):
@@ -196,8 +208,10 @@ def test_one_entity(race, esper_world):
 def test_one_spawn(race, arcade_window):
     import arcade
 
-    world, texture = mf.World(), mf.Texture.from_array(sheet())
-    sprites, their_texture = arcade.SpriteList(), arcade_textures()[0]
+    world = mf.World()
+    texture = mf.Texture.from_array(sheet())
+    sprites = arcade.SpriteList()
+    their_texture = arcade_textures()[0]
 
     def ours():
         world.despawn(world.spawn(mf.Sprite(texture), mf.Position((50, 50))))

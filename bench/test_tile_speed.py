@@ -13,7 +13,8 @@ MAPS = [(numbers(256) + shift) % 8 for shift in (1, 2)]
 
 
 def whole_map_in_view(size=256):
-    world, renderer = mf.World(), mf.Renderer(SCREEN)
+    world = mf.World()
+    renderer = mf.Renderer(SCREEN)
     world.spawn(mf.Camera(zoom=64 / size), mf.Position((8 * size, 8 * size)))
     return world, add_layer(world, size), renderer
 
@@ -51,7 +52,8 @@ class Replacement:
 
 
 def test_replace(race, arcade_window):
-    maps, textures = Replacement(256), arcade_textures()
+    maps = Replacement(256)
+    textures = arcade_textures()
     sprites = arcade_layer(256, textures)
     their_blocks = itertools.cycle([[textures[number] for number in each.ravel()] for each in MAPS])
 
@@ -74,8 +76,10 @@ def test_replace_a_large_map(race):
 def test_scattered_edits(race, arcade_window):
     """Each side has the edits in the form that suits it, and each edit changes its cell."""
     places = np.random.default_rng(0).choice(256 * 256, 1000, replace=False)
-    coords, edits = np.column_stack([places % 256, places // 256]), [each.ravel()[places] for each in MAPS]
-    (world, layer, renderer), (world_2, layer_2, renderer_2) = whole_map_in_view(), whole_map_in_view()
+    coords = np.column_stack([places % 256, places // 256])
+    edits = [each.ravel()[places] for each in MAPS]
+    world, layer, renderer = whole_map_in_view()
+    world_2, layer_2, renderer_2 = whole_map_in_view()
     sprites = arcade_layer(256, textures := arcade_textures())
     arrays = itertools.cycle([as_cells(each) for each in edits])
     pairs = itertools.cycle(
@@ -113,8 +117,10 @@ def test_scattered_edits(race, arcade_window):
 
 @pytest.mark.parametrize("size", [64, 4096])
 def test_edit_one_cell(measure, size):
-    world, renderer = mf.World(), mf.Renderer((1024, 1024))
-    layer, cells = add_layer(world, size), itertools.cycle([mf.Cell(0, 1, 0), mf.Cell(0, 2, 0)])
+    world = mf.World()
+    renderer = mf.Renderer((1024, 1024))
+    layer = add_layer(world, size)
+    cells = itertools.cycle([mf.Cell(0, 1, 0), mf.Cell(0, 2, 0)])
 
     def work():
         layer.set_cell((20, 20), next(cells))
@@ -127,7 +133,10 @@ def test_edit_one_cell(measure, size):
 
 @pytest.mark.parametrize("size", [256, 4096])
 def test_scroll(measure, size):
-    (world, camera), renderer, path, uploads = layered_world(size, 3), mf.Renderer(SCREEN), scroll_path(), []
+    world, camera = layered_world(size, 3)
+    renderer = mf.Renderer(SCREEN)
+    path = scroll_path()
+    uploads = []
 
     def work():
         for camera.xy in path:

@@ -5,9 +5,15 @@ import numpy as np
 import mainframe_ecs as mf
 from mainframe_ecs.demos.paint import INK, Image, around, blank, ellipse, fill, sheet, speckle
 
-GRASS, GRASS_DARK, GRASS_LIGHT = 0x6DB356, 0x5EA24D, 0x82C463
-DIRT, DIRT_DARK, DIRT_LIGHT = 0xC9A26B, 0xB68E5B, 0xD9B67F
-WATER, WATER_DARK, FOAM = 0x4A9BD1, 0x428EC6, 0xBFE6F5
+GRASS = 0x6DB356
+GRASS_DARK = 0x5EA24D
+GRASS_LIGHT = 0x82C463
+DIRT = 0xC9A26B
+DIRT_DARK = 0xB68E5B
+DIRT_LIGHT = 0xD9B67F
+WATER = 0x4A9BD1
+WATER_DARK = 0x428EC6
+FOAM = 0xBFE6F5
 
 # Each frame of the hero: its half width, its half height, how far it is off the ground, and its stride.
 _POSES = {
@@ -19,7 +25,8 @@ _POSES = {
 
 
 def grass(seed: int, flowers: int | None = None) -> Image:
-    image, rng = blank(color=GRASS), np.random.default_rng(seed)
+    image = blank(color=GRASS)
+    rng = np.random.default_rng(seed)
     for x, y in rng.integers(1, 14, (3, 2)):
         fill(image, ([y, y + 1, y], [x - 1, x, x + 1]), GRASS_DARK)
     speckle(image, seed, [GRASS_LIGHT], 0.02)
@@ -78,7 +85,8 @@ def tree(leaves: tuple[int, int, int] = (0x2C6B45, 0x3C8A4E, 0x62AE5C)) -> Image
 def hero_frames() -> mf.SpriteFrames:
     """A blob on a sheet of four by four, with a row for each of idle, run, jump and cheer."""
     texture = sheet([[_blob(*pose) for pose in poses] for poses in _POSES.values()])
-    grid, frames = mf.SpriteSheetGrid.from_counts(texture.size, 4, 4), mf.SpriteFrames()
+    grid = mf.SpriteSheetGrid.from_counts(texture.size, 4, 4)
+    frames = mf.SpriteFrames()
     for row, (name, speed) in enumerate(zip(_POSES, (4, 10, 10, 7), strict=True)):
         loop = mf.Loop.NONE if name == "jump" else mf.Loop.FORWARD
         frames.add_animation(name, texture, grid.regions(texture.size, row=row), speed=speed, loop=loop)
@@ -86,7 +94,8 @@ def hero_frames() -> mf.SpriteFrames:
 
 
 def _blob(across: float, down: float, lift: int, stride: int) -> Image:
-    image, middle = blank(), 15 - down - lift
+    image = blank()
+    middle = 15 - down - lift
     body = ellipse(image, 8, middle, across, down)
     feet = ellipse(image, 5.5 + stride / 2, 14.5 - lift, 2, 1.2) | ellipse(
         image, 10.5 - stride / 2, 14.5 - lift, 2, 1.2

@@ -55,14 +55,16 @@ def build(workers: int = WORKERS) -> mf.World:
     world = mf.World(seed=6)
     world.viewport.content_scale = mf.ContentScale((16 * WIDTH, 16 * HEIGHT))
     land = _valley(world.rng)
-    ground, yard = world.spawn(land, name="Ground"), world.spawn(name="Buildings")
+    ground = world.spawn(land, name="Ground")
+    yard = world.spawn(name="Buildings")
     grid = mf.NavGrid(land, solid="deep", weight="effort")
     for store in STORES:
         marker = mf.Sprite(builder_art.store()), mf.Collider(mf.Box((46, 46)), layer=4)
         world.spawn(mf.Position(land.map_to_local(store)), *marker, name="Store")
 
     places = land.map_to_local(world.rng.choice(grid.reachable_cells(STORES[0]), workers))
-    bound_for, lanes = world.rng.integers(2, size=workers), world.rng.uniform(-5, 5, (workers, 2))
+    bound_for = world.rng.integers(2, size=workers)
+    lanes = world.rng.uniform(-5, 5, (workers, 2))
     sprite = mf.AnimatedSprite(
         builder_art.worker_frames(), autoplay=_GAITS[bound_for], frame_progress=world.rng.random(workers)
     )
@@ -87,13 +89,15 @@ def build(workers: int = WORKERS) -> mf.World:
 
 def choose(world: mf.World, kind: str) -> None:
     town: Town = world.resources[Town]
-    town.kind, (shape, rules) = kind, PLANS[kind]
+    town.kind = kind
+    shape, rules = PLANS[kind]
     look = mf.Sprite(builder_art.roof(kind, shape)), mf.CanvasItem(modulate=(1, 1, 1, 0.85))
     world.add(town.plan, mf.Placement(town.ground, rules), mf.Collider(shape, layer=BUILT), *look)
 
 
 def plan_buildings(world: mf.World, dt: float) -> None:
-    town, pressed = world.resources[Town], world.input.just_pressed
+    town = world.resources[Town]
+    pressed = world.input.just_pressed
     for kind in filter(pressed, PLANS):
         choose(world, kind)
     if pressed("turn"):
@@ -110,7 +114,8 @@ def plan_buildings(world: mf.World, dt: float) -> None:
 def work(world: mf.World, dt: float) -> None:
     town: Town = world.resources[Town]
     for entities, position, worker in world.query(mf.Entity, mf.Position, Worker):
-        steering, arrived = position.xy - worker.lane, np.zeros(len(entities), bool)
+        steering = position.xy - worker.lane
+        arrived = np.zeros(len(entities), bool)
         for store, flow in enumerate(town.flows):
             own = (worker.store == store).nonzero()[0]
             worker.velocity[own] += (
@@ -126,7 +131,8 @@ def work(world: mf.World, dt: float) -> None:
 
 def autopilot(world: mf.World) -> None:
     """Build across the road, and end with a smithy that would stand in the river."""
-    land, keys = world.get(world.resources[Town].ground, mf.TileMapLayer), world.input
+    land = world.get(world.resources[Town].ground, mf.TileMapLayer)
+    keys = world.input
     script = [
         ("Smithy", (15, 17)),
         ("Wall", (23, 12)),

@@ -14,7 +14,8 @@ _SIDE = 128
 @cache
 def roof(kind: str, shape: mf.Box | mf.Circle | mf.Polygon) -> mf.Texture:
     """The shape's own pixels, as a footprint on a grid of single pixels finds them, in courses of tiles."""
-    inside, image = np.zeros((_SIDE, _SIDE), bool), blank(_SIDE, _SIDE)
+    inside = np.zeros((_SIDE, _SIDE), bool)
+    image = blank(_SIDE, _SIDE)
     x, y = mf.footprint(shape, position=(_SIDE / 2, _SIDE / 2), tile_size=(1, 1), exact=True).cells.T
     inside[y, x] = True
     depth = np.zeros(inside.shape, int)
@@ -34,7 +35,8 @@ def store() -> mf.Texture:
 
 
 def worker_frames() -> mf.SpriteFrames:
-    texture, frames = sheet([[_worker(laden, step) for step in (0, 1)] for laden in (False, True)]), mf.SpriteFrames()
+    texture = sheet([[_worker(laden, step) for step in (0, 1)] for laden in (False, True)])
+    frames = mf.SpriteFrames()
     for row, name in enumerate(("empty", "laden")):
         frames.add_animation(name, texture, [(5 * step, 7 * row, 5, 7) for step in (0, 1)], speed=6)
     return frames

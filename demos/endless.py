@@ -18,7 +18,9 @@ TICKS = 240
 
 SPEED = 700  # screen pixels a second
 ZOOMS = (0.12, 8)
-SEA_LEVEL, GRASS_LINE, TREE_LINE = 0.52, 0.57, 0.63
+SEA_LEVEL = 0.52
+GRASS_LINE = 0.57
+TREE_LINE = 0.63
 CHUNK = 32
 BLOB = mf.TerrainMode.MATCH_CORNERS_AND_SIDES
 
@@ -39,7 +41,8 @@ def build() -> mf.World:
     }
     for name, provider in providers.items():
         world.spawn(mf.TileMapLayer(tiles, chunk_size=CHUNK, provider=provider, load_budget=4), name=name)
-    camera, hud = world.spawn(mf.Camera(zoom=1.5), name="Camera"), Hud(world)
+    camera = world.spawn(mf.Camera(zoom=1.5), name="Camera")
+    hud = Hud(world)
     hud.add(lambda world: "Cell: {:.0f}, {:.0f}".format(*world.get(camera, mf.Position).xy // 16))
     hud.add(lambda world: f"Zoom: {world.get(camera, mf.Camera).zoom:.2f}")
     for action, *keys in (
@@ -59,8 +62,10 @@ def elevation(rect: tuple[int, int, int, int]) -> np.ndarray:
 
 
 def fly(world: mf.World, dt: float) -> None:
-    entity, keys = world.find("Camera"), world.input
-    camera, notches = world.get(entity, mf.Camera), keys.just_pressed("wheel in") - keys.just_pressed("wheel out")
+    entity = world.find("Camera")
+    keys = world.input
+    camera = world.get(entity, mf.Camera)
+    notches = keys.just_pressed("wheel in") - keys.just_pressed("wheel out")
     if change := keys.axis("out", "in") * 2 * dt + notches / 4:
         camera.zoom = np.clip(camera.zoom * 2**change, *ZOOMS)
     if any(heading := keys.vector("left", "right", "up", "down")):
@@ -114,7 +119,8 @@ def _noise(rect: tuple[int, int, int, int], wavelength: int, seed: int) -> np.nd
 def _terrain(tiles: mf.TileSet, name: str, fillings: list[Image], rim: int) -> mf.TerrainSet:
     """The 47 tiles of a terrain with rounded edges, and below them its rarer variants."""
     rows = [[_blob(fillings[0], mask, rim) for mask in row] for row in BLOB.sheet.tolist()]
-    atlas, terrains = tiles.add_atlas(sheet([*rows, fillings[1:]])), tiles.add_terrain_set(BLOB, [name])
+    atlas = tiles.add_atlas(sheet([*rows, fillings[1:]]))
+    terrains = tiles.add_terrain_set(BLOB, [name])
     terrains.assign_sheet(atlas, name)
     for x, probability in enumerate((0.8, 0.1)):
         terrains.assign(atlas.create_tile((x, 4), probability=probability), name)
@@ -123,7 +129,8 @@ def _terrain(tiles: mf.TileSet, name: str, fillings: list[Image], rim: int) -> m
 
 def _blob(filling: Image, mask: int, rim: int) -> Image:
     """Each quarter of the tile is cut by its two sides and its corner."""
-    depth, (y, x) = np.zeros((16, 16)), np.indices((8, 8)) + 0.5
+    depth = np.zeros((16, 16))
+    y, x = np.indices((8, 8)) + 0.5
     for quarter in range(4):
         before, corner, after = (mask >> (2 * quarter + step + 6) % 8 & 1 for step in range(3))
         shapes = [[8 - np.hypot(8 - x, 8 - y), x], [y, np.hypot(x, y) + 9 * corner]]

@@ -12,7 +12,9 @@ BACKGROUND = (0.11, 0.12, 0.19)
 TICKS = 60
 
 GROUNDS = ((art.WATER, art.FOAM), (0xEAD7A0, 0xDCC58B), (art.GRASS, art.GRASS_LIGHT), (0x8D93A8, 0xB9BFD0))
-UNLIT, NEAR, LIT = (0.72, 0.72, 0.8), (0.88, 0.88, 0.9), (1, 1, 1)
+UNLIT = (0.72, 0.72, 0.8)
+NEAR = (0.88, 0.88, 0.9)
+LIT = (1, 1, 1)
 DEPTH = 5  # pixels of cliff under each tile
 
 
@@ -68,7 +70,8 @@ def _tile(board: mf.TileMapLayer, color: int, flecks: int) -> Image:
     width, height = board.tile_set.tile_size
     y, x = np.indices((height + DEPTH, width)) + 0.5
     points = np.stack([x - width / 2, y - height / 2], axis=-1) + board.map_to_local((0, 0))
-    top, image = (board.local_to_map(points) == 0).all(axis=-1), blank(width, height + DEPTH)
+    top = (board.local_to_map(points) == 0).all(axis=-1)
+    image = blank(width, height + DEPTH)
     cliff = np.any([np.roll(top, drop, axis=0) for drop in range(DEPTH + 1)], axis=0)
     fill(image, cliff, 0x7A5540)
     fill(image, cliff & (x > width / 2), 0x573B30)

@@ -5,7 +5,9 @@ from collections.abc import Callable
 import mainframe_ecs as mf
 
 Label = Callable[[mf.World], str]
-_WIDTH, _HEIGHT, _GAP = 220, 34, 8
+_WIDTH = 220
+_HEIGHT = 34
+_GAP = 8
 
 
 class Hud:
@@ -22,7 +24,8 @@ class Hud:
 
     def add(self, label: Label, action: str | None = None) -> None:
         """With an `action`, the row is a button that presses it."""
-        plate, text = mf.Drawing(), mf.Text(size=18, vertical_align=mf.Align.CENTER)
+        plate = mf.Drawing()
+        text = mf.Text(size=18, vertical_align=mf.Align.CENTER)
         plate.rect((0, 0, _WIDTH, _HEIGHT), (0.05, 0.07, 0.1, 0.8))
         row = self._world.spawn(plate, mf.Position((0, len(self._labels) * (_HEIGHT + _GAP))), parent=self._panel)
         self._world.spawn(text, mf.Position((12, _HEIGHT / 2)), parent=row)

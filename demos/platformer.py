@@ -16,7 +16,11 @@ X  dig sand, ahead or (with Down) below        C  show collision"""
 BACKGROUND = (0.55, 0.8, 0.94)
 TICKS = 1500
 
-RUN, JUMP, GRAVITY, MAX_FALL, SHOVE = 105, 300, 900, 420, 45
+RUN = 105
+JUMP = 300
+GRAVITY = 900
+MAX_FALL = 420
+SHOVE = 45
 GRACE = 0.1  # seconds after leaving a ledge in which a jump still works
 SOLID, HERO = 1, 2  # collision layers
 
@@ -73,7 +77,10 @@ def build() -> mf.World:
 
     world.spawn(mf.Sprite(platformer_art.scenery(width, height), centered=False))
     world.spawn(level, name="Level")
-    coins, crates, lifts, (start,) = places("o"), places("B"), places("L"), places("@")
+    coins = places("o")
+    crates = places("B")
+    lifts = places("L")
+    (start,) = places("@")
     pickup = mf.Area(), mf.Collider(mf.Circle(5), mask=HERO)
     spinning = mf.AnimatedSprite(platformer_art.coin_frames(), autoplay="spin", frame=np.arange(len(coins)) % 3)
     world.spawn_batch(len(coins), Coin(), mf.Position(coins), spinning, *pickup)
@@ -127,20 +134,20 @@ def move_lifts(world: mf.World, dt: float) -> None:
 
 def run_and_jump(world: mf.World, dt: float) -> None:
     game: Game = world.resources[Game]
-    body, position, pressed = (
-        world.get(game.hero, mf.CharacterBody),
-        world.get(game.hero, mf.Position),
-        world.input.pressed,
-    )
+    body = world.get(game.hero, mf.CharacterBody)
+    position = world.get(game.hero, mf.Position)
+    pressed = world.input.pressed
     game.airborne = 0 if body.on_floor else game.airborne + dt
     fall = min(body.velocity[1] + GRAVITY * dt * (1 if pressed("jump") or body.velocity[1] > 0 else 2), MAX_FALL)
     if world.input.just_pressed("jump") and game.airborne < GRACE:
-        fall, game.airborne = -JUMP, GRACE
+        fall = -JUMP
+        game.airborne = GRACE
     if world.input.just_pressed("down"):
         body.drop_through()
     body.velocity = RUN * world.input.axis("left", "right"), fall
     if position.xy[1] > 16 * (LEVEL.count("\n") + 4):
-        position.xy, body.velocity = game.start, (0, 0)
+        position.xy = game.start
+        body.velocity = (0, 0)
         game.falls += 1
     if world.input.just_pressed("collision"):
         world.physics.show_shapes = not world.physics.show_shapes
@@ -149,7 +156,8 @@ def run_and_jump(world: mf.World, dt: float) -> None:
 def dig(world: mf.World, dt: float) -> None:
     game: Game = world.resources[Game]
     if world.input.just_pressed("dig"):
-        here, facing_left = world.global_position(game.hero), world.get(game.hero, mf.AnimatedSprite).flip_h
+        here = world.global_position(game.hero)
+        facing_left = world.get(game.hero, mf.AnimatedSprite).flip_h
         reach = (0, 14) if world.input.pressed("down") else (-14 if facing_left else 14, 0)
         hit = world.physics.raycast(here, here + reach, mask=SOLID)
         if hit and hit.cell and game.level.get_custom_data(hit.cell, "diggable"):
@@ -166,7 +174,8 @@ def shove_crates(world: mf.World, dt: float) -> None:
 
 def animate(world: mf.World, dt: float) -> None:
     game: Game = world.resources[Game]
-    sprite, heading = world.get(game.hero, mf.AnimatedSprite), world.input.axis("left", "right")
+    sprite = world.get(game.hero, mf.AnimatedSprite)
+    heading = world.input.axis("left", "right")
     if heading:
         sprite.flip_h = heading < 0
     if not game.airborne:
@@ -183,7 +192,9 @@ def autopilot(world: mf.World) -> None:
 def _play_through(world: mf.World) -> Iterator[None]:
     """Yields once a tick. It only looks at the world and presses keys."""
     game: Game = world.resources[Game]
-    keys, body, position = (world.input, world.get(game.hero, mf.CharacterBody), world.get(game.hero, mf.Position))
+    keys = world.input
+    body = world.get(game.hero, mf.CharacterBody)
+    position = world.get(game.hero, mf.Position)
 
     def tap(action: str, ticks: int = 1) -> Iterator[None]:
         keys.press(action)
@@ -229,7 +240,8 @@ def _play_through(world: mf.World) -> Iterator[None]:
 
 def _level(letters: np.ndarray) -> mf.TileMapLayer:
     tiles, cell = platformer_art.tile_set()
-    block, above = mf.cells(letters.shape), np.roll(letters, 1, axis=0)
+    block = mf.cells(letters.shape)
+    above = np.roll(letters, 1, axis=0)
     for letter in "#/\\%-=":
         block[letters == letter] = cell[letter]
     earth = letters == "#"

@@ -6,13 +6,17 @@ import mainframe_ecs as mf
 from mainframe_ecs.demos import art
 from mainframe_ecs.demos.paint import INK, Image, around, blank, ellipse, fill, sheet, speckle
 
-_SOIL, _WOOD, _WOOD_DARK, _WOOD_LIGHT = 0x7A5540, 0xC08A4E, 0x7E5433, 0xE0B070
+_SOIL = 0x7A5540
+_WOOD = 0xC08A4E
+_WOOD_DARK = 0x7E5433
+_WOOD_LIGHT = 0xE0B070
 
 
 def tile_set() -> tuple[mf.TileSet, dict[str, mf.Cell]]:
     """The tiles by their letter in the level, and two more for the ground's surface."""
     depth = np.indices((16, 16))
-    flat, rising = depth[0], depth[0] + depth[1] - 15
+    flat = depth[0]
+    rising = depth[0] + depth[1] - 15
     pictures = [_earth(flat + 32), _earth(flat), _earth(rising), _earth(rising + 16), _sand(), _plank(), art.stone()]
     tiles = mf.TileSet((16, 16))
     tiles.add_physics_layer()
@@ -32,7 +36,8 @@ def tile_set() -> tuple[mf.TileSet, dict[str, mf.Cell]]:
 
 
 def crate() -> mf.Texture:
-    image, (y, x) = blank(14, 14, _WOOD), np.indices((14, 14))
+    image = blank(14, 14, _WOOD)
+    y, x = np.indices((14, 14))
     fill(image, (np.abs(x - y) < 1) | (np.abs(x + y - 13) < 1), _WOOD_DARK)
     rim = np.minimum(np.minimum(x, y), np.minimum(13 - x, 13 - y))
     for ring, color in enumerate((INK, _WOOD_LIGHT, _WOOD_DARK)):
@@ -62,7 +67,8 @@ def coin_frames() -> mf.SpriteFrames:
 
 
 def flag() -> mf.Texture:
-    image, (y, x) = blank(20, 32), np.indices((32, 20))
+    image = blank(20, 32)
+    y, x = np.indices((32, 20))
     fill(image, (x > 3) & (np.abs(y - 7) < (20 - x) / 2.6), 0xE8586A)
     fill(image, (x == 2) | (x == 3), 0xF2EDE4)
     return mf.Texture.from_array(image)
@@ -70,7 +76,8 @@ def flag() -> mf.Texture:
 
 def scenery(width: int, height: int) -> mf.Texture:
     """Sky, clouds and two ranges of hills."""
-    image, (y, x) = blank(width, height), np.indices((height, width))
+    image = blank(width, height)
+    y, x = np.indices((height, width))
     for band, color in enumerate((0x8CCBEF, 0x9BD3F1, 0xABDBF3, 0xBDE4F5)):
         fill(image, y >= band * height // 7, color)
     for left, top in np.random.default_rng(4).integers((0, 30), (width, height // 2), (width // 70, 2)):

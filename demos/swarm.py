@@ -13,7 +13,8 @@ Wheel  zoom       - and =  fewer and more       P  pause       F3  debug overlay
 BACKGROUND = (0.1, 0.16, 0.14)
 TICKS = 240
 
-COUNT, STEP = 100_000, 20_000
+COUNT = 100_000
+STEP = 20_000
 RADIUS = 1500  # pixels
 REACH = 400  # of the pointer
 _COLORS = {"red": 0xE8694A, "gold": 0xF2C14E, "mint": 0x7FD6A4, "blue": 0x6FB7F0, "lilac": 0xC79BF2}
@@ -48,7 +49,8 @@ def build(count: int = COUNT) -> mf.World:
 def add_wanderers(world: mf.World, count: int) -> None:
     """In five spiral arms, each of one colour."""
     rng = world.rng
-    arms, distances = rng.integers(len(_COLORS), size=count), RADIUS * np.sqrt(rng.uniform(0.001, 1, count))
+    arms = rng.integers(len(_COLORS), size=count)
+    distances = RADIUS * np.sqrt(rng.uniform(0.001, 1, count))
     angles = (arms + rng.normal(0, 0.17, count)) * 2 * np.pi / len(_COLORS) + distances / 350
     places = distances[:, None] * np.column_stack([np.cos(angles), np.sin(angles)])
     names = np.array(list(_COLORS), object)[arms]
@@ -99,11 +101,15 @@ class _Meter:
     """Times differ from run to run, so they are drawn by a callback and stay out of the world's state."""
 
     def __init__(self, world: mf.World) -> None:
-        self._world, self._tick, self._at = world, 0, perf_counter()
+        self._world = world
+        self._tick = 0
+        self._at = perf_counter()
 
     def draw(self, panel: mf.Drawing) -> None:
-        world, now = self._world, perf_counter()
-        seconds, ticks = world.stats.system_seconds, world.tick - self._tick
+        world = self._world
+        now = perf_counter()
+        seconds = world.stats.system_seconds
+        ticks = world.tick - self._tick
         rows = {
             "sprites": f"{world.count(Wanderer):,}",
             "ticks a second": f"{ticks / (now - self._at):.0f}",
@@ -111,7 +117,8 @@ class _Meter:
             "animation": f"{seconds['animation'] * 1e3:.1f} ms",
             "whole step": f"{sum(seconds.values()) * 1e3:.1f} ms",
         }
-        self._tick, self._at = world.tick, now
+        self._tick = world.tick
+        self._at = now
         panel.rect((0, 0, 230, 16 + 24 * len(rows)), (0.05, 0.07, 0.1, 0.9))
         for row, (name, value) in enumerate(rows.items()):
             panel.text(name, (12, 9 + 24 * row), (0.7, 0.75, 0.85), size=18)
@@ -119,10 +126,8 @@ class _Meter:
 
 
 def _frames() -> mf.SpriteFrames:
-    texture, frames = (
-        sheet([[_hopper(color, lift) for lift in (0, 1, 2, 1)] for color in _COLORS.values()]),
-        mf.SpriteFrames(),
-    )
+    texture = sheet([[_hopper(color, lift) for lift in (0, 1, 2, 1)] for color in _COLORS.values()])
+    frames = mf.SpriteFrames()
     grid = mf.SpriteSheetGrid.from_counts(texture.size, 4, len(_COLORS))
     for row, name in enumerate(_COLORS):
         frames.add_animation(name, texture, grid.regions(texture.size, row=row), speed=8)

@@ -20,7 +20,8 @@ TICKS = 330
 
 SPEED = 90
 START = (12, 13)
-DAY, NIGHT = (1, 1, 1), (0.16, 0.2, 0.38)
+DAY = (1, 1, 1)
+NIGHT = (0.16, 0.2, 0.38)
 
 # '#' is a wall, '~' water, ':' a path and 'T' a tree.
 LEVEL = """\
@@ -72,7 +73,8 @@ def build() -> mf.World:
 
     meadow = np.array([cell[name] for name in ("grass", "tufts", "daisies", "poppies")])
     floor = world.rng.choice(meadow, level.shape, p=(0.5, 0.4, 0.06, 0.04))
-    floor[level == ":"], floor[level == "~"] = cell["dirt"], cell["water"]
+    floor[level == ":"] = cell["dirt"]
+    floor[level == "~"] = cell["water"]
     floor[(level == "~") & (np.roll(level, 1, axis=0) != "~")] = cell["shore"]
     ground.set_block((0, 0), floor)
     walls.set_block((0, 0), np.where(level == "#", cell["stone"], mf.EMPTY))
@@ -179,7 +181,8 @@ def save_content(folder: Path) -> None:
     """Write the scene and its resources, as they are kept in `content`."""
     world = build()
     garden: Garden = world.resources[Garden]
-    tiles, frames = garden.ground.tile_set, world.get(garden.hero, mf.AnimatedSprite).frames
+    tiles = garden.ground.tile_set
+    frames = world.get(garden.hero, mf.AnimatedSprite).frames
     atlas = cast(mf.AtlasSource, tiles.sources[0])
     mf.save(atlas.texture, folder / "tiles.png")
     mf.save(frames.animations[0].frames[0].texture, folder / "hero.png")
@@ -190,7 +193,8 @@ def save_content(folder: Path) -> None:
 
 
 def _panel(world: mf.World, garden: Garden) -> Hud:
-    hud, state = Hud(world), ("off", "on")
+    hud = Hud(world)
+    state = ("off", "on")
     hud.add(lambda world: f"Collision: {state[world.physics.show_shapes]}", "collision")
     hud.add(lambda world: f"Y-sort: {state[world.get(garden.objects, mf.CanvasItem).y_sort]}", "y_sort")
     hud.add(lambda world: f"Walls: {state[world.get(garden.masonry, mf.CanvasItem).visible]}", "walls")

@@ -55,7 +55,8 @@ def shown(value):
 
 
 def signature(parameters):
-    parts, starred = [], False
+    parts = []
+    starred = False
     for each in parameters:
         if each.kind is each.KEYWORD_ONLY and not starred:
             parts.append("*")
@@ -74,7 +75,8 @@ def summary(thing):
 
 def members(kind):
     """Its plain attributes, and a line for each method and documented property."""
-    attributes, lines = [], []
+    attributes = []
+    lines = []
     for name, member in public_api.members(kind).items():
         if name in ("requires", "dtype"):
             continue
@@ -100,7 +102,8 @@ def entry(title, thing):
         return [f"### {title}", f"{summary(thing)} {', '.join(f'`{each.name}`' for each in thing)}."]
     if issubclass(thing, Exception):
         return [f"### {title}", f"{summary(thing)} Its base is `{thing.__base__.__name__}`."]
-    (attributes, lines), opening = members(thing), ""
+    attributes, lines = members(thing)
+    opening = ""
     if thing in (mf.Component, mf.Event):
         opening = ""
     elif issubclass(thing, mf.Component | mf.Event):

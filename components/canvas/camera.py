@@ -13,7 +13,8 @@ from mainframe_ecs.components.storage.store import Store
 from mainframe_ecs.components.transforms.reader import global_transform
 from mainframe_ecs.components.transforms.transform import Position
 
-MIN_ZOOM, MAX_ZOOM = 1e-6, 1e6
+MIN_ZOOM = 1e-6
+MAX_ZOOM = 1e6
 _UNLIMITED = (-1e15, -1e15, 1e15, 1e15)
 
 
@@ -69,13 +70,15 @@ def view_from(store: Store, entity: int, size: complex, at: complex | None = Non
     column, row = store.locate(entity, Camera)
     camera = column.row_values(row)
     own = global_transform(store, entity) if at is None or not camera["ignore_rotation"] else None
-    at, zoom = own.origin if at is None and own else at, camera["zoom"]
+    at = own.origin if at is None and own else at
+    zoom = camera["zoom"]
     if at is None or not zoom > 0 or not cmath.isfinite(at + zoom):
         raise ValueError(
             f"the Camera of {store.describe(entity)} has zoom {zoom} at {at}; "
             "give it a zoom above zero and a finite position"
         )
-    point, angle = at, 0.0
+    point = at
+    angle = 0.0
     if camera["_started"]:
         lags = zip(camera["_earlier_lag"], camera["_lag"], strict=True)
         x, y, angle = (old + (new - old) * blend for old, new in lags)
@@ -87,7 +90,8 @@ def view_from(store: Store, entity: int, size: complex, at: complex | None = Non
     turn = zoom * heading.conjugate()
     pivot = size / 2 * camera["centered"]
     if camera["pixel_snap"]:
-        point, pivot = _snapped(point), _snapped(pivot)
+        point = _snapped(point)
+        pivot = _snapped(pivot)
     return Affine(turn, turn * 1j, pivot - point * turn)
 
 

@@ -53,10 +53,13 @@ class ContentScale:
         if self.size == (0, 0) and self.factor == pixel_ratio == 1:
             return Layout(target, target, (0, 0), target)
         factor = max(1, math.floor(self.factor)) if self.integer else self.factor
-        (width, height), (base_width, base_height), aspect = target, self.size, self.aspect
+        width, height = target
+        base_width, base_height = self.size
+        aspect = self.aspect
         if self.mode is ScaleMode.DISABLED or not base_width or not base_height:
             return Layout((width / factor / pixel_ratio, height / factor / pixel_ratio), target, (0, 0), target)
-        logical, screen = self.size, target
+        logical = self.size
+        screen = target
         if aspect is not ScaleAspect.IGNORE and width * base_height > height * base_width:
             if aspect in (ScaleAspect.KEEP, ScaleAspect.KEEP_WIDTH):
                 screen = max(height * base_width // base_height, 1), height

@@ -39,7 +39,9 @@ class Drawing(Figure, Strict, ObjectComponent):
     ) -> None:
         if draw is not None and not callable(draw):
             raise TypeError(f"draw is {checks.show(draw)}; give a function that takes the drawing")
-        self._draw, self._stale, self._drawn = draw, draw is not None, list[Part]()
+        self._draw = draw
+        self._stale = draw is not None
+        self._drawn = list[Part]()
         self._error: Exception | None = None
         self._warned_of: frozenset[object] = frozenset()
         self._antialiased = checks.flag(antialiased, "antialiased")
@@ -79,7 +81,8 @@ class Drawing(Figure, Strict, ObjectComponent):
 
     def rect(self, rect: Any, color: Any = WHITE, *, width: float | None = None) -> None:
         """An outline lies inside the rectangle."""
-        (x, y, across, down), rgba = checks.rect(rect, "rect"), checks.color(color, "color")
+        x, y, across, down = checks.rect(rect, "rect")
+        rgba = checks.color(color, "color")
         boxes = [(x, y, across, down)]
         outline = outlines.of_rect(x, y, across, down)
         if width is not None and 2 * (rim := checks.positive(width, "width")) < min(across, down):
@@ -103,7 +106,8 @@ class Drawing(Figure, Strict, ObjectComponent):
         """A filled one may be concave, but must not cross itself."""
         if width is not None:
             return self.polyline(points, color, width=width, closed=True)
-        outline, rgba = simple_polygon(points, "points"), checks.color(color, "color")
+        outline = simple_polygon(points, "points")
+        rgba = checks.color(color, "color")
         if self._antialiased:
             self._add(outlines.filled(outline, rgba))
         else:
@@ -119,7 +123,8 @@ class Drawing(Figure, Strict, ObjectComponent):
 
     def nine_slice(self, texture: Texture, rect: Any, margins: Any, color: Any = WHITE, *, region: Any = None) -> None:
         """Stretch the middle and the edges, and keep the corners. `margins` is one, or (left, top, right, bottom)."""
-        box, rgba = checks.rect(rect, "rect"), checks.color(color, "color")
+        box = checks.rect(rect, "rect")
+        rgba = checks.color(color, "color")
         source = checks.instance(texture, "texture", Texture)._drawable()._region(region, "region")
         rims = checks.numbers(margins, "margins")
         if (
@@ -157,11 +162,15 @@ class Drawing(Figure, Strict, ObjectComponent):
 
     def _parts(self) -> list[Part]:
         if self._stale and self._draw is not None:
-            before, self._drawn, self._stale, self._error = self._drawn, [], False, None
+            before = self._drawn
+            self._drawn = []
+            self._stale = False
+            self._error = None
             try:
                 self._draw(self)
             except Exception as error:
-                self._drawn, self._error = before, error
+                self._drawn = before
+                self._error = error
             self._edited()
             if self._error is not None:
                 self._warn_once(self._error)

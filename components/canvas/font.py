@@ -69,7 +69,8 @@ class Font(Resource):
         return font
 
     def _read(self, data: bytes, name: str) -> None:
-        self._data, self._is_default = data, False
+        self._data = data
+        self._is_default = False
         self._face = lru_cache(16)(self._load_face)
         self._glyph = lru_cache(_CACHED_GLYPHS)(self._rasterize)
         self._advances = _Advances(lambda text: self._face(_EM).getlength(text) / _EM)
@@ -77,7 +78,8 @@ class Font(Resource):
             ascent, descent = self._face(_EM).getmetrics()
         except (OSError, ValueError) as error:
             raise FormatError(f"{name} cannot be read as a font ({error}); give a .ttf or .otf file") from None
-        self._ascent, self._height = ascent / _EM, (ascent + descent) / _EM
+        self._ascent = ascent / _EM
+        self._height = (ascent + descent) / _EM
 
     def measure(
         self, text: str, size: float, *, width: float | None = None, line_spacing: float = 1
@@ -101,15 +103,14 @@ class Font(Resource):
         lines = []
         for paragraph in re.split(r"\r\n|\r|\n", unicodedata.normalize("NFC", text).expandtabs(4)):
             while True:
-                pens, end = self._pens(paragraph), len(paragraph)
+                pens = self._pens(paragraph)
+                end = len(paragraph)
                 if width is not None and pens[len(paragraph.rstrip(" "))] > width + 1e-9:
                     end = max(sum(pen <= width + 1e-9 for pen in pens[1:]), 1)
                     space = paragraph.rfind(" ", 0, end + 1)
                     end = space if space > 0 and paragraph[:space].strip() else end
-                shown, paragraph = (
-                    paragraph[:end].rstrip(" ") if end < len(paragraph) else paragraph,
-                    paragraph[end:].lstrip(" "),
-                )
+                shown = paragraph[:end].rstrip(" ") if end < len(paragraph) else paragraph
+                paragraph = paragraph[end:].lstrip(" ")
                 lines.append(Line(shown, pens[: len(shown)], self._pens(shown)[-1]))
                 if not paragraph:
                     break

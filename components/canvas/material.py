@@ -37,7 +37,8 @@ class Uniforms(MutableMapping[str, Any]):
         return values[0] if len(values) == 1 else tuple(values)
 
     def __setitem__(self, name: str, value: Any) -> None:
-        row, numbers = self._row(name), checks.numbers(value, f"the uniform {name!r}")
+        row = self._row(name)
+        numbers = checks.numbers(value, f"the uniform {name!r}")
         if numbers.size != len(row):
             raise ValueError(f"the uniform {name!r} is {checks.show(value)}; give {len(row)} numbers, as at first")
         row[:] = numbers
@@ -79,8 +80,10 @@ class Material(Strict):
             raise ValueError(
                 f"the shader {shader[:40]!r} has no fragment function; define fn fragment(pixel: Pixel) -> vec4f"
             )
-        self._shader, self._uniforms = shader, Uniforms(uniforms or {})
-        self.blend, self.unshaded = blend, unshaded
+        self._shader = shader
+        self._uniforms = Uniforms(uniforms or {})
+        self.blend = blend
+        self.unshaded = unshaded
 
     @property
     def shader(self) -> str | None:

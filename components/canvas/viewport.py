@@ -65,13 +65,20 @@ class Viewport(Strict):
     show_debug = Setting(checks.flag)
 
     def __init__(self, store: Store) -> None:
-        self._store, self._version = store, stamp()
+        self._store = store
+        self._version = stamp()
         self._is_editing = False  # then no camera shows, and every canvas lies in the world, as it was laid out
-        self.window_size, self.pixel_ratio, self.title = (1280, 720), 1, _TITLE
-        self.fullscreen, self.pointer_mode, self.content_scale = False, PointerMode.VISIBLE, ContentScale()
+        self.window_size = (1280, 720)
+        self.pixel_ratio = 1
+        self.title = _TITLE
+        self.fullscreen = False
+        self.pointer_mode = PointerMode.VISIBLE
+        self.content_scale = ContentScale()
         self.canvas_scale = self.global_canvas_scale = 1
         self.canvas_offset = self.global_canvas_offset = (0, 0)
-        self.texture_filter, self.ambient, self.show_debug = TextureFilter.NEAREST, (1, 1, 1), False
+        self.texture_filter = TextureFilter.NEAREST
+        self.ambient = (1, 1, 1)
+        self.show_debug = False
 
     @property
     def size(self) -> tuple[float, float]:
@@ -105,8 +112,11 @@ class Viewport(Strict):
         return float(abs((self._to_target() @ self._canvas_transform(entity)).determinant) ** 0.5)
 
     def _take_over(self, other: "Viewport") -> None:
-        self.window_size, self.pixel_ratio, self.fullscreen = other.window_size, other.pixel_ratio, other.fullscreen
-        self.title, self.show_debug = other.title if self.title == _TITLE else self.title, other.show_debug
+        self.window_size = other.window_size
+        self.pixel_ratio = other.pixel_ratio
+        self.fullscreen = other.fullscreen
+        self.title = other.title if self.title == _TITLE else self.title
+        self.show_debug = other.show_debug
 
     def _edited(self) -> None:
         self._version = stamp()
@@ -120,7 +130,8 @@ class Viewport(Strict):
 
     def _stretch(self, content: tuple[float, float], onto: tuple[int, int], corner: complex = 0j) -> Affine:
         across, down = onto[0] / content[0], onto[1] / content[1]
-        zoom, (x, y) = self.global_canvas_scale, self.global_canvas_offset
+        zoom = self.global_canvas_scale
+        x, y = self.global_canvas_offset
         return Affine(complex(across * zoom), 1j * down * zoom, corner + complex(across * x, down * y))
 
     def _canvas_transform(self, entity: int | None) -> Affine:
@@ -142,7 +153,8 @@ class Viewport(Strict):
         """From a canvas layer to the viewport, given the world's view."""
         column, row = self._store.locate(entity, CanvasLayer)
         layer = column.row_values(row)
-        turn, (width, height) = cmath.exp(1j * layer["rotation"]), layer["scale"]
+        turn = cmath.exp(1j * layer["rotation"])
+        width, height = layer["scale"]
         own = Affine(turn * width, turn * 1j * height, complex(*layer["offset"]))
         if self._is_editing:
             return view @ own
@@ -159,7 +171,8 @@ class Viewport(Strict):
 
     def _regions(self) -> list[Bounds]:
         """What each enabled camera would show of the world, the current one first."""
-        size, screen = complex(*self.size), self._layout().screen
+        size = complex(*self.size)
+        screen = self._layout().screen
         views = [view_from(self._store, camera, size) for camera in self._cameras()] or [self._view(size)]
         return [(self._stretch(self.size, screen) @ view).bounds_before(Bounds(0, 0, *screen)) for view in views]
 

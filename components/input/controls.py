@@ -40,7 +40,8 @@ class Controls(Strict):
         self._presses: dict[str, float] = {}  # since the last tick
         self._releases: set[str] = set()
         self._next_pointer = self._sampled_pointer = _STILL
-        self._now, self._is_settled = Sample({}), True
+        self._now = Sample({})
+        self._is_settled = True
 
     # Bindings
 
@@ -122,7 +123,8 @@ class Controls(Strict):
 
     def press_key(self, key: str, strength: float = 1) -> None:
         """A gamepad's key with no number is the first gamepad's."""
-        name, strength = real_keys(checked_key(key))[0], checks.number(strength, "strength", 0, 1)
+        name = real_keys(checked_key(key))[0]
+        strength = checks.number(strength, "strength", 0, 1)
         if name == DEBUG_KEY and strength and not any(name in keys for keys in self._real_keys.values()):
             self._viewport.show_debug = not self._viewport.show_debug
         self._hold(self._held_keys, {name: strength})
@@ -150,7 +152,8 @@ class Controls(Strict):
         x, y = checks.pair(target_position, "target_position")
         if self._viewport.pointer_mode is PointerMode.CONFINED:
             x, y = (min(max(at, 0), side - 1) for at, side in zip((x, y), self._viewport.target_size, strict=True))
-        self._next_pointer, self._is_settled = (x, y), False
+        self._next_pointer = (x, y)
+        self._is_settled = False
 
     def point_at(self, position: Any) -> None:
         """Move the pointer to where a point of the world shows now."""
@@ -159,19 +162,24 @@ class Controls(Strict):
     def _sample(self, dt: float) -> None:
         if self._is_settled:
             return
-        at, before = self._next_pointer, self._sampled_pointer
-        motion, self._sampled_pointer = (at[0] - before[0], at[1] - before[1]), at
+        at = self._next_pointer
+        before = self._sampled_pointer
+        motion = (at[0] - before[0], at[1] - before[1])
+        self._sampled_pointer = at
         taps = {action: peak for action, peak in self._presses.items() if self._strengths.get(action, 0) < PRESSED}
         pointer = self._now.pointer if self._viewport.pointer_mode is PointerMode.CAPTURED else at
         self._now = Sample(self._strengths | taps, frozenset(self._presses), frozenset(self._releases), pointer, motion)
         self._is_settled = not (self._presses or self._releases or any(motion) or pointer != at)
-        self._presses, self._releases = {}, set()
+        self._presses = {}
+        self._releases = set()
 
     def _take_over(self, other: "Controls") -> None:
         """Keys that are down stay down, but are not pressed anew: the key that left a menu must not open it again."""
-        self._held_keys, self._next_pointer = dict(other._held_keys), other._next_pointer
+        self._held_keys = dict(other._held_keys)
+        self._next_pointer = other._next_pointer
         self._note_changes()
-        self._presses, self._sampled_pointer = {}, other._next_pointer
+        self._presses = {}
+        self._sampled_pointer = other._next_pointer
 
     def _rebind(self, action: str, keys: list[str]) -> None:
         self._bindings[action] = list(dict.fromkeys(keys))
@@ -186,7 +194,8 @@ class Controls(Strict):
         self._note_changes()
 
     def _note_changes(self) -> None:
-        before, now = self._strengths, dict(self._held_actions)
+        before = self._strengths
+        now = dict(self._held_actions)
         for key, strength in self._held_keys.items():
             now |= {name: max(strength, now.get(name, 0)) for name, keys in self._real_keys.items() if key in keys}
         self._note_edges(before, now)

@@ -48,7 +48,8 @@ class MapObject(PlainData):
         """As complex points. An ellipse is a polygon inside it."""
         if self.points:
             return np.array([complex(*point) for point in self.points])
-        corner, size = complex(*self.rect[:2]), complex(*self.rect[2:])
+        corner = complex(*self.rect[:2])
+        size = complex(*self.rect[2:])
         if self.form != "ellipse":
             return np.asarray(np.array([0, size.real, size, 1j * size.imag]) + corner)
         circle = np.exp(2j * np.pi * np.arange(_ELLIPSE_SIDES) / _ELLIPSE_SIDES)

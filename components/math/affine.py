@@ -52,7 +52,8 @@ class Affine(NamedTuple):
         return self.x * vector.real + self.y * vector.imag
 
     def __matmul__(self, inner: "Affine") -> "Affine":
-        (x, y, origin), (a, b, c) = self, inner
+        x, y, origin = self
+        a, b, c = inner
         return Affine(x * a.real + y * a.imag, x * b.real + y * b.imag, x * c.real + y * c.imag + origin)
 
     @property
@@ -73,7 +74,8 @@ class Affine(NamedTuple):
     def bounds(self, box: Bounds) -> Bounds:
         """The upright box around a transformed box."""
         half = (box.right - box.left + 1j * (box.bottom - box.top)) / 2
-        centre, reach = self(box.left + 1j * box.top + half), self.reach(half)
+        centre = self(box.left + 1j * box.top + half)
+        reach = self.reach(half)
         low, high = centre - reach, centre + reach
         return Bounds(low.real, low.imag, high.real, high.imag)
 

@@ -87,8 +87,11 @@ def _meets_itself(corners: Array) -> bool:
     first, second = np.triu_indices(len(corners), 2)
     apart = second - first < len(corners) - 1
     first, second = first[apart], second[apart]
-    a, b, gap = sides[first], sides[second], corners[second] - corners[first]
+    a = sides[first]
+    b = sides[second]
+    gap = corners[second] - corners[first]
     straddle = (cross(a, gap) * cross(a, gap + b) <= 0) & (cross(b, -gap) * cross(b, a - gap) <= 0)
-    near, far = dot(a, gap), dot(a, gap + b)
+    near = dot(a, gap)
+    far = dot(a, gap + b)
     reaches = (np.maximum(near, far) >= 0) & (np.minimum(near, far) <= dot(a, a))
     return bool((straddle & (reaches | (cross(a, b) != 0))).any())

@@ -13,7 +13,8 @@ from mainframe_ecs.components.storage.selection import Selection
 from mainframe_ecs.components.transforms.transform import Rotation
 
 # Box2D works in float32, and stops the process's step with an assertion when it overflows.
-MAX_SPEED, MAX_FORCE = 1e9, 1e15
+MAX_SPEED = 1e9
+MAX_FORCE = 1e15
 
 
 def _speed() -> Any:

@@ -14,7 +14,8 @@ from mainframe_ecs.components.schema import checks
 
 Piece = tuple[Outline, float]
 
-SMALLEST, LARGEST = 1e-3, 1e6
+SMALLEST = 1e-3
+LARGEST = 1e6
 
 
 @dataclass(frozen=True)

@@ -19,7 +19,8 @@ class Indicator(Figure):
         self._patches: list[Part] | None = []
 
     def show(self, grid: TileGrid, to_own: Affine, cells: Array, colors: list[Rgba]) -> None:
-        self._shown, self._patches = (grid, to_own, cells, colors), None
+        self._shown = (grid, to_own, cells, colors)
+        self._patches = None
         self._edited()
 
     def _parts(self) -> list[Part]:

@@ -14,7 +14,8 @@ from mainframe_ecs.components.math.arrays import Array
 Kind = TypeVar("Kind")
 Choice = TypeVar("Choice", bound=Enum)
 
-INT32_MIN, INT32_MAX = -(2**31), 2**31 - 1
+INT32_MIN = -(2**31)
+INT32_MAX = 2**31 - 1
 whole = operator.index
 _PLAIN_NUMBERS = frozenset((int, float))
 

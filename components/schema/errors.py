@@ -38,7 +38,10 @@ class DivergenceError(AssertionError):
 
     def __init__(self, message: str, tick: int, entity: int | None, component: str, field: str) -> None:
         super().__init__(message, tick, entity, component, field)
-        self.tick, self.entity, self.component, self.field = tick, entity, component, field
+        self.tick = tick
+        self.entity = entity
+        self.component = component
+        self.field = field
 
     def __str__(self) -> str:
         return str(self.args[0])

@@ -154,10 +154,12 @@ def _typed(spec: Field, annotation: Any) -> Field:
             elif annotation is Any:
                 annotation = note
     if annotation == Entity | None:
-        annotation, spec = Entity, replace(spec, convert=lambda value, label: 0 if value is None else value)
+        annotation = Entity
+        spec = replace(spec, convert=lambda value, label: 0 if value is None else value)
     number = _PLAIN_NUMBERS.get(annotation, annotation) if isinstance(annotation, type) else None
     if number is not None and issubclass(number, IntEnum):
-        spec, number = replace(spec, enum=number), np.int32
+        spec = replace(spec, enum=number)
+        number = np.int32
     if number is not None and issubclass(number, np.bool_ | np.integer | np.floating):
         dtype = np.dtype(number)
         low, high = _limits(dtype)

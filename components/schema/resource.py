@@ -23,7 +23,8 @@ class Resource:
         return self._path is not None and self._path.is_file() and self._file_stamp == _stamp_of(self._path)
 
     def _filed(self, path: Path) -> None:
-        self._path, self._file_stamp = path.absolute(), _stamp_of(path)
+        self._path = path.absolute()
+        self._file_stamp = _stamp_of(path)
 
 
 def _stamp_of(path: Path) -> tuple[int, ...]:

@@ -16,7 +16,8 @@ class Setting(Generic[Value]):
     """An attribute that `check(value, name, *limits)` vets, and whose owner hears of each change."""
 
     def __init__(self, check: Callable[..., Value], *limits: Any) -> None:
-        self._check, self._limits = check, limits
+        self._check = check
+        self._limits = limits
 
     def __set_name__(self, owner: type, name: str) -> None:
         self._name = name

@@ -24,9 +24,15 @@ class Voice(Strict):
     def __init__(
         self, sound: Sound, tick: int, group: str, loop: bool, volume: float, pitch: float, pan: float
     ) -> None:
-        self._sound, self._tick, self._group = checks.instance(sound, "sound", Sound), tick, group
-        self._loop, self.volume, self.pitch, self.pan = checks.flag(loop, "loop"), volume, pitch, pan
-        self._fade, self._stopped = 0.0, False
+        self._sound = checks.instance(sound, "sound", Sound)
+        self._tick = tick
+        self._group = group
+        self._loop = checks.flag(loop, "loop")
+        self.volume = volume
+        self.pitch = pitch
+        self.pan = pan
+        self._fade = 0.0
+        self._stopped = False
 
     @property
     def sound(self) -> Sound:
@@ -51,7 +57,8 @@ class Voice(Strict):
         return self._stopped
 
     def stop(self, *, fade: float = 0) -> None:
-        self._fade, self._stopped = checks.number(fade, "fade", 0), True
+        self._fade = checks.number(fade, "fade", 0)
+        self._stopped = True
 
     def _edited(self) -> None:
         pass
@@ -105,7 +112,8 @@ class Audio(Strict):
         if (music := self.music) is None or music.sound is not sound:
             music = self.play(sound, volume=volume, group="music", loop=True)
             self.stop_music(fade=fade)
-            self._music, music._fade = music, fade
+            self._music = music
+            music._fade = fade
         music.volume = volume
         return music
 

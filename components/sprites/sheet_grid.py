@@ -48,14 +48,16 @@ class SpriteSheetGrid:
 
     def cell_rect(self, cell: Pair, *, span: Pair = (1, 1)) -> tuple[int, int, int, int]:
         """The pixels of a cell, or of `span` cells with the gaps between them."""
-        cell, span = checks.int_pair(cell, "cell", 0), checks.size(span, "span")
+        cell = checks.int_pair(cell, "cell", 0)
+        span = checks.size(span, "span")
         x, y = (self.margins[axis] + cell[axis] * self._step(axis) for axis in (0, 1))
         width, height = (span[axis] * self._step(axis) - self.separation[axis] for axis in (0, 1))
         return x, y, width, height
 
     def cell_at(self, pixel: Any) -> Pair:
         """The cell under a pixel, or (-1, -1) in a margin or a gap."""
-        point, cell = checks.pair(pixel, "pixel"), []
+        point = checks.pair(pixel, "pixel")
+        cell = []
         for axis in (0, 1):
             index, inside = divmod(math.floor(point[axis]) - self.margins[axis], self._step(axis))
             if index < 0 or inside >= self.cell_size[axis]:

@@ -92,7 +92,8 @@ def _check_frame(frame: Any, across: Any, down: Any) -> None:
 
 
 def _keep_inside(regions: Array, room: Array) -> None:
-    corner, size = regions[:, :2], regions[:, 2:]
+    corner = regions[:, :2]
+    size = regions[:, 2:]
     np.clip(corner, np.where(np.isinf(room), -np.inf, 0), room, out=corner)
     np.minimum(size, room - corner, out=size)
 
@@ -111,9 +112,11 @@ def source_regions(sprites: Selection) -> Array:
         for of in (attrgetter("size"), _room)
     )
     regions = sprites.get("region")
-    corner, size = regions[:, :2], regions[:, 2:]
+    corner = regions[:, :2]
+    size = regions[:, 2:]
     unset = (size[:, 0] <= 0) | (size[:, 1] <= 0)
-    corner[unset], size[unset] = 0, whole[unset]
+    corner[unset] = 0
+    size[unset] = whole[unset]
     _keep_inside(regions, room)
     across, down = np.maximum(sprites.get("hframes"), 1), np.maximum(sprites.get("vframes"), 1)
     row, column = np.divmod(np.clip(sprites.get("frame"), 0, across * down - 1), across)

@@ -40,7 +40,8 @@ class SpriteFrame:
     @property
     def size(self) -> tuple[float, float]:
         """With its margins."""
-        (*_, width, height), (left, top, right, bottom) = self.region or (0, 0), self.margins
+        *_, width, height = self.region or (0, 0)
+        left, top, right, bottom = self.margins
         return left + width + right, top + height + bottom
 
 
@@ -56,8 +57,11 @@ class SpriteAnimation(Strict):
     frames = Setting(_frames)
 
     def __init__(self, owner: "SpriteFrames", name: str, frames: Any, speed: float, loop: Loop) -> None:
-        self._owner, self._name = owner, name
-        self.frames, self.speed, self.loop = frames, speed, loop
+        self._owner = owner
+        self._name = name
+        self.frames = frames
+        self.speed = speed
+        self.loop = loop
 
     @property
     def name(self) -> str:

@@ -26,7 +26,8 @@ class _Entities(dict[int, dict[type, Any]]):
     """esper's map from an entity to its objects."""
 
     def __init__(self, is_alive: Callable[[int], bool], counter: object) -> None:
-        self.is_alive, self._counter = is_alive, counter
+        self.is_alive = is_alive
+        self._counter = counter
         self.deleted: list[int] = []
 
     def __missing__(self, entity: int) -> dict[type, Any]:
@@ -97,7 +98,8 @@ class EsperBridge:
 
     def __init__(self, new_entity: Callable[[], int], is_alive: Callable[[int], bool]) -> None:
         counter = iter(new_entity, None)
-        self.entities, self.processors = _Entities(is_alive, counter), _Processors()
+        self.entities = _Entities(is_alive, counter)
+        self.processors = _Processors()
         self._by_kind = _HoldersByKind()
         self.doomed: set[int] = set()
         self._caches: tuple[dict[Any, Any], ...] = ({}, {})
@@ -122,7 +124,8 @@ class EsperBridge:
             self._context = _esper._context_map.pop(self._name)
         _turn.release()
 
-    __enter__, __exit__ = enter, leave
+    __enter__ = enter
+    __exit__ = leave
 
     def set_processors(self, processors: list[tuple[esper.Processor, int, object]]) -> None:
         """Each comes with its priority, and the game's own object in it for `esper.get_processor` to find."""
@@ -137,7 +140,8 @@ class EsperBridge:
 
     def take_deleted(self, *, doomed_too: bool) -> list[int]:
         """The entities that esper code deleted at once and, if asked, those it marked for deletion."""
-        deleted, self.entities.deleted = self.entities.deleted, []
+        deleted = self.entities.deleted
+        self.entities.deleted = []
         if doomed_too:
             deleted.extend(sorted(self.doomed))
             self.doomed.clear()

@@ -20,7 +20,10 @@ class Selection:
     __slots__ = ("entities", "kind", "parts", "store")
 
     def __init__(self, store: "Tables", kind: type[Component], entities: Array, parts: list[Part]) -> None:
-        self.store, self.kind, self.entities, self.parts = store, kind, entities, parts
+        self.store = store
+        self.kind = kind
+        self.entities = entities
+        self.parts = parts
 
     @classmethod
     def of_rows(cls, store: "Tables", column: Column, rows: Rows) -> "Selection":

@@ -41,7 +41,8 @@ class Texture(Resource):
     ) -> None:
         self.pixels = _bled(_as_rgba(pixels)) if checks.flag(fix_alpha_border, "fix_alpha_border") else _as_rgba(pixels)
         self.pixels.flags.writeable = False
-        self._mipmaps, self._wrap = checks.flag(mipmaps, "mipmaps"), checks.choice(wrap, "wrap", Wrap)
+        self._mipmaps = checks.flag(mipmaps, "mipmaps")
+        self._wrap = checks.choice(wrap, "wrap", Wrap)
         self._fixes_alpha_border = fix_alpha_border
         self._nbytes = self.pixels.nbytes
 
@@ -93,9 +94,11 @@ class Texture(Resource):
             return self.pixels
         from PIL import Image
 
-        (width, height), image = self.size, Image.fromarray(self.pixels)
+        width, height = self.size
+        image = Image.fromarray(self.pixels)
         sizes = [(max(width >> n, 1), max(height >> n, 1)) for n in range(1, max(width, height).bit_length())]
-        block, top = np.zeros((max(height, sum(h for _, h in sizes)), width + max(width // 2, 1), 4), np.uint8), 0
+        block = np.zeros((max(height, sum(h for _, h in sizes)), width + max(width // 2, 1), 4), np.uint8)
+        top = 0
         block[:height, :width] = self.pixels
         for across, down in sizes:
             block[top : top + down, width : width + across] = _bled(

@@ -13,7 +13,9 @@ from mainframe_ecs.components.schema import checks
 CELL = np.dtype([("source", "<i2"), ("atlas_x", "<u2"), ("atlas_y", "<u2"), ("alternative", "<u2")])
 
 # Flags in `alternative`. About the cell's centre, the transpose applies first and then the flips.
-FLIP_H, FLIP_V, TRANSPOSE = 4096, 8192, 16384
+FLIP_H = 4096
+FLIP_V = 8192
+TRANSPOSE = 16384
 ALTERNATIVE_ID = FLIP_H - 1
 ORIENTATION_SHIFT = 60  # from a cell's bits to its three flags
 

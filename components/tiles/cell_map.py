@@ -72,7 +72,8 @@ class CellMap(Strict):
         if anchor is not None and bounds is None:
             raise ValueError(f"anchor is {anchor!r}, but an endless layer has no edges; give bounds too")
         self._watchers = Watchers()
-        self.tile_set, self._supply = tile_set, supply
+        self.tile_set = tile_set
+        self._supply = supply
         self._bounds = (
             None if bounds is None else as_range(checked_block(bounds, "bounds", most=None if supply else MAX_BLOCK))
         )
@@ -100,7 +101,8 @@ class CellMap(Strict):
     def chunk_size(self, size: int) -> None:
         if self._supply:
             raise ValueError(f"chunk_size cannot become {size} on a layer with a provider; make a new layer")
-        old, (x, y) = self._pool, self.get_used_cells().astype(np.int64).T
+        old = self._pool
+        x, y = self.get_used_cells().astype(np.int64).T
         self._start(size)
         self._pool.set_many(x, y, old.get_many(x, y))
         for name in old.planes:
@@ -110,12 +112,14 @@ class CellMap(Strict):
 
     def set_cell(self, coords: Coords, cell: Cell = EMPTY) -> None:
         try:  # games call this in loops, so plain numbers and cells seen before skip the checks
-            (x, y), bits = coords, KNOWN_BITS[cell]
+            x, y = coords
+            bits = KNOWN_BITS[cell]
             is_plain = type(x) is type(y) is int and _LOW < x < _HIGH and _LOW < y < _HIGH
         except (KeyError, TypeError, ValueError):
             is_plain = False
         if not is_plain:
-            (x, y), bits = checks.int_pair(coords, "coords"), remembered_bits(cell)
+            x, y = checks.int_pair(coords, "coords")
+            bits = remembered_bits(cell)
         if self._bounds or self._supply:
             self._admit((x, y, x, y))
         self._pool.set_one(x, y, bits)
@@ -125,7 +129,8 @@ class CellMap(Strict):
 
     def set_cells(self, coords: Any, cells: Any) -> None:
         """Write one cell to many places, or a cell to each."""
-        (x, y), bits = xs_and_ys(coords), array_to_bits(cells, "cells")
+        x, y = xs_and_ys(coords)
+        bits = array_to_bits(cells, "cells")
         if bits.shape not in ((), x.shape):
             raise ValueError(f"cells has shape {bits.shape} for {len(x)} places; give one cell, or one each")
         self._admit_each(x, y)
@@ -245,7 +250,8 @@ class CellMap(Strict):
         coords = pool.records["coords"][slots]
         outermost = slots[((coords == coords.min(axis=0)) | (coords == coords.max(axis=0))).any(axis=1)]
         cells = self._cells_where(lambda bits: bits != EMPTY_BITS, outermost)
-        (left, top), (right, bottom) = cells.min(axis=0).tolist(), cells.max(axis=0).tolist()
+        left, top = cells.min(axis=0).tolist()
+        right, bottom = cells.max(axis=0).tolist()
         return left, top, right - left + 1, bottom - top + 1
 
     # Places
@@ -263,7 +269,8 @@ class CellMap(Strict):
         return as_pairs(self._grid.centres(places[..., 0], places[..., 1]))
 
     def get_neighbor_cell(self, coords: Any, neighbor: CellNeighbor) -> Array:
-        places, way = checks.coords(coords, "coords"), checks.choice(neighbor, "neighbor", CellNeighbor)
+        places = checks.coords(coords, "coords")
+        way = checks.choice(neighbor, "neighbor", CellNeighbor)
         return np.stack(self._grid.step(places[..., 0], places[..., 1], way), axis=-1)
 
     def get_surrounding_cells(self, coords: Any) -> Array:
@@ -276,7 +283,8 @@ class CellMap(Strict):
         if self._anchor is None or self._bounds is None:
             return grid
         if self._anchored is None or self._anchored[0] is not grid:
-            box, (down, across) = grid.bounds(self._bounds), divmod(self._anchor, 3)
+            box = grid.bounds(self._bounds)
+            down, across = divmod(self._anchor, 3)
             point = complex(box.left + (box.right - box.left) * across / 2, box.top + (box.bottom - box.top) * down / 2)
             self._anchored = grid, replace(grid, origin=-point)
         return self._anchored[1]
@@ -320,7 +328,8 @@ class CellMap(Strict):
         return self._pool.get_extra(name, *xs_and_ys(coords)).reshape(np.shape(coords)[:-1] if len(coords) else 0)
 
     def _cells_where(self, test: Any, slots: Array | None = None) -> Array:
-        pool, found = self._pool, [np.zeros((0, 2), np.int32)]
+        pool = self._pool
+        found = [np.zeros((0, 2), np.int32)]
         for batch in pool.batches(np.arange(pool.count) if slots is None else slots):
             which, y, x = test(pool.chunks(batch)).nonzero()
             found.append((pool.records["coords"][batch[which]] * pool.edge + np.column_stack([x, y])).astype(np.int32))

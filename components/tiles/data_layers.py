@@ -22,7 +22,10 @@ class TilePhysicsLayer(Strict):
 
     def __init__(self, owner: Editable, layer: int, mask: int, friction: float, bounce: float) -> None:
         self._owner = owner
-        self.layer, self.mask, self.friction, self.bounce = layer, mask, friction, bounce
+        self.layer = layer
+        self.mask = mask
+        self.friction = friction
+        self.bounce = bounce
 
     def _edited(self) -> None:
         self._owner._edited()

@@ -61,7 +61,10 @@ class CellNeighbor(IntEnum):
 
 
 COMPASS = ((1, 0), (1, 1), (0, 1), (-1, 1), (-1, 0), (-1, -1), (0, -1), (1, -1))  # by `neighbor // 2`
-_STRAIGHT, _DIAGONAL, _ACROSS, _UPRIGHT = (0, 2, 4, 6), (1, 3, 5, 7), (0, 4), (2, 6)
+_STRAIGHT = (0, 2, 4, 6)
+_DIAGONAL = (1, 3, 5, 7)
+_ACROSS = (0, 4)
+_UPRIGHT = (2, 6)
 _TRANSPOSED_LAYOUT = (0, 1, 3, 2, 5, 4)
 _NUDGE = 0.00005  # of a cell: a point a rounding error short of a border is in the next cell
 
@@ -140,7 +143,8 @@ class TileGrid:
         shifted = (row + (self.layout is TileLayout.STACKED_OFFSET)) & 1
         half = 2 * np.floor(along - shifted / 2).astype(np.int64) + shifted
         # The two corners above a cell's roof belong to the row before.
-        depth, roof = rows - row, 2 * (1 / self._row_step - 1) * (along - half / 2 - 0.5)
+        depth = rows - row
+        roof = 2 * (1 / self._row_step - 1) * (along - half / 2 - 0.5)
         left = depth < -roof if self.is_vertical else depth <= -roof
         right = ~left & (depth <= roof if self.is_vertical else depth < roof)
         return self.from_lattice(half - left + right, row - (left | right))
@@ -150,7 +154,9 @@ class TileGrid:
         limit = 2.0**40
         left, top, right, bottom = (min(max(edge, -limit), limit) for edge in box)
         if self.is_square:
-            (width, height), x, y = self.tile_size, self.origin.real, self.origin.imag
+            width, height = self.tile_size
+            x = self.origin.real
+            y = self.origin.imag
             return (
                 math.ceil((left - x) / width - 0.5),
                 math.ceil((top - y) / height - 0.5),

@@ -92,9 +92,11 @@ class TileMapLayer(CellMap, ObjectComponent):
         limits = checks.integer(load_budget, "load_budget", 1), checks.integer(load_margin, "load_margin", 0, 64)
         super().__init__(tile_set, chunk_size, bounds, anchor, None if provider is None else Supply(provider, *limits))
         self._home: tuple[weakref.ref[Store], int] | None = None
-        self.enabled, self.y_sort_origin = enabled, y_sort_origin
+        self.enabled = enabled
+        self.y_sort_origin = y_sort_origin
         self.x_draw_order_reversed, self.y_draw_order_reversed = x_draw_order_reversed, y_draw_order_reversed
-        self.collision_enabled, self.all_solid = collision_enabled, all_solid
+        self.collision_enabled = collision_enabled
+        self.all_solid = all_solid
         self.collision_visibility_mode = collision_visibility_mode
         if fill is not None and bounds is not None:
             self.fill_rect(bounds, fill)
@@ -116,7 +118,8 @@ class TileMapLayer(CellMap, ObjectComponent):
 
     def load_rect(self, rect: Rect) -> None:
         """Load some cells now, whatever the budget. They stay while a camera or a body is near."""
-        pool, block = self._pool, checked_block(rect)
+        pool = self._pool
+        block = checked_block(rect)
         if self._supply and block[2] and block[3]:
             self._supply.load(pool, pool.keys_in(pool.chunk_range(as_range(block))).tolist(), self._bounds)
 
@@ -166,7 +169,8 @@ class TileMapLayer(CellMap, ObjectComponent):
 
         `weights` default to the tiles' probabilities. `rng` is a seed or a generator, such as `world.rng`.
         """
-        places, choices = np.column_stack(xs_and_ys(coords)), array_to_bits(tiles, "tiles").reshape(-1)
+        places = np.column_stack(xs_and_ys(coords))
+        choices = array_to_bits(tiles, "tiles").reshape(-1)
         if weights is None:
             weights = [
                 getattr(self.tile_set.get_tile_data(from_bits(bits)), "probability", 1) for bits in choices.tolist()
@@ -176,7 +180,8 @@ class TileMapLayer(CellMap, ObjectComponent):
             raise ValueError(
                 f"weights is {checks.show(weights)}; give {len(choices)} that are not negative, and not all zero"
             )
-        share_left, rng = checks.number(scattering, "scattering", 0, 1), np.random.default_rng(rng)
+        share_left = checks.number(scattering, "scattering", 0, 1)
+        rng = np.random.default_rng(rng)
         places = places[rng.random(len(places)) >= share_left]
         self.set_cells(places, rng.choice(choices, len(places), p=shares / shares.sum()).view(CELL))
 
@@ -204,19 +209,23 @@ class TileMapLayer(CellMap, ObjectComponent):
         if by == "solidity":
             shapes = solids.solids_of(self).get(physics_layer)
             full = shapes.full[self.tile_set._table.codes(bits) & PICTURE] if shapes else np.zeros(len(x), bool)
-            x, y, bits = x[full], y[full], full[full]
+            x = x[full]
+            y = y[full]
+            bits = full[full]
         return merge_cells(x, y, bits)[0]
 
     def get_coords_for_collision(self, global_position: Any, normal: Any) -> Coords | None:
         """The solid cell that a contact point lies on, or None if there is none within a pixel."""
-        point, way = checks.point(global_position, "global_position"), checks.point(normal, "normal")
+        point = checks.point(global_position, "global_position")
+        way = checks.point(normal, "normal")
         transform = global_transform(*home) if (home := self._live_home()) else IDENTITY
         if not transform.determinant:
             return None
         return solids.cell_touched(self, transform.inverse()(point - way * solids.INTO_SURFACE))
 
     def _paint(self, coords: Any, terrain_set: TerrainSet | int, terrain: Terrain, seed: int, *, as_path: bool) -> None:
-        terrains, seed = self.tile_set._terrain_set(terrain_set), checks.integer(seed, "seed", 0)
+        terrains = self.tile_set._terrain_set(terrain_set)
+        seed = checks.integer(seed, "seed", 0)
         terrain_painting.paint(self, *xs_and_ys(coords), terrains, terrain, seed, as_path=as_path)
 
     def _live_home(self) -> tuple[Store, int] | None:

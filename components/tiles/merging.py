@@ -13,14 +13,17 @@ def merge_cells(x: Array, y: Array, kinds: Array) -> tuple[Array, Array]:
     rects, rect_kinds = _stacked_runs(x, y, kinds)
     turned, turned_kinds = _stacked_runs(y, x, kinds)
     if len(turned) < len(rects):
-        rects, rect_kinds = turned[:, [1, 0, 3, 2]], turned_kinds
+        rects = turned[:, [1, 0, 3, 2]]
+        rect_kinds = turned_kinds
     order = np.lexsort((rects[:, 0], rects[:, 1]))
     return rects[order], rect_kinds[order]
 
 
 def _stacked_runs(x: Array, y: Array, kinds: Array) -> tuple[Array, Array]:
     first, widths = _runs(x, y, kinds)
-    x, y, kinds = x[first], y[first], kinds[first]
+    x = x[first]
+    y = y[first]
+    kinds = kinds[first]
     first, heights = _runs(y, x, widths, kinds)
     return np.column_stack([x[first], y[first], widths[first], heights]), kinds[first]
 

@@ -74,7 +74,8 @@ class ChunkPool:
         self.drawn_codes: weakref.ref[Any] | None = None  # the `ChunkCodes` of the latest renderer
         self._clock = self._rebuilt_at = 0
         self._unbooked: list[int] = []  # cells that `set_one` wrote; their chunks get versions when someone asks
-        self._dirty, self._journal = DirtySlots(), Journal()
+        self._dirty = DirtySlots()
+        self._journal = Journal()
         self._slot_table = HashTable(-1, 2)  # what `slot_of` holds, for kernels
         self.cells = np.zeros((0, edge, edge), np.uint64)
         self.records = np.zeros(0, Chunk.dtype)
@@ -198,7 +199,8 @@ class ChunkPool:
     def book(self) -> None:
         """Give versions to the chunks that `set_one` wrote."""
         if self._unbooked:
-            addresses, self._unbooked = np.fromiter(self._unbooked, np.int64, len(self._unbooked)), []
+            addresses = np.fromiter(self._unbooked, np.int64, len(self._unbooked))
+            self._unbooked = []
             self._touch_cells(addresses)
 
     # Scattered cells
@@ -283,7 +285,9 @@ class ChunkPool:
         """New empty chunks."""
         self.reserve(len(keys))
         new = slice(self.count, self.count + len(keys))
-        self.cells[new], self.records[new], self._keys[new] = EMPTY, 0, keys
+        self.cells[new] = EMPTY
+        self.records[new] = 0
+        self._keys[new] = keys
         self.records["coords"][new] = np.column_stack(coords_of(keys))
         self.count = new.stop
         slots = np.arange(new.start, new.stop)
@@ -317,18 +321,21 @@ class ChunkPool:
 
     def take_dirty(self) -> Array:
         slots = self.dirty_slots()
-        self._dirty, self._rebuilt_at = DirtySlots(), self.clock
+        self._dirty = DirtySlots()
+        self._rebuilt_at = self.clock
         self._journal.record(self.clock, self.keys(slots))
         return slots
 
     def free(self, slots: Array) -> None:
         """Drop chunks, and move the last ones into their slots. No chunk may be dirty."""
         self.reserve(0)
-        keys, end = self.keys(slots), self.count - len(slots)
+        keys = self.keys(slots)
+        end = self.count - len(slots)
         for key in keys.tolist():
             del self.slot_of[key]
         self._slot_table.set(keys.view(np.uint64), np.full(len(keys), -1, np.int32))
-        holes, movers = slots[slots < end], np.setdiff1d(np.arange(end, self.count), slots)
+        holes = slots[slots < end]
+        movers = np.setdiff1d(np.arange(end, self.count), slots)
         for each in (self.cells, self.records, self._keys, *self.planes.values()):
             each[holes] = each[movers]
         self._file(holes)
@@ -341,7 +348,8 @@ class ChunkPool:
 
     def changed_since(self, clock: int) -> set[int] | None:
         """The keys of the chunks that may have changed since `self.clock` had a value. None means any."""
-        changed, slots = self._journal.since(clock), self.dirty_slots()
+        changed = self._journal.since(clock)
+        slots = self.dirty_slots()
         return None if changed is None else changed.union(self.keys(slots[self.versions[slots] > clock]).tolist())
 
     def reserve(self, extra: int) -> None:
@@ -353,11 +361,10 @@ class ChunkPool:
             self._resize(len(self.cells))
 
     def _resize(self, capacity: int) -> None:
-        self.cells, self._is_shared = grown(self.cells[: self.count], capacity), False
-        self.records, self._keys = (
-            grown(self.records[: self.count], capacity),
-            grown(self._keys[: self.count], capacity),
-        )
+        self.cells = grown(self.cells[: self.count], capacity)
+        self._is_shared = False
+        self.records = grown(self.records[: self.count], capacity)
+        self._keys = grown(self._keys[: self.count], capacity)
         self.planes = {name: grown(plane[: self.count], capacity) for name, plane in self.planes.items()}
         self._flat = self.cells.reshape(-1).data  # a memoryview reads one item several times faster than numpy
         self.watchers.tell()

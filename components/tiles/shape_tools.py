@@ -82,8 +82,11 @@ def paste_pattern(cells: CellMap, origin: Coords, pattern: TilePattern) -> None:
 
 
 def line(grid: TileGrid, start: Coords, end: Coords, *, connected: bool) -> Array:
-    (a, b), (last_a, last_b) = grid.to_axial(*start), grid.to_axial(*end)
-    along, across, six_sided = last_a - a, last_b - b, len(grid.sides) == 6
+    a, b = grid.to_axial(*start)
+    last_a, last_b = grid.to_axial(*end)
+    along = last_a - a
+    across = last_b - b
+    six_sided = len(grid.sides) == 6
     length = max(abs(along), abs(across), abs(along + across) * six_sided)
     if length > MAX_LINE:
         raise ValueError(f"the line from {start} to {end} has over {MAX_LINE} cells; draw it in parts")
@@ -137,7 +140,9 @@ def flood(cells: CellMap, start: Coords, limits: CellRange) -> Array:
 
 def flood_block(cells: CellMap, start: Coords, limits: CellRange) -> tuple[CellRange, Array | None] | None:
     """A flood as a window and, unless it fills that, a mask. The window widens as needed, so the cost follows it."""
-    grid, wanted, reach = cells._grid, cells._pool.get_one(*start), _FIRST_WINDOW
+    grid = cells._grid
+    wanted = cells._pool.get_one(*start)
+    reach = _FIRST_WINDOW
     if overlap((*start, *start), limits) != (*start, *start):
         return None
     while True:

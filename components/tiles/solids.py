@@ -56,7 +56,8 @@ class TileSolids:
                     self.full[picture] = len(polygons) == 1 and margin == SOLID and set(turned) == set(whole)
                     edges += [(picture, side, margin) for side in zip(turned, turned[1:] + turned[:1], strict=True)]
                     pieces += [(picture, piece, margin) for piece in _pieces(table, turned)]
-        self.pieces, self.edges = _ragged(pieces, len(self.full), 4), _ragged(edges, len(self.full), 2)
+        self.pieces = _ragged(pieces, len(self.full), 4)
+        self.edges = _ragged(edges, len(self.full), 2)
         points = self.edges.points.ravel()
         self.reach = complex(np.abs(points.real).max(initial=0), np.abs(points.imag).max(initial=0))
 
@@ -67,7 +68,8 @@ class TileSolids:
 
 def solids_of(layer: "TileMapLayer") -> dict[int, TileSolids]:
     """By index, the physics layers on which some tile of a layer's tile set is solid."""
-    table, key = layer.tile_set._table, (TileSolids, layer.all_solid)
+    table = layer.tile_set._table
+    key = (TileSolids, layer.all_solid)
     if key not in table.derived:
         indices = range(1 if layer.all_solid else len(layer.tile_set.physics_layers))
         everything = {index: TileSolids(table, index, layer.all_solid) for index in indices}
@@ -78,7 +80,8 @@ def solids_of(layer: "TileMapLayer") -> dict[int, TileSolids]:
 
 def cell_touched(layer: "TileMapLayer", point: complex, physics_layer: int | None = None) -> tuple[int, int] | None:
     """The cell whose shapes hold a point of the layer's own space, or else come nearest, within a pixel."""
-    grid, table = layer._grid, layer.tile_set._table
+    grid = layer._grid
+    table = layer.tile_set._table
     best: tuple[float, tuple[int, int] | None] = (1.0, None)
     for index, solids in solids_of(layer).items():
         if physics_layer not in (None, index):

@@ -50,9 +50,12 @@ class TileSource(Strict):
     display_size = Setting(_size_or_none)
 
     def __init__(self, tile_set: "TileSet", id: int, display_size: Any, align: str, offset: Any) -> None:
-        self._tile_set, self._id = tile_set, id
+        self._tile_set = tile_set
+        self._id = id
         self._tiles: dict[Pair, _Tile] = {}
-        self.display_size, self.align, self.offset = display_size, align, offset
+        self.display_size = display_size
+        self.align = align
+        self.offset = offset
 
     @property
     def id(self) -> int:
@@ -141,7 +144,8 @@ class AtlasSource(TileSource):
 
     def __init__(self, tile_set: "TileSet", id: int, texture: Texture, grid: SpriteSheetGrid, **look: Any) -> None:
         super().__init__(tile_set, id, **look)
-        self._texture, self._grid = checks.instance(texture, "texture", Texture)._drawable(), grid
+        self._texture = checks.instance(texture, "texture", Texture)._drawable()
+        self._grid = grid
         self._covered: dict[Pair, Pair] = {}  # each atlas cell that is taken, and the tile that has it
 
     @property
@@ -164,7 +168,8 @@ class AtlasSource(TileSource):
         self, atlas_coords: Pair, *, span: Pair = (1, 1), animation: TileAnimation | None = None, **settings: Any
     ) -> Cell:
         """Create a tile over `span` atlas cells; it still fills one map cell. `settings` are `TileData`'s."""
-        coords, tile = (checks.int_pair(atlas_coords, "atlas_coords", 0), _Tile(checks.size(span, "span"), animation))
+        coords = checks.int_pair(atlas_coords, "atlas_coords", 0)
+        tile = _Tile(checks.size(span, "span"), animation)
         self._cutout(coords, tile.span)
         for covered in _cells_of(coords, tile.span):
             if covered in self._covered:
@@ -192,7 +197,8 @@ class AtlasSource(TileSource):
 
     def _recut(self, texture: Texture, grid: SpriteSheetGrid) -> None:
         before = self._texture, self._grid
-        self._texture, self._grid = texture, grid
+        self._texture = texture
+        self._grid = grid
         try:
             for coords, tile in self._tiles.items():
                 self._check_pictures(coords, tile)
@@ -212,7 +218,8 @@ class AtlasSource(TileSource):
         return Cutout(self._texture, (x, y, width, height))
 
     def _drawn_size(self, cutout: Cutout) -> tuple[float, float]:
-        shown, cell = self.display_size or self._grid.cell_size, self._grid.cell_size
+        shown = self.display_size or self._grid.cell_size
+        cell = self._grid.cell_size
         return cutout.region[2] * shown[0] / cell[0], cutout.region[3] * shown[1] / cell[1]
 
     def _release(self, coords: Pair, tile: _Tile) -> None:

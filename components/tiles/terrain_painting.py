@@ -16,7 +16,8 @@ _PATCH = 64  # cells: a scattered stroke is painted in squares of this size
 def paint(
     cells: CellMap, x: Array, y: Array, terrain_set: TerrainSet, terrain: Terrain, seed: int, *, as_path: bool
 ) -> None:
-    rules, number = terrain_set._rules, terrain_set._number(terrain) + 1
+    rules = terrain_set._rules
+    number = terrain_set._number(terrain) + 1
     if number and not rules.has_tiles_for(number):
         raise ValueError(f"no tile has the terrain {terrain!r}; give it some with assign or assign_sheet")
     marks = np.full(len(x), number | KNOWN, np.uint32)
@@ -35,7 +36,8 @@ def paint(
 
 def _links(grid: TileGrid, x: Array, y: Array) -> Array:
     """For each cell of a path, a bit for each side across which the path goes on."""
-    links, joined = np.zeros(len(x), np.uint32), (x[1:] == x[:-1]) & (y[1:] == y[:-1])
+    links = np.zeros(len(x), np.uint32)
+    joined = (x[1:] == x[:-1]) & (y[1:] == y[:-1])
     for side in grid.sides:
         next_x, next_y = grid.step(x[:-1], y[:-1], side)
         goes = (next_x == x[1:]) & (next_y == y[1:])
@@ -66,12 +68,15 @@ def _patches(x: Array, y: Array) -> list[tuple[Array | slice, CellRange]]:
 def _paint_patch(
     cells: CellMap, rules: TerrainRules, x: Array, y: Array, extent: CellRange, marks: Array, seed: int
 ) -> None:
-    pool, table = cells._pool, cells.tile_set._table
+    pool = cells._pool
+    table = cells.tile_set._table
     area = overlap(widened(extent, REACH), cells._bounds)
-    window, inner = as_rect(widened(area, REACH)), (slice(REACH, -REACH),) * 2
+    window = as_rect(widened(area, REACH))
+    inner = (slice(REACH, -REACH),) * 2
     bits = pool.get_block(*window)
     used = np.flatnonzero(bits != EMPTY_BITS)
-    had, painted = np.zeros(bits.shape, np.int16), np.zeros(bits.shape, np.uint8)
+    had = np.zeros(bits.shape, np.int16)
+    painted = np.zeros(bits.shape, np.uint8)
     had.reshape(-1)[used] = kinds = rules.kind_of_row.take(table.rows(bits.take(used)))
     painted.reshape(-1)[used] = np.append(rules.kinds[:, 0], np.uint8(0)).take(kinds)
     remembers = "terrain" in pool.planes or rules.corners_only or bool(marks[0] & ON_PATH)
@@ -83,11 +88,13 @@ def _paint_patch(
 
     kinds = rules.patterns(painted, state if state is not None and (state & ON_PATH).any() else None, area)
     # A neighbour keeps its tile if that still fits, or if it is no tile of this terrain set.
-    retiled, unfit = stroke[inner], (kinds != had[inner]) & (had[inner] >= 0) & ~stroke[inner]
+    retiled = stroke[inner]
+    unfit = (kinds != had[inner]) & (had[inner] >= 0) & ~stroke[inner]
     if unfit.any():
         retiled = retiled | unfit & _touching(cells._grid, rules, stroke, area)
     rows, columns = (np.flatnonzero(retiled.any(axis=axis)) for axis in (1, 0))
-    box, tiles = (slice(rows[0], rows[-1] + 1), slice(columns[0], columns[-1] + 1)), rules.tiles(kinds, area, seed)
+    box = (slice(rows[0], rows[-1] + 1), slice(columns[0], columns[-1] + 1))
+    tiles = rules.tiles(kinds, area, seed)
     if 4 * np.count_nonzero(retiled) > retiled[box].size:
         others = ~retiled & ((kinds != 0) | (had[inner] != 0))
         tiles[others] = bits[inner][others]

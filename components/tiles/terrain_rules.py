@@ -19,7 +19,10 @@ from mainframe_ecs.components.tiles.tile_table import TileTable
 REACH = 2  # no neighbour is further than this in either coordinate
 
 # A layer's "terrain" plane remembers what a tile cannot show. Zero means "as the tile says".
-TERRAIN, KNOWN, ON_PATH, LINK_SHIFT = 0xFF, 1 << 8, 1 << 9, 16
+TERRAIN = 0xFF
+KNOWN = 1 << 8
+ON_PATH = 1 << 9
+LINK_SHIFT = 16
 
 _SIDE_WEIGHT, _CORNER_WEIGHT = 3, 1  # a wrong side shows more than a wrong corner
 _MAX_SURROUNDINGS = 1 << 21
@@ -31,7 +34,10 @@ class TerrainRules:
     def __init__(
         self, table: TileTable, index: int, terrains: int, bits: tuple[CellNeighbor, ...], corners_only: bool
     ) -> None:
-        self._grid, self._bits, self._values, self.corners_only = table.grid, bits, terrains + 1, corners_only
+        self._grid = table.grid
+        self._bits = bits
+        self._values = terrains + 1
+        self.corners_only = corners_only
         variants: dict[tuple[int, ...], list[int]] = {(0,) * (len(bits) + 1): []}  # nothing at all: erase
         for row, art in enumerate(table.tiles, 1):
             if (own := art.data.terrain) and own.terrain_set == index:
@@ -61,7 +67,8 @@ class TerrainRules:
         def beside(values: Array) -> Callable[[CellNeighbor | None], Array]:
             return cache(lambda way: self.shifted(values, way, cells))
 
-        terrains, known = beside(painted), self._by_surroundings
+        terrains = beside(painted)
+        known = self._by_surroundings
         if known is None or paths is not None:
             masks = beside(np.left_shift(1, painted, dtype=self._mask_type))
             wanted = self._wanted(terrains(None), masks, None if paths is None else beside(paths))
@@ -89,7 +96,8 @@ class TerrainRules:
 
     def missing(self) -> Array:
         """The patterns that no tile has, with -1 for no terrain. A large set is checked for each two terrains."""
-        everything, found = range(self._values), [self.kinds]
+        everything = range(self._values)
+        found = [self.kinds]
         for values in itertools.combinations(everything, 2) if self._by_surroundings is None else [everything]:
             choices = np.indices((len(values),) * len(self._around), np.uint8).reshape(len(self._around), -1)
             found.append(_distinct_rows(self._wanted_in(np.array(values, np.uint8)[choices]))[0])
@@ -178,13 +186,15 @@ class TerrainRules:
 
     def _list_variants(self, table: TileTable, variants: list[list[int]]) -> None:
         """Variant i is chosen where `kind + a random share` is below `_ends[i]`, and no earlier end."""
-        tile_bits, ends = [EMPTY_BITS], [1.0]
+        tile_bits = [EMPTY_BITS]
+        ends = [1.0]
         for kind, rows in enumerate(variants[1:], 1):
             weights = np.array([table.tiles[row - 1].data.probability for row in rows])
             weights = np.cumsum(weights if weights.any() else weights + 1)
             tile_bits += [to_bits(table.tiles[row - 1].data.cell) for row in rows]
             ends += (kind + weights / weights[-1]).tolist()
-        self._tile_bits, self._ends = np.array(tile_bits, np.uint64), np.array(ends)
+        self._tile_bits = np.array(tile_bits, np.uint64)
+        self._ends = np.array(ends)
         self._counts = np.array([max(len(rows), 1) for rows in variants])
         self._first = np.cumsum(self._counts) - self._counts
 

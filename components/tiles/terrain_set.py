@@ -58,7 +58,9 @@ class TileTerrain(NamedTuple):
 
 class TerrainSet:
     def __init__(self, tile_set: "TileSet", index: int, mode: TerrainMode) -> None:
-        self._tile_set, self._index, self._mode = tile_set, index, mode
+        self._tile_set = tile_set
+        self._index = index
+        self._mode = mode
         self._names: list[str] = []
 
     @property
@@ -120,14 +122,16 @@ class TerrainSet:
 
         `layout` is like `mode.sheet`, which is the default. Tiles that are missing are created with `settings`.
         """
-        grid, (left, top) = self._tile_set._grid, checks.int_pair(origin, "origin", 0)
+        grid = self._tile_set._grid
+        left, top = checks.int_pair(origin, "origin", 0)
         masks = checks.numbers(self._mode.sheet if layout is None else layout, "layout", "iu")
         if len(grid.sides) != 4 or masks.ndim != 2:
             raise ValueError(
                 f"a sheet of shape {masks.shape} does not fit {grid.shape.name} tiles; "
                 "give rows of square or isometric tiles, or use assign"
             )
-        inside, outside = self._number(terrain), self._number(background)
+        inside = self._number(terrain)
+        outside = self._number(background)
         places = {(left + x, top + y): mask for (y, x), mask in np.ndenumerate(masks) if mask >= 0}
         for coords in places:
             checks.instance(atlas, "atlas", AtlasSource)._cutout(coords, (1, 1))

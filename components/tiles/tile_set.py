@@ -46,8 +46,11 @@ class TileSet(Strict, Resource):
         self._terrain_sets: list[TerrainSet] = []
         self._compiled: TileTable | None = None
         self._cached_grid: TileGrid | None = None
-        self.tile_size, self.tile_shape, self.tile_layout = tile_size, tile_shape, tile_layout
-        self.tile_offset_axis, self.hex_side_length = tile_offset_axis, hex_side_length
+        self.tile_size = tile_size
+        self.tile_shape = tile_shape
+        self.tile_layout = tile_layout
+        self.tile_offset_axis = tile_offset_axis
+        self.hex_side_length = hex_side_length
 
     @property
     def sources(self) -> tuple[TileSource, ...]:

@@ -93,7 +93,8 @@ class TileTable:
         return np.repeat(np.array([0, *values], dtype), 8)
 
     def _place(self) -> None:
-        tiles, turn = self.tiles, np.tile(_ORIENTATIONS, len(self.tiles) + 1)
+        tiles = self.tiles
+        turn = np.tile(_ORIENTATIONS, len(self.tiles) + 1)
         size = self._by_picture([complex(*t.source._drawn_size(t.frames[0])) for t in tiles], np.complex128)
         own = self._by_picture([t.data.flip_h | t.data.flip_v << 1 | t.data.transpose << 2 for t in tiles], np.int64)
         self._spin = np.exp(1j * self._by_picture([t.data.rotation for t in tiles], np.float64))
@@ -128,7 +129,8 @@ class TileTable:
         keys = np.append(turned.T[::-1], np.uint64(EMPTY_BITS))
         codes = np.append(codes[8:].reshape(-1, 8).T[::-1], codes[0])
         order = keys.argsort()
-        self._keys, self._codes = keys[order], codes[order]
+        self._keys = keys[order]
+        self._codes = codes[order]
         # Empty and unturned cells go in first, as they are the commonest.
         self.lookup = HashTable(Trait.MISSING | Trait.SEE_THROUGH, 16 if len(keys) < _FEW_KEYS else 4)
         self.lookup.set(keys[::-1], codes[::-1].astype(np.int32))

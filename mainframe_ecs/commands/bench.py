@@ -25,7 +25,8 @@ _PHASES = "write_ms", "rebuild_ms", "draw_ms", "physics_ms"
 
 
 def run_bench(options: argparse.Namespace) -> None:
-    count, rounds = checks.integer(options.cells, "--cells", 1), checks.integer(options.rounds, "--rounds", 1)
+    count = checks.integer(options.cells, "--cells", 1)
+    rounds = checks.integer(options.rounds, "--rounds", 1)
     sizes = [checks.integer(size, "--chunk-size", 1, 64) for size in options.chunk_size or ()]
     if options.layer and not options.file:
         raise ValueError(f"--layer is {options.layer!r}, but there is no FILE to find it in; give one")
@@ -34,7 +35,8 @@ def run_bench(options: argparse.Namespace) -> None:
     name, layer = _layer_in(options.file, options.layer) if options.file else ("cave", _cave(options.size))
     size = layer.get_used_rect()[2:]
     patterns = _patterns(size, options.pattern, count)
-    renderer, rows = _renderer(), list[dict[str, Any]]()
+    renderer = _renderer()
+    rows = list[dict[str, Any]]()
     adapter = renderer and renderer.adapter
     if not options.json:
         title = f"{name or 'The layer'}: {size[0]} by {size[1]} cells, drawn on {adapter or 'nothing'}"
@@ -63,8 +65,10 @@ def _measure(
     original: mf.TileMapLayer, chunk_size: int, pattern: str, count: int, rounds: int, renderer: mf.Renderer | None
 ) -> dict[str, Any]:
     """The whole layer is in view and has its Box2D bodies, so that every edit reaches both."""
-    world, layer = mf.World(), original.copy()
-    layer.chunk_size, layer.enabled = chunk_size, True
+    world = mf.World()
+    layer = original.copy()
+    layer.chunk_size = chunk_size
+    layer.enabled = True
     world.spawn(layer)
     left, top, width, height = extent_of(world)
     zoom = max(min(_SCREEN[0] / width, _SCREEN[1] / height, 1), MIN_ZOOM)
@@ -103,7 +107,8 @@ def _renderer() -> mf.Renderer | None:
 
 def _layer_in(path: Path, wanted: str | None) -> tuple[str, mf.TileMapLayer]:
     """By default, the one with the most cells."""
-    scene, world = mf.load(path), mf.World()
+    scene = mf.load(path)
+    world = mf.World()
     if isinstance(scene, mf.Scene):
         world.instantiate(scene)
     layers = [(world.name(entity) or "", layer) for entity, layer in world.objects(mf.TileMapLayer)]
@@ -123,7 +128,9 @@ def _cave(size: int | None) -> mf.TileMapLayer:
         rock = sum(np.roll(rock, (y, x), (0, 1)).view(np.uint8) for y in (-1, 0, 1) for x in (-1, 0, 1)) >= 5
     tiles = mf.TileSet((16, 16))
     tiles.add_physics_layer()
-    atlas, layer = tiles.add_atlas(mf.Texture.from_array(np.zeros((16, 32, 3), np.uint8))), mf.TileMapLayer(tiles)
-    floor, solid = atlas.create_tile((0, 0)), atlas.create_tile((1, 0), collision="full")
+    atlas = tiles.add_atlas(mf.Texture.from_array(np.zeros((16, 32, 3), np.uint8)))
+    layer = mf.TileMapLayer(tiles)
+    floor = atlas.create_tile((0, 0))
+    solid = atlas.create_tile((1, 0), collision="full")
     layer.set_block((0, 0), np.where(rock, solid, floor))
     return layer

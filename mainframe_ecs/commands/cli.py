@@ -146,7 +146,8 @@ def _view(options: argparse.Namespace) -> None:
 
 
 def _convert(options: argparse.Namespace) -> None:
-    loaded, output = mf.load(options.file), options.output
+    loaded = mf.load(options.file)
+    output = options.output
     if output.exists() and output.samefile(options.file):
         raise ValueError(f"{output} is the file to convert; give another name, so that the original is kept")
     if isinstance(loaded, mf.SpriteFrames) and output.suffix.lower() == ".mscene":

@@ -23,7 +23,8 @@ def play_demo(options: argparse.Namespace) -> None:
         if options.ticks is None
         else checks.integer(options.ticks, "--ticks", 0, _MAX_GIF_TICKS if options.record else float("inf"))
     )
-    screenshot, record = options.screenshot, options.record
+    screenshot = options.screenshot
+    record = options.record
     check_output(screenshot, ".png")
     check_output(record, ".gif")
     demo = load_demo(options.name)

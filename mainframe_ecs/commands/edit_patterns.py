@@ -27,7 +27,9 @@ def _block_size(width: int, height: int, pattern: str, count: int) -> tuple[int,
 
 def edits(layer: mf.TileMapLayer, pattern: str, count: int) -> Iterator[Edit]:
     """`count` is the size of a scatter or a block, in cells. Both fall on and around used cells, at seeded places."""
-    rng, used, (left, top, width, height) = np.random.default_rng(0), layer.get_used_cells(), layer.get_used_rect()
+    rng = np.random.default_rng(0)
+    used = layer.get_used_cells()
+    left, top, width, height = layer.get_used_rect()
     palette = np.unique(layer.get_cells(used).view(np.uint64))
     if len(palette) == 1 or len(used) < width * height:
         palette = np.union1d(palette, np.asarray(mf.EMPTY).view(np.uint64))
@@ -39,10 +41,12 @@ def edits(layer: mf.TileMapLayer, pattern: str, count: int) -> Iterator[Edit]:
     while True:
         if pattern in ("cell", "scatter"):
             places = rng.choice(used, 1 if pattern == "cell" else min(count, len(used)), replace=False)
-            write, before = partial(layer.set_cells, places), layer.get_cells(places)
+            write = partial(layer.set_cells, places)
+            before = layer.get_cells(places)
         else:
             x, y = np.minimum(rng.choice(used), (left + width - across, top + height - down)).tolist()
-            write, before = partial(layer.set_block, (x, y)), layer.get_block((x, y, across, down))
+            write = partial(layer.set_block, (x, y))
+            before = layer.get_block((x, y, across, down))
         for cells in (changed(before), before):
             if pattern == "cell":
                 yield 1, partial(layer.set_cell, tuple(places[0].tolist()), mf.Cell(*cells.item(0)))

@@ -41,11 +41,13 @@ def _contents(root: mf.Scene) -> dict[str, Any]:
     waiting = [(root, ".")]
     while waiting:
         node, path = waiting.pop()
-        origin, where = node._origin, {"name": node.name, "path": node.name if node is root else path}
+        origin = node._origin
+        where = {"name": node.name, "path": node.name if node is root else path}
         if origin.file and node is not root:
             found["instances"].append(where | {"file": os.path.basename(origin.file)} | _contents(node))
             continue
-        layer, sprite = node._find(mf.TileMapLayer), node._find(mf.AnimatedSprite)
+        layer = node._find(mf.TileMapLayer)
+        sprite = node._find(mf.AnimatedSprite)
         if origin.cells is not None:
             found["layers"].append(where | {"cells": origin.cells})
         elif layer and not origin.inner:

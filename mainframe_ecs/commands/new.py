@@ -10,7 +10,8 @@ _FILES = {"game.py": "game.py", "test_game.py": "test_game.py.txt", "README.md":
 def write_game(folder: Path) -> None:
     if folder.exists() and (not folder.is_dir() or any(not each.name.startswith(".") for each in folder.iterdir())):
         raise FileExistsError(f"{folder} is there already, and is not an empty folder; give another name")
-    title, templates = folder.resolve().name, resources.files("mainframe_ecs.demos.starter")
+    title = folder.resolve().name
+    templates = resources.files("mainframe_ecs.demos.starter")
     folder.mkdir(parents=True, exist_ok=True)
     for name, template in _FILES.items():
         text = (templates / template).read_text("utf-8")

@@ -15,7 +15,8 @@ _SHOWN = mf.Sprite, mf.AnimatedSprite, mf.Drawing, mf.Text, mf.PointLight
 
 def staged(path: Path, *, tiles_only: bool = False, plays: bool = False) -> tuple[mf.World, tuple[float, ...]]:
     """The world, and the rectangle that holds its picture."""
-    scene, world = _as_scene(mf.load(path), path, plays), mf.World()
+    scene = _as_scene(mf.load(path), path, plays)
+    world = mf.World()
     if tiles_only:
         _keep_scenery(scene)
     if scene._state:
@@ -48,7 +49,8 @@ def _as_scene(loaded: Any, path: Path, plays: bool) -> mf.Scene:
 
 def _contact_sheet(frames: mf.SpriteFrames, plays: bool) -> mf.Scene:
     """A row for each animation. If it `plays`, the row starts with the animation itself."""
-    scene, top = mf.Scene(), 0.0
+    scene = mf.Scene()
+    top = 0.0
     for animation in filter(lambda each: each.frames, frames.animations):
         width, height = np.max([each.size for each in animation.frames], axis=0).tolist()
         for column, frame in enumerate([0] * plays + list(range(len(animation.frames)))):

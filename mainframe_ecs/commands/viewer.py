@@ -15,15 +15,19 @@ _KEYS = {
     **{"drag": ["MouseLeft", "MouseMiddle", "MouseRight"], "in": ["WheelUp", "="], "out": ["WheelDown", "-"]},
     **{"fit": ["0", "Home"], "collision": ["c"]},
 }
-_PAN_SPEED, _ZOOM_STEP, _ZOOMS = 900, 1.25, (1e-3, 256)
+_PAN_SPEED = 900
+_ZOOM_STEP = 1.25
+_ZOOMS = (1e-3, 256)
 
 
 def viewing(path: Path) -> mf.World:
     world, (x, y, width, height) = staged(path, plays=True)
     everyone = world._store.ids.live[world._store.ids.live > 0]
     world.remove(everyone, mf.Camera, *BODY_KINDS)
-    world.viewport.title, eye = path.name, world.spawn(mf.Camera())
-    camera, position = world.get(eye, mf.Camera), world.get(eye, mf.Position)
+    world.viewport.title = path.name
+    eye = world.spawn(mf.Camera())
+    camera = world.get(eye, mf.Camera)
+    position = world.get(eye, mf.Position)
     for action, keys in _KEYS.items():
         world.input.bind(action, *keys)
 

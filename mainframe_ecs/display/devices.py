@@ -21,7 +21,10 @@ class Devices:
     def __init__(self, surface: Surface, controls: Callable[[], Controls]) -> None:
         import glfw
 
-        self._surface, self._controls, self._gamepads, self._keyboard = surface, controls, Gamepads(), Keyboard()
+        self._surface = surface
+        self._controls = controls
+        self._gamepads = Gamepads()
+        self._keyboard = Keyboard()
         self._has_focus: bool | None = None  # with no window manager it may never have it, and still get keys
         # The canvas's own key events garble the numpad, and do not tell left from right.
         self._canvas_on_key = glfw.set_key_callback(surface.handle, self._on_key)
@@ -46,7 +49,8 @@ class Devices:
             self._canvas_on_key(window, code, scancode, action, modifiers)
 
     def _on_pointer(self, event: dict[str, Any]) -> None:
-        controls, kind = self._controls(), event["event_type"]
+        controls = self._controls()
+        kind = event["event_type"]
         controls.move_pointer(np.multiply((event["x"], event["y"]), self._surface.canvas.get_pixel_ratio()))
         key = _BUTTONS.get(event.get("button", 0))
         if kind == "wheel" and event["dy"]:

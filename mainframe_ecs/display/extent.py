@@ -23,7 +23,8 @@ def drawn_boxes(world: World) -> tuple[Array, Array]:
 
 def extent_of(world: World, under: int | None = None) -> tuple[float, ...]:
     """The whole pixels around what the world's own canvas draws, of everything or of one branch."""
-    (entities, boxes), tree = drawn_boxes(world), world._store.tree
+    entities, boxes = drawn_boxes(world)
+    tree = world._store.tree
     shown = ~np.isin(entities & INDEX, tree.with_descendants(world._store.select_all(CanvasLayer).entities & INDEX))
     if under is not None:
         shown &= np.isin(entities & INDEX, tree.with_descendants(np.array([under & INDEX])))

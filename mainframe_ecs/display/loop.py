@@ -28,7 +28,8 @@ def run(world: World, *, background: Any = (0, 0, 0), ticks: int | None = None) 
 class _Loop:
     def __init__(self, pacer: Pacer, background: tuple[float, ...]) -> None:
         viewport = pacer.world.viewport
-        self._pacer, self._surface = pacer, Surface(viewport.title, viewport.window_size)
+        self._pacer = pacer
+        self._surface = Surface(viewport.title, viewport.window_size)
         self._renderer = Renderer(viewport.window_size, background=background)
         self._devices = Devices(self._surface, lambda: pacer.world.input)
         self._mixer = Mixer()
@@ -44,15 +45,19 @@ class _Loop:
                 self._speaker.close()
 
     def _frame(self) -> bool:
-        pacer, now, before = self._pacer, perf_counter(), self._pacer.world
+        pacer = self._pacer
+        now = perf_counter()
+        before = self._pacer.world
         self._surface.follow(before.viewport)
         self._devices.poll()
-        first_tick, ratio = before.tick, before.viewport.pixel_ratio
+        first_tick = before.tick
+        ratio = before.viewport.pixel_ratio
         pacer.advance(now - (self._drawn_at or now))
         self._drawn_at = now
         self._sound(before, first_tick)
         texture = self._surface.texture()
-        self._renderer.size, self._renderer._pixel_ratio = (texture.width, texture.height), ratio
+        self._renderer.size = (texture.width, texture.height)
+        self._renderer._pixel_ratio = ratio
         self._renderer._draw(pacer.world, texture, pacer.moment())
         return not pacer.finished
 

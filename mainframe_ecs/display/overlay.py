@@ -14,24 +14,33 @@ from mainframe_ecs.systems.canvas.frame import RenderStats
 from mainframe_ecs.systems.physics.debug import collision_lines
 from mainframe_ecs.world import World
 
-_SIZE, _LINE, _WIDTH, _PADDING = 13, 16, 190, 8
+_SIZE = 13
+_LINE = 16
+_WIDTH = 190
+_PADDING = 8
 _REFRESH = 0.25  # seconds, so that the numbers can be read
 _BORDER = (235, 235, 235)
 
 
 class Overlay:
     def __init__(self) -> None:
-        self.world, self._panel = World(), Drawing()
+        self.world = World()
+        self._panel = Drawing()
         self.world.spawn(self._panel)
-        self._since, self._frames, self._rebuilt = -_REFRESH, 0, 0
+        self._since = -_REFRESH
+        self._frames = 0
+        self._rebuilt = 0
 
     def update(self, world: World, drawn: RenderStats, size: tuple[int, int], pixel_ratio: float) -> None:
-        viewport, now = self.world.viewport, perf_counter()
-        viewport.canvas_scale, viewport.canvas_offset = pixel_ratio, (size[0] - _WIDTH * pixel_ratio, 0)
+        viewport = self.world.viewport
+        now = perf_counter()
+        viewport.canvas_scale = pixel_ratio
+        viewport.canvas_offset = (size[0] - _WIDTH * pixel_ratio, 0)
         self._frames += 1
         if now - self._since < _REFRESH:
             return
-        stats, first = world.stats, self._since < 0
+        stats = world.stats
+        first = self._since < 0
         rows = {
             "frame": "-" if first else f"{(now - self._since) / self._frames * 1e3:.1f} ms",
             "draws": drawn.draw_calls,
@@ -40,7 +49,9 @@ class Overlay:
             "chunks rebuilt": stats.chunks_rebuilt if first else world._chunks.rebuilt - self._rebuilt,
             **{name: f"{seconds * 1e3:.2f} ms" for name, seconds in stats.system_seconds.items()},
         }
-        self._since, self._frames, self._rebuilt = now, 0, world._chunks.rebuilt
+        self._since = now
+        self._frames = 0
+        self._rebuilt = world._chunks.rebuilt
         self._panel.clear()
         self._panel.rect((0, 0, _WIDTH, len(rows) * _LINE + 2 * _PADDING), (0.05, 0.05, 0.1, 0.85))
         for row, (name, value) in enumerate(rows.items()):
@@ -58,7 +69,9 @@ def debug_lines(world: World, view: Bounds) -> tuple[Array, Array] | None:
 
 
 def _borders(world: World, entity: int, layer: TileMapLayer, view: Bounds) -> Array:
-    transform, grid, pool = global_transform(world._store, entity), layer._grid, layer._pool
+    transform = global_transform(world._store, entity)
+    grid = layer._grid
+    pool = layer._pool
     if not transform.determinant:
         return np.zeros((0, 2), np.complex128)
     slots = pool.slots_in(pool.chunk_range(grid.cell_range(transform.bounds_before(view).padded(grid.size))))

@@ -16,7 +16,8 @@ class Pacer:
     """`world` is the one that is playing now. `ticks` counts over all of them."""
 
     def __init__(self, world: World, ticks: float = math.inf) -> None:
-        self.world, self._ticks_left = world, ticks
+        self.world = world
+        self._ticks_left = ticks
         self._owed = 0.0  # in ticks
         self._has_ticked = False  # in this world
         world._has_quit = False
@@ -26,7 +27,8 @@ class Pacer:
         return self._ticks_left <= 0 or self.world.has_quit
 
     def advance(self, seconds: float) -> None:
-        world, store = self.world, self.world._store
+        world = self.world
+        store = self.world._store
         self._owed += min(seconds, MAX_CATCH_UP) * world.tick_rate * (1 if world.paused else world.time_scale)
         while self._owed >= 1 and not self.finished and world.next_world is None:
             if self._owed < 2:

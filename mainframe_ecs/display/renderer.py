@@ -33,7 +33,8 @@ class Easel:
         if canvas is None or canvas.store is not world._store:
             from mainframe_ecs.systems.gpu.painter import Painter
 
-            canvas, self.painter = Canvas(world._store), Painter(self._device)
+            canvas = Canvas(world._store)
+            self.painter = Painter(self._device)
         frame = canvas.prepare(shot, lines or debug_lines(world, shot.views[WORLD].bounds))
         self.painter.upload(frame)
         self._canvas = canvas
@@ -64,10 +65,13 @@ class Renderer:
     def __init__(self, size: tuple[int, int] = (1280, 720), *, background: Any = (0, 0, 0, 0)) -> None:
         from mainframe_ecs.systems.gpu.device import shared_device
 
-        self.size, self.background = size, background
+        self.size = size
+        self.background = background
         self.stats = RenderStats()
-        self._device, self._pixel_ratio = shared_device(), 1.0
-        self._easel, self._shot = Easel(self._device), LastShot()
+        self._device = shared_device()
+        self._pixel_ratio = 1.0
+        self._easel = Easel(self._device)
+        self._shot = LastShot()
         self._overlay: tuple[Overlay, Easel] | None = None
         self._target: Any = None
         self._stretcher: Any = None
@@ -118,7 +122,8 @@ class Renderer:
         if world.viewport.show_debug:
             overlay, easel = self._overlay = self._overlay or (Overlay(), Easel(self._device))
             overlay.update(world, self.stats, self.size, self._pixel_ratio)
-            store, whole = overlay.world._store, Layout(self.size, self.size, (0, 0), self.size)
+            store = overlay.world._store
+            whole = Layout(self.size, self.size, (0, 0), self.size)
             easel.draw(overlay.world, viewport_shot(store, whole, Moment.now(store)), texture, None)
         else:
             self._overlay = None
@@ -132,7 +137,8 @@ def render(world: World, *, rect: Any = None, zoom: float = 1, background: Any =
 
     It has `zoom` pixels for each of theirs, as RGBA with straight alpha, indexed `[y, x]`.
     """
-    zoom, viewport = checks.positive(zoom, "zoom"), checks.instance(world, "world", World).viewport
+    zoom = checks.positive(zoom, "zoom")
+    viewport = checks.instance(world, "world", World).viewport
     left, top, *extent = (0, 0, *viewport.target_size) if rect is None else checks.rect(rect, "rect")
     width, height = (math.ceil(min(side * zoom, 1e18) - 1e-6) for side in extent)
     if not 0 < width * height <= _MAX_PIXELS:
@@ -141,7 +147,8 @@ def render(world: World, *, rect: Any = None, zoom: float = 1, background: Any =
     if rect is None:
         renderer._pixel_ratio = viewport.pixel_ratio * zoom
         return renderer.render(world)
-    picture, (origins, version, _) = np.empty((height, width, 4), np.uint8), Moment.now(world._store)
+    picture = np.empty((height, width, 4), np.uint8)
+    origins, version, _ = Moment.now(world._store)
     for y in range(0, height, _TILE):
         for x in range(0, width, _TILE):
             part = picture[y : y + _TILE, x : x + _TILE]

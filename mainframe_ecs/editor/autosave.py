@@ -28,7 +28,8 @@ class Leftover(NamedTuple):
 
     def recover(self, report: Report) -> Document:
         document = Document.open(self.copy, report)
-        document.path, document.source = self.path, self.source
+        document.path = self.path
+        document.source = self.source
         for link in self.links:
             if not link.restore(document):
                 report(f"{link.file} has changed or gone, so the scene now holds its own copy of that {link.kind}")

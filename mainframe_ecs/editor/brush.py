@@ -28,7 +28,9 @@ class Brush:
     facing: Cell = _UPRIGHT
 
     def choose(self, tiles: list[Cell]) -> None:
-        self.tiles, self.pattern, self.terrain = tiles, None, None
+        self.tiles = tiles
+        self.pattern = None
+        self.terrain = None
 
     def toggle(self, tile: Cell) -> None:
         self.choose([each for each in self.tiles if each != tile] if tile in self.tiles else [*self.tiles, tile])
@@ -51,7 +53,8 @@ class Brush:
         """One print that starts at `anchor`: the top-left cell of its block, and the block's bits."""
         if self.pattern is None and len(self.tiles) == 1:
             return anchor, np.full((1, 1), to_bits(self._faced(self.tiles[0])), np.uint64)
-        scratch, flags = TileMapLayer(tile_set), self.facing.alternative
+        scratch = TileMapLayer(tile_set)
+        flags = self.facing.alternative
         pattern = self.pattern or self._as_in_the_atlas(tile_set)
         pattern = pattern.transposed() if flags & TRANSPOSE else pattern
         scratch.set_pattern(anchor, pattern.flipped(h=bool(flags & FLIP_H), v=bool(flags & FLIP_V)))
@@ -70,7 +73,8 @@ class Brush:
         return tile._replace(alternative=tile.alternative | self.facing.alternative)
 
     def _as_in_the_atlas(self, tile_set: TileSet) -> TilePattern:
-        scratch, places = TileMapLayer(tile_set), np.array([each.atlas_coords for each in self.tiles]).reshape(-1, 2)
+        scratch = TileMapLayer(tile_set)
+        places = np.array([each.atlas_coords for each in self.tiles]).reshape(-1, 2)
         scratch.set_cells(places, self.tiles)
         return scratch.get_pattern(scratch.get_used_cells())
 

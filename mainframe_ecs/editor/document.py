@@ -36,7 +36,9 @@ class Document:
     """
 
     def __init__(self, content: Any = None, source: Path | None = None) -> None:
-        self.world, self.history, self.source = World(), History(), source
+        self.world = World()
+        self.history = History()
+        self.source = source
         self.resource = content if isinstance(content, TileSet | SpriteFrames | Material) else None
         self.touched: dict[Resource, None] = {}  # the resources that have been edited
         self.world.viewport._is_editing = True

@@ -17,14 +17,17 @@ from mainframe_ecs.world import World
 
 class FramesTools:
     def __init__(self, document: Document, frames: SpriteFrames) -> None:
-        self._document, self.frames = document, frames
+        self._document = document
+        self.frames = frames
 
     def add(self, like: SpriteAnimation | None = None) -> SpriteAnimation:
         name = distinct_names([*(each.name for each in self.frames.animations), like.name if like else "animation"])[-1]
         with self._edit("Duplicate Animation" if like else "Add Animation") as users:
             animation = self.frames.add_animation(name)
             if like:
-                animation.frames, animation.speed, animation.loop = like.frames, like.speed, like.loop
+                animation.frames = like.frames
+                animation.speed = like.speed
+                animation.loop = like.loop
             if len(self.frames.animations) == 1:
                 self._document.world.set(users, AnimatedSprite, animation=name)
         return animation
@@ -76,7 +79,8 @@ class FramesTools:
     @contextmanager
     def _edit(self, name: str, *objects: object, merge: object = None) -> Iterator[Any]:
         """It gives the sprites that use the frames. They follow an edit, so they are kept too, and put back last."""
-        world, store = self._document.world, self._document.world._store
+        world = self._document.world
+        store = self._document.world._store
         sprites = store.select_all(AnimatedSprite)
         users = sprites.entities[store.handles.decode(sprites.get("frames")) == self.frames]
         self._document.touched[self.frames] = None
@@ -92,7 +96,8 @@ class _Together:
     """The sprites are read before the frames change under them, and written after."""
 
     def __init__(self, frames: Attributes, sprites: Rows) -> None:
-        self._frames, self._sprites = frames, sprites
+        self._frames = frames
+        self._sprites = sprites
 
     def swap(self) -> None:
         self._sprites.swap(between=self._frames.swap)

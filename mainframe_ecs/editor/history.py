@@ -36,7 +36,8 @@ class History:
         return self._top is not self._saved
 
     def mark_saved(self, saved: bool = True) -> None:
-        self._saved, self._merge = self._top if saved else object(), None
+        self._saved = self._top if saved else object()
+        self._merge = None
 
     @contextmanager
     def edit(self, name: str, *mementos: Memento, merge: object = None) -> Iterator[list[Memento]]:
@@ -56,7 +57,8 @@ class History:
             self.done[-1].mementos += entry.mementos
         else:
             self.done.append(entry)
-        self.undone, self._merge = [], merge
+        self.undone = []
+        self._merge = merge
 
     def retract(self, merge: object) -> None:
         """Take back the open entry of a drag, so that its next step starts from where the drag did."""
@@ -81,4 +83,5 @@ class History:
         if source:
             source[-1].swap()
             target.append(source.pop())
-            self.version, self._merge = self.version + 1, None
+            self.version = self.version + 1
+            self._merge = None

@@ -29,15 +29,18 @@ class Link(NamedTuple):
         if not self.is_current:
             return False
         try:
-            entity, (holder, field) = document.root, _HOLDERS[self.kind]
+            entity = document.root
+            holder, field = _HOLDERS[self.kind]
             for place in self.route:
                 entity = int(document.world.children(entity)[place])
-            resource, filed = getattr(document.world.get(entity, holder), field), load(self.file)
+            resource = getattr(document.world.get(entity, holder), field)
+            filed = load(self.file)
         except (OSError, ValueError, LookupError):
             return False
         if envelope := unknown_of(filed).get(ENVELOPE):  # its uid, which only its own file has
             unknown_of(resource)[ENVELOPE] = envelope
-        resource._path, document.touched[resource] = Path(self.file), None
+        resource._path = Path(self.file)
+        document.touched[resource] = None
         return True
 
 
@@ -51,7 +54,8 @@ def links_of(document: Document) -> list[Link]:
 
 
 def _user_of(document: Document, resource: Resource) -> int | None:
-    world, store = document.world, document.world._store
+    world = document.world
+    store = document.world._store
     sprites = store.select_all(AnimatedSprite)
     users = [each for each, layer in world.objects(TileMapLayer) if layer.tile_set is resource]
     users += sprites.entities[store.handles.decode(sprites.get("frames")) == resource].tolist()

@@ -23,7 +23,8 @@ class Attributes:
     """Of some objects, one container deep. `owner` is told when they are put back."""
 
     def __init__(self, owner: Any, objects: Iterable[object]) -> None:
-        self._owner, self._states = owner, [(each, _state_of(each)) for each in objects]
+        self._owner = owner
+        self._states = [(each, _state_of(each)) for each in objects]
 
     def swap(self) -> None:
         for at, (each, state) in enumerate(self._states):
@@ -44,11 +45,14 @@ class Rows:
     """One array component of some entities, which they may lack."""
 
     def __init__(self, store: Store, entities: Any, kind: type[Component]) -> None:
-        self._store, self._entities, self._kind = store, np.array(entities, np.int64, ndmin=1), kind
+        self._store = store
+        self._entities = np.array(entities, np.int64, ndmin=1)
+        self._kind = kind
         self._state = self._read()
 
     def swap(self, between: Callable[[], None] = lambda: None) -> None:
-        (has, values), self._state = self._state, self._read()
+        has, values = self._state
+        self._state = self._read()
         between()
         if not has.all():
             self._store.remove(self._entities[~has], (self._kind,))
@@ -56,7 +60,8 @@ class Rows:
             self._store.add(self._entities[has], bundle_of([self._kind._holding(values)], int(has.sum())))
 
     def _read(self) -> tuple[Array, dict[str, Any]]:
-        store, has = self._store, self._store.has(self._entities, self._kind)
+        store = self._store
+        has = self._store.has(self._entities, self._kind)
         rows = store.select(self._entities[has], self._kind)
         values = {
             n: store.handles.decode(rows.get(n)) if s.holds else rows.get(n) for n, s in self._kind._fields.items()
@@ -100,7 +105,8 @@ class Cells:
     """Whole chunks of a layer, with their colours and painted terrain. `cover` them before they are first written."""
 
     def __init__(self, layer: CellMap) -> None:
-        self._layer, self._covered = layer, set[int]()
+        self._layer = layer
+        self._covered = set[int]()
         self._parts: list[tuple[Array, dict[str | None, Array]]] = []
         self._supply = Attributes(None, [layer._supply] if layer._supply else [])
 
@@ -138,7 +144,8 @@ class Cells:
 
     def _read(self, keys: Array, slots: Array | None = None) -> dict[str | None, Array]:
         pool = self._layer._pool
-        slots, arrays = pool.slots(keys) if slots is None else slots, dict[str | None, Array]()
+        slots = pool.slots(keys) if slots is None else slots
+        arrays = dict[str | None, Array]()
         for name, source in ((None, pool.cells), *pool.planes.items()):
             arrays[name] = source.take(slots, axis=0, mode="clip")
             arrays[name][slots < 0] = EMPTY if name is None else PLANE_DEFAULTS[name]

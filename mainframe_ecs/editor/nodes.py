@@ -31,7 +31,8 @@ def add(document: Document, parent: int, name: str, *components: object) -> int:
 
 
 def delete(document: Document, entities: Sequence[int]) -> None:
-    world, store = document.world, document.world._store
+    world = document.world
+    store = document.world._store
     if document.root in entities:
         raise ValueError("the root cannot be deleted; select what is under it")
     if entities:
@@ -49,11 +50,13 @@ def rename(document: Document, entity: int, name: str, *, merge: object = None) 
 
 def reorder(document: Document, entity: int, steps: int) -> None:
     """Change places with the sibling that many further on."""
-    store, parent = document.world._store, document.world.parent(entity)
+    store = document.world._store
+    parent = document.world.parent(entity)
     siblings = document.world.children(parent).tolist() if parent else [entity]
     if steps and 0 <= (place := siblings.index(entity) + steps) < len(siblings):
         pair = entity, siblings[place]
-        siblings[place - steps], siblings[place] = siblings[place], entity
+        siblings[place - steps] = siblings[place]
+        siblings[place] = entity
         following = dict(pairwise([*siblings, 0]))
         with document.history.edit("Reorder", Places(store, pair)):
             for each in sorted(pair, key=siblings.index, reverse=True):
@@ -68,10 +71,12 @@ def reparent(document: Document, entity: int, parent: int) -> None:
 
 def move(document: Document, entities: Sequence[int], by: complex, *, merge: object = None) -> None:
     """Along the world's axes. One whose ancestor moves too is left to follow it."""
-    world, chosen = document.world, np.array(entities, np.int64)
+    world = document.world
+    chosen = np.array(entities, np.int64)
     below = world._store.tree.with_descendants(chosen & INDEX)
     chosen = chosen[~np.isin(world.parent(chosen) & INDEX, below) & world.has(chosen, Position)]
-    parents, steps = world.parent(chosen), np.full(len(chosen), by)
+    parents = world.parent(chosen)
+    steps = np.full(len(chosen), by)
     for parent in filter(None, np.unique(parents).tolist()):
         outer = global_transform(world._store, parent)
         steps[parents == parent] = outer.inverse().turn(by) if outer.determinant else 0
@@ -105,8 +110,11 @@ class _Setting:
     """One alone, since a layer's other attributes are its cells and its caches."""
 
     def __init__(self, owner: object, name: str) -> None:
-        self._owner, self._name, self._value = owner, name, getattr(owner, name)
+        self._owner = owner
+        self._name = name
+        self._value = getattr(owner, name)
 
     def swap(self) -> None:
-        value, self._value = self._value, getattr(self._owner, self._name)
+        value = self._value
+        self._value = getattr(self._owner, self._name)
         setattr(self._owner, self._name, value)

@@ -79,7 +79,8 @@ class Stroke:
 
     def apply(self, since: Coords | None = None) -> None:
         if not (area := self.area(since)).is_empty:
-            keys, supply = area.chunks(self.layer._pool, REACH if self.brush.terrain else 0), self.layer._supply
+            keys = area.chunks(self.layer._pool, REACH if self.brush.terrain else 0)
+            supply = self.layer._supply
             if supply and not supply.loaded.issuperset(keys.tolist()):
                 raise ValueError("those cells come from the game's provider, and would be lost; paint on another layer")
             self.cells = self.cells or Cells(self.layer)
@@ -90,8 +91,10 @@ class Stroke:
 class Painter:
     def __init__(self, history: History) -> None:
         self._history = history
-        self.tool, self.brush = Tool.NODES, Brush()
-        self.erasing, self.contiguous = False, True
+        self.tool = Tool.NODES
+        self.brush = Brush()
+        self.erasing = False
+        self.contiguous = True
         self.seed = 0  # of the next random stroke
         self.stroke: Stroke | None = None
         self.selection: CellRange | None = None
@@ -100,15 +103,19 @@ class Painter:
 
     def use(self, tool: Tool) -> None:
         self.cancel()
-        self.tool, self.selection, self.is_pasting = tool, None, False
+        self.tool = tool
+        self.selection = None
+        self.is_pasting = False
 
     def plan(
         self, layer: TileMapLayer, cell: Coords, *, right: bool = False, shift: bool = False, ctrl: bool = False
     ) -> Stroke:
         """The stroke that a press would begin."""
-        tool, brush = self.tool, replace(self.brush)
+        tool = self.tool
+        brush = replace(self.brush)
         if self.is_pasting and not right:
-            tool, brush = Tool.PAINT, Brush(pattern=self.clipboard, facing=brush.facing)
+            tool = Tool.PAINT
+            brush = Brush(pattern=self.clipboard, facing=brush.facing)
         elif ctrl and not shift and not right:
             tool = Tool.PICKER
         elif tool is Tool.PAINT and shift:
@@ -135,7 +142,8 @@ class Painter:
 
     def drag(self, cell: Coords) -> None:
         if (stroke := self.stroke) and cell != stroke.end:
-            since, stroke.end = stroke.end, cell
+            since = stroke.end
+            stroke.end = cell
             if self.is_pasting:
                 self.stroke = replace(stroke, start=cell)
             elif stroke.tool is Tool.PAINT:
@@ -159,7 +167,8 @@ class Painter:
             if stroke.tool is Tool.BUCKET
             else "Paint"
         )
-        self.stroke, self.is_pasting = None, False
+        self.stroke = None
+        self.is_pasting = False
         self._commit(stroke, verb)
 
     def cancel(self) -> None:
@@ -190,7 +199,8 @@ class Painter:
         """The next click puts it down."""
         if self.clipboard:
             self.tool = Tool.SELECT if self.tool is Tool.NODES else self.tool
-            self.is_pasting, self.brush.facing = True, Cell(0, 0, 0)
+            self.is_pasting = True
+            self.brush.facing = Cell(0, 0, 0)
 
     def _apply(self, stroke: Stroke, since: Coords | None = None) -> None:
         try:
@@ -214,7 +224,8 @@ class Painter:
             self.brush.pick(cell)
         else:
             return
-        self.tool, self.erasing = Tool.PAINT if self.tool in (Tool.PICKER, Tool.SELECT) else self.tool, False
+        self.tool = Tool.PAINT if self.tool in (Tool.PICKER, Tool.SELECT) else self.tool
+        self.erasing = False
 
 
 def _pattern_of(layer: TileMapLayer, cells: CellRange) -> TilePattern | None:

@@ -13,7 +13,9 @@ class PolygonTool:
     """`outlines` are the polygons as they are being edited: a tile keeps no point that lies on a straight edge."""
 
     def __init__(self, tools: TileSetTools, data: TileData, physics_layer: int) -> None:
-        self._tools, self.data, self.physics_layer = tools, data, physics_layer
+        self._tools = tools
+        self.data = data
+        self.physics_layer = physics_layer
         self.divisions = 0  # of a tile, to snap to; 0 is whole pixels
         self.draft: list[complex] | None = None  # of a new polygon
         self.point: tuple[int, int] | None = None  # the selected polygon, and point of it
@@ -31,7 +33,8 @@ class PolygonTool:
             self._outlines = [
                 list(whole) if each.points == FULL else [complex(*p) for p in each.points] for each in polygons
             ]
-            self._seen, self.point = polygons, None
+            self._seen = polygons
+            self.point = None
         return self._outlines
 
     def snapped(self, point: complex) -> complex:
@@ -58,7 +61,8 @@ class PolygonTool:
             draft.append(point)
 
     def finish(self) -> None:
-        draft, self.draft = self.draft, None
+        draft = self.draft
+        self.draft = None
         if draft:
             self._store([*self.polygons, TilePolygon(_pairs(draft), physics_layer=self.physics_layer)])
 
@@ -107,7 +111,8 @@ class PolygonTool:
 
     def _replace(self, which: int, polygon: TilePolygon, outline: list[complex], merge: object) -> None:
         self._store([polygon if at == which else each for at, each in enumerate(self.polygons)], merge)
-        self._outlines[which], self._seen = outline, self.polygons
+        self._outlines[which] = outline
+        self._seen = self.polygons
 
     def _store(self, polygons: list[TilePolygon], merge: object = None) -> None:
         if polygons != self.polygons:

@@ -14,7 +14,8 @@ from mainframe_ecs.editor.areas import Area
 from mainframe_ecs.editor.painting import Stroke, Tool
 from mainframe_ecs.world import World
 
-_ERASING, _MARKED = Cell(0, 0, 0), Cell(0, 1, 0)
+_ERASING = Cell(0, 0, 0)
+_MARKED = Cell(0, 1, 0)
 _TINTS = (255, 70, 70), (110, 180, 255)
 
 
@@ -22,7 +23,9 @@ class Ghosts:
     """`tiles` has the tiles that would be painted, and `marks` tints the cells that would be erased or are selected."""
 
     def __init__(self) -> None:
-        self.world, self.tiles, self.marks = World(), TileMapLayer(TileSet()), TileMapLayer(TileSet())
+        self.world = World()
+        self.tiles = TileMapLayer(TileSet())
+        self.marks = TileMapLayer(TileSet())
         self._entities = [
             self.world.spawn(each, CanvasItem(modulate=(1, 1, 1, 0.5))) for each in (self.tiles, self.marks)
         ]
@@ -44,7 +47,8 @@ class Ghosts:
         key = setup, how, stroke and (stroke.start, stroke.end)
         if key == self._key or (is_same_fill and isinstance(self._key, tuple) and key[:2] == self._key[:2]):
             return
-        self._key, self._area = key, None
+        self._key = key
+        self._area = None
         self._start(layer)
         if selection:
             Area.of_range(selection).write(self.marks, np.array(to_bits(_MARKED), np.uint64))
@@ -60,7 +64,8 @@ class Ghosts:
 
     def _start(self, layer: TileMapLayer) -> None:
         if self._grid != (grid := layer.tile_set._grid):
-            self._grid, self.marks.tile_set = grid, _tints(grid)
+            self._grid = grid
+            self.marks.tile_set = _tints(grid)
         for ghost in (self.tiles, self.marks):
             ghost.clear()
         self.tiles.tile_set = layer.tile_set

@@ -73,7 +73,8 @@ class Slicer:
 
     def by_rows(self) -> SpriteFrames:
         """An animation for each row that has a selected cell."""
-        frames, selected = SpriteFrames(), self.selected
+        frames = SpriteFrames()
+        selected = self.selected
         for number, row in enumerate(self.rows()):
             if rects := [rect for rect in selected if rect in row]:
                 frames.add_animation(f"row {number}").frames = self.frames(rects)

@@ -28,11 +28,13 @@ class Editor:
         self.messages: list[str] = []
         self.problem: str | None = None  # the last refusal, until the interface has shown it
         self.autosaver = Autosaver()
-        self.show_grid, self.highlight = True, False
+        self.show_grid = True
+        self.highlight = False
         self.show(Document())
 
     def show(self, document: Document) -> None:
-        self.document, self.painter = document, Painter(document.history)
+        self.document = document
+        self.painter = Painter(document.history)
         self.selection: list[int] = []
         self.source: TileSource | None = None  # the one that the atlas views show
         self.tile: Cell | None = None  # the one whose data is being edited
@@ -94,7 +96,8 @@ class Editor:
 
     @property
     def frames(self) -> SpriteFrames | None:
-        resource, sprite = self.document.resource, self.document.component(self.entity, AnimatedSprite)
+        resource = self.document.resource
+        sprite = self.document.component(self.entity, AnimatedSprite)
         return resource if isinstance(resource, SpriteFrames) else None if sprite is None else sprite.frames
 
     def is_hidden(self, entity: int) -> bool:
@@ -107,7 +110,8 @@ class Editor:
         return bool(canvas is not None and canvas.layer >= 0 and top != canvas_root(store, self.entity))
 
     def select(self, entities: list[int]) -> None:
-        before, tiles = self.entity, self.tile_set
+        before = self.entity
+        tiles = self.tile_set
         self.selection = entities
         if self.entity != before:
             self.painter.use(self.painter.tool if self.layer else Tool.NODES)
@@ -117,7 +121,8 @@ class Editor:
 
     def settle(self) -> None:
         """Forget what an edit or an undo has taken away."""
-        document, brush = self.document, self.painter.brush
+        document = self.document
+        brush = self.painter.brush
         if self.selection and not all(map(document.is_in_scene, self.selection[-64:])):
             return self.select([each for each in self.selection if document.is_in_scene(each)])
         if (tiles := self.tile_set) is not None:
@@ -139,7 +144,8 @@ class Editor:
 
     def add(self, name: str, *components: object) -> None:
         """Under the selected entity if that only groups others, and otherwise beside it."""
-        world, entity = self.document.world, self.entity or self.document.root
+        world = self.document.world
+        entity = self.entity or self.document.root
         is_group = not any(world.has(entity, kind) for kind in (TileMapLayer, Sprite, AnimatedSprite))
         parent = entity if is_group else world.parent(entity) or entity
         self.select([nodes.add(self.document, parent, name, *components)])

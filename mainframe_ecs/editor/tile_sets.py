@@ -26,7 +26,8 @@ class TileSetTools:
     """Each edit keeps only the objects that it may change, since a tile set can have many thousands."""
 
     def __init__(self, document: Document, tiles: TileSet) -> None:
-        self._document, self.tiles = document, tiles
+        self._document = document
+        self.tiles = tiles
 
     def set(self, owner: Any, name: str, value: Any, *, merge: object = None) -> None:
         """A setting of the tile set, a source, a physics layer or a tile."""
@@ -68,7 +69,8 @@ class TileSetTools:
                 if layer.tile_set is self.tiles and len(places := layer.get_used_cells_by_id(old)):
                     mementos.append(before := Cells(layer))
                     before.cover(Area.of_cells(places).chunks(layer._pool))
-                    painted, cells = layer._get_extra("terrain", places), layer.get_cells(places)
+                    painted = layer._get_extra("terrain", places)
+                    cells = layer.get_cells(places)
                     cells["source"] = id
                     layer.set_cells(places, cells)
                     layer._set_extra("terrain", places, painted)

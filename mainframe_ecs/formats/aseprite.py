@@ -19,7 +19,8 @@ def read_sheet(root: Node, reading: Reading) -> SpriteFrames:
     if not listed:
         raise root["frames"].refusal("at least one frame")
     reading.spend("tiles", len(listed), root)
-    texture, lengths = _image(root, reading), [max(each["duration"].number(100), 1) for each in listed]
+    texture = _image(root, reading)
+    lengths = [max(each["duration"].number(100), 1) for each in listed]
     pictures = [_picture(each, texture, reading) for each in listed]
     tags = root["meta"]["frameTags"].items() or [root.holding({"name": "default", "from": 0, "to": len(listed) - 1})]
     frames = SpriteFrames()
@@ -27,7 +28,8 @@ def read_sheet(root: Node, reading: Reading) -> SpriteFrames:
         first = tag["from"].integer(high=len(listed) - 1)
         backwards, turns = tag["direction"].choice(_DIRECTIONS, "forward")
         order = list(range(first, tag["to"].integer(low=first, high=len(listed) - 1) + 1))[:: -1 if backwards else 1]
-        passes, shortest = tag["repeat"].integer(0), min(lengths[at] for at in order)
+        passes = tag["repeat"].integer(0)
+        shortest = min(lengths[at] for at in order)
         reading.spend("tiles", len(order) * max(passes, 1), tag)
         own = {at: SpriteFrame(*pictures[at][:2], lengths[at] / shortest, margins=pictures[at][2]) for at in order}
         again = (order[1:], order[-2::-1]) if turns else (order, order)
@@ -58,14 +60,23 @@ def _picture(
     pad_x, pad_y = (
         max(side - frame["spriteSourceSize"][key].integer(side), 0) // 2 for side, key in ((width, "w"), (height, "h"))
     )
-    x, y, width, height = x + pad_x, y + pad_y, width - 2 * pad_x, height - 2 * pad_y
+    x = x + pad_x
+    y = y + pad_y
+    width = width - 2 * pad_x
+    height = height - 2 * pad_y
     with frame.blamed():
         if width <= 0 or height <= 0:
-            texture, x, y, width, height = blank(), 0, 0, 1, 1
+            texture = blank()
+            x = 0
+            y = 0
+            width = 1
+            height = 1
         elif frame["rotated"].flag():  # as other packers write it: a quarter turn clockwise
             texture._region((x, y, height, width), "the frame")
             reading.spend("pixels", width * height, frame)
-            texture, x, y = Texture(np.rot90(texture.pixels[y : y + width, x : x + height])), 0, 0
+            texture = Texture(np.rot90(texture.pixels[y : y + width, x : x + height]))
+            x = 0
+            y = 0
         texture._drawable()._region((x, y, width, height), "the frame")
     left, top = max(left, 0), max(top, 0)
     return texture, (x, y, width, height), (left, top, max(whole[0] - left - width, 0), max(whole[1] - top - height, 0))

@@ -14,7 +14,8 @@ from mainframe_ecs.components.tiles.sources import AtlasSource
 from mainframe_ecs.formats.gids import GID, atlas_bits, with_cell_flags, with_gid_flags
 from mainframe_ecs.formats.reading import LIMITS
 
-_DIGITS, _BLANKS = b"0123456789", b" \t\r\n"
+_DIGITS = b"0123456789"
+_BLANKS = b" \t\r\n"
 _FAULT = re.compile(rb"[^0-9, \t\r\n]|[0-9]{11}|(?:^|,)\s*,|[0-9]\s+[0-9]")
 _PIECE_END = re.compile(rb",|\Z")
 _MOST_DIGITS = 10
@@ -35,11 +36,13 @@ def _parsed(text: bytes) -> Array:
     raw = np.frombuffer(b" " * _MOST_DIGITS + text + b" ", np.uint8)
     digits = raw - np.uint8(ord("0"))
     is_digit = digits[_MOST_DIGITS:] < 10
-    ends, commas = (is_digit[:-1] > is_digit[1:]).nonzero()[0], (raw[_MOST_DIGITS:] == ord(",")).nonzero()[0]
+    ends = (is_digit[:-1] > is_digit[1:]).nonzero()[0]
+    commas = (raw[_MOST_DIGITS:] == ord(",")).nonzero()[0]
     alternate = 0 <= len(ends) - len(commas) <= 1 and (ends[: len(commas)] < commas).all()
     if not (alternate and (commas[: len(ends[1:])] < ends[1:]).all()) or text.translate(None, _DIGITS + _BLANKS + b","):
         raise _fault_in(text)
-    numbers, goes_on = np.zeros(len(ends), np.uint32), np.ones(len(ends), bool)
+    numbers = np.zeros(len(ends), np.uint32)
+    goes_on = np.ones(len(ends), bool)
     for place in range(_MOST_DIGITS + 1):
         digit = digits[_MOST_DIGITS - place :].take(ends)
         if not (goes_on := goes_on & (digit < 10)).any():

@@ -30,7 +30,10 @@ class Node:
     __slots__ = ("_key", "_parent", "path", "value")
 
     def __init__(self, value: Any, path: Path, key: str | int = "", parent: "Node | None" = None) -> None:
-        self.value, self.path, self._key, self._parent = value, path, key, parent
+        self.value = value
+        self.path = path
+        self._key = key
+        self._parent = parent
 
     @classmethod
     def of_json(cls, path: Path, text: str | None = None) -> "Node":

@@ -6,7 +6,9 @@ from mainframe_ecs.components.math.arrays import Array
 from mainframe_ecs.components.tiles.cell import EMPTY_BITS, ORIENTATION_SHIFT
 
 GID = 0x0FFF_FFFF
-FLIPPED_H, FLIPPED_V, FLIPPED_DIAGONALLY = 1 << 31, 1 << 30, 1 << 29
+FLIPPED_H = 1 << 31
+FLIPPED_V = 1 << 30
+FLIPPED_DIAGONALLY = 1 << 29
 TURNED_60, TURNED_120 = FLIPPED_DIAGONALLY, 1 << 28  # on hexagonal maps
 _REVERSED = np.array([0, 4, 2, 6, 1, 5, 3, 7], np.uint64)  # a cell has the same three flags in the other order
 

@@ -18,7 +18,8 @@ if TYPE_CHECKING:
     from mainframe_ecs.formats.reading import Reading
 
 _DOCUMENTS = (".mscene", ".mres", ".tmx", ".tmj", ".tsx", ".tsj", ".world", ".xml", ".json", ".ldtk", ".ldtkl")
-_GODOT, _IMAGES = (".tscn", ".tres"), (".png", ".jpg", ".jpeg", ".webp", ".gif", ".bmp")
+_GODOT = (".tscn", ".tres")
+_IMAGES = (".png", ".jpg", ".jpeg", ".webp", ".gif", ".bmp")
 EDITABLE = _DOCUMENTS + _GODOT + _IMAGES
 _CURES = {
     **dict.fromkeys((".ase", ".aseprite"), "in Aseprite, export a sprite sheet with JSON data, and give that .json"),
@@ -42,7 +43,8 @@ def load(
     from mainframe_ecs.formats.classes import apply_classes
     from mainframe_ecs.formats.reading import Reading
 
-    path, reading = Path(path), Reading()
+    path = Path(path)
+    reading = Reading()
     if not path.is_file():
         raise FileNotFoundError(f"there is no file at {path}; check the path, which starts from {Path.cwd()}")
     if classes is not None and not isinstance(classes, Mapping):
@@ -81,7 +83,8 @@ def _read(path: Path, reading: "Reading", using: Any) -> Any:
 
 def _read_document(root: "Node", suffix: str, reading: "Reading", using: Any) -> Any:
     """By what it holds, since several editors write .json."""
-    keys, kind = root.mapping().keys(), root["type"].value
+    keys = root.mapping().keys()
+    kind = root["type"].value
     if suffix in (".mscene", ".mres") or keys >= {"format", "resources"}:
         from mainframe_ecs.formats.native.definitions import Definitions
         from mainframe_ecs.formats.native.reader import read_native

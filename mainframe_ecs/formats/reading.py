@@ -75,7 +75,9 @@ class Reading:
 
     def paint(self, layer: TileMapLayer, x: Array, y: Array, bits: Array, place: Node) -> None:
         """Scattered cells cost their whole chunks."""
-        edge, x, y = layer.chunk_size, x.astype(np.int64), y.astype(np.int64)
+        edge = layer.chunk_size
+        x = x.astype(np.int64)
+        y = y.astype(np.int64)
         if layer.bounds is None:
             self.spend("cells", len(np.unique(key_of(x // edge, y // edge))) * edge**2, place)
         with place.blamed():
@@ -110,5 +112,6 @@ def extent_of(maps: list[Scene]) -> tuple[float, float, float, float]:
     """The rectangle around maps that each have a position and a `MapObject`."""
     rects = np.reshape([each.get(MapObject).rect for each in maps] or [(0, 0, 0, 0)], (-1, 4))
     corners = rects[:, :2] + ([each.get(Position).xy for each in maps] or 0)
-    (left, top), (right, bottom) = corners.min(axis=0).tolist(), (corners + rects[:, 2:]).max(axis=0).tolist()
+    left, top = corners.min(axis=0).tolist()
+    right, bottom = (corners + rects[:, 2:]).max(axis=0).tolist()
     return left, top, right - left, bottom - top

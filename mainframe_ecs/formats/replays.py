@@ -23,7 +23,8 @@ _UNSET: dict[str, Any] = {"held": {}, "pointer": (0, 0), "motion": (0, 0), "pres
 
 
 def replay_bytes(recording: Recording) -> bytes:
-    lines, before = Lines(), dict[str, Any]()
+    lines = Lines()
+    before = dict[str, Any]()
     for tick, (sample, window_size, pixel_ratio) in recording._frames.items():
         lasting = {
             "held": dict(sorted(sample.strengths.items())),
@@ -69,11 +70,14 @@ def _recording(root: Node) -> Recording:
         raise root["format"].error(f"it is in format {version}, and this version reads format {FORMAT}; {cure}")
     root["type"].choice({"Replay": True})
     recording = Recording(checks.positive(root["tick_rate"].number(), "tick_rate"), root["seed"].integer(high=2**256))
-    recording._ticks, recording._is_open = root["ticks"].integer(), False
-    lasting, earliest = {key: root.holding(None) for key in (*_UNSET, "window")}, 0
+    recording._ticks = root["ticks"].integer()
+    recording._is_open = False
+    lasting = {key: root.holding(None) for key in (*_UNSET, "window")}
+    earliest = 0
     for line in root["input"].items():
         tick = line["tick"].integer(low=earliest, high=recording.ticks - 1 if earliest else 0)
-        lasting, earliest = {key: line[key] | each for key, each in lasting.items()}, tick + 1
+        lasting = {key: line[key] | each for key, each in lasting.items()}
+        earliest = tick + 1
         with line.blamed():
             recording._frames[tick] = _frame(lasting)
     if recording.ticks and not recording._frames:
@@ -104,7 +108,9 @@ def _read_checks(node: Node, recording: Recording) -> None:
         data = b""
     if not stream.eof or len(data) % _ROW_BYTES:
         raise node["data"].error("it is damaged or too long; record the replay again, or remove its checks")
-    count, columns, start = len(data) // _ROW_BYTES, [], 0
+    count = len(data) // _ROW_BYTES
+    columns = []
+    start = 0
     for code in _COLUMNS.values():
         columns.append(np.frombuffer(data, code, count, start))
         start += columns[-1].nbytes

@@ -39,7 +39,8 @@ def save(thing: Savable, path: str | os.PathLike[str]) -> None:
         raise TypeError(
             f"{checks.show(thing)} cannot be saved; give a world, a scene, a layer or a resource, and then the path"
         )
-    path, omissions = Path(path), Omissions()
+    path = Path(path)
+    omissions = Omissions()
     if path.suffix.lower() not in suffixes:
         raise ValueError(
             f"the path is {path}; for a {type(thing).__name__}, give a name that ends in {' or '.join(suffixes)}"

@@ -61,7 +61,8 @@ def row_digests(values: Array) -> Array:
 
 def digest(value: Any) -> int:
     """Of a value and all that it holds. What cannot be looked into, such as a file or a function, counts by name."""
-    state, waiting = hashlib.blake2b(digest_size=8), [value]
+    state = hashlib.blake2b(digest_size=8)
+    waiting = [value]
     seen: dict[int, tuple[int, Any]] = {}  # each beside the object, so that no id is reused
     while waiting:
         each = waiting.pop()

@@ -15,7 +15,8 @@ def require_same(store: Store, tick: int, first: Fingerprint, second: Fingerprin
     labels = [label for label, entities in differences.items() if len(entities)]
     if not labels:
         return
-    label, entities = labels[0], differences[labels[0]]
+    label = labels[0]
+    entities = differences[labels[0]]
     entity = entities.item(0)
     where = _dotted(label) + (f" of {store.describe(entity)}" if entity else "")
     values = [_shown(side.get(label), entity) for side in (first, second)]

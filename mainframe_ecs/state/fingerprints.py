@@ -57,7 +57,9 @@ def changes(before: Digests | None, after: Digests | None) -> Digests:
     """The entities whose digests differ, with those that they have after. 0 stands for none."""
     sides = [each or Digests(NO_ENTITY[:0], np.zeros(0, np.uint64)) for each in (before, after)]
     if np.array_equal(sides[0].entities, sides[1].entities):
-        entities, old, new = sides[0].entities, sides[0].digests, sides[1].digests
+        entities = sides[0].entities
+        old = sides[0].digests
+        new = sides[1].digests
     else:
         entities = np.union1d(sides[0].entities, sides[1].entities)
         old, new = np.zeros((2, len(entities)), np.uint64)
@@ -87,7 +89,8 @@ def _of_numbers(entities: Array, values: Array) -> Digests:
 
 
 def _tree(store: Store, without: tuple[type, ...]) -> Iterator[tuple[Label, Digests]]:
-    ids, tree = store.ids, store.tree
+    ids = store.ids
+    tree = store.tree
     if not len(entities := np.sort(ids.live[ids.live > 0])):
         return
     indices = entities & INDEX

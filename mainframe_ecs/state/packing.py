@@ -24,12 +24,14 @@ class Packer:
     def __init__(self, store: Store, entity: int | None = None, *, keeps_ids: bool = False) -> None:
         if store.is_held:
             raise RuntimeError("a world cannot be packed inside a query loop, on_add or on_remove; finish that first")
-        self._store, self._keeps_ids = store, keeps_ids
+        self._store = store
+        self._keeps_ids = keeps_ids
         self._links = np.zeros(store.ids.end, np.int64)
         self._columns: dict[Column, dict[str, Array]] = {}
         self.copy = Copier(lambda entity: self._linked(np.array([entity])).item() if abs(entity) < 2**63 else 0)
         self.nodes: list[Scene] = []
-        runs, node_at = self._runs(self._in_drawing_order(entity)), dict[int, Scene]()
+        runs = self._runs(self._in_drawing_order(entity))
+        node_at = dict[int, Scene]()
         for run in runs:
             index = run.item(0)
             node = node_at[index] = Scene(store.tree.names.get(index, ""), _count=len(run))
@@ -41,7 +43,8 @@ class Packer:
             node_at[run.item(0)].components = self._components(run)
 
     def _in_drawing_order(self, entity: int | None) -> Array:
-        ids, tree = self._store.ids, self._store.tree
+        ids = self._store.ids
+        tree = self._store.tree
         if entity is None:
             indices = (ids.live[: ids.end] > 0).nonzero()[0]
         else:
@@ -56,14 +59,17 @@ class Packer:
         alone = np.zeros(store.ids.end, bool)
         alone[[*store.tree.names, *(entity & INDEX for entity in store.objects.entities)]] = True
         alone[store.tree.parent[indices]] = True
-        alone, tables, parents = alone[indices], store.ids.table[indices], store.tree.parent[indices]
+        alone = alone[indices]
+        tables = store.ids.table[indices]
+        parents = store.tree.parent[indices]
         starts = np.append(True, alone[1:] | alone[:-1] | (tables[1:] != tables[:-1]) | (parents[1:] != parents[:-1]))
         run = np.cumsum(starts)
         starts |= np.bincount(run)[run] < _LEAST_BATCH
         return np.split(indices, starts.nonzero()[0][1:])
 
     def _components(self, run: Array) -> list[object]:
-        store, index = self._store, run.item(0)
+        store = self._store
+        index = run.item(0)
         rows = store.ids.row[run] if len(run) > 1 else store.ids.row.item(index)
         columns = store.tables[store.ids.table.item(index)].columns.values()
         objects = store.objects.entities.get(store.ids.live.item(index), {}).values()
@@ -71,7 +77,9 @@ class Packer:
 
     def _values(self, column: Column) -> dict[str, Array]:
         if column not in self._columns:
-            store, kind, values = self._store, column.kind, {}
+            store = self._store
+            kind = column.kind
+            values = {}
             selection = Selection.of_rows(store, column, slice(0, column.table.count))
             for name, spec in kind._fields.items():
                 if spec.holds is not None:

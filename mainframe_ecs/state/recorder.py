@@ -24,8 +24,10 @@ class Recorder:
     def __init__(
         self, tick_rate: float, seed: int, fingerprint: Callable[[Kinds], Fingerprint], without: Kinds
     ) -> None:
-        self.recording, self._fingerprint = Recording(tick_rate, seed), fingerprint
-        self._without, mark = without, Digests(NO_ENTITY, np.ones(1, np.uint64))
+        self.recording = Recording(tick_rate, seed)
+        self._fingerprint = fingerprint
+        self._without = without
+        mark = Digests(NO_ENTITY, np.ones(1, np.uint64))
         self._marks = {(_LEFT_OUT, _class_name(kind)): mark for kind in without}
         self._frame: Frame | None = None
         self._state: Fingerprint = {}
@@ -39,13 +41,17 @@ class Recorder:
         """After each tick."""
         if self._frame is not None:  # it may have been started during this one
             state = shortened(self._fingerprint(self._without)) | self._marks
-            self.recording._checks[self.recording._ticks - 1], self._state = difference(self._state, state), state
+            self.recording._checks[self.recording._ticks - 1] = difference(self._state, state)
+            self._state = state
 
 
 class Player:
     def __init__(self, recording: Recording, store: Store, now: Callable[[Kinds], tuple[int, Fingerprint]]) -> None:
-        self._recording, self._store, self._now = recording, store, now
-        self._played, self._length = 0, recording.ticks
+        self._recording = recording
+        self._store = store
+        self._now = now
+        self._played = 0
+        self._length = recording.ticks
         self._expected: Fingerprint = {}
         labels = labels_of(recording)
         self._left_out = {name for component, name in labels if component == _LEFT_OUT}
@@ -75,6 +81,8 @@ class Player:
         if self._labels and self._played - 1 in self._recording._checks:
             kinds = (*self._store.columns_by_kind, *self._store.objects._by_kind) if self._left_out else ()
             without = tuple(kind for kind in kinds if _class_name(kind) in self._left_out)
-            (tick, state), labels, self._labels = self._now(without), self._labels, []
+            tick, state = self._now(without)
+            labels = self._labels
+            self._labels = []
             require_same(self._store, tick, self._expected, shortened({k: state[k] for k in labels if k in state}))
             self._labels = labels

@@ -20,8 +20,10 @@ class Recording:
     """It grows with each tick until `stop`. `mf.save` writes it as .mreplay, and `mf.load` reads it back."""
 
     def __init__(self, tick_rate: float, seed: int) -> None:
-        self._tick_rate, self._seed = tick_rate, seed
-        self._ticks, self._is_open = 0, True
+        self._tick_rate = tick_rate
+        self._seed = seed
+        self._ticks = 0
+        self._is_open = True
         # Both go by the tick from the recording's start, and hold only what changed.
         self._frames: dict[int, Frame] = {}
         self._checks: dict[int, Fingerprint] = {}
@@ -57,9 +59,11 @@ def difference(before: Fingerprint, after: Fingerprint) -> Fingerprint:
 
 
 def applied(before: Digests | None, change: Digests) -> Digests:
-    entities, digests = change.entities, change.digests
+    entities = change.entities
+    digests = change.digests
     if before is not None:
-        entities, digests = np.append(entities, before.entities), np.append(digests, before.digests)
+        entities = np.append(entities, before.entities)
+        digests = np.append(digests, before.digests)
     entities, first = np.unique(entities, return_index=True)
     return Digests(entities[digests[first] != 0], digests[first][digests[first] != 0])
 

@@ -49,7 +49,9 @@ class WorldState:
 
 def take_snapshot(store: Store, own: dict[str, Any], resources: dict[type, Any], without: tuple[type, ...]) -> Scene:
     resources = {kind: each for kind, each in resources.items() if kind not in without}
-    packer, space, viewport = Packer(store, keeps_ids=True), store.service(Space), store.service(Viewport)
+    packer = Packer(store, keeps_ids=True)
+    space = store.service(Space)
+    viewport = store.service(Viewport)
     keys = {kind.__name__: kind for kind in resources}
     if len(keys) < len(resources):
         twin = next(kind for kind in resources if keys[kind.__name__] is not kind)
@@ -91,10 +93,13 @@ def restore_snapshot(store: Store, scene: Scene, resources: dict[type, Any]) -> 
     with store.lifecycle.muted():
         store.clear(np.concatenate([entities, free]))
         spawner.spawn_in_order(ranks)
-    store.time, store.time_error = state.time, state.time_error
-    space, viewport = store.service(Space), store.service(Viewport)
+    store.time = state.time
+    store.time_error = state.time_error
+    space = store.service(Space)
+    viewport = store.service(Viewport)
     space.restart(state.overlaps.reshape(-1, 2))
-    space.gravity, space.pixels_per_metre = state.gravity, state.pixels_per_metre
+    space.gravity = state.gravity
+    space.pixels_per_metre = state.pixels_per_metre
     for name, value in state.viewport.items():
         setattr(viewport, name, value)
     keys = state.keys | {kind.__name__: kind for kind in resources}

@@ -16,15 +16,19 @@ from mainframe_ecs.display.renderer import render
 from mainframe_ecs.formats.files import write_atomically
 from mainframe_ecs.world import World
 
-_WIDEST, _MARGIN, _BACKGROUND = 640, 32, (0.1, 0.11, 0.14)
-_TICKS_APART, _FRAMES = 3, 100
+_WIDEST = 640
+_MARGIN = 32
+_BACKGROUND = (0.1, 0.11, 0.14)
+_TICKS_APART = 3
+_FRAMES = 100
 
 
 class Film:
     """With `rolling`, it keeps the last five seconds or so."""
 
     def __init__(self, world: World, *, rolling: bool) -> None:
-        self.world, self._frames = world, deque[Array](maxlen=_FRAMES)
+        self.world = world
+        self._frames = deque[Array](maxlen=_FRAMES)
         self._rect: tuple[float, ...] | None = None
         if rolling:
             world.schedule._observers.append(self._roll)
@@ -48,7 +52,8 @@ class Film:
         world = self.world
         self._rect = None if world.count(Camera) else self._rect or _everything(world)
         zoom = min(_WIDEST / max(self._rect[2:] if self._rect else world.viewport.target_size), 4)
-        shown, world.physics.show_shapes = world.physics.show_shapes, True
+        shown = world.physics.show_shapes
+        world.physics.show_shapes = True
         try:
             return render(world, rect=self._rect, zoom=zoom, background=_BACKGROUND)[..., :3]
         finally:

@@ -66,8 +66,10 @@ def ascii_level(
     checks.instance(world, "world", World)
     tiles, ready = _plain_tiles() if tile_set is None else (tile_set, {})
     meanings = {" ": EMPTY, ".": EMPTY, **ready, **(legend or {})}
-    letters, layer = _letters(checks.instance(art, "art", str), meanings), TileMapLayer(tiles)
-    block, recipes = cells(letters.shape), {}
+    letters = _letters(checks.instance(art, "art", str), meanings)
+    layer = TileMapLayer(tiles)
+    block = cells(letters.shape)
+    recipes = {}
     for letter, meaning in meanings.items():
         parts = meaning if type(meaning) in (list, tuple) else [] if meaning is None else [meaning]
         for cell in filter(lambda part: isinstance(part, Cell), parts):
@@ -110,7 +112,8 @@ def _spawn(world: World, recipe: list[Any], position: Array) -> int | None:
 def _plain_tiles() -> tuple[TileSet, dict[str, Cell]]:
     down, across = np.indices((_SIZE, _SIZE))
     shapes = np.hstack([down >= 0, across + down >= _SIZE - 1, down < 3])
-    tiles, half = TileSet((_SIZE, _SIZE)), _SIZE / 2
+    tiles = TileSet((_SIZE, _SIZE))
+    half = _SIZE / 2
     tiles.add_physics_layer()
     atlas = tiles.add_atlas(Texture(shapes[..., None] * np.array(_GREY, np.uint8)))
     slope = atlas.create_tile((1, 0), collision=[(-half, half), (half, -half), (half, half)])

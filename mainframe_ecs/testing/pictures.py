@@ -32,7 +32,8 @@ def assert_picture(
     beside the file. With `update`, a file that is missing or differs is written instead.
     """
     __tracebackhide__ = True
-    path, pixels = Path(path), render(picture) if isinstance(picture, World) else Texture(picture).pixels
+    path = Path(path)
+    pixels = render(picture) if isinstance(picture, World) else Texture(picture).pixels
     if path.suffix.lower() != ".png":
         raise ValueError(f"path is {path}; give a name that ends in .png")
     limits = checks.integer(tolerance, "tolerance", 0, 255), checks.integer(max_pixels, "max_pixels", 0)

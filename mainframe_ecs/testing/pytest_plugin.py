@@ -65,11 +65,10 @@ def pytest_runtest_protocol(item: pytest.Item) -> Iterator[None]:
 def pytest_runtest_makereport(item: pytest.Item) -> Generator[None, Any, Any]:
     report = yield
     if report.failed and (films := item.stash.get(_FILMS, [])):
-        config, stem = item.config, re.sub(r"[^\w.]+", "-", item.nodeid).strip("-")[-150:]
-        folder, kind = (
-            config.invocation_params.dir / config.getoption("--failure-pictures-dir"),
-            config.getoption("--failure-pictures"),
-        )
+        config = item.config
+        stem = re.sub(r"[^\w.]+", "-", item.nodeid).strip("-")[-150:]
+        folder = config.invocation_params.dir / config.getoption("--failure-pictures-dir")
+        kind = config.getoption("--failure-pictures")
         paths = [folder / f"{stem}{f'-{at + 1}' * (len(films) > 1)}.{kind}" for at in range(len(films))]
         report.sections.append(("Pictures of its worlds", "\n".join(map(_saved, list(films), paths))))
     return report

@@ -37,7 +37,8 @@ def run_until(world: World, condition: Callable[[], object], *, limit: int = 600
 
 
 def _explained(world: World, condition: Callable[[], object]) -> list[str]:
-    lines, values = [], {}
+    lines = []
+    values = {}
     with suppress(OSError, TypeError):
         lines.append(" ".join(inspect.getsource(condition).split())[:300])
     with suppress(TypeError, ValueError):
@@ -76,7 +77,8 @@ class CapturedEvents(list[Any]):
 
     def __init__(self, world: World, kinds: tuple[type[Event], ...]) -> None:
         self.ticks: list[int] = []
-        self._world, self._kinds = world, tuple(dict.fromkeys(kinds))
+        self._world = world
+        self._kinds = tuple(dict.fromkeys(kinds))
         for kind in self._kinds:
             world.on(kind, self._add)
 

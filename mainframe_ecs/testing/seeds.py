@@ -27,7 +27,8 @@ class SeedResults(Generic[Result]):
             raise AssertionError(f"{self}\nSeed {seed}:\n{report}")
 
     def __str__(self) -> str:
-        count, failed = len(self.results) + len(self.failures), list(self.failures)
+        count = len(self.results) + len(self.failures)
+        failed = list(self.failures)
         listed = ", ".join(map(str, failed[:_LISTED])) + ", ..." * (len(failed) > _LISTED)
         return f"{len(failed)} of {count} seeds failed: {listed}" if failed else f"{count} seeds passed"
 
@@ -52,7 +53,8 @@ def run_seeds(
     listed = seeds if isinstance(seeds, Iterable) else range(checks.integer(seeds, "seeds", 0))
     wanted = list(dict.fromkeys(checks.integer(seed, "a seed", 0) for seed in listed))
     outcomes = _on_processes(function, wanted) if executor is None else _outcomes(executor, function, wanted)
-    results, failures = dict[int, Result](), dict[int, str]()
+    results = dict[int, Result]()
+    failures = dict[int, str]()
     with tqdm(total=len(wanted), unit="seed", disable=not progress) as bar:
         for seed, outcome in outcomes:
             if isinstance(outcome, BaseException):
@@ -101,7 +103,8 @@ def _on_processes(function: Callable[[int], Any], seeds: list[int]) -> Iterator[
     workers = min(cpu_count(), len(seeds))
     batches = [seeds] if seeds else []
     while batches:
-        batch, lost = batches.pop(), set[int]()
+        batch = batches.pop()
+        lost = set[int]()
         # Each worker has a core to itself, so numpy's own threads would only get in the way.
         pool = ProcessPoolExecutor(
             min(workers, len(batch)), env={"OMP_NUM_THREADS": os.environ.get("OMP_NUM_THREADS", "1")}

@@ -19,7 +19,10 @@ class Input(Controls):
         self, store: Store, schedule: Schedule, seed: int, fingerprint: Callable[[tuple[type, ...]], Any]
     ) -> None:
         super().__init__(store)
-        self._store, self._schedule, self._seed, self._fingerprint = store, schedule, seed, fingerprint
+        self._store = store
+        self._schedule = schedule
+        self._seed = seed
+        self._fingerprint = fingerprint
         self._player: Any = None
         self._recorders: list[Any] = []
 
@@ -90,6 +93,7 @@ class Input(Controls):
     def _end_replay(self) -> None:
         if self._player:
             self._schedule._forget(self._player.check)
-            self._presses, self._releases = {}, set()
+            self._presses = {}
+            self._releases = set()
             self._note_edges(self._now.strengths, self._strengths)
         self._player = None

@@ -88,10 +88,12 @@ class World(Places, Timing, Handlers, Hierarchy):
         space.pixels_per_metre = checks.number(pixels_per_metre, "pixels_per_metre", 0.01, 1e4)
         self.schedule = Schedule(store, checks.positive(tick_rate, "tick_rate"))
         self.input = Input(store, self.schedule, self._seed, self._fingerprint)
-        self._chunks, self._streaming = store.service(Chunks), store.service(Streaming)
+        self._chunks = store.service(Chunks)
+        self._streaming = store.service(Streaming)
         self._rebuilt_before = self._loaded_before = 0
         self._ticks_since_review = 0
-        self._time_scale, self._has_quit = 1.0, False
+        self._time_scale = 1.0
+        self._has_quit = False
         self._next_world: World | None = None
         for name, stage, system, when_paused in (
             ("input", Stage.INPUT, self.input._sample, True),
@@ -141,7 +143,8 @@ class World(Places, Timing, Handlers, Hierarchy):
 
     @property
     def stats(self) -> WorldStats:
-        store, rigid = self._store, self._store.service(Space).rigid
+        store = self._store
+        rigid = self._store.service(Space).rigid
         return WorldStats(
             entities=len(store.ids),
             tables=sum(table.count > 0 for table in store.tables),
@@ -183,7 +186,8 @@ class World(Places, Timing, Handlers, Hierarchy):
         from mainframe_ecs.state.snapshots import restore_snapshot
 
         state = restore_snapshot(self._store, snapshot, self.resources)
-        self.schedule._ticks, self.schedule._tick_rate = state.tick, state.tick_rate
+        self.schedule._ticks = state.tick
+        self.schedule._tick_rate = state.tick_rate
         self.rng.bit_generator.state = state.rng
 
     # The tick
@@ -227,7 +231,8 @@ class World(Places, Timing, Handlers, Hierarchy):
         if type(ticks) is not int or ticks < 0:
             ticks = checks.integer(ticks, "ticks", 0)
         seconds = 1 / self.schedule._tick_rate if dt is None else checks.number(dt, "dt", 0)
-        self._rebuilt_before, self._loaded_before = self._chunks.rebuilt, self._streaming.loaded
+        self._rebuilt_before = self._chunks.rebuilt
+        self._loaded_before = self._streaming.loaded
         self.schedule._step(ticks, seconds)
         self._ticks_since_review += ticks
         if self._ticks_since_review >= RELEASE_TICKS:
@@ -294,4 +299,5 @@ class World(Places, Timing, Handlers, Hierarchy):
             world.audio._take_over(self.audio)
             world.input._take_over(self.input)
             self.input.release_all_keys()
-            self._next_world, world._has_quit = None, self._has_quit
+            self._next_world = None
+            world._has_quit = self._has_quit

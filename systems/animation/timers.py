@@ -14,7 +14,9 @@ class Alarm:
     """A call that `world.after` or `world.every` has set."""
 
     def __init__(self, clock: "_Clock", callback: Callable[[], object], seconds: float, repeats: bool) -> None:
-        self._clock, self._seconds, self._repeats = clock, seconds, repeats
+        self._clock = clock
+        self._seconds = seconds
+        self._repeats = repeats
         self._callback: Callable[[], object] | None = callback
         self._due = clock.now + seconds
 
@@ -59,8 +61,11 @@ class _Clock:
 
 class Timers:
     def __init__(self, store: Store) -> None:
-        self._store, self._tweens, self._timers = store, store.service(Tweens), store.versions(Timer)
-        self._game_clock, self._pause_clock = _Clock(), _Clock()
+        self._store = store
+        self._tweens = store.service(Tweens)
+        self._timers = store.versions(Timer)
+        self._game_clock = _Clock()
+        self._pause_clock = _Clock()
 
     def alarm(self, callback: Callable[[], object], seconds: float, *, repeats: bool, when_paused: bool) -> Alarm:
         clock = self._pause_clock if when_paused else self._game_clock

@@ -50,7 +50,8 @@ class Attribute:
 
 def _object_field(kind: type, name: str, value: Any) -> Field:
     """A plain int is whole only if it is annotated so, since `speed = 0` is a common way to write a float."""
-    now, label = np.asarray(value), f"{kind.__name__}.{name}"
+    now = np.asarray(value)
+    label = f"{kind.__name__}.{name}"
     if isinstance(value, Enum) and isinstance(value, int):
         enum: Any = type(value)
         return Field(name, label, np.dtype(np.int64), enum=enum)

@@ -90,7 +90,8 @@ class Canvas:
 
 def _write_lines(to_screen: Affine, ends: Array, colors: Array, frame: Frame) -> None:
     vertices = np.zeros(ends.shape, LINE_END)
-    vertices["place"], vertices["color"] = to_screen(ends), 255
+    vertices["place"] = to_screen(ends)
+    vertices["color"] = 255
     vertices["color"][..., : colors.shape[1]] = colors[:, None]
     frame.writes.append(("lines", 0, vertices.tobytes()))
     frame.line_ends = vertices.size

@@ -17,7 +17,7 @@ def run_both(first: Callable[[], object], second: Callable[[], object]) -> None:
     """Run two jobs that release the GIL and share no memory that they write: at once, if a core is free."""
     helper = _helper(os.getpid())
     try:
-        job = helper and helper.submit(second)
+        job = helper.submit(second) if helper else None
     except RuntimeError:  # the interpreter is shutting down
         job = None
     try:

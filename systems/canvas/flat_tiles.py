@@ -21,20 +21,28 @@ class FlatTiles:
     vertices = 4
 
     def __init__(self, layer: TileMapLayer, resident: ResidentChunks) -> None:
-        self._pool, self._grid, self._resident = layer._pool, layer._grid, resident
+        self._pool = layer._pool
+        self._grid = layer._grid
+        self._resident = resident
         self._key: object = None
         self._slots_key: object = None
-        self._moves, self.fills_view = -1, False
-        self.instances, self.corner, self.traits = np.zeros(0, INSTANCE), 0j, 0
-        self.kind, self.chunks = "chunk", 0
+        self._moves = -1
+        self.fills_view = False
+        self.instances = np.zeros(0, INSTANCE)
+        self.corner = 0j
+        self.traits = 0
+        self.kind = "chunk"
+        self.chunks = 0
 
     def update(self, centres: Bounds, frame: Frame) -> bool:
         """`centres` holds those of the cells that can show. Returns whether it can draw them."""
-        pool, resident = self._pool, self._resident
+        pool = self._pool
+        resident = self._resident
         chunks = pool.chunk_range(self._grid.cell_range(centres))
         if (chunks, pool.clock, resident.moves) != self._key:
             if self._slots_key != (chunks, pool.layout):
-                self._slots, self._slots_key = pool.slots_in(chunks), (chunks, pool.layout)
+                self._slots = pool.slots_in(chunks)
+                self._slots_key = (chunks, pool.layout)
                 self._moves = -1
                 self.fills_view = len(self._slots) == (chunks[2] - chunks[0] + 1) * (chunks[3] - chunks[1] + 1)
             self.traits = resident.upload(self._slots, frame)
@@ -47,16 +55,24 @@ class FlatTiles:
         return not self.traits & Trait.LOOSE
 
     def _place(self, frame: Frame) -> None:
-        coords, rows = self._pool.records["coords"][self._slots].astype(np.int64), self._resident.rows(self._slots)
-        self.kind, self.chunks = "chunk", len(rows)
+        coords = self._pool.records["coords"][self._slots].astype(np.int64)
+        rows = self._resident.rows(self._slots)
+        self.kind = "chunk"
+        self.chunks = len(rows)
         if len(rows) > _MOST_QUADS:
             first = coords.min(axis=0)
             width, height = (coords.max(axis=0) - first + 1).tolist()
             if width * height <= 2 * len(rows):
-                lattice, table = np.zeros(1, LATTICE), np.full((height, width), -1, np.int32)
-                lattice["along"], table[*(coords - first).T[::-1]] = (width, height), rows
+                lattice = np.zeros(1, LATTICE)
+                table = np.full((height, width), -1, np.int32)
+                lattice["along"] = (width, height)
+                table[*(coords - first).T[::-1]] = rows
                 frame.lattices.append((self._resident.sheet, np.append(lattice.view(np.int32), table)))
-                self.kind, coords, rows = "overview", first[None], rows[:1]
+                self.kind = "overview"
+                coords = first[None]
+                rows = rows[:1]
         places = as_complex(coords)
-        self.instances, self.corner = np.zeros(len(rows), INSTANCE), complex(places[len(rows) // 2] if len(rows) else 0)
-        self.instances["place"], self.instances["picture"] = places - self.corner, rows
+        self.instances = np.zeros(len(rows), INSTANCE)
+        self.corner = complex(places[len(rows) // 2] if len(rows) else 0)
+        self.instances["place"] = places - self.corner
+        self.instances["picture"] = rows

@@ -112,7 +112,10 @@ class CellSheet:
     """Names one layer's texture of resident chunks, a chunk to a row. The GPU's copy lives as long as this."""
 
     def __init__(self, edge: int, capacity: int, colored: bool, art_size: tuple[float, float] = (1, 1)) -> None:
-        self.edge, self.capacity, self.colored, self.art_size = edge, capacity, colored, art_size
+        self.edge = edge
+        self.capacity = capacity
+        self.colored = colored
+        self.art_size = art_size
 
 
 class CellUpload(NamedTuple):

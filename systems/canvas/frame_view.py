@@ -74,13 +74,17 @@ class LastShot:
     def of(self, store: Store, layout: Layout, moment: Moment) -> Shot:
         framing = store.versions(Camera).latest, store.versions(CanvasLayer).latest, store.versions(Parallax).latest
         if (key := (layout, moment[1:], framing, store.service(Viewport)._version)) != self._key:
-            self._shot, self._key = viewport_shot(store, layout, moment), key
+            self._shot = viewport_shot(store, layout, moment)
+            self._key = key
         return self._shot
 
 
 def viewport_shot(store: Store, layout: Layout, moment: Moment) -> Shot:
-    viewport, size, (origins, version, blend) = store.service(Viewport), complex(*layout.content), moment
-    stretch, camera = viewport._stretch(layout.content, layout.render), viewport._view(size, origins, blend)
+    viewport = store.service(Viewport)
+    size = complex(*layout.content)
+    origins, version, blend = moment
+    stretch = viewport._stretch(layout.content, layout.render)
+    camera = viewport._view(size, origins, blend)
     views = {WORLD: View.through(stretch @ camera, layout.render)}
     for column in store.columns(CanvasLayer):
         for name in [name for name in column.lent if column.arrays[name].dtype.kind == "f"]:
@@ -107,11 +111,13 @@ def _parallax_shifts(store: Store, views: dict[int, View], origins: Array) -> di
         for name in column.lent:
             store.require_valid(column, name)
         for row, entity in enumerate(column.table.entities.tolist()):
-            index, settings = entity & INDEX, column.row_values(row)
+            index = entity & INDEX
+            settings = column.row_values(row)
             root = canvas_root(store, entity)
             left, top, right, bottom = views.get(root, views[WORLD]).bounds
             at_rest = current_transforms(store).placed_at(index, origins)(complex(*settings["origin"]))
-            away, (across, down) = complex(left + right, top + bottom) / 2 - at_rest, settings["scroll_scale"]
+            away = complex(left + right, top + bottom) / 2 - at_rest
+            across, down = settings["scroll_scale"]
             shifts[index] = complex(away.real * (1 - across), away.imag * (1 - down))
     return shifts
 
@@ -120,12 +126,14 @@ class _Families:
     """Entities' indices with those of their descendants, kept while the tree stays as it is."""
 
     def __init__(self, store: Store) -> None:
-        self._tree, self._version = store.tree, -1
+        self._tree = store.tree
+        self._version = -1
         self._found: dict[int, Array] = {}
 
     def of(self, index: int) -> Array:
         if self._version != self._tree.version:
-            self._found, self._version = {}, self._tree.version
+            self._found = {}
+            self._version = self._tree.version
         if index not in self._found:
             self._found[index] = self._tree.with_descendants(np.array([index]))
         return self._found[index]

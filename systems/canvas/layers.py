@@ -103,11 +103,18 @@ class LayerDrawing:
     """It serves until the layer's settings or its tile set change. `loose` is set while it draws that way."""
 
     def __init__(self, store: Store, entity: int, layer: TileMapLayer) -> None:
-        self._store, self._entity, self.layer = store, entity, layer
-        self.table, self._version = layer.tile_set._table, layer._version
-        self._pool, self._grid, self._resident = layer._pool, layer._grid, ResidentChunks(layer)
-        self._flat, self._rows = FlatTiles(layer, self._resident), RowTiles(layer, self._resident)
-        self._loose, size = LooseTiles(layer), self._grid.size * self._pool.edge
+        self._store = store
+        self._entity = entity
+        self.layer = layer
+        self.table = layer.tile_set._table
+        self._version = layer._version
+        self._pool = layer._pool
+        self._grid = layer._grid
+        self._resident = ResidentChunks(layer)
+        self._flat = FlatTiles(layer, self._resident)
+        self._rows = RowTiles(layer, self._resident)
+        self._loose = LooseTiles(layer)
+        size = self._grid.size * self._pool.edge
         self._from_chunks = Affine(complex(size.real), 1j * size.imag, self._grid.origin)
         self._way: FlatTiles | RowTiles = self._flat
         self._reported: object = None
@@ -120,7 +127,9 @@ class LayerDrawing:
 
     def update(self, transform: Affine, view: Bounds | None, frame: Frame, *, y_sorted: bool) -> bool:
         """`view` is None while it is hidden. Returns whether the instances changed."""
-        self.transform, before, self.loose = transform, self.instances, None
+        self.transform = transform
+        before = self.instances
+        self.loose = None
         if not (view and self.layer.enabled and self._pool.count and abs(transform.determinant) > 1e-12):
             self.instances = NO_INSTANCES
             return before is not NO_INSTANCES
@@ -175,6 +184,7 @@ class LayerDrawing:
         """A tick would have reported these already, but the world may be drawn before it has had one."""
         pool = self._pool
         if self._reported != (key := (pool.chunk_range(self._grid.cell_range(centres)), pool.clock)):
-            self._reported, bits = key, pool.chunks(pool.slots_in(key[0]))
+            self._reported = key
+            bits = pool.chunks(pool.slots_in(key[0]))
             missing = bits[self.table.codes(bits) & Trait.MISSING != 0]
             self._store.service(Chunks).report_missing(self._entity, self.layer, missing)

@@ -21,11 +21,13 @@ class Lights:
     def __init__(self, store: Store, shot: Shot) -> None:
         lights = store.select_all(PointLight)
         lights.require_valid("color", "energy", "radius", "texture_scale", "offset")
-        indices, textures = lights.entities & INDEX, store.handles.decode(lights.get("texture"))
+        indices = lights.entities & INDEX
+        textures = store.handles.decode(lights.get("texture"))
         items = store.service(Items)
         canvases = np.array([items.canvas_of(index) for index in indices.tolist()])
         is_visible = np.array([items.of(index)[0] for index in indices.tolist()])
-        radius, scale = lights.get("radius"), lights.get("texture_scale")
+        radius = lights.get("radius")
+        scale = lights.get("texture_scale")
         halves = np.array([complex(*each.size) / 2 if each else 0j for each in textures]) * scale
         halves = np.where(halves, halves, radius * (1 + 1j))
         screens = np.zeros((3, len(lights)), np.complex128)
@@ -33,18 +35,23 @@ class Lights:
             screens[:, canvases == canvas] = np.array(view.to_screen)[:, None]
         placed = store.service(Transforms).of(indices)._replace(origin=shot.origins[indices])
         unit = Affine(*screens) @ placed @ Affine(halves.real + 0j, 1j * halves.imag, lights.vectors("offset"))
-        away, reach = unit.origin - complex(*shot.size) / 2, unit.reach(1 + 1j) + complex(*shot.size) / 2
+        away = unit.origin - complex(*shot.size) / 2
+        reach = unit.reach(1 + 1j) + complex(*shot.size) / 2
         shines = lights.get("enabled") & is_visible & (np.abs(unit.determinant) > 1e-12)
         kept = (shines & (np.abs(away.real) < reach.real) & (np.abs(away.imag) < reach.imag)).nonzero()[0]
         kept = kept[np.abs(away[kept]).argsort(kind="stable")[:MAX_LIGHTS]]
         kept = kept[np.lexsort((lights.entities[kept], canvases[kept]))]
 
-        self._records, inverse = np.zeros(len(kept), LIGHT), Affine(*(part[kept] for part in unit)).inverse()
-        self._records["x"], self._records["y"], self._records["centre"] = inverse.x, inverse.y, unit.origin[kept]
+        self._records = np.zeros(len(kept), LIGHT)
+        inverse = Affine(*(part[kept] for part in unit)).inverse()
+        self._records["x"] = inverse.x
+        self._records["y"] = inverse.y
+        self._records["centre"] = unit.origin[kept]
         color = lights.get("color")[kept]
         self._records["color"] = color * color[:, 3:] * lights.get("energy")[kept, None]
         self._records["mask_and_mode"] = lights.get("mask")[kept] | lights.get("mode")[kept] << 16
-        self._canvases, self._textures = canvases[kept], textures[kept]
+        self._canvases = canvases[kept]
+        self._textures = textures[kept]
         self.textures: list[Texture] = [each for each in self._textures if each]
 
     def range_of(self, canvas: int) -> tuple[int, int]:
@@ -53,5 +60,6 @@ class Lights:
     def records(self, pictures: Pictures) -> Array:
         cut = pictures.cut([Cutout(each, (0, 0, *each.size)) for each in self.textures])
         textured = self._textures.astype(bool)
-        self._records["region"][textured], self._records["page"][textured] = cut["region"], cut["page"]
+        self._records["region"][textured] = cut["region"]
+        self._records["page"][textured] = cut["page"]
         return self._records

@@ -27,19 +27,25 @@ class LooseTiles:
     """
 
     def __init__(self, layer: TileMapLayer) -> None:
-        self._layer, self._pool, self._table = layer, layer._pool, layer.tile_set._table
+        self._layer = layer
+        self._pool = layer._pool
+        self._table = layer.tile_set._table
         self._scratch = Scratch()
         self._window = Bounds(0, 0, 0, 0)
         self._key: object = None
-        self._clock, self._y_sorted = -1, False
+        self._clock = -1
+        self._y_sorted = False
 
     def update(self, centres: Bounds, y_sorted: bool) -> None:
         """`centres` holds those of the cells that can show. `instances` is a new object if they changed."""
-        pool, grid = self._pool, self._layer._grid
+        pool = self._pool
+        grid = self._layer._grid
         if not self._window.serves(centres, margin := _MARGIN_TILES * grid.size):
-            self._window, self._clock = centres.padded(margin), -1
+            self._window = centres.padded(margin)
+            self._clock = -1
         if self._clock != pool.clock or y_sorted != self._y_sorted:
-            self._clock, self._y_sorted = pool.clock, y_sorted
+            self._clock = pool.clock
+            self._y_sorted = y_sorted
             slots = pool.slots_in(pool.chunk_range(grid.cell_range(self._window)))
             if (key := (self._window, y_sorted, pool.versions[slots].tobytes())) != self._key:
                 self._key = key
@@ -47,14 +53,16 @@ class LooseTiles:
 
     def _collect(self, slots: Array) -> tuple[Array, Array, Array]:
         """The window's tiles in any order, and the two keys to order them by."""
-        layer, pool, window, scratch = self._layer, self._pool, self._window, self._scratch
+        layer = self._layer
+        pool = self._pool
+        window = self._window
+        scratch = self._scratch
         self.corner = complex(round((window.left + window.right) / 2), round((window.top + window.bottom) / 2))
-        room, colors = len(slots) * pool.edge**2, pool.planes.get("color")
-        found, major, minor = (
-            scratch("found", room, INSTANCE),
-            scratch("major", room, np.int64),
-            scratch("minor", room, np.int64),
-        )
+        room = len(slots) * pool.edge**2
+        colors = pool.planes.get("color")
+        found = scratch("found", room, INSTANCE)
+        major = scratch("major", room, np.int64)
+        minor = scratch("minor", room, np.int64)
         count = self.traits = 0
         for batch in pool.batches(slots, max(_BATCH_CELLS, room // 32)):
             codes = drawn_codes(layer, batch)
@@ -68,20 +76,26 @@ class LooseTiles:
             centres = layer._grid.centres(x, y)
             near = (centres.real >= window.left) & (centres.real <= window.right)
             near &= (centres.imag >= window.top) & (centres.imag <= window.bottom)
-            cells, x, y, centres = cells[near], x[near], y[near], centres[near] - self.corner
+            cells = cells[near]
+            x = x[near]
+            y = y[near]
+            centres = centres[near] - self.corner
             rows = slice(count, count := count + len(cells))
-            found["place"][rows], codes = centres, codes.take(cells)
+            found["place"][rows] = centres
+            codes = codes.take(cells)
             found["picture"][rows] = with_phases(codes, x, y) if self.traits & Trait.RANDOM_START else codes
             found["look"][rows] = 0 if colors is None else colors[batch].take(cells)
             if self._y_sorted:  # the y-sort comes later, and keeps this order among ties
-                major[rows], minor[rows] = -x if layer.x_draw_order_reversed else x, y
+                major[rows] = -x if layer.x_draw_order_reversed else x
+                minor[rows] = y
             else:
                 major[rows] = np.round(centres.imag * (-16 if layer.y_draw_order_reversed else 16))
                 minor[rows] = np.round(centres.real * (-16 if layer.x_draw_order_reversed else 16))
         return found[:count], major[:count], minor[:count]
 
     def _sort(self, found: Array, major: Array, minor: Array) -> None:
-        scratch, count = self._scratch, len(found)
+        scratch = self._scratch
+        count = len(found)
         order = sort_by([major, minor], scratch)
         self.instances = gather(
             found, scratch.ramp(count) if order is None else order, scratch("sorted", count, INSTANCE)

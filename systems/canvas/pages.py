@@ -70,7 +70,8 @@ class Pages:
         return all(self._place(texture) for texture in sorted(textures, key=lambda each: -len(each._block)))
 
     def _place(self, texture: Texture) -> bool:
-        (height, width, _), (page_width, page_height, pages) = texture._block.shape, self._shape
+        height, width, _ = texture._block.shape
+        page_width, page_height, pages = self._shape
         shelf = next((s for s in self._shelves if height <= s[2] and s[3] + width <= page_width), None)
         if shelf is None:
             page, top, last_height, _ = self._shelves[-1] if self._shelves else (0, 0, 0, 0)
@@ -89,7 +90,8 @@ def _shapes(textures: list[Texture]) -> Iterator[tuple[int, int, int]]:
     width, height = (
         1 << (max([256, *(each._block.shape[axis] for each in textures)]) - 1).bit_length() for axis in (1, 0)
     )
-    area, pages = sum(each._block.size // 4 for each in textures), 1
+    area = sum(each._block.size // 4 for each in textures)
+    pages = 1
     while pages <= MAX_PAGES:
         if len(textures) == 1 or width * height * pages >= 1.25 * area or pages == MAX_PAGES:
             yield width, height, pages

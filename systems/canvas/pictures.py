@@ -71,14 +71,17 @@ class Pictures:
         return [Cutout(cel.texture, cel.region) for cel in self._animations.cels if cel and cel.region]
 
     def _write_shared(self, tables: list[TileTable], frame: Frame) -> None:
-        steps, periods = [np.zeros(1, STEP)], list[float]()
+        steps = [np.zeros(1, STEP)]
+        periods = list[float]()
         parts = [self._tile_pictures(table, steps, periods) for table in tables]
         firsts = np.cumsum([0, *map(len, parts)]).tolist()
-        self.first_of, self.first_cel = dict(zip(tables, firsts, strict=False)), firsts[-1]
+        self.first_of = dict(zip(tables, firsts, strict=False))
+        self.first_cel = firsts[-1]
         cels = self.cut(self._cels())
         cels["across"], cels["down"] = cels["region"][:, 2], 1j * cels["region"][:, 3]
         before, after = np.reshape([cel.margins for cel in self._animations.cels if cel], (-1, 4)).view(np.complex128).T
-        cels["centre"], cels["trimmed"] = (before - after) / 2, before + after
+        cels["centre"] = (before - after) / 2
+        cels["trimmed"] = before + after
         pictures = np.concatenate([*parts, np.zeros(1, PICTURE), cels])
         self.shared_count = len(pictures)
         self._periods = np.array(periods)
@@ -93,16 +96,23 @@ class Pictures:
         next_step = sum(map(len, steps))
         for row, art in enumerate(table.tiles):
             if art.animation is not None:
-                frames, own = self.cut(art.frames), np.zeros(len(art.frames), STEP)
-                own["region"], own["image"], own["page"] = frames["region"], frames["image"], frames["page"]
+                frames = self.cut(art.frames)
+                own = np.zeros(len(art.frames), STEP)
+                own["region"] = frames["region"]
+                own["image"] = frames["image"]
+                own["page"] = frames["page"]
                 own["end"] = np.cumsum(art.animation.durations) / sum(art.animation.durations)
-                own["end"][-1], own["cycle"], own["scatter"] = 2, len(periods), art.animation.random_start
+                own["end"][-1] = 2
+                own["cycle"] = len(periods)
+                own["scatter"] = art.animation.random_start
                 rows["animation"][row] = next_step
                 next_step += len(own)
                 steps.append(own)
                 periods.append(art.animation.period)
         pictures = np.repeat(np.concatenate([np.zeros(1, PICTURE), rows]), 8)
-        pictures["centre"], pictures["across"], pictures["down"] = table.centre, table.across, table.down
+        pictures["centre"] = table.centre
+        pictures["across"] = table.across
+        pictures["down"] = table.down
         return pictures
 
     def cut(self, cutouts: Sequence[Cutout]) -> Array:

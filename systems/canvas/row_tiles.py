@@ -26,21 +26,26 @@ class RowTiles:
     kind = "row"
 
     def __init__(self, layer: TileMapLayer, resident: ResidentChunks) -> None:
-        self._pool, self._grid, self._resident = layer._pool, layer._grid, resident
+        self._pool = layer._pool
+        self._grid = layer._grid
+        self._resident = resident
         self._ways = -1 if layer.x_draw_order_reversed else 1, -1 if layer.y_draw_order_reversed else 1
         self._zero = self._centre(0, 0)
         self._pitch = (self._centre(1, 0) - self._zero).real, (self._centre(0, 2) - self._zero).imag / 2
         self._window = self._extent = Bounds(0, 0, 0, 0)
         self._key: object = None
         self._table_key: object = None
-        self._layout, self._serves = -1, False
-        self.instances, self.corner = np.zeros(1, INSTANCE), 0j
+        self._layout = -1
+        self._serves = False
+        self.instances = np.zeros(1, INSTANCE)
+        self.corner = 0j
         self.traits = self.vertices = self.chunks = 0
 
     def update(self, centres: Bounds, frame: Frame) -> bool:
         """`centres` holds those of the cells that can show. Returns whether it can draw them."""
         if not self._window.serves(centres, margin := _MARGIN * self._grid.size):
-            self._window, self._key = centres.padded(margin), None
+            self._window = centres.padded(margin)
+            self._key = None
         if (self._pool.clock, self._resident.moves) != self._key:
             self._serves = self._lay_out(frame)
             self._key = self._pool.clock, self._resident.moves
@@ -71,7 +76,8 @@ class RowTiles:
     def _spans(self) -> tuple[range, range]:
         """The places in a row and the rows that the window has of the layer, each in drawing order."""
         if self._layout != self._pool.layout:
-            self._extent, self._layout = self._grid.bounds(self._pool.extent()), self._pool.layout
+            self._extent = self._grid.bounds(self._pool.extent())
+            self._layout = self._pool.layout
         spans = []
         for axis, zero in enumerate((self._zero.real, self._zero.imag)):
             low, high = max(self._window[axis], self._extent[axis]), min(self._window[axis + 2], self._extent[axis + 2])
@@ -80,17 +86,21 @@ class RowTiles:
         return spans[0], spans[1]
 
     def _find_chunks(self, chunks: CellRange, frame: Frame) -> None:
-        pool, resident = self._pool, self._resident
+        pool = self._pool
+        resident = self._resident
         if (chunks, pool.clock, resident.moves) != self._table_key:
             slots = pool.slots(pool.keys_in(chunks))
             present = np.sort(slots[slots >= 0])
             self.traits = resident.upload(present, frame)
-            self._tiles, self.chunks = resident.tiles_in(present), len(present)
+            self._tiles = resident.tiles_in(present)
+            self.chunks = len(present)
             self._table = np.where(slots >= 0, resident.rows(slots), np.int32(-1))
             self._table_key = chunks, pool.clock, resident.moves
 
     def _describe(self, places: range, rows: range, chunks: CellRange) -> np.ndarray:
-        edge, place, row = self._pool.edge, places[0], rows[0]
+        edge = self._pool.edge
+        place = places[0]
+        row = rows[0]
         steps = (place, row), (place, row + rows.step), (place + places.step, row), (place, row + 2 * rows.step)
         first, second, beside, below = np.subtract(
             [self._grid.in_screen_row(*step) for step in steps], (chunks[0] * edge, chunks[1] * edge)

@@ -24,7 +24,8 @@ class BakedChunks:
     """Arrays go by the chunk's row in the layer's sheet, or by its spot in the texture of pictures."""
 
     def __init__(self, device: Device, sheet: CellSheet, codes: Any) -> None:
-        self._device, self._codes = device, codes
+        self._device = device
+        self._codes = codes
         width, height = sheet.art_size
         self._side = int(sheet.edge * width) if width == height and width % 1 == 0 else 0
         self._spot = np.full(sheet.capacity, -1, np.int32)
@@ -34,7 +35,8 @@ class BakedChunks:
         self.group: Any = None
 
     def forget(self, rows: slice) -> None:
-        self._spot[rows], self._just_written[rows] = -1, True
+        self._spot[rows] = -1
+        self._just_written[rows] = True
 
     def can_show(self, draw: Draw) -> bool:
         """Not while most of it keeps changing: baking for one frame costs more than drawing."""
@@ -64,7 +66,8 @@ class BakedChunks:
 
     def copy(self, draw: Draw, target: Any) -> bool:
         """Copy in place of drawing, if a texel is a pixel. Returns whether it did."""
-        side, to_screen = self._side, draw.to_screen
+        side = self._side
+        to_screen = draw.to_screen
         if not (to_screen and to_screen[:2] == (side, 1j * side) and target.usage & wgpu.TextureUsage.COPY_DST):
             return False
         origin = [math.ceil(each - _FIRST_PIXEL) for each in (to_screen.origin.real, to_screen.origin.imag)]
@@ -91,10 +94,12 @@ class BakedChunks:
         is_held = self._spot[self._tenant] == np.arange(len(self._tenant))
         spots = (is_held * (1 + np.isin(self._tenant, in_view))).argsort(kind="stable")[: len(rows)]
         self._spot[self._tenant[spots[is_held[spots]]]] = -1
-        self._spot[rows], self._tenant[spots] = spots, rows
+        self._spot[rows] = spots
+        self._tenant[spots] = rows
 
     def _start(self, count: int, target_format: str) -> None:
-        device, self._across = self._device, -(-count // (MAX_TEXTURE // self._side))
+        device = self._device
+        self._across = -(-count // (MAX_TEXTURE // self._side))
         down = -(-count // self._across)
         size = self._across * self._side, down * self._side, 1
         self._texture = device.texture(size, target_format, "TEXTURE_BINDING | RENDER_ATTACHMENT | COPY_SRC")
@@ -103,4 +108,5 @@ class BakedChunks:
         )
         views = self._codes.create_view(), self._texture.create_view()
         self.group = device.bind(device.cells_layout, *views, {"buffer": self._corners})
-        self._tenant, self._spot[:] = np.zeros(self._across * down, np.intp), -1
+        self._tenant = np.zeros(self._across * down, np.intp)
+        self._spot[:] = -1

@@ -98,7 +98,8 @@ class Device:
             raise ShaderError(_explain(str(error), own_code.splitlines()[:-1])) from None
 
     def _build(self, kind: str, style: Style, target_format: str, own_code: str) -> Any:
-        module, names = self._compile(style, own_code), ("src_factor", "dst_factor", "operation")
+        module = self._compile(style, own_code)
+        names = ("src_factor", "dst_factor", "operation")
         blend = {
             part: dict(zip(names, terms.split(), strict=True))
             for part, terms in zip(("color", "alpha"), _BLENDS[style.blend], strict=True)

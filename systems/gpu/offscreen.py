@@ -12,7 +12,8 @@ class Offscreen:
     def __init__(self, device: Device, size: tuple[int, int]) -> None:
         if max(size) > MAX_TEXTURE:
             raise AdapterError(f"size is {size}, past the adapter's {MAX_TEXTURE} pixels; use mf.render, which tiles")
-        self._queue, self.size = device.queue, size
+        self._queue = device.queue
+        self.size = size
         self.texture = device.texture((*size, 1), "rgba8unorm", f"{device.target_usage} | COPY_SRC")
 
     def wait(self) -> None:

@@ -40,12 +40,14 @@ class Painter:
             if len(data):
                 self._write_buffer(name, offset, data)
         if frame.page_shape is not None:
-            self._pages, self._shared_group = self._new_pages(frame.page_shape), None
+            self._pages = self._new_pages(frame.page_shape)
+            self._shared_group = None
         for place, pixels in frame.images:
             self._write_texture(self._pages, place, pixels)
         if frame.corners is not None and len(frame.corners):
             height = -(-len(frame.corners) // _CORNERS_WIDTH)
-            self._corners, self._shared_group = (self._device.texture((_CORNERS_WIDTH, height, 1), "r32uint"), None)
+            self._corners = self._device.texture((_CORNERS_WIDTH, height, 1), "r32uint")
+            self._shared_group = None
             self._write_texture(
                 self._corners, (0, 0, 0), grown(frame.corners, height * _CORNERS_WIDTH).reshape(height, -1)
             )
@@ -66,7 +68,9 @@ class Painter:
 
     def draw(self, frame: Frame, target: Any, background: tuple[float, ...] | None) -> None:
         """With no background, it draws over what is there."""
-        device, whole, draws = self._device, (0, 0, target.width, target.height), frame.draws
+        device = self._device
+        whole = (0, 0, target.width, target.height)
+        draws = frame.draws
         clear = background and (*(channel * background[3] for channel in background[:3]), background[3])
         if device.is_software:
             draws = [self._baked(draw, target.format) for draw in draws]
@@ -80,7 +84,8 @@ class Painter:
         materials = {
             each: self._material_group(each) for each in {draw.material for draw in frame.draws if draw.material}
         }
-        shared, scissor = self._bound(), None
+        shared = self._bound()
+        scissor = None
         with device.render_pass(target, clear) as commands:
             self._begin(self._no_sheet, commands)
             for draw, pipeline in zip(draws, pipelines, strict=True):
@@ -117,7 +122,8 @@ class Painter:
 
     def _bound(self) -> Any:
         if self._shared_group is None:
-            view, lights = {"buffer": self._buffers["view"], "size": VIEW.size}, {"buffer": self._buffers["lights"]}
+            view = {"buffer": self._buffers["view"], "size": VIEW.size}
+            lights = {"buffer": self._buffers["lights"]}
             storage = ({"buffer": self._buffers[name]} for name in STORAGE)
             textures = self._pages.create_view(dimension="2d-array"), self._corners.create_view()
             self._shared_group = self._device.bind(
@@ -126,7 +132,8 @@ class Painter:
         return self._shared_group
 
     def _material_group(self, material: Material) -> Any:
-        device, rows = self._device, material.uniforms._rows
+        device = self._device
+        rows = material.uniforms._rows
         if material not in self._materials:
             buffer = self._new_buffer("view", rows.nbytes)
             self._materials[material] = buffer, device.bind(device.material_layout, {"buffer": buffer})
@@ -138,16 +145,20 @@ class Painter:
 
     def _write_buffer(self, name: str, offset: int, data: Array | bytes) -> None:
         size = len(data) if isinstance(data, bytes) else data.nbytes
-        device, buffer, end = self._device, self._buffers[name], offset + size
+        device = self._device
+        buffer = self._buffers[name]
+        end = offset + size
         if end > buffer.size:
             limit = device.gpu.limits["max-storage-buffer-binding-size"]
             if end > limit:
                 raise AdapterError(f"the frame needs {end} bytes of {name}, and the adapter holds {limit}; draw less")
-            old, buffer = buffer, self._new_buffer(name, min((end * 3 // 2 + 255) & ~255, limit & ~255))
+            old = buffer
+            buffer = self._new_buffer(name, min((end * 3 // 2 + 255) & ~255, limit & ~255))
             encoder = device.gpu.create_command_encoder()
             encoder.copy_buffer_to_buffer(old, 0, buffer, 0, old.size)
             device.queue.submit([encoder.finish()])
-            self._buffers[name], self._shared_group = buffer, None
+            self._buffers[name] = buffer
+            self._shared_group = None
         device.queue.write_buffer(buffer, offset, data)
         self._bytes += size
 
@@ -165,7 +176,8 @@ class Painter:
         self._bytes += rows.nbytes
 
     def _write_cells(self, upload: CellUpload) -> None:
-        sheet, (column, row) = self._sheet(upload.sheet), divmod(upload.first_row, MAX_TEXTURE)
+        sheet = self._sheet(upload.sheet)
+        column, row = divmod(upload.first_row, MAX_TEXTURE)
         sheet.baked.forget(slice(upload.first_row, upload.first_row + len(upload.codes)))
         for texture, rows in ((sheet.codes, upload.codes), (sheet.colors, upload.colors)):
             if rows is not None:

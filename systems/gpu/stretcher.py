@@ -12,7 +12,8 @@ class Stretcher:
     """Draw into `texture`, and then call `show`."""
 
     def __init__(self, device: Device, layout: Layout, target_format: str) -> None:
-        self._device, self.key = device, (layout, target_format)
+        self._device = device
+        self.key = (layout, target_format)
         self.texture = device.texture((*layout.render, 1), target_format, f"{device.target_usage} | TEXTURE_BINDING")
         module = device.gpu.create_shader_module(code=shader_text("stretch.wgsl"))
         fragment = {"module": module, "targets": [{"format": target_format}]}

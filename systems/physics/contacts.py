@@ -77,7 +77,8 @@ class Listener(b2.b2ContactListener):  # type: ignore[misc]
         """A body is held if it meets a level top from above, falls on any part that faces up, or was held before."""
         one_way: OneWay = floor.userData
         manifold = contact.worldManifold  # held, or its memory is freed while it is read
-        ground, body = floor.body, other.body
+        ground = floor.body
+        body = other.body
         normal = point(ground.GetLocalVector(manifold.normal)) * sign
         if dot(normal, one_way.up) < 0.01:
             return False
@@ -116,7 +117,8 @@ class ContactReports:
     """
 
     def __init__(self, store: Store, pixels_per_metre: float) -> None:
-        self._store, self._scale = store, pixels_per_metre
+        self._store = store
+        self._scale = pixels_per_metre
         self.entities: set[int] = set()
         self.touching: dict[int, list[tuple[int, int]]] = {}
         self._begun: dict[int, list[Touch]] = {}  # during this step; a bounce may have ended them already
@@ -133,12 +135,15 @@ class ContactReports:
                 (t.other, round(cmath.phase(t.normal) * 4 / cmath.pi) % 8 * (t.other in layers)): t for t in touches
             }
 
-        before, self.touching = self.touching, {}
-        began, ended = [], []
+        before = self.touching
+        self.touching = {}
+        began = []
+        ended = []
         for entity, body in zip(entities.tolist(), bodies.tolist(), strict=True):
             contacts = (edge.contact for edge in body.contacts)
             now = by_surface(_touch(each, entity) for each in contacts if each.touching and each.enabled)
-            known, seen = before.get(entity, []), by_surface(self._begun.get(entity, ())) | now
+            known = before.get(entity, [])
+            seen = by_surface(self._begun.get(entity, ())) | now
             self.touching[entity] = list(now)
             began += [self._describe(entity, touch, layers) for surface, touch in seen.items() if surface not in known]
             ended += [(entity, surface[0]) for surface in dict.fromkeys([*known, *seen]) if surface not in now]
@@ -154,7 +159,9 @@ class ContactReports:
 
 
 def _touch(contact: Any, entity: int) -> Touch:
-    manifold, first, second = contact.worldManifold, contact.fixtureA.body.userData, contact.fixtureB.body.userData
+    manifold = contact.worldManifold
+    first = contact.fixtureA.body.userData
+    second = contact.fixtureB.body.userData
     points = [point(each) for each in manifold.points[: contact.manifold.pointCount]]
     other, sign = (second, -1) if first == entity else (first, 1)
     return Touch(other, sum(points) / len(points), point(manifold.normal) * sign)

@@ -15,7 +15,8 @@ from mainframe_ecs.systems.physics.space import Space
 # Static, kinematic, dynamic, character and area, and then one-way.
 COLORS = np.array([(0, 230, 255), (90, 140, 255), (255, 150, 40), (255, 80, 220), (110, 255, 110), (255, 240, 60)])
 _ONE_WAY = len(COLORS) - 1
-_FORCED, _NOT_HIDDEN = {DebugVisibility.FORCE_SHOW}, {DebugVisibility.FORCE_SHOW, DebugVisibility.DEFAULT}
+_FORCED = {DebugVisibility.FORCE_SHOW}
+_NOT_HIDDEN = {DebugVisibility.FORCE_SHOW, DebugVisibility.DEFAULT}
 _ROUND = np.exp(2j * np.pi * (np.arange(33) + 0.5) / 32)
 
 

@@ -29,7 +29,8 @@ from mainframe_ecs.systems.transforms.propagation import shift
 
 STATIC, KINEMATIC, DYNAMIC, CHARACTER, AREA = map(int, BodyKind)  # numpy compares plain numbers faster
 MAX_DISTANCE = 1e7  # metres from the origin
-_VELOCITY_ITERATIONS, _POSITION_ITERATIONS = 8, 3
+_VELOCITY_ITERATIONS = 8
+_POSITION_ITERATIONS = 3
 _TYPES = {STATIC: b2.b2_staticBody, DYNAMIC: b2.b2_dynamicBody}
 _TUNING = {
     "gravity_scale": "gravityScale",
@@ -51,7 +52,8 @@ _MIRROR = np.dtype(
 
 class RigidWorld:
     def __init__(self, store: Store, pixels_per_metre: float) -> None:
-        self._store, self._scale = store, pixels_per_metre
+        self._store = store
+        self._scale = pixels_per_metre
         self.world = b2.b2World(gravity=(0, 0))
         self.reports = ContactReports(store, pixels_per_metre)
         self.keeps_all_tiles = False
@@ -66,14 +68,16 @@ class RigidWorld:
         self._stuck = np.zeros(0, np.int64)
         self._riders: dict[int, int] = {}  # the characters on rigid bodies in the last step, with those bodies' rows
         self._gravity = 0j
-        self._listener, self._is_listening = Listener(self.reports), False
+        self._listener = Listener(self.reports)
+        self._is_listening = False
         self._shapes: Array | None = None
 
     def step(self, gravity: complex, dt: float) -> None:
         colliders = current_colliders(self._store)
         self._follow_components(colliders)
         if gravity != self._gravity:
-            self._gravity, self.world.gravity = gravity, box2d.pair(gravity / self._scale)
+            self._gravity = gravity
+            self.world.gravity = box2d.pair(gravity / self._scale)
             for body in self._mirror["body"][self._rows]:
                 body.awake = True
         self._free_buried(colliders)
@@ -87,7 +91,8 @@ class RigidWorld:
         self.reports.entities = set(colliders.entities[reporting].tolist())
         self._listener.has_one_way = self._has_one_way or self._has_one_way_tiles
         if (listens := self._listener.has_one_way or len(reporting) > 0) != self._is_listening:
-            self.world.contactListener, self._is_listening = self._listener if listens else None, listens
+            self.world.contactListener = self._listener if listens else None
+            self._is_listening = listens
         self._listener.begin_step()
         self.world.Step(dt, _VELOCITY_ITERATIONS, _POSITION_ITERATIONS)
         self._pull(colliders)
@@ -116,17 +121,20 @@ class RigidWorld:
 
     def _free_buried(self, colliders: ColliderArrays) -> None:
         """Lift out the bodies that are new, teleported or built over. Those too deep sleep until they are dug out."""
-        tiles, rigid = colliders.bodies.tiles_version, self._bodies
+        tiles = colliders.bodies.tiles_version
+        rigid = self._bodies
         if tiles == self._seen_tiles and self._seen_places == colliders.transforms.version and not self._new:
             return
         suspects = np.abs(colliders.placement(self._rows).origin - self._mirror["origin"][self._rows]) > 1e-6
         suspects |= (tiles != self._seen_tiles) | np.isin(rigid.entities, self._new)
-        self._seen_tiles, self._new = tiles, []
+        self._seen_tiles = tiles
+        self._new = []
         if not suspects.any():
             return
         pushes = np.zeros(len(rigid), np.complex128)
         pushes[suspects] = self._depenetrator.free_from_tiles(rigid.entities[suspects])
-        stuck, was_stuck = np.isnan(pushes), np.isin(rigid.entities, self._stuck)
+        stuck = np.isnan(pushes)
+        was_stuck = np.isin(rigid.entities, self._stuck)
         if stuck.any() or was_stuck.any():
             rigid.put("sleeping", stuck | rigid.get("sleeping") & ~(was_stuck & suspects))
             rigid.put_vectors("velocity", rigid.vectors("velocity") * ~stuck)
@@ -148,7 +156,8 @@ class RigidWorld:
             self._bodies.require_valid("mass", *_TUNING)
             self._rows = colliders.rows_of(self._bodies.entities)
             self._realign(colliders)
-            self._recipes, self._has_one_way = (self._recipes_of(colliders), bool((colliders.margin != SOLID).any()))
+            self._recipes = self._recipes_of(colliders)
+            self._has_one_way = bool((colliders.margin != SOLID).any())
         mirror = self._mirror
         differs = (np.abs(mirror["stretch"] - stretch) > 1e-6).any(axis=1)
         if seen != self._seen:
@@ -164,7 +173,9 @@ class RigidWorld:
         if seen != self._seen or differs.any():
             self._push_tuning()
         # The recipes name shapes by identity, which is sound only while the shapes are alive.
-        self._seen, self._seen_axes, self._shapes = seen, colliders.transforms.axes_version, colliders.shapes
+        self._seen = seen
+        self._seen_axes = colliders.transforms.axes_version
+        self._shapes = colliders.shapes
 
     def _realign(self, colliders: ColliderArrays) -> None:
         rows = colliders.rows_of(self._mirror["entity"])
@@ -174,14 +185,18 @@ class RigidWorld:
             if body is not None:
                 self.world.DestroyBody(body)
         mirror = np.zeros(len(colliders.entities), _MIRROR)
-        mirror["entity"], mirror["body"] = colliders.entities, None
+        mirror["entity"] = colliders.entities
+        mirror["body"] = None
         mirror[rows[~gone]] = self._mirror[~gone]
-        self._mirror, self._seen_places = mirror, -1
+        self._mirror = mirror
+        self._seen_places = -1
 
     def _recipes_of(self, colliders: ColliderArrays) -> Array:
-        count, rigid = len(colliders.entities), self._bodies
+        count = len(colliders.entities)
+        rigid = self._bodies
         mass, locked = np.zeros((2, count))
-        mass[self._rows], locked[self._rows] = rigid.get("mass"), rigid.get("lock_rotation")
+        mass[self._rows] = rigid.get("mass")
+        locked[self._rows] = rigid.get("lock_rotation")
         # A shared group keeps a body clear of its children's colliders.
         has_family = np.bincount(colliders.family, minlength=count)[colliders.family] > 1
         for row in self._rows[has_family[self._rows] & (colliders.piece_count[self._rows] == 0)][:1].tolist():
@@ -200,8 +215,10 @@ class RigidWorld:
         )
 
     def _create(self, colliders: ColliderArrays, row: int, stretch: Affine, origin: complex, angle: float) -> None:
-        recipe, entity = (dict(zip(_RECIPE, self._recipes[row].tolist(), strict=True)), colliders.entities.item(row))
-        kind, shapes = int(recipe["kind"]), []
+        recipe = dict(zip(_RECIPE, self._recipes[row].tolist(), strict=True))
+        entity = colliders.entities.item(row)
+        kind = int(recipe["kind"])
+        shapes = []
         for core, radius in pieces_of(colliders.shapes[colliders.shape_number[row]]) if recipe["pieces"] else ():
             core = tuple(stretch(corner) / self._scale for corner in core)
             radius *= abs(stretch.determinant) ** 0.5 / self._scale
@@ -213,7 +230,8 @@ class RigidWorld:
         definition = b2.b2BodyDef(
             type=_TYPES.get(kind, b2.b2_kinematicBody), position=self._metres(entity, origin), angle=angle
         )
-        definition.fixedRotation, definition.userData = bool(recipe["locked"]), entity
+        definition.fixedRotation = bool(recipe["locked"])
+        definition.userData = entity
         if (old := self._mirror["body"][row]) is not None:
             self.world.DestroyBody(old)
         body = self.world.CreateBody(definition)
@@ -242,7 +260,8 @@ class RigidWorld:
 
     def _push_places(self, colliders: ColliderArrays, dt: float) -> None:
         """Kinematic bodies glide to their new places, so that they push and carry. The rest jump."""
-        mirror, kind = self._mirror, colliders.kind
+        mirror = self._mirror
+        kind = colliders.kind
         glides = (colliders.family_kind == KINEMATIC) | (kind == CHARACTER)
         gliding = glides & ((mirror["velocity"] != 0) | (mirror["spin"] != 0))
         if self._seen_places == colliders.transforms.version and not gliding.any():
@@ -255,21 +274,24 @@ class RigidWorld:
             rows = colliders.rows_of(characters.entities)
             glides[rows] = np.abs(placement.origin[rows] - characters.vectors("_settled")) < 1e-6
         for row in ((moved | gliding) & (kind != AREA)).nonzero()[0].tolist():
-            body, origin = mirror["body"][row], placement.origin.item(row)
-            target, angle = (
-                self._metres(colliders.entities.item(row), origin),
-                float(mirror["angle"][row] + turns[row]),
-            )
+            body = mirror["body"][row]
+            origin = placement.origin.item(row)
+            target = self._metres(colliders.entities.item(row), origin)
+            angle = float(mirror["angle"][row] + turns[row])
             way = complex(*target) - box2d.point(body.position)
             if glides[row] and abs(way) < MAX_TRAVEL:
                 velocity, spin = (way / dt, (angle - body.angle) / dt) if moved[row] else (0j, 0.0)
-                body.linearVelocity, body.angularVelocity = box2d.pair(velocity), spin
-                mirror["velocity"][row], mirror["spin"][row] = velocity, spin
+                body.linearVelocity = box2d.pair(velocity)
+                body.angularVelocity = spin
+                mirror["velocity"][row] = velocity
+                mirror["spin"][row] = spin
             else:
                 box2d.teleport(body, target, angle)
                 if kind[row] != DYNAMIC:
-                    body.linearVelocity, body.angularVelocity = (0, 0), 0
-            mirror["origin"][row], mirror["angle"][row] = origin, angle
+                    body.linearVelocity = (0, 0)
+                    body.angularVelocity = 0
+            mirror["origin"][row] = origin
+            mirror["angle"][row] = angle
         self._seen_places = colliders.transforms.version
 
     def _spare_riders(self, colliders: ColliderArrays) -> None:
@@ -293,10 +315,17 @@ class RigidWorld:
         self._riders = riders
 
     def _push_motion(self) -> None:
-        rigid, mirror, rows, scale = self._bodies, self._mirror, self._rows, self._scale
+        rigid = self._bodies
+        mirror = self._mirror
+        rows = self._rows
+        scale = self._scale
         rigid.require_valid("velocity", "angular_velocity")
-        velocity, spin, asleep = (rigid.vectors("velocity"), rigid.get("angular_velocity"), rigid.get("sleeping"))
-        force, torque, kick = rigid.vectors("_force"), rigid.get("_torque"), rigid.get("_torque_impulse")
+        velocity = rigid.vectors("velocity")
+        spin = rigid.get("angular_velocity")
+        asleep = rigid.get("sleeping")
+        force = rigid.vectors("_force")
+        torque = rigid.get("_torque")
+        kick = rigid.get("_torque_impulse")
         steered = (velocity != mirror["velocity"][rows]) | (spin != mirror["spin"][rows])
         pushed = (force != 0) | (torque != 0) | (kick != 0)
         for at in (steered | pushed | (asleep != mirror["asleep"][rows])).nonzero()[0].tolist():
@@ -317,7 +346,9 @@ class RigidWorld:
                 rigid.put(name, 0)
 
     def _pull(self, colliders: ColliderArrays) -> None:
-        mirror, rows, rigid = self._mirror, self._rows, self._bodies
+        mirror = self._mirror
+        rows = self._rows
+        rigid = self._bodies
         bodies = mirror["body"][rows]
         awake = np.fromiter(map(b2.b2Body.awake.fget, bodies), bool, len(bodies))
         stirred = (awake | ~mirror["asleep"][rows]).nonzero()[0]
@@ -358,5 +389,6 @@ def _group_of(indices: Any) -> Any:
 
 
 def _state_of(body: Any) -> tuple[float, ...]:
-    position, velocity = body.position, body.linearVelocity
+    position = body.position
+    velocity = body.linearVelocity
     return position.x, position.y, velocity.x, velocity.y, body.angle, body.angularVelocity

@@ -16,7 +16,8 @@ if TYPE_CHECKING:
 
 TELEPORT = 2  # metres in a tick
 _MAX_GRAVITY = 1e7
-_KINEMATIC, _DYNAMIC = int(BodyKind.KINEMATIC), int(BodyKind.DYNAMIC)
+_KINEMATIC = int(BodyKind.KINEMATIC)
+_DYNAMIC = int(BodyKind.DYNAMIC)
 
 
 def checked_gravity(value: object) -> complex:

@@ -18,12 +18,15 @@ def coverage(grid: TileGrid, corners: Array) -> tuple[Array, Array, Array]:
     corners = corners - grid.origin
     along, down = grid._swapped(corners.real / grid.tile_size[0], corners.imag / grid.tile_size[1])
     strips, step = (along, 1.0) if grid.is_square else (2 * along, grid._row_step)
-    first_strip, first_row = int(np.floor(strips.min())), int(np.floor((down.min() - (1 - step)) / step))
-    strips, down = strips - first_strip, down - first_row * step
+    first_strip = int(np.floor(strips.min()))
+    first_row = int(np.floor((down.min() - (1 - step)) / step))
+    strips = strips - first_strip
+    down = down - first_row * step
     width, height = int(strips.max()) + 1, int(down.max() / step) + 1
 
     strip, left, right, left_depth, right_depth, sign = _pieces(strips, down)
-    lines, parity = np.arange(height + 1), first_strip + first_row + (grid.layout is TileLayout.STACKED_OFFSET)
+    lines = np.arange(height + 1)
+    parity = first_strip + first_row + (grid.layout is TileLayout.STACKED_OFFSET)
     below = np.zeros(width * len(lines))
     for start in range(0, len(strip), size := _BATCH // len(lines) + 1):
         part = slice(start, start + size), None
@@ -48,11 +51,17 @@ def coverage(grid: TileGrid, corners: Array) -> tuple[Array, Array, Array]:
 
 def _pieces(across: Array, down: Array) -> tuple[Array, ...]:
     """The edges, cut at each strip: its number, the piece's two ends in it and their depths, and its direction."""
-    next_across, next_down = np.concatenate([across[1:], across[:1]]), np.concatenate([down[1:], down[:1]])
-    low, high, run = np.minimum(across, next_across), np.maximum(across, next_across), next_across - across
+    next_across = np.concatenate([across[1:], across[:1]])
+    next_down = np.concatenate([down[1:], down[:1]])
+    low = np.minimum(across, next_across)
+    high = np.maximum(across, next_across)
+    run = next_across - across
     first = low.astype(np.int64)
     edge, strip = spread(first, (high.astype(np.int64) - first + 1) * (run != 0))
     left, right = np.maximum(low[edge], strip), np.minimum(high[edge], strip + 1)
-    start, depth, run, drop = across[edge], down[edge], run[edge], (next_down - down)[edge]
+    start = across[edge]
+    depth = down[edge]
+    run = run[edge]
+    drop = (next_down - down)[edge]
     depths = (depth + drop * ((end - start) / run) for end in (left, right))
     return strip, left - strip, right - strip, *depths, np.sign(run)

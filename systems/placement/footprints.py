@@ -59,13 +59,15 @@ def find_footprint(
         if len(found) == 1
         else np.unique(np.concatenate([np.zeros(0, np.int64), *(each[0] for each in found)]))
     )
-    shares, counts = np.zeros((len(keys), len(found))), np.zeros((len(keys), len(found)), bool)
+    shares = np.zeros((len(keys), len(found)))
+    counts = np.zeros((len(keys), len(found)), bool)
     for at, (own, near, own_shares) in enumerate(found):
         counts[keys.searchsorted(own), at] = True
         if len(near):
             places = np.minimum(near.searchsorted(keys), len(near) - 1)
             shares[:, at] = np.minimum(own_shares[places], 1) * (near[places] == keys)
-    cells, pivots = np.column_stack(coords_of(keys)), np.column_stack(grid.cells_at(np.array([owner, positioner])))
+    cells = np.column_stack(coords_of(keys))
+    pivots = np.column_stack(grid.cells_at(np.array([owner, positioner])))
     of_primitives = counts[:, [not isinstance(shape, Polygon) for shape, _ in shapes]].any(axis=1, keepdims=True)
     x, y = pivots[0].tolist()
     return Footprint(cells, shares, cells - np.where(of_primitives, *pivots), (x, y), counts)
@@ -122,7 +124,9 @@ def _odd_span(grid: TileGrid, corners: Array, threshold: float) -> Array:
     x, y, shares = coverage(grid, corners - centre + grid.centres(0, 0))
     if not (counts := _reaches(shares, threshold)).any():
         return x[:0]
-    (middle_x, middle_y), across, down = grid.cells_at(centre), np.abs(x[counts]).max(), np.abs(y[counts]).max()
+    middle_x, middle_y = grid.cells_at(centre)
+    across = np.abs(x[counts]).max()
+    down = np.abs(y[counts]).max()
     return np.ravel(key_of(middle_x + np.arange(-across, across + 1), middle_y + np.arange(-down, down + 1)[:, None]))
 
 
@@ -137,7 +141,9 @@ def _round_cells(
     for steps in (across, down):
         at_corner &= (np.ptp(steps) > 0) & ((steps == steps.min()) | (steps == steps.max()))
     if (kept := ~at_corner | _reaches(shares, thresholds.round_corner)).any():  # a small one may have only corners
-        keys, across, down = keys[kept], across[kept], down[kept]
+        keys = keys[kept]
+        across = across[kept]
+        down = down[kept]
     relative = corners - (centre := corners.mean())
     if exact or abs((relative.real * relative.imag).mean()) > 1e-6 * (abs(relative) ** 2).mean():  # it leans
         return keys

@@ -40,7 +40,8 @@ class _IndicatorFigures(Figures):
 
 class Previews:
     def __init__(self, store: Store) -> None:
-        self._store, self._indicators = store, store.service(Indicators)
+        self._store = store
+        self._indicators = store.service(Indicators)
         register(store, _IndicatorFigures)
         self._checked: dict[int, _Checked] = {}
         self._shown: dict[int, object] = {}
@@ -58,11 +59,14 @@ class Previews:
             self.check(entity)
 
     def check(self, entity: int, *, afresh: bool = False) -> PlacementResult:
-        store, placement = self._store, self._store.get(entity, Placement)
-        judge, colliders = Judge(store, entity, placement.layer), current_colliders(store)
+        store = self._store
+        placement = self._store.get(entity, Placement)
+        judge = Judge(store, entity, placement.layer)
+        colliders = current_colliders(store)
         rows = ((store.service(Holders).of(Placement) == entity) & colliders.is_enabled).nonzero()[0].tolist()
         outline = outline_of(store, colliders, rows, entity, Placement, placement.layer)
-        subject, last = (outline, placement.rules, placement.layer), self._checked.get(entity)
+        subject = (outline, placement.rules, placement.layer)
+        last = self._checked.get(entity)
         if (
             afresh
             or not last
@@ -78,26 +82,27 @@ class Previews:
 
     def _follow(self, entity: int, placement: Placement, pointer: complex) -> None:
         """To the middle of the cell under the pointer."""
-        store, grid = self._store, self._store.get(placement.layer, TileMapLayer)._grid
+        store = self._store
+        grid = self._store.get(placement.layer, TileMapLayer)._grid
         parent = store.tree.parent.item(entity & INDEX)
         to_world = global_transform(store, placement.layer)
         outer = global_transform(store, store.ids.live.item(parent)) if parent else None
         if to_world.determinant and (outer is None or outer.determinant):
             goal = to_world(complex(grid.centres(*grid.cells_at(to_world.inverse()(pointer)))))
-            goal, position = outer.inverse()(goal) if outer else goal, store.get(entity, Position)
+            goal = outer.inverse()(goal) if outer else goal
+            position = store.get(entity, Position)
             if complex(*position.xy) != goal:
                 position.xy = goal.real, goal.imag
 
     def _show(self, entity: int, placement: Placement, checked: _Checked) -> None:
-        own, colors = (
-            global_transform(self._store, entity),
-            (placement.fail_color.tolist(), placement.pass_color.tolist()),
-        )
+        own = global_transform(self._store, entity)
+        colors = (placement.fail_color.tolist(), placement.pass_color.tolist())
         if not (placement.show_indicators and own.determinant):
             self._indicators.pop(entity, None)
             self._shown.pop(entity, None)
             return
-        result, to_own = checked.result, own.inverse() @ global_transform(self._store, placement.layer)
+        result = checked.result
+        to_own = own.inverse() @ global_transform(self._store, placement.layer)
         if self._shown.get(entity) != (look := (result, to_own, colors)):
             self._shown[entity], indicator = look, self._indicators.setdefault(entity, Indicator())
             indicator.show(

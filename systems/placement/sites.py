@@ -60,12 +60,15 @@ class Holders:
         version = colliders.version, store.versions(kind).layout
         if kind not in self._known or self._known[kind][0] != version:
             found = np.zeros(len(colliders.entities), np.int64)
-            asking, at = np.arange(len(found)), colliders.indices
+            asking = np.arange(len(found))
+            at = colliders.indices
             while len(asking):
                 has = store.has(store.ids.live[at], kind)
                 found[asking[has]] = store.ids.live[at[has]]
-                asking, at = asking[~has], store.tree.parent[at[~has]].astype(np.int64)
-                asking, at = asking[at != 0], at[at != 0]
+                asking = asking[~has]
+                at = store.tree.parent[at[~has]].astype(np.int64)
+                asking = asking[at != 0]
+                at = at[at != 0]
             self._known[kind] = version, found
         return self._known[kind][1]
 
@@ -81,9 +84,11 @@ def outline_of(
     store: Store, colliders: ColliderArrays, rows: list[int], entity: int, kind: type[Component], layer: int
 ) -> Outline:
     """`rows` are the object's colliders, and `kind` is its component with the settings."""
-    inverse, sources = to_layer(colliders, layer), []
+    inverse = to_layer(colliders, layer)
+    sources = []
     for row in rows:
-        shapes, owner = colliders.shapes[colliders.shape_number[row]], colliders.entities.item(row)
+        shapes = colliders.shapes[colliders.shape_number[row]]
+        owner = colliders.entities.item(row)
         transform = inverse @ colliders.transforms.of(owner & INDEX)
         sources += [
             Source(shape, transform, owner, colliders.layer.item(row))
@@ -117,7 +122,8 @@ class Occupancy:
     """A footprint is found again only for a building that has changed. `Taken` is a new object only then, too."""
 
     def __init__(self, store: Store) -> None:
-        self._store, self._versions = store, store.versions(Building)
+        self._store = store
+        self._versions = store.versions(Building)
         self._layers: dict[int, tuple[object, Taken, dict[int, tuple[Outline, Array]]]] = {}
         self._seen: object = None
 
@@ -127,7 +133,8 @@ class Occupancy:
             return _NOTHING
         colliders = current_colliders(store)
         if self._seen != (seen := (colliders.version, self._versions.latest)):
-            self._seen, self._owners = seen, store.service(Holders).of(Building)
+            self._seen = seen
+            self._owners = store.service(Holders).of(Building)
             self._rows = ((self._owners != 0) & colliders.is_enabled & (colliders.kind != BodyKind.AREA)).nonzero()[0]
             self._layers = {each: known for each, known in self._layers.items() if store.ids.is_alive(each)}
         places = np.array(np.broadcast_arrays(*colliders.placement(self._rows))).tobytes()

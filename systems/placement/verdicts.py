@@ -27,7 +27,9 @@ class Judge:
     """For the object `entity` on `layer`, as the world is now."""
 
     def __init__(self, store: Store, entity: int, layer: int) -> None:
-        self._store, self._entity, self._layer = store, entity, layer
+        self._store = store
+        self._entity = entity
+        self._layer = layer
         self._map: TileMapLayer = store.get(layer, TileMapLayer)
         self._colliders = current_colliders(store)
         self._buildings = store.service(Holders).of(Building)
@@ -69,7 +71,8 @@ class Judge:
             )
         yield [each.tobytes() for each in self._store.service(Occupancy).on(self._layer)]
         for rule in rules if len(cells) else ():
-            reach, what = 1, rule
+            reach = 1
+            what = rule
             while isinstance(what, NextTo):
                 reach, what = reach + 2, what.what  # type: ignore[assignment]
             if isinstance(what, ClearOf | int):
@@ -87,7 +90,8 @@ class Judge:
             layer = self._store.get(rule.layer, TileMapLayer)
             to_other = self._colliders.transforms.of(rule.layer & INDEX).inverse() @ self._to_world
             cells = np.column_stack(layer._grid.cells_at(to_other(self._map._grid.centres(*cells.T))))
-        column, values = layer.tile_set._custom_layer(rule.data), layer.get_custom_data(cells, rule.data)
+        column = layer.tile_set._custom_layer(rule.data)
+        values = layer.get_custom_data(cells, rule.data)
         wanted: list[Any] = [
             column.checked(each) for each in (rule.value if isinstance(rule.value, frozenset) else [rule.value])
         ]
@@ -102,7 +106,8 @@ class Judge:
         return np.column_stack(coords_of(np.setdiff1d(around, key_of(*cells.T))))
 
     def _holds(self, cells: Array, layers: int, *, areas: bool = False) -> Array:
-        grid, queries = self._map._grid, self._store.service(Queries)
+        grid = self._map._grid
+        queries = self._store.service(Queries)
         holds = self._store.service(Occupancy).on(self._layer).holds(key_of(*cells.T), layers, unless=self._entity)
         shrunk = np.array(grid.outline) * max(1 - 2 * _INTO / min(grid.tile_size), 0.5)
         for at, corners in enumerate(self._to_world(grid.centres(*cells.T)[:, None] + shrunk).tolist()):

@@ -44,7 +44,8 @@ class Mixer:
 
     @staticmethod
     def _keep_loop(playing: _Playing, audio: Audio, wanted: list[Voice]) -> None:
-        voice, music = playing.voice, audio.music
+        voice = playing.voice
+        music = audio.music
         if music in wanted and music and not voice.stopped and (voice.sound, voice.group) == (music.sound, "music"):
             playing.voice = voice = music  # the next world plays the same music
         playing.is_leaving = voice not in wanted
@@ -60,10 +61,13 @@ class Mixer:
 
     def _add(self, playing: _Playing, total: Array) -> bool:
         """Say whether there is more of it."""
-        voice, steps = playing.voice, np.arange(len(total))
-        samples, pace = voice.sound.samples, voice.pitch * voice.sound.rate / RATE
+        voice = playing.voice
+        steps = np.arange(len(total))
+        samples = voice.sound.samples
+        pace = voice.pitch * voice.sound.rate / RATE
         at = playing.position + steps * pace
-        before, between = at.astype(np.int64), (at % 1).astype(np.float32)[:, None]
+        before = at.astype(np.int64)
+        between = (at % 1).astype(np.float32)[:, None]
         mode = "wrap" if voice.loop else "clip"
         block = samples.take(before, 0, mode=mode) * (1 - between) + samples.take(before + 1, 0, mode=mode) * between  # type: ignore[call-overload]
 
@@ -76,7 +80,9 @@ class Mixer:
         envelope = (levels * (voice.loop | (at < len(samples))))[:, None]
         total += block * envelope * (last + (gains - last) * (steps[:, None] + 1) / len(total))
 
-        playing.position, playing.level, playing.gains = playing.position + len(total) * pace, levels[-1], gains
+        playing.position = playing.position + len(total) * pace
+        playing.level = levels[-1]
+        playing.gains = gains
         if voice.loop:
             playing.position %= len(samples)
         return playing.position < len(samples) and not (is_leaving and playing.level == 0)

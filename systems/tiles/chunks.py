@@ -36,7 +36,8 @@ class Chunks:
             if layer is None:
                 self._seen.pop(entity, None)
                 continue
-            seen, table = self._state(entity, layer), layer.tile_set._table
+            seen = self._state(entity, layer)
+            table = layer.tile_set._table
             if seen.table is not table or seen.version != layer._version or layer._pool.is_dirty:
                 self._rebuild_layer(entity, seen, table)
 
@@ -64,7 +65,8 @@ class Chunks:
         return seen
 
     def _rebuild_layer(self, entity: int, seen: _Seen, table: TileTable) -> None:
-        layer, pool = seen.layer, seen.layer._pool
+        layer = seen.layer
+        pool = seen.layer._pool
         layer._attached(self._store, entity)  # it may have come through esper
         slots = pool.take_dirty()
         if seen.table is not table:

@@ -53,7 +53,8 @@ class Streaming:
                     self._stream(plan.layer, plan, transform.inverse())
 
     def _stream(self, layer: TileMapLayer, plan: _Plan, to_local: Affine) -> None:
-        supply, pool = plan.supply, layer._pool
+        supply = plan.supply
+        pool = layer._pool
         views = [self._chunks_in(layer, to_local.bounds(view)) for view in self._store.service(Viewport)._regions()]
         bodies = self._chunks_of_bodies(layer, to_local)
         if (key := (views, bodies.tobytes())) != plan.key or supply.loads != plan.loads:
@@ -62,7 +63,8 @@ class Streaming:
             # A chunk stays a little beyond where it is wanted, so that pacing over a border loads nothing.
             supply.unload(pool, supply.loaded.difference(_by_urgency(views, bodies, supply.margin + 1, limits)))
             plan.waiting = [chunk for chunk in reversed(wanted) if chunk not in supply.loaded]
-            plan.key, plan.loads = key, supply.loads
+            plan.key = key
+            plan.loads = supply.loads
         if batch := plan.waiting[: -supply.budget - 1 : -1]:
             supply.load(pool, batch, layer._bounds)
             del plan.waiting[-len(batch) :]

@@ -22,8 +22,11 @@ def render(files):
 
 
 def test_render(render):
-    whole, bare = render("tiled/hall.tmx"), render("tiled/hall.tmx", "--tiles-only")
-    assert (whole.shape, pixel(bare, 20, 12), pixel(bare, 18, 1)[3]) == ((16, 24, 4), CLEAR, 128)
+    whole = render("tiled/hall.tmx")
+    bare = render("tiled/hall.tmx", "--tiles-only")
+    assert whole.shape == (16, 24, 4)
+    assert pixel(bare, 20, 12) == CLEAR
+    assert pixel(bare, 18, 1)[3] == 128
     assert np.array_equal(whole[9:, 16:], SHEET[9:, 24:])
     assert np.array_equal(render("tiled/hall.tmx", "--rect", -8, 0, 16, 8, "--zoom", 2)[::2, 16::2], SHEET[:8, :8])
 
@@ -76,14 +79,17 @@ def test_convert_refuses_a_bad_output(files, capsys, output, message):
 
 def test_the_viewer_pans_and_zooms_about_the_pointer_and_nothing_falls(files):
     world = viewing(files / "godot/level.tscn")
-    keys, crate = world.input, world.find("Level/Crate")
+    keys = world.input
+    crate = world.find("Level/Crate")
     keys.move_pointer((300, 200))
     world.step()
-    under, zoom = keys.pointer, world.viewport.canvas_zoom()
+    under = keys.pointer
+    zoom = world.viewport.canvas_zoom()
     for key in ("WheelUp", "MouseLeft"):
         keys.press_key(key)
         world.step()
     keys.move_pointer((500, 300))
     world.step(30)
-    assert (keys.pointer, world.viewport.canvas_zoom()) == (pytest.approx(under), pytest.approx(1.25 * zoom))
+    assert keys.pointer == pytest.approx(under)
+    assert world.viewport.canvas_zoom() == pytest.approx(1.25 * zoom)
     assert world.get(crate, mf.Position).xy.tolist() == [20, -30]

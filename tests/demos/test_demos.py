@@ -45,24 +45,30 @@ def test_the_gardens_controls():
     tap(world, "MouseLeft")
     world.input.press_key("d")
     world.step(60)
-    assert (world.global_position(garden.hero)[0], sprite.animation) == (pytest.approx(14 * 16 - 5.08), "run")
+    assert world.global_position(garden.hero)[0] == pytest.approx(14 * 16 - 5.08)
+    assert sprite.animation == "run"
     world.input.move_pointer(world.viewport.canvas_to_target(garden.walls.map_to_local((14, 13))))
     tap(world, "MouseLeft")
     run_until(world, lambda: world.global_position(garden.hero)[0] > 15 * 16, limit=20)
     for key in ("c", "y", "=", "Space"):
         tap(world, key)
-    assert (world.physics.show_shapes, world.get(garden.objects, mf.CanvasItem).y_sort) == (True, False)
-    assert (sprite.speed_scale, sprite.animation) == (2, "jump")
+    assert world.physics.show_shapes
+    assert not world.get(garden.objects, mf.CanvasItem).y_sort
+    assert sprite.speed_scale == 2
+    assert sprite.animation == "jump"
 
 
 def test_the_platformer_is_played_from_start_to_goal():
     world = platformer.build()
-    game, coins = world.resources[platformer.Game], world.count(platformer.Coin)
+    game = world.resources[platformer.Game]
+    coins = world.count(platformer.Coin)
     tiles = len(game.level.get_used_cells())
     platformer.autopilot(world)
     touches = capture_events(world, mf.AreaEntered)
     run_until(world, lambda: game.won, limit=platformer.TICKS)
-    assert (touches[-1].area, len(touches), game.falls) == (game.goal, game.coins + 1, 0)
+    assert touches[-1].area == game.goal
+    assert len(touches) == game.coins + 1
+    assert game.falls == 0
     assert game.coins == coins - world.count(platformer.Coin) >= 4
     assert tiles - len(game.level.get_used_cells()) == 11
 
@@ -111,7 +117,9 @@ def test_the_panel_turns_on_the_night_and_builds_no_wall():
 def test_a_demos_scripted_run_replays_alike_whatever_is_drawn(name):
     demo = load_demo(name)
     build = (lambda: demo.build(200)) if demo in (swarm, builder) else demo.build
-    world, again, renderer = build(), build(), mf.Renderer((64, 64))
+    world = build()
+    again = build()
+    renderer = mf.Renderer((64, 64))
     recording = world.input.record()
     demo.autopilot(world)
     for _ in range(10):
@@ -130,7 +138,8 @@ def test_the_swarm_is_whole_and_flees_the_pointer():
     def near_the_pointer():
         return np.count_nonzero(np.hypot(*(world.get(crowd, mf.Position).xy - (500, 0)).T) < 100)
 
-    assert (len(crowd), world.get(crowd, mf.AnimatedSprite).playing.all()) == (100_000, True)
+    assert len(crowd) == 100_000
+    assert world.get(crowd, mf.AnimatedSprite).playing.all()
     assert near_the_pointer() > 100
     world.input.point_at((500, 0))
     world.input.press_key("MouseRight")
@@ -154,7 +163,8 @@ def test_workers_go_round_what_is_built_and_through_where_it_stood():
     site = world.check_placement(town.plan).cells
     for _ in range(2):
         tap(world, "MouseLeft")
-    assert (world.count(mf.Building), world.check_placement(town.plan).ok) == (1, False)
+    assert world.count(mf.Building) == 1
+    assert not world.check_placement(town.plan).ok
     inner = site[np.abs(site - (15, 17)).max(axis=1) <= 1][[0, -1]]
     world.step(60)
     for _ in range(60):

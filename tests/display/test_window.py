@@ -168,7 +168,8 @@ def test_the_viewer_shows_a_file_and_can_be_dragged(screen, files):
             before = next(pixels for _ in range(20) if len(pixels := shown()))
             steps = "mousedown 1 sleep 0.5 mousemove 620 330 sleep 0.5 mouseup 1"
             send(screen, steps, timeout=30)
-            assert (before[0].tolist(), shown()[0].tolist()) == ([56, 32], [86, 52])
+            assert before[0].tolist() == [56, 32]
+            assert shown()[0].tolist() == [86, 52]
         finally:
             viewer.terminate()
 
@@ -212,7 +213,8 @@ def test_losing_the_focus_releases_keys_and_worlds_switch_and_quit(screen):
             root = subprocess.run(["xdotool", "search", "--maxdepth", "0", "--name", ""], env=screen, **pipes).stdout
             xdotool(f"mousemove 900 800 windowfocus {root.split()[0]}")
             assert game.stdout.readline() == "released\n"
-            assert (game.stdout.read(), game.wait(20)) == ("True\n5\n", 0)
+            assert game.stdout.read() == "True\n5\n"
+            assert game.wait(20) == 0
         finally:
             xdotool("keyup Return")
             game.kill()

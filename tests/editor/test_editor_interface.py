@@ -13,7 +13,8 @@ from mainframe_ecs.commands.cli import main
 from mainframe_ecs.editor.painting import Tool
 from mainframe_ecs.editor.ui import widgets
 
-DIRT, STONE = mf.Cell(0, 4, 0), mf.Cell(0, 5, 0)
+DIRT = mf.Cell(0, 4, 0)
+STONE = mf.Cell(0, 5, 0)
 
 
 @pytest.fixture
@@ -47,9 +48,11 @@ def test_the_walk_from_an_empty_scene_to_a_playing_sprite(start, content):
     user.click(user.tile(4, 0))
     user.press("b")
     user.click(user.cell(4, 4))
-    assert (count(layer, STONE), count(layer, DIRT)) == (24, 24)
+    assert count(layer, STONE) == 24
+    assert count(layer, DIRT) == 24
     user.press("Control", "z")
-    assert (count(layer, DIRT), user.undo_names) == (0, ["Add Layer", "Add Atlas", "Paint Tiles", "Erase Tiles"])
+    assert count(layer, DIRT) == 0
+    assert user.undo_names == ["Add Layer", "Add Atlas", "Paint Tiles", "Erase Tiles"]
 
     user.press("Control", "s")
     user.type(content / "yard")
@@ -58,7 +61,8 @@ def test_the_walk_from_an_empty_scene_to_a_playing_sprite(start, content):
     user.press("Control", "o")
     user.double_click("yard.mscene")
     user.wait(3)
-    assert (count(user.editor.layer, STONE), user.shell.title) == (24, "yard.mscene - mainframe_ecs")
+    assert count(user.editor.layer, STONE) == 24
+    assert user.shell.title == "yard.mscene - mainframe_ecs"
 
     user.click("Menu File", "New SpriteFrames from sheet")
     user.type("hero.png")
@@ -70,7 +74,8 @@ def test_the_walk_from_an_empty_scene_to_a_playing_sprite(start, content):
     user.press("Control", "s")
     user.click("Play")
     user.wait(seconds=0.3)
-    assert (user.shell.frames_tab.preview.sprite.frame, user.editor.document.history.is_dirty) == (1, False)
+    assert user.shell.frames_tab.preview.sprite.frame == 1
+    assert not user.editor.document.history.is_dirty
     assert mf.load(content / "yard.mscene").find("blob").get(mf.AnimatedSprite).autoplay == "row 0"
 
 
@@ -78,7 +83,8 @@ def test_the_view_shows_the_games_pixels_and_half_of_a_stroke_before_it_ends(gar
     garden.click("Grid", garden.tile(5, 0))
     garden.press("r")
     garden.drag(garden.cell(20, 20), garden.cell(21, 22), lets_go=False)
-    at, board = garden.cell(20, 21), garden.shell.view.board
+    at = garden.cell(20, 21)
+    board = garden.shell.view.board
     during = pixel(garden.picture(), int(at.real), int(at.imag))
     before = mf.render(garden.world, rect=(328, 344, 1, 1))[0, 0]
     garden.button("up")
@@ -94,7 +100,8 @@ def test_the_view_shows_the_games_pixels_and_half_of_a_stroke_before_it_ends(gar
 
 
 def test_shortcuts_modifiers_and_the_clipboard(garden):
-    painter, layer = garden.editor.painter, garden.editor.layer
+    painter = garden.editor.painter
+    layer = garden.editor.layer
     for key, tool in zip("sdlrbpq", [*list(Tool)[1:], Tool.NODES], strict=True):
         garden.press(key)
         assert painter.tool is tool
@@ -119,15 +126,19 @@ def test_shortcuts_modifiers_and_the_clipboard(garden):
 
 
 def test_panning_zooming_picking_and_the_scene_list(garden):
-    world, hero, board = garden.world, garden.world.find("Hero"), garden.shell.view.board
+    world = garden.world
+    hero = garden.world.find("Hero")
+    board = garden.shell.view.board
     garden.click("Node Hud", "Delete node")
     garden.press("q")
     garden.move(under := garden.point(200, 210))
     garden.send("wheel", x=under.real, y=under.imag, dx=0, dy=-300)
     garden.drag(under, under + 30, button=MIDDLE)
-    assert (board.zoom, garden.point(200, 210)) == (2, pytest.approx(under + 30))
+    assert board.zoom == 2
+    assert garden.point(200, 210) == pytest.approx(under + 30)
     garden.drag(garden.point(200, 210), garden.point(205, 210), garden.point(210, 213))
-    assert (garden.editor.selection, world.global_position(hero).tolist()) == ([hero], [210, 219])
+    assert garden.editor.selection == [hero]
+    assert world.global_position(hero).tolist() == [210, 219]
     garden.enter("Position x", 50)
     garden.press("Control", "z")
     garden.click(garden.point(300, 215))
@@ -150,15 +161,14 @@ def test_panning_zooming_picking_and_the_scene_list(garden):
 
 
 def test_the_tile_set_tab(garden):
-    tiles, tab = garden.editor.tile_set, garden.shell.tile_set_tab
+    tiles = garden.editor.tile_set
+    tab = garden.shell.tile_set_tab
     garden.click("Edit TileSet")
     garden.drag(garden.tile(4, 3), garden.tile(5, 3))
     garden.enter("Margins x", 2)
-    assert (tiles.sources[0].has_tile((4, 3)), tiles.sources[0].has_tile((5, 3)), tiles.sources[0].grid.margins) == (
-        True,
-        False,
-        (2, 0),
-    )
+    assert tiles.sources[0].has_tile((4, 3))
+    assert not tiles.sources[0].has_tile((5, 3))
+    assert tiles.sources[0].grid.margins == (2, 0)
     garden.click("Tile data")
     garden.click(garden.tile(4, 0))
     garden.enter("surface", "mud")
@@ -166,7 +176,8 @@ def test_the_tile_set_tab(garden):
     on_tile = tab.collision.board.to_screen
     garden.click(*map(on_tile, (-7 + 7j, 7 + 7j, 1 - 1j, -7.8 + 7.8j)))
     data = tiles.get_tile_data(DIRT)
-    assert (set(data.collision[0].points), data.custom["surface"]) == ({(-8, 8), (8, 8), (0, 0)}, "mud")
+    assert set(data.collision[0].points) == {(-8, 8), (8, 8), (0, 0)}
+    assert data.custom["surface"] == "mud"
     garden.double_click(on_tile(4 + 4j))
     garden.drag(on_tile(4 + 4j), on_tile(6 + 1j), on_tile(7 - 7j))
     garden.click(on_tile(0j))
@@ -175,7 +186,8 @@ def test_the_tile_set_tab(garden):
     garden.click("Terrain bits", "Add terrain set")
     low, high = tab.atlas.box((4, 0))
     garden.click((low + high) / 2 + (high - low).real / 3)
-    assert (data.terrain.terrain, data.terrain.peering_bits[mf.CellNeighbor.RIGHT_SIDE]) == (0, 0)
+    assert data.terrain.terrain == 0
+    assert data.terrain.peering_bits[mf.CellNeighbor.RIGHT_SIDE] == 0
     garden.click("Tab TileMap", "Terrain Terrain 0")
     garden.click(garden.cell(-2, 3))
     assert garden.editor.layer.get_cell((-2, 3)) == DIRT
@@ -206,13 +218,15 @@ def test_nothing_is_lost(garden, content, start):
     garden.press("Control", "o")
     garden.click("Discard them")
     garden.type("bad.tmx")
-    assert ("bad.tmx" in garden.shell.dialogs.stack[-1].problem, garden.editor.document) == (True, document)
+    assert "bad.tmx" in garden.shell.dialogs.stack[-1].problem
+    assert garden.editor.document == document
     garden.press("Escape")
     document.path = content / "gone/x.mscene"
     garden.shell.files.quit()
     garden.wait(2)
     garden.click("Save them")
-    assert ("no folder" in garden.shell.dialogs.stack[-1].text, garden.shell.files.has_quit) == (True, False)
+    assert "no folder" in garden.shell.dialogs.stack[-1].text
+    assert not garden.shell.files.has_quit
     garden.click("Save as")
     before = (content / "tiles_2d.mscene").read_bytes()
     garden.type(content / "tiles_2d.mscene")
@@ -225,7 +239,8 @@ def test_nothing_is_lost(garden, content, start):
     assert after_a_crash.editor.layer.get_cell((3, 3)) == mf.EMPTY
     after_a_crash.press("Control", "q")
     after_a_crash.click("Discard them")
-    assert (after_a_crash.shell.files.has_quit, after_a_crash.editor.autosaver.leftovers()) == (True, [])
+    assert after_a_crash.shell.files.has_quit
+    assert after_a_crash.editor.autosaver.leftovers() == []
 
 
 @pytest.mark.parametrize(
@@ -245,7 +260,9 @@ def test_any_file_opens_and_each_entity_can_be_inspected(start, files, name):
     for entity in store.ids.live[store.ids.live > 0].tolist():
         user.editor.select([entity])
         user.wait()
-    assert (user.undo_names, user.editor.problem, user.shell._problem[0]) == ([], None, "")
+    assert user.undo_names == []
+    assert user.editor.problem is None
+    assert user.shell._problem[0] == ""
 
 
 def test_the_screenshot_command(content, tmp_path):
@@ -263,7 +280,8 @@ def slice_the_hero(user):
 
 
 def test_new_frames_ask_before_they_replace_the_open_file(start, content):
-    user, before = start(content / "hero.mres"), (content / "hero.mres").read_bytes()
+    user = start(content / "hero.mres")
+    before = (content / "hero.mres").read_bytes()
     slice_the_hero(user)
     assert (content / "hero.mres").read_bytes() == before
     user.click("Replace")
@@ -272,11 +290,13 @@ def test_new_frames_ask_before_they_replace_the_open_file(start, content):
 
 @pytest.mark.parametrize(("name", "edits"), [("tiles_2d.mscene", 0), ("tiles_2d.mscene", 1), ("hero.mres", 1)])
 def test_new_frames_refuse_a_file_that_is_in_use(start, content, name, edits):
-    user, before = start(content / name), (content / "hero.mres").read_bytes()
+    user = start(content / name)
+    before = (content / "hero.mres").read_bytes()
     user.click(*["Node Hero"] * (name != "hero.mres"), *["Add animation"] * edits)
     slice_the_hero(user)
     assert "in use" in user.shell.dialogs.stack[-1].problem
-    assert ("Replace" in widgets.spots, (content / "hero.mres").read_bytes()) == (False, before)
+    assert "Replace" not in widgets.spots
+    assert (content / "hero.mres").read_bytes() == before
 
 
 def test_saving_and_closing_take_what_is_being_typed(garden, content):
@@ -291,12 +311,14 @@ def test_saving_and_closing_take_what_is_being_typed(garden, content):
     garden.wait(3)
     assert not garden.shell.files.has_quit
     garden.click("Save them")
-    assert (mf.load(content / "tiles_2d.mscene").children[1].name, garden.shell.files.has_quit) == ("Fence", True)
+    assert mf.load(content / "tiles_2d.mscene").children[1].name == "Fence"
+    assert garden.shell.files.has_quit
 
 
 @pytest.mark.parametrize("is_changed", [False, True])
 def test_recovery_links_resources_to_their_files_unless_those_changed(garden, start, content, is_changed):
-    tiles, uid = content / "tiles.mres", "res_of_its_own"
+    tiles = content / "tiles.mres"
+    uid = "res_of_its_own"
     tiles.write_text(json.dumps(json.loads(tiles.read_text()) | {"uid": uid}))
     garden.editor.open(content / "tiles_2d.mscene")
     garden.wait(2)
@@ -313,8 +335,10 @@ def test_recovery_links_resources_to_their_files_unless_those_changed(garden, st
     assert any("tiles.mres" in each for each in user.editor.messages) == is_changed
     user.press("Control", "s")
     saved = mf.load(content / "tiles_2d.mscene").find("Ground").get(mf.TileMapLayer).tile_set
-    assert (saved.sources[0].has_tile((4, 3)), saved.path) == (True, None if is_changed else tiles)
-    assert (len(mf.load(content / "hero.mres").animations), json.loads(tiles.read_text())["uid"]) == (animations, uid)
+    assert saved.sources[0].has_tile((4, 3))
+    assert saved.path == (None if is_changed else tiles)
+    assert len(mf.load(content / "hero.mres").animations) == animations
+    assert json.loads(tiles.read_text())["uid"] == uid
 
 
 @pytest.mark.parametrize("place", ["Position x", "Autoplay", "Menu File", "Tab Output"])
@@ -341,7 +365,8 @@ def test_undoing_and_saving_during_a_stroke(garden, content):
         garden.drag(garden.cell(2, y), garden.cell(4, y), lets_go=False)
         garden.press("Control", "z")
         garden.button("up")
-        assert (layer.get_cell((3, y)) == STONE, len(garden.undo_names)) == (False, y - 2)
+        assert layer.get_cell((3, y)) != STONE
+        assert len(garden.undo_names) == y - 2
         garden.drag(garden.cell(2, y), garden.cell(4, y), lets_go=False)
         garden.press("Control", "s")
         garden.button("up")
@@ -349,14 +374,16 @@ def test_undoing_and_saving_during_a_stroke(garden, content):
 
 
 def test_bars_wrap_in_a_small_window(start, content):
-    user, spots = start(content / "tiles_2d.mscene", size=(1024, 700)), widgets.spots
+    user = start(content / "tiles_2d.mscene", size=(1024, 700))
+    spots = widgets.spots
     user.click("Random tile", "Bucket", "Edit TileSet")
     assert spots["Next layer"][1].real <= spots["View"][1].real
     assert spots["Next layer"][1].imag <= spots["View"][0].imag
     assert spots["Terrain bits"][1].real <= spots["Atlas"][1].real
     user.press("q")
     user.click(user.point(200, 210))  # the bar loses height under the pointer, which must not be a drag
-    assert (user.editor.layer, user.undo_names) == (None, [])
+    assert user.editor.layer is None
+    assert user.undo_names == []
     user.click("Node Hero")
     assert spots["Zoom in"][1].real <= spots["Preview"][0].real
 
@@ -372,7 +399,8 @@ def test_escape_takes_back_a_drag(garden):
     garden.press("Escape")
     garden.move(garden.point(240, 210))
     garden.button("up")
-    assert (garden.world.global_position(garden.editor.entity).tolist(), garden.undo_names) == ([200, 216], [])
+    assert garden.world.global_position(garden.editor.entity).tolist() == [200, 216]
+    assert garden.undo_names == []
 
 
 def test_the_list_scrolls_to_the_selection_and_shortens_names(start, tmp_path):

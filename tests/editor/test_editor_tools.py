@@ -27,7 +27,8 @@ LETTERS = {mf.EMPTY: ".", GRASS: "g", STONE: "#", SLOPE: "/"}
 
 class Desk:
     def __init__(self, *rows, **shape):
-        self.layer, self.history = mf.TileMapLayer(tile_set(**shape)), History()
+        self.layer = mf.TileMapLayer(tile_set(**shape))
+        self.history = History()
         self.painter = Painter(self.history)
         self.painter.brush.choose([STONE])
         cells = {letter: cell for cell, letter in LETTERS.items()}
@@ -63,9 +64,11 @@ class Desk:
 def test_each_stroke_paints_its_cells_as_one_entry(tool, path, keys, expected, name):
     desk = Desk("gggg", "g/gg", "gg/g")
     desk.stroke(tool, *path, **keys)
-    assert (desk.text(), [entry.name for entry in desk.history.done]) == (expected, [f"{name} Tiles"])
+    assert desk.text() == expected
+    assert [entry.name for entry in desk.history.done] == [f"{name} Tiles"]
     desk.history.undo()
-    assert (desk.text(), desk.history.is_dirty) == ("gggg g/gg gg/g", False)
+    assert desk.text() == "gggg g/gg gg/g"
+    assert not desk.history.is_dirty
     desk.history.redo()
     assert desk.text() == expected
 
@@ -100,7 +103,8 @@ def test_random_tiles_follow_their_probabilities_and_scatter():
     desk = Desk()
     desk.layer.tile_set.get_tile_data(STONE).probability = 3
     desk.painter.brush.choose([GRASS, STONE])
-    desk.painter.brush.random, desk.painter.brush.scattering = True, 0.2
+    desk.painter.brush.random = True
+    desk.painter.brush.scattering = 0.2
     desk.stroke(Tool.RECT, (0, 0), (99, 99))
     assert [desk.text().count(letter) / 1e4 for letter in ".g#"] == pytest.approx([0.2, 0.2, 0.6], abs=0.02)
 
@@ -121,11 +125,14 @@ def test_cut_paste_delete_and_escape():
 @pytest.mark.parametrize("grid", GRIDS)
 @pytest.mark.parametrize("kind", ["pattern", "random", "terrain"])
 def test_the_ghost_is_what_will_be_painted_on_every_shape(grid, kind):
-    desk, ghosts = Desk(**GRIDS[grid]), Ghosts()
-    brush, terrains = desk.painter.brush, desk.layer.tile_set.add_terrain_set(mf.TerrainMode.MATCH_SIDES, ["a"])
+    desk = Desk(**GRIDS[grid])
+    ghosts = Ghosts()
+    brush = desk.painter.brush
+    terrains = desk.layer.tile_set.add_terrain_set(mf.TerrainMode.MATCH_SIDES, ["a"])
     terrains.assign(GRASS, "a")
     brush.choose([GRASS, STONE])
-    brush.random, brush.terrain = kind == "random", (0, 0) if kind == "terrain" else None
+    brush.random = kind == "random"
+    brush.terrain = (0, 0) if kind == "terrain" else None
     for tool in (Tool.LINE, Tool.RECT, Tool.BUCKET):
         desk.painter.use(tool)
         desk.painter.press(desk.layer, (-3, 1))
@@ -138,7 +145,8 @@ def test_the_ghost_is_what_will_be_painted_on_every_shape(grid, kind):
 
 
 def random_edit(editor, rng):
-    document, painter = editor.document, editor.painter
+    document = editor.document
+    painter = editor.painter
     world = document.world
     entity = rng.choice(
         [each for each in world._store.ids.live[world._store.ids.live > 0].tolist() if document.is_in_scene(each)]
@@ -160,14 +168,13 @@ def random_edit(editor, rng):
     ]
     if layers:
         layer = rng.choice(layers)
-        tools, tiles = (
-            TileSetTools(document, layer.tile_set),
-            [cell for source in layer.tile_set.sources for cell in source.tiles],
-        )
+        tools = TileSetTools(document, layer.tile_set)
+        tiles = [cell for source in layer.tile_set.sources for cell in source.tiles]
         edits += [lambda: tools.add_atlas(noise(1, 32, 32), create_tiles=True), tools.add_physics_layer]
     if layers and tiles:
         data = layer.tile_set.get_tile_data(rng.choice(tiles))
-        source, terrains = layer.tile_set.get_source(data.cell.source), layer.tile_set.terrain_sets
+        source = layer.tile_set.get_source(data.cell.source)
+        terrains = layer.tile_set.terrain_sets
 
         def paint():
             painter.brush.choose(rng.sample(tiles, rng.choice([1, 1, 2])) if len(tiles) > 1 else tiles)
@@ -223,20 +230,27 @@ def random_edit(editor, rng):
 @pytest.mark.filterwarnings("ignore::mainframe_ecs.components.schema.errors.MissingTileWarning")
 @pytest.mark.parametrize("seed", range(6))
 def test_random_edits_fully_undone_save_the_original_bytes(tmp_path, seed):
-    world, path, editor, rng = everything.build(), tmp_path / "scene.mscene", Editor(), random.Random(seed)
+    world = everything.build()
+    path = tmp_path / "scene.mscene"
+    editor = Editor()
+    rng = random.Random(seed)
     world.get(world.find("Ground"), mf.TileMapLayer).erase_cell((40000, -40000))
     mf.save(world, path)
     editor.open(path)
     editor.save(path)
-    original, history = path.read_bytes(), editor.document.history
+    original = path.read_bytes()
+    history = editor.document.history
     for _ in range(120):
         random_edit(editor, rng)
         editor.document.world.update_internals()
-    edited, count = editor.document.as_bytes(path), len(history.done)
+    edited = editor.document.as_bytes(path)
+    count = len(history.done)
     for _ in range(count):
         editor.undo()
     editor.save(path)
-    assert (count > 30, edited != original, path.read_bytes() == original) == (True, True, True)
+    assert count > 30
+    assert edited != original
+    assert path.read_bytes() == original
     for _ in range(count):
         editor.redo()
     assert editor.document.as_bytes(path) == edited
@@ -255,7 +269,8 @@ def test_an_edited_tile_set_is_saved_to_its_own_file_and_stays_linked(content):
 def test_a_drag_of_the_grid_brings_back_tiles_that_fit_again():
     tools = TileSetTools(Editor().document, tiles := tile_set())
     assert [tools.set_grid(tiles.sources[0], cell_size=(side, 16), merge="drag") for side in (32, 96, 16)] == [3, 5, 0]
-    assert (len(tiles.sources[0].tiles), len(tools._document.history.done)) == (6, 1)
+    assert len(tiles.sources[0].tiles) == 6
+    assert len(tools._document.history.done) == 1
 
 
 @pytest.mark.parametrize("grid", GRIDS)
@@ -265,7 +280,8 @@ def test_terrain_bits_lie_towards_their_neighbours(grid):
     assert len(set(places.values())) == 1 + 2 * len(tiles._grid.sides)
     for side in tiles._grid.sides:
         way = tiles._grid.centres(*tiles._grid.step(0, 0, side)) - tiles._grid.centres(0, 0)
-        assert (np.sign(way.real), np.sign(way.imag)) == (np.sign(places[side].real), np.sign(places[side].imag))
+        assert np.sign(way.real) == np.sign(places[side].real)
+        assert np.sign(way.imag) == np.sign(places[side].imag)
 
 
 def test_a_sheet_is_sliced_by_count_size_and_opaque_bounds():
@@ -275,8 +291,11 @@ def test_a_sheet_is_sliced_by_count_size_and_opaque_bounds():
     assert slicer.rows() == [[(0, 0, 16, 10), (18, 0, 16, 10)], [(0, 11, 16, 10), (18, 11, 16, 10)]]
     slicer.select_all()
     assert len(slicer.selected) == 3
-    slicer.mode, slicer.size, slicer.offset = Slicing.SIZE, (15, 20), (1, 1)
-    assert (slicer.rows(), slicer.selected) == ([[(1, 1, 15, 20), (18, 1, 15, 20)]], [])
+    slicer.mode = Slicing.SIZE
+    slicer.size = (15, 20)
+    slicer.offset = (1, 1)
+    assert slicer.rows() == [[(1, 1, 15, 20), (18, 1, 15, 20)]]
+    assert slicer.selected == []
     slicer.mode = Slicing.OPAQUE
     slicer.select_all()
     assert [[frame.region for frame in each.frames] for each in slicer.by_rows().animations] == [
@@ -295,18 +314,23 @@ def test_an_autosave_is_offered_only_once_its_editor_has_gone(content):
     assert second.autosaver.leftovers() == []
     first.autosaver.release()
     second.recover(*second.autosaver.leftovers())
-    assert (second.document.path, second.document.history.is_dirty) == (content / "tiles_2d.mscene", True)
+    assert second.document.path == content / "tiles_2d.mscene"
+    assert second.document.history.is_dirty
     second.save(second.document.path)
-    assert (mf.load(second.document.path).find("Layer").name, list(second.autosaver._folder.iterdir())) == ("Layer", [])
+    assert mf.load(second.document.path).find("Layer").name == "Layer"
+    assert list(second.autosaver._folder.iterdir()) == []
 
 
 def test_another_editors_file_and_a_save_game_are_never_saved_over(files, world):
     mf.save(world.snapshot(), files / "slot.mscene")
     for path in (files / "tiled/hall.tmx", files / "godot/level.tscn", files / "slot.mscene"):
-        before, editor = path.read_bytes(), Editor()
+        before = path.read_bytes()
+        editor = Editor()
         editor.open(path)
         editor.do(editor.save, path)
-        assert (editor.document.path, path.read_bytes(), path.name in editor.problem) == (None, before, True)
+        assert editor.document.path is None
+        assert path.read_bytes() == before
+        assert path.name in editor.problem
 
 
 def test_without_the_extra_the_command_says_what_to_install(monkeypatch, capsys):

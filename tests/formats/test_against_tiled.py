@@ -21,7 +21,8 @@ def compared(world, path):
     environment = os.environ | {"QT_QPA_PLATFORM": "offscreen"}
     command = ["tmxrasterizer", "--no-smoothing", path, path.with_suffix(".png")]
     subprocess.run(command, env=environment, check=True, capture_output=True, timeout=60)
-    theirs, root = imageio.imread(path.with_suffix(".png"), mode="RGBA"), ElementTree.parse(path).getroot()
+    theirs = imageio.imread(path.with_suffix(".png"), mode="RGBA")
+    root = ElementTree.parse(path).getroot()
     corner = [
         np.floor(min(0, *(float(each.get(f"offset{axis}", 0)) for each in root)))
         + int(root.get(f"tile{side}")) * min((int(each.get(axis)) for each in root.iter("chunk")), default=0)
@@ -35,19 +36,19 @@ def compared(world, path):
 @needs_tiled
 @pytest.mark.parametrize("seed", range(32))
 def test_random_maps(seed, tmp_path):
-    rng, orientation = np.random.default_rng(seed), ("orthogonal", "isometric", "staggered", "hexagonal")[seed % 4]
-    (width, height), (across, down), (margin, spacing) = (
-        rng.integers(8, 17, 2),
-        rng.integers(8, 25, 2),
-        rng.integers(3, size=2),
-    )
+    rng = np.random.default_rng(seed)
+    orientation = ("orthogonal", "isometric", "staggered", "hexagonal")[seed % 4]
+    width, height = rng.integers(8, 17, 2)
+    across, down = rng.integers(8, 25, 2)
+    margin, spacing = rng.integers(3, size=2)
     if orientation == "isometric":  # with odd sizes, or an odd side, Tiled's own rounding drifts
         width, height = width & ~1, height & ~1
     imageio.imwrite(tmp_path / "art.png", noise(seed, 60, 60).pixels)
     gids = rng.integers(0, 5, 42) | rng.integers(0, 4 if orientation == "hexagonal" else 8, 42) << (
         30 if orientation == "hexagonal" else 29
     )
-    data, (x, y) = f'<data encoding="csv">{",".join(map(str, gids))}</data>', rng.integers(-9, 9, 2)
+    data = f'<data encoding="csv">{",".join(map(str, gids))}</data>'
+    x, y = rng.integers(-9, 9, 2)
     (path := tmp_path / "map.tmx").write_text(
         f"""
         <map orientation="{orientation}" width="7" height="6" tilewidth="{width}" tileheight="{height}"
@@ -86,15 +87,15 @@ def test_tile_objects(orientation, alignment, tmp_path):
 
 def awkward_world(shape, layout, axis, corner):
     """Tiles that Tiled has no words for, among plain ones."""
-    tiles, rng = (
-        mf.TileSet((16, 12), tile_shape=shape, tile_layout=layout, tile_offset_axis=axis, hex_side_length=4),
-        np.random.default_rng(1),
-    )
-    atlas, images = tiles.add_atlas(noise(2, 64, 48)), tiles.add_images([noise(3, 10, 20)], align="bottom_left")
+    tiles = mf.TileSet((16, 12), tile_shape=shape, tile_layout=layout, tile_offset_axis=axis, hex_side_length=4)
+    rng = np.random.default_rng(1)
+    atlas = tiles.add_atlas(noise(2, 64, 48))
+    images = tiles.add_images([noise(3, 10, 20)], align="bottom_left")
     odd = tiles.add_atlas(noise(4, 40, 40), margins=(1, 2), region_size=(8, 6), display_size=(16, 12))
     cells = [atlas.create_tile((0, 0)), atlas.create_tile((1, 0), texture_origin=(2, 3)), *images.tiles]
     cells += [atlas.create_alternative((0, 0), flip_v=True, modulate=(1, 0.5, 0)), odd.create_tile((0, 0), span=(1, 2))]
-    layer, world = mf.TileMapLayer(tiles), mf.World()
+    layer = mf.TileMapLayer(tiles)
+    world = mf.World()
     layer.scatter(
         layer.get_rectangle((*corner, 5, 5)),
         [e for cell in cells for e in (cell, cell.rotated(), cell.flipped(h=True))],
@@ -132,17 +133,18 @@ def test_an_export_keeps_what_a_game_reads(files):
     after = opened(files / "out.tmx")
     for name in ("Lever", "Chest", "Pond", "Fence", "Sign"):
         old, new = (world.get(world.find(name), mf.MapObject) for world in (before, after))
-        assert (new.class_name, new.properties, new.form, new.rect) == (
-            old.class_name,
-            old.properties,
-            old.form,
-            old.rect,
-        )
+        assert new.class_name == old.class_name
+        assert new.properties == old.properties
+        assert new.form == old.form
+        assert new.rect == old.rect
         assert np.allclose(*(world.global_transform(world.find(name)) for world in (before, after)))
     old, new = (world.get(world.find("Café"), mf.TileMapLayer) for world in (before, after))
     for cell in old.tile_set.sources[0].tiles:
-        was, now = old.tile_set.get_tile_data(cell), new.tile_set.get_tile_data(cell)
-        assert (now.collision, now.terrain, now.probability) == (was.collision, was.terrain, was.probability)
+        was = old.tile_set.get_tile_data(cell)
+        now = new.tile_set.get_tile_data(cell)
+        assert now.collision == was.collision
+        assert now.terrain == was.terrain
+        assert now.probability == was.probability
         assert dict(now.custom) == dict(was.custom)
     assert new.tile_set.sources[0].get_animation((0, 0)) == old.tile_set.sources[0].get_animation((0, 0))
     assert np.array_equal(*(mf.render(world, rect=(0, 0, 26, 18)) for world in (before, after)))

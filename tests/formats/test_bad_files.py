@@ -231,7 +231,8 @@ ODD_WORDS = ["", "-1", "0", "1", "2.5", "70000", "99999999999", "1e300", "nan", 
 def spoiled(text, rng):
     """A value, a word or a stretch of the text is changed."""
     if text.startswith("{") and rng.random() < 0.8:
-        holders, document = [], json.loads(text)
+        holders = []
+        document = json.loads(text)
         waiting = [document]
         for each in waiting:
             keys = list(each) if isinstance(each, dict) else range(min(len(each), 6))
@@ -250,7 +251,8 @@ def spoiled(text, rng):
 
 @pytest.mark.parametrize("entry", ENTRIES)
 def test_fuzzed_files_load_whole_or_are_refused(files, entry):
-    sources, refused = texts((files / entry).parent), 0
+    sources = texts((files / entry).parent)
+    refused = 0
     for seed in range(150):
         rng = np.random.default_rng(seed)
         source = sources[rng.integers(len(sources))]

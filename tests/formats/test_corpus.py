@@ -74,17 +74,17 @@ def test_tiled_maps_hold_their_cells_and_objects(entry):
         cells = sum(len(each.get(mf.TileMapLayer).get_used_cells()) for each in having(node, mf.TileMapLayer))
         assert (f"{node.name}.json", *node.get(mf.Position).xy, cells) == tuple(listed.values())
     for node, listed in zip(having(scene, mf.TileMapLayer), entry["layers"], strict="maps" not in entry):
-        layer, tiles = node.get(mf.TileMapLayer), node.get(mf.TileMapLayer).tile_set
+        layer = node.get(mf.TileMapLayer)
+        tiles = node.get(mf.TileMapLayer).tile_set
         assert scene.find(f"{listed['parent']}/{listed['name']}".strip("/")).name == node.name
         assert node.get(mf.CanvasItem).visible == listed["visible"]
         assert list(layer.get_used_rect()) == (listed["used_rect"] or [0, 0, 0, 0])
         assert len(tiles.sources) == entry["tilesets"]
         for sample in listed["samples"]:
-            cell, gid = layer.get_cell((sample["x"], sample["y"])), sample["gid"]
-            assert (bool(cell.alternative & mf.FLIP_H), bool(cell.alternative & mf.FLIP_V)) == (
-                gid >> 31,
-                gid >> 30 & 1,
-            )
+            cell = layer.get_cell((sample["x"], sample["y"]))
+            gid = sample["gid"]
+            assert bool(cell.alternative & mf.FLIP_H) == gid >> 31
+            assert bool(cell.alternative & mf.FLIP_V) == gid >> 30 & 1
             if cell.source == 0:
                 source = tiles.get_source(0)
                 columns = source.grid.grid_size(source.texture.size)[0] if isinstance(source, mf.AtlasSource) else 0
@@ -99,8 +99,10 @@ def test_godot_scenes_hold_their_cells_and_frames(entry, world):
     scene = mf.load(CORPUS / entry["path"])
     for listed in entry["layers"]:
         layer = scene.find(f"{scene.name}/{listed['node']}").get(mf.TileMapLayer)
-        tiles, cells = layer.tile_set, layer.get_used_cells()
-        assert (list(layer.get_used_rect()), list(tiles.tile_size)) == (listed["used_rect"], listed["tile_size"])
+        tiles = layer.tile_set
+        cells = layer.get_used_cells()
+        assert list(layer.get_used_rect()) == listed["used_rect"]
+        assert list(tiles.tile_size) == listed["tile_size"]
         shape = tiles.tile_shape.name.lower(), tiles.tile_layout, tiles.tile_offset_axis
         assert shape == (listed["tile_shape"], listed["tile_layout"], listed["tile_offset_axis"])
         assert sum(layer.get_cell_tile_data(at) is None for at in cells) == listed["cells_without_tile"]
@@ -108,8 +110,10 @@ def test_godot_scenes_hold_their_cells_and_frames(entry, world):
             assert layer.get_cell((at["x"], at["y"])) == (at["source"], *at["atlas"], at["alternative"])
     for listed in entry["animations"]:
         animation = scene.find(listed["node"]).get(mf.AnimatedSprite).frames.get_animation(listed["name"])
-        first, project = animation.frames[0], (CORPUS / entry["project"]).parent
-        assert (animation.speed, bool(animation.loop)) == (listed["fps"], listed["loop"])
+        first = animation.frames[0]
+        project = (CORPUS / entry["project"]).parent
+        assert animation.speed == listed["fps"]
+        assert bool(animation.loop) == listed["loop"]
         assert [each.duration for each in animation.frames] == listed["durations"]
         assert first.texture.path.samefile(project / listed["first_texture"].removeprefix("res://"))
         assert list(first.region) == (listed["first_region"] or [0, 0, *first.texture.size])
@@ -122,13 +126,15 @@ def test_godot_scenes_hold_their_cells_and_frames(entry, world):
 def test_ldtk_projects_hold_their_levels(entry):
     scene = mf.load(CORPUS / entry["path"])
     for level, listed in zip(scene.children, entry["levels"], strict=True):
-        assert (level.name, list(level.get(mf.MapObject).rect[2:])) == (listed["name"], listed["size_px"])
+        assert level.name == listed["name"]
+        assert list(level.get(mf.MapObject).rect[2:]) == listed["size_px"]
         assert listed["world_px"] in ([-1, -1], level.get(mf.Position).xy.tolist())
     for listed in entry["layers"]:
         node = scene.find(f"{listed['level']}/{listed['name']}")
         counts = {n: len(n.get(mf.TileMapLayer).get_used_cells()) for n in having(node, mf.TileMapLayer)}
         values = counts.pop(node.find("Values")) if listed["type"] == "IntGrid" else 0
-        assert (sum(counts.values()), values) == (listed["tiles"], listed["intgrid_cells"])
+        assert sum(counts.values()) == listed["tiles"]
+        assert values == listed["intgrid_cells"]
         assert len(having(node, mf.MapObject)) - 1 == listed["entities"]
         for sample in listed["samples"]:
             at = np.floor_divide(sample["px"], listed["grid"])
@@ -136,14 +142,16 @@ def test_ldtk_projects_hold_their_levels(entry):
             grid = node.get(mf.TileMapLayer).tile_set.sources[0].grid
             assert (grid.cell_at(sample["src"]), sample["f"]) in [(e.atlas_coords, e.alternative >> 12) for e in cells]
         if listed["expected_png"]:
-            theirs, world = imageio.imread(CORPUS / listed["expected_png"], mode="RGBA"), mf.World()
+            theirs = imageio.imread(CORPUS / listed["expected_png"], mode="RGBA")
+            world = mf.World()
             world.instantiate(node)
             assert difference(mf.render(world, rect=(0, 0, *theirs.shape[1::-1])), theirs).max() <= 4
 
 
 @entries("aseprite")
 def test_aseprite_sheets_play_their_cycles(entry, world):
-    frames, raw = mf.load(CORPUS / entry["path"]), json.loads((CORPUS / entry["path"]).read_text())["frames"]
+    frames = mf.load(CORPUS / entry["path"])
+    raw = json.loads((CORPUS / entry["path"]).read_text())["frames"]
     rects = [tuple(each["frame"].values()) for each in (raw.values() if isinstance(raw, dict) else raw)]
     samples = {tuple(each["rect"]): each for each in entry["samples"]}
     for listed in entry["animations"]:
@@ -155,5 +163,6 @@ def test_aseprite_sheets_play_their_cycles(entry, world):
         assert cycle[0].texture.path.samefile(CORPUS / entry["image"])
         for frame in (each for each in cycle if each.region in samples):
             sample = samples[frame.region]
-            assert (list(frame.margins[:2]), list(frame.size)) == (sample["offset"], sample["source_size"])
+            assert list(frame.margins[:2]) == sample["offset"]
+            assert list(frame.size) == sample["source_size"]
             assert frame.duration / animation.speed * 1000 == pytest.approx(sample["ms"])

@@ -75,7 +75,8 @@ def test_only_the_numbers_that_are_annotated_as_ids_are_renumbered(world, path):
     world.spawn(Threats({orc: 50}, [(orc, 2)], {1: [orc]}, Blow(orc, 1)), Squad([orc]), name="Hero")
     mf.save(world, path)
     again = opened(path)
-    new, hero = again.find("Orc"), again.find("Hero")
+    new = again.find("Orc")
+    hero = again.find("Hero")
     assert new != orc
     assert again.get(hero, Threats) == Threats({new: 50}, [(new, 2)], {1: [new]}, Blow(new, 1))
     assert again.get(hero, Squad).members == [new]
@@ -106,7 +107,8 @@ def test_common_types_come_back_as_they_were(world, path, thing):
 def test_a_method_follows_its_object_into_a_snapshot(world):
     room = Room(1)
     world.resources[Holder] = Holder(room.label)
-    snapshot, room.number = world.snapshot(), 5
+    snapshot = world.snapshot()
+    room.number = 5
     world.restore(snapshot)
     assert world.resources[Holder].thing() == 1
 
@@ -121,11 +123,14 @@ def test_restoring_drops_later_resources_and_keeps_those_left_out(world, path):
     again = mf.World()
     again.resources.update({Holder: Holder(0), list: [7]})
     again.restore(mf.load(path))
-    assert (set(again.resources), again.resources[list], type(again.resources[Room])) == ({Room, list}, [7], Cellar)
+    assert set(again.resources) == {Room, list}
+    assert again.resources[list] == [7]
+    assert type(again.resources[Room]) is Cellar
 
 
 def test_a_snapshot_spells_out_defaults_and_instantiates_with_no_stale_ids(world, path):
-    _, gone = world.spawn(), world.spawn()
+    _ = world.spawn()
+    gone = world.spawn()
     world.spawn(Squad(leader=gone), name="Squad")
     world.despawn(gone)
     mf.save(world.snapshot(), path)

@@ -25,7 +25,8 @@ def scene_of(files, body, head=""):
 def test_godot_tiles(level):
     layer, old = (level.get(level.find(name), mf.TileMapLayer) for name in ("Café", "Old/Back"))
     assert layer.get_cell((-1, 2)) == old.get_cell((-1, 2)) == mf.Cell(3, 1, 0).rotated()
-    assert (old.tile_set, level.get(level.find("Back"), mf.CanvasItem).z_index) == (layer.tile_set, -1)
+    assert old.tile_set == layer.tile_set
+    assert level.get(level.find("Back"), mf.CanvasItem).z_index == -1
     tinted = SHEET[7::-1, :8] * np.array([1, 0, 1, 1], np.uint8)
     assert np.array_equal(mf.render(level, rect=(0, 0, 24, 8)), np.hstack([SHEET[:8, :8], tinted, SHEET[:8, 16:24]]))
     assert np.array_equal(mf.render(level, rect=(-8, 16, 8, 8)), np.rot90(SHEET[:8, 8:16], -1))
@@ -33,29 +34,37 @@ def test_godot_tiles(level):
         [(2, 0), (2, 1)], durations=(1, 3), speed=2
     )
     first = layer.get_cell_tile_data((0, 0))
-    assert (first.custom["damage"], first.terrain.peering_bits[mf.CellNeighbor.RIGHT_SIDE]) == (7, 0)
+    assert first.custom["damage"] == 7
+    assert first.terrain.peering_bits[mf.CellNeighbor.RIGHT_SIDE] == 0
     assert layer.tile_set.physics_layers[0].friction == 0.25
     assert xy(level, level.find("Café/Crate")) == (44, 44)  # a scene that serves as a tile
 
 
 def test_godot_bodies_instances_and_cameras(level):
-    hero, crate = level.find("Hero"), level.find("Level/Crate")
-    assert (level.get(crate, mf.RigidBody).mass, level.get(crate, mf.RigidBody).lock_rotation) == (4, True)
+    hero = level.find("Hero")
+    crate = level.find("Level/Crate")
+    assert level.get(crate, mf.RigidBody).mass == 4
+    assert level.get(crate, mf.RigidBody).lock_rotation
     assert np.array_equal(mf.render(level, rect=(16, -34, 8, 8)), SHEET[8:, 23:15:-1])
     assert level.get(hero, mf.MapObject) == mf.MapObject(
         "hero", {"keys": [1, 2], "lives": 3, "groups": ["players"]}, form="node"
     )
     camera = level.get(level.find("Eye"), mf.Camera)
-    assert (camera.zoom, camera.smoothing, camera.limits[0]) == (2, 5, 0)
+    assert camera.zoom == 2
+    assert camera.smoothing == 5
+    assert camera.limits[0] == 0
     level.get(hero, mf.CharacterBody).velocity = 0, 100
     level.step(60)
-    assert (xy(level, hero), xy(level, crate)) == (pytest.approx((4, 0), abs=0.2), pytest.approx((20, -4), abs=0.6))
+    assert xy(level, hero) == pytest.approx((4, 0), abs=0.2)
+    assert xy(level, crate) == pytest.approx((20, -4), abs=0.6)
 
 
 def test_godot_flipbooks_keep_their_margins(level):
     sprite = level.get(level.find("Look"), mf.AnimatedSprite)
     wave = sprite.frames.get_animation('wave "hi"')
-    assert ([each.duration for each in wave.frames], wave.speed, wave.loop) == ([1, 2.5, 1], 8, mf.Loop.NONE)
+    assert [each.duration for each in wave.frames] == [1, 2.5, 1]
+    assert wave.speed == 8
+    assert wave.loop == mf.Loop.NONE
     expected = block(CLEAR, 8, 8)
     expected[4:7, 1:5] = SHEET[8:11, 8:12]
     assert np.array_equal(mf.render(level, rect=(0, -24, 8, 8)), expected)
@@ -102,7 +111,8 @@ def test_godot_inheritance_order_and_transforms(files):
 
 def test_ldtk_draws_stacked_and_off_grid_tiles_in_order(files):
     project = json.loads((path := files / "ldtk/caves.ldtk").read_text())
-    decor, rng = project["levels"][0]["layerInstances"][1], np.random.default_rng(5)
+    decor = project["levels"][0]["layerInstances"][1]
+    rng = np.random.default_rng(5)
     decor["gridTiles"] += [
         {
             "px": rng.integers(0, (17, 9)).tolist(),
@@ -113,9 +123,11 @@ def test_ldtk_draws_stacked_and_off_grid_tiles_in_order(files):
         for at in range(20)
     ]
     path.write_text(json.dumps(project))
-    expected, world = np.full((16, 24, 4), (16, 32, 48, 255), float), opened(path)
+    expected = np.full((16, 24, 4), (16, 32, 48, 255), float)
+    world = opened(path)
     for tile in (*project["levels"][0]["layerInstances"][2]["autoLayerTiles"], *decor["gridTiles"]):
-        (u, v), area = tile["src"], expected[tile["px"][1] :, tile["px"][0] :][:8, :8, :3]
+        u, v = tile["src"]
+        area = expected[tile["px"][1] :, tile["px"][0] :][:8, :8, :3]
         area += (
             SHEET[v : v + 8, u : u + 8, :3][:: -1 if tile["f"] & 2 else 1, :: -1 if tile["f"] & 1 else 1] - area
         ) * tile["a"]
@@ -167,7 +179,8 @@ def test_aseprite_tags_play_for_their_milliseconds(files, world, layout, tag, sh
     if layout == "hash":
         path.write_text(json.dumps(sheet | {"frames": {each.pop("filename"): each for each in sheet["frames"]}}))
     frames = mf.load(path)
-    sprite, seen = world.get(world.spawn(mf.AnimatedSprite(frames, autoplay=tag)), mf.AnimatedSprite), ""
+    sprite = world.get(world.spawn(mf.AnimatedSprite(frames, autoplay=tag)), mf.AnimatedSprite)
+    seen = ""
     for tick in range(21):
         world.step(dt=0.05 if tick else 0.025)
         seen += str(int(frames.get_animation(tag).frames[sprite.frame].region[0] // 8))
@@ -179,7 +192,8 @@ def test_aseprite_tags_play_for_their_milliseconds(files, world, layout, tag, sh
 def test_a_trimmed_frame_is_drawn_where_the_whole_one_was(files, world, centered, flips):
     look = {"centered": centered, "flip_h": flips[0], "flip_v": flips[1]}
     entity = world.spawn(mf.AnimatedSprite(mf.load(files / "aseprite/hero.json"), animation="duck", **look))
-    whole, rect = block(CLEAR, 8, 8), (-4 * centered, -4 * centered, 8, 8)
+    whole = block(CLEAR, 8, 8)
+    rect = (-4 * centered, -4 * centered, 8, 8)
     whole[4:7, 1:5] = SHEET[8:11, :4]
     assert world.get(entity, mf.AnimatedSprite).get_rect() == rect
     assert np.array_equal(mf.render(world, rect=rect), whole[:: 1 - 2 * flips[1], :: 1 - 2 * flips[0]])
@@ -189,12 +203,14 @@ def test_run_length_csv_of_the_worked_example():
     numbers = [0] * 10 + [23] + [24] * 8 + [25] + [0] * 11
     assert mf.to_rle_csv(numbers) == "10x0,23,8x24,25,11x0"
     assert mf.from_rle_csv("\ufeff10x0, 23,\r\n8x24, 25, 11x0,").tolist() == numbers
-    assert (mf.to_rle_csv([]), len(mf.from_rle_csv(""))) == ("", 0)
+    assert mf.to_rle_csv([]) == ""
+    assert len(mf.from_rle_csv("")) == 0
 
 
 @pytest.mark.parametrize("seed", range(5))
 def test_run_length_csv_of_cells(files, seed):
-    atlas, rng = mf.load(files / "tiled/art/tiles.tsx").sources[0], np.random.default_rng(seed)
+    atlas = mf.load(files / "tiled/art/tiles.tsx").sources[0]
+    rng = np.random.default_rng(seed)
     choices = np.array([mf.EMPTY, *(cell.rotated(at) for at, cell in enumerate(atlas.tiles))], mf.CELL)
     cells = choices[rng.integers(9, size=12).repeat(5)].reshape(6, 10)
     assert np.array_equal(mf.from_rle_csv(mf.to_rle_csv(cells, atlas=atlas), width=10, atlas=atlas), cells)
@@ -229,7 +245,10 @@ monitoring = false
 """)
     with pytest.warns(mf.FileWarning, match="hero.res"):
         world = opened(path)
-    icon, trap = world.find("Icon"), world.get(world.find("Trap"), mf.Collider)
-    assert (world.global_position(icon)[0], world.get(icon, mf.Sprite).get_rect()[2]) == (100, 640)
+    icon = world.find("Icon")
+    trap = world.get(world.find("Trap"), mf.Collider)
+    assert world.global_position(icon)[0] == 100
+    assert world.get(icon, mf.Sprite).get_rect()[2] == 640
     assert not mf.render(world, rect=(0, -8, 200, 16)).any()
-    assert (trap.layer, trap.mask) == (1, 0)
+    assert trap.layer == 1
+    assert trap.mask == 0

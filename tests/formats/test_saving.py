@@ -49,24 +49,24 @@ def numbers(world):
 
 
 def check_the_games_own(world):
-    hero, twin = world.find("Hero"), world.find("Twin")
+    hero = world.find("Hero")
+    twin = world.find("Twin")
     pack = world.children(world.find("a/b@1"))[1:]
-    hunters, journal = world.get(pack, Hunter), world.get(twin, Journal)
+    hunters = world.get(pack, Hunter)
+    journal = world.get(twin, Journal)
     assert hunters.prey.tolist() == [pack[19], pack[0], *[hero] * 18]
-    assert (hunters.title[:3].tolist(), hunters.mood[1], hunters.trail[1].tolist()) == (
-        ["Älfa", "β", ""],
-        1,
-        [1, -2, 3],
-    )
-    assert (journal.friends, world.get(twin, Hunter).prey, world.get(hero, Fuse).left) == (
-        [hero, pack[7]],
-        pack[3],
-        2.5,
-    )
+    assert hunters.title[:3].tolist() == ["Älfa", "β", ""]
+    assert hunters.mood[1] == 1
+    assert hunters.trail[1].tolist() == [1, -2, 3]
+    assert journal.friends == [hero, pack[7]]
+    assert world.get(twin, Hunter).prey == pack[3]
+    assert world.get(hero, Fuse).left == 2.5
     assert journal.notes["layer"] is world.get(world.find("Ground"), mf.TileMapLayer)
     assert journal.notes["breed"] == hunters.breed[5] == Breed("wolf", 2.0)
     assert journal.notes["map"].tolist() == [[0, 1, 2], [3, 4, 5]]
-    assert (journal.notes["res"], journal.notes[3], journal.notes["tile"]) == (Stack("key", 2), {Mood.CALM, "x"}, STONE)
+    assert journal.notes["res"] == Stack("key", 2)
+    assert journal.notes[3] == {Mood.CALM, "x"}
+    assert journal.notes["tile"] == STONE
     assert repr(journal.notes["list"]) == "[1.0, None, inf, b'\\x00', 2j, deque([1], maxlen=4)]"
     assert [each.properties for _, each in world.objects(mf.MapObject)] == [{"to": hero}]
 
@@ -100,7 +100,8 @@ def test_a_restored_snapshot_goes_on_as_the_world_did(path, through_a_file):
             world.despawn(world.spawn_batch(3, mf.Position(world.rng.random(2)))[1])
         world.resources[Score].total += len(world.events(mf.AreaEntered))
 
-    world, other = everything.build(), mf.World(seed=99, tick_rate=30)
+    world = everything.build()
+    other = mf.World(seed=99, tick_rate=30)
     for each in (world, other):
         each.system()(wander)
     world.despawn([entity for entities, _ in world.query(mf.Entity, mf.RigidBody) for entity in entities])
@@ -126,12 +127,14 @@ def test_a_rigid_body_goes_on_after_a_restore_in_a_tick(world):
     floor(world)
     ball = world.spawn(mf.Position((40, -90)), mf.RigidBody(), mf.Collider(mf.Circle(4)))
     world.step(10)
-    snapshot, height = world.snapshot(), xy(world, ball)[1]
+    snapshot = world.snapshot()
+    height = xy(world, ball)[1]
     world.step(100)
     rewinds = [snapshot]
     world.system()(lambda world, dt: rewinds and world.restore(rewinds.pop()))
     world.step()
-    assert (world.tick, xy(world, ball)[1]) == (11, pytest.approx(height + 980 * 11 / 3600, abs=0.01))
+    assert world.tick == 11
+    assert xy(world, ball)[1] == pytest.approx(height + 980 * 11 / 3600, abs=0.01)
     with pytest.raises(ValueError, match="is no snapshot"):
         world.restore(world.pack())
 
@@ -140,15 +143,19 @@ def test_the_samples_of_each_format_version_open():
     world = mf.World()
     world.restore(mf.load(SAMPLES / "2" / "everything.mscene", using=USING))
     check_the_games_own(world)
-    assert (world.tick, world.resources[Score], world.stats.entities) == (20, Score(7), 35)
-    ground, sprite = world.get(world.find("Ground"), mf.TileMapLayer), world.get(world.find("Hero"), mf.AnimatedSprite)
-    assert (ground.get_cell((40000, -40000)), ground.get_cell((-6, 3)), len(ground.get_used_cells())) == (
-        GRASS,
-        STONE,
-        22,
-    )
-    assert (ground.get_cell_color((1, 3)).tolist(), ground.is_cell_visible((2, 3))) == ([1, 0, 0, 128 / 255], False)
-    assert (sprite.animation, sprite.get_playing_speed(), ground.tile_set.path.name) == ("idle", 2, "tiles.mres")
+    assert world.tick == 20
+    assert world.resources[Score] == Score(7)
+    assert world.stats.entities == 35
+    ground = world.get(world.find("Ground"), mf.TileMapLayer)
+    sprite = world.get(world.find("Hero"), mf.AnimatedSprite)
+    assert ground.get_cell((40000, -40000)) == GRASS
+    assert ground.get_cell((-6, 3)) == STONE
+    assert len(ground.get_used_cells()) == 22
+    assert ground.get_cell_color((1, 3)).tolist() == [1, 0, 0, 128 / 255]
+    assert not ground.is_cell_visible((2, 3))
+    assert sprite.animation == "idle"
+    assert sprite.get_playing_speed() == 2
+    assert ground.tile_set.path.name == "tiles.mres"
     assert np.array_equal(picture(world), mf.load(SAMPLES / "2" / "everything.png").pixels)
 
 
@@ -163,7 +170,9 @@ def test_a_tile_set_keeps_every_setting(tmp_path):
         public = [
             {k: v for k, v in vars(art.data).items() if k[0] != "_"} | dict(art.data.custom) for art in (was, now)
         ]
-        assert (public[0], was.data.cell, was.animation) == (public[1], now.data.cell, now.animation)
+        assert public[0] == public[1]
+        assert was.data.cell == now.data.cell
+        assert was.animation == now.animation
 
 
 def blob(version, *records):
@@ -176,7 +185,8 @@ def test_chunks_are_lines_in_order_and_a_painted_cell_changes_one(world, path):
     layer.set_cells([(16, 0), (1, 1), (0, 1), (5, 0), (3, -1), (-40, 99)], STONE.flipped(v=True))
     layer.erase_cell((-40, 99))
     mf.save(world, path)
-    before, cell = path.read_text(), (0, 1, 0, 8192)
+    before = path.read_text()
+    cell = (0, 1, 0, 8192)
     chunks = [(3, -1)], [(5, 0), (0, 1), (1, 1)], [(16, 0)]
     assert json.loads(before)["nodes"][0]["props"]["TileMapData"] == [blob(1, *(at + cell for at in c)) for c in chunks]
     layer.set_cell((2, 2), GRASS)
@@ -189,14 +199,13 @@ def test_chunks_are_lines_in_order_and_a_painted_cell_changes_one(world, path):
 
 @pytest.mark.parametrize("seed", range(6))
 def test_random_cells_come_back_and_their_order_of_painting_does_not_show(seed, path):
-    rng, tiles = np.random.default_rng(seed), tile_set()
+    rng = np.random.default_rng(seed)
+    tiles = tile_set()
     places = np.unique(
         rng.integers(-40, 40, (300, 2)) + rng.choice([0, 32767, -(2**31) + 40, 2**31 - 41], (300, 2)), axis=0
     )
-    cells, colors = (
-        rng.integers(0, 1 << 15, (len(places), 4)).astype("<u2").view(mf.CELL)[:, 0],
-        rng.integers(0, 256, (9, 4)) / 255,
-    )
+    cells = rng.integers(0, 1 << 15, (len(places), 4)).astype("<u2").view(mf.CELL)[:, 0]
+    colors = rng.integers(0, 256, (9, 4)) / 255
     texts = set()
     for order in (np.arange(len(places)), rng.permutation(len(places))):
         layer = mf.TileMapLayer(tiles, chunk_size=1 + 9 * seed)
@@ -206,7 +215,8 @@ def test_random_cells_come_back_and_their_order_of_painting_does_not_show(seed, 
         mf.save(layer, path)
         texts.add(path.read_text())
     again = mf.load(path).get(mf.TileMapLayer)
-    assert (len(texts), len(again.get_used_cells())) == (1, len(places))
+    assert len(texts) == 1
+    assert len(again.get_used_cells()) == len(places)
     assert np.array_equal(again.get_cells(places), cells)
     assert np.allclose(again.get_cell_color(places[:10]), [*colors, (1, 1, 1, 1)])
 
@@ -281,12 +291,10 @@ def test_what_is_not_known_survives(path):
     saved = json.loads(
         path.read_text().replace("Steam", "Smoke").replace("Curve_1", "c").replace("Box_1", "b").replace("File_1", "s")
     )
-    assert (saved["nodes"], saved["resources"], saved["uid"], saved["editor"]) == (
-        nodes,
-        resources,
-        "scn_x",
-        {"zoom": 2},
-    )
+    assert saved["nodes"] == nodes
+    assert saved["resources"] == resources
+    assert saved["uid"] == "scn_x"
+    assert saved["editor"] == {"zoom": 2}
 
 
 def test_a_program_without_the_games_classes_loses_none_of_them(path):
@@ -346,18 +354,21 @@ def test_a_sprite_that_has_outlived_its_frames_is_saved_as_it_is_drawn(world, pa
     frames = flipbook(name="b", frames=flipbook())
     world.spawn(mf.AnimatedSprite(frames, autoplay="b"))
     still = world.get(world.spawn(mf.Sprite(noise(0, 8, 8), region=(2, 2, 6, 6), hframes=3, frame=2)), mf.Sprite)
-    still.texture, still.hframes = noise(1, 4, 4), 1
+    still.texture = noise(1, 4, 4)
+    still.hframes = 1
     frames.remove_animation("b")
     mf.save(world, path)
     assert mf.load(path).children[1].get(mf.Sprite).region.tolist() == [2, 2, 2, 2]
 
 
 def test_a_packed_branch_is_a_prefab(world):
-    outsider, root = world.spawn(), world.spawn(name="Tower")
+    outsider = world.spawn()
+    root = world.spawn(name="Tower")
     world.spawn(Hunter(root), Journal([outsider]), parent=root, name="Guard")
     scene = world.pack(root)
     guards = [world.find("Guard", under=(tower := world.instantiate(scene))) for _ in range(2)]
-    assert (world.get(guards[1], Hunter).prey, world.get(guards[1], Journal).friends) == (tower, [0])
+    assert world.get(guards[1], Hunter).prey == tower
+    assert world.get(guards[1], Journal).friends == [0]
     assert world.get(guards[0], Journal).friends is not world.get(guards[1], Journal).friends
 
 

@@ -32,7 +32,8 @@ def packed(compression, compress):
 def tmx(files):
     def write(data=CSV, *, tile_set=None, after="", options=""):
         layer = f'<layer name="Ground" width="3" height="2">{data}</layer>'
-        body, path = f"{tile_set or ATLAS.format('')}{layer}{after}", files / "tiled/map.tmx"
+        body = f"{tile_set or ATLAS.format('')}{layer}{after}"
+        path = files / "tiled/map.tmx"
         path.write_text(f'<map width="3" height="2" tilewidth="8" tileheight="8" {options}>{body}</map>')
         return path
 
@@ -68,7 +69,8 @@ def test_a_layer_long_enough_to_be_read_in_pieces(tmx, compress):
         name = {bytes: "", zlib.compress: "zlib", zstd.compress: "zstd"}[compress]
         data = f'encoding="base64" compression="{name}">\n{base64.encodebytes(compress(gids.tobytes())).decode()}'
     (path := tmx(f"<data {data}</data>")).write_text(path.read_text().replace('"3" height="2"', '"400" height="500"'))
-    cells, used = ground(path).get_block((0, 0, 400, 500)), gids & 15 > 0
+    cells = ground(path).get_block((0, 0, 400, 500))
+    used = gids & 15 > 0
     assert np.array_equal(cells["source"] == 0, used)
     assert np.array_equal((cells["atlas_y"] * 4 + cells["atlas_x"] + 1)[used], gids[used] & 15)
     assert np.array_equal(cells["alternative"][used] >> 12, (gids >> 31 | gids >> 29 & 2)[used])
@@ -127,7 +129,8 @@ def test_objects_have_their_outlines_and_typed_properties(files):
     assert world.get(pond, mf.MapObject).shapes == [mf.Circle(3, offset=(3, 3))]
     assert world.to_global(fence, world.get(fence, mf.MapObject).shapes[1].end) == pytest.approx((4, 4))
     (words,) = world.children(world.find("Sign"))
-    assert (world.get(words, mf.Text).text, xy(world, words)) == ("Hi", (12, 0))
+    assert world.get(words, mf.Text).text == "Hi"
+    assert xy(world, words) == (12, 0)
     assert world.get(world.find("hall"), mf.MapObject).properties == {"music": files / "tiled/art/theme.ogg"}
 
 
@@ -144,11 +147,13 @@ def test_classes_become_a_games_components(files):
     def solid(thing):
         return [mf.Collider(thing.shapes), mf.CanvasItem(z_index=3)]
 
-    scene, world = mf.load(files / "tiled/hall.tmx", classes={"Chest": [Loot, solid], "Switch": Wiring}), mf.World()
+    scene = mf.load(files / "tiled/hall.tmx", classes={"Chest": [Loot, solid], "Switch": Wiring})
+    world = mf.World()
     for root in (world.instantiate(scene), world.instantiate(scene)):
         chest = world.find("Chest", under=root)
         assert world.get(world.find("Lever", under=root), Wiring) == Wiring(chest, 0.5)
-        assert (world.get(chest, Loot).gold_coins, world.get(chest, mf.CanvasItem).z_index) == (50, 3)
+        assert world.get(chest, Loot).gold_coins == 50
+        assert world.get(chest, mf.CanvasItem).z_index == 3
         assert chest in world.physics.intersect_point((20, 12))
     with pytest.raises(mf.FormatError, match=r"hall\.tmx, at the Chest 'Chest': it has no property 'key'"):
         mf.load(files / "tiled/hall.tmx", classes={"Chest": lambda thing: thing.properties["key"]})
@@ -217,7 +222,8 @@ def test_parallax_keeps_a_layers_place_in_the_order(tmx, files):
     )
     world = opened(tmx(after=sky, options='parallaxoriginx="4"'))
     world.spawn(mf.Camera(), mf.Position((12, 4)))
-    shown, still = mf.Renderer((16, 8)).render(world), mf.render(world, rect=(4, 0, 16, 8))
+    shown = mf.Renderer((16, 8)).render(world)
+    still = mf.render(world, rect=(4, 0, 16, 8))
     # The camera is 8 past the origin, so a layer at a quarter of the pace is drawn 6 to the right.
     assert [pixel(shown, x, 0) for x in range(0, 16, 2)] == [BLUE, RED] * 4
     assert [pixel(still, x, 0) for x in range(0, 16, 2)] == [RED, BLUE] * 4

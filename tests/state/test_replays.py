@@ -34,8 +34,11 @@ print(world.state_hash())
 
 def played(seed=0, frames=150, **options):
     """At an uneven frame rate, and drawn now and then."""
-    world, rng, renderer = arena.build(), random.Random(seed), mf.Renderer((32, 32))
-    recording, pacer = world.input.record(**options), Pacer(world)
+    world = arena.build()
+    rng = random.Random(seed)
+    renderer = mf.Renderer((32, 32))
+    recording = world.input.record(**options)
+    pacer = Pacer(world)
     for frame in range(frames):
         arena.fidget(world, rng)
         pacer.advance(rng.choice([0.003, 0.016, 0.05]))
@@ -66,12 +69,14 @@ def test_a_replay_ignores_live_input_and_then_hands_back(path):
     recording.stop()
     expected = world.state_hash()
     world.step(5)
-    again, rng = arena.build(), random.Random(9)
+    again = arena.build()
+    rng = random.Random(9)
     again.input.replay(recording)
     while again.input.replaying:
         arena.fidget(again, rng)
         again.step()
-    assert (again.tick, again.state_hash()) == (recording.ticks, expected)
+    assert again.tick == recording.ticks
+    assert again.state_hash() == expected
     again.input.release_all_keys()
     again.input.press("left")
     again.step()
@@ -82,7 +87,8 @@ def test_an_idle_hour_is_a_few_lines(world, path):
     recording = world.input.record()
     world.step(216_000)
     mf.save(recording, path)
-    assert (mf.load(path).ticks, path.stat().st_size < 200) == (216_000, True)
+    assert mf.load(path).ticks == 216_000
+    assert path.stat().st_size < 200
 
 
 def test_the_sample_of_format_1_opens_and_plays(world):
@@ -94,7 +100,9 @@ def test_the_sample_of_format_1_opens_and_plays(world):
     )
     world.input.replay(recording)
     world.step(recording.ticks)
-    assert (recording.ticks, world.get(walker, mf.Position).xy.tolist(), len(recording._checks)) == (6, [0.75, 9], 6)
+    assert recording.ticks == 6
+    assert world.get(walker, mf.Position).xy.tolist() == [0.75, 9]
+    assert len(recording._checks) == 6
 
 
 def test_a_checked_replay_names_where_it_parts(path):
@@ -107,12 +115,10 @@ def test_a_checked_replay_names_where_it_parts(path):
         mf.DivergenceError, match=r"tick 30, in AnimatedSprite.flip_v of entity \d+ \('Hero'\)"
     ) as caught:
         world.step(100)
-    assert (caught.value.tick, caught.value.entity, caught.value.component, caught.value.field) == (
-        30,
-        hero,
-        "AnimatedSprite",
-        "flip_v",
-    )
+    assert caught.value.tick == 30
+    assert caught.value.entity == hero
+    assert caught.value.component == "AnimatedSprite"
+    assert caught.value.field == "flip_v"
 
 
 def test_the_determinism_check_shows_both_values():
@@ -169,7 +175,8 @@ def test_the_hash_sees_every_kind_of_change(change):
 
 
 def test_the_hash_ignores_handles_rows_erased_chunks_and_the_sign_of_zero():
-    world, plain = small_world(), small_world()
+    world = small_world()
+    plain = small_world()
     world.set(2, arena.Loot("other", -0.0))
     world.set(2, arena.Loot, label="a")
     world.add(2, mf.Scale())
@@ -180,7 +187,8 @@ def test_the_hash_ignores_handles_rows_erased_chunks_and_the_sign_of_zero():
 
 
 def test_a_saved_game_has_the_hash_that_it_had(tmp_path):
-    world, again = everything.build(), mf.World()
+    world = everything.build()
+    again = mf.World()
     world.step(10)
     mf.save(world.snapshot(), tmp_path / "game.mscene")
     again.restore(mf.load(tmp_path / "game.mscene", using=everything.USING))
@@ -198,7 +206,9 @@ def test_a_replay_cut_anywhere_is_refused(path):
 
 def test_a_damaged_replay_gives_only_format_errors(path):
     mf.save(played(frames=12, check=True)[1], path)
-    whole, rng, refused = path.read_text(), random.Random(0), 0
+    whole = path.read_text()
+    rng = random.Random(0)
+    refused = 0
     for _ in range(400):
         document = holder = json.loads(whole)
         while True:
@@ -257,7 +267,8 @@ def test_a_game_that_binds_as_it_plays_replays():
         world.after(0.05, lambda: world.input.bind("dash", "x"))
         return world
 
-    world, again = build(), build()
+    world = build()
+    again = build()
     recording = world.input.record(check=True)
     world.input.press_key("x")
     world.step(8)
@@ -298,7 +309,8 @@ def test_the_hash_ignores_threads_generators_and_the_order_of_a_set():
 
 
 def test_a_saved_dict_keeps_its_order_and_so_its_hash(tmp_path):
-    world, again = mf.World(), mf.World()
+    world = mf.World()
+    again = mf.World()
     world.spawn(diary := arena.Diary())
     diary.words = [{"b": 1, "a": 2}, {2: 0, 1: 0}]
     mf.save(world.snapshot(), tmp_path / "game.mscene")

@@ -32,7 +32,8 @@ def build(seed=3):
 
     @world.system()
     def play(world, dt):
-        body, keys = world.get(level["@"], mf.CharacterBody), world.input
+        body = world.get(level["@"], mf.CharacterBody)
+        keys = world.input
         body.velocity = 90 * keys.axis("left", "right"), -200 if keys.just_pressed("jump") else body.velocity[1] + 16
         if keys.just_released("build"):
             level.layer.set_cell(level.layer.local_to_map(keys.pointer), STONE)

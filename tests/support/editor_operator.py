@@ -5,7 +5,9 @@ from mainframe_ecs.editor.ui import widgets
 from mainframe_ecs.editor.ui.app import App
 from mainframe_ecs.systems.gpu.offscreen import Offscreen
 
-LEFT, RIGHT, MIDDLE = 1, 2, 3
+LEFT = 1
+RIGHT = 2
+MIDDLE = 3
 UNSEEN_RATIO = 0.25  # frames that no test looks at have fewer pixels, which a software adapter is slow to fill
 
 

@@ -96,7 +96,8 @@ def rich_tile_set():
 
 
 def build():
-    world, tiles = mf.World(seed=5, gravity=(0, 500)), rich_tile_set()
+    world = mf.World(seed=5, gravity=(0, 500))
+    tiles = rich_tile_set()
     ground = mf.TileMapLayer(
         tiles, chunk_size=8, y_sort_origin=2, collision_visibility_mode=mf.DebugVisibility.FORCE_HIDE
     )
@@ -143,7 +144,8 @@ def build():
     look = mf.Sprite(
         mf.Texture(noise(6, 8, 8).pixels, wrap=mf.Wrap.MIRROR, mipmaps=True), region=(0, 0, 20, 8), flip_v=True
     )
-    places, wolf = np.column_stack([np.arange(20) * 5.5 - 50, np.full(20, -20)]), Breed("wolf", 2.0)
+    places = np.column_stack([np.arange(20) * 5.5 - 50, np.full(20, -20)])
+    wolf = Breed("wolf", 2.0)
     pack = world.spawn_batch(
         20, look, mf.Position(places), mf.CanvasItem(material=glow), Hunter(hero, breed=wolf), parent=yard
     )
@@ -172,5 +174,6 @@ def build():
     panel.text("Score", (2, 30), font=mf.Font(), width=40)
     hud = world.spawn(mf.CanvasLayer(layer=3, offset=(2, 2)), mf.Position((1, 0)), name=".")
     world.spawn(panel, mf.Clip((0, 0, 45, 45)), parent=hud)
-    world.resources[Score], world.viewport.ambient = Score(7), (0.8, 0.8, 1)
+    world.resources[Score] = Score(7)
+    world.viewport.ambient = (0.8, 0.8, 1)
     return world

@@ -2,7 +2,9 @@
 
 import mainframe_ecs as mf
 
-Shape, Layout, Axis = mf.TileShape, mf.TileLayout, mf.TileOffsetAxis
+Shape = mf.TileShape
+Layout = mf.TileLayout
+Axis = mf.TileOffsetAxis
 GRIDS = {
     "square": {},
     "isometric": {"tile_shape": Shape.ISOMETRIC, "tile_layout": Layout.DIAMOND_DOWN},

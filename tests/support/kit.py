@@ -4,7 +4,10 @@ import numpy as np
 
 import mainframe_ecs as mf
 
-RED, GREEN, BLUE, WHITE = (255, 0, 0, 255), (0, 255, 0, 255), (0, 0, 255, 255), (255, 255, 255, 255)
+RED = (255, 0, 0, 255)
+GREEN = (0, 255, 0, 255)
+BLUE = (0, 0, 255, 255)
+WHITE = (255, 255, 255, 255)
 CLEAR = (0, 0, 0, 0)
 GRASS, STONE, SLOPE, PLANK, HALF, ELL = (mf.Cell(0, x, 0) for x in range(6))
 ELL_POINTS = [(-8, -8), (-4, -8), (-4, 4), (4, 4), (4, 8), (-8, 8)]

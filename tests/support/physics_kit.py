@@ -7,7 +7,8 @@ from shapely import affinity
 
 import mainframe_ecs as mf
 
-BOX, CAPSULE = mf.Box((10, 14)), mf.Capsule(5, 14)
+BOX = mf.Box((10, 14))
+CAPSULE = mf.Capsule(5, 14)
 REST = -7.08  # half the height and the safe margin
 STAR = [(r * np.cos(a), r * np.sin(a)) for r, a in zip([9, 4] * 5, np.arange(10) * np.pi / 5, strict=True)]
 SHAPES = [
@@ -24,7 +25,8 @@ def placed(geometry, at, angle=0):
 
 
 def cell_geometry(layer, at):
-    cell, parts = layer.get_cell(at), []
+    cell = layer.get_cell(at)
+    parts = []
     for polygon in layer.get_cell_tile_data(at).collision:
         points = np.array([(-8, -8), (8, -8), (8, 8), (-8, 8)] if polygon.points == "full" else polygon.points)
         points = points[:, ::-1] if cell.alternative & mf.TRANSPOSE else points
@@ -35,7 +37,8 @@ def cell_geometry(layer, at):
 
 def rubble(world, seed, **options):
     """Random tiles of every shape and orientation, and shapely's idea of each."""
-    rng, (entity, layer) = np.random.default_rng(seed), level(world, **{"chunk_size": 4} | options)
+    rng = np.random.default_rng(seed)
+    entity, layer = level(world, **{"chunk_size": 4} | options)
     for y, x in np.argwhere(rng.random((12, 12)) < 0.55).tolist():
         tile = [STONE, STONE, STONE, SLOPE, HALF, ELL][rng.integers(6)]
         layer.set_cell((x - 6, y - 6), tile._replace(alternative=int(rng.integers(8)) * mf.FLIP_H))
@@ -44,7 +47,8 @@ def rubble(world, seed, **options):
 
 class Walker:
     def __init__(self, world, at, shape=BOX, **options):
-        self.world, self.entity = world, world.spawn(mf.Position(at), mf.CharacterBody(**options), mf.Collider(shape))
+        self.world = world
+        self.entity = world.spawn(mf.Position(at), mf.CharacterBody(**options), mf.Collider(shape))
         self.body = world.get(self.entity, mf.CharacterBody)
 
     def walk(self, speed, ticks, gravity=980):

@@ -50,7 +50,9 @@ def test_a_level_has_tiles_entities_and_marks(world):
     """
     legend = {"@": lambda world, at: world.spawn(mf.Position(at), name="Hero"), "$": [Pouch(), mf.Area()], "x": None}
     level = ascii_level(world, art, legend)
-    assert (level["@"], xy(world, level["@"]), level.positions("x").tolist()) == (world.find("Hero"), (8, 8), [[56, 8]])
+    assert level["@"] == world.find("Hero")
+    assert xy(world, level["@"]) == (8, 8)
+    assert level.positions("x").tolist() == [[56, 8]]
     first, second = world.get(level.entities("$"), Pouch)
     assert first == second
     assert first is not second
@@ -65,7 +67,8 @@ def test_a_level_takes_a_games_tiles_and_refuses_unknown_letters(world):
         ascii_level(world, "g#", {"g": GRASS}, tile_set=tile_set())
     assert world.stats.entities == 0
     level = ascii_level(world, "g@", {"g": GRASS, "@": [GRASS, Pouch()]}, tile_set=tile_set())
-    assert (level.layer.get_cell((1, 0)), world.has(level["@"], Pouch)) == (GRASS, True)
+    assert level.layer.get_cell((1, 0)) == GRASS
+    assert world.has(level["@"], Pouch)
 
 
 def test_run_until_counts_ticks_and_explains_a_failure(world):
@@ -87,16 +90,19 @@ def test_capturing_spans_steps_and_stops(world):
         for _ in range(7):
             world.step()
     world.step(10)
-    assert ([event.entity for event in events], events.ticks) == ([1, 1], [2, 5])
+    assert [event.entity for event in events] == [1, 1]
+    assert events.ticks == [2, 5]
 
 
 def test_pictures_are_compared_and_updated(tmp_path, monkeypatch):
     monkeypatch.delenv("MAINFRAME_ECS_UPDATE_PICTURES", raising=False)
-    picture, path = block(RED), tmp_path / "shots/red.png"
+    picture = block(RED)
+    path = tmp_path / "shots/red.png"
     with pytest.raises(AssertionError, match=r"no picture.*--update-pictures"):
         assert_picture(picture, path)
     assert_picture(picture, path, update=True)
-    picture[0, 0, 0], picture[3, 5] = 253, BLUE
+    picture[0, 0, 0] = 253
+    picture[3, 5] = BLUE
     with pytest.raises(AssertionError, match=r"1 pixels differ.*by up to 255, the first at \(5, 3\)"):
         assert_picture(picture, path)
     assert np.argwhere((imageio.imread(path.with_suffix(".diff.png")) == (255, 0, 0)).all(axis=2)).tolist() == [[3, 5]]
@@ -119,7 +125,8 @@ def test_a_failing_test_leaves_a_picture(pytester, kind):
     result = pytester.runpytest_subprocess(f"--failure-pictures={kind}")
     result.assert_outcomes(passed=1, failed=1)
     (path,) = (pytester.path / "failures").iterdir()
-    assert (path.name, str(path) in result.stdout.str()) == (f"test_game.py-test_falls.{kind}", True)
+    assert path.name == f"test_game.py-test_falls.{kind}"
+    assert str(path) in result.stdout.str()
     frames = imageio.imread(path)
     assert len(frames) > 5 if kind == "gif" else len(np.unique(frames.reshape(-1, 3), axis=0)) > 2
 
@@ -147,7 +154,8 @@ def test_seeds_run_on_processes_and_one_failure_stops_none(capsys):
 
 def test_a_seed_that_kills_its_process_is_the_only_one_lost():
     sweep = run_seeds(lambda seed: os._exit(1) if seed == 2 else os.getpid(), 7, progress=False)
-    assert (list(sweep.failures), list(sweep.results)) == ([2], [0, 1, 3, 4, 5, 6])
+    assert list(sweep.failures) == [2]
+    assert list(sweep.results) == [0, 1, 3, 4, 5, 6]
     assert os.getpid() not in sweep.results.values()
 
 
@@ -168,7 +176,8 @@ def test_new_writes_a_game_whose_tests_pass_and_never_overwrites(pytester, capsy
     assert main(["new", str(folder)]) == 0
     pytester.runpytest_subprocess(folder).assert_outcomes(passed=3)
     (folder / "game.py").write_text("mine")
-    assert (main(["new", str(folder)]), (folder / "game.py").read_text()) == (1, "mine")
+    assert main(["new", str(folder)]) == 1
+    assert (folder / "game.py").read_text() == "mine"
     assert "give another name" in capsys.readouterr().err
 
 
@@ -189,4 +198,5 @@ def test_captured_events_keep_their_ticks_in_step(world):
     world.step(3)
     rings.pop()
     del rings[0]
-    assert (len(rings), rings.ticks) == (1, [3])
+    assert len(rings) == 1
+    assert rings.ticks == [3]

@@ -35,7 +35,8 @@ def test_the_tutorial_can_be_followed(pytester):
     text = (ROOT / "docs/tutorial.md").read_text()
     first_test, walker, in_build, sting, *more_tests = re.findall(r"```py\n(.*?)```", text, re.DOTALL)
     assert main(["new", "jumper"]) == 0
-    game, tests = pytester.path / "jumper/game.py", pytester.path / "jumper/test_game.py"
+    game = pytester.path / "jumper/game.py"
+    tests = pytester.path / "jumper/test_game.py"
     code = game.read_text().replace("    return world\n", f"{in_build}{sting}    return world\n", 1)
     game.write_text(code.replace("if __name__", f"{walker}\n\nif __name__").replace("#.@.o....", "#.@.o..w."))
     tests.write_text("\n\n".join([tests.read_text(), first_test, *more_tests]))

@@ -21,7 +21,9 @@ def pad(*down, left=(0, 0), trigger=-1):
 
 @pytest.mark.parametrize("seed", range(5))
 def test_any_feed_agrees_with_a_plain_model(world, seed):
-    rng, keys, held = random.Random(seed), ["a", "MouseLeft", "Gamepad2A"], set()
+    rng = random.Random(seed)
+    keys = ["a", "MouseLeft", "Gamepad2A"]
+    held = set()
     world.input.bind("fire", "a", "MouseLeft", "GamepadA")
     for _ in range(300):
         levels = [bool(held)]
@@ -54,7 +56,8 @@ def test_a_stick_has_a_round_deadzone_and_keeps_its_direction(world):
         world.input.move_stick("GamepadLeftStick", tilt)
         world.step()
         assert world.input.vector(*WAYS) == pytest.approx(expected)
-    assert (seen(world, "right"), seen(world, "up")) == ((True, True, False), (False, False, False))
+    assert seen(world, "right") == (True, True, False)
+    assert seen(world, "up") == (False, False, False)
 
 
 def test_gamepads_keep_their_numbers_and_let_go_when_unplugged(world):
@@ -91,10 +94,13 @@ def test_losing_the_focus_and_unbinding_release_an_action(world):
 
 
 def test_pointing_at_the_world_goes_through_the_camera(world):
-    world.viewport.canvas_scale, world.viewport.canvas_offset = 2, (10, 0)
+    world.viewport.canvas_scale = 2
+    world.viewport.canvas_offset = (10, 0)
     world.input.point_at((5, 7))
     world.step()
-    assert (world.input.pointer, world.input.target_pointer, world.input.pointer_motion) == ((5, 7), (20, 14), (20, 14))
+    assert world.input.pointer == (5, 7)
+    assert world.input.target_pointer == (20, 14)
+    assert world.input.pointer_motion == (20, 14)
     world.step()
     assert world.input.pointer_motion == (0, 0)
 

@@ -31,10 +31,8 @@ def test_the_steady_state_allocates_little_and_keeps_nothing(world, share_of_tre
     world.set(objects, mf.CanvasItem(y_sort=True))
     places = mf.Position(world.rng.uniform((500, 500), (3000, 1900), (1000, 2)))
     world.spawn_batch(1000, mf.AnimatedSprite(flipbook(speed=10), autoplay="a"), places, parent=objects)
-    camera, renderer = (
-        world.get(world.spawn(mf.Camera(), mf.Position((1200, 900))), mf.Position),
-        mf.Renderer((1920, 1080)),
-    )
+    camera = world.get(world.spawn(mf.Camera(), mf.Position((1200, 900))), mf.Position)
+    renderer = mf.Renderer((1920, 1080))
 
     def play():
         camera.xy = (1200, 900)
@@ -48,14 +46,16 @@ def test_the_steady_state_allocates_little_and_keeps_nothing(world, share_of_tre
         before = in_use()
         tracemalloc.reset_peak()
         play()
-        peak, after = tracemalloc.get_traced_memory()[1], in_use()
+        peak = tracemalloc.get_traced_memory()[1]
+        after = in_use()
     assert renderer.stats.sprites_drawn > 300
     assert peak - before < 256 * 1024
     assert after - before < 16 * 1024  # one kept array a tick would be more
 
 
 def test_a_million_spawns_and_despawns_leave_memory_flat(world):
-    frames, parent = flipbook(), world.spawn()
+    frames = flipbook()
+    parent = world.spawn()
 
     def churn(rounds):
         for _ in range(rounds):

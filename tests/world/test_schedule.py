@@ -66,7 +66,8 @@ def test_systems_run_by_stage_and_then_in_order_of_adding(world):
 
 def test_time_adds_up_exactly(world):
     world.step(600)
-    assert (world.tick, world.time) == (600, 10.0)
+    assert world.tick == 600
+    assert world.time == 10.0
 
 
 def test_the_generator_follows_the_seed():
@@ -75,7 +76,8 @@ def test_the_generator_follows_the_seed():
 
 
 def test_an_exception_names_its_system_and_the_world_steps_again(world):
-    entity, armed = world.spawn(mf.Position()), [True]
+    entity = world.spawn(mf.Position())
+    armed = [True]
 
     @world.system(mf.Stage.UPDATE)
     def explode(world, dt):
@@ -87,7 +89,9 @@ def test_an_exception_names_its_system_and_the_world_steps_again(world):
     with pytest.raises(ZeroDivisionError, match="system 'explode'"):
         world.step()
     world.step()
-    assert (world.tick, world.is_alive(entity), esper.current_world) == (1, False, "default")
+    assert world.tick == 1
+    assert not world.is_alive(entity)
+    assert esper.current_world == "default"
 
 
 def test_stepping_from_a_system_is_refused(world):
@@ -169,7 +173,8 @@ def test_esper_code_creates_and_deletes_entities(world):
     world.step()
     ((second, fuse),) = world.objects(Fuse)
     assert world.is_alive([first, child]).tolist() == [False, False]
-    assert (fuse.left, world.get(second, mf.Position).xy[0]) == (1, 7)
+    assert fuse.left == 1
+    assert world.get(second, mf.Position).xy[0] == 7
     world.step(2)
     assert world.stats.entities == 0
 
@@ -182,7 +187,8 @@ def test_deleting_an_entity_that_is_gone_does_not_break_later_ticks(world):
 
 
 def test_only_entities_with_objects_are_in_esper(world):
-    plain, fused = world.spawn(mf.Position()), world.spawn(Fuse(1))
+    plain = world.spawn(mf.Position())
+    fused = world.spawn(Fuse(1))
     with world.esper_context():
         assert not esper.has_component(plain, Fuse)
         assert list(esper.get_entities()) == [fused]
@@ -197,7 +203,8 @@ def test_only_entities_with_objects_are_in_esper(world):
 
 
 def test_a_query_sees_a_component_added_before_another_world_ran(world):
-    seen, other = [], mf.World()
+    seen = []
+    other = mf.World()
     reader = processor(lambda: seen.append((len(esper.get_component(Fuse)), esper.get_processor(type(reader)))))
     world.add_processor(reader)
     world.step()
@@ -232,7 +239,8 @@ print([name for name in ("wgpu", "glfw", "rendercanvas", "imageio", "Box2D") if 
 
 
 def test_input_is_sampled_once_a_tick(world):
-    keys, log = world.input, []
+    keys = world.input
+    log = []
     keys.bind("jump", "Space", "W")
     world.system()(
         lambda world, dt: log.append((keys.pressed("jump"), keys.just_pressed("jump"), keys.just_released("jump")))
@@ -263,7 +271,8 @@ def test_the_pointer_is_in_world_coordinates(world):
 
 
 def test_esper_code_can_clear_the_database_and_remove_itself(world):
-    kept, log = world.spawn(mf.Position()), []
+    kept = world.spawn(mf.Position())
+    log = []
     world.spawn(Fuse(0))
 
     class Reset(esper.Processor):
@@ -278,4 +287,5 @@ def test_esper_code_can_clear_the_database_and_remove_itself(world):
     world.add_processor(Reset())
     world.step(2)
     assert log[1:] == ["other", "other"]
-    assert (world.objects(Fuse), world.has(kept, Fuse)) == ([(log[0], Fuse(1))], False)
+    assert world.objects(Fuse) == [(log[0], Fuse(1))]
+    assert not world.has(kept, Fuse)

@@ -18,7 +18,8 @@ _IDLE_AFTER, _IDLE_NAP = 1.0, 0.04  # seconds
 
 class App:
     def __init__(self, editor: Editor, target_format: str, *, recovers: bool = True) -> None:
-        self.editor, self.backend = editor, Backend(target_format)
+        self.editor = editor
+        self.backend = Backend(target_format)
         self.shell = Shell(editor, self.backend)
         for leftover in reversed(editor.autosaver.leftovers()) if recovers else ():
             self.shell.files.offer(leftover)
@@ -49,7 +50,8 @@ def screenshot(editor: Editor) -> Array:
 
 def run_in_window(editor: Editor) -> None:
     surface = Surface("mainframe_ecs", SIZE)
-    app, times = App(editor, surface.format), {"frame": perf_counter(), "event": perf_counter()}
+    app = App(editor, surface.format)
+    times = {"frame": perf_counter(), "event": perf_counter()}
 
     def on_event(event: dict[str, Any]) -> None:
         app.backend.handle(event)
@@ -59,7 +61,8 @@ def run_in_window(editor: Editor) -> None:
         preview = app.shell.frames_tab.preview
         if perf_counter() - times["event"] > _IDLE_AFTER and not (preview and preview.sprite.playing):
             sleep(_IDLE_NAP)
-        seconds, times["frame"] = perf_counter() - times["frame"], perf_counter()
+        seconds = perf_counter() - times["frame"]
+        times["frame"] = perf_counter()
         surface.set_title(app.shell.title)
         app.frame(surface.texture(), surface.canvas.get_pixel_ratio(), seconds)
         return not app.shell.files.has_quit

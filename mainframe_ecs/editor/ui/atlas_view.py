@@ -45,7 +45,8 @@ def tile_picture(source: TileSource, coords: Pair) -> Cutout:
 
 def alternatives(context: Context, source: TileSource, coords: Pair, chosen: list[Cell]) -> Cell | None:
     """A strip of a tile's alternatives. It gives the one that was clicked."""
-    clicked, cutout = None, tile_picture(source, coords)
+    clicked = None
+    cutout = tile_picture(source, coords)
     for number, data in source._tile(coords).alternatives.items():
         if widgets.thumbnail(context.backend, f"Alternative {number}", None, 40, data.cell in chosen):
             clicked = data.cell
@@ -72,14 +73,17 @@ class AtlasView:
     """An atlas lies as it is in its texture, and images in rows. A place is a column and a row of either."""
 
     def __init__(self, context: Context, name: str) -> None:
-        self._context, self.board = context, Board(name)
+        self._context = context
+        self.board = Board(name)
 
     def begin(self, source: TileSource, *, shows_grid: bool = False) -> None:
         """Draw the sheet, with the tiles bright and the rest dimmed. Draw over it, and then call `end`."""
-        board, self._source = self.board, source
+        board = self.board
+        self._source = source
         board.begin()
         if isinstance(source, AtlasSource):
-            self._size, self._tile_at = source.texture.size, source._covered
+            self._size = source.texture.size
+            self._tile_at = source._covered
         else:
             columns = max(math.ceil(math.sqrt(3 * len(source._tiles))), 1)
             self._tile_at = {divmod(at, columns)[::-1]: coords for at, coords in enumerate(source._tiles)}
@@ -99,12 +103,14 @@ class AtlasView:
     @property
     def place(self) -> Pair | None:
         """Under the pointer."""
-        at, source = self.board.pointer, self._source
+        at = self.board.pointer
+        source = self._source
         if not (0 <= at.real < self._size[0] and 0 <= at.imag < self._size[1]):
             return None
         if not isinstance(source, AtlasSource):
             return int(at.real // _SLOT), int(at.imag // _SLOT)
-        (x, y), (columns, rows) = source.grid.cell_at((at.real, at.imag)), source.grid.grid_size(self._size)
+        x, y = source.grid.cell_at((at.real, at.imag))
+        columns, rows = source.grid.grid_size(self._size)
         return (x, y) if 0 <= x < columns and y < rows else None
 
     def tile_at(self, place: Pair | None) -> Pair | None:
@@ -122,7 +128,8 @@ class AtlasView:
 
     def tiles_in_view(self) -> list[Pair]:
         """None, if they are too many to draw."""
-        board, source = self.board, self._source
+        board = self.board
+        source = self._source
         step, start = (
             ((source.grid._step(0), source.grid._step(1)), source.grid.margins)
             if isinstance(source, AtlasSource)
@@ -141,7 +148,9 @@ class AtlasView:
         return self.board.box((place[0] * _SLOT, place[1] * _SLOT, _SLOT, _SLOT))
 
     def _draw_atlas(self, atlas: AtlasSource, shows_grid: bool) -> None:
-        board, whole, backend = self.board, (0, 0, *self._size), self._context.backend
+        board = self.board
+        whole = (0, 0, *self._size)
+        backend = self._context.backend
         tiles = self.tiles_in_view()
         widgets.picture(
             backend,

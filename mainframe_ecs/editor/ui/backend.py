@@ -34,7 +34,8 @@ _COLORS = {
 
 class Backend:
     def __init__(self, target_format: str) -> None:
-        self.device, self._context = shared_device(), imgui.create_context()
+        self.device = shared_device()
+        self._context = imgui.create_context()
         imgui.set_current_context(self._context)
         self._wgpu = ImguiWgpuBackend(self.device.gpu, target_format)
         self._keep_pixels_sharp()
@@ -46,7 +47,8 @@ class Backend:
 
     def handle(self, event: dict[str, Any]) -> None:
         """One of rendercanvas's events."""
-        io, kind = self._io, event["event_type"]
+        io = self._io
+        kind = event["event_type"]
         if "x" in event:
             io.add_mouse_pos_event(event["x"], event["y"])
         if kind in ("pointer_down", "pointer_up") and event["button"] in _BUTTONS:
@@ -63,10 +65,8 @@ class Backend:
     def draw(self, target: Any, pixel_ratio: float, seconds: float, build: Callable[[], None]) -> None:
         imgui.set_current_context(self._context)
         self._io.display_size = imgui.ImVec2(target.width / pixel_ratio, target.height / pixel_ratio)
-        self._io.display_framebuffer_scale, self._io.delta_time = (
-            imgui.ImVec2(pixel_ratio, pixel_ratio),
-            max(seconds, 1e-4),
-        )
+        self._io.display_framebuffer_scale = imgui.ImVec2(pixel_ratio, pixel_ratio)
+        self._io.delta_time = max(seconds, 1e-4)
         imgui.new_frame()
         build()
         imgui.render()
@@ -98,7 +98,8 @@ class Backend:
 
     def _keep_pixels_sharp(self) -> None:
         """wgpu's backend has one sampler, a linear one, and no way to choose another."""
-        own, sampler = self._wgpu, self.device.gpu.create_sampler(mag_filter="nearest", min_filter="linear")
+        own = self._wgpu
+        sampler = self.device.gpu.create_sampler(mag_filter="nearest", min_filter="linear")
         own._bind_group = self.device.bind(
             own._render_pipeline.get_bind_group_layout(0), {"buffer": own._uniform_buffer}, sampler
         )
@@ -107,13 +108,16 @@ class Backend:
 def _load_fonts(fonts: Any) -> None:
     fonts.add_font_from_file_ttf(str(resources.files("font_roboto") / "files" / "Roboto-Regular.ttf"), _FONT_SIZE)
     icons = imgui.ImFontConfig()
-    icons.merge_mode, icons.glyph_min_advance_x = True, _FONT_SIZE + 1
+    icons.merge_mode = True
+    icons.glyph_min_advance_x = _FONT_SIZE + 1
     file = resources.files("imgui_bundle") / "assets" / "fonts" / "Font_Awesome_6_Free-Solid-900.otf"
     fonts.add_font_from_file_ttf(str(file), _FONT_SIZE - 2, icons)
 
 
 def _set_style(style: Any) -> None:
-    style.frame_padding, style.item_spacing, style.window_padding = (6, 4), (6, 5), (8, 8)
+    style.frame_padding = (6, 4)
+    style.item_spacing = (6, 5)
+    style.window_padding = (8, 8)
     style.frame_rounding = style.tab_rounding = style.popup_rounding = style.grab_rounding = 3
     for name, color in _COLORS.items():
         style.set_color_(getattr(imgui.Col_, name), imgui.ImVec4(*color))

@@ -18,33 +18,37 @@ class Board:
 
     def __init__(self, name: str) -> None:
         self._name = name
-        self.zoom, self.offset, self.corner, self.size = 1.0, 0j, 0j, 1 + 1j
+        self.zoom = 1.0
+        self.offset = 0j
+        self.corner = 0j
+        self.size = 1 + 1j
         self.is_hovered = self.is_active = self.is_panning = False
         self._fitted: object = None
 
     def begin(self) -> None:
         """It takes the rest of the panel."""
-        room, io = point(imgui.get_content_region_avail()), imgui.get_io()
+        room = point(imgui.get_content_region_avail())
+        io = imgui.get_io()
         self.size = complex(max(round(room.real), 16), max(round(room.imag), 16))
         imgui.invisible_button(self._name, vec(self.size), _BUTTONS)
-        self.corner, self.is_hovered, self.is_active = (
-            widgets.note(self._name)[0],
-            imgui.is_item_hovered(),
-            imgui.is_item_active(),
-        )
+        self.corner = widgets.note(self._name)[0]
+        self.is_hovered = imgui.is_item_hovered()
+        self.is_active = imgui.is_item_active()
         imgui.set_item_key_owner(imgui.Key.mouse_wheel_y)
         self.is_panning = imgui.is_mouse_down(2) or imgui.is_key_down(imgui.Key.space)
         if self.is_active and self.is_panning and not imgui.is_item_activated():
             self.offset += point(io.mouse_delta)
         if self.is_hovered and io.mouse_wheel:
-            under, self.zoom = self.pointer, min(max(self.zoom * 2 ** (io.mouse_wheel / 3), _ZOOMS[0]), _ZOOMS[1])
+            under = self.pointer
+            self.zoom = min(max(self.zoom * 2 ** (io.mouse_wheel / 3), _ZOOMS[0]), _ZOOMS[1])
             self.offset = point(io.mouse_pos) - self.corner - under * self.zoom
 
     def fit(self, rect: tuple[float, ...], *, most: float = _ZOOMS[1], unless: object = None) -> None:
         """With `unless`, only when that or the board's size is not what it was last time."""
         if unless is None or (unless, self.size) != self._fitted:
             zoom = min((self.size.real - 8) / rect[2], (self.size.imag - 8) / rect[3], most)
-            self.zoom, self._fitted = int(2 * zoom) / 2 if zoom >= 1 else max(zoom, _ZOOMS[0]), (unless, self.size)
+            self.zoom = int(2 * zoom) / 2 if zoom >= 1 else max(zoom, _ZOOMS[0])
+            self._fitted = (unless, self.size)
             self.offset = self.size / 2 - complex(rect[0] + rect[2] / 2, rect[1] + rect[3] / 2) * self.zoom
             self.offset = complex(round(self.offset.real), round(self.offset.imag))
 

@@ -17,9 +17,12 @@ _REACH = 7  # pixels
 
 class CollisionPanel:
     def __init__(self, context: Context) -> None:
-        self._context, self._editor, self.board = context, context.editor, Board("Collision")
+        self._context = context
+        self._editor = context.editor
+        self.board = Board("Collision")
         self.tool: PolygonTool | None = None
-        self._physics_layer, self._snap = 0, "Pixel"
+        self._physics_layer = 0
+        self._snap = "Pixel"
 
     def draw(self, tools: TileSetTools, source: TileSource, data: TileData) -> None:
         index = self._physics_layer = min(self._physics_layer, max(len(tools.tiles.physics_layers) - 1, 0))
@@ -27,7 +30,9 @@ class CollisionPanel:
             self.tool = PolygonTool(tools, data, index)
         self.tool.divisions = SNAPS[self._snap]
         self._toolbar(tools, self.tool)
-        board, cutout, grid = self.board, tile_picture(source, data.atlas_coords), tools.tiles._grid
+        board = self.board
+        cutout = tile_picture(source, data.atlas_coords)
+        grid = tools.tiles._grid
         size = complex(*source._drawn_size(cutout))
         corner = complex(*source.offset) - complex(*data.texture_origin) - size / 2
         corner += (size - grid.size).conjugate() / 2 * (source.align == "bottom_left")
@@ -46,7 +51,8 @@ class CollisionPanel:
         board.unclip()
 
     def _toolbar(self, tools: TileSetTools, polygons: PolygonTool) -> None:
-        editor, names = self._editor, list(SNAPS)
+        editor = self._editor
+        names = list(SNAPS)
         if tool("square-full", "Full tile", "make the whole cell solid"):
             editor.do(polygons.fill)
         does = "click its corners, then the first again. Drag a point to move it, double-click an edge to add one"
@@ -72,7 +78,8 @@ class CollisionPanel:
             )[1]
 
     def _edit(self, polygons: PolygonTool) -> None:
-        board, reach = self.board, _REACH / self.board.zoom
+        board = self.board
+        reach = _REACH / self.board.zoom
         if polygons.draft is not None:
             if board.clicked():
                 polygons.add_point(board.pointer, reach)

@@ -24,7 +24,8 @@ class Dialog(Protocol):
 
 class Dialogs:
     def __init__(self, editor: Editor) -> None:
-        self._editor, self.folder = editor, Path.cwd()
+        self._editor = editor
+        self.folder = Path.cwd()
         self.stack: list[Dialog] = []
 
     def show(self, dialog: Dialog) -> None:
@@ -50,7 +51,8 @@ class Dialogs:
     def draw(self) -> None:
         if not self.stack:
             return
-        dialog, screen = self.stack[-1], imgui.get_io().display_size
+        dialog = self.stack[-1]
+        screen = imgui.get_io().display_size
         name = f"{dialog.title}###dialog {id(dialog)}"
         if not imgui.is_popup_open(name):
             imgui.open_popup(name)
@@ -69,7 +71,10 @@ class _Question:
     def __init__(
         self, editor: Editor, title: str, text: str, answers: Mapping[str, Callable[[], object] | None]
     ) -> None:
-        self._editor, self.title, self.text, self._answers = editor, title, text, answers
+        self._editor = editor
+        self.title = title
+        self.text = text
+        self._answers = answers
 
     def draw(self) -> bool:
         hint(self.text, widgets.WHITE)
@@ -99,10 +104,19 @@ class _FilePicker:
         own: Path | None,
         check: Callable[[Path], object],
     ) -> None:
-        self._own, self._check = own, check
-        self._dialogs, self._editor, self.title, self._suffixes, self._then = dialogs, editor, title, suffixes, then
-        self._saving, self._many, self._name = saving, many, saving.name if saving else ""
-        self.problem, self._to_replace, self._is_new = "", Path(), True
+        self._own = own
+        self._check = check
+        self._dialogs = dialogs
+        self._editor = editor
+        self.title = title
+        self._suffixes = suffixes
+        self._then = then
+        self._saving = saving
+        self._many = many
+        self._name = saving.name if saving else ""
+        self.problem = ""
+        self._to_replace = Path()
+        self._is_new = True
         self._entries: list[tuple[Path, bool]] = []  # each with whether it is a folder
         self._marked: list[Path] = []
         self._enter(saving.parent if saving else dialogs.folder)
@@ -134,10 +148,8 @@ class _FilePicker:
 
     def _list(self) -> bool:
         for path, is_folder in self._entries:
-            text, chosen = (
-                f"{widgets.icon('folder' if is_folder else 'file')}  {path.name}",
-                path in self._marked or path.name == self._name,
-            )
+            text = f"{widgets.icon('folder' if is_folder else 'file')}  {path.name}"
+            chosen = path in self._marked or path.name == self._name
             if imgui.selectable(
                 text, chosen, imgui.SelectableFlags_.allow_double_click | imgui.SelectableFlags_.no_auto_close_popups
             )[0]:
@@ -146,7 +158,8 @@ class _FilePicker:
                 elif self._many and imgui.get_io().key_ctrl:
                     self._marked = list(dict.fromkeys([*(self._marked or self._paths() * bool(self._name)), path]))
                 else:
-                    self._name, self._marked = path.name, []
+                    self._name = path.name
+                    self._marked = []
                     return bool(imgui.is_mouse_double_clicked(0))
             widgets.note(path.name)
         return False
@@ -158,34 +171,39 @@ class _FilePicker:
         ]
 
     def _accept(self) -> bool:
-        paths, editor = self._paths(), self._editor
+        paths = self._paths()
+        editor = self._editor
         if os.path.isdir(paths[0]):
             self._enter(paths[0])
-            self._name, self._is_new = self._saving.name if self._saving else "", True
+            self._name = self._saving.name if self._saving else ""
+            self._is_new = True
             return False
         editor.problem = None
         editor.do(self._check, paths[0])
         if editor.problem:
-            self.problem, editor.problem = editor.problem, None
+            self.problem = editor.problem
+            editor.problem = None
             return False
         is_ours = paths[0].suffix.lower() in self._suffixes
         if self._saving and is_ours and os.path.exists(paths[0]) and paths[0] not in (self._to_replace, self._own):
-            self._to_replace, self.problem = (
-                paths[0],
-                f"{paths[0].name} is there already. Replace it, or give another name.",
-            )
+            self._to_replace = paths[0]
+            self.problem = f"{paths[0].name} is there already. Replace it, or give another name."
             return False
         for path in paths:
             editor.do(self._then, path)
-        self.problem, editor.problem = editor.problem or "", None
-        self._dialogs.folder, self._is_new = self._folder if self.problem else paths[0].parent, True
+        self.problem = editor.problem or ""
+        editor.problem = None
+        self._dialogs.folder = self._folder if self.problem else paths[0].parent
+        self._is_new = True
         return not self.problem
 
     def _enter(self, folder: Path) -> None:
-        self._folder, self._marked = Path(os.path.abspath(folder)), []
+        self._folder = Path(os.path.abspath(folder))
+        self._marked = []
         try:
             found = [(each, each.is_dir()) for each in self._folder.iterdir() if not each.name.startswith(".")]
         except OSError as error:
-            found, self.problem = [], str(error)
+            found = []
+            self.problem = str(error)
         wanted = [(each, is_folder) for each, is_folder in found if is_folder or each.suffix.lower() in self._suffixes]
         self._entries = sorted(wanted, key=lambda pair: (not pair[1], pair[0].name.casefold()))

@@ -16,7 +16,8 @@ from mainframe_ecs.formats.loading import EDITABLE
 
 class Files:
     def __init__(self, context: Context) -> None:
-        self._editor, self._dialogs = context.editor, context.dialogs
+        self._editor = context.editor
+        self._dialogs = context.dialogs
         self.has_quit = False
         self._waiting: Callable[[], None] | None = None
         self._is_committing = False
@@ -24,7 +25,8 @@ class Files:
     @contextmanager
     def committing(self) -> Iterator[None]:
         """Around the panels. A field hands over its text only when it is drawn without the caret."""
-        action, self._waiting = self._waiting, None
+        action = self._waiting
+        self._waiting = None
         if action:
             imgui.internal.clear_active_id()
         yield

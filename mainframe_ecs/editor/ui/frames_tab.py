@@ -12,7 +12,8 @@ from mainframe_ecs.editor.ui.context import Context
 from mainframe_ecs.editor.ui.slicer_dialog import SlicerDialog
 from mainframe_ecs.editor.ui.widgets import field, gap, hint, panel, pressed, tool
 
-_LIST, _PREVIEW = 250, 170
+_LIST = 250
+_PREVIEW = 170
 
 
 def _cutout(frame: SpriteFrame) -> Cutout:
@@ -21,10 +22,12 @@ def _cutout(frame: SpriteFrame) -> Cutout:
 
 class FramesTab:
     def __init__(self, context: Context) -> None:
-        self._context, self._editor = context, context.editor
+        self._context = context
+        self._editor = context.editor
         self.preview: Preview | None = None
         self.animation: SpriteAnimation | None = None
-        self._frame, self._side = 0, 64.0
+        self._frame = 0
+        self._side = 64.0
         self._clipboard: SpriteFrame | None = None
         self._is_renaming = False
 
@@ -60,10 +63,12 @@ class FramesTab:
         if animation is not self.animation and self.preview:
             self._frame = 0
             self.preview.play(animation) if animation and self.preview.sprite.playing else self.preview.sprite.stop()
-        self.animation, self._frame = animation, max(min(self._frame, len(animation.frames) - 1 if animation else 0), 0)
+        self.animation = animation
+        self._frame = max(min(self._frame, len(animation.frames) - 1 if animation else 0), 0)
 
     def _animations(self, tools: FramesTools) -> None:
-        editor, animation = self._editor, self.animation
+        editor = self._editor
+        animation = self.animation
         sprite = editor.document.component(editor.entity, AnimatedSprite)
         with editor.attempt():
             if tool("circle-plus", "Add animation", "add an empty one"):
@@ -106,7 +111,8 @@ class FramesTab:
         widgets.label("Name")
         if self._is_renaming:
             imgui.set_keyboard_focus_here()
-        name, self._is_renaming = widgets.text_once("Animation name", animation.name), False
+        name = widgets.text_once("Animation name", animation.name)
+        self._is_renaming = False
         if name is not None:
             self._editor.do(tools.rename, animation, name)
         for title, setting in (("FPS", "speed"), ("Loop", "loop")):
@@ -114,7 +120,9 @@ class FramesTab:
                 self._editor.do(tools.set, animation, setting, value, merge=(animation, setting))
 
     def _toolbar(self, tools: FramesTools, animation: SpriteAnimation, preview: Preview, has_focus: bool) -> None:
-        editor, at, any_frames = self._editor, self._frame, bool(animation.frames)
+        editor = self._editor
+        at = self._frame
+        any_frames = bool(animation.frames)
         for glyph, title in (("backward", "Play backwards"), ("play", "Play")):
             if tool(glyph, title, "preview it here, without changing the scene", enabled=any_frames):
                 preview.play(animation, backwards=glyph == "backward")

@@ -36,7 +36,8 @@ def settings_of(owner: object) -> dict[str, Setting[Any]]:
 
 
 def setting_row(owner: object, name: str) -> Any:
-    value, is_color = getattr(owner, name), settings_of(owner)[name]._check is checks.color
+    value = getattr(owner, name)
+    is_color = settings_of(owner)[name]._check is checks.color
     if isinstance(value, bool | int | float | str | tuple):
         return field(words(name), value, is_color=is_color)
     return None
@@ -44,10 +45,12 @@ def setting_row(owner: object, name: str) -> Any:
 
 class Inspector:
     def __init__(self, context: Context) -> None:
-        self._context, self._editor = context, context.editor
+        self._context = context
+        self._editor = context.editor
 
     def draw(self) -> None:
-        editor, document = self._editor, self._editor.document
+        editor = self._editor
+        document = self._editor.document
         if isinstance(document.resource, Material):
             return self._object(document.resource)
         if (entity := editor.entity) is None:
@@ -81,7 +84,8 @@ class Inspector:
 
     def _field(self, entity: int, kind: type[Component], spec: Field) -> None:
         view = self._editor.document.world.get(entity, kind)
-        value, title = getattr(view, spec.name), words(spec.name)
+        value = getattr(view, spec.name)
+        title = words(spec.name)
         value = (
             tuple(value.tolist()) if isinstance(value, np.ndarray) and value.ndim == 1 and len(value) <= 4 else value
         )

@@ -28,7 +28,8 @@ _TURNS = (
 
 
 def draw_paint_bar(editor: Editor, *, takes_keys: bool) -> None:
-    painter, brush = editor.painter, editor.painter.brush
+    painter = editor.painter
+    brush = editor.painter.brush
     for each, (glyph, key, does) in _TOOLS.items():
         is_usable = each is Tool.NODES or editor.layer is not None
         if is_usable and (
@@ -59,7 +60,8 @@ def draw_paint_bar(editor: Editor, *, takes_keys: bool) -> None:
 
 
 def _options(editor: Editor) -> None:
-    painter, brush = editor.painter, editor.painter.brush
+    painter = editor.painter
+    brush = editor.painter.brush
     brush.random ^= tool(
         "dice", "Random tile", "paint any of the chosen tiles, by their probabilities", on=brush.random
     )
@@ -93,7 +95,8 @@ def _layers(editor: Editor, takes_keys: bool) -> None:
 
 
 def take_selection_keys(editor: Editor, *, in_list: bool, in_view: bool) -> None:
-    painter, layer = editor.painter, editor.layer
+    painter = editor.painter
+    layer = editor.layer
     if pressed("escape"):
         painter.escape()
     if (in_list or in_view) and (pressed("delete") or pressed("backspace")):

@@ -18,11 +18,14 @@ SIDE = 200  # pixels, for the columns beside an atlas
 
 class Palette:
     def __init__(self, context: Context) -> None:
-        self._context, self._editor, self.atlas = context, context.editor, AtlasView(context, "Palette")
+        self._context = context
+        self._editor = context.editor
+        self.atlas = AtlasView(context, "Palette")
         self._start: Pair | None = None
 
     def draw(self, tiles: TileSet) -> None:
-        brush, source = self._editor.painter.brush, self._editor.source
+        brush = self._editor.painter.brush
+        source = self._editor.source
         with panel("sources", (SIDE, 0)):
             if widgets.tool("sliders", "Edit TileSet", "add sources, and edit tiles"):
                 self._context.wanted_tab = "TileSet"
@@ -41,9 +44,11 @@ class Palette:
             self._choices(tiles, source)
 
     def _choose(self, source: TileSource) -> None:
-        atlas, brush = self.atlas, self._editor.painter.brush
+        atlas = self.atlas
+        brush = self._editor.painter.brush
         if atlas.board.clicked():
-            self._start, coords = atlas.place, atlas.tile_at(atlas.place)
+            self._start = atlas.place
+            coords = atlas.tile_at(atlas.place)
             if imgui.get_io().key_ctrl:
                 self._start = None
                 if coords:

@@ -35,7 +35,8 @@ _INDENT, _MANY = 14, 30  # an entity with more children than that starts folded
 
 class SceneList:
     def __init__(self, context: Context) -> None:
-        self._context, self._editor = context, context.editor
+        self._context = context
+        self._editor = context.editor
         self._toggled: set[int] = set()
         self._key: object = None
         self._rows: list[tuple[int, int, bool | None]] = []  # an entity, its depth, and whether it is folded
@@ -47,7 +48,9 @@ class SceneList:
         self._toolbar()
         imgui.separator()
         with widgets.panel("rows", padded=False):
-            clipper, rows, chosen = imgui.ListClipper(), self._flattened(), set(self._editor.selection)
+            clipper = imgui.ListClipper()
+            rows = self._flattened()
+            chosen = set(self._editor.selection)
             self._reveal(rows)
             clipper.begin(len(rows))
             while clipper.step():
@@ -56,20 +59,23 @@ class SceneList:
                         self._row(entity, depth, folded, entity in chosen)
 
     def rename(self) -> None:
-        self._renaming, self._is_typing = self._editor.entity, False
+        self._renaming = self._editor.entity
+        self._is_typing = False
 
     def _reveal(self, rows: list[tuple[int, int, bool | None]]) -> None:
         """Scroll to a row when it is newly selected. A panel has no size to scroll in on its first frame."""
         editor = self._editor
         if self._revealed == (key := (editor.document, editor.entity)) or imgui.is_window_appearing():
             return
-        self._revealed, step = key, imgui.get_text_line_height_with_spacing()
+        self._revealed = key
+        step = imgui.get_text_line_height_with_spacing()
         at = next((at for at, row in enumerate(rows) if row[0] == editor.entity), None)
         if at is not None and not -step < (top := at * step - imgui.get_scroll_y()) < imgui.get_window_height() - 4:
             imgui.set_scroll_from_pos_y(top + step / 2)
 
     def _toolbar(self) -> None:
-        editor, document = self._editor, self._editor.document
+        editor = self._editor
+        document = self._editor.document
         if tool("table-cells", "Add layer", "add a layer of tiles"):
             editor.do(editor.add_layer)
         if tool("image", "Add sprite", "add a picture from a file"):
@@ -93,8 +99,10 @@ class SceneList:
         return Position((round(self._context.view_middle.real), round(self._context.view_middle.imag)))
 
     def _row(self, entity: int, depth: int, folded: bool | None, is_chosen: bool) -> None:
-        editor, document = self._editor, self._editor.document
-        world, start = document.world, imgui.get_cursor_pos_x() + depth * _INDENT
+        editor = self._editor
+        document = self._editor.document
+        world = document.world
+        start = imgui.get_cursor_pos_x() + depth * _INDENT
         kind = next((each for each in _ICONS if world.has(entity, each)), None)
         name = world.name(entity) or f"({kind.__name__ if kind else 'entity'} {entity & INDEX})"
         if self._renaming == entity:
@@ -112,7 +120,8 @@ class SceneList:
         if folded is not None and imgui.is_item_clicked():
             self._toggled ^= {entity}
         imgui.same_line(start + 17)
-        text, eye = f"{icon(_ICONS[kind] if kind else 'folder')}  {name}", imgui.get_window_width() - 34
+        text = f"{icon(_ICONS[kind] if kind else 'folder')}  {name}"
+        eye = imgui.get_window_width() - 34
         imgui.text_unformatted(shown := widgets.shortened(text, eye - start - 21))
         widgets.note(f"Label {name}")
         if shown != text:
@@ -132,7 +141,8 @@ class SceneList:
         if not self._is_typing:
             imgui.set_keyboard_focus_here()
         imgui.push_style_var(imgui.StyleVar_.frame_padding, (4, 0))
-        name, self._is_typing = widgets.text_once("New name", self._editor.document.world.name(entity) or ""), True
+        name = widgets.text_once("New name", self._editor.document.world.name(entity) or "")
+        self._is_typing = True
         imgui.pop_style_var()
         if name is not None:
             self._editor.do(nodes.rename, self._editor.document, entity, name)
@@ -150,9 +160,12 @@ class SceneList:
             imgui.end_drag_drop_target()
 
     def _flattened(self) -> list[tuple[int, int, bool | None]]:
-        document, store = self._editor.document, self._editor.document.world._store
+        document = self._editor.document
+        store = self._editor.document.world._store
         if self._key != (key := (document, store.tree.version, frozenset(self._toggled))):
-            self._key, self._rows, waiting = key, [], [(document.root, 0)]
+            self._key = key
+            self._rows = []
+            waiting = [(document.root, 0)]
             while waiting:
                 entity, depth = waiting.pop()
                 children = store.tree.children(entity & INDEX).tolist()

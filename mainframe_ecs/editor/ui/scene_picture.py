@@ -21,20 +21,24 @@ from mainframe_ecs.systems.canvas.frame_view import WORLD, Moment, Shot, View, v
 from mainframe_ecs.world import World
 
 BACKGROUND = (0.2, 0.21, 0.24, 1)
-_CELL_LINE, _CHUNK_LINE = (0, 0, 0, 46), (255, 170, 60, 150)
+_CELL_LINE = (0, 0, 0, 46)
+_CHUNK_LINE = (255, 170, 60, 150)
 _LEAST_APART = 7  # pixels between lines
 
 
 class ScenePicture:
     def __init__(self, backend: Backend) -> None:
-        self._backend, self._easels = backend, (Easel(backend.device), Easel(backend.device))
+        self._backend = backend
+        self._easels = (Easel(backend.device), Easel(backend.device))
         self._texture: Any = None
         self._reference: Any = None
         self.ghosts = Ghosts()
 
     def draw(self, editor: Editor, size: tuple[int, int], pixel_ratio: float, to_view: Affine | None) -> Any:
         """`to_view` is from the selected layer to the view's pixels. The result is a reference for imgui."""
-        world, layer, texture = editor.document.world, editor.layer, self._target(size)
+        world = editor.document.world
+        layer = editor.layer
+        texture = self._target(size)
         with _dimmed(world, editor.entity if editor.highlight and layer else None), _reported(editor):
             for each in (world, self.ghosts.world):
                 each.update_internals()
@@ -87,9 +91,11 @@ def _reported(editor: Editor) -> Iterator[None]:
 
 def grid_lines(layer: TileMapLayer, view: Bounds, zoom: float) -> tuple[Array, Array] | None:
     """The ends and colours of the borders of cells and of chunks, where they are far enough apart to tell."""
-    grid, edge = layer._grid, layer.chunk_size
+    grid = layer._grid
+    edge = layer.chunk_size
     cells = overlap(grid.cell_range(view.padded(grid.size)), layer._bounds)
-    parts, apart = list[tuple[Array, tuple[int, ...]]](), min(grid.tile_size) * zoom
+    parts = list[tuple[Array, tuple[int, ...]]]()
+    apart = min(grid.tile_size) * zoom
     if as_rect(cells)[2] and as_rect(cells)[3]:
         if apart >= _LEAST_APART * (1 if grid.is_square else 2):
             parts.append((_borders(grid, cells, 1) if grid.is_square else _outlines(grid, cells), _CELL_LINE))

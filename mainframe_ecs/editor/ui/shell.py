@@ -37,19 +37,28 @@ _WHOLE = (
     | imgui.WindowFlags_.no_scroll_with_mouse
 )
 _STILL = imgui.WindowFlags_.no_scrollbar | imgui.WindowFlags_.no_scroll_with_mouse
-_BAR, _STATUS, _PROBLEM_SECONDS = 5, 24, 10
+_BAR = 5
+_STATUS = 24
+_PROBLEM_SECONDS = 10
 
 
 class Shell:
     def __init__(self, editor: Editor, backend: Backend) -> None:
-        self.editor, self.dialogs = editor, Dialogs(editor)
+        self.editor = editor
+        self.dialogs = Dialogs(editor)
         self.context = context = Context(editor, backend, self.dialogs)
-        self.files, self.view, self._list = Files(context), SceneView(context), SceneList(context)
-        self.palette, self.tile_set_tab, self.frames_tab = Palette(context), TileSetTab(context), FramesTab(context)
-        self._inspector, self._tile_inspector = Inspector(context), TileInspector(context)
+        self.files = Files(context)
+        self.view = SceneView(context)
+        self._list = SceneList(context)
+        self.palette = Palette(context)
+        self.tile_set_tab = TileSetTab(context)
+        self.frames_tab = FramesTab(context)
+        self._inspector = Inspector(context)
+        self._tile_inspector = TileInspector(context)
         self._sizes = {"left": 232.0, "right": 290.0, "bottom": 300.0}
         self._tabs: list[str] = []
-        self._bottom_has_focus, self._bar_height = False, 39.0
+        self._bottom_has_focus = False
+        self._bar_height = 39.0
         self._problem: tuple[str, float] = "", 0.0
         self.dialogs.folder = editor.document.suggested_path.parent
 
@@ -113,7 +122,8 @@ class Shell:
             self._bottom()
 
     def _bottom(self) -> None:
-        editor, context = self.editor, self.context
+        editor = self.editor
+        context = self.context
         tabs = [
             "Output",
             *["TileMap"] * bool(editor.layer),
@@ -130,13 +140,16 @@ class Shell:
                 )[0]
                 widgets.note(f"Tab {tab}")
                 if is_open:
-                    context.tab, context.wanted_tab = tab, None if tab == context.wanted_tab else context.wanted_tab
+                    context.tab = tab
+                    context.wanted_tab = None if tab == context.wanted_tab else context.wanted_tab
                     self._tab(tab)
                     imgui.end_tab_item()
             imgui.end_tab_bar()
 
     def _tab(self, tab: str) -> None:
-        editor, tiles, frames = self.editor, self.editor.tile_set, self.editor.frames
+        editor = self.editor
+        tiles = self.editor.tile_set
+        frames = self.editor.frames
         if tab == "TileMap" and tiles:
             self.palette.draw(tiles)
         elif tab == "TileSet" and tiles:
@@ -151,7 +164,9 @@ class Shell:
                     imgui.set_scroll_here_y(1)
 
     def _commands(self) -> dict[str, list[Command]]:
-        editor, files, history = self.editor, self.files, self.editor.document.history
+        editor = self.editor
+        files = self.files
+        history = self.editor.document.history
         undone, done = (f" {entries[-1].name}" if entries else "" for entries in (history.undone, history.done))
         return {
             "File": [
@@ -229,7 +244,8 @@ class Shell:
         )
 
     def _splitter(self, name: str, sign: int) -> None:
-        is_upright, io = name != "bottom", imgui.get_io()
+        is_upright = name != "bottom"
+        io = imgui.get_io()
         if is_upright:
             height = imgui.get_item_rect_size().y
             imgui.same_line(0, 0)
@@ -249,9 +265,11 @@ class Shell:
         imgui.same_line(0, 0) if is_upright else imgui.set_cursor_pos_y(imgui.get_cursor_pos_y() - _BAR)
 
     def _status(self) -> None:
-        editor, view = self.editor, self.view
+        editor = self.editor
+        view = self.view
         if editor.problem:
-            self._problem, editor.problem = (editor.problem, imgui.get_time() + _PROBLEM_SECONDS), None
+            self._problem = (editor.problem, imgui.get_time() + _PROBLEM_SECONDS)
+            editor.problem = None
         facts = [self.title.rpartition(" - ")[0]]
         if editor.document.resource is None:
             facts += [f"Zoom {view.board.zoom:.0%}", *[f"Cell {view.cell}"] * bool(editor.layer and view.cell)]

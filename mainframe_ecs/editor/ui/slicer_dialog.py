@@ -23,8 +23,12 @@ class SlicerDialog:
     size: tuple[float, float] = (960, 600)
 
     def __init__(self, context: Context, slicer: Slicer, then: Callable[[Slicer], object], by_rows: bool) -> None:
-        self._context, self.slicer, self._then, self._by_rows = context, slicer, then, by_rows
-        self.board, self._selects = Board("Sheet"), True
+        self._context = context
+        self.slicer = slicer
+        self._then = then
+        self._by_rows = by_rows
+        self.board = Board("Sheet")
+        self._selects = True
 
     @classmethod
     def open(cls, context: Context, then: Callable[[Slicer], object], *, by_rows: bool = False) -> None:
@@ -35,9 +39,13 @@ class SlicerDialog:
     def draw(self) -> bool:
         slicer = self.slicer
         try:
-            rows, selected, problem = slicer.rows(), slicer.selected, ""
+            rows = slicer.rows()
+            selected = slicer.selected
+            problem = ""
         except ValueError as error:
-            rows, selected, problem = [], [], str(error)
+            rows = []
+            selected = []
+            problem = str(error)
         with panel("sheet", (-270, 0), padded=False):
             self._sheet([rect for row in rows for rect in row], selected)
         imgui.same_line()
@@ -63,7 +71,9 @@ class SlicerDialog:
             return button("Cancel", wide=True) or accepted
 
     def _sheet(self, rects: list[tuple[int, int, int, int]], selected: list[tuple[int, int, int, int]]) -> None:
-        board, slicer, whole = self.board, self.slicer, (0, 0, *self.slicer.texture.size)
+        board = self.board
+        slicer = self.slicer
+        whole = (0, 0, *self.slicer.texture.size)
         board.begin()
         board.fit(whole, most=12, unless=slicer.texture)
         if rects and board.held() and (rect := slicer.rect_at(board.pointer)):

@@ -31,9 +31,14 @@ def terrain_color(terrains: int, terrain: int) -> tuple[float, ...]:
 
 class TileSetTab:
     def __init__(self, context: Context) -> None:
-        self._context, self._editor, self.atlas = context, context.editor, AtlasView(context, "Atlas")
-        self.collision, self.mode = CollisionPanel(context), "Setup"
-        self._creates, self._terrain, self._new_mode = True, (0, 0), TerrainMode.MATCH_CORNERS_AND_SIDES
+        self._context = context
+        self._editor = context.editor
+        self.atlas = AtlasView(context, "Atlas")
+        self.collision = CollisionPanel(context)
+        self.mode = "Setup"
+        self._creates = True
+        self._terrain = (0, 0)
+        self._new_mode = TerrainMode.MATCH_CORNERS_AND_SIDES
 
     def draw(self, tools: TileSetTools) -> None:
         with panel("sources", (SIDE, 0)):
@@ -70,7 +75,8 @@ class TileSetTab:
 
     def _ask_to_create(self, tools: TileSetTools, texture: Texture) -> None:
         def add(create_tiles: bool) -> None:
-            self._editor.source, self.mode = tools.add_atlas(texture, create_tiles=create_tiles), "Setup"
+            self._editor.source = tools.add_atlas(texture, create_tiles=create_tiles)
+            self.mode = "Setup"
 
         answers = {"Create tiles": partial(add, True), "Leave it empty": partial(add, False), "Cancel": None}
         self._context.dialogs.ask("New atlas", "Create tiles in non-transparent regions?", answers)
@@ -135,10 +141,13 @@ class TileSetTab:
     def _paint_bits(self, tools: TileSetTools, source: TileSource) -> None:
         if (terrains := self._chosen_terrains(tools)) is None:
             return
-        atlas, places, draw = self.atlas, tools.bit_places(terrains), imgui.get_window_draw_list()
+        atlas = self.atlas
+        places = tools.bit_places(terrains)
+        draw = imgui.get_window_draw_list()
         pointed = atlas.tile_at(atlas.place) if atlas.board.is_hovered else None
         for coords in atlas.tiles_in_view():
-            data, (low, high) = source.get_tile_data(coords), atlas.box(coords)
+            data = source.get_tile_data(coords)
+            low, high = atlas.box(coords)
             size = high - low
             spots = {
                 bit: (low + high) / 2 + complex(at.real * size.real, at.imag * size.imag) for bit, at in places.items()

@@ -21,32 +21,41 @@ _MOST_BOXES = 500
 
 class SceneView:
     def __init__(self, context: Context) -> None:
-        self._context, self._editor = context, context.editor
-        self.board, self.picture = Board("View"), ScenePicture(context.backend)
+        self._context = context
+        self._editor = context.editor
+        self.board = Board("View")
+        self.picture = ScenePicture(context.backend)
         self.cell: tuple[int, int] | None = None  # under the pointer
         self._fitted: object = None
         self._press: complex | None = None  # in the world
-        self._is_moving, self._moved, self._under = False, 0j, list[int]()
+        self._is_moving = False
+        self._moved = 0j
+        self._under = list[int]()
         self._boxes: tuple[object, list[list[float]]] = None, []
 
     def fit(self) -> None:
         self._fitted = None
 
     def draw(self) -> None:
-        editor, board, viewport = self._editor, self.board, self._editor.document.world.viewport
+        editor = self._editor
+        board = self.board
+        viewport = self._editor.document.world.viewport
         top = board.corner.imag
         board.begin()
         board.offset += 1j * (top - board.corner.imag)  # the scene stays under the pointer when the bar gains a row
         if self._fitted is not editor.document:
-            rect, self._fitted = extent_of(editor.document.world, editor.document.root), editor.document
+            rect = extent_of(editor.document.world, editor.document.root)
+            self._fitted = editor.document
             board.fit(
                 rect if rect[2:] != (1, 1) else (-16, -16, board.size.real / 2 - 4, board.size.imag / 2 - 4), most=4
             )
         ratio = imgui.get_io().display_framebuffer_scale.x
         viewport.window_size = round(board.size.real), round(board.size.imag)
-        viewport.canvas_scale, viewport.canvas_offset = board.zoom, (board.offset.real, board.offset.imag)
+        viewport.canvas_scale = board.zoom
+        viewport.canvas_offset = (board.offset.real, board.offset.imag)
         self._context.view_middle = (board.size / 2 - board.offset) / board.zoom
-        layer, to_view = editor.layer, self.layer_to_view()
+        layer = editor.layer
+        to_view = self.layer_to_view()
         with editor.attempt():
             if layer and to_view:
                 self._paint(layer, to_view)
@@ -67,8 +76,11 @@ class SceneView:
         return transform if abs(transform.determinant) > 1e-12 else None
 
     def _paint(self, layer: TileMapLayer, to_view: Affine) -> None:
-        board, painter, io = self.board, self._editor.painter, imgui.get_io()
-        self.cell, stroke = None, None
+        board = self.board
+        painter = self._editor.painter
+        io = imgui.get_io()
+        self.cell = None
+        stroke = None
         if board.is_hovered or board.is_active:
             x, y = (
                 int(np.clip(each, -(2**30), 2**30))
@@ -95,8 +107,11 @@ class SceneView:
 
     def _pick(self) -> None:
         """A click picks, a drag from what is selected moves it, and any other drag selects a box."""
-        editor, board, world = self._editor, self.board, self._editor.document.world
-        at, adds = point(imgui.get_mouse_pos()) - board.corner, imgui.get_io().key_shift or imgui.get_io().key_ctrl
+        editor = self._editor
+        board = self.board
+        world = self._editor.document.world
+        at = point(imgui.get_mouse_pos()) - board.corner
+        adds = imgui.get_io().key_shift or imgui.get_io().key_ctrl
         if board.clicked():
             self._under = [
                 each
@@ -109,7 +124,9 @@ class SceneView:
             grabs = top is not None and not world.has(top, TileMapLayer) and top != editor.document.root
             if grabs and top and top not in editor.selection and not adds:
                 editor.select([top])
-            self._press, self._moved, self._is_moving = board.pointer, 0j, grabs and top in editor.selection
+            self._press = board.pointer
+            self._moved = 0j
+            self._is_moving = grabs and top in editor.selection
         if self._press is not None and widgets.pressed("escape"):
             editor.document.history.retract("move")
             self._press = None
@@ -123,7 +140,8 @@ class SceneView:
                 nodes.move(editor.document, editor.selection, whole - self._moved, merge="move")
                 self._moved = whole
             return
-        start, self._press = board.to_screen(self._press) - board.corner, None
+        start = board.to_screen(self._press) - board.corner
+        self._press = None
         if not (self._is_moving and is_drag):
             box = (
                 min(start.real, at.real),
@@ -142,13 +160,17 @@ class SceneView:
         return self._editor.document.is_in_scene(entity) and not self._editor.is_hidden(entity)
 
     def _guides(self) -> None:
-        board, editor, draw = self.board, self._editor, imgui.get_window_draw_list()
-        origin, far = board.to_screen(0j), board.corner + board.size
+        board = self.board
+        editor = self._editor
+        draw = imgui.get_window_draw_list()
+        origin = board.to_screen(0j)
+        far = board.corner + board.size
         draw.add_line((board.corner.real, origin.imag), (far.real, origin.imag), packed((1, 0.35, 0.35, 0.6)))
         draw.add_line((origin.real, board.corner.imag), (origin.real, far.imag), packed((0.45, 0.9, 0.35, 0.6)))
         if editor.painter.tool is not Tool.NODES:
             return
-        world, chosen = editor.document.world, editor.selection[-_MOST_BOXES:]
+        world = editor.document.world
+        chosen = editor.selection[-_MOST_BOXES:]
         if self._boxes[0] != (key := (editor.document, editor.document.history.version, tuple(chosen))):
             entities, boxes = drawn_boxes(world)
             self._boxes = key, boxes[np.isin(entities, chosen)].tolist()

@@ -11,7 +11,9 @@ from mainframe_ecs.components.textures.texture import Cutout
 from mainframe_ecs.editor.ui.backend import Backend
 
 Box = tuple[complex, complex]
-ACCENT, WARNING, WHITE = (0.4, 0.68, 1, 1), (1, 0.72, 0.3, 1), (1, 1, 1, 1)
+ACCENT = (0.4, 0.68, 1, 1)
+WARNING = (1, 0.72, 0.3, 1)
+WHITE = (1, 1, 1, 1)
 _LABEL_SHARE = 0.44  # of a row
 
 spots: dict[str, Box] = {}
@@ -136,7 +138,8 @@ def scope(key: object) -> Iterator[None]:
 
 def label(text: str, most: float = _LABEL_SHARE) -> None:
     """The left part of a row. The next control fills the rest."""
-    start, room = imgui.get_cursor_pos_x(), imgui.get_content_region_avail().x
+    start = imgui.get_cursor_pos_x()
+    room = imgui.get_content_region_avail().x
     width = min(max(imgui.calc_text_size(text).x + 8, room * _LABEL_SHARE), room * most)
     shown = shortened(text, width - 4)
     imgui.align_text_to_frame_padding()
@@ -184,7 +187,8 @@ def _control(key: str, value: Any, is_color: bool, options: Sequence[str], step:
         return changed, (new.x, new.y, new.z, new.w)
     if isinstance(value, int | float):
         return _number(key, value, step)
-    width, results = (imgui.calc_item_width() + 3) / len(value) - 3, []
+    width = (imgui.calc_item_width() + 3) / len(value) - 3
+    results = []
     imgui.begin_group()
     for at, each in enumerate(value):
         imgui.set_next_item_width(width)
@@ -208,7 +212,9 @@ def _number(key: str, value: float, step: float) -> tuple[bool, float]:
 
 def picture(backend: Backend, cutout: Cutout, box: Box, *, tint: int = 0xFFFF_FFFF, fit: bool = True) -> None:
     """In the middle of a box, at its own proportions, or else filling it."""
-    (x, y, width, height), (low, high), (across, down) = cutout.region, box, cutout.texture.size
+    x, y, width, height = cutout.region
+    low, high = box
+    across, down = cutout.texture.size
     if fit:
         size = complex(abs(width), abs(height))  # a negative one mirrors
         size *= min((high - low).real / max(size.real, 1), (high - low).imag / max(size.imag, 1))

@@ -21,7 +21,8 @@ _LARGEST_GRADIENT = 2048
 
 class Art:
     def __init__(self, project: Project) -> None:
-        self._project, self._omissions = project, project.reading.omissions
+        self._project = project
+        self._omissions = project.reading.omissions
         self._pictures: dict[Section, SpriteFrame | None] = {}
         self._frames: dict[Section, SpriteFrames] = {}
         self._materials: dict[Section, Material] = {}
@@ -45,7 +46,8 @@ class Art:
             return None
         if picture.region == (0, 0, *picture.texture.size) and not any(picture.margins):
             return picture.texture
-        (x, y, width, height), (left, top, right, bottom) = map(int, picture.region or ()), map(int, picture.margins)
+        x, y, width, height = map(int, picture.region or ())
+        left, top, right, bottom = map(int, picture.margins)
         self._project.reading.spend("pixels", math.prod(map(int, picture.size)), link)
         pixels = picture.texture.pixels[y : y + height, x : x + width]
         return Texture(np.pad(pixels, ((top, bottom), (left, right), (0, 0))))
@@ -128,7 +130,8 @@ class Art:
 def cut(picture: SpriteFrame, rect: tuple[float, ...], margin: Node | None = None) -> SpriteFrame:
     """A rectangle of a picture. What lies outside its pixels becomes margins."""
     before, extra = np.reshape(margin.numbers(4, (0, 0, 0, 0)) if margin is not None else (0, 0, 0, 0), (2, 2))
-    (corner, size), (source, room) = np.reshape(rect, (2, 2)), np.reshape(picture.region or (), (2, 2))
+    corner, size = np.reshape(rect, (2, 2))
+    source, room = np.reshape(picture.region or (), (2, 2))
     corner = corner - picture.margins[:2]
     low, high = np.maximum(corner, 0), np.minimum(corner + size, room)
     if (high <= low).any():

@@ -42,7 +42,8 @@ class Blueprint:
 
 class Blueprints:
     def __init__(self, project: Project) -> None:
-        self._project, self._reading = project, project.reading
+        self._project = project
+        self._reading = project.reading
         self._read: dict[Path, tuple[Blueprint, int]] = {}
 
     def of_file(self, path: Path, link: Node) -> Blueprint:
@@ -72,7 +73,8 @@ class Blueprints:
         if root is None:
             raise nodes[0].header.error("the root has neither a type nor an instance; save the scene again")
         for section in nodes[1:]:
-            header, parent = section.header, self._find(root, section.header["parent"])
+            header = section.header
+            parent = self._find(root, section.header["parent"])
             node = parent and self._node(section, parent.children.get(header["name"].string()))
             if parent is None or node is None:
                 self._reading.omissions.add("changes to nodes that an instanced scene no longer has")
@@ -85,7 +87,8 @@ class Blueprints:
         return root
 
     def _node(self, section: Section, existing: Blueprint | None) -> Blueprint | None:
-        header, node = section.header, existing
+        header = section.header
+        node = existing
         self._reading.spend("nodes", 1, header)
         if header["instance"]:
             node = self.instance(header["instance"])
@@ -99,7 +102,8 @@ class Blueprints:
 
     @staticmethod
     def _find(root: Blueprint, path: Node) -> Blueprint | None:
-        node, in_instance = root, bool(root.file)
+        node = root
+        in_instance = bool(root.file)
         for step in (step for step in path.string().split("/") if step != "."):
             if step not in node.children:
                 if in_instance:

@@ -47,7 +47,8 @@ def surface(link: Node, project: Project) -> dict[str, Any]:
 
 def add_body(node: Blueprint, scene: Scene, project: Project) -> None:
     """`scene` has its children already. Shapes that differ from the first in being one-way or off stay on those."""
-    omissions, merged = project.reading.omissions, list[Shape]()
+    omissions = project.reading.omissions
+    merged = list[Shape]()
     common = collision_bits(node.values(), omissions) | surface(node["physics_material_override"], project)
     for flag, bits in (("monitoring", "mask"), ("monitorable", "layer")) if node.type == "Area2D" else ():
         common[bits] *= node[flag].flag(True)
@@ -99,10 +100,12 @@ def _body(node: Blueprint) -> object:
 
 def _shapes(part: Blueprint, placed: Affine, project: Project) -> list[Shape]:
     if part.type == "CollisionPolygon2D":
-        kind, props = "edges" if part["build_mode"].flag() else "ConvexPolygonShape2D", part["polygon"]
+        kind = "edges" if part["build_mode"].flag() else "ConvexPolygonShape2D"
+        props = part["polygon"]
     elif project.has_text(part["shape"]):
         section = project.resource(part["shape"])
-        kind, props = section.type, section.props
+        kind = section.type
+        props = section.props
         props = props["points"] | props["segments"] if "Polygon" in kind else props
     else:
         return []

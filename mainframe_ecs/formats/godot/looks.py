@@ -43,7 +43,9 @@ class Looks:
     """Each builder takes a node and its parent."""
 
     def __init__(self, project: Project, art: Art) -> None:
-        self._project, self._art, self._omissions = project, art, project.reading.omissions
+        self._project = project
+        self._art = art
+        self._omissions = project.reading.omissions
         self._wrapping: dict[tuple[Texture, Wrap], Texture] = {}
         self.builders: dict[str, Callable[[Blueprint, Blueprint], list[object]]] = {
             "Sprite2D": self._sprite,
@@ -60,24 +62,25 @@ class Looks:
 
     def item(self, node: Blueprint) -> CanvasItem:
         item = CanvasItem(**same_named(node, *_ITEM, y_sort="y_sort_enabled"))
-        item.texture_filter, item.light_mask = (
-            texture_filter(node["texture_filter"].integer(0)),
-            node["light_mask"].integer(1) & 0xFFFF,
-        )
+        item.texture_filter = texture_filter(node["texture_filter"].integer(0))
+        item.light_mask = node["light_mask"].integer(1) & 0xFFFF
         item.material = self._art.material(node["material"]) if node["material"] else None
         return item
 
     def _sprite(self, node: Blueprint, parent: Blueprint) -> list[object]:
         if (picture := self._art.picture(node["texture"])) is None:
             return []
-        texture, region = picture.texture, tuple[float, ...](picture.region or ())
+        texture = picture.texture
+        region = tuple[float, ...](picture.region or ())
         if node["region_enabled"].flag():
             x, y, width, height = region = node["region_rect"].numbers(4, (0, 0, 0, 0))
             if (wrap := _WRAPS.get(node["texture_repeat"].integer(0))) and picture.size == texture.size:
-                texture, region = self._wrapped(texture, wrap), (x, y, width, height)
+                texture = self._wrapped(texture, wrap)
+                region = (x, y, width, height)
             else:
                 picture = cut(picture, region)
-                texture, region = picture.texture, picture.region or ()
+                texture = picture.texture
+                region = picture.region or ()
         settings = same_named(node, "hframes", "vframes", "centered", "flip_h", "flip_v")
         last = node["hframes"].integer(1, 1) * node["vframes"].integer(1, 1) - 1
         before, after = np.reshape(picture.margins, (2, 2))
@@ -106,10 +109,8 @@ class Looks:
         return [AnimatedSprite(frames, **names, **settings)]
 
     def _camera(self, node: Blueprint, parent: Blueprint) -> list[object]:
-        zoom, settings = (
-            node["zoom"].point(1 + 1j),
-            same_named(node, "offset", "ignore_rotation", "enabled", "limit_smoothed"),
-        )
+        zoom = node["zoom"].point(1 + 1j)
+        settings = same_named(node, "offset", "ignore_rotation", "enabled", "limit_smoothed")
         self._omissions.update(["a camera's unequal zoom"] * (zoom.real != zoom.imag))
         limits = [node[f"limit_{side}"].number(_NO_LIMIT * (-1 if at < 2 else 1)) for at, side in enumerate(_SIDES)]
         if node["limit_enabled"].flag(True) and any(node[f"limit_{side}"] for side in _SIDES):
@@ -137,7 +138,8 @@ class Looks:
         if node["texture"] or node["vertex_colors"].sequence() or node["invert_enabled"].flag():
             self._omissions.add("Polygon2D with a texture or vertex colours")
             return []
-        drawing, corners = Drawing(), points_of(node["polygon"]) + node["offset"].point(0j)
+        drawing = Drawing()
+        corners = points_of(node["polygon"]) + node["offset"].point(0j)
         color = node["color"].numbers(4, (1, 1, 1, 1))
         try:
             drawing.polygon(as_pairs(corners), color)
@@ -146,7 +148,8 @@ class Looks:
         return [drawing]
 
     def _line(self, node: Blueprint, parent: Blueprint) -> list[object]:
-        drawing, color = Drawing(), node["default_color"].numbers(4, (1, 1, 1, 1))
+        drawing = Drawing()
+        color = node["default_color"].numbers(4, (1, 1, 1, 1))
         if (width := node["width"].number(10)) > 0:
             drawing.polyline(as_pairs(points_of(node["points"])), color, width=width, closed=node["closed"].flag())
         return [drawing]

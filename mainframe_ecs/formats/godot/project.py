@@ -18,7 +18,8 @@ class Project:
     """Without a project.godot, `res://` may be any folder above the file."""
 
     def __init__(self, path: Path, reading: Reading) -> None:
-        self.reading, self._folders = reading, list(Path(os.path.abspath(path)).parents)
+        self.reading = reading
+        self._folders = list(Path(os.path.abspath(path)).parents)
         self._root = next((folder for folder in self._folders if (folder / "project.godot").is_file()), None)
         self._settings = read_text(self._root / "project.godot") if self._root else ""
         self._files: dict[Path, list[Section]] = {}

@@ -40,7 +40,8 @@ _BUILT_IN = (
 
 def read_godot(path: Path, reading: Reading) -> Any:
     project = Project(path, reading)
-    head, reader = project.sections(path)[0], _SceneReader(project)
+    head = project.sections(path)[0]
+    reader = _SceneReader(project)
     if head.tag == "gd_scene":
         return reader.scene(reader.blueprints.of_file(path, head.header))
     if head.type not in ("TileSet", "SpriteFrames"):
@@ -51,8 +52,11 @@ def read_godot(path: Path, reading: Reading) -> Any:
 
 class _SceneReader:
     def __init__(self, project: Project) -> None:
-        self._project, self._reading, self._omissions = project, project.reading, project.reading.omissions
-        self.art, self.blueprints = Art(project), Blueprints(project)
+        self._project = project
+        self._reading = project.reading
+        self._omissions = project.reading.omissions
+        self.art = Art(project)
+        self.blueprints = Blueprints(project)
         self._looks = Looks(project, self.art)
         self._tiles: dict[Section, Tiles] = {}
         self._filter = texture_filter(project.setting("textures/canvas_textures/default_texture_filter", 1) + 1)
@@ -75,7 +79,8 @@ class _SceneReader:
     def _node(self, node: Blueprint, parent: Blueprint, above: Affine, depth: int) -> Scene:
         """`above` is the transform that it would inherit here."""
         check_depth(depth, node.place)
-        scene, own = Scene(node.name, _origin=Origin(file=node.file)), IDENTITY
+        scene = Scene(node.name, _origin=Origin(file=node.file))
+        own = IDENTITY
         with node.place.blamed():
             is_placed = node.type.endswith("2D") or node.type in _PLACED
             if is_placed:
@@ -104,7 +109,8 @@ class _SceneReader:
         return scene
 
     def _place(self, node: Blueprint, scene: Scene, above: Affine) -> Affine:
-        own, turn = node.transform(), (node["rotation"].number(0), node["scale"].point(1 + 1j))
+        own = node.transform()
+        turn = (node["rotation"].number(0), node["scale"].point(1 + 1j))
         self._omissions.update(["skew"] * bool(node["skew"].number(0)))
         if node["top_level"].flag() and above.determinant:
             turn = (own := above.inverse() @ own).angle_and_scale()
@@ -120,7 +126,9 @@ class _SceneReader:
 
     def _about(self, node: Blueprint) -> list[MapObject]:
         """A script's name is the node's class, and what is set after the script are its exported variables."""
-        keys, script, name = list(node.props), node["script"].value, ""
+        keys = list(node.props)
+        script = node["script"].value
+        name = ""
         properties = {key.removeprefix(_METADATA): node[key] for key in keys if key.startswith(_METADATA)}
         if isinstance(script, Section):
             self._omissions.add("scripts")
@@ -158,7 +166,8 @@ class _SceneReader:
     ) -> None:
         if len(blob) % NEAR.itemsize:
             raise place.error("its last cell is cut short; save the scene again from Godot")
-        layer, records = TileMapLayer(tiles.tile_set, **settings), np.frombuffer(blob, NEAR)
+        layer = TileMapLayer(tiles.tile_set, **settings)
+        records = np.frombuffer(blob, NEAR)
         bits = records["cell"].astype(np.uint64)
         bits[(bits.view(np.uint16).reshape(-1, 4) == 0xFFFF).any(axis=1)] = EMPTY_BITS
         self._reading.paint(layer, records["x"], records["y"], bits, place)

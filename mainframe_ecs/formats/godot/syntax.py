@@ -50,8 +50,11 @@ def read_sections(path: Path) -> list[Section]:
 
 class _Parser:
     def __init__(self, text: str, path: Path) -> None:
-        self._text, self._path, self._at = text, path, 0
-        self._line, self._counted = 1, 0
+        self._text = text
+        self._path = path
+        self._at = 0
+        self._line = 1
+        self._counted = 0
         self._declared: dict[tuple[str, str], Section] = {}
 
     def sections(self) -> list[Section]:
@@ -68,7 +71,9 @@ class _Parser:
         return found
 
     def _section(self) -> Section:
-        line, tag, header = self._line_number(), self._match(_NAME, "a section's name")[0], {}
+        line = self._line_number()
+        tag = self._match(_NAME, "a section's name")[0]
+        header = {}
         while not self._take("]"):
             key = self._match(_NAME, "a name or ]")[0]
             self._expect("=")
@@ -157,7 +162,8 @@ class _Parser:
         return found
 
     def _line_number(self) -> int:
-        self._line, self._counted = self._line + self._text.count("\n", self._counted, self._at), self._at
+        self._line = self._line + self._text.count("\n", self._counted, self._at)
+        self._counted = self._at
         return self._line
 
     def _unexpected(self, wanted: str) -> FormatError:

@@ -50,7 +50,10 @@ def read_tile_set(section: Section, project: Project, art: Art) -> Tiles:
 
 class _TileSetReader:
     def __init__(self, props: Node, project: Project, art: Art) -> None:
-        self._props, self._project, self._art, self._omissions = props, project, art, project.reading.omissions
+        self._props = props
+        self._project = project
+        self._art = art
+        self._omissions = project.reading.omissions
         self._tiles = TileSet(
             _whole_pair(props["tile_size"], 16),
             tile_shape=TileShape(props["tile_shape"].integer(0)),
@@ -59,7 +62,9 @@ class _TileSetReader:
         )
 
     def read(self) -> Tiles:
-        props, tiles, scenes = self._props, self._tiles, dict[tuple[int, int], Node]()
+        props = self._props
+        tiles = self._tiles
+        scenes = dict[tuple[int, int], Node]()
         self._physics = {
             number: tiles.add_physics_layer(
                 **collision_bits(each, self._omissions), **surface(each["physics_material"], self._project)
@@ -98,7 +103,8 @@ class _TileSetReader:
             tile = props[f"{x}:{y}"].holding(values)
             alternatives = numbered(tile, "")
             self._project.reading.spend("tiles", len(alternatives) or 1, tile)
-            span, animation = _whole_pair(tile["size_in_atlas"], 1), self._animation(tile, (x, y))
+            span = _whole_pair(tile["size_in_atlas"], 1)
+            animation = self._animation(tile, (x, y))
             try:
                 atlas.create_tile((x, y), span=span, animation=animation)
             except ValueError:  # as Godot refuses them
@@ -154,7 +160,8 @@ class _TileSetReader:
         data.collision = polygons
         for number, entry in numbered(settings, "custom_data_").items():
             if number in self._custom and entry[""]:
-                kind, value = self._tiles._custom_layer(self._custom[number]).type, entry[""].value
+                kind = self._tiles._custom_layer(self._custom[number]).type
+                value = entry[""].value
                 converts = kind is str or (kind is int and type(value) is float)
                 data.custom[self._custom[number]] = kind(value) if converts else value
         if 0 <= (number := settings["terrain_set"].signed(-1)) < len(self._tiles.terrain_sets):

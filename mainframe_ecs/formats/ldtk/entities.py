@@ -16,7 +16,8 @@ from mainframe_ecs.state.scene import Scene
 
 class EntityReader:
     def __init__(self, definitions: Definitions) -> None:
-        self._definitions, self._reading = definitions, definitions.reading
+        self._definitions = definitions
+        self._reading = definitions.reading
         self._by_iid: dict[str, Scene] = {}
 
     def fields(self, owner: Node) -> dict[str, Any]:
@@ -27,12 +28,14 @@ class EntityReader:
 
     def read(self, node: Node) -> Scene:
         self._reading.spend("nodes", 1, node)
-        name, iid = node["__identifier"].string(), node["iid"].string("")
+        name = node["__identifier"].string()
+        iid = node["iid"].string("")
         definition = self._definitions.get("entities", node["defUid"])
         scene = self._by_iid.setdefault(iid, Scene())
         scene = Scene() if scene.components else scene
         size = complex(*((node[side] | definition[side]).number() for side in ("width", "height")))
-        pivot, properties = node["__pivot"].point(0j), self.fields(node)
+        pivot = node["__pivot"].point(0j)
+        properties = self.fields(node)
         rect = -pivot.real * size.real + 0.0, -pivot.imag * size.imag + 0.0, size.real, size.imag
         if tags := node["__tags"].sequence():
             properties.setdefault("tags", node["__tags"].holding(tags).plain())
@@ -68,7 +71,9 @@ class EntityReader:
     ) -> object:
         """A sprite if it is drawn at its own size, and otherwise a drawing."""
         left, top, across, down = texture._region(region, "the tile")
-        (x, y, width, height), mode, drawing = rect, definition["tileRenderMode"].string("FitInside"), Drawing()
+        x, y, width, height = rect
+        mode = definition["tileRenderMode"].string("FitInside")
+        drawing = Drawing()
         if mode == "NineSlice" and (width, height) != (across, down):
             up, right, bottom, side = definition["nineSliceBorders"].numbers(4)
             drawing.nine_slice(texture, rect, (side, up, right, bottom), region=region)
@@ -87,7 +92,8 @@ class EntityReader:
             left, top = left + (across - seen[0]) * pivot.real, top + (down - seen[1]) * pivot.imag
             across, down = seen
         shown = across * scale[0], down * scale[1]
-        corner, region = (-pivot.real * shown[0], -pivot.imag * shown[1]), (left, top, across, down)
+        corner = (-pivot.real * shown[0], -pivot.imag * shown[1])
+        region = (left, top, across, down)
         if scale == (1, 1):
             return Sprite(texture, region=region, centered=False, offset=corner)
         drawing.texture(texture, (*corner, *shown), region=region)

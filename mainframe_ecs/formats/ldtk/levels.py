@@ -24,7 +24,8 @@ _LINEAR = {"LinearHorizontal": 0, "LinearVertical": 1}
 
 
 def read_project(project: Node, reading: Reading) -> Scene:
-    reader, name = _LevelReader(project, reading), project.path.stem
+    reader = _LevelReader(project, reading)
+    name = project.path.stem
     worlds = [reader.world(each, each["identifier"].string()) for each in project["worlds"].items()]
     if not worlds:
         return reader.world(project, name)
@@ -42,16 +43,20 @@ def read_level(level: Node, reading: Reading) -> Scene:
 
 class _LevelReader:
     def __init__(self, project: Node, reading: Reading) -> None:
-        self._project, self._reading = project, reading
+        self._project = project
+        self._reading = reading
         self._definitions = Definitions(project, reading)
         self._entities = EntityReader(self._definitions)
 
     def world(self, world: Node, name: str) -> Scene:
-        axis, levels, along = _LINEAR.get(world["worldLayout"].string("")), [], 0.0
+        axis = _LINEAR.get(world["worldLayout"].string(""))
+        levels = []
+        along = 0.0
         for listed in sorted(world["levels"].items(), key=lambda each: each["worldDepth"].signed(0)):
             place = [listed["worldX"].number(0), listed["worldY"].number(0)] if axis is None else [0.0, 0.0]
             if axis is not None:
-                place[axis], along = along, along + listed[("pxWid", "pxHei")[axis]].number() + LEVEL_GAP
+                place[axis] = along
+                along = along + listed[("pxWid", "pxHei")[axis]].number() + LEVEL_GAP
             is_external = listed["externalRelPath"] and not listed["layerInstances"]
             levels.append(
                 self.level(Node.of_json(linked_file(listed["externalRelPath"])) if is_external else listed, place)
@@ -73,12 +78,14 @@ class _LevelReader:
         )
 
     def _background(self, level: Node, rect: tuple[float, ...]) -> Scene:
-        drawing, placed = Drawing(), level["__bgPos"]
+        drawing = Drawing()
+        placed = level["__bgPos"]
         drawing.rect(rect, level["__bgColor"].color("#00000000"))
         if level["bgRelPath"] and placed:
             link = level["bgRelPath"]
             texture = self._reading.texture(link, linked_file(link, [self._project.path.absolute().parent]))
-            (x, y, width, height), scale = placed["cropRect"].numbers(4), placed["scale"].numbers(2)
+            x, y, width, height = placed["cropRect"].numbers(4)
+            scale = placed["scale"].numbers(2)
             width, height = min(width, texture.size[0] - x), min(height, texture.size[1] - y)
             if level["bgPos"].value == "Repeat":
                 pivot = level["bgPivotX"].number(0.5), level["bgPivotY"].number(0.5)
@@ -91,7 +98,8 @@ class _LevelReader:
 
     def _layer(self, layer: Node, rect: tuple[float, ...]) -> Scene:
         self._reading.spend("nodes", 1, layer)
-        definition, kind = self._definitions.get("layers", layer["layerDefUid"]), layer["__type"].string()
+        definition = self._definitions.get("layers", layer["layerDefUid"])
+        kind = layer["__type"].string()
         look = CanvasItem(visible=layer["visible"].flag(True), modulate=(1, 1, 1, layer["__opacity"].number(1)))
         offset = layer["__pxTotalOffsetX"].number(0), layer["__pxTotalOffsetY"].number(0)
         components = [Position(offset), look, MapObject(form="layer", id=layer["iid"].string(""))]
@@ -101,10 +109,8 @@ class _LevelReader:
             scales = definition["parallaxScaling"].flag(True)
             components += [Parallax(pace, (0, 0) if scales else (rect[2] / 2, rect[3] / 2))]
             components += [Scale(max(pace[0], 0.01))] * scales
-        uid, listed = (
-            layer["__tilesetDefUid"] | definition["tilesetDefUid"],
-            layer["gridTiles" if kind == "Tiles" else "autoLayerTiles"],
-        )
+        uid = layer["__tilesetDefUid"] | definition["tilesetDefUid"]
+        listed = layer["gridTiles" if kind == "Tiles" else "autoLayerTiles"]
         with layer.blamed():
             if (
                 uid

@@ -17,13 +17,12 @@ _MOST_STACKED = 256
 
 def read_tiles(listed: Node, atlas: AtlasSource, reading: Reading) -> tuple[list[TileMapLayer], int]:
     """The layers from the bottom up, and how many cells have a tile on any."""
-    grid, table = atlas._tile_set.tile_size[0], _table(listed)
-    places, sources, flips, alphas = (
-        table[:, :2].astype(np.int64),
-        table[:, 2:4].astype(np.int64),
-        table[:, 4],
-        table[:, 5],
-    )
+    grid = atlas._tile_set.tile_size[0]
+    table = _table(listed)
+    places = table[:, :2].astype(np.int64)
+    sources = table[:, 2:4].astype(np.int64)
+    flips = table[:, 4]
+    alphas = table[:, 5]
     cells, shifts = np.divmod(places, grid)
     kinds, which = np.unique(
         np.column_stack([sources, shifts, flips.astype(np.int64) & 3]), axis=0, return_inverse=True
@@ -77,17 +76,20 @@ def _cell(atlas: AtlasSource, made: dict[tuple[int, ...], Cell], x: int, y: int,
 
 def _depths_by_cell(cells: Array) -> Array:
     keys = key_of(*cells.T)
-    order, depths = keys.argsort(kind="stable"), np.empty(len(keys), np.int64)
+    order = keys.argsort(kind="stable")
+    depths = np.empty(len(keys), np.int64)
     depths[order] = np.arange(len(keys)) - keys[order].searchsorted(keys[order])
     return depths
 
 
 def _depths_by_overlap(places: Array, grid: int, size: int) -> Array:
     """The lowest layer on which each tile is drawn after the earlier ones that it covers. Layers draw in rows."""
-    reach, depths = max(size, grid), []
+    reach = max(size, grid)
+    depths = []
     near: dict[tuple[int, int], list[tuple[int, int, int]]] = defaultdict(list)
     for x, y in places.tolist():
-        cell, depth = (y // grid, x // grid), 0
+        cell = (y // grid, x // grid)
+        depth = 0
         for block in ((x // reach + across, y // reach + down) for across in (-1, 0, 1) for down in (-1, 0, 1)):
             for other_x, other_y, other_depth in near.get(block, ()):
                 other = other_y // grid, other_x // grid

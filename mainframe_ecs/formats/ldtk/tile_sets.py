@@ -13,7 +13,8 @@ class Definitions:
     """A project's `defs`, by their uids."""
 
     def __init__(self, project: Node, reading: Reading) -> None:
-        self.project, self.reading = project, reading
+        self.project = project
+        self.reading = reading
         self._by_uid = {
             kind: {each["uid"].integer(): each for each in project["defs"][kind].items()}
             for kind in ("layers", "entities", "tilesets")
@@ -51,18 +52,17 @@ class Definitions:
             self._values[key] = tiles = TileSet((grid, grid))
             tiles.add_custom_data("value", int)
             tiles.add_custom_data("name", str)
-            squares, white = tiles.add_images(display_size=(grid, grid)), Texture(np.full((1, 1), 255, np.uint8))
+            squares = tiles.add_images(display_size=(grid, grid))
+            white = Texture(np.full((1, 1), 255, np.uint8))
             for value, each in (dict.fromkeys(key[1], layer.holding({})) | values).items():
                 custom = {"value": value, "name": each["identifier"].string("")}
                 squares.create_tile(white, index=value, modulate=each["color"].color(), custom=custom)
         return self._values[key]
 
     def _atlas(self, sheet: Node, texture: Texture, grid: int) -> AtlasSource:
-        size, padding, spacing = (
-            sheet["tileGridSize"].integer(low=1),
-            sheet["padding"].integer(0),
-            sheet["spacing"].integer(0),
-        )
+        size = sheet["tileGridSize"].integer(low=1)
+        padding = sheet["padding"].integer(0)
+        spacing = sheet["spacing"].integer(0)
         # LDtk keeps the tiles that the image's edge cuts short.
         columns = sheet["__cWid"].integer(0) or -(-(texture.size[0] - 2 * padding) // (size + spacing))
         rows = sheet["__cHei"].integer(0) or -(-(texture.size[1] - 2 * padding) // (size + spacing))
@@ -73,7 +73,8 @@ class Definitions:
         if any(spare):
             self.reading.spend("pixels", (texture.size[0] + spare[0]) * (texture.size[1] + spare[1]), sheet)
             texture = Texture(np.pad(texture.pixels, ((0, spare[1]), (0, spare[0]), (0, 0))))
-        tiles, gaps = TileSet((grid, grid)), {"margins": (padding, padding), "separation": (spacing, spacing)}
+        tiles = TileSet((grid, grid))
+        gaps = {"margins": (padding, padding), "separation": (spacing, spacing)}
         atlas = tiles.add_atlas(texture, region_size=(size, size), offset=((size - grid) / 2,) * 2, **gaps)  # type: ignore[arg-type]
         self.reading.spend("tiles", columns * rows, sheet)
         data = [

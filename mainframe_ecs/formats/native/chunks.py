@@ -27,13 +27,16 @@ _HEADERS = {struct.pack("<H", 1): NEAR} | {struct.pack("<HH", 2, planes): each f
 
 
 def chunk_lines(layer: TileMapLayer) -> list[str]:
-    pool, lines, headers = layer._pool, [], list(_HEADERS)
+    pool = layer._pool
+    lines = []
+    headers = list(_HEADERS)
     for batch in pool.batches(pool.keys(slice(0, pool.count)).argsort()):
         used = pool.cells[batch] != EMPTY_BITS
         chunk, y, x = used.nonzero()
         corners = pool.records["coords"][batch].astype(np.int64) * pool.edge
         columns = {"x": x + corners[chunk, 0], "y": y + corners[chunk, 1], "cell": pool.cells[batch][used]}
-        far, planes = np.zeros(len(batch), bool), np.zeros(len(batch), np.intp)
+        far = np.zeros(len(batch), bool)
+        planes = np.zeros(len(batch), np.intp)
         far[chunk[(columns["x"] + 0x8000 | columns["y"] + 0x8000) >> 16 != 0]] = True
         for bit, (name, _) in enumerate(_PLANES):
             if name in pool.planes:

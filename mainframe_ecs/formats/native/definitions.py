@@ -65,7 +65,8 @@ class Definitions:
     @cached_property
     def _defined(self) -> dict[str, list[type]]:
         found: dict[str, list[type]] = {}
-        kinds, seen = list[type]([object]), set[int]()
+        kinds = list[type]([object])
+        seen = set[int]()
         for kind in kinds:
             below: list[type] = type.__subclasses__(kind)
             kinds += [each for each in below if id(each) not in seen]

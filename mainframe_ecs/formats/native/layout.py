@@ -3,7 +3,8 @@
 import json
 from typing import Any
 
-_MOST_ON_A_LINE, _LONG_TEXT = 16, 64
+_MOST_ON_A_LINE = 16
+_LONG_TEXT = 64
 _dumps = json.JSONEncoder(ensure_ascii=False, allow_nan=False).encode
 
 

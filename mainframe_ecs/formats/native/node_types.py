@@ -59,7 +59,8 @@ def type_of(kinds: Collection[type]) -> type | None:
 
 def path_names(names: list[str]) -> list[str]:
     """Siblings' names as steps of a path. A missing or repeated name ends in `@` and a number."""
-    uses, steps = Counter[str](), []
+    uses = Counter[str]()
+    steps = []
     for name in names:
         uses[name] += 1
         step = re.sub(rf"/|@(?=[0-9]+\Z)|\A\.\Z|(?={_ESCAPE})%", lambda found: f"%{ord(found[0]):02X}", name)

@@ -69,7 +69,8 @@ def _read_layer(props: Props, file: ValueReader) -> TileMapLayer:
     supply, layer._supply = layer._supply, None  # so that the saved cells do not call on the provider
     read_chunk_lines(props["TileMapData"], layer, file.reading)
     if supply:
-        supply.loaded, supply.edited = _chunk_keys(props["LoadedChunks"]), _chunk_keys(props["EditedChunks"])
+        supply.loaded = _chunk_keys(props["LoadedChunks"])
+        supply.edited = _chunk_keys(props["EditedChunks"])
     layer._supply = supply
     return layer
 
@@ -132,7 +133,8 @@ def _read_part(node: Node, file: ValueReader) -> Part:
         if node["At"]:
             return _read_text(Props(node), file)._words(node["At"].point())
         corner, across, down = (node[name].point() for name in ("Corner", "Across", "Down"))
-        color, hole = checks.color(node["Color"].value, "Color"), float(np.clip(node["Hole"].number(0), 0, 1))
+        color = checks.color(node["Color"].value, "Color")
+        hole = float(np.clip(node["Hole"].number(0), 0, 1))
         patch = Patch(corner, across, down, color, Form(member(node["Form"], Form)), hole=hole)
         if not node["Texture"]:
             return patch

@@ -69,7 +69,8 @@ class Props:
     """A file's named values, remembering which were asked for."""
 
     def __init__(self, node: Node) -> None:
-        self.node, self._unread = node, dict.fromkeys(node.mapping())
+        self.node = node
+        self._unread = dict.fromkeys(node.mapping())
 
     def __getitem__(self, key: str) -> Node:
         self._unread.pop(key, None)

@@ -53,11 +53,9 @@ def _envelope(document: Node, *known: str) -> Props:
 
 
 def _read_resource(document: Node, library: Library) -> Any:
-    envelope, file, props = (
-        _envelope(document, "type", "props"),
-        ValueReader(document, library),
-        Props(document["props"]),
-    )
+    envelope = _envelope(document, "type", "props")
+    file = ValueReader(document, library)
+    props = Props(document["props"])
     with document["props"].blamed():
         resource = document["type"].choice(READERS)(props, file)
     file.keep(envelope, ENVELOPE, file.keep(props, document["type"].value, resource))
@@ -68,9 +66,11 @@ def _read_resource(document: Node, library: Library) -> Any:
 
 
 def _read_external(entry: Node, file: ValueReader) -> Any:
-    link, library = entry["path"], file.library
+    link = entry["path"]
+    library = file.library
     path = linked_file(link, link.path.absolute().parents)
-    suffix, key = path.suffix.lower(), path.resolve()
+    suffix = path.suffix.lower()
+    key = path.resolve()
     if suffix in (".ttf", ".otf", ".mres", *SUFFIXES):
         if key not in library.files:
             with library.reading.inside(path, link):
@@ -90,7 +90,8 @@ class _SceneReader:
     """It makes every node, then every object, and only then fills them, since any may refer to any other."""
 
     def __init__(self, document: Node, library: Library) -> None:
-        self._document, self._envelope = document, _envelope(document, "nodes", "world", "classes", "uid")
+        self._document = document
+        self._envelope = _envelope(document, "nodes", "world", "classes", "uid")
         self._file = ValueReader(document, library)
         self._kept: dict[Scene, dict[str, Any]] = {}
 
@@ -103,7 +104,8 @@ class _SceneReader:
             for node, entry in zip(nodes, entries, strict=True):
                 with entry.node.blamed():
                     step(node, entry)
-        root, file = nodes[0], self._file
+        root = nodes[0]
+        file = self._file
         root._state = self._state(self._document["world"]) if self._document["world"] else None
         file.finish()
         uid = self._document["uid"].string("")
@@ -119,7 +121,9 @@ class _SceneReader:
         return root
 
     def _node(self, entry: Props) -> Scene:
-        nodes, step, parent = self._file.nodes, entry["name"].string(), entry["parent"]
+        nodes = self._file.nodes
+        step = entry["name"].string()
+        parent = entry["parent"]
         node = Scene(entity_name(step), _count=entry["count"].integer(1, 1))
         self._file.reading.spend("entities", node._count, entry.node)
         if bool(parent) != bool(nodes):
@@ -133,7 +137,8 @@ class _SceneReader:
             nodes[parent.value].children.append(node)
         if ids := entry["id"]:
             node._ids = _ids(ids["rows"] if node._count > 1 else ids.holding([ids.value]), node._count)
-        nodes[path], self._kept[node] = node, {"fields": {}, "parts": {}, "components": {}}
+        nodes[path] = node
+        self._kept[node] = {"fields": {}, "parts": {}, "components": {}}
         return node
 
     def _add_engine_objects(self, node: Scene, entry: Props) -> None:
@@ -159,7 +164,8 @@ class _SceneReader:
         self._file.objects[node, name or name_of(kind)] = component
 
     def _add_components(self, node: Scene, entry: Props) -> None:
-        file, kept = self._file, self._kept[node]
+        file = self._file
+        kept = self._kept[node]
         self._add_props(node, entry["type"].string(BARE_TYPE), kept["props"])
         kept["props"] = file.rest(kept["props"])
         for group in ("parts", "components"):
@@ -178,7 +184,8 @@ class _SceneReader:
         check_compatible(sort_components(node.components)[2])
 
     def _add_props(self, node: Scene, type_name: str, props: Props) -> None:
-        file, main = self._file, _KINDS.get(type_name)
+        file = self._file
+        main = _KINDS.get(type_name)
         is_known = main is not None or type_name == BARE_TYPE
         if main is not None and issubclass(main, Component):
             needed = [key for key, spec in keyed_fields(main).items() if spec.default is REQUIRED]
@@ -200,7 +207,8 @@ class _SceneReader:
         return True
 
     def _state(self, world: Node) -> WorldState:
-        viewport, given = Viewport(Store()), Props(world["Viewport"])
+        viewport = Viewport(Store())
+        given = Props(world["Viewport"])
         with world.blamed():
             viewport.content_scale = ContentScale(**Props(given["ContentScale"]).settings(defaults_of(ContentScale)))
             for name, value in given.settings({n: getattr(viewport, n) for n in VIEWPORT_SETTINGS[1:]}).items():

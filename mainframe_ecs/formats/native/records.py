@@ -41,7 +41,8 @@ def keyed_fields(kind: type[Component]) -> dict[str, Field]:
 
 
 def write_record(component: Component, out: ValueWriter) -> dict[str, Any]:
-    values, props = component._values, {}
+    values = component._values
+    props = {}
     for key, spec in keyed_fields(component._kind).items():
         value = values[spec.name]
         if spec.rows_in(value) is not None:

@@ -18,14 +18,16 @@ from mainframe_ecs.formats.native.values_in import ValueReader
 from mainframe_ecs.formats.native.values_out import ValueWriter, unknown_of
 
 _GRID = defaults_of(TileSet)
-_LAYERS, _MATERIAL = {"layer": 1, "mask": 1}, {"friction": 1, "bounce": 0}
+_LAYERS = {"layer": 1, "mask": 1}
+_MATERIAL = {"friction": 1, "bounce": 0}
 _LOOK: dict[str, Any] = {"id": 0, "display_size": None, "align": "center", "offset": (0, 0)}
 _CUT: dict[str, Any] = {"region_size": (16, 16), "margins": (0, 0), "separation": (0, 0)}
 _TILE = {name: default for name, default in TileData._DEFAULTS.items() if name != "collision"}
 _POLYGON = defaults_of(TilePolygon)
 _PACE = {"durations": None, "speed": 1, "random_start": False}
 _CUSTOM_TYPES = {"Bool": bool, "Int": int, "Float": float, "String": str, "Vector2": Vec2, "Color": Color}
-_ATLAS, _IMAGES = "TileSetAtlasSource", "TileSetImageSource"
+_ATLAS = "TileSetAtlasSource"
+_IMAGES = "TileSetImageSource"
 
 
 def write_tile_set(tiles: TileSet, out: ValueWriter) -> dict[str, Any]:
@@ -120,7 +122,8 @@ def _write_source(source: TileSource, out: ValueWriter) -> OneLine:
 
 
 def _read_source(kind: str, props: Props, tiles: TileSet, file: ValueReader) -> object:
-    listed, look = props["Tiles"].items(), _LOOK | props.settings(_LOOK)
+    listed = props["Tiles"].items()
+    look = _LOOK | props.settings(_LOOK)
     overrides = [file.part(each, "TileData")[1] for each in props["TileOverrides"].items()]
     file.reading.spend("tiles", len(listed) + len(overrides), props.node)
     source: TileSource
@@ -150,7 +153,8 @@ def _read_source(kind: str, props: Props, tiles: TileSet, file: ValueReader) -> 
 
 
 def _write_tile(source: TileSource, data: TileData, out: ValueWriter) -> OneLine | None:
-    tile, props = source._tiles[data.atlas_coords], present(AlternativeId=data.alternative_id) | changed(data, _TILE)
+    tile = source._tiles[data.atlas_coords]
+    props = present(AlternativeId=data.alternative_id) | changed(data, _TILE)
     if not data.alternative_id:
         props |= {"SizeInAtlas": spelt(tile.span)} if tile.span != (1, 1) else {}
         if tile.animation:
@@ -169,7 +173,8 @@ def _write_tile(source: TileSource, data: TileData, out: ValueWriter) -> OneLine
 
 
 def _read_tile(props: Props, source: TileSource, tiles: TileSet, file: ValueReader) -> TileData:
-    coords, alternative = _coords(props["AtlasCoords"]), props["AlternativeId"].integer(0)
+    coords = _coords(props["AtlasCoords"])
+    alternative = props["AlternativeId"].integer(0)
     if alternative:
         source.create_alternative(coords, id=alternative)
     data = source.get_tile_data(coords, alternative)

@@ -41,8 +41,10 @@ class Library:
 
 class ValueReader:
     def __init__(self, document: Node, library: Library) -> None:
-        self.library, self.reading = library, library.reading
-        self._table, self._homes = document["resources"], document["classes"].mapping()
+        self.library = library
+        self.reading = library.reading
+        self._table = document["resources"]
+        self._homes = document["classes"].mapping()
         self.nodes: dict[str, Scene] = {}  # by path
         self.objects: dict[tuple[Scene, str], Any] = {}  # the object components, by node and name
         self._lacks_a_class = False
@@ -195,7 +197,8 @@ class ValueReader:
         raise node.error("only a component's field can have rows; give one value")
 
     def _member(self, node: Node) -> Any:
-        kind, name = self.kind(node["enum"].string(), node["fields"]), node["name"]
+        kind = self.kind(node["enum"].string(), node["fields"])
+        name = node["name"]
         if kind is None:
             return Foreign(self.raw(node))
         if not issubclass(kind, Enum):

@@ -45,7 +45,8 @@ def unknown_of(owner: object) -> dict[str, Any]:
 
 class ValueWriter:
     def __init__(self, folder: Path, resource_writers: Mapping[type, ResourceWriter]) -> None:
-        self.folder, self._resource_writers = folder, resource_writers
+        self.folder = folder
+        self._resource_writers = resource_writers
         self.table: dict[str, Any] = {}
         self.classes: dict[str, type] = {}
         self.paths: dict[int, str] = {}  # of the nodes, by number

@@ -26,7 +26,8 @@ from mainframe_ecs.state.snapshots import WorldState
 
 
 def resource_bytes(resource: object, path: Path) -> bytes:
-    out, codec = ValueWriter(path.absolute().parent, WRITERS), CODECS[type(resource)]
+    out = ValueWriter(path.absolute().parent, WRITERS)
+    codec = CODECS[type(resource)]
     props = out.entry(codec.name, codec.write(resource, out), resource).get("props", {})
     rest = out.raw(unknown_of(resource).get(ENVELOPE, {}))
     head = {"format": FORMAT, "uid": uid_of(resource), "type": codec.name}
@@ -34,9 +35,11 @@ def resource_bytes(resource: object, path: Path) -> bytes:
 
 
 def scene_bytes(scene: Scene, path: Path, omissions: Omissions) -> bytes:
-    out, places = ValueWriter(path.absolute().parent, WRITERS), _places(scene)
+    out = ValueWriter(path.absolute().parent, WRITERS)
+    places = _places(scene)
     out.in_full = scene._state is not None
-    out.omissions, out.paths = omissions, {node._number: place for node, place, _ in places}
+    out.omissions = omissions
+    out.paths = {node._number: place for node, place, _ in places}
     for node, place, _ in reversed(places):
         for kind, each in sort_components(node.components)[1].items():
             out.owners[id(each)] = OneLine(of={"node": place}, component=name_of(kind))
@@ -53,7 +56,9 @@ def scene_bytes(scene: Scene, path: Path, omissions: Omissions) -> bytes:
 
 def _places(scene: Scene) -> list[tuple[Scene, str, dict[str, str]]]:
     """Each node with its path, and its name and parent as the file has them."""
-    places, steps, paths = [], {scene: path_names([scene.name])[0]}, dict[Scene, str]()
+    places = []
+    steps = {scene: path_names([scene.name])[0]}
+    paths = dict[Scene, str]()
     for node, parent in scene._walk():
         if node in paths:
             raise ValueError(f"{node} is in the scene twice; instantiate the scene, and save the world")

@@ -43,7 +43,10 @@ def _without_long_data(data: bytes) -> tuple[bytes, dict[str, memoryview]]:
 
     It leaves its line breaks too, so that errors name the right lines.
     """
-    kept, bodies, done, end = [], dict[str, memoryview](), 0, 0
+    kept = []
+    bodies = dict[str, memoryview]()
+    done = 0
+    end = 0
     while (tag := _DATA.search(data, end)) and (end := data.find(b"<", tag.end())) > 0:
         if end - tag.end() > _LONG_DATA and all(data.find(mark, tag.end(), end) < 0 for mark in b"&>"):
             bodies[key := f"#{len(bodies)}"] = memoryview(data)[tag.end() : end]

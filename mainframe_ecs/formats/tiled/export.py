@@ -48,8 +48,11 @@ def map_files(scene: Scene, path: Path, omissions: Omissions) -> dict[Path, byte
 
 class _MapWriter:
     def __init__(self, scene: Scene, path: Path, omissions: Omissions) -> None:
-        self._world, self._path, self._omissions = World(), path, omissions
-        self._top, store = self._world.instantiate(scene), self._world._store
+        self._world = World()
+        self._path = path
+        self._omissions = omissions
+        self._top = self._world.instantiate(scene)
+        store = self._world._store
         self._entities = store.ids.live[store.ids.live > 0]  # in tree order, since the world is new
         self._children: dict[int, list[int]] = {entity: [] for entity in (0, *self._entities.tolist())}
         for entity, parent in zip(self._entities.tolist(), self._world.parent(self._entities).tolist(), strict=True):
@@ -70,7 +73,9 @@ class _MapWriter:
         self._pending: list[tuple[Element, Array, Array, Array]] = []
 
     def files(self) -> dict[Path, bytes]:
-        (width, height), about, store = self._grid.tile_size, self._about(self._top), self._world._store
+        width, height = self._grid.tile_size
+        about = self._about(self._top)
+        store = self._world._store
         root = add(Element(""), "map", version="1.8", **self._settings, tilewidth=width, tileheight=height)
         is_plain = (
             not self._get(self._top, TileMapLayer) and not self._look(self._top) and about.form in ("map", "point")
@@ -128,7 +133,8 @@ class _MapWriter:
         x, y = (np.concatenate([[0], *(each[axis] for each in self._cells.values())]) for axis in (2, 3))
         left, top, width, height = as_rect(range_around(x, y))
         if self._grid.is_square:
-            rect, size = self._about(self._top).rect, self._grid.tile_size
+            rect = self._about(self._top).rect
+            size = self._grid.tile_size
             width, height = max(width, int(rect[2] // size[0])), max(height, int(rect[3] // size[1]))
         self._infinite = min(left, top) < 0 or width * height > 64 * len(x) + (1 << 20)
         self._size = (
@@ -143,13 +149,15 @@ class _MapWriter:
             "height": self._size[1],
             "infinite": self._infinite,
         }
-        self._to_screen, self._shift = IDENTITY, 0.0
+        self._to_screen = IDENTITY
+        self._shift = 0.0
         if self._settings["orientation"] == "isometric":
             self._to_screen = isometric(*self._grid.tile_size, self._size[1] * self._grid.tile_size[0] // 2)
             self._shift = self._to_screen.origin.real - self._grid.tile_size[0] / 2
 
     def _look(self, entity: int) -> dict[str, Any]:
-        item, look = self._get(entity, CanvasItem) or CanvasItem(), dict[str, Any]()
+        item = self._get(entity, CanvasItem) or CanvasItem()
+        look = dict[str, Any]()
         *tint, alpha = item.modulate.tolist()
         if not item.visible or not getattr(self._get(entity, TileMapLayer), "enabled", True):
             look["visible"] = False
@@ -176,22 +184,25 @@ class _MapWriter:
         return "topdown" if entity and getattr(self._get(entity, CanvasItem), "y_sort", False) else "index"
 
     def _add_layer(self, parent: Element, entity: int, offset: complex) -> None:
-        placed, about, children = (
-            global_transform(self._world._store, entity),
-            self._about(entity),
-            self._children[entity],
-        )
-        layer, sprite, name = self._get(entity, TileMapLayer), self._get(entity, Sprite), self._world.name(entity)
+        placed = global_transform(self._world._store, entity)
+        about = self._about(entity)
+        children = self._children[entity]
+        layer = self._get(entity, TileMapLayer)
+        sprite = self._get(entity, Sprite)
+        name = self._world.name(entity)
         if placed[:2] != IDENTITY[:2] and (layer or sprite):
             self._omissions.add("a layer's rotation and scale")
         if layer and entity not in self._cells:
             self._omissions.add(f"the layer {name!r}, since a Tiled map has one grid")
             layer = None
         is_group = bool(children and (layer or sprite)) or not self._layers.isdisjoint(children)
-        own, at = {"name": name, "class_": about.class_name or None} | self._look(entity), placed.origin - offset
+        own = {"name": name, "class_": about.class_name or None} | self._look(entity)
+        at = placed.origin - offset
         if is_group:
             element = group = add(parent, "group", **own, **_offsets(at))
-            parent, own, at = group, {"name": name}, 0j
+            parent = group
+            own = {"name": name}
+            at = 0j
             add_properties(group, about.properties, self._path.parent, self._ids)
         if layer:
             at += layer._grid.origin - self._shift
@@ -244,7 +255,8 @@ class _MapWriter:
         while waiting:
             entity, visible = waiting.pop()
             visible = visible and getattr(self._get(entity, CanvasItem), "visible", True)
-            placed, about = global_transform(self._world._store, entity), self._about(entity)
+            placed = global_transform(self._world._store, entity)
+            about = self._about(entity)
             element = add(
                 group, "object", id=self._ids[entity], name=self._world.name(entity), type=about.class_name or None
             )
@@ -254,7 +266,9 @@ class _MapWriter:
             waiting += [(child, visible) for child in reversed(self._children[entity]) if about.form != "text"]
 
     def _shape(self, element: Element, entity: int, about: MapObject, placed: Affine) -> None:
-        (angle, scale), (x, y, width, height), gid = placed.angle_and_scale(), about.rect, None
+        angle, scale = placed.angle_and_scale()
+        x, y, width, height = about.rect
+        gid = None
         texts = [
             each for e in (entity, *self._children[entity] * (about.form == "text")) if (each := self._get(e, Text))
         ]
@@ -290,7 +304,8 @@ class _MapWriter:
         if sprite is None or not sprite.get_rect()[2]:
             return None
         self._omissions.add("a flipbook's other frames")
-        frame, (x, y, *_) = sprite.frames.get_animation(sprite.animation).frames[sprite.frame], sprite.get_rect()
+        frame = sprite.frames.get_animation(sprite.animation).frames[sprite.frame]
+        x, y, *_ = sprite.get_rect()
         corner = x + frame.margins[2 * sprite.flip_h], y + frame.margins[1 + 2 * sprite.flip_v]
         return sprite, Cutout(frame.texture, frame.region), (*corner, *frame.region[2:])
 
@@ -305,10 +320,8 @@ def _tiled_grid(grid: TileGrid, omissions: Omissions) -> tuple[TileGrid, dict[st
         TileOffsetAxis.HORIZONTAL,
     ):
         return grid, {"orientation": "isometric"}
-    even, side = (
-        grid.layout is TileLayout.STACKED_OFFSET,
-        (2 * grid._row_step - 1) * grid.tile_size[not grid.is_vertical],
-    )
+    even = grid.layout is TileLayout.STACKED_OFFSET
+    side = (2 * grid._row_step - 1) * grid.tile_size[not grid.is_vertical]
     if any(round(length, 6) % 2 for length in (*grid.tile_size, side)):
         omissions.add("the exact spacing of cells, whose sizes Tiled rounds down to even")
     settings = {"orientation": "hexagonal" if side else "staggered", "hexsidelength": round(side) or None}
@@ -325,6 +338,7 @@ def _packed(gids: Array) -> str:
 
 
 def _add_text(element: Element, text: Text) -> None:
-    halign, valign = list(ALIGNS)[text.align], list(VERTICAL_ALIGNS)[text.vertical_align]
+    halign = list(ALIGNS)[text.align]
+    valign = list(VERTICAL_ALIGNS)[text.vertical_align]
     look = {"pixelsize": round(text.size), "color": color_text(text.color), "wrap": text.width is not None}
     add(element, "text", **look, halign=halign, valign=valign).text = text.text

@@ -57,9 +57,11 @@ def add_properties(parent: Element, values: Mapping[str, Any], folder: Path, ids
     for name, value in values.items():
         kind = {bool: "bool", int: "int", float: "float", Entity: "object", dict: "class"}.get(type(value))
         if isinstance(value, Path):
-            kind, value = "file", link_to(value, folder)
+            kind = "file"
+            value = link_to(value, folder)
         elif isinstance(value, tuple) and len(value) == 4:
-            kind, value = "color", color_text(value)
+            kind = "color"
+            value = color_text(value)
         text = ids.get(value, 0) if kind == "object" else str(value).lower() if kind == "bool" else value
         each = add(
             group, "property", name=name, type=kind, value=None if kind == "class" or text is None else str(text)
@@ -72,7 +74,9 @@ class TileWriter:
     """`images` are the files to write beside the map."""
 
     def __init__(self, path: Path, omissions: Omissions, *, hexagonal: bool) -> None:
-        self._path, self._omissions, self._hexagonal = path, omissions, hexagonal
+        self._path = path
+        self._omissions = omissions
+        self._hexagonal = hexagonal
         self.root = Element("tilesets")
         self.images: dict[Path, bytes] = {}
         self._next_gid = 1
@@ -124,7 +128,8 @@ class TileWriter:
         columns = math.ceil(math.sqrt(count))
         if columns**2 * width * height > MAX_PIXELS // 2:
             raise ValueError(f"{count} tiles of {width} by {height} need pictures of their own; tint fewer cells")
-        sheet, number = np.zeros((-(-count // columns) * height, columns * width, 4), np.uint8), 0
+        sheet = np.zeros((-(-count // columns) * height, columns * width, 4), np.uint8)
+        number = 0
         element, first = self._tile_set(
             (width, height), sheet.size // 4 // width // height, low + 1j * (height - cell.imag)
         )
@@ -150,7 +155,8 @@ class TileWriter:
             self._gids[source] = self._add_source(tiles, source)
         if data.z_index:
             self._omissions.add("a tile's z_index")
-        gid, base = self._gids[source].get(cell.atlas_coords), source.get_tile_data(cell.atlas_coords)
+        gid = self._gids[source].get(cell.atlas_coords)
+        base = source.get_tile_data(cell.atlas_coords)
         if gid and color == WHITE and all(getattr(base, name) == TileData._DEFAULTS[name] for name in _LOOKS):
             *_, width, height = source._cutout(cell.atlas_coords, (1, 1)).region
             if data._gid_flags and cell.alternative >> 12 == _orientation(data._gid_flags, self._hexagonal):
@@ -162,7 +168,8 @@ class TileWriter:
         return BAKED | len(self._baked) - 1
 
     def _tile_set(self, size: tuple[int, ...], count: int, offset: complex, **more: Any) -> tuple[Element, int]:
-        first, self._next_gid = self._next_gid, self._next_gid + count
+        first = self._next_gid
+        self._next_gid = self._next_gid + count
         sizes = {"tilewidth": size[0], "tileheight": size[1], "tilecount": count}
         name = f"Tiles {len(self.root) + 1}"
         element = add(self.root, "tileset", firstgid=first, name=name, **sizes, objectalignment="bottomleft", **more)
@@ -176,13 +183,15 @@ class TileWriter:
         cutouts = {
             at: source._cutout(at, (1, 1)) for key, tile in source._tiles.items() for at in (key, *tile.frames(key))
         }
-        sizes, cell = {complex(*each.region[2:]) for each in cutouts.values()}, tiles._grid.size
+        sizes = {complex(*each.region[2:]) for each in cutouts.values()}
+        cell = tiles._grid.size
         if source.display_size or spans != {(1, 1)} or (len(sizes) > 1 and source.align == "center"):
             return {}
         size = complex(max(each.real for each in sizes), max(each.imag for each in sizes))
         offset = _on_a_pixel(complex(*source.offset) + (cell - size).conjugate() / 2 * (source.align == "center"))
         if isinstance(source, AtlasSource):
-            (margin, other_margin), (spacing, other_spacing) = source.grid.margins, source.grid.separation
+            margin, other_margin = source.grid.margins
+            spacing, other_spacing = source.grid.separation
             if (margin, spacing) != (other_margin, other_spacing):
                 return {}
             columns, rows = source.grid.grid_size(source.texture.size)
@@ -194,11 +203,10 @@ class TileWriter:
             element, first = self._tile_set((int(size.real), int(size.imag)), columns, offset, columns=0)
         numbers = {(x, y): y * columns + x for x, y in sorted(cutouts, key=lambda at: at[::-1])}
         for at, number in numbers.items():
-            tile, (texture, (x, y, width, height)) = source._tiles.get(at), cutouts[at]
-            frames, middle = (
-                [numbers[each] for each in tile.frames(at)] if tile else [],
-                complex(cell.real / 2, height - cell.imag / 2),
-            )
+            tile = source._tiles.get(at)
+            texture, (x, y, width, height) = cutouts[at]
+            frames = [numbers[each] for each in tile.frames(at)] if tile else []
+            middle = complex(cell.real / 2, height - cell.imag / 2)
             own = self._describe(element, number, tile.alternatives[0] if tile else None, frames, middle - offset)
             if not isinstance(source, AtlasSource):
                 whole = (width, height) == texture.size
@@ -255,7 +263,8 @@ def _bake(tiles: TileSet, bits: int, color: int) -> _Baked:
     y, x = np.ogrid[low.imag : max(high.imag, low.imag + 1), low.real : max(high.real, low.real + 1)]
     inside = placed.inverse()(x + 1j * y + (0.5 + 1 / 128) * (1 + 1j)) + (0.5 + 0.5j)
     covered = (np.minimum(inside.real, inside.imag) >= 0) & (np.maximum(inside.real, inside.imag) < 1)
-    tint, frames = np.array([color], np.uint32).view(np.uint8) / 255 * art.data.modulate, []
+    tint = np.array([color], np.uint32).view(np.uint8) / 255 * art.data.modulate
+    frames = []
     for texture, (left, top, width, height) in art.frames:
         rows, columns = (
             np.clip(inside.imag * height, 0, height - 1) + top,

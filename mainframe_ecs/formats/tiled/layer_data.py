@@ -16,7 +16,9 @@ from mainframe_ecs.formats.document import Node
 
 def read_gids(layer: Node, holder: Node, width: int, height: int) -> Array:
     """`holder` is the layer itself, or one chunk of it. The result is `[y, x]`, with the flip bits."""
-    data, gids, filled = holder["data"], np.empty(width * height, "<u4"), 0
+    data = holder["data"]
+    gids = np.empty(width * height, "<u4")
+    filled = 0
     with data.blamed():
         for piece in _pieces(layer, data, gids.nbytes):
             if (filled := filled + piece.nbytes) > gids.nbytes:

@@ -67,12 +67,15 @@ def read_map(root: Node, shared: Shared) -> Scene:
 
 class _MapReader:
     def __init__(self, root: Node, shared: Shared) -> None:
-        self._root, self._reading = root, shared.reading
+        self._root = root
+        self._reading = shared.reading
         self._orientation = root["orientation"].choice(_ORIENTATIONS, "orthogonal")
         self._size = root["width"].integer(), root["height"].integer()
         self._palette = self._shared_palette(shared)
         self._tile_set = self._palette.tile_set
-        (width, height), to_screen, self._shift = self._tile_set.tile_size, IDENTITY, 0.0
+        width, height = self._tile_set.tile_size
+        to_screen = IDENTITY
+        self._shift = 0.0
         if self._orientation == "isometric":  # Tiled puts its left corner at x = 0
             to_screen = isometric(width, height, self._size[1] * width // 2)
             self._shift = to_screen.origin.real - width / 2
@@ -81,7 +84,8 @@ class _MapReader:
         self._repeating: list[tuple[Scene, Node, Texture, complex]] = []
 
     def scene(self) -> Scene:
-        root, children = self._root, self._children(self._root, _Above())
+        root = self._root
+        children = self._children(self._root, _Above())
         left, top, right, bottom = extent = self._extent()
         for repeating in self._repeating:
             _add_repeating_image(*repeating, extent)
@@ -92,9 +96,11 @@ class _MapReader:
         return Scene(root.path.stem, [CanvasItem(), about], children)
 
     def _shared_palette(self, shared: Shared) -> Palette:
-        root, references = self._root, self._root["tilesets"].items()
+        root = self._root
+        references = self._root["tilesets"].items()
         size = root["tilewidth"].integer(low=1), root["tileheight"].integer(low=1)
-        tile_set, hexagonal = _empty_tile_set(root, self._orientation, size), self._orientation == "hexagonal"
+        tile_set = _empty_tile_set(root, self._orientation, size)
+        hexagonal = self._orientation == "hexagonal"
         files = [(e["firstgid"].integer(1), linked_path(e["source"]) if e["source"] else e) for e in references]
         if (key := (tile_set._grid, hexagonal, *files)) not in shared.palettes:
             shared.palettes[key] = Palette(tile_set, references, shared.reading, hexagonal=hexagonal)
@@ -170,13 +176,15 @@ class _MapReader:
             self._root["renderorder"].choice(_ORDERS, "right-down") if self._orientation == "orthogonal" else (0, 0)
         )
         layer = TileMapLayer(self._tile_set, x_draw_order_reversed=bool(left), y_draw_order_reversed=bool(up))
-        edge, chunks = layer.chunk_size, node["chunks"].items()
+        edge = layer.chunk_size
+        chunks = node["chunks"].items()
         for holder in chunks or [node] * (bool(node["data"]) and not self._root["infinite"].flag()):
             width, height = holder["width"].integer(self._size[0]), holder["height"].integer(self._size[1])
             x, y = holder["x"].signed(0), holder["y"].signed(0)
             spanned = -(-(x % edge + width) // edge) * -(-(y % edge + height) // edge)
             self._reading.spend("cells", spanned * edge**2, holder)
-            gids, band = read_gids(node, holder, width, height), max(_BAND_CELLS // max(width, 1) // edge, 1) * edge
+            gids = read_gids(node, holder, width, height)
+            band = max(_BAND_CELLS // max(width, 1) // edge, 1) * edge
             layer._pool.reserve(min(spanned, int(np.count_nonzero(gids))))
             for top in range(0, height if width else 0, band):
                 layer.set_block((x, y + top), self._palette.cells(gids[top : top + band], holder))
@@ -202,10 +210,12 @@ def _empty_tile_set(root: Node, orientation: str, size: tuple[int, int]) -> Tile
 
 
 def _add_repeating_image(scene: Scene, node: Node, texture: Texture, offset: complex, extent: Bounds) -> None:
-    parallax, region = scene._find(Parallax), list[Any]([0, 0, *texture.size])
+    parallax = scene._find(Parallax)
+    region = list[Any]([0, 0, *texture.size])
     for axis, (name, at) in enumerate((("repeatx", offset.real), ("repeaty", offset.imag))):
         if node[name].flag():
-            pace, period = parallax.scroll_scale[axis] if parallax else 1, texture.size[axis]
+            pace = parallax.scroll_scale[axis] if parallax else 1
+            period = texture.size[axis]
             seen = [edge * share - at for edge in extent[axis::2] for share in (1, pace)]
             region[axis] = (min(seen) - REPEAT_REACH) // period * period
             region[axis + 2] = math.ceil(max(seen) + REPEAT_REACH - region[axis])

@@ -38,7 +38,10 @@ Templates = dict[Path, tuple[Node, Palette]]
 
 class ObjectReader:
     def __init__(self, palette: Palette, to_screen: Affine, templates: Templates, reading: Reading) -> None:
-        self._palette, self._to_screen, self._templates, self._reading = palette, to_screen, templates, reading
+        self._palette = palette
+        self._to_screen = to_screen
+        self._templates = templates
+        self._reading = reading
         self._by_id: dict[int, Scene] = {}
         self._placed: set[Scene] = set()
         self._links: dict[str, tuple[Node, Palette]] = {}
@@ -54,7 +57,8 @@ class ObjectReader:
         inherited = template.mapping()
         if any(own[form] for form in FORMS):
             inherited = {key: value for key, value in inherited.items() if key not in FORMS}
-        node, id = own.holding(inherited | own.mapping()), own["id"].integer(0)
+        node = own.holding(inherited | own.mapping())
+        id = own["id"].integer(0)
         scene = self._by_id.setdefault(id, Scene())
         scene = Scene() if scene in self._placed else scene
         self._placed.add(scene)
@@ -68,7 +72,8 @@ class ObjectReader:
         else:
             thing = read_outline(node, self._to_screen)
             scene.children += [_text(node["text"], complex(*thing.rect[2:]))] if thing.form == "text" else []
-        thing.id, thing.class_name = id, class_of(own) or class_of(template) or thing.class_name
+        thing.id = id
+        thing.class_name = class_of(own) or class_of(template) or thing.class_name
         thing.properties = _merged(
             _merged(thing.properties, read_properties(template)), read_properties(own, self.link)
         )
@@ -131,7 +136,10 @@ def _merged(base: dict[str, Any], own: dict[str, Any]) -> dict[str, Any]:
 
 
 def _text(node: Node, size: complex) -> Scene:
-    align, vertical = node["halign"].choice(ALIGNS, "left"), node["valign"].choice(VERTICAL_ALIGNS, "top")
+    align = node["halign"].choice(ALIGNS, "left")
+    vertical = node["valign"].choice(VERTICAL_ALIGNS, "top")
     text = Text(node["text"].string(""), size=node["pixelsize"].number(16), color=node["color"].color("#000000"))
-    text.align, text.vertical_align, text.width = align, vertical, node["wrap"].flag() * size.real or None
+    text.align = align
+    text.vertical_align = vertical
+    text.width = node["wrap"].flag() * size.real or None
     return Scene("", [text, Position((size.real * align / 2, size.imag * vertical / 2))])

@@ -25,7 +25,9 @@ def read_outline(node: Node, to_screen: Affine) -> MapObject:
         return outline
     corners = as_pairs(to_screen.turn(outline._corners()))
     low, high = corners.min(axis=0), corners.max(axis=0)
-    (x, y), (width, height), points = low.tolist(), (high - low).tolist(), tuple(map(tuple, corners.tolist()))
+    x, y = low.tolist()
+    width, height = (high - low).tolist()
+    points = tuple(map(tuple, corners.tolist()))
     return replace(
         outline, form="polyline" if form == "polyline" else "polygon", rect=(x, y, width, height), points=points
     )

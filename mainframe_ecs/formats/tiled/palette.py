@@ -33,7 +33,8 @@ class Palette:
         alone: bool = False,
     ) -> None:
         """Unless it is loaded `alone`, a tile set may lack its file or its image while no tile of it is used."""
-        self.tile_set, self._hexagonal = tile_set, hexagonal
+        self.tile_set = tile_set
+        self._hexagonal = hexagonal
         references = sorted(references, key=lambda each: each["firstgid"].integer(1, 1))
         self._firsts = [each["firstgid"].integer(1) for each in references]
         self._sheets = [_sheet(each, reading, alone=alone) for each in references]
@@ -70,7 +71,8 @@ class Palette:
             raise error
         if at < 0 or not (self._sheets[at].cells or self._sheets[at].broken):
             raise holder.error(f"it uses tile {gid & GID}, which no tile set has; add its tile set in Tiled")
-        sheet, number = self._sheets[at], (gid & GID) - self._firsts[at]
+        sheet = self._sheets[at]
+        number = (gid & GID) - self._firsts[at]
         if number in sheet.broken:
             raise sheet.broken[number]
         return sheet, number
@@ -90,7 +92,8 @@ class Palette:
         return self._variants[gid]
 
     def _alternative(self, sheet: Sheet, number: int, gid: int, orientation: int) -> int:
-        cell, (middle, size) = sheet.cells[number], sheet.box(number)
+        cell = sheet.cells[number]
+        middle, size = sheet.box(number)
         source = self.tile_set.get_source(cell.source)
         data = source.get_tile_data(cell.atlas_coords)
         angle = math.radians(60 * bool(gid & TURNED_60) + 120 * bool(gid & TURNED_120)) * self._hexagonal

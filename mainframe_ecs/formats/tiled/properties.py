@@ -43,7 +43,8 @@ def read_image(owner: Node, reading: Reading) -> Texture | None:
     if not owner["transparentcolor"].string(""):
         return texture
     reading.spend("pixels", texture.size[0] * texture.size[1], owner["image"])
-    pixels, key = texture.pixels.copy(), np.round(np.multiply(owner["transparentcolor"].color()[:3], 255))
+    pixels = texture.pixels.copy()
+    key = np.round(np.multiply(owner["transparentcolor"].color()[:3], 255))
     pixels[(pixels[..., :3] == key).all(axis=2)] = 0
     return Texture(pixels)
 

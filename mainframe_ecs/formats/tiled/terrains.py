@@ -53,7 +53,8 @@ def add_terrains(
 
 def _wang_set(node: Node) -> tuple[Node, list[Node], WangIds]:
     """Before Tiled 1.5, edges and corners had their own colours, and some tiles were listed flipped."""
-    edge_colors, ids = node["edgecolors"].items(), {}
+    edge_colors = node["edgecolors"].items()
+    ids = {}
     for tile in node["wangtiles"].items():
         if not any(tile[flip].flag() for flip in ("hflip", "vflip", "dflip")):
             wang = enumerate(_wang_id(tile["wangid"]))

@@ -29,7 +29,9 @@ class Sheet:
     """Tiles go by Tiled's numbers. `broken` has the error of each tile whose image cannot be read."""
 
     def __init__(self, node: Node, reading: Reading, *, absence: FormatError | None = None) -> None:
-        self.node, self._reading, self.absence = node, reading, absence
+        self.node = node
+        self._reading = reading
+        self.absence = absence
         self.tiles = _tiles_by_number(node)
         self.properties = {number: read_properties(tile) for number, tile in self.tiles.items()}
         self.offset = complex(node["tileoffset"]["x"].number(0), node["tileoffset"]["y"].number(0))
@@ -43,7 +45,8 @@ class Sheet:
         return dict(_flattened(self.properties[number], "")) | ({CLASS: name} if name else {})
 
     def add_to(self, tile_set: TileSet) -> None:
-        self._tile_set, texture = tile_set, read_image(self.node, self._reading)
+        self._tile_set = tile_set
+        texture = read_image(self.node, self._reading)
         self._add_images() if texture is None else self._add_atlas(texture)
         for number, tile in self.tiles.items():
             if number in self.cells:
@@ -70,7 +73,8 @@ class Sheet:
 
     def _look(self, width: float, height: float) -> dict[str, Any]:
         """How pictures of one size are drawn."""
-        offset, shown = self.offset, None
+        offset = self.offset
+        shown = None
         if self.node["tilerendersize"].value == "grid":
             cell = self._tile_set.tile_size
             fit = min(cell[0] / width, cell[1] / height)
@@ -119,7 +123,8 @@ class Sheet:
                     )
 
     def _describe(self, number: int, tile: Node) -> None:
-        cell, tile_set = self.cells[number], self._tile_set
+        cell = self.cells[number]
+        tile_set = self._tile_set
         source = tile_set.get_source(cell.source)
         data = source.get_tile_data(cell.atlas_coords)
         data.probability = tile["probability"].number(1)
@@ -129,7 +134,8 @@ class Sheet:
         if len(frames) < len(tile["animation"].items()):
             self._reading.omissions.add("frames of a tile's animation that are missing, or scaled otherwise")
         if frames:
-            places, seconds = [self.cells[each].atlas_coords for each, _ in frames], [length for _, length in frames]
+            places = [self.cells[each].atlas_coords for each, _ in frames]
+            seconds = [length for _, length in frames]
             source.set_animation(cell.atlas_coords, TileAnimation(places, durations=seconds))
         if polygons := self._polygons(number, tile["objectgroup"]["objects"].items()):
             if not tile_set.physics_layers:
@@ -139,12 +145,16 @@ class Sheet:
     def _polygons(self, number: int, shapes: list[Node]) -> list[TilePolygon]:
         """Shapes are measured from the picture's top-left corner."""
         *_, width, height = self.cutout(number).region
-        (middle, size), grid, to_picture, polygons = self.box(number), self.node["grid"], IDENTITY, []
+        middle, size = self.box(number)
+        grid = self.node["grid"]
+        to_picture = IDENTITY
+        polygons = []
         if grid["orientation"].value == "isometric":
             across, down = grid["width"].integer(low=1), grid["height"].integer(low=1)
             to_picture = isometric(across, down, 0)._replace(origin=complex(across / 2, height - down))
         for shape in shapes:
-            outline, turn = read_outline(shape, to_picture), cmath.exp(1j * math.radians(shape["rotation"].number(0)))
+            outline = read_outline(shape, to_picture)
+            turn = cmath.exp(1j * math.radians(shape["rotation"].number(0)))
             if outline.form in ("point", "text"):
                 continue
             corners = outline._corners() * turn + to_picture(complex(shape["x"].number(0), shape["y"].number(0)))
@@ -174,7 +184,8 @@ def _tiles_by_number(node: Node) -> dict[int, Node]:
         return {tile["id"].integer(): tile for tile in node["tiles"].items()}
     tiles = {}  # JSON before Tiled 1.2
     for key in {**node["tiles"].mapping(), **node["tileproperties"].mapping()}:
-        tile, extra = node["tiles"][key], {"properties": "tileproperties", "propertytypes": "tilepropertytypes"}
+        tile = node["tiles"][key]
+        extra = {"properties": "tileproperties", "propertytypes": "tilepropertytypes"}
         tiles[tile.holding(key).integer()] = tile.holding(
             tile.mapping() | {k: node[v][key].value for k, v in extra.items()}
         )

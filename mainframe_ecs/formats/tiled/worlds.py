@@ -29,7 +29,8 @@ def read_world(root: Node, reading: Reading) -> Scene:
                     for group, axis in enumerate("XY", 1)
                 )
                 places.append((path, x, y))
-    shared, maps = Shared(reading), []
+    shared = Shared(reading)
+    maps = []
     for path, x, y in places:
         reading.spend("nodes", 1, root)
         maps.append(scene := read_map(open_document(path, "map"), shared))

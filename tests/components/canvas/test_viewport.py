@@ -6,8 +6,10 @@ from kit import BLUE, CLEAR, RED, noise, pixel, plain
 
 import mainframe_ecs as mf
 
-Mode, Aspect = mf.ScaleMode, mf.ScaleAspect
-DISABLED, SMALL = {"mode": Mode.DISABLED}, {"mode": Mode.VIEWPORT}
+Mode = mf.ScaleMode
+Aspect = mf.ScaleAspect
+DISABLED = {"mode": Mode.DISABLED}
+SMALL = {"mode": Mode.VIEWPORT}
 
 
 def centre(world):
@@ -31,7 +33,8 @@ def centre(world):
 )
 def test_content_scale_agrees_with_godot(world, window, options, content, screen, margin):
     viewport = world.viewport
-    viewport.window_size, viewport.content_scale = window, mf.ContentScale((320, 160), **options)
+    viewport.window_size = window
+    viewport.content_scale = mf.ContentScale((320, 160), **options)
     assert viewport.size == content
     corners = np.array([margin, np.add(margin, screen)])
     assert viewport.viewport_to_target([(0, 0), content]) == pytest.approx(corners)
@@ -45,16 +48,20 @@ def test_content_scale_agrees_with_godot(world, window, options, content, screen
 
 def test_high_dpi_and_both_zooms_compose(world):
     viewport = world.viewport
-    viewport.window_size, viewport.pixel_ratio = (100, 100), 2
-    viewport.canvas_scale, viewport.canvas_offset = 3, (5, 0)
-    viewport.global_canvas_scale, viewport.global_canvas_offset = 2, (0, 7)
+    viewport.window_size = (100, 100)
+    viewport.pixel_ratio = 2
+    viewport.canvas_scale = 3
+    viewport.canvas_offset = (5, 0)
+    viewport.global_canvas_scale = 2
+    viewport.global_canvas_offset = (0, 7)
     world.spawn(mf.Sprite(plain(RED, 2, 2)), mf.Position((10, 10)))
     assert viewport.canvas_to_target((10, 10)).tolist() == [140, 134]
     assert np.argwhere(mf.render(world)[..., 3])[[0, -1]].tolist() == [[122, 128], [145, 151]]
 
 
 def test_a_layer_follows_by_its_scale_and_a_hud_stays_put(world):
-    world.viewport.window_size, world.viewport.canvas_offset = (640, 360), (-100, 0)
+    world.viewport.window_size = (640, 360)
+    world.viewport.canvas_offset = (-100, 0)
     far = world.spawn(mf.CanvasLayer(follow_viewport=True, follow_scale=0.5))
     assert world.viewport.canvas_to_target([(0, 0), (420, 180)], far).tolist() == [[110, 90], [320, 180]]
     hud = world.spawn(mf.CanvasLayer(offset=(20, 20)))
@@ -69,7 +76,8 @@ def test_a_layer_follows_by_its_scale_and_a_hud_stays_put(world):
 
 
 def test_a_parallax_background_repeats(world):
-    world.viewport.window_size, world.viewport.canvas_offset = (40, 8), (-1006, 0)
+    world.viewport.window_size = (40, 8)
+    world.viewport.canvas_offset = (-1006, 0)
     sky = world.spawn(mf.CanvasLayer(follow_viewport=True, scroll_scale=0.5, repeat_size=(8, 0)))
     world.spawn(mf.Sprite(texture := noise(1, 8, 8), centered=False), parent=sky)
     assert np.array_equal(mf.render(world), texture.pixels[:, (np.arange(40) + 503) % 8])

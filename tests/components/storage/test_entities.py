@@ -42,17 +42,18 @@ class Note:
 
 
 def test_fields_of_every_kind_round_trip(world):
-    skin, other = plain(RED), world.spawn()
+    skin = plain(RED)
+    other = world.spawn()
     default = world.get(world.spawn(Everything()), Everything)
-    assert (default.flag, default.weight, default.mood, default.target, default.skin) == (
-        False,
-        1.5,
-        Mood.CALM,
-        0,
-        None,
-    )
+    assert not default.flag
+    assert default.weight == 1.5
+    assert default.mood == Mood.CALM
+    assert default.target == 0
+    assert default.skin is None
     given = world.get(world.spawn(Everything(True, 2, (1, 0, 0), Mood.ANGRY, other, (1, 2, 3), skin)), Everything)
-    assert (given.mood, given.target, given.skin) == (Mood.ANGRY, other, skin)
+    assert given.mood == Mood.ANGRY
+    assert given.target == other
+    assert given.skin == skin
     assert given.tint.tolist() == [1, 0, 0, 1]
     assert np.asarray(given).dtype == Everything.dtype
     assert np.asarray(given)["triple"].tolist() == [[1, 2, 3]]
@@ -69,7 +70,8 @@ def test_a_component_brings_what_it_needs(world):
 
 def test_one_entitys_view_survives_row_moves(world):
     crowd = world.spawn_batch(5, Health(np.arange(5)), mf.Position((1, 2)))
-    health, vector = world.get(crowd[4], Health), world.get(crowd[4], mf.Position).xy
+    health = world.get(crowd[4], Health)
+    vector = world.get(crowd[4], mf.Position).xy
     world.despawn(crowd[:2])
     world.add(crowd[4], Velocity())
     health.points += 10
@@ -84,7 +86,9 @@ def test_a_vector_that_was_read_keeps_its_value(world):
     position.xy += (3, 0)
     moved = position.xy - before
     moved[0] += 100
-    assert (before.tolist(), position.xy.tolist(), type(moved)) == ([1, 2], [4, 2], np.ndarray)
+    assert before.tolist() == [1, 2]
+    assert position.xy.tolist() == [4, 2]
+    assert type(moved) is np.ndarray
 
 
 def test_many_entities_give_read_only_copies(world):
@@ -151,7 +155,8 @@ def test_structural_changes_wait_for_the_loop(world):
         with pytest.raises(mf.MissingComponentError, match="after that loop"):
             world.get(child, Health)
     assert not world.is_alive(first)
-    assert (world.get(second, Label).text, world.get(child, Health).points) == ("kept", 2)
+    assert world.get(second, Label).text == "kept"
+    assert world.get(child, Health).points == 2
 
 
 def test_leaving_a_loop_early_applies_its_changes(world):
@@ -164,7 +169,8 @@ def test_leaving_a_loop_early_applies_its_changes(world):
 
 def test_a_system_can_ask_for_changed_tables_only(world):
     world.spawn(Health())
-    hurt, seen = world.spawn_batch(2, Health(), Label()), []
+    hurt = world.spawn_batch(2, Health(), Label())
+    seen = []
     world.system()(lambda world, dt: seen.append([len(h) for (h,) in world.query(Health, changed=Health)]))
     world.step(2)
     for (health,) in world.query(Health, readonly=Health):
@@ -178,15 +184,14 @@ def test_a_system_can_ask_for_changed_tables_only(world):
 def test_the_tree(world):
     root = world.spawn(mf.Position((10, 0)), mf.Rotation(np.pi / 2), mf.Scale(2), name="Objects")
     hero = world.spawn(mf.Position((5, 0)), parent=root, name="Hero")
-    hat, other = world.spawn(mf.Position((0, -1)), parent=hero), world.spawn(parent=root, name="Hero")
+    hat = world.spawn(mf.Position((0, -1)), parent=hero)
+    other = world.spawn(parent=root, name="Hero")
     assert world.global_position([hero, hat]) == pytest.approx(np.array([(10, 10), (12, 10)]))
     assert world.to_local(hat, world.to_global(hat, (3, 4))) == pytest.approx((3, 4))
-    assert (world.find("Hero"), world.find("Objects/Hero"), world.parent(hat), world.parent(root)) == (
-        hero,
-        hero,
-        hero,
-        None,
-    )
+    assert world.find("Hero") == hero
+    assert world.find("Objects/Hero") == hero
+    assert world.parent(hat) == hero
+    assert world.parent(root) is None
     world.set_parent(hero, root)
     assert world.children(root).tolist() == [other, hero]
     with pytest.raises(ValueError, match="cycle"):
@@ -201,12 +206,15 @@ def test_the_tree(world):
 
 @pytest.mark.parametrize("seed", range(5))
 def test_global_positions_match_matrix_products(world, seed):
-    rng, matrices = np.random.default_rng(seed), {None: np.eye(3)}
+    rng = np.random.default_rng(seed)
+    matrices = {None: np.eye(3)}
     for _ in range(40):
-        parent, (x, y, angle, sx, sy) = list(matrices)[rng.integers(len(matrices))], rng.uniform(-2, 2, 5)
+        parent = list(matrices)[rng.integers(len(matrices))]
+        x, y, angle, sx, sy = rng.uniform(-2, 2, 5)
         turned = rng.random() < 0.4
         entity = world.spawn(mf.Position((x, y)), *[mf.Rotation(angle), mf.Scale((sx, sy))] * turned, parent=parent)
-        c, s = np.cos(angle), np.sin(angle)
+        c = np.cos(angle)
+        s = np.sin(angle)
         own = [[c * sx, -s * sy, x], [s * sx, c * sy, y], [0, 0, 1]] if turned else [[1, 0, x], [0, 1, y], [0, 0, 1]]
         matrices[entity] = matrices[parent] @ own
         world.step()
@@ -218,7 +226,8 @@ def test_global_positions_match_matrix_products(world, seed):
 
 @pytest.mark.parametrize("seed", range(5))
 def test_random_edits_match_a_dictionary(world, seed):
-    rng, model = np.random.default_rng(seed), {}
+    rng = np.random.default_rng(seed)
+    model = {}
     for turn in range(250):
         some = rng.permutation(list(model))[: rng.integers(0, 6)].astype(int).tolist()
         match rng.integers(5):
@@ -248,7 +257,8 @@ def test_random_edits_match_a_dictionary(world, seed):
 
 def test_resources_that_nothing_uses_are_let_go(world):
     texture = plain(RED)
-    alive, kept = weakref.ref(texture), world.spawn(Label("kept"))
+    alive = weakref.ref(texture)
+    kept = world.spawn(Label("kept"))
     world.despawn(world.spawn(mf.Sprite(texture)))
     del texture
     for number in range(600):
@@ -291,7 +301,9 @@ def test_bad_input_is_explained_and_changes_nothing(world, call, message):
     entity = world.spawn(Health())
     with pytest.raises((ValueError, TypeError, LookupError, AttributeError), match=message):
         call(world, entity)
-    assert (world.stats.entities, world.get(entity, Health).points, world.tick) == (1, 100, 0)
+    assert world.stats.entities == 1
+    assert world.get(entity, Health).points == 100
+    assert world.tick == 0
 
 
 def test_nan_written_through_a_view_is_reported_with_its_entity(world):
@@ -306,7 +318,8 @@ def test_nan_written_through_a_view_is_reported_with_its_entity(world):
 
 
 def test_waiting_changes_are_checked_against_each_other(world):
-    entity, layer = world.spawn(mf.CharacterBody(), Health()), mf.TileMapLayer(mf.TileSet())
+    entity = world.spawn(mf.CharacterBody(), Health())
+    layer = mf.TileMapLayer(mf.TileSet())
     for _ in world.query(Health):
         world.remove(entity, mf.CharacterBody)
         world.add(entity, mf.RigidBody(), Health(1), mf.Sprite(plain(RED)))
@@ -319,11 +332,9 @@ def test_waiting_changes_are_checked_against_each_other(world):
         ):
             with pytest.raises(ValueError, match=r"cannot have both|needs its|one entity only"):
                 refused()
-    assert (world.has(entity, mf.RigidBody), world.get(entity, Health).points, world.count(mf.TileMapLayer)) == (
-        True,
-        2,
-        1,
-    )
+    assert world.has(entity, mf.RigidBody)
+    assert world.get(entity, Health).points == 2
+    assert world.count(mf.TileMapLayer) == 1
 
 
 def test_ids_from_a_query_can_be_kept(world):
@@ -342,7 +353,8 @@ def test_a_kept_vector_edits_the_current_value(world):
 
 
 def test_objects_that_were_assigned_over_are_let_go(world):
-    sprite, textures = world.get(world.spawn(mf.Sprite(plain(RED))), mf.Sprite), weakref.WeakSet()
+    sprite = world.get(world.spawn(mf.Sprite(plain(RED))), mf.Sprite)
+    textures = weakref.WeakSet()
     for _ in range(100):
         sprite.texture = plain(RED, 512, 512)
         textures.add(sprite.texture)

@@ -14,9 +14,11 @@ from mainframe_ecs.systems.canvas import resident
 def test_a_hash_table_agrees_with_a_dict():
     rng = np.random.default_rng(0)
     keys = np.append(rng.integers(2**64, size=500, dtype=np.uint64), np.array([0, 2**64 - 1], np.uint64))
-    table, model = HashTable(-1, 2), {}
+    table = HashTable(-1, 2)
+    model = {}
     for _ in range(60):
-        some, values = rng.choice(keys, 30), rng.integers(-1, 2, 30, np.int32)
+        some = rng.choice(keys, 30)
+        values = rng.integers(-1, 2, 30, np.int32)
         table.set(some, values)
         model.update(zip(some.tolist(), values.tolist(), strict=True))
         assert table.get(keys).tolist() == [model.get(key, -1) for key in keys.tolist()]
@@ -27,14 +29,17 @@ def test_a_hash_table_agrees_with_a_dict():
 def test_renderers_and_counts_follow_random_edits(monkeypatch, chunk_size, extras):
     """The view wanders over more chunks than have rows, and two renderers draw at different times."""
     monkeypatch.setattr(resident, "_LEAST_CELLS", 64)
-    world, tiles = mf.World(seed=chunk_size), mf.TileSet((1, 1))
+    world = mf.World(seed=chunk_size)
+    tiles = mf.TileSet((1, 1))
     rng = world.rng
     pixels = noise(3, 4, 1).pixels.copy()
     pixels[0, 3] = 255, 255, 255, 128
     cells = tiles.add_atlas(mf.Texture.from_array(pixels)).create_tiles_from_opaque_regions()
     palette = np.array([np.asarray(each) for each in (*cells, mf.EMPTY)])
     colors = np.vstack([pixels[0], [0, 0, 0, 0]])
-    model, hidden, black = np.full((48, 48), 4), np.zeros((48, 48), bool), np.zeros((48, 48), bool)
+    model = np.full((48, 48), 4)
+    hidden = np.zeros((48, 48), bool)
+    black = np.zeros((48, 48), bool)
     world.spawn(layer := mf.TileMapLayer(tiles, chunk_size=chunk_size), mf.Position((20, 20)))
     camera = world.spawn(mf.Camera(centered=False))
     renderers = mf.Renderer((16, 16)), mf.Renderer((16, 16))

@@ -28,7 +28,8 @@ def sheet_layer(mode, **options):
 def complete_layer(mode, grid):
     """Two terrains, and a tile for everything that the set says it lacks."""
     tiles = mf.TileSet((16, 16), **grid)
-    images, terrains = tiles.add_images(), tiles.add_terrain_set(mode, ["dirt", "grass"])
+    images = tiles.add_images()
+    terrains = tiles.add_terrain_set(mode, ["dirt", "grass"])
     texture = plain(RED)
     terrains.assign(images.create_tile(texture), "dirt", {terrains.peering_bits[0]: "dirt"})
     terrains.assign(images.create_tile(texture), "grass", {terrains.peering_bits[0]: "dirt"})
@@ -68,12 +69,12 @@ def test_the_usual_sheets_are_complete(mode):
 @pytest.mark.parametrize("mode", mf.TerrainMode)
 @pytest.mark.parametrize("seed", range(3))
 def test_random_strokes_match_a_plain_neighbour_mask(mode, seed):
-    (layer, terrains), rng, painted = sheet_layer(mode, chunk_size=5), np.random.default_rng(seed), set()
+    layer, terrains = sheet_layer(mode, chunk_size=5)
+    rng = np.random.default_rng(seed)
+    painted = set()
     for _ in range(30):
-        cells, erases = (
-            [*map(tuple, rng.integers(-6, 6, (rng.integers(25), 2)).tolist()), (9000, seed)],
-            rng.random() < 0.3,
-        )
+        cells = [*map(tuple, rng.integers(-6, 6, (rng.integers(25), 2)).tolist()), (9000, seed)]
+        erases = rng.random() < 0.3
         layer.set_cells_terrain_connect(cells, terrains, None if erases else "grass")
         painted = painted - set(cells) if erases else painted | set(cells)
         expected = [[plain_mask(mode, painted, x, y) for x in range(-8, 8)] for y in range(-8, 8)]
@@ -84,7 +85,8 @@ def test_random_strokes_match_a_plain_neighbour_mask(mode, seed):
 
 @pytest.mark.parametrize("mode", mf.TerrainMode)
 def test_a_block_painted_in_all_24_orders(mode):
-    (layer, terrains), results = sheet_layer(mode), set()
+    layer, terrains = sheet_layer(mode)
+    results = set()
     for order in itertools.permutations([(0, 0), (1, 0), (0, 1), (1, 1)]):
         layer.clear()
         for cell in order:
@@ -96,7 +98,8 @@ def test_a_block_painted_in_all_24_orders(mode):
 
 def edge_values(layer):
     """What the tiles say about each side and corner, by its place. Places come from the cells' geometry."""
-    grid, said = layer._grid, {}
+    grid = layer._grid
+    said = {}
     corners = sorted(grid.outline, key=lambda point: np.angle(point * np.exp(1e-6j)) % (2 * np.pi))
     sides = sorted(
         ((a + b) / 2 for a, b in zip(corners, corners[1:] + corners[:1], strict=True)),
@@ -112,8 +115,10 @@ def edge_values(layer):
 @pytest.mark.parametrize("mode", mf.TerrainMode)
 @pytest.mark.parametrize("grid", GRIDS)
 def test_a_complete_set_always_matches_whatever_the_order(mode, grid):
-    (layer, terrains), rng = complete_layer(mode, grid), np.random.default_rng(0)
-    cells, kinds = layer.get_rectangle((-4, -4, 9, 9)), rng.choice([-1, 0, 1, 1], 81)
+    layer, terrains = complete_layer(mode, grid)
+    rng = np.random.default_rng(0)
+    cells = layer.get_rectangle((-4, -4, 9, 9))
+    kinds = rng.choice([-1, 0, 1, 1], 81)
     twin = layer.copy()
     for kind in (0, 1):
         layer.set_cells_terrain_connect(cells[kinds == kind], terrains, kind)
@@ -128,7 +133,8 @@ def test_a_complete_set_always_matches_whatever_the_order(mode, grid):
 
 def test_a_terrain_over_a_background():
     tiles = mf.TileSet((2, 2))
-    atlas, terrains = tiles.add_atlas(plain(RED, 24, 10)), tiles.add_terrain_set(BLOB, ["water", "land"])
+    atlas = tiles.add_atlas(plain(RED, 24, 10))
+    terrains = tiles.add_terrain_set(BLOB, ["water", "land"])
     terrains.assign(water := atlas.create_tile((0, 4)), "water")
     terrains.assign_sheet(atlas, "land", background="water")
     layer = mf.TileMapLayer(tiles)
@@ -157,10 +163,8 @@ def test_an_incomplete_set_gives_the_nearest_tile_and_lists_what_it_lacks():
     layer, terrains = sheet_layer(BLOB)
     layer.tile_set.get_source(0).remove_tile((6, 2))  # 247: all but the bottom-right corner
     (lacking,) = terrains.missing_tiles()
-    assert (lacking.terrain, [bit for bit, value in lacking.peering_bits.items() if value < 0]) == (
-        0,
-        [N.BOTTOM_RIGHT_CORNER],
-    )
+    assert lacking.terrain == 0
+    assert [bit for bit, value in lacking.peering_bits.items() if value < 0] == [N.BOTTOM_RIGHT_CORNER]
     layer.set_cells_terrain_connect(layer.get_rectangle((0, 0, 3, 3))[:-1], terrains, 0)
     assert (int(masks(layer, BLOB, (1, 1, 1, 1))[0, 0]) ^ 247) in (2, 8, 32, 128)
 
@@ -168,12 +172,14 @@ def test_an_incomplete_set_gives_the_nearest_tile_and_lists_what_it_lacks():
 def test_variants_follow_their_probabilities_and_neighbours_keep_theirs():
     layer, terrains = sheet_layer(BLOB)
     atlas = layer.tile_set.get_source(0)
-    common, never = atlas.create_tile((0, 4), probability=3), atlas.create_tile((1, 4), probability=0)
+    common = atlas.create_tile((0, 4), probability=3)
+    never = atlas.create_tile((1, 4), probability=0)
     for tile in (common, never):
         terrains.assign(tile, "grass")
     layer.set_cells_terrain_connect(layer.get_rectangle((-1, -1, 102, 102)), terrains, 0)
     first = layer.get_block((0, 0, 100, 100))
-    assert ((first == common).mean(), (first == never).sum()) == (pytest.approx(0.75, abs=0.015), 0)
+    assert (first == common).mean() == pytest.approx(0.75, abs=0.015)
+    assert (first == never).sum() == 0
     layer.set_cell((5, 5), never)
     layer.set_cells_terrain_connect([(5, 6)], terrains, 0)
     assert (layer.get_block((0, 0, 100, 100)) != first).sum() == 1
@@ -186,7 +192,8 @@ def test_other_tiles_and_the_bounds_are_respected(mode):
     layer, terrains = sheet_layer(mode, bounds=(0, 0, 3, 3))
     layer.set_cell((1, 0), sign := layer.tile_set.get_source(0).create_tile((0, 4)))
     layer.set_cells_terrain_connect([(0, 0)], terrains, 0)
-    assert (layer.get_cell((1, 0)), layer.get_used_rect()[:2]) == (sign, (0, 0))
+    assert layer.get_cell((1, 0)) == sign
+    assert layer.get_used_rect()[:2] == (0, 0)
     assert layer.get_cell_tile_data((0, 0)).terrain.terrain == 0
 
 
@@ -217,4 +224,5 @@ def test_bad_input(call, message):
     layer, terrains = sheet_layer(SIDES)
     with pytest.raises((ValueError, KeyError), match=message):
         call(layer, terrains)
-    assert (len(layer.get_used_cells()), len(layer.tile_set.get_source(0).tiles)) == (0, 16)
+    assert len(layer.get_used_cells()) == 0
+    assert len(layer.tile_set.get_source(0).tiles) == 16

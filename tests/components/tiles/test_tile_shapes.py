@@ -56,7 +56,8 @@ def test_worked_coordinates(row):
 
 @every_grid
 def test_a_point_lies_in_the_outline_of_its_cell(grid):
-    layer, points = mf.TileMapLayer(tile_set(**grid)), np.random.default_rng(0).uniform(-90, 90, (150, 2))
+    layer = mf.TileMapLayer(tile_set(**grid))
+    points = np.random.default_rng(0).uniform(-90, 90, (150, 2))
     assert all(
         outline(layer, cell).contains(shapely.Point(at))
         for at, cell in zip(points, layer.local_to_map(points), strict=True)
@@ -84,7 +85,8 @@ def test_neighbours_are_the_cells_that_share_a_side_in_the_named_direction(grid)
 @every_grid
 @pytest.mark.parametrize("way", ["dense", "sparse", "y-sorted", "reversed"])
 def test_tiles_draw_from_the_top_down_and_none_is_culled_early(world, grid, way):
-    texture, tiles = noise(0, 40, 30), mf.TileSet((16, 16), **grid)
+    texture = noise(0, 40, 30)
+    tiles = mf.TileSet((16, 16), **grid)
     if grid.get("hex_side_length") == 3:
         tiles.hex_side_length = 4  # so that centres are whole pixels
     tiles.add_atlas(texture, region_size=(20, 30)).create_tiles_from_opaque_regions()
@@ -94,12 +96,14 @@ def test_tiles_draw_from_the_top_down_and_none_is_culled_early(world, grid, way)
     cells = some_cells(25, 0.1 if way == "sparse" else 0.8)
     layer.set_cells(cells, [mf.Cell(0, number % 2, 0) for number in range(len(cells))])
     world.spawn(layer, mf.CanvasItem(y_sort=way == "y-sorted"))
-    expected, centres = np.zeros((1400, 1400, 4), np.uint8), layer.map_to_local(cells).astype(int)
+    expected = np.zeros((1400, 1400, 4), np.uint8)
+    centres = layer.map_to_local(cells).astype(int)
     order = np.lexsort((*(cells.T[::-1] if way == "y-sorted" else [centres[:, 0]]), centres[:, 1]))
     for number in order[:: -1 if way == "reversed" else 1]:
         x, y = centres[number] + 700
         expected[y - 15 : y + 15, x - 10 : x + 10] = np.hsplit(texture.pixels, 2)[number % 2]
-    renderer, camera = mf.Renderer((64, 48)), world.spawn(mf.Camera())
+    renderer = mf.Renderer((64, 48))
+    camera = world.spawn(mf.Camera())
     for x, y in ((0, 0), (33, 7), (-70, 45), (150, -60), (-9000, 0), (1, 1)):
         world.set(camera, mf.Position((x, y)))
         assert np.array_equal(
@@ -114,7 +118,8 @@ def test_scrolling_a_full_layer_sends_no_tiles_one_by_one(world, grid):
     layer = mf.TileMapLayer(tile_set(**grid))
     layer.fill_rect((-100, -100, 200, 200), GRASS)
     world.spawn(layer)
-    renderer, camera = mf.Renderer((320, 240)), world.spawn(mf.Camera())
+    renderer = mf.Renderer((320, 240))
+    camera = world.spawn(mf.Camera())
     for x in range(0, 200, 20):
         world.set(camera, mf.Position((x, 0)))
         assert renderer.render(world)[..., 3].all()
@@ -123,12 +128,14 @@ def test_scrolling_a_full_layer_sends_no_tiles_one_by_one(world, grid):
 
 @every_grid
 def test_collision_follows_the_cells_outlines(world, grid):
-    layer, rng = mf.TileMapLayer(tile_set(**grid), chunk_size=3), np.random.default_rng(1)
+    layer = mf.TileMapLayer(tile_set(**grid), chunk_size=3)
+    rng = np.random.default_rng(1)
     layer.set_cells(cells := some_cells(share=0.6), STONE)
     world.spawn(layer)
     solid = shapely.union_all([outline(layer, cell) for cell in cells])
     for start, end in rng.uniform(-70, 70, (12, 2, 2)):
-        hit, crossing = world.physics.raycast(start, end), shapely.LineString([start, end]).intersection(solid)
+        hit = world.physics.raycast(start, end)
+        crossing = shapely.LineString([start, end]).intersection(solid)
         assert (hit is None) == crossing.is_empty
         if hit:
             assert hit.fraction * np.hypot(*end - start) == pytest.approx(
@@ -186,7 +193,8 @@ def test_lines_are_straight_and_unbroken(grid):
 def test_a_flood_matches_a_plain_search(grid):
     layer = mf.TileMapLayer(tile_set(**grid))
     layer.set_cells([*some_cells(16, 0.55), *layer.get_line((0, 0), (90, 30), connected=True)], GRASS)
-    found, waiting = {(0, 0)}, [(0, 0)]
+    found = {(0, 0)}
+    waiting = [(0, 0)]
     while waiting:
         new = {
             at for at in map(tuple, layer.get_surrounding_cells(waiting.pop()).tolist()) if layer.get_cell(at) == GRASS
@@ -199,9 +207,11 @@ def test_a_flood_matches_a_plain_search(grid):
 
 @every_grid
 def test_a_pasted_pattern_keeps_its_shape_wherever_it_goes(grid):
-    layer, cells = mf.TileMapLayer(tile_set(**grid)), some_cells(5, 0.5)
+    layer = mf.TileMapLayer(tile_set(**grid))
+    cells = some_cells(5, 0.5)
     layer.set_cells(cells, GRASS)
-    pattern, source = layer.get_pattern(some_cells(5)), layer.map_to_local(cells)
+    pattern = layer.get_pattern(some_cells(5))
+    source = layer.map_to_local(cells)
 
     def shape(points):
         return sorted((points - points.min(axis=0)).tolist())

@@ -12,11 +12,14 @@ def test_a_dense_layer_is_filled_anchored_and_keeps_its_chunks(world):
     picture = mf.render(world, rect=(-170, -58, 340, 68))
     assert (picture[10:-10, 10:-10] == GREEN).all()
     assert picture.any(axis=2).sum() == 320 * 48
-    assert (layer.map_to_local((2, 1)).tolist(), layer.local_to_map((159, -1)).tolist()) == ([-152, -40], [21, 3])
+    assert layer.map_to_local((2, 1)).tolist() == [-152, -40]
+    assert layer.local_to_map((159, -1)).tolist() == [21, 3]
     assert world.physics.raycast((1, 50), (1, -50)).cell == (12, 3)
     layer.fill_rect(layer.bounds, mf.EMPTY)
     world.step()
-    assert (world.stats.chunks, layer.get_used_rect(), len(layer.get_flood((2, 1)))) == (2, (0, 0, 0, 0), 60)
+    assert world.stats.chunks == 2
+    assert layer.get_used_rect() == (0, 0, 0, 0)
+    assert len(layer.get_flood((2, 1))) == 60
 
 
 @pytest.mark.parametrize(
@@ -58,9 +61,13 @@ def streamed(world, provider=ground, **options):
 def test_chunks_load_from_the_middle_out_within_the_budget_and_only_once(world):
     layer, _, calls = streamed(world, load_budget=4)
     counts = [world.step() or world.stats.chunks_loaded for _ in range(5)]
-    assert (counts, calls[0], len(set(calls))) == ([4, 4, 4, 3, 0], (0, 0, 16, 16), 15)
+    assert counts == [4, 4, 4, 3, 0]
+    assert calls[0] == (0, 0, 16, 16)
+    assert len(set(calls)) == 15
     assert np.array_equal(layer.get_block((-32, -16, 80, 48)), ground((-32, -16, 80, 48)))
-    assert (layer.is_loaded((0, -1)), layer.is_loaded((48, 0)), layer.get_cell((48, 0))) == (True, False, mf.EMPTY)
+    assert layer.is_loaded((0, -1))
+    assert not layer.is_loaded((48, 0))
+    assert layer.get_cell((48, 0)) == mf.EMPTY
 
 
 def test_chunks_unload_behind_but_edited_ones_are_never_lost(world):
@@ -83,7 +90,9 @@ def test_chunks_unload_behind_but_edited_ones_are_never_lost(world):
         STONE,
         STONE,
     ]
-    assert (layer.get_cell_color((-1, 0))[1], calls.count((0, 0, 16, 16)), calls.count((0, 16, 16, 16))) == (0, 1, 2)
+    assert layer.get_cell_color((-1, 0))[1] == 0
+    assert calls.count((0, 0, 16, 16)) == 1
+    assert calls.count((0, 16, 16, 16)) == 2
     layer.clear()
     world.step(5)
     assert layer.get_cell((1, 0)) == STONE
@@ -121,7 +130,8 @@ def test_streaming_does_not_depend_on_steps_or_drawing():
 def test_a_provider_is_asked_only_for_cells_inside_the_bounds(world):
     layer, _, calls = streamed(world, bounds=(3, 2, 20, 5))
     world.step(3)
-    assert (sorted(calls), layer.get_used_rect()) == ([(3, 2, 13, 5), (16, 2, 7, 5)], (3, 2, 20, 5))
+    assert sorted(calls) == [(3, 2, 13, 5), (16, 2, 7, 5)]
+    assert layer.get_used_rect() == (3, 2, 20, 5)
 
 
 @pytest.mark.parametrize(
@@ -138,7 +148,8 @@ def test_a_failing_provider_leaves_the_layer_unchanged(world, fault, error, mess
     for attempt in (world.step, lambda: layer.fill_rect((0, 0, 20, 1), GRASS), lambda: layer.load_rect((0, 0, 20, 1))):
         with pytest.raises(error, match=message):
             attempt()
-        assert (len(layer.get_used_cells()), layer.is_loaded((0, 0))) == (0, False)
+        assert len(layer.get_used_cells()) == 0
+        assert not layer.is_loaded((0, 0))
     broken.clear()
     world.step()
     assert layer.get_cell((16, 0)) == STONE

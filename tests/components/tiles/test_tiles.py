@@ -15,20 +15,17 @@ def test_one_cells_getters(world):
     _, layer = level(world)
     layer.set_cell((-1, 40000), STONE.flipped(h=True).transposed())
     at = (-1, 40000)
-    assert (layer.get_cell_source_id(at), layer.get_cell_atlas_coords(at)) == (0, (1, 0))
+    assert layer.get_cell_source_id(at) == 0
+    assert layer.get_cell_atlas_coords(at) == (1, 0)
     assert layer.get_cell_alternative_tile(at) == mf.FLIP_V | mf.TRANSPOSE
-    assert (layer.is_cell_flipped_h(at), layer.is_cell_flipped_v(at), layer.is_cell_transposed(at)) == (
-        False,
-        True,
-        True,
-    )
+    assert not layer.is_cell_flipped_h(at)
+    assert layer.is_cell_flipped_v(at)
+    assert layer.is_cell_transposed(at)
     assert layer.get_cell_tile_data(at).custom["surface"] == "stone"
     layer.set_cell(at, mf.Cell(-1, 3, 3, 7))
-    assert (layer.get_cell(at), layer.get_cell_atlas_coords(at), layer.get_cell_tile_data(at)) == (
-        mf.EMPTY,
-        (-1, -1),
-        None,
-    )
+    assert layer.get_cell(at) == mf.EMPTY
+    assert layer.get_cell_atlas_coords(at) == (-1, -1)
+    assert layer.get_cell_tile_data(at) is None
     assert layer.get_used_rect() == (0, 0, 0, 0)
 
 
@@ -43,7 +40,8 @@ def test_each_dirty_chunk_is_rebuilt_once_and_empty_ones_are_freed(world):
     for x in range(-3, 20):
         layer.set_cell((x, 0), GRASS)
     world.step(2)
-    assert (world.stats.chunks_rebuilt, chunk_counts(world)) == (3, {(-1, 0): 3, (0, 0): 16, (1, 0): 4})
+    assert world.stats.chunks_rebuilt == 3
+    assert chunk_counts(world) == {(-1, 0): 3, (0, 0): 16, (1, 0): 4}
     assert world.events(mf.TileMapChanged).entity.tolist() == [entity]
     layer.set_cell((0, 0), GRASS)
     layer.set_cells([(1, 0)], GRASS)
@@ -52,7 +50,8 @@ def test_each_dirty_chunk_is_rebuilt_once_and_empty_ones_are_freed(world):
     assert world.stats.chunks_rebuilt == 0
     layer.fill_rect((-3, 0, 3, 1), mf.EMPTY)
     world.update_internals()
-    assert (world.stats.chunks, chunk_counts(world)) == (2, {(0, 0): 16, (1, 0): 4})
+    assert world.stats.chunks == 2
+    assert chunk_counts(world) == {(0, 0): 16, (1, 0): 4}
 
 
 def test_erasing_one_cell_of_a_large_map_is_one_chunks_work(world):
@@ -66,16 +65,19 @@ def test_erasing_one_cell_of_a_large_map_is_one_chunks_work(world):
 
 @pytest.mark.parametrize("chunk_size", [1, 5, 16, 64])
 def test_random_edits_match_a_dictionary(world, chunk_size):
-    rng, model = np.random.default_rng(chunk_size), {}
+    rng = np.random.default_rng(chunk_size)
+    model = {}
     _, layer = level(world, chunk_size=chunk_size)
     palette = [mf.EMPTY, mf.EMPTY, GRASS, STONE.rotated()]
     for _ in range(120):
-        (x, y), (width, height) = rng.integers(-30, 30, 2).tolist(), rng.integers(0, 25, 2).tolist()
+        x, y = rng.integers(-30, 30, 2).tolist()
+        width, height = rng.integers(0, 25, 2).tolist()
         places = [(x + dx, y + dy) for dy in range(height) for dx in range(width)]
         cells = [palette[n] for n in rng.integers(4, size=len(places))]
         match rng.integers(6):
             case 0:
-                places, cells = [(x, y)], [palette[width % 4]]
+                places = [(x, y)]
+                cells = [palette[width % 4]]
                 layer.set_cell(places[0], cells[0])
             case 1:
                 places = [tuple(place) for place in rng.integers(-30, 30, (len(cells), 2)).tolist()]
@@ -148,7 +150,8 @@ def test_alternatives_inherit_nothing():
     assert ghost == mf.Cell(0, 1, 0, 1)
     assert atlas.get_tile_data((1, 0), ghost.flipped(h=True).alternative).collision == ()
     atlas.remove_tile((1, 0), 1)
-    assert (atlas.has_tile((1, 0), 1), atlas.has_tile((1, 0))) == (False, True)
+    assert not atlas.has_tile((1, 0), 1)
+    assert atlas.has_tile((1, 0))
 
 
 def test_tiles_from_opaque_regions():
@@ -167,7 +170,8 @@ def test_a_missing_tile_is_kept_and_warned_of_once(world):
     layer.set_cell((2, 0), mf.Cell(7, 0, 0))
     world.step()
     assert not mf.render(world, rect=(16, 0, 32, 16)).any()
-    assert (len(warned), len(layer.get_used_cells())) == (1, 4)
+    assert len(warned) == 1
+    assert len(layer.get_used_cells()) == 4
     layer.fix_invalid_tiles()
     assert layer.get_used_cells().tolist() == [[0, 0]]
 
@@ -249,4 +253,5 @@ def test_bad_input_is_explained_and_changes_nothing(world, call, message):
     with pytest.raises((ValueError, TypeError, KeyError, AttributeError), match=message):
         call(layer)
     world.step()
-    assert (layer.get_cells(layer.get_used_cells()).tolist(), len(layer.tile_set.get_source(0).tiles)) == ([STONE], 6)
+    assert layer.get_cells(layer.get_used_cells()).tolist() == [STONE]
+    assert len(layer.tile_set.get_source(0).tiles) == 6

@@ -98,9 +98,11 @@ def frame_at(durations, loop, seconds):
 @pytest.mark.parametrize("seed", range(4))
 def test_random_ticks_match_exact_arithmetic(world, loop, seed):
     rng = np.random.default_rng(seed)
-    durations, speeds = rng.integers(1, 5, rng.integers(1, 6)).tolist(), rng.integers(1, 9, 20)
+    durations = rng.integers(1, 5, rng.integers(1, 6)).tolist()
+    speeds = rng.integers(1, 9, 20)
     crowd = world.spawn_batch(20, mf.AnimatedSprite(flipbook(durations, loop, 3), autoplay="a", speed_scale=speeds / 4))
-    elapsed, changes = Fraction(0), np.zeros(20, int)
+    elapsed = Fraction(0)
+    changes = np.zeros(20, int)
     for sixtieths in rng.integers(0, 70, 40).tolist():
         world.step(dt=sixtieths / 60)
         elapsed += Fraction(sixtieths, 60)
@@ -133,9 +135,12 @@ def test_a_finished_handler_can_start_another_clip(world, follow_up):
     sprite, log = watched(world, frames, autoplay="a")
     world.on(mf.AnimationFinished, lambda event: log.count("E") == 1 and follow_up(sprite))
     world.step(50)
-    assert (sprite.is_playing(), log.count("E")) == (True, 1)
+    assert sprite.is_playing()
+    assert log.count("E") == 1
     world.step(200)
-    assert (sprite.is_playing(), log.count("E"), sprite.get_playing_speed()) == (False, 2, 0)
+    assert not sprite.is_playing()
+    assert log.count("E") == 2
+    assert sprite.get_playing_speed() == 0
 
 
 def test_calls_take_arrays_across_tables(world):
@@ -157,12 +162,15 @@ def test_editing_the_frames_reaches_the_sprites(world):
     frames = flipbook()
     sprite, _ = watched(world, frames, autoplay="a", frame=2)
     animation = frames.get_animation("a")
-    animation.frames, animation.speed = animation.frames[:2], 8
+    animation.frames = animation.frames[:2]
+    animation.speed = 8
     assert sprite.frame == 1
     world.step(dt=1 / 16)
     assert sprite.frame_progress == 0.5
     frames.rename_animation("a", "z")
-    assert (sprite.is_playing(), frames.has_animation("a"), sprite.get_rect()[2:]) == (False, False, (0, 0))
+    assert not sprite.is_playing()
+    assert not frames.has_animation("a")
+    assert sprite.get_rect()[2:] == (0, 0)
     sprite.play("z")
     frames.remove_animation("z")
     assert not sprite.is_playing()
@@ -174,7 +182,10 @@ def test_other_frames_stop_the_sprite_and_signal_last(world):
     sprite.frames = frames
     assert sprite.is_playing()
     sprite.frames = flipbook(name="other")
-    assert (sprite.animation, sprite.autoplay, sprite.is_playing(), "".join(log)) == ("other", "", False, "FAS")
+    assert sprite.animation == "other"
+    assert sprite.autoplay == ""
+    assert not sprite.is_playing()
+    assert "".join(log) == "FAS"
 
 
 def test_an_unknown_animation_is_refused(world):
@@ -188,7 +199,10 @@ def test_an_unknown_animation_is_refused(world):
     ):
         with pytest.raises(KeyError, match="'rnu'; did you mean 'run'"):
             call()
-    assert (sprite.animation, sprite.is_playing(), log, world.stats.entities) == ("run", True, [], 1)
+    assert sprite.animation == "run"
+    assert sprite.is_playing()
+    assert log == []
+    assert world.stats.entities == 1
 
 
 def test_drawn_rectangles(world):
@@ -202,7 +216,8 @@ def test_drawn_rectangles(world):
 
 def test_sheet_grid():
     grid = mf.SpriteSheetGrid((16, 16), margins=(2, 2), separation=(1, 1))
-    assert (grid.grid_size((100, 50)), grid.grid_size((100, 17))) == ((5, 2), (0, 0))
+    assert grid.grid_size((100, 50)) == (5, 2)
+    assert grid.grid_size((100, 17)) == (0, 0)
     assert grid.cell_rect((2, 1), span=(2, 1)) == (36, 19, 33, 16)
     assert [grid.cell_at((x, 20)) for x in (1, 2, 17.9, 18, 19)] == [(-1, -1), (0, 1), (0, 1), (-1, -1), (1, 1)]
     assert mf.SpriteSheetGrid.from_counts((86, 35), 5, 2, margins=(2, 2), separation=(1, 1)) == grid
@@ -238,8 +253,10 @@ def test_a_handler_that_moves_rows_does_not_redirect_a_set(world):
 
 def test_a_sprites_frame_and_region_are_checked_when_edited(world):
     sprite = world.get(world.spawn(mf.Sprite(plain(RED), hframes=2)), mf.Sprite)
-    sprite.frame, sprite.region = 1, (0, 0, 8, 8)
+    sprite.frame = 1
+    sprite.region = (0, 0, 8, 8)
     for name, value in (("frame", 2), ("region", (9, 0, 8, 8))):
         with pytest.raises(ValueError, match=f"Sprite.{name} is"):
             setattr(sprite, name, value)
-    assert (sprite.frame, sprite.get_rect()[2]) == (1, 4)
+    assert sprite.frame == 1
+    assert sprite.get_rect()[2] == 4

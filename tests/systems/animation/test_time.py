@@ -21,7 +21,8 @@ class Gauge:
 
 
 def test_timers_fire_on_the_tick_that_completes_them_and_lose_no_time(world):
-    once, often = world.spawn(mf.Timer(1)), world.spawn(mf.Timer(0.025, repeat=True))
+    once = world.spawn(mf.Timer(1))
+    often = world.spawn(mf.Timer(0.025, repeat=True))
     events = capture_events(world, mf.Timeout)
     world.step(600)
     ticks = {
@@ -41,9 +42,11 @@ def test_alarms_ring_in_order_and_can_be_cancelled(world):
     world.after(1.2, beat.cancel)
     world.after(0.1, lambda: rings.append("never")).cancel()
     world.step(15)
-    assert (beat.running, beat.time_left) == (True, pytest.approx(0.25))
+    assert beat.running
+    assert beat.time_left == pytest.approx(0.25)
     world.step(200)
-    assert (rings, beat.running) == ([("beat", 29), ("beat", 59), ("late", 59)], False)
+    assert rings == [("beat", 29), ("beat", 59), ("late", 59)]
+    assert not beat.running
 
 
 def test_huge_deltas_and_chains_of_alarms_are_bounded(world):
@@ -73,13 +76,16 @@ def test_eases_match_worked_values(world, family):
     quarter = WORKED[family]
     assert [xy(world, mark)[0] for mark in marks] == pytest.approx([quarter, 1 - quarter, quarter / 2], abs=1e-6)
     world.step(105)
-    assert ([xy(world, mark) for mark in marks], world.is_tweening(marks).any()) == ([(1, 0)] * 3, False)
+    assert [xy(world, mark) for mark in marks] == [(1, 0)] * 3
+    assert not world.is_tweening(marks).any()
 
 
 @pytest.mark.parametrize("seed", range(4))
 def test_random_tweens_agree_with_a_plain_model(seed):
-    rng, world = random.Random(seed), mf.World(tick_rate=8)
-    angles, tweens = dict.fromkeys(world.spawn_batch(4, mf.Rotation()).tolist(), 0.0), []
+    rng = random.Random(seed)
+    world = mf.World(tick_rate=8)
+    angles = dict.fromkeys(world.spawn_batch(4, mf.Rotation()).tolist(), 0.0)
+    tweens = []
 
     def move(tween):
         legs = tween["at"] / tween["seconds"]
@@ -91,12 +97,10 @@ def test_random_tweens_agree_with_a_plain_model(seed):
 
     for number in range(200):
         if rng.random() < 0.4:
-            entity, to, seconds, delay = (
-                rng.choice(list(angles)),
-                rng.random(),
-                rng.randint(1, 9) / 16,
-                rng.randint(0, 9) / 16,
-            )
+            entity = rng.choice(list(angles))
+            to = rng.random()
+            seconds = rng.randint(1, 9) / 16
+            delay = rng.randint(0, 9) / 16
             options = {"loops": rng.randint(1, 2), "ping_pong": rng.random() < 0.3}
             world.tween(entity, mf.Rotation, "angle", to, seconds, delay=delay, **options)
             tweens.append({"number": number, "entity": entity, "to": to, "seconds": seconds, "at": -delay} | options)
@@ -129,20 +133,19 @@ def test_any_numeric_field_can_be_tweened(world):
     finished = capture_events(world, mf.TweenFinished)
     world.step(30)
     item = world.get(thing, mf.CanvasItem)
-    assert (world.get(thing, mf.Sprite).frame, item.visible, tuple(item.modulate)) == (3, True, (0.5, 0.5, 0.5, 1))
-    assert (world.get(thing, mf.Text).color[0], world.get(thing, Gauge).marks) == (pytest.approx(0.5), 5)
+    assert world.get(thing, mf.Sprite).frame == 3
+    assert item.visible
+    assert tuple(item.modulate) == (0.5, 0.5, 0.5, 1)
+    assert world.get(thing, mf.Text).color[0] == pytest.approx(0.5)
+    assert world.get(thing, Gauge).marks == 5
     world.step(30)
-    assert (item.visible, world.get(thing, Gauge), world.get(book, mf.AnimatedSprite).get_playing_speed()) == (
-        False,
-        Gauge(1, 10),
-        0,
-    )
-    assert (finished[0].entity, finished[0].component, finished[0].field, len(finished)) == (
-        thing,
-        mf.Sprite,
-        "frame",
-        7,
-    )
+    assert not item.visible
+    assert world.get(thing, Gauge) == Gauge(1, 10)
+    assert world.get(book, mf.AnimatedSprite).get_playing_speed() == 0
+    assert finished[0].entity == thing
+    assert finished[0].component == mf.Sprite
+    assert finished[0].field == "frame"
+    assert len(finished) == 7
 
 
 def test_a_crowd_takes_a_value_each_and_outlives_its_members(world):
@@ -166,7 +169,9 @@ def test_tweens_and_timers_go_on_from_a_saved_game(world, tmp_path):
     again.restore(mf.load(tmp_path / "game.mscene"))
     for each in (world, again):
         each.step(50)
-    assert (again.state_hash(), xy(again, door), len(again.events(mf.Timeout))) == (world.state_hash(), (60, 0), 1)
+    assert again.state_hash() == world.state_hash()
+    assert xy(again, door) == (60, 0)
+    assert len(again.events(mf.Timeout)) == 1
 
 
 @pytest.mark.parametrize(
@@ -192,7 +197,8 @@ def test_a_pause_stops_all_but_what_asks_to_go_on(world):
     ball = world.spawn(
         mf.RigidBody(), mf.Collider(mf.Circle(4)), mf.AnimatedSprite(flipbook(), autoplay="a"), mf.Timer(1)
     )
-    menu, calls = world.spawn(mf.Rotation()), []
+    menu = world.spawn(mf.Rotation())
+    calls = []
     world.tween(ball, mf.CanvasItem, "z_index", 60, 1)
     world.input.bind("pause", "p")
     world.system()(lambda world, dt: calls.append("game"))
@@ -210,22 +216,29 @@ def test_a_pause_stops_all_but_what_asks_to_go_on(world):
     world.step(30)
     after = [np.asarray(world.get(ball, kind)) for kind in (mf.Position, mf.AnimatedSprite, mf.Timer, mf.CanvasItem)]
     assert all(map(np.array_equal, before, after))
-    assert (world.tick, world.time, calls, world.get(menu, mf.Rotation).angle) == (31, 1 / 60, ["game", "menu"], 1)
+    assert world.tick == 31
+    assert world.time == 1 / 60
+    assert calls == ["game", "menu"]
+    assert world.get(menu, mf.Rotation).angle == 1
     world.input.tap("pause")
     world.step(8)
-    assert (calls.count("game"), "alarm" in calls) == (8, True)
+    assert calls.count("game") == 8
+    assert "alarm" in calls
 
 
 @pytest.mark.parametrize(("scale", "ticks"), [(0.25, 15), (1, 60), (3, 180)])
 def test_the_time_scale_changes_how_often_ticks_come(world, scale, ticks):
-    world.time_scale, pacer = scale, Pacer(world)
+    world.time_scale = scale
+    pacer = Pacer(world)
     for _ in range(8):
         pacer.advance(0.125)
-    assert (world.tick, world.time) == (ticks, pytest.approx(ticks / 60))
+    assert world.tick == ticks
+    assert world.time == pytest.approx(ticks / 60)
 
 
 def test_switching_keeps_the_keys_and_the_volumes_and_quitting_stops_at_once():
-    menu, level = mf.World(), mf.World(tick_rate=30)
+    menu = mf.World()
+    level = mf.World(tick_rate=30)
     for world, other in ((menu, level), (level, menu)):
         world.input.bind("swap", "Escape")
         world.system()(lambda world, dt, other=other: world.input.just_pressed("swap") and world.switch_to(other))
@@ -234,23 +247,31 @@ def test_switching_keeps_the_keys_and_the_volumes_and_quitting_stops_at_once():
     menu.input.press_key("Escape")
     for _ in range(3):
         pacer.advance(0.25)
-    assert (pacer.world, menu.tick, level.tick, level.input.pressed("swap")) == (level, 1, 15, True)
+    assert pacer.world == level
+    assert menu.tick == 1
+    assert level.tick == 15
+    assert level.input.pressed("swap")
     level.audio.set_volume("music", level.audio.get_volume("music") / 2)
     level.input.release_key("Escape")
     level.input.press_key("Escape")
     menu.after(0.05, menu.quit)
     for _ in range(3):
         pacer.advance(0.25)
-    assert (pacer.world, pacer.finished, menu.tick, menu.audio.get_volume("music")) == (menu, True, 4, 0.25)
+    assert pacer.world == menu
+    assert pacer.finished
+    assert menu.tick == 4
+    assert menu.audio.get_volume("music") == 0.25
 
 
 @pytest.mark.parametrize("seconds", [0, 0.005])
 def test_a_sequence_inside_one_tick_runs_in_order(world, seconds):
-    mover, finished = world.spawn(mf.Position()), capture_events(world, mf.TweenFinished)
+    mover = world.spawn(mf.Position())
+    finished = capture_events(world, mf.TweenFinished)
     world.tween(mover, mf.Position, "xy", (100, 0), seconds)
     world.tween(mover, mf.Position, "xy", (100, 60), 1, delay=seconds)
     world.step()
-    assert (xy(world, mover), len(finished)) == (pytest.approx((100, 1 - 60 * seconds)), 1)
+    assert xy(world, mover) == pytest.approx((100, 1 - 60 * seconds))
+    assert len(finished) == 1
 
 
 class Mood(enum.IntEnum):
@@ -267,8 +288,11 @@ class Beast(Living):
     mixed: tuple[int, float] = (0, 0.0)
 
     def __init__(self):
-        self.mood, self.speed, self.list = Mood.CALM, 0, [0.0, 0.0]
-        self.way, self.tint = np.zeros(2, np.float32), np.zeros(2, np.uint8)
+        self.mood = Mood.CALM
+        self.speed = 0
+        self.list = [0.0, 0.0]
+        self.way = np.zeros(2, np.float32)
+        self.tint = np.zeros(2, np.uint8)
 
 
 @pytest.mark.parametrize(

@@ -33,12 +33,15 @@ def test_a_child_against_its_parent(world, child, top):
 
 def test_self_modulate_spares_children(world):
     square(world, WHITE, at=(16, 0), parent=square(world, WHITE, modulate=(1, 1, 0), self_modulate=(1, 0, 1)))
-    assert (middle(world), pixel(mf.render(world), 48, 32)) == (RED, (255, 255, 0, 255))
+    assert middle(world) == RED
+    assert pixel(mf.render(world), 48, 32) == (255, 255, 0, 255)
 
 
 @pytest.mark.parametrize("mode", mf.BlendMode)
 def test_blend_modes(world, mode):
-    under, over, alpha = np.array([200, 100, 50]), np.array([60, 120, 240]), 0.4
+    under = np.array([200, 100, 50])
+    over = np.array([60, 120, 240])
+    alpha = 0.4
     color, opacity = {
         "MIX": (over * alpha + under * (1 - alpha), 1),
         "ADD": (under + over * alpha, 1),
@@ -57,7 +60,8 @@ def test_nested_clips_cut_drawing_and_picking(world):
     expected = np.zeros((64, 64))
     expected[10:14, 20:40] = 255
     assert np.array_equal(mf.render(world)[..., 3], expected)
-    assert (world.items_at((30, 12)).tolist(), world.items_at((30, 20)).tolist()) == ([item], [])
+    assert world.items_at((30, 12)).tolist() == [item]
+    assert world.items_at((30, 20)).tolist() == []
 
 
 def test_a_shader_reads_its_uniforms_on_sprites_and_tiles(world):
@@ -88,11 +92,13 @@ def test_a_light_adds_to_the_ambient_colour(world, mask, unshaded, share):
 
 
 def test_picking_agrees_with_the_picture(world):
-    rng, owners = np.random.default_rng(5), {}
+    rng = np.random.default_rng(5)
+    owners = {}
     for red in range(1, 25):
         turned = mf.Rotation(rng.uniform(0, 6))
         owners[red] = square(world, (red, 0, 0, 255), turned, at=rng.uniform(0, 64, 2), z_index=rng.integers(3))
-    picture, spots = mf.render(world)[..., 0], rng.integers(0, 64, (200, 2))
+    picture = mf.render(world)[..., 0]
+    spots = rng.integers(0, 64, (200, 2))
     picked = [next(iter(world.items_at(spot + 0.5)), None) for spot in spots]
     assert picked == [owners.get(picture[y, x]) for x, y in spots]
 
@@ -104,7 +110,8 @@ def test_picking_cells_origins_and_rectangles(world):
     assert world.items_in_rect((20, 20, 40, 40)).tolist() == [item]
     assert world.items_in_rect((30, 30, 30, 30), origins=True).tolist() == [marker]
     world.set(item, mf.Position((100, 100)))
-    assert (middle(world), len(world.items_at((32, 32)))) == (CLEAR, 0)
+    assert middle(world) == CLEAR
+    assert len(world.items_at((32, 32))) == 0
 
 
 def test_still_sprites_upload_nothing(world):
@@ -113,7 +120,8 @@ def test_still_sprites_upload_nothing(world):
     renderer.prepare(world)
     world.step()
     renderer.prepare(world)
-    assert (renderer.stats.sprites_drawn, renderer.stats.bytes_uploaded) == (100_000, 0)
+    assert renderer.stats.sprites_drawn == 100_000
+    assert renderer.stats.bytes_uploaded == 0
 
 
 @pytest.mark.parametrize(("mode", "red"), [("ADD", 250), ("SUBTRACT", 150), ("MIX", 50)])
@@ -132,7 +140,9 @@ def test_a_child_may_use_its_parents_material(world):
 
 
 def test_a_kept_renderer_agrees_with_a_fresh_one_as_the_canvas_changes(world):
-    rng, renderer, entities = np.random.default_rng(0), mf.Renderer((64, 64)), [None]
+    rng = np.random.default_rng(0)
+    renderer = mf.Renderer((64, 64))
+    entities = [None]
     kinds = [
         lambda: [mf.Text("ab", size=int(rng.integers(8, 17)))],
         lambda: [mf.Drawing(lambda pen: pen.circle((0, 0), 6, (0, 1, 0)))],
@@ -142,7 +152,8 @@ def test_a_kept_renderer_agrees_with_a_fresh_one_as_the_canvas_changes(world):
         lambda: [mf.PointLight(radius=20)],
     ]
     for _ in range(60):
-        components, parent = kinds[rng.integers(len(kinds))](), entities[rng.integers(len(entities))]
+        components = kinds[rng.integers(len(kinds))]()
+        parent = entities[rng.integers(len(entities))]
         entities.append(world.spawn(*components, mf.Position(rng.uniform(0, 16, 2)), parent=parent))
         if rng.random() < 0.2:
             world.despawn(entities.pop())

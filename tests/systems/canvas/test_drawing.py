@@ -21,11 +21,15 @@ def paste(canvas, pixels, x, y):
 
 def noisy_layer(world, *, loose, seed=0, at=(0, 0), size=20, **options):
     """Random tiles in random orientations, and the picture that they should make."""
-    texture, tiles, rng = noise(seed, 32, 8), mf.TileSet((8, 8)), np.random.default_rng(seed)
+    texture = noise(seed, 32, 8)
+    tiles = mf.TileSet((8, 8))
+    rng = np.random.default_rng(seed)
     tiles.add_atlas(texture).create_tiles_from_opaque_regions()
-    layer, expected = mf.TileMapLayer(tiles, **options), np.zeros((8 * size, 8 * size, 4), np.uint8)
+    layer = mf.TileMapLayer(tiles, **options)
+    expected = np.zeros((8 * size, 8 * size, 4), np.uint8)
     for y, x in np.argwhere(rng.random((size, size)) < 0.9).tolist():
-        index, flags = int(rng.integers(4)), int(rng.choice(ORIENTATIONS))
+        index = int(rng.integers(4))
+        flags = int(rng.choice(ORIENTATIONS))
         layer.set_cell((at[0] + x, at[1] + y), mf.Cell(0, index, 0, flags))
         paste(expected, turned(texture.pixels[:, 8 * index : 8 * index + 8], flags), 8 * x, 8 * y)
     return world.spawn(layer, mf.CanvasItem(y_sort=loose)), expected
@@ -50,7 +54,9 @@ def test_a_layer_follows_its_transform(world, loose):
 @pytest.mark.parametrize("texture_filter", [mf.TextureFilter.NEAREST, mf.TextureFilter.LINEAR])
 @pytest.mark.parametrize("zoom", [0.07, 0.3, 1.37])
 def test_no_seams_and_no_bleeding(loose, texture_filter, zoom):
-    world, pixels, tiles = mf.World(texture_filter=texture_filter), block(MAGENTA, 48, 48), mf.TileSet()
+    world = mf.World(texture_filter=texture_filter)
+    pixels = block(MAGENTA, 48, 48)
+    tiles = mf.TileSet()
     pixels[16:32, 16:32] = GREEN
     layer = mf.TileMapLayer(tiles)
     layer.fill_rect((-100, -100, 200, 200), tiles.add_atlas(mf.Texture.from_array(pixels)).create_tile((1, 1)))
@@ -81,7 +87,8 @@ def test_linear_filtering_blends_and_is_inherited(world):
     world.spawn(mf.Sprite(ramp, centered=False), parent=parent)
     world.spawn(mf.Sprite(ramp, centered=False), mf.Position((0, 1)))
     picture = mf.render(world, rect=(0, 0, 2, 2), zoom=2)
-    assert (picture[0, :, 0].tolist(), picture[3, :, 0].tolist()) == ([0, 50, 150, 200], [0, 0, 200, 200])
+    assert picture[0, :, 0].tolist() == [0, 50, 150, 200]
+    assert picture[3, :, 0].tolist() == [0, 0, 200, 200]
 
 
 @pytest.mark.parametrize(
@@ -89,7 +96,9 @@ def test_linear_filtering_blends_and_is_inherited(world):
     [(0, (32, 32, 16, 32)), (mf.FLIP_V, (32, 48, 16, 32)), (mf.TRANSPOSE | mf.FLIP_H, (32, 48, 32, 16))],
 )
 def test_a_tall_tiles_origin_turns_with_its_cell(world, flags, rect):
-    texture, tiles, expected = noise(2, 16, 32), mf.TileSet(), np.zeros((96, 96, 4), np.uint8)
+    texture = noise(2, 16, 32)
+    tiles = mf.TileSet()
+    expected = np.zeros((96, 96, 4), np.uint8)
     tiles.add_atlas(texture).create_tile((0, 0), span=(1, 2), texture_origin=(0, 8))
     layer = mf.TileMapLayer(tiles)
     layer.set_cell((2, 3), mf.Cell(0, 0, 0, flags))
@@ -100,7 +109,8 @@ def test_a_tall_tiles_origin_turns_with_its_cell(world, flags, rect):
 
 
 def test_an_alternatives_own_flips_and_colour(world):
-    texture, tiles = noise(3, 16, 16), mf.TileSet()
+    texture = noise(3, 16, 16)
+    tiles = mf.TileSet()
     atlas = tiles.add_atlas(texture)
     atlas.create_tile((0, 0))
     layer = mf.TileMapLayer(tiles)
@@ -113,7 +123,9 @@ def test_an_alternatives_own_flips_and_colour(world):
 @pytest.mark.parametrize("x_reversed", [False, True])
 @pytest.mark.parametrize("y_reversed", [False, True])
 def test_overlapping_tiles_draw_in_rows_across_chunks(world, x_reversed, y_reversed):
-    texture, tiles, expected = noise(4, 12, 12), mf.TileSet((8, 8)), np.zeros((52, 52, 4), np.uint8)
+    texture = noise(4, 12, 12)
+    tiles = mf.TileSet((8, 8))
+    expected = np.zeros((52, 52, 4), np.uint8)
     layer = mf.TileMapLayer(tiles, chunk_size=2, x_draw_order_reversed=x_reversed, y_draw_order_reversed=y_reversed)
     layer.fill_rect((0, 0, 6, 6), tiles.add_atlas(texture, region_size=(12, 12)).create_tile((0, 0)))
     world.spawn(layer)
@@ -124,7 +136,8 @@ def test_overlapping_tiles_draw_in_rows_across_chunks(world, x_reversed, y_rever
 
 
 def test_sprite_regions_frames_flips_and_offsets(world):
-    texture, expected = noise(5, 40, 20), np.zeros((30, 60, 4), np.uint8)
+    texture = noise(5, 40, 20)
+    expected = np.zeros((30, 60, 4), np.uint8)
     world.spawn(
         mf.Sprite(texture, region=(4, 2, 30, 16), hframes=3, vframes=2, frame=4, flip_h=True), mf.Position((10, 10))
     )
@@ -139,7 +152,9 @@ def test_sprite_regions_frames_flips_and_offsets(world):
 
 
 def test_an_animated_sprite_shows_its_frame(world):
-    texture, frames, renderer = noise(6, 16, 4), mf.SpriteFrames(), mf.Renderer((4, 4))
+    texture = noise(6, 16, 4)
+    frames = mf.SpriteFrames()
+    renderer = mf.Renderer((4, 4))
     frames.add_animation("a", texture, mf.SpriteSheetGrid((4, 4)).regions(texture.size), speed=12)
     world.spawn(mf.AnimatedSprite(frames, autoplay="a", centered=False))
     for ticks, frame in ((1, 0), (11, 2)):
@@ -178,12 +193,14 @@ def tree_order(node, z=0):
 @pytest.mark.parametrize("seed", range(12))
 def test_the_order_of_random_trees(world, seed):
     """Each pair of sprites shares one pixel, so the picture shows which of every two is on top."""
-    rng, count = np.random.default_rng(seed), 24
+    rng = np.random.default_rng(seed)
+    count = 24
     nodes = [{"id": None, "y": 0, "z": 0, "y_sort": False, "children": []}]
     for number in range(count):
         pixels = block(CLEAR, count, count)
         pixels[number] = pixels[:, number] = (number, 0, 0, 255)
-        parent, y = nodes[rng.integers(len(nodes))], int(rng.integers(-3, 4))
+        parent = nodes[rng.integers(len(nodes))]
+        y = int(rng.integers(-3, 4))
         node = {
             "y": y,
             "z": int(rng.choice([0, 0, 0, 1, -1])) * (seed % 2),
@@ -199,7 +216,8 @@ def test_the_order_of_random_trees(world, seed):
     entities = [node["id"] for node in nodes[1:]]
     world.add(rng.permutation(entities)[:10], mf.Rotation())  # moves rows
     order = [entity for _, entity in sorted(tree_order(nodes[0]), key=lambda item: item[0])]
-    rank, numbers = np.array([order.index(entity) for entity in entities]), np.arange(count)
+    rank = np.array([order.index(entity) for entity in entities])
+    numbers = np.arange(count)
     expected = np.where(rank[:, None] > rank, numbers[:, None], numbers)
     assert np.array_equal(mf.render(world, rect=(0, 0, count, count))[..., 0], expected)
 
@@ -238,13 +256,15 @@ def test_a_tiles_z_outranks_later_siblings(world):
     layer.tile_set.get_tile_data(STONE).z_index = 1
     world.spawn(mf.Sprite(plain(RED, 64, 64)))
     picture = mf.render(world, rect=(0, 0, 32, 1))
-    assert (pixel(picture, 8, 0), pixel(picture, 24, 0)) == (RED, BLUE)
+    assert pixel(picture, 8, 0) == RED
+    assert pixel(picture, 24, 0) == BLUE
 
 
 def test_a_crowd_among_trees_is_one_draw_whatever_the_map():
     stats = []
     for size in (40, 400):
-        world, renderer = mf.World(), mf.Renderer((320, 240))
+        world = mf.World()
+        renderer = mf.Renderer((320, 240))
         entity, _, _ = forest(world, size)
         for seed in range(5):
             world.spawn_batch(
@@ -253,30 +273,37 @@ def test_a_crowd_among_trees_is_one_draw_whatever_the_map():
         renderer.render(world)
         stats.append(renderer.stats)
     assert stats[0] == stats[1]
-    assert (stats[0].draw_calls, stats[0].sprites_drawn) == (1, 200)
+    assert stats[0].draw_calls == 1
+    assert stats[0].sprites_drawn == 200
 
 
 def test_culling_goes_by_what_is_drawn(world):
-    renderer, bar = mf.Renderer((32, 32)), plain(RED, 200, 2)
+    renderer = mf.Renderer((32, 32))
+    bar = plain(RED, 200, 2)
     world.spawn(mf.Sprite(bar), mf.Position((16, -50)))
     world.spawn(mf.Sprite(bar, offset=(0, 500)), mf.Position((16, 16)))
     world.spawn(mf.Sprite(bar, offset=(0, 500)), mf.Position((16, -490)))
     turning = world.spawn(mf.Sprite(bar), mf.Position((4, -50)), mf.Rotation())
-    assert (pixel(renderer.render(world), 20, 10), renderer.stats.sprites_drawn) == (RED, 1)
+    assert pixel(renderer.render(world), 20, 10) == RED
+    assert renderer.stats.sprites_drawn == 1
     world.get(turning, mf.Rotation).angle = np.pi / 2
-    assert (pixel(renderer.render(world), 4, 30), renderer.stats.sprites_drawn) == (RED, 2)
+    assert pixel(renderer.render(world), 4, 30) == RED
+    assert renderer.stats.sprites_drawn == 2
 
 
 def test_only_changed_chunks_in_view_are_uploaded(world):
     _, layer = level(world)
     layer.fill_rect((0, 0, 512, 64), GRASS)
-    renderer, camera = mf.Renderer((512, 256)), world.spawn(mf.Camera(), mf.Position((260, 130)))
+    renderer = mf.Renderer((512, 256))
+    camera = world.spawn(mf.Camera(), mf.Position((260, 130)))
     renderer.render(world)
-    assert (renderer.stats.draw_calls, renderer.stats.chunks_uploaded) == (1, 6)
+    assert renderer.stats.draw_calls == 1
+    assert renderer.stats.chunks_uploaded == 6
     renderer.prepare(world)
     assert renderer.stats.bytes_uploaded == 0
     layer.set_cells([(1, 1), (2, 1), (400, 1)], STONE)
-    assert (pixel(renderer.render(world), 20, 20), renderer.stats.chunks_uploaded) == (BLUE, 1)
+    assert pixel(renderer.render(world), 20, 20) == BLUE
+    assert renderer.stats.chunks_uploaded == 1
     uploaded = 6
     for x in [*range(260, 7900, 50), *range(7900, 260, -50)]:
         world.set(camera, mf.Position((x, 130)))
@@ -289,7 +316,8 @@ def test_chunks_come_back_right_after_eviction(world):
     _, layer = level(world, chunk_size=64)
     stripes = np.random.default_rng(0).random(200) < 0.5
     layer.set_block((0, 0), np.where(stripes.repeat(64), GRASS, STONE)[None])
-    renderer, camera = mf.Renderer((8, 8)), world.spawn(mf.Camera())
+    renderer = mf.Renderer((8, 8))
+    camera = world.spawn(mf.Camera())
     for chunk in [*range(200), *range(0, 200, 7)]:
         world.set(camera, mf.Position((1024 * chunk + 500, 8)))
         assert pixel(renderer.render(world), 4, 4) == (GREEN if stripes[chunk] else BLUE)
@@ -297,10 +325,13 @@ def test_chunks_come_back_right_after_eviction(world):
 
 @pytest.mark.parametrize("seed", range(4))
 def test_a_kept_renderer_always_matches_a_new_one(world, seed):
-    rng, renderer, frames = np.random.default_rng(seed), mf.Renderer((96, 96)), mf.SpriteFrames()
+    rng = np.random.default_rng(seed)
+    renderer = mf.Renderer((96, 96))
+    frames = mf.SpriteFrames()
     frames.add_animation("a", noise(1, 24, 8), [(0, 0, 8, 8), (8, 0, 16, 8)], speed=30)
     ground, layer = level(world, *["g#g/"] * 4, chunk_size=2)
-    camera, things = world.spawn(mf.Camera(), mf.Position((40, 40))), [ground]
+    camera = world.spawn(mf.Camera(), mf.Position((40, 40)))
+    things = [ground]
 
     def spawn(sprite):
         things.append(world.spawn(sprite, mf.Position(rng.integers(0, 64, 2)), parent=rng.choice([None, ground])))
@@ -350,7 +381,8 @@ def test_a_picture_larger_than_the_adapters_limit_is_tiled(world):
 
 
 def test_a_texture_past_the_limit_is_refused_and_the_renderer_recovers(world):
-    renderer, wide = mf.Renderer((4, 4)), world.spawn(mf.Sprite(plain(RED, 9000, 1)))
+    renderer = mf.Renderer((4, 4))
+    wide = world.spawn(mf.Sprite(plain(RED, 9000, 1)))
     with pytest.raises(mf.AdapterError, match="<Texture 9000x1> is past the adapter's 8192"):
         renderer.render(world)
     world.set(wide, mf.Sprite(plain(RED)))
@@ -359,7 +391,8 @@ def test_a_texture_past_the_limit_is_refused_and_the_renderer_recovers(world):
 
 def test_textures_that_overflow_a_page_still_share_a_draw(world, monkeypatch):
     monkeypatch.setattr("mainframe_ecs.systems.canvas.pages.MAX_TEXTURE", 256)
-    textures, renderer = [noise(seed, 200, 200) for seed in range(3)], mf.Renderer((600, 200))
+    textures = [noise(seed, 200, 200) for seed in range(3)]
+    renderer = mf.Renderer((600, 200))
     world.spawn_batch(3, mf.Sprite(textures, centered=False), mf.Position([(0, 0), (200, 0), (400, 0)]))
     assert np.array_equal(renderer.render(world), np.hstack([texture.pixels for texture in textures]))
     assert renderer.stats.draw_calls == 1

@@ -41,24 +41,29 @@ def test_shapes_cover_their_pixels(draw, inside):
 
 
 def test_a_nine_slice_keeps_its_corners():
-    texture, source = noise(3, 5, 5), [0, 1, *[2] * 36, 3, 4]
+    texture = noise(3, 5, 5)
+    source = [0, 1, *[2] * 36, 3, 4]
     drawing = mf.Drawing(lambda pen: pen.nine_slice(texture, (0, 0, 40, 40), 2))
     assert np.array_equal(picture_of(drawing), texture.pixels[source][:, source])
 
 
 def test_moving_redraws_nothing_and_a_failed_callback_keeps_its_picture(world):
-    colors, renderer = [(1, 0, 0)], mf.Renderer((40, 40))
+    colors = [(1, 0, 0)]
+    renderer = mf.Renderer((40, 40))
     entity = world.spawn(drawing := mf.Drawing(lambda pen: pen.rect((0, 0, 9, 9), colors.pop())))
     renderer.render(world)
     world.set(entity, mf.Position((20, 0)))
-    assert (pixel(renderer.render(world), 22, 2), renderer.stats.figures_redrawn, drawing.error) == (RED, 0, None)
+    assert pixel(renderer.render(world), 22, 2) == RED
+    assert renderer.stats.figures_redrawn == 0
+    assert drawing.error is None
     drawing.queue_redraw()
     with pytest.warns(RuntimeWarning, match="callback failed"):
         assert pixel(renderer.render(world), 22, 2) == RED
     assert isinstance(drawing.error, IndexError)
     colors.append((0, 1, 0))
     drawing.queue_redraw()
-    assert (pixel(renderer.render(world), 22, 2), drawing.error) == (GREEN, None)
+    assert pixel(renderer.render(world), 22, 2) == GREEN
+    assert drawing.error is None
 
 
 def test_a_callback_that_keeps_failing_warns_once_with_its_traceback():

@@ -14,18 +14,25 @@ COLORS = noise(3, 8, 1)
 def test_mixed_edits_are_drawn_as_a_plain_array_has_them(monkeypatch, seed):
     """Chunks come and go, and the list of written cells overflows."""
     monkeypatch.setattr(pool, "_MOST_NOTED", 50)
-    world, tiles, renderer = mf.World(seed=seed), mf.TileSet((1, 1)), mf.Renderer((32, 24))
+    world = mf.World(seed=seed)
+    tiles = mf.TileSet((1, 1))
+    renderer = mf.Renderer((32, 24))
     palette = np.array(
         [np.asarray(each) for each in (*tiles.add_atlas(COLORS).create_tiles_from_opaque_regions(), mf.EMPTY)]
     )
-    colors, rng, model = np.vstack([COLORS.pixels[0], [0, 0, 0, 0]]), world.rng, np.full((24, 32), 8)
+    colors = np.vstack([COLORS.pixels[0], [0, 0, 0, 0]])
+    rng = world.rng
+    model = np.full((24, 32), 8)
     world.spawn(layer := mf.TileMapLayer(tiles, chunk_size=4))
     world.spawn(mf.Camera(), mf.Position((4, 4)))
     for _ in range(120):
-        x, y, count = rng.integers(32), rng.integers(24), rng.integers(1, 40)
+        x = rng.integers(32)
+        y = rng.integers(24)
+        count = rng.integers(1, 40)
         match rng.integers(6):
             case 0 | 1:
-                places, values = rng.integers((32, 24), size=(count, 2)), rng.integers(9, size=count)
+                places = rng.integers((32, 24), size=(count, 2))
+                values = rng.integers(9, size=count)
                 layer.set_cells(places - (12, 8), palette[values])
                 model[places[:, 1], places[:, 0]] = values
             case 2 | 3:
@@ -43,7 +50,8 @@ def test_mixed_edits_are_drawn_as_a_plain_array_has_them(monkeypatch, seed):
 
 
 def test_many_cells_are_found_in_and_around_a_layer(world):
-    layer, far = mf.TileMapLayer(mf.TileSet()), 2**31 - 1
+    layer = mf.TileMapLayer(mf.TileSet())
+    far = 2**31 - 1
     layer.fill_rect((-40, -40, 80, 80), mf.Cell(0, 1, 1))
     places = np.vstack([world.rng.integers(-200, 200, (3000, 2)), [(far, 0), (0, far), (-far, -far), (far, -1)]])
     inside = ((places >= -40) & (places < 40)).all(axis=1)
@@ -62,14 +70,19 @@ def test_a_cell_seen_before_still_has_its_place_checked(coords):
 
 @pytest.mark.parametrize("spread", [0, 30])
 def test_a_crowd_of_like_sprites_sorts_and_culls_as_it_comes_to_differ(world, spread):
-    count, size, renderer = 40_000, 64, mf.Renderer((64, 64))
+    count = 40_000
+    size = 64
+    renderer = mf.Renderer((64, 64))
     places = world.rng.integers(-spread, size + spread, (count, 2)) + world.rng.uniform(0.2, 0.8, (count, 2))
-    frames, z, shown = world.rng.integers(8, size=count), np.zeros(count, int), np.ones(count, bool)
+    frames = world.rng.integers(8, size=count)
+    z = np.zeros(count, int)
+    shown = np.ones(count, bool)
     parent = world.spawn(mf.CanvasItem(y_sort=True), mf.Position())
     crowd = world.spawn_batch(count, mf.Sprite(COLORS, hframes=8, frame=frames), mf.Position(places), parent=parent)
 
     def check():
-        expected, (x, y) = np.zeros((size, size, 4), np.uint8), np.floor(places).astype(int).T
+        expected = np.zeros((size, size, 4), np.uint8)
+        x, y = np.floor(places).astype(int).T
         order = np.lexsort([np.rint(places[:, 1] * 4096), z])
         order = order[(shown & (x >= 0) & (x < size) & (y >= 0) & (y < size))[order]]
         expected[y[order], x[order]] = COLORS.pixels[0, frames[order]]
@@ -82,7 +95,8 @@ def test_a_crowd_of_like_sprites_sorts_and_culls_as_it_comes_to_differ(world, sp
     places += (3, 0)
     world.get(parent, mf.Position).xy += (3, 0)
     check()
-    z[::3], shown[::5] = 1, False
+    z[::3] = 1
+    shown[::5] = False
     world.set(crowd, mf.CanvasItem, z_index=z, visible=shown)
     check()
     world.add(crowd[::2], mf.Rotation(np.pi))
@@ -92,14 +106,18 @@ def test_a_crowd_of_like_sprites_sorts_and_culls_as_it_comes_to_differ(world, sp
 @pytest.mark.parametrize("turn", [0, 0.3])
 def test_thousands_of_chunks_look_as_a_few_do(turn):
     """With holes, and with a tall tile that comes into view and leaves, which changes the way of drawing."""
-    rng, tiles = np.random.default_rng(0), mf.TileSet((2, 2))
+    rng = np.random.default_rng(0)
+    tiles = mf.TileSet((2, 2))
     palette = np.array(
         [*map(np.asarray, (*tiles.add_atlas(noise(1, 8, 2)).create_tiles_from_opaque_regions(), mf.EMPTY))]
     )
-    (tall,), cells = tiles.add_images([noise(2, 2, 4)]).tiles, rng.choice(palette, (90, 100))
+    (tall,) = tiles.add_images([noise(2, 2, 4)]).tiles
+    cells = rng.choice(palette, (90, 100))
     pictures = {1: [], 64: []}
     for chunk_size, shown in pictures.items():
-        world, layer, renderer = mf.World(), mf.TileMapLayer(tiles, chunk_size=chunk_size), mf.Renderer((220, 200))
+        world = mf.World()
+        layer = mf.TileMapLayer(tiles, chunk_size=chunk_size)
+        renderer = mf.Renderer((220, 200))
         layer.set_block((-45, -50), cells)
         world.spawn(layer, mf.Rotation(turn))
         world.spawn(mf.Camera())

@@ -29,7 +29,9 @@ def show(request, world):
 
 
 def test_images_as_an_array_and_as_files_of_any_size(world, tmp_path):
-    stack, tall, tiles = np.stack([noise(n, 8, 8).pixels for n in range(3)]), noise(5, 4, 16), mf.TileSet((8, 8))
+    stack = np.stack([noise(n, 8, 8).pixels for n in range(3)])
+    tall = noise(5, 4, 16)
+    tiles = mf.TileSet((8, 8))
     imageio.imwrite(tmp_path / "tall.png", tall.pixels)
     layer = mf.TileMapLayer(tiles)
     layer.set_block(
@@ -43,7 +45,8 @@ def test_images_as_an_array_and_as_files_of_any_size(world, tmp_path):
 
 
 def test_a_tile_over_several_atlas_cells_includes_the_gaps(world):
-    texture, tiles = noise(1, 100, 50), mf.TileSet()
+    texture = noise(1, 100, 50)
+    tiles = mf.TileSet()
     layer = mf.TileMapLayer(tiles)
     layer.set_cell(
         (0, 0),
@@ -56,14 +59,17 @@ def test_a_tile_over_several_atlas_cells_includes_the_gaps(world):
 
 
 def test_a_display_size_scales_the_art_and_stays_on_the_flat_path(world):
-    texture, tiles, renderer = noise(2, 8, 8), mf.TileSet((32, 16)), mf.Renderer((64, 16))
+    texture = noise(2, 8, 8)
+    tiles = mf.TileSet((32, 16))
+    renderer = mf.Renderer((64, 16))
     layer = mf.TileMapLayer(tiles)
     layer.fill_rect(
         (0, 0, 2, 1), tiles.add_atlas(texture, region_size=(8, 8), display_size=(32, 16)).create_tile((0, 0))
     )
     world.spawn(layer)
     assert np.array_equal(renderer.render(world), np.hstack([texture.pixels.repeat(2, 0).repeat(4, 1)] * 2))
-    assert (renderer.stats.chunks_drawn, renderer.stats.tiles_drawn) == (1, 0)
+    assert renderer.stats.chunks_drawn == 1
+    assert renderer.stats.tiles_drawn == 0
 
 
 def white_layer(size):
@@ -75,15 +81,18 @@ def white_layer(size):
 
 
 def test_cell_colours_and_visibility(world, show):
-    layer, tints = white_layer(8), np.random.default_rng(0).integers(0, 256, (8, 8, 3))
-    colors, cells = show(layer, 8), layer.get_rectangle((0, 0, 8, 8))
+    layer = white_layer(8)
+    tints = np.random.default_rng(0).integers(0, 256, (8, 8, 3))
+    colors = show(layer, 8)
+    cells = layer.get_rectangle((0, 0, 8, 8))
     assert (colors() == 255).all()
     layer.set_cell_color(cells, tints.reshape(-1, 3) / 255)
     assert np.array_equal(colors()[..., :3], tints)
     layer.set_cell_color((1, 0), (1, 0, 0, 0.2))
     layer.set_cell_visible([(2, 0), (3, 0)], [False, True])
     assert colors()[0, 1:4].tolist() == [[255, 0, 0, 51], [*CLEAR], [*tints[0, 3], 255]]
-    assert (layer.is_cell_visible((2, 0)), len(world.physics.intersect_point((40, 8)))) == (False, 1)
+    assert not layer.is_cell_visible((2, 0))
+    assert len(world.physics.intersect_point((40, 8))) == 1
 
 
 def test_colours_cost_memory_only_when_used_and_follow_their_cells(world):
@@ -118,7 +127,8 @@ def test_animated_tiles_follow_the_clock_and_upload_no_cells(world, show):
     for ticks, color in ((29, BLUE), (1, RED), (29, RED), (1, GREEN), (59, GREEN), (1, BLUE)):
         world.step(ticks)
         assert (colors() == color).all()
-        assert (show.renderer.stats.chunks_uploaded, show.renderer.stats.bytes_uploaded) == (0, 4)
+        assert show.renderer.stats.chunks_uploaded == 0
+        assert show.renderer.stats.bytes_uploaded == 4
     world.step(dt=10**7 + 0.5)
     assert (colors() == RED).all()
 
@@ -138,7 +148,8 @@ def test_a_random_start_is_spread_evenly_and_fixed_for_each_cell(world, show):
 
 def test_an_animation_over_separate_images(world):
     tiles = mf.TileSet()
-    images, layer = tiles.add_images([block(RED), block(GREEN)]), mf.TileMapLayer(tiles)
+    images = tiles.add_images([block(RED), block(GREEN)])
+    layer = mf.TileMapLayer(tiles)
     images.set_animation((0, 0), mf.TileAnimation([(0, 0), (1, 0)]))
     layer.set_cell((0, 0), images.tiles[0])
     world.spawn(layer)
@@ -147,7 +158,8 @@ def test_an_animation_over_separate_images(world):
 
 
 def test_a_layer_zoomed_far_out_shows_the_right_cells(world):
-    tiles, numbers = mf.TileSet(), np.random.default_rng(0).integers(2, size=(200, 200))
+    tiles = mf.TileSet()
+    numbers = np.random.default_rng(0).integers(2, size=(200, 200))
     layer = mf.TileMapLayer(tiles, chunk_size=2)  # more chunks than the cell texture has rows
     layer.set_block((0, 0), np.array(tiles.add_images([block(RED), block(GREEN)]).tiles)[numbers])
     world.spawn(layer)
@@ -170,4 +182,5 @@ def test_bad_input_leaves_the_layer_as_it_was(world, call, message):
     world.spawn(layer)
     with pytest.raises((ValueError, FileNotFoundError, mf.AdapterError), match=message):
         call(layer.tile_set.get_source(0))
-    assert (len(layer.tile_set.sources), pixel(mf.render(world, rect=(0, 0, 1, 1)), 0, 0)) == (1, WHITE)
+    assert len(layer.tile_set.sources) == 1
+    assert pixel(mf.render(world, rect=(0, 0, 1, 1)), 0, 0) == WHITE

@@ -14,7 +14,8 @@ SIZE = (300, 200)
 @pytest.fixture
 def bakes(monkeypatch):
     """The number of chunks in each draw that was made from pictures."""
-    counts, bake = [], BakedChunks.bake
+    counts = []
+    bake = BakedChunks.bake
     monkeypatch.setattr(shared_device(), "is_software", True)
     monkeypatch.setattr(shared_device(), "target_usage", "RENDER_ATTACHMENT | COPY_DST")
     monkeypatch.setattr(
@@ -26,7 +27,8 @@ def bakes(monkeypatch):
 @pytest.fixture
 def copies(bakes, monkeypatch):
     """For each draw that might have been a copy, whether it was."""
-    answers, copy = [], BakedChunks.copy
+    answers = []
+    copy = BakedChunks.copy
     monkeypatch.setattr(BakedChunks, "copy", lambda *arguments: answers.append(copy(*arguments)) or answers[-1])
     return answers
 
@@ -42,15 +44,18 @@ def patchwork(world, art=16, *, opaque=False):
         for cell in [atlas.create_tile((x, 0)).flipped(h=x % 2)]
         for turns in range(4)
     ]
-    layer, palette = mf.TileMapLayer(tiles, chunk_size=8), np.array([np.asarray(each) for each in (*cells, mf.EMPTY)])
+    layer = mf.TileMapLayer(tiles, chunk_size=8)
+    palette = np.array([np.asarray(each) for each in (*cells, mf.EMPTY)])
     layer.set_block((-100, -100), world.rng.choice(palette[:-1] if opaque else palette, (200, 200)))
     return world.spawn(layer), layer, palette
 
 
 @pytest.mark.parametrize(("art", "zoom"), [(16, 1), (16, 0.73), (8, 3), (12, 1)])
 def test_a_flight_with_edits_looks_as_it_does_unbaked(world, bakes, art, zoom):
-    (entity, layer, palette), renderer = patchwork(world, art), mf.Renderer(SIZE)
-    camera, rng = world.get(world.spawn(mf.Camera(zoom=zoom)), mf.Position), world.rng
+    entity, layer, palette = patchwork(world, art)
+    renderer = mf.Renderer(SIZE)
+    camera = world.get(world.spawn(mf.Camera(zoom=zoom)), mf.Position)
+    rng = world.rng
     for frame in range(24):
         camera.xy += rng.integers(-20, 60, 2) * (1 if frame < 16 else -2) / zoom
         layer.set_cell(layer.local_to_map(camera.xy), mf.Cell(*rng.choice(palette).item()))
@@ -66,8 +71,10 @@ def test_a_flight_with_edits_looks_as_it_does_unbaked(world, bakes, art, zoom):
 
 @pytest.mark.parametrize(("art", "zoom", "size"), [(16, 1, SIZE), (16, 1, (301, 199)), (8, 0.5, SIZE), (32, 2, SIZE)])
 def test_an_opaque_layer_at_its_own_size_is_copied_and_looks_the_same(world, copies, art, zoom, size):
-    (entity, layer, palette), renderer = patchwork(world, art, opaque=True), mf.Renderer(size)
-    camera, rng = world.get(world.spawn(mf.Camera(zoom=zoom)), mf.Position), world.rng
+    entity, layer, palette = patchwork(world, art, opaque=True)
+    renderer = mf.Renderer(size)
+    camera = world.get(world.spawn(mf.Camera(zoom=zoom)), mf.Position)
+    rng = world.rng
     world.set(entity, mf.Position((3.25, -40)))
     world.spawn(mf.Sprite(noise(3, 50, 50)))
     for fraction in np.array([0, 125, 127, 128, 129, 131, *rng.integers(128, size=14) * 2 + 1]) / 256:  # 126 is a tie
@@ -83,7 +90,8 @@ def test_an_opaque_layer_at_its_own_size_is_copied_and_looks_the_same(world, cop
     ids=lambda each: type(each).__name__,
 )
 def test_a_tinted_or_transformed_layer_is_not_copied(world, copies, change):
-    (entity, *_), renderer = patchwork(world, opaque=True), mf.Renderer(SIZE)
+    entity, *_ = patchwork(world, opaque=True)
+    renderer = mf.Renderer(SIZE)
     world.add(entity, change)
     renderer.draw(world)
     assert np.array_equal(renderer.render(world), mf.Renderer(SIZE).render(world))
@@ -93,17 +101,22 @@ def test_a_tinted_or_transformed_layer_is_not_copied(world, copies, change):
 def test_what_an_opaque_layer_covers_is_not_drawn(world):
     patchwork(world)
     world.spawn(mf.Sprite(noise(3, 50, 50)), mf.Position((60, 60)))
-    (_, cover, _), renderer = patchwork(world, opaque=True), mf.Renderer(SIZE)
+    _, cover, _ = patchwork(world, opaque=True)
+    renderer = mf.Renderer(SIZE)
     covered = renderer.render(world)
-    calls, chunks = renderer.stats.draw_calls, renderer.stats.chunks_drawn
+    calls = renderer.stats.draw_calls
+    chunks = renderer.stats.chunks_drawn
     cover.erase_cell((3, 3))
     changed = (renderer.render(world) != covered).any(axis=2)
-    assert (calls, renderer.stats.draw_calls, renderer.stats.chunks_drawn) == (1, 3, 2 * chunks)
+    assert calls == 1
+    assert renderer.stats.draw_calls == 3
+    assert renderer.stats.chunks_drawn == 2 * chunks
     assert changed[48:64, 48:64].sum() == changed.sum() == 256
 
 
 def test_only_what_stays_still_is_baked(world, bakes):
-    (_, layer, palette), renderer = patchwork(world), mf.Renderer(SIZE)
+    _, layer, palette = patchwork(world)
+    renderer = mf.Renderer(SIZE)
     for _ in range(3):
         layer.set_block((0, 0), world.rng.choice(palette, (20, 20)))
         renderer.draw(world)
@@ -116,7 +129,8 @@ def test_the_last_frame_never_shows_past_the_edge_of_an_opaque_layer(world, bake
     """A frame that an opaque layer fills is not cleared first."""
     entity, layer = level(world)
     layer.fill_rect((0, 0, 32, 32), GRASS)
-    camera, renderer = world.get(world.spawn(mf.Camera()), mf.Position), mf.Renderer(SIZE)
+    camera = world.get(world.spawn(mf.Camera()), mf.Position)
+    renderer = mf.Renderer(SIZE)
     for camera.xy, clear in (((256, 256), 0), ((149, 256), 200), ((256, 256), 0), ((256, 413), 300)):
         assert (renderer.render(world)[..., 3] == 0).sum() == clear
     camera.xy = 256, 256

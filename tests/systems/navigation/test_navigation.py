@@ -52,7 +52,8 @@ class Model:
                     self.steps[cell][other] = math.sqrt(2)
 
     def costs(self, start):
-        found, queue = {}, [(0, start)] if start in self.open else []
+        found = {}
+        queue = [(0, start)] if start in self.open else []
         while queue:
             cost, cell = heapq.heappop(queue)
             if cell not in found:
@@ -70,7 +71,8 @@ class Model:
 def test_paths_are_as_cheap_as_a_plain_search_finds_before_and_after_edits(grid, mode):
     rng = np.random.default_rng(mode)
     layer = random_layer(rng, 48, grid, (0.66, 0.34, 0, 0) if mode is mf.DiagonalMode.NEVER else (0.5, 0.35, 0.05, 0.1))
-    nav, cells = mf.NavGrid(layer, weight="cost", diagonal_mode=mode), layer.get_used_cells()
+    nav = mf.NavGrid(layer, weight="cost", diagonal_mode=mode)
+    cells = layer.get_used_cells()
     for _ in range(2):
         model = Model(layer, mode)
         start = list(model.open)[rng.integers(len(model.open))]
@@ -79,7 +81,8 @@ def test_paths_are_as_cheap_as_a_plain_search_finds_before_and_after_edits(grid,
             path = nav.find_path(start, goal)
             assert (path is not None, nav.is_reachable(start, goal)) == (goal in costs,) * 2
             if goal in costs:
-                assert (tuple(path[0]), tuple(path[-1])) == (start, goal)
+                assert tuple(path[0]) == start
+                assert tuple(path[-1]) == goal
                 assert (model.cost_of(path), nav.path_cost(path)) == pytest.approx((costs[goal],) * 2)
         assert nav.is_reachable(start, cells).tolist() == [tuple(cell) in costs for cell in cells.tolist()]
         assert set(map(tuple, nav.reachable_cells(start, max_cost=7.1).tolist())) == {
@@ -93,13 +96,13 @@ def test_paths_are_as_cheap_as_a_plain_search_finds_before_and_after_edits(grid,
 def test_a_crowd_that_follows_a_flow_field_arrives_at_the_least_cost(world, grid):
     rng = np.random.default_rng(3)
     layer = random_layer(rng, 20, grid, (0.65, 0.15, 0.1, 0.1))
-    entity, model = (
-        world.spawn(layer, mf.Position((7, 9)), mf.Rotation(0.4)),
-        Model(layer, mf.DiagonalMode.ONLY_IF_NO_OBSTACLES),
-    )
-    goals, starts = list(model.open)[40::200], list(model.open)[::17]
+    entity = world.spawn(layer, mf.Position((7, 9)), mf.Rotation(0.4))
+    model = Model(layer, mf.DiagonalMode.ONLY_IF_NO_OBSTACLES)
+    goals = list(model.open)[40::200]
+    starts = list(model.open)[::17]
     nav = mf.NavGrid(layer, weight="cost")
-    flow, points = nav.flow_field(goals), world.to_global(entity, layer.map_to_local(starts))
+    flow = nav.flow_field(goals)
+    points = world.to_global(entity, layer.map_to_local(starts))
     expected = [min(model.costs(start).get(goal, math.inf) for goal in goals) for start in starts]
     assert flow.costs(points) == pytest.approx(expected)
     for _ in range(500):
@@ -116,8 +119,10 @@ def test_a_flow_field_leads_out_of_walls_and_nowhere_from_afar(world):
 def test_sight_matches_shapely(grid):
     rng = np.random.default_rng(4)
     layer = random_layer(rng, 24, grid, (0.88, 0.12, 0, 0))
-    nav, cells = mf.NavGrid(layer, rect=(-99, -99, 200, 200)), layer.get_used_cells()
-    outline, walls = [(each.real, each.imag) for each in layer._grid.outline], cells[nav.is_solid(cells)]
+    nav = mf.NavGrid(layer, rect=(-99, -99, 200, 200))
+    cells = layer.get_used_cells()
+    outline = [(each.real, each.imag) for each in layer._grid.outline]
+    walls = cells[nav.is_solid(cells)]
     solid = shapely.union_all(shapely.polygons(layer.map_to_local(walls)[:, None] + outline))
     starts, ends = rng.choice(cells[~nav.is_solid(cells)], (2, 400))
     a, b = layer.map_to_local(starts), layer.map_to_local(ends)
@@ -191,7 +196,8 @@ def test_a_partial_path_is_the_cheapest_of_the_nearest(grid, mode, monkeypatch):
     monkeypatch.setitem(GRIDS, "thirds", {"tile_shape": mf.TileShape.HEXAGON, "hex_side_length": 16 / 3})
     rng = np.random.default_rng(mode)
     layer = random_layer(rng, 40, grid, (0.45, 0.4, 0.05, 0.1))
-    nav, model = mf.NavGrid(layer, weight="cost", diagonal_mode=mode), Model(layer, mode)
+    nav = mf.NavGrid(layer, weight="cost", diagonal_mode=mode)
+    model = Model(layer, mode)
     for start in map(tuple, rng.choice(list(model.open), 5).tolist()):
         costs = model.costs(start)
         centres = layer.map_to_local(list(costs))
@@ -209,7 +215,8 @@ def test_a_partial_path_is_the_cheapest_of_the_nearest(grid, mode, monkeypatch):
 def test_every_layout_is_walked_by_the_neighbours_that_its_layer_gives(shape, layout, axis, monkeypatch):
     monkeypatch.setitem(GRIDS, "this", {"tile_shape": shape, "tile_layout": layout, "tile_offset_axis": axis})
     layer = random_layer(np.random.default_rng(1), 12, "this", (0.7, 0.1, 0.1, 0.1))
-    nav, model = mf.NavGrid(layer, weight="cost"), Model(layer, mf.DiagonalMode.ONLY_IF_NO_OBSTACLES)
+    nav = mf.NavGrid(layer, weight="cost")
+    model = Model(layer, mf.DiagonalMode.ONLY_IF_NO_OBSTACLES)
     start = list(model.open)[60]
     costs = model.costs(start)
     assert nav.reachable_cells(start).tolist() == sorted(map(list, costs), key=lambda cell: cell[::-1])
@@ -221,7 +228,8 @@ def test_paths_through_long_weighted_corridors_are_cheapest_to_every_cell(mode):
     layer = random_layer(np.random.default_rng(8), 91, shares=(0.4, 0, 0.3, 0.3))
     for corner in itertools.product((-4, 41), (-6, 39)):
         layer.fill_rect((*corner, 44, 44), mf.Cell(0, 1, 0))
-    nav, model = mf.NavGrid(layer, weight="cost", diagonal_mode=mode), Model(layer, mode)
+    nav = mf.NavGrid(layer, weight="cost", diagonal_mode=mode)
+    model = Model(layer, mode)
     for start in list(model.open)[5::200]:
         costs = model.costs(start)
         assert [model.cost_of(nav.find_path(start, goal)) for goal in costs] == pytest.approx(list(costs.values()))
@@ -299,7 +307,8 @@ def test_a_signals_handler_cannot_search_the_grid_that_it_interrupted(alarm):
 @pytest.mark.parametrize("grid", ["square", "hexagons"])
 def test_a_flow_field_leads_from_a_solid_cell_towards_a_nearest_open_one(grid):
     layer = random_layer(np.random.default_rng(7), 30, grid, (0.03, 0.97, 0, 0))
-    nav, cells = mf.NavGrid(layer), layer.get_used_cells()
+    nav = mf.NavGrid(layer)
+    cells = layer.get_used_cells()
     walls, free = (layer.map_to_local(cells[nav.is_solid(cells) == is_solid]) for is_solid in (True, False))
     ways = nav.flow_field(layer.local_to_map(free[0])).directions(walls)
     offsets = free - walls[:, None]
@@ -389,11 +398,13 @@ def test_bad_grids_are_named(world):
 
 @pytest.mark.parametrize("grid", ["square", "hexagons"])
 def test_points_in_tiles_agree_with_one_query_each(world, grid):
-    rng, layer = np.random.default_rng(5), mf.TileMapLayer(tile_set(**GRIDS[grid]))
+    rng = np.random.default_rng(5)
+    layer = mf.TileMapLayer(tile_set(**GRIDS[grid]))
     layer.set_block(
         (0, 0), [[mf.Cell(0, rng.integers(6), 0).rotated(rng.integers(4)) for _ in range(6)] for _ in range(6)]
     )
-    entity, _ = world.spawn(layer, mf.Rotation(0.3), mf.Scale(1.5)), floor(world, 3)
+    entity = world.spawn(layer, mf.Rotation(0.3), mf.Scale(1.5))
+    _ = floor(world, 3)
     points = world.to_global(entity, rng.uniform(-10, 100, (300, 2)))
     assert world.physics.points_in_tiles(points).tolist() == [
         bool(len(world.physics.intersect_point(each))) for each in points
@@ -403,19 +414,20 @@ def test_points_in_tiles_agree_with_one_query_each(world, grid):
 
 def test_pairs_agree_with_a_table_of_distances(world):
     rng = np.random.default_rng(6)
-    places, radii = rng.integers(0, 60, (250, 2)), rng.integers(0, 4, 50)
+    places = rng.integers(0, 60, (250, 2))
+    radii = rng.integers(0, 4, 50)
     bullets = world.spawn_batch(
         200, mf.Position(places[:200] - (5, 0)), mf.Rotation(), parent=world.spawn(mf.Position((5, 0)))
     )
     enemies = world.spawn_batch(50, mf.Position(places[200:]))
     gaps = np.hypot(*(places[:200, None] - places[200:]).T).T
-    found, expected = (
-        world.physics.pairs_within(mf.Rotation, enemies, 2, other_radius=radii),
-        (gaps <= 2 + radii).nonzero(),
-    )
+    found = world.physics.pairs_within(mf.Rotation, enemies, 2, other_radius=radii)
+    expected = (gaps <= 2 + radii).nonzero()
     assert [each.tolist() for each in found] == [bullets[expected[0]].tolist(), enemies[expected[1]].tolist()]
     first, second = world.physics.pairs_within(enemies, enemies, 9)
-    assert (len(first) > 0, (first != second).all(), sorted(first)) == (True, True, sorted(second))
+    assert len(first) > 0
+    assert (first != second).all()
+    assert sorted(first) == sorted(second)
     assert len(world.physics.pairs_within([], enemies, 9)[0]) == 0
 
 
@@ -438,8 +450,10 @@ def test_one_giant_does_not_widen_the_search_for_the_rest(world, monkeypatch, us
             return found
 
     monkeypatch.setattr(spatial, "cKDTree", Counting)
-    candidates, places = [], np.random.default_rng(0).uniform(0, 500, (600, 2))
-    ids, radii = world.spawn_batch(600, mf.Position(places)), np.full(600, float(usual))
+    candidates = []
+    places = np.random.default_rng(0).uniform(0, 500, (600, 2))
+    ids = world.spawn_batch(600, mf.Position(places))
+    radii = np.full(600, float(usual))
     radii[[7, 8, 450]] = 400, 30, 200
     found = world.physics.pairs_within(ids[:400], ids[400:], radii[:400], other_radius=radii[400:])
     own, other = (radii[:400, None] + radii[400:] >= np.hypot(*(places[:400, None] - places[400:]).T).T).nonzero()

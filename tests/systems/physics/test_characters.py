@@ -17,7 +17,9 @@ def test_it_crosses_seams_and_chunk_borders_at_full_speed(world, shape, speed):
     assert np.diff(x) == pytest.approx(speed / 60)
     assert y == pytest.approx(REST)
     assert on_floor.all()
-    assert (walker.body.on_wall, walker.body.floor_normal.tolist(), walker.body.velocity[1]) == (False, [0, -1], 0)
+    assert not walker.body.on_wall
+    assert walker.body.floor_normal.tolist() == [0, -1]
+    assert walker.body.velocity[1] == 0
 
 
 def test_it_slides_down_a_wall_without_snagging(world):
@@ -26,9 +28,14 @@ def test_it_slides_down_a_wall_without_snagging(world):
     x, y, _ = walker.walk(100, 50)
     assert x[1:] == pytest.approx(-5.08)
     assert np.diff(y, 2) == pytest.approx(980 / 3600)
-    assert (walker.body.on_wall, walker.body.velocity[0], walker.body.wall_normal.tolist()) == (True, 0, [-1, 0])
+    assert walker.body.on_wall
+    assert walker.body.velocity[0] == 0
+    assert walker.body.wall_normal.tolist() == [-1, 0]
     (hit,) = world.physics.slide_collisions(walker.entity)
-    assert (hit.entity, hit.normal, hit.point[0], hit.cell) == (ground, (-1, 0), 0, (0, int(hit.point[1] // 16)))
+    assert hit.entity == ground
+    assert hit.normal == (-1, 0)
+    assert hit.point[0] == 0
+    assert hit.cell == (0, int(hit.point[1] // 16))
 
 
 def hill(world):
@@ -75,7 +82,8 @@ def test_snapping_down_a_step(world, snap, held):
     level(world, "##______")
     walker = Walker(world, (10, REST), floor_snap_length=snap)
     _, y, on_floor = walker.walk(100, 50)
-    assert (on_floor.all(), y[-1]) == (held, pytest.approx(REST + 8))
+    assert on_floor.all() == held
+    assert y[-1] == pytest.approx(REST + 8)
 
 
 def test_a_jump_leaves_the_floor_and_a_ceiling_ends_it(world):
@@ -85,7 +93,9 @@ def test_a_jump_leaves_the_floor_and_a_ceiling_ends_it(world):
     walker.body.velocity = (0, -400)
     _, y, on_floor = walker.walk(0, 3)
     assert not on_floor.any()
-    assert (y[-1], walker.body.on_ceiling, walker.body.velocity[1]) == (pytest.approx(-32 - REST), True, 0)
+    assert y[-1] == pytest.approx(-32 - REST)
+    assert walker.body.on_ceiling
+    assert walker.body.velocity[1] == 0
 
 
 @pytest.mark.parametrize(("slides", "velocity"), [(True, (-150, -150)), (False, (0, 0))])
@@ -93,7 +103,8 @@ def test_a_sloping_ceiling(world, slides, velocity):
     level(world)[1].set_cell((0, 0), SLOPE.flipped(v=True))
     body = Walker(world, (8, 14), mf.Box((2, 2)), velocity=(0, -300), slide_on_ceiling=slides).body
     world.step()
-    assert (body.on_ceiling, body.velocity.tolist()) == (True, pytest.approx(velocity))
+    assert body.on_ceiling
+    assert body.velocity.tolist() == pytest.approx(velocity)
 
 
 @pytest.mark.parametrize(("velocity", "moved"), [((60, 60), 2**0.5), ((60, 10), 0)])
@@ -102,14 +113,18 @@ def test_floating(world, velocity, moved):
     walker = Walker(world, (-5.08, 40), motion_mode=mf.MotionMode.FLOATING, velocity=velocity)
     world.step(10)
     assert walker.xy == pytest.approx((-5.08, 40 + 10 * moved))
-    assert (walker.body.on_wall, walker.body.on_floor, tuple(walker.body.velocity)) == (True, False, velocity)
+    assert walker.body.on_wall
+    assert not walker.body.on_floor
+    assert tuple(walker.body.velocity) == velocity
 
 
 def test_up_can_be_any_direction(world):
     level(world, *"#" * 9)
     body = Walker(world, (-20, 40), up_direction=(-2, 0), velocity=(300, 30)).body
     world.step(5)
-    assert (body.on_floor, body.on_wall, body.velocity.tolist()) == (True, False, [0, 30])
+    assert body.on_floor
+    assert not body.on_wall
+    assert body.velocity.tolist() == [0, 30]
 
 
 @pytest.mark.parametrize("shape", [BOX, CAPSULE, mf.Circle(0.5)])
@@ -120,12 +135,14 @@ def test_no_tunnelling_at_5000_pixels_a_second(world, shape):
     for angle in world.rng.uniform(0, 7, 200):
         walker.body.velocity = 5000 * np.cos(angle), 5000 * np.sin(angle)
         world.step()
-        assert (-48 < walker.xy[0] < 30, -48 < walker.xy[1] < 48) == (True, True)
+        assert -48 < walker.xy[0] < 30
+        assert -48 < walker.xy[1] < 48
 
 
 @pytest.mark.parametrize("seed", range(4))
 def test_a_crowd_never_enters_random_rubble(world, seed):
-    solid, rng = shapely.union_all(list(rubble(world, seed)[2].values())), np.random.default_rng(seed)
+    solid = shapely.union_all(list(rubble(world, seed)[2].values()))
+    rng = np.random.default_rng(seed)
     places = rng.uniform(-90, 90, (400, 2))
     places = places[~shapely.intersects(solid, shapely.box(*(places - 3.2).T, *(places + 3.2).T))][:40]
     bodies = mf.CharacterBody(motion_mode=np.arange(len(places)) % 2), mf.Collider(mf.Box((6, 6)), layer=2)
@@ -157,7 +174,8 @@ def test_two_characters_meet_and_do_not_pass(world, speed):
     floor(world)
     left, right = Walker(world, (100, REST)), Walker(world, (150, REST))
     for _ in range(40):
-        left.body.velocity, right.body.velocity = (speed, 10), (-speed, 10)
+        left.body.velocity = (speed, 10)
+        right.body.velocity = (-speed, 10)
         world.step()
     assert (left.xy[0], right.xy[0]) == pytest.approx((119.96, 130.04))
 
@@ -219,7 +237,8 @@ def test_a_moving_wall_pushes_it_and_a_ceiling_presses_it_down(world):
     floor(world)
     world.spawn(mf.KinematicBody(velocity=(60, 0)), mf.Collider(mf.Box((10, 40))), mf.Position((0, -21)))
     world.spawn(mf.KinematicBody(velocity=(0, 120)), mf.Collider(mf.Box((40, 10))), mf.Position((-200, -20)))
-    pushed, pressed = Walker(world, (20, REST)), Walker(world, (-200, 0))
+    pushed = Walker(world, (20, REST))
+    pressed = Walker(world, (-200, 0))
     assert pushed.walk(0, 30)[0, -1] == pytest.approx(40.08)
     assert pressed.body.velocity[1] == pytest.approx(120)
 
@@ -240,7 +259,8 @@ def test_a_crate_lands_on_its_head(world):
     crate = world.spawn(mf.Position((20, -60)), mf.RigidBody(lock_rotation=True), mf.Collider(mf.Box((8, 8))))
     walker = Walker(world, (20, REST))
     walker.walk(0, 90)
-    assert (xy(world, crate)[1], walker.xy[1]) == (pytest.approx(-18, abs=0.5), pytest.approx(REST))
+    assert xy(world, crate)[1] == pytest.approx(-18, abs=0.5)
+    assert walker.xy[1] == pytest.approx(REST)
 
 
 def test_it_meets_only_what_is_in_its_mask_and_falls_when_the_ground_is_dug(world):
@@ -254,7 +274,8 @@ def test_it_meets_only_what_is_in_its_mask_and_falls_when_the_ground_is_dug(worl
 
 def test_it_gets_out_of_a_tile_placed_on_it_and_stays_put_when_deep(world):
     _, layer = level(world, *["#" * 12] * 12)
-    walker, deep = Walker(world, (24, REST)), Walker(world, (96, 96))
+    walker = Walker(world, (24, REST))
+    deep = Walker(world, (96, 96))
     walker.walk(0, 2)
     layer.fill_rect((0, -1, 4, 1), STONE)
     deep.body.velocity = (50, 50)
@@ -269,7 +290,8 @@ def test_a_crusher_cannot_push_it_into_tiles(world, start, velocity):
     walker = Walker(world, (60, REST))
     world.spawn(mf.KinematicBody(velocity=velocity), mf.Collider(mf.Box((38, 38))), mf.Position(start))
     x, y, _ = walker.walk(0, 120)
-    assert (x.max() < 75, y.max() < -7) == (True, True)
+    assert x.max() < 75
+    assert y.max() < -7
 
 
 def test_it_comes_up_when_its_mask_is_switched_back_on(world):
@@ -320,4 +342,5 @@ def test_a_teleport_leaves_the_platforms_speed_behind(world):
     walker.walk(0, 5)
     world.set(walker.entity, mf.Position((0, -500)))
     world.step()
-    assert (walker.xy, walker.body.velocity.tolist()) == ((0, -500), [0, 0])
+    assert walker.xy == (0, -500)
+    assert walker.body.velocity.tolist() == [0, 0]

@@ -22,13 +22,15 @@ def colliders_of(world):
 
 @pytest.mark.parametrize("seed", range(8))
 def test_queries_match_shapely_through_random_changes(world, seed):
-    rng, things = np.random.default_rng(seed), {}
+    rng = np.random.default_rng(seed)
+    things = {}
 
     def one():
         return list(things)[rng.integers(len(things))]
 
     def spawn():
-        shape, parent = rng.integers(len(SHAPES)), one() if things and rng.random() < 0.4 else None
+        shape = rng.integers(len(SHAPES))
+        parent = one() if things and rng.random() < 0.4 else None
         collider = mf.Collider(SHAPES[shape][0], layer=int(rng.integers(4)))
         things[world.spawn(mf.Position(rng.uniform(-40, 40, 2)), collider, parent=parent)] = shape
 
@@ -62,7 +64,8 @@ def test_queries_match_shapely_through_random_changes(world, seed):
     for _ in range(150):
         (edits[rng.integers(len(edits))] if things else spawn)()
         things = {entity: shape for entity, shape in things.items() if world.is_alive(entity)}
-        at, mask = rng.uniform(-40, 40, 2), int(rng.integers(1, 4))
+        at = rng.uniform(-40, 40, 2)
+        mask = int(rng.integers(1, 4))
         solid = [
             e for e in sorted(things) if world.get(e, mf.Collider).enabled and world.get(e, mf.Collider).layer & mask
         ]
@@ -114,10 +117,13 @@ def test_far_rooms_are_neither_searched_nor_looked_at_again(world):
     layers = [floor(world, 16) for _ in range(100)]
     for number, (entity, _) in enumerate(layers):
         world.add(entity, mf.Position((number * 1000, 0)))
-    walker, colliders, edits = Walker(world, (20, -8)), colliders_of(world), LayerEdits(world._store)
+    walker = Walker(world, (20, -8))
+    colliders = colliders_of(world)
+    edits = LayerEdits(world._store)
     walker.walk(60, 5)
     assert len(list(edits.take())) == 100
-    placed, visited = colliders.bodies_placed, colliders.tree.nodes_visited
+    placed = colliders.bodies_placed
+    visited = colliders.tree.nodes_visited
     world.physics.raycast((5, -20), (5, 50))
     assert colliders.tree.nodes_visited - visited < 25
     walker.walk(60, 5)

@@ -47,8 +47,10 @@ def test_near_pairs_of_a_large_crowd_match_scipy():
 @pytest.mark.parametrize("within", [0, 3, np.inf])
 def test_nearest_matches_brute_force(layout, count, other_count, within):
     rng = np.random.default_rng(count)
-    points, others = LAYOUTS[layout](rng, count), LAYOUTS[layout](rng, other_count)
-    ids, other_ids = rng.permutation(400)[:count], rng.permutation(400)[:other_count]
+    points = LAYOUTS[layout](rng, count)
+    others = LAYOUTS[layout](rng, other_count)
+    ids = rng.permutation(400)[:count]
+    other_ids = rng.permutation(400)[:other_count]
     indices, gaps = nearest(points, ids, others, other_ids, within)
     for own, row, index, gap in zip(ids, distances(points, others), indices, gaps, strict=True):
         allowed = ((row <= within) & (other_ids != own)).nonzero()[0]
@@ -58,7 +60,8 @@ def test_nearest_matches_brute_force(layout, count, other_count, within):
 
 
 def test_in_a_huge_pile_the_nearest_is_the_lowest_other_id():
-    points, ids = np.zeros((100_000, 2)), np.arange(100_000)[::-1]
+    points = np.zeros((100_000, 2))
+    ids = np.arange(100_000)[::-1]
     found = ids[nearest(points, ids, points, ids, np.inf)[0]]
     assert found[-1] == 1
     assert not found[:-1].any()
@@ -101,7 +104,9 @@ def test_a_huge_pile_starts_to_part():
 @pytest.mark.parametrize("layout", LAYOUTS)
 def test_pushes_do_not_depend_on_the_order_of_the_circles(layout):
     rng = np.random.default_rng(0)
-    points, ids, radii = LAYOUTS[layout](rng, 400), rng.permutation(400), rng.uniform(0, 4, 400)
+    points = LAYOUTS[layout](rng, 400)
+    ids = rng.permutation(400)
+    radii = rng.uniform(0, 4, 400)
     order = rng.permutation(400)
     shuffled = separation(points[order], ids[order], radii[order])
     np.testing.assert_array_equal(shuffled, separation(points, ids, radii)[order])
@@ -115,7 +120,8 @@ def test_pushes_do_not_depend_on_circles_far_away():
 
 @pytest.mark.parametrize("wild", [np.nan, np.inf, -np.inf])
 def test_a_point_that_is_not_finite_is_near_nothing(wild):
-    points, ids = np.array([[0, 0], [wild, 0], [1, 0], [0, wild]]), np.arange(4)
+    points = np.array([[0, 0], [wild, 0], [1, 0], [0, wild]])
+    ids = np.arange(4)
     assert near_pairs(points, points, np.inf, 0)[0].tolist() == [0, 0, 2, 2]
     assert nearest(points, ids, points, ids, np.inf)[0].tolist() == [2, -1, 0, -1]
     assert separation(points, ids, 1).tolist() == [[-0.5, 0], [0, 0], [0.5, 0], [0, 0]]

@@ -17,16 +17,19 @@ from mainframe_ecs.systems.physics.outlines import trace
 @pytest.mark.parametrize("chunk_size", [1, 4, 16])
 def test_the_outline_is_the_border_of_the_solid(world, seed, chunk_size):
     _, _, cells = rubble(world, seed, chunk_size=chunk_size)
-    solid, colliders = shapely.union_all(list(cells.values())), world._store.service(Colliders)
+    solid = shapely.union_all(list(cells.values()))
+    colliders = world._store.service(Colliders)
     colliders.update()
-    (field,), links = [body.field for body in colliders.tile_bodies()], []
+    (field,) = [body.field for body in colliders.tile_bodies()]
+    links = []
     for key in field.pool.slot_of:
         for before, points, after, *_ in trace(field, key, IDENTITY._replace(origin=field.anchor_of(key))):
             line = [complex(*before), *np.frombuffer(points, complex), complex(*after)]
             links += zip(line, line[1:], line[2:], line[3:], strict=False)
     before, start, end, after = np.array(links).T
     assert np.abs(end - start).sum() == pytest.approx(solid.length)
-    middles, outward = start + (end - start) * 0.377, (end - start) / np.abs(end - start) * -1j
+    middles = start + (end - start) * 0.377
+    outward = (end - start) / np.abs(end - start) * -1j
     for side, inside in ((0.01, False), (-0.01, True)):
         assert (
             shapely.contains_xy(solid, (middles + outward * side).real, (middles + outward * side).imag) == inside
@@ -39,9 +42,11 @@ def test_the_outline_is_the_border_of_the_solid(world, seed, chunk_size):
 @pytest.mark.parametrize("seed", range(4))
 def test_rays_match_shapely(world, seed):
     entity, _, cells = rubble(world, seed)
-    solid, hits = shapely.union_all(list(cells.values())), 0
+    solid = shapely.union_all(list(cells.values()))
+    hits = 0
     for start, end in np.random.default_rng(seed).uniform(-160, 160, (80, 2, 2)):
-        hit, crossing = world.physics.raycast(start, end), shapely.LineString([start, end]).intersection(solid)
+        hit = world.physics.raycast(start, end)
+        crossing = shapely.LineString([start, end]).intersection(solid)
         assert (hit is None) == crossing.is_empty
         if hit:
             hits += 1
@@ -58,7 +63,8 @@ def test_rays_match_shapely(world, seed):
 
 @pytest.mark.parametrize("shape", range(len(SHAPES)))
 def test_overlaps_with_tiles_match_shapely(world, shape):
-    (shape, geometry), (entity, _, cells) = SHAPES[shape], rubble(world, 1)
+    shape, geometry = SHAPES[shape]
+    entity, _, cells = rubble(world, 1)
     for x, y, angle in np.random.default_rng(2).uniform(-110, 110, (60, 3)):
         expected = {at for at, cell in cells.items() if cell.intersects(placed(geometry, (x, y), angle))}
         assert {hit.cell for hit in world.physics.overlaps(shape, (x, y), rotation=angle)} == expected
@@ -68,7 +74,8 @@ def test_overlaps_with_tiles_match_shapely(world, shape):
 @pytest.mark.parametrize("moving", range(len(SHAPES)))
 @pytest.mark.parametrize("still", range(len(SHAPES)))
 def test_shape_casts_stop_exactly_at_first_touch(world, moving, still):
-    rng, hits = np.random.default_rng(moving * 9 + still), 0
+    rng = np.random.default_rng(moving * 9 + still)
+    hits = 0
     entity = world.spawn(mf.Collider(SHAPES[still][0]), mf.Position((3, 2)), mf.Rotation(0.4))
     target = placed(SHAPES[still][1], (3, 2), 0.4)
     for angle, spin, *end in rng.uniform(-14, 14, (15, 4)):
@@ -89,7 +96,10 @@ def test_shape_casts_stop_exactly_at_first_touch(world, moving, still):
 def test_a_resting_shape_can_be_cast_along_the_floor(world):
     level(world, "." * 40 + "#", "#" * 41, origin=(0, -1))
     hit = world.physics.shape_cast(mf.Box((10, 10)), (5, -5), (1005, -5))
-    assert (hit.cell, hit.normal, hit.point, hit.fraction) == ((40, -1), (-1, 0), (640, -5), 0.63)
+    assert hit.cell == (40, -1)
+    assert hit.normal == (-1, 0)
+    assert hit.point == (640, -5)
+    assert hit.fraction == 0.63
     assert world.physics.shape_cast(mf.Box((10, 10)), (5, -4), (5, -100)).fraction == 0
 
 
@@ -175,10 +185,8 @@ def test_masks_exclusions_areas_and_starting_inside(world):
 def test_concave_and_long_polygons_split_into_small_convex_pieces(seed):
     rng = np.random.default_rng(seed)
     count = rng.integers(5, 40)
-    angles, radii = (
-        (np.arange(count) + rng.random(count) * 0.9) * 2 * np.pi / count,
-        rng.uniform(20 - seed * 2, 20, count),
-    )
+    angles = (np.arange(count) + rng.random(count) * 0.9) * 2 * np.pi / count
+    radii = rng.uniform(20 - seed * 2, 20, count)
     points = np.column_stack([np.cos(angles) * radii, np.sin(angles) * radii])[:: rng.choice([1, -1])]
     pieces = [
         shapely.Polygon([(p.real, p.imag) for p in piece]) for piece in convex_pieces(simple_polygon(points, "it"))
@@ -230,7 +238,8 @@ def test_debug_lines_show_the_outline_and_the_shapes(world):
     assert lines()[16, 17:47].all()
     assert not lines()[18:31, 18:47].any()
     assert not lines()[36:].any()
-    world.physics.show_shapes, layer.collision_visibility_mode = True, mf.DebugVisibility.FORCE_HIDE
+    world.physics.show_shapes = True
+    layer.collision_visibility_mode = mf.DebugVisibility.FORCE_HIDE
     y, x = lines().nonzero()
     assert len(x) > 40
     assert np.hypot(x + 0.5 - 24, y + 0.5 - 48) == pytest.approx(8, abs=1)

@@ -179,7 +179,8 @@ def test_a_bar_that_the_game_turns_pushes_too_but_not_when_it_is_flipped(world):
 def test_a_tilting_deck_carries_a_stack(world, made_of):
     add_gravity(world)
     seesaw = deck(world, made_of)
-    lower, upper = character(world, (100, -8)), character(world, (100, -23))
+    lower = character(world, (100, -8))
+    upper = character(world, (100, -23))
     world.step(20)
     world.get(seesaw, mf.KinematicBody).angular_velocity = -1.5
     for _ in range(20):
@@ -226,7 +227,8 @@ def test_a_child_is_carried_once(world, velocity, parent):
 def test_a_child_adds_its_decks_own_motion_and_the_games_nudges(world):
     add_gravity(world)
     ship = world.spawn(mf.Position())
-    platform, rider = deck(world, parent=ship), character(world, (0, -8), parent=ship)
+    platform = deck(world, parent=ship)
+    rider = character(world, (0, -8), parent=ship)
     world.step(10)
     world.get(platform, mf.KinematicBody).velocity = 30, -30
     for _ in range(20):
@@ -261,7 +263,8 @@ def test_a_wall_holds_back_a_rider(world, is_child):
 
 def test_a_rider_may_become_its_platforms_child_on_the_way(world):
     add_gravity(world)
-    platform, rider = deck(world), character(world, (0, REST))
+    platform = deck(world)
+    rider = character(world, (0, REST))
     world.step(2)
     world.get(platform, mf.KinematicBody).velocity = 120, 0
     world.step(30)
@@ -290,7 +293,8 @@ def test_a_child_on_its_parents_head_is_carried_once(world, child_first):
 @pytest.mark.parametrize(("jump", "carried"), [(60, 60), (70, 0)])
 def test_setting_a_position_over_two_metres_away_is_a_teleport(world, made_of, jump, carried):
     add_gravity(world)
-    platform, rider = deck(world, made_of), character(world, (0, REST))
+    platform = deck(world, made_of)
+    rider = character(world, (0, REST))
     world.step(2)
     world.set(platform, mf.Position((jump, 0)))
     world.step(2)
@@ -324,7 +328,8 @@ def test_a_lift_carries_a_stack_on_a_crate_that_is_solid_again_once_they_leave(w
     add_gravity(world)
     lift = deck(world)
     crate = world.spawn(mf.Position((0, -8.5)), mf.RigidBody(lock_rotation=True), mf.Collider(mf.Box((30, 16))))
-    upper, lower = character(world, (0, -40)), character(world, (0, -25))
+    upper = character(world, (0, -40))
+    lower = character(world, (0, -25))
     world.step(40)
     world.get(lift, mf.KinematicBody).velocity = 0, -300
     world.step(60)

@@ -21,7 +21,9 @@ def test_free_fall_and_the_arrays_both_ways(world):
     assert body.velocity[1] == pytest.approx(245, rel=1e-4)
     assert xy(world, entity)[1] == pytest.approx(490 / 3600 * 30 * 31 / 2, rel=1e-4)
     world.set(entity, mf.Position((500, 500)), mf.Rotation(7))
-    body.velocity, body.angular_velocity, body.gravity_scale = (60, 0), 3, 0
+    body.velocity = (60, 0)
+    body.angular_velocity = 3
+    body.gravity_scale = 0
     world.step(20)
     assert xy(world, entity) == pytest.approx((520, 500), abs=0.01)
     assert world.get(entity, mf.Rotation).angle == pytest.approx(8, abs=1e-4)
@@ -36,7 +38,8 @@ def test_forces_impulses_mass_and_damping():
     world.step(2)
     inertia = 4 * (10**2 + 10**2) / 12
     assert (body.velocity[0], body.angular_velocity) == pytest.approx((3, 5 * 240 / 60 / inertia), rel=1e-4)
-    body.angular_velocity, body.linear_damping = 0, 2
+    body.angular_velocity = 0
+    body.linear_damping = 2
     body.apply_torque_impulse(inertia)
     world.step(30)
     assert (body.velocity[0], body.angular_velocity) == pytest.approx((3 / np.e, 1), rel=0.03)
@@ -74,7 +77,8 @@ def test_a_ball_is_not_kicked_at_a_chunk_border(world):
     floor(world)
     entity, body = crate(world, (256, -60), shape=mf.Circle(6))
     assert np.abs(velocities(world, body, 60)[:, 0]).max() < 1e-3
-    body.velocity, body.angular_velocity = (150, 0), 25
+    body.velocity = (150, 0)
+    body.angular_velocity = 25
     rolled = velocities(world, body, 240)
     assert np.abs(rolled - (rolled[0, 0], 0)).max() < 0.01
     assert xy(world, entity)[0] > 768
@@ -82,12 +86,15 @@ def test_a_ball_is_not_kicked_at_a_chunk_border(world):
 
 def test_erasing_a_cell_wakes_only_what_rested_on_it(world):
     _, layer = level(world, "#####.#####")
-    (falls, body), (_, other) = crate(world, (40, -6)), crate(world, (130, -6))
+    falls, body = crate(world, (40, -6))
+    _, other = crate(world, (130, -6))
     world.step(90)
-    assert (body.sleeping, other.sleeping) == (True, True)
+    assert body.sleeping
+    assert other.sleeping
     layer.erase_cell((2, 0))
     world.step(20)
-    assert (xy(world, falls)[1] > 30, other.sleeping) == (True, True)
+    assert xy(world, falls)[1] > 30
+    assert other.sleeping
 
 
 def test_a_moved_layer_teleports_its_bodies(world):
@@ -117,7 +124,8 @@ def test_chunks_get_one_body_for_each_physics_layer_as_bodies_come_near(world):
     world.physics.build_tile_bodies()
     world.step()
     ((chunks,),) = world.query(mf.Chunk)
-    assert (world.stats.box2d_bodies, chunks.body.tolist()) == (1 + 126, [3] + [1] * 124)
+    assert world.stats.box2d_bodies == 1 + 126
+    assert chunks.body.tolist() == [3] + [1] * 124
     world.despawn([entity, 1])
     world.step()
     assert world.stats.box2d_bodies == 0
@@ -202,7 +210,8 @@ def test_one_way_floors_stop_rigid_bodies_from_above_only(world, of_tiles):
         level(world, "-----")
     else:
         world.spawn(mf.Position((40, 8)), mf.Collider(mf.Box((80, 16)), one_way=True))
-    (through, _), (short, _) = crate(world, (20, 40), velocity=(0, -400)), crate(world, (60, 40), velocity=(0, -290))
+    through, _ = crate(world, (20, 40), velocity=(0, -400))
+    short, _ = crate(world, (60, 40), velocity=(0, -290))
     world.step(120)
     assert xy(world, through)[1] == pytest.approx(-5.5, abs=0.3)
     assert xy(world, short)[1] > 200
@@ -214,7 +223,10 @@ def test_contact_events(world):
     crate(world, (20, -20))
     world.step(40)
     (began,) = world.events(mf.ContactBegan)
-    assert (began.entity, began.other, began.cell, began.normal.tolist()) == (entity, ground, (12, 0), [0, -1])
+    assert began.entity == entity
+    assert began.other == ground
+    assert began.cell == (12, 0)
+    assert began.normal.tolist() == [0, -1]
     assert began.point == pytest.approx((200, 0), abs=0.6)
     body.velocity = (200, 0)
     world.step(120)
@@ -229,7 +241,8 @@ def test_despawning_in_a_contact_handler(world):
     entity, body = crate(world, (40, -20), report_contacts=True)
     world.on(mf.ContactBegan, lambda event: world.despawn([event.entity, event.other]))
     world.step(60)
-    assert (world.stats.entities, world.stats.box2d_bodies) == (0, 0)
+    assert world.stats.entities == 0
+    assert world.stats.box2d_bodies == 0
     for stale_use in (lambda: body.velocity, lambda: body.apply_impulse((1, 0)), lambda: world.despawn(entity)):
         with pytest.raises(mf.DeadEntityError):
             stale_use()
@@ -273,7 +286,8 @@ def test_nan_in_a_velocity_is_reported_before_box2d_sees_it(world):
 
 def chaos(seed, turns):
     """Everything that the API allows, at random, with sizes from specks to kilometres."""
-    world, rng = mf.World(), np.random.default_rng(seed)
+    world = mf.World()
+    rng = np.random.default_rng(seed)
     _, layer = level(world, *["#" * 12] * 2, origin=(-6, 4), chunk_size=4)
     things = []
 
@@ -346,7 +360,8 @@ def test_random_use_never_crashes_and_repeats_exactly(seed):
 
 def test_a_body_that_is_built_over_comes_out_or_waits_to_be_dug_out(world):
     _, layer = level(world, *["#" * 14] * 14)
-    (shallow, _), (deep, _) = crate(world, (40, -5.5)), crate(world, (104, 104))
+    shallow, _ = crate(world, (40, -5.5))
+    deep, _ = crate(world, (104, 104))
     world.step(60)
     layer.fill_rect((1, -1, 3, 1), STONE)
     world.step(60)

@@ -85,7 +85,8 @@ def test_one_that_grows_in_a_tunnel_stays_in_it_and_can_walk_out(world):
 @pytest.mark.parametrize("seed", range(4))
 @pytest.mark.parametrize("shape", range(len(SHAPES)))
 def test_no_shape_enters_or_crosses_random_rubble(world, seed, shape):
-    (shape, geometry), rng = SHAPES[shape], np.random.default_rng(seed)
+    shape, geometry = SHAPES[shape]
+    rng = np.random.default_rng(seed)
     solid = shapely.union_all(list(rubble(world, seed)[2].values())).buffer(-1e-4)
     places = [at for at in rng.uniform(-110, 110, (150, 2)) if not solid.intersects(placed(geometry, at))][:12]
     bodies = mf.CharacterBody(motion_mode=np.arange(len(places)) % 2), mf.Collider(shape, layer=2)
@@ -168,7 +169,8 @@ def test_a_moving_one_way_thing_lifts_from_below_the_feet_only(world):
     plank_at((-40, 0), (600, 0))
     plank_at((0, -40), (0, 600))
     plank_at((500, 40), (0, -6000))
-    passed, lifted = Walker(world, (0, 0), CAPSULE), Walker(world, (500, 0), CAPSULE)
+    passed = Walker(world, (0, 0), CAPSULE)
+    lifted = Walker(world, (500, 0), CAPSULE)
     world.step(10)
     assert passed.xy == (0, 0)
     assert lifted.xy == pytest.approx((500, 40 - 1000 - 2 + REST))

@@ -36,16 +36,19 @@ def random_shape(rng):
 
 @pytest.mark.parametrize("grid", GRIDS)
 def test_clipped_areas_match_shapely_under_any_transform(grid):
-    rng, layer = np.random.default_rng(1), mf.TileMapLayer(mf.TileSet((20, 12), **GRIDS[grid]))
+    rng = np.random.default_rng(1)
+    layer = mf.TileMapLayer(mf.TileSet((20, 12), **GRIDS[grid]))
     outline = np.array([(corner.real, corner.imag) for corner in layer._grid.outline])
     for _ in range(25):
-        (shape, other), matrix = random_shape(rng), rng.uniform(-1.2, 1.2, (2, 3)) * (1, 1, 300)
+        shape, other = random_shape(rng)
+        matrix = rng.uniform(-1.2, 1.2, (2, 3)) * (1, 1, 300)
         found = mf.footprint(shape, transform=matrix, grid=layer, exact=True, thresholds=ANY_AREA)
         placed = affinity.affine_transform(other, [*matrix[:, :2].ravel(), *matrix[:, 2]])
         cells = shapely.polygons(layer.map_to_local(found.cells)[:, None] + outline)
         areas = shapely.area(shapely.intersection(cells, placed))
         assert found.coverage[:, 0] == pytest.approx(areas / cells[0].area, abs=1e-7)
-        assert (areas.sum(), areas.min() > 0) == (pytest.approx(placed.area), True)
+        assert areas.sum() == pytest.approx(placed.area)
+        assert areas.min() > 0
         assert found.cells.tolist() == sorted(found.cells.tolist(), key=lambda cell: cell[::-1])
         if isinstance(shape, mf.Polygon | mf.Box):
             counted = areas / cells[0].area >= (0.12 if isinstance(shape, mf.Polygon) else 0.035)
@@ -96,14 +99,18 @@ def test_worked_footprints(shape, options, expected):
 )
 def test_a_sliver_covers_nothing(sliver):
     found = mf.footprint(sliver)
-    assert (found.cells.shape, found.contributors, found.offsets.shape) == ((0, 2), [], (0, 2))
+    assert found.cells.shape == (0, 2)
+    assert found.contributors == []
+    assert found.offsets.shape == (0, 2)
 
 
 @pytest.mark.parametrize("grid", GRIDS)
 def test_a_round_footprint_is_its_own_mirror_image(grid):
-    rng, layer = np.random.default_rng(2), mf.TileMapLayer(mf.TileSet((16, 16), **GRIDS[grid]))
+    rng = np.random.default_rng(2)
+    layer = mf.TileMapLayer(mf.TileSet((16, 16), **GRIDS[grid]))
     for _ in range(20):
-        radius, at = rng.uniform(5, 50), rng.uniform(-99, 99, 2)
+        radius = rng.uniform(5, 50)
+        at = rng.uniform(-99, 99, 2)
         centres = layer.map_to_local(mf.footprint(mf.Circle(radius), position=at, grid=layer).cells)
         middle = (centres[:, 0].min() + centres[:, 0].max()) / 2
         assert {(round(2 * middle - x, 6), y) for x, y in centres.tolist()} == {
@@ -115,7 +122,8 @@ def test_a_round_footprint_is_its_own_mirror_image(grid):
 def test_a_union_lists_contributors_and_pivots_by_kind():
     shapes = [mf.Box((48, 16)), mf.Polygon([(8, -8), (40, -8), (40, 8), (8, 8)])]
     found = mf.footprint(shapes, position=(168, 8), positioner=(8, 40))
-    assert (found.cells[:, 0].tolist(), found.pivot) == ([9, 10, 11, 12], (10, 0))
+    assert found.cells[:, 0].tolist() == [9, 10, 11, 12]
+    assert found.pivot == (10, 0)
     assert found.contributors == [(0,), (0,), (0, 1), (1,)]
     assert found.offsets.tolist() == [[-1, 0], [0, 0], [1, 0], [12, -2]]
 

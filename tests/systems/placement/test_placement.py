@@ -38,11 +38,9 @@ def plan(world, ground, rules, x, y, size=(48, 16), **options):
 )
 def test_each_rule_judges_each_cell(world, rule, place, passes):
     result = world.check_placement(plan(world, level(world, *MEADOW)[0], rule, *place))
-    assert (result.passes.tolist(), result.ok, result.failed_rules) == (
-        passes,
-        all(passes),
-        [] if all(passes) else [rule],
-    )
+    assert result.passes.tolist() == passes
+    assert result.ok == all(passes)
+    assert result.failed_rules == ([] if all(passes) else [rule])
 
 
 def test_rules_see_their_own_layers_and_thresholds_and_the_first_failure_is_named(world):
@@ -61,7 +59,8 @@ def test_rules_see_their_own_layers_and_thresholds_and_the_first_failure_is_name
 
 def test_bodies_and_buildings_block_and_a_plan_blocks_nothing(world):
     ground, _ = level(world, *MEADOW)
-    house, other = plan(world, ground, mf.ClearOf(), 2, 0), plan(world, ground, [], 2, 0)
+    house = plan(world, ground, mf.ClearOf(), 2, 0)
+    other = plan(world, ground, [], 2, 0)
     world.spawn(mf.Area(), mf.Collider(mf.Circle(40)), at(2, 0))
     world.spawn(mf.Collider(mf.Box((16, 16))), mf.Position((24, 23.6)))
     assert world.check_placement(house).ok
@@ -70,16 +69,15 @@ def test_bodies_and_buildings_block_and_a_plan_blocks_nothing(world):
     assert world.check_placement(house).passes.tolist() == [0, 0, 0]
     world.add(other, mf.Building(), mf.Collider(mf.Box((24, 4))), at(4, 0))
     assert world.check_placement(house).passes.tolist() == [1, 1, 0]
-    assert (world.buildings_at(ground, [(2, 0), (3, 0)]).tolist(), world.buildings_at(ground, (9, 9))) == (
-        [0, other],
-        None,
-    )
+    assert world.buildings_at(ground, [(2, 0), (3, 0)]).tolist() == [0, other]
+    assert world.buildings_at(ground, (9, 9)) is None
     world.set(other, at(5, 0))
     assert world.check_placement(house).ok
 
 
 def test_it_is_checked_again_only_when_something_that_it_sees_changes(world):
-    (ground, layer), checks = level(world, *MEADOW), []
+    ground, layer = level(world, *MEADOW)
+    checks = []
     house = world.spawn(
         mf.Placement(ground, [mf.ClearOf(), mf.CustomRule(lambda cells: not checks.append(1))]),
         mf.Collider(mf.Box((48, 16))),
@@ -115,7 +113,8 @@ def test_indicators_show_green_and_red_under_the_pointer(world, grid):
     world.input.point_at(world.to_global(ground, layer.map_to_local((2, 3)) + 1))
     before = world.state_hash()
     world.step()
-    result, picture = world.check_placement(house), mf.render(world)
+    result = world.check_placement(house)
+    picture = mf.render(world)
     assert world.global_position(house) == pytest.approx(world.to_global(ground, layer.map_to_local((2, 3))))
     for nudge in [(0, 0), (4, 1), (-4, -1), (1, -4), (-1, 4)]:
         shown = [
@@ -123,11 +122,9 @@ def test_indicators_show_green_and_red_under_the_pointer(world, grid):
             for point in world.to_global(ground, layer.map_to_local(result.cells) + nudge).astype(int)
         ]
         assert shown == [(0, 255, 0, 255) if passes else (255, 0, 0, 255) for passes in result.passes]
-    assert (0 < result.passes.sum() < len(result.cells), world.stats.entities, before != world.state_hash()) == (
-        True,
-        2,
-        True,
-    )
+    assert 0 < result.passes.sum() < len(result.cells)
+    assert world.stats.entities == 2
+    assert before != world.state_hash()
     world.despawn(house)
     assert not mf.render(world).any()
 
@@ -166,7 +163,8 @@ def test_a_collider_on_no_layer_is_still_judged(world):
 def test_a_spawned_layer_stands_for_its_entity(world):
     ground, layer = level(world, *MEADOW)
     house = plan(world, layer, mf.OnTile("surface", "grass", layer=layer), 2, 0)
-    assert (world.get(house, mf.Placement).layer, world.check_placement(house).ok) == (ground, True)
+    assert world.get(house, mf.Placement).layer == ground
+    assert world.check_placement(house).ok
     shed = world.spawn(mf.Building(), mf.Collider(mf.Box((16, 16))), at(1, 1))
     assert world.buildings_at(layer, (1, 1)) == shed
     with pytest.raises(ValueError, match="spawn it first"):

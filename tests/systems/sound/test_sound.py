@@ -43,7 +43,8 @@ def write_wav(path, sound):
 
 
 def test_with_no_device_it_records_what_would_have_played(world):
-    ding, tune = tone(440), tone(220)
+    ding = tone(440)
+    tune = tone(220)
     world.audio.play_music(tune)
     world.after(0.5, lambda: world.audio.play(ding, volume=0.5))
     world.every(0.1, lambda: world.audio.play_music(tune))
@@ -79,11 +80,15 @@ def test_music_fades_across_and_stops_without_a_click(world):
     assert heard(mixer, world, 5000)[[0, 2204, 4999], 0] == pytest.approx([0.8, 0.2, -0.4], abs=1e-3)
     world.audio.stop_music()
     out = heard(mixer, world, 441)[:, 0]
-    assert (np.abs(np.diff(out, prepend=-0.4)).max() < 0.01, out[-1], world.audio.music) == (True, 0, None)
+    assert np.abs(np.diff(out, prepend=-0.4)).max() < 0.01
+    assert out[-1] == 0
+    assert world.audio.music is None
 
 
 def test_the_same_music_carries_on_into_the_next_world_and_other_loops_end():
-    mixer, worlds, ramp = Mixer(), [mf.World(), mf.World()], mf.Sound.from_array(np.arange(5000) / 5000)
+    mixer = Mixer()
+    worlds = [mf.World(), mf.World()]
+    ramp = mf.Sound.from_array(np.arange(5000) / 5000)
     for world in worlds:
         world.audio.play_music(ramp)
     worlds[0].audio.play(steady(-0.1), loop=True)
@@ -96,7 +101,8 @@ def test_a_flood_of_effects_is_capped_and_clipped(world):
         for _ in range(500):
             world.audio.play(steady(0.5, RATE))
         out = heard(mixer, world, 441)
-    assert (out.max(), len(mixer._playing)) == (1, 64)
+    assert out.max() == 1
+    assert len(mixer._playing) == 64
 
 
 def test_the_device_pulls_from_the_mixer_until_it_is_closed(world, monkeypatch):
@@ -104,21 +110,26 @@ def test_the_device_pulls_from_the_mixer_until_it_is_closed(world, monkeypatch):
     mixer = Mixer()
     world.audio.play(steady(0.1, 3000))
     mixer.follow(world.audio, 0)
-    device, deadline = speaker.Speaker(mixer), time.monotonic() + 20
+    device = speaker.Speaker(mixer)
+    deadline = time.monotonic() + 20
     while mixer._playing and time.monotonic() < deadline:
         time.sleep(0.01)
-    assert (device.backend, mixer._playing) == ("Null", [])
+    assert device.backend == "Null"
+    assert mixer._playing == []
     device.close()
     assert device.backend is None
 
 
 def test_a_file_is_decoded_and_a_scene_links_to_it(world, tmp_path):
-    loaded, made = mf.load(write_wav(tmp_path / "ä tone.WAV", tone(440, rate=22050))), tone(100, 0.01, 8000)
+    loaded = mf.load(write_wav(tmp_path / "ä tone.WAV", tone(440, rate=22050)))
+    made = tone(100, 0.01, 8000)
     assert (loaded.seconds, pitch_of(loaded.samples[:, 1])) == pytest.approx((0.5, 440), rel=0.01)
     world.spawn(Bell([loaded, made]))
     mf.save(world, tmp_path / "bell.mscene")
     linked, held = mf.load(tmp_path / "bell.mscene").get(Bell).sounds
-    assert (linked.path, held.rate, held.samples.tolist()) == (loaded.path, 8000, made.samples.tolist())
+    assert linked.path == loaded.path
+    assert held.rate == 8000
+    assert held.samples.tolist() == made.samples.tolist()
 
 
 def test_bad_input_is_named(world, tmp_path):
