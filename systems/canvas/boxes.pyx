@@ -58,14 +58,14 @@ cdef class Boxes:
         self.reach_at[index] = <float>min(reach * 1.000001, 1e38) + LEAST_REACH
 
     def add(self, Py_ssize_t index, box):
-        """Widen an entity's box to hold another. With None, the entity only stops counting as one that draws nothing."""
+        """Widen an entity's box to hold another. None only marks the entity as one that draws."""
         if box is not None:
             self.widen(index, vec(box[0], box[1]), vec(box[2], box[3]))
         elif 0 < index < self.end:
             self.reach_at[index] += LEAST_REACH
 
     def at_point(self, DrawList draw_list not None, Py_ssize_t canvas, to_screen, double complex point, double grab):
-        """Return the indices on a canvas whose box holds a point of the screen, or with none, whose origin is near it."""
+        """Return the indices on a canvas whose box holds a screen point, and those near it that draw nothing."""
         cdef const Scene* scene = &draw_list.scene
         cdef Transform view = as_transform(to_screen), back = inverse(&view), placed
         cdef Vec2 target = as_vec(point), centre = transform_point(&back, target), inside
@@ -136,10 +136,13 @@ cdef Py_ssize_t next_near(
     cdef TransformReader reader
     cdef Py_ssize_t index
     cdef double reach
+    cdef Vec2 x, y
     for index in range(after + 1, min(boxes.end, draw_list.items.store.ids.end)):
         reach = reach_at[index]
         if scene.x_at != NULL:
-            reach *= max(fabs(scene.x_at[index].x) + fabs(scene.y_at[index].x), fabs(scene.x_at[index].y) + fabs(scene.y_at[index].y))
+            x = scene.x_at[index]
+            y = scene.y_at[index]
+            reach *= max(fabs(x.x) + fabs(y.x), fabs(x.y) + fabs(y.y))
         if fabs(origin_at[index].x - centre.x) > half.x + reach or fabs(origin_at[index].y - centre.y) > half.y + reach:
             continue
         if draw_list.items.is_alive(index) and shows(scene, context, index) and context.state.canvas == canvas:

@@ -1,8 +1,8 @@
 """One frame's instances: drawables extract, cull and key them, and the list sorts them and cuts them into runs.
 
 A sort key is a row of 64-bit words, each with a rank in its lower half. The first has the canvas and z above that. Each
-y-sorted list that the item is in adds a word with a height, and puts its sorter's rank in the word before. Only the last
-word is kept with the quad, as the others are the same for all that share a look.
+y-sorted list that the item is in adds a word with a height, and puts its sorter's rank in the word before. Only the
+last word is kept with the quad, as the others are the same for all that share a look.
 """
 
 import numpy as np
@@ -252,9 +252,9 @@ cdef class DrawList:
     def finish(self):
         """Return the sorted instances and their runs, the looks, and the new pictures with the row of their first.
 
-        The instances are valid until the next `clear`. A run is its first instance, its length, its canvas, the index of
-        its clip, its material's handle, its own draw or None, whether any of it is filtered
-        linearly, and whether it has figures.
+        The instances are valid until the next `clear`. A run is its first instance, its length, its canvas, the index
+        of its clip, its material's handle, its own draw or None, whether any of it is filtered linearly, and whether it
+        has figures.
         """
         if self.output.lacks_memory:
             raise MemoryError
@@ -359,13 +359,15 @@ cdef class DrawList:
         cdef const Look* looks = <Look*>self.output.looks.data
         cdef Py_ssize_t number, count = self.count()
         cdef Keys keys = Keys(NULL, 1, 0)
+        cdef uint64_t* prefixes
         for number in range(self.output.looks.count):
             keys.stride = max(keys.stride, self.scene.states[looks[number].state].depth + 1)
         if keys.stride > 1:
             self.write_prefixes(keys.stride)
             # Prefixes that are all the same decide nothing.
-            if memcmp(self.prefixes.data, self.prefixes.data + 8 * keys.stride, 8 * (self.prefixes.count - keys.stride)):
-                keys.prefixes = <uint64_t*>self.prefixes.data
+            prefixes = <uint64_t*>self.prefixes.data
+            if memcmp(prefixes, prefixes + keys.stride, 8 * (self.prefixes.count - keys.stride)):
+                keys.prefixes = prefixes
         if len(self.spare) < len(self.quads):
             self.spare = room_for(self.capacity)
         cdef Quad* quads = <Quad*>cnp.PyArray_DATA(self.quads)
@@ -375,7 +377,8 @@ cdef class DrawList:
         if count < SHARED_FROM:
             unkeying(in_order, instances, 0, count).run()
         else:
-            run_both(unkeying(in_order, instances, 0, count // 2).run, unkeying(in_order, instances, count // 2, count).run)
+            half = count // 2
+            run_both(unkeying(in_order, instances, 0, half).run, unkeying(in_order, instances, half, count).run)
         self.last_count = count
         if self.capacity > MOST_KEPT_QUADS:
             self.quads = self.spare = NO_ROOM
@@ -408,7 +411,8 @@ cdef class DrawList:
             state = &self.scene.states[look.state]
             canvas = self.items.store.ids.id_at[state.canvas] if state.canvas else 0
             own = self.own_draws.get(look - looks)
-            runs.append((start, stop - start, canvas, state.clip, state.material, own, flags & LINEAR != 0, flags & FIGURE != 0))
+            is_linear = flags & LINEAR != 0
+            runs.append((start, stop - start, canvas, state.clip, state.material, own, is_linear, flags & FIGURE != 0))
             start = stop
         return runs
 
@@ -442,12 +446,18 @@ cdef inline bint can_share_a_draw(const Scene* scene, const Look* a, const Look*
 
 
 cdef inline double slope(DrawList draw_list, const Context* context, Py_ssize_t index) noexcept:
-    """Return how much height a tile gains for a unit of its layer's y. Only a layer that sorts tells its tiles apart."""
+    """Return the height that a tile gains for a unit of its layer's y. It is 0 unless the layer sorts by y."""
     return dot(transform_of(&draw_list.scene, index).y, context.down) if context.state.sorts else 0
 
 
 cdef int add_loose_tiles(
-    DrawList draw_list, const Context* context, Py_ssize_t index, Look plain, const Instance* tiles, Py_ssize_t count, loose
+    DrawList draw_list,
+    const Context* context,
+    Py_ssize_t index,
+    Look plain,
+    const Instance* tiles,
+    Py_ssize_t count,
+    loose,
 ) except -1:
     cdef const int64_t[::1] z = loose.z
     cdef const double[::1] y = loose.y

@@ -1,4 +1,4 @@
-"""Drawings and text as drawables. A figure is laid out when it is first in view, and its pictures then stay on the GPU."""
+"""Drawings and text as drawables. A figure is laid out when it is first in view, and then stays on the GPU."""
 
 from mainframe_ecs.components.canvas.figures import Form, Words, bounds_of, white
 from mainframe_ecs.systems.canvas.drawable import Drawable

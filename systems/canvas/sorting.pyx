@@ -1,7 +1,7 @@
 """A stable radix sort of quads, from the most significant digit down.
 
 Each pass spreads a range of quads over buckets by the span that their keys really have, so bits in which all agree cost
-nothing. Small buckets are left to an insertion sort. Two cores give the order that one does, as a stable sort has only one.
+nothing. Small buckets are left to an insertion sort. The sort is stable, so two cores give the same order as one.
 """
 
 from mainframe_ecs.systems.canvas.cores import run_both

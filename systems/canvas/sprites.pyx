@@ -150,7 +150,9 @@ cdef void extract_flipbooks(
     for row in range(start, stop):
         index = index_of(sprites.common.entity[row])
         cel = cel_of(&sprites, row)
-        if shows(&scene, &context, index) and is_seen(&scene, &context, &sprites.common, row, sprites.halves[cel], output):
+        if not shows(&scene, &context, index):
+            continue
+        if is_seen(&scene, &context, &sprites.common, row, sprites.halves[cel], output):
             if not looks_the_same(&scene, &context, &sprites.common, row, &last):
                 last = new_look(shared, context, sprites.common, row, sprites.first_picture, 0, output)
             put_quad(quad, &scene, &context, index, cel | flips_of(&sprites.common, row), last.number)

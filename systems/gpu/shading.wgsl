@@ -5,19 +5,22 @@ fn texel(at: vec2f, page: u32) -> vec4f {
 }
 
 // Samples never leave the region, so no neighbour bleeds in and textures need no padding.
-fn sample_region(at: vec2f, region: vec4f, page: u32, linear: bool) -> vec4f {
-    let low = floor(region.xy) + 0.5;
-    let high = ceil(region.xy + region.zw) - 0.5;
-    let inside = clamp(at, low, high);
+// `inside` is in texels from the region's corner. That corner is added last, so that a texture's place in the pages,
+// which differs from one renderer to another, changes no rounding.
+fn sample_region(inside: vec2f, region: vec4f, page: u32, linear: bool) -> vec4f {
+    let corner = floor(region.xy);
+    let high = ceil(region.xy + region.zw) - corner - 0.5;
+    let at = clamp(inside + (region.xy - corner), vec2f(0.5), high);
     if (LINEAR || FANCY || LIT) && linear {
-        let near = floor(inside - 0.5) + 0.5;
-        let far = min(near + 1.0, high);
-        let share = inside - near;
+        let before = floor(at - 0.5) + 0.5;
+        let near = corner + before;
+        let far = corner + min(before + 1.0, high);
+        let share = at - before;
         let top = mix(texel(near, page), texel(vec2f(far.x, near.y), page), share.x);
         let bottom = mix(texel(vec2f(near.x, far.y), page), texel(far, page), share.x);
         return mix(top, bottom, share.y);
     }
-    return texel(inside, page);
+    return texel(corner + floor(at), page);
 }
 
 fn texels_in_a_pixel(at: vec2f) -> f32 {
@@ -28,7 +31,7 @@ fn texels_in_a_pixel(at: vec2f) -> f32 {
 }
 
 // Each mipmap level lies under the one before, down the right side of its image.
-fn sample_level(at: vec2f, region: vec4f, level: u32) -> vec4f {
+fn sample_level(inside: vec2f, region: vec4f, level: u32) -> vec4f {
     let image = sampling.image;
     var corner = image.xy + vec2f(select(0.0, image.z, level > 0u), 0.0);
     for (var above = 1u; above < level; above += 1u) {
@@ -37,19 +40,20 @@ fn sample_level(at: vec2f, region: vec4f, level: u32) -> vec4f {
     let scale = vec2f(max(vec2u(image.zw) >> vec2u(level), vec2u(1u))) / image.zw;
     let low = ceil((region.xy - image.xy) * scale - 0.001);
     let size = max(floor((region.xy + region.zw - image.xy) * scale + 0.001) - low, vec2f(1.0));
-    return sample_region(corner + (at - image.xy) * scale, vec4f(corner + low, size), sampling.page, sampling.linear);
+    let at = (region.xy - image.xy + inside) * scale - low;
+    return sample_region(at, vec4f(corner + low, size), sampling.page, sampling.linear);
 }
 
 // `inside` is in texels from the region's corner.
 fn sample_texels(inside: vec2f) -> vec4f {
     var region = sampling.region;
-    var at = region.xy + inside;
+    var at = inside;
     if FANCY {
         let wrap = (sampling.page >> 4u) & 3u;
         let image = sampling.image;
         if wrap != 0u && (any(region.xy < image.xy) || any(region.xy + region.zw > image.xy + image.zw)) {
-            let turns = (at - image.xy) / image.zw;
-            at = image.xy + image.zw * select(fract(turns), 1.0 - abs(1.0 - 2.0 * fract(turns / 2.0)), wrap == 2u);
+            let turns = (region.xy - image.xy + inside) / image.zw;
+            at = image.zw * select(fract(turns), 1.0 - abs(1.0 - 2.0 * fract(turns / 2.0)), wrap == 2u);
             region = image;
         }
         if (sampling.page & PAGE_MIPMAPS) != 0u && sampling.detail > 1.0 {
@@ -75,7 +79,7 @@ fn lit(base: vec3f, screen: vec2f, mask: u32) -> vec3f {
         }
         var glow = vec4f(1.0, 1.0, 1.0, 1.0 - smoothstep(0.0, 1.0, length(at)));
         if light.region.z > 0.0 {
-            glow = sample_region(light.region.xy + (at + 1.0) / 2.0 * light.region.zw, light.region, light.page, true);
+            glow = sample_region((at + 1.0) / 2.0 * light.region.zw, light.region, light.page, true);
         }
         let added = glow.rgb * light.color.rgb * base;
         let mode = light.mask_and_mode >> 16u;
