@@ -1,13 +1,15 @@
 """The base of array components and events: a class whose annotations are its fields."""
 
 import inspect
-from typing import Any, ClassVar, Self
+from typing import Any, ClassVar, Self, TypeVar
 
 import numpy as np
 
 from mainframe_ecs.components.schema import checks
 from mainframe_ecs.components.schema.fields import Field, declared_fields
 from mainframe_ecs.components.schema.values import Accessor, Layout, Values
+
+Kind = TypeVar("Kind", bound="Record")
 
 
 class Record(Values):
@@ -40,18 +42,11 @@ class Record(Values):
         cls.dtype = np.dtype([(name, spec.dtype, spec.shape) for name, spec in cls._fields.items()])
 
     @classmethod
-    def _holding(cls, values: dict[str, Any]) -> Self:
-        """Return a record of values that are checked already, one for each field."""
-        record: Self = cls._layout.record(values[name] for name in cls._fields)
-        return record
-
-    @classmethod
-    def _field(cls, name: str) -> Field:
-        spec: Field = cls._layout.public_field(name).field
-        return spec
+    def _holding(cls, values: dict[str, Any]) -> Self:  # SHIM: use record_of(kind, values)
+        return record_of(cls, values)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return _rebuilt, (self._layout.kind, self._values), getattr(self, "__dict__", None) or None
+        return record_of, (self._layout.kind, self._values), getattr(self, "__dict__", None) or None
 
     def __repr__(self) -> str:
         values = ", ".join(f"{name}={checks.show(getattr(self, name))}" for name in self._public)
@@ -61,5 +56,25 @@ class Record(Values):
 Record._layout = Layout(Record)
 
 
-def _rebuilt(kind: type[Record], values: dict[str, Any]) -> Record:
-    return kind._holding(values)
+def fields_of(kind: type[Record]) -> dict[str, Field]:
+    """Return all of a class's fields, the engine's private ones too."""
+    return kind._fields
+
+
+def public_fields(kind: type[Record]) -> dict[str, Field]:
+    return {name: kind._fields[name] for name in kind._public}
+
+
+def layout_of(kind: type[Record]) -> Layout:
+    return kind._layout
+
+
+def values_of(record: Record) -> dict[str, Any]:
+    """Return a new dict of a record's values, by field. A view gives a copy of what it shows."""
+    return record._values
+
+
+def record_of(kind: type[Kind], values: dict[str, Any]) -> Kind:
+    """Return a record of values that are checked already, one for each field."""
+    record: Kind = kind._layout.record([values[name] for name in kind._fields])
+    return record

@@ -8,6 +8,7 @@ import numpy as np
 from mainframe_ecs.components.math.arrays import Array
 from mainframe_ecs.components.schema import checks
 from mainframe_ecs.components.schema.fields import Field
+from mainframe_ecs.components.schema.record import layout_of
 from mainframe_ecs.components.storage.component import Component
 from mainframe_ecs.components.storage.store import Store
 
@@ -16,7 +17,10 @@ _SAFE = 2.0**62  # a sum of whole numbers that stays below this cannot overflow 
 
 def accumulate(store: Store, entities: Any, kind: type[Component], amounts: dict[str, Any]) -> None:
     chosen = store.ids.listed(entities)
-    checked = {name: _checked(kind._field(name), amount, len(chosen)) for name, amount in amounts.items()}
+    checked = {
+        name: _checked(layout_of(kind).public_field(name).field, amount, len(chosen))
+        for name, amount in amounts.items()
+    }
     store.edit_in_turn(chosen, kind, partial(_add, store, kind, checked))
 
 

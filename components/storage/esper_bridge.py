@@ -159,6 +159,10 @@ class EsperBridge:
         found = [(entity, self.entities[entity][key]) for entity in sorted(self._by_kind.get(key, ()))]
         return found if key is kind else [pair for pair in found if isinstance(pair[1], kind)]
 
+    def kinds(self) -> list[type]:
+        """Return the classes of which some entity has an object."""
+        return [kind for kind, holders in self._by_kind.items() if holders]
+
     def count(self, kind: type) -> int:
         return len(self._by_kind.get(kind, ()))
 

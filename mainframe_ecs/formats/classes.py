@@ -11,12 +11,12 @@ from mainframe_ecs.components.schema.fields import Entity
 from mainframe_ecs.components.storage.bundle import sort_components
 from mainframe_ecs.components.storage.component import Component, check_compatible
 from mainframe_ecs.state.copying import Copier
-from mainframe_ecs.state.scene import Scene
+from mainframe_ecs.state.scene import Scene, component_of, walk
 
 
 def apply_classes(scene: Scene, classes: Mapping[str, Any], path: object) -> None:
-    for node, _ in scene._walk():
-        if (thing := node._find(MapObject)) is None or thing.class_name not in classes:
+    for node, _ in walk(scene):
+        if (thing := component_of(node, MapObject)) is None or thing.class_name not in classes:
             continue
         try:
             arrays, objects, _ = sort_components(node.components)

@@ -12,7 +12,7 @@ from mainframe_ecs.components.storage.store import Store
 from mainframe_ecs.components.storage.table import Column
 from mainframe_ecs.state.copying import Copier
 from mainframe_ecs.state.id_places import id_places
-from mainframe_ecs.state.scene import Scene
+from mainframe_ecs.state.scene import NodeDetails, Scene, details_of, node_with, reference_to
 
 ROOT_NAME = "Root"
 _LEAST_BATCH = 16  # plain siblings in a row
@@ -34,9 +34,9 @@ class Packer:
         node_at = dict[int, Scene]()
         for run in runs:
             index = run.item(0)
-            node = node_at[index] = Scene(store.tree.names.get(index, ""), _count=len(run))
-            node._ids = store.ids.live[run] if keeps_ids else None
-            self._links[run] = node._link() - np.arange(len(run))
+            node = node_at[index] = node_with(NodeDetails(count=len(run)), store.tree.names.get(index, ""))
+            details_of(node).ids = store.ids.live[run] if keeps_ids else None
+            self._links[run] = reference_to(node) - np.arange(len(run))
             parent = node_at.get(store.tree.parent.item(index))
             (self.nodes if parent is None else parent.children).append(node)
         for run in runs:
@@ -103,7 +103,7 @@ class Packer:
 
 def pack(store: Store, entity: int | None) -> Scene:
     nodes = Packer(store, entity).nodes
-    return nodes[0] if len(nodes) == 1 and nodes[0]._count == 1 else Scene(ROOT_NAME, children=nodes)
+    return nodes[0] if len(nodes) == 1 and details_of(nodes[0]).count == 1 else Scene(ROOT_NAME, children=nodes)
 
 
 def _rows_of(kind: type[Component], columns: dict[str, Array], rows: Array | int) -> Component:

@@ -1,13 +1,13 @@
-"""A tree of entities to be made, as a file describes it.
+"""A scene: a tree of entities that are not in a world.
 
-Its nodes have no ids yet, so they refer to each other by links: negative numbers that stand wherever an id would.
+Inside a scene, a node stands for its entity by a reference, which is a negative `Entity`. Spawning makes it an id.
 """
 
+import itertools
 from collections.abc import Iterator
 from dataclasses import KW_ONLY, dataclass, field
-from itertools import count
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 from mainframe_ecs.components.math.arrays import Array
 from mainframe_ecs.components.schema import checks
@@ -15,18 +15,50 @@ from mainframe_ecs.components.schema.errors import MissingComponentError
 from mainframe_ecs.components.schema.fields import Entity
 
 Kind = TypeVar("Kind")
-ROW_BITS = 28  # a link is the negative of a node's number above these bits, plus a row of that node
-_next_number = count(1).__next__
+ROW_BITS = 28  # a reference is the negative of a node's number above these bits, plus a row of that node
+_next_number = itertools.count(1).__next__
 
 
 @dataclass(slots=True, kw_only=True)
-class Origin:
-    """What only its importer knows about a node, for `info` to list it as its editor does."""
+class Origin:  # SHIM: use the fields of details_of(scene)
+    cells: int | None = None
+    inner: bool = False
+    reverses: bool = False
+    file: Path | None = None
 
+
+@dataclass(eq=False, slots=True)
+class Prefab:
+    """A scene file as it was when it was read. Nothing edits `scene`."""
+
+    path: Path
+    scene: "Scene"
+
+
+class Instance(NamedTuple):
+    """Says that a node or an entity is the root of a copy of a prefab."""
+
+    prefab: Prefab
+    members: (
+        Array  # the reference or the id of each of the prefab's entities, in drawing order; 0 for one that has gone
+    )
+
+
+@dataclass(eq=False, slots=True, kw_only=True)
+class NodeDetails:
+    """What the engine knows of a node besides its name, components and children."""
+
+    count: int = 1  # above 1, it is a batch of siblings, whose fields may have a row for each
+    number: int = field(default_factory=_next_number)
+    ids: Array | None = None  # in a snapshot
+    instances: tuple[Instance, ...] = ()  # several if its prefab's own root is an instance; the outermost first
+    is_linked: bool = False  # whether saving writes the first of those as a link to its file
+
+    # Only importers set these, for `info` to list a node as its own editor does.
     cells: int | None = None  # of a layer, as its editor counts them
-    inner: bool = False  # part of the layer above it
-    reverses: bool = False  # its editor lists its children from the top down
-    file: Path | None = None  # of an instance
+    inner: bool = False  # whether it is part of the layer above it
+    reverses: bool = False  # whether its editor lists its children from the top down
+    file: Path | None = None  # that it was instanced from
 
 
 @dataclass(eq=False, repr=False)
@@ -37,48 +69,85 @@ class Scene:
     components: list[object] = field(default_factory=list)
     children: list["Scene"] = field(default_factory=list)
     _: KW_ONLY
-    _count: int = 1  # above 1, it is a batch of siblings, whose fields may have a row for each
-    _number: int = field(default_factory=_next_number)
-    _ids: Array | None = None  # in a snapshot
-    _state: Any = None  # on the root of a snapshot, its `WorldState`
-    _origin: Origin = field(default_factory=Origin)
+    _details: NodeDetails = field(default_factory=NodeDetails)
+    _origin: Any = None  # SHIM: use details_of(scene)
+    _state: Any = None
+
+    def __post_init__(self) -> None:  # SHIM: goes with Origin
+        origin = self._origin
+        for name in ("cells", "inner", "reverses", "file") if isinstance(origin, Origin) else ():
+            setattr(self._details, name, getattr(origin, name))
+        self._origin = self._details
 
     def find(self, path: str) -> "Scene":
         """The first node with a name, or at the end of a path of names such as "Objects/Hero"."""
         *above, last = checks.instance(path, "path", str).split("/")
         lines: dict[Scene | None, list[str]] = {None: []}
-        for node, parent in self._walk():
+        for node, parent in walk(self):
             lines[node] = [*lines[parent], node.name][-len(above) - 1 :]
             if node.name == path or lines[node] == [*above, last]:
                 return node
-        names = dict.fromkeys(node.name for node, _ in self._walk() if node.name)
+        names = dict.fromkeys(node.name for node, _ in walk(self) if node.name)
         raise KeyError(f"no node is named {path!r}; {checks.nearest(path, names)}")
 
     def get(self, kind: type[Kind]) -> Kind:
         """This node's own component of a class."""
-        if (found := self._find(kind)) is None:
+        if (found := component_of(self, kind)) is None:
             raise MissingComponentError(f"{self} has no {kind.__name__}; use scene.find(name) for the node that has")
         return found
 
-    def _find(self, kind: type[Kind]) -> Kind | None:
-        return next((each for each in self.components if isinstance(each, kind)), None)
+    def _find(self, kind: type[Kind]) -> Kind | None:  # SHIM: use component_of(scene, kind)
+        return component_of(self, kind)
 
-    def _link(self, row: int = 0) -> Entity:
-        return Entity(-(self._number << ROW_BITS | row))
+    def _link(self, row: int = 0) -> Entity:  # SHIM: use reference_to(scene)
+        return reference_to(self, row)
 
-    def _walk(self) -> Iterator[tuple["Scene", "Scene | None"]]:
-        """Each node with its parent, in drawing order."""
-        waiting: list[tuple[Scene, Scene | None, int]] = [(self, None, 0)]
-        line: dict[Scene, None] = {}
-        while waiting:
-            node, parent, depth = waiting.pop()
-            while len(line) > depth:
-                line.popitem()
-            if checks.instance(node, "a child", Scene) in line:
-                raise ValueError(f"{node} is under itself; take it out of its descendants' children")
-            line[node] = None
-            yield node, parent
-            waiting += [(child, node, depth + 1) for child in reversed(node.children)]
+    def _walk(self) -> Iterator[tuple["Scene", "Scene | None"]]:  # SHIM: use walk(scene)
+        return walk(self)
+
+    @property
+    def _count(self) -> int:  # SHIM: use details_of(scene).count
+        return self._details.count
 
     def __repr__(self) -> str:
         return f"<Scene {self.name!r} with {len(self.children)} children>"
+
+
+def details_of(node: Scene) -> NodeDetails:
+    return node._details
+
+
+def node_with(details: NodeDetails, name: str = "", components: list[object] | None = None) -> Scene:
+    return Scene(name, components or [], _details=details)
+
+
+def component_of(node: Scene, kind: type[Kind]) -> Kind | None:
+    for each in node.components:
+        if isinstance(each, kind):
+            return each
+    return None
+
+
+def reference_to(node: Scene, row: int = 0) -> Entity:
+    return Entity(-(node._details.number << ROW_BITS | row))
+
+
+def walk(root: Scene) -> Iterator[tuple[Scene, Scene | None]]:
+    """Yield each node with its parent, in drawing order."""
+    yield checks.instance(root, "a child", Scene), None
+    ancestors = {root}
+    stack = [(root, iter(root.children))]
+    while stack:
+        parent, children = stack[-1]
+        for node in children:
+            if not isinstance(node, Scene):
+                checks.instance(node, "a child", Scene)
+            if node in ancestors:
+                raise ValueError(f"{node} is under itself; take it out of its descendants' children")
+            yield node, parent
+            if node.children:
+                ancestors.add(node)
+                stack.append((node, iter(node.children)))
+                break
+        else:
+            ancestors.remove(stack.pop()[0])

@@ -12,7 +12,7 @@ from mainframe_ecs.components.storage.ids import INDEX
 from mainframe_ecs.components.storage.store import Store
 from mainframe_ecs.state.copying import Foreign
 from mainframe_ecs.state.packing import ROOT_NAME, Packer
-from mainframe_ecs.state.scene import Scene
+from mainframe_ecs.state.scene import Scene, details_of
 from mainframe_ecs.state.spawning import Spawner
 from mainframe_ecs.systems.animation.tweens import Tweens
 from mainframe_ecs.systems.physics.space import Space
@@ -114,7 +114,15 @@ def restore_snapshot(store: Store, scene: Scene, resources: dict[type, Any]) -> 
 
 def _ids_for(nodes: list[Scene], free: Array) -> tuple[Array, Array]:
     """The nodes' ids, and the free ones. Nodes added to the snapshot get new ids, and those taken out free theirs."""
-    entities = np.concatenate([_no_ids(), *(np.zeros(n._count, np.int64) if n._ids is None else n._ids for n in nodes)])
+    entities = np.concatenate(
+        [
+            _no_ids(),
+            *(
+                np.zeros(details_of(n).count, np.int64) if details_of(n).ids is None else details_of(n).ids
+                for n in nodes
+            ),
+        ]
+    )
     indices = np.concatenate([entities[entities != 0], free]) & INDEX
     uses = np.bincount(np.append(indices, 0))
     if uses.max() > 1:

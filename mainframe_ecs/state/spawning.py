@@ -11,7 +11,7 @@ from mainframe_ecs.components.storage.ids import INDEX
 from mainframe_ecs.components.storage.store import Store
 from mainframe_ecs.components.tiles.layer import TileMapLayer
 from mainframe_ecs.state.copying import Copier, Foreign
-from mainframe_ecs.state.scene import ROW_BITS, Scene
+from mainframe_ecs.state.scene import ROW_BITS, Scene, details_of, walk
 
 
 class Spawner:
@@ -26,12 +26,12 @@ class Spawner:
         self._parents: list[int] = []  # the place of each node's parent, or -1
         self._start_of: dict[int, int] = {}  # by the node's number
         for root in roots:
-            for node, parent in root._walk():
+            for node, parent in walk(root):
                 self.nodes.append(node)
                 self._starts.append(self.count)
-                self._parents.append(-1 if parent is None else self._start_of[parent._number])
-                self._start_of[node._number] = self.count
-                self.count += node._count
+                self._parents.append(-1 if parent is None else self._start_of[details_of(parent).number])
+                self._start_of[details_of(node).number] = self.count
+                self.count += details_of(node).count
 
     def prepare(self, entities: Array) -> None:
         """`entities` are the ids that the store will hand out next."""
@@ -43,11 +43,11 @@ class Spawner:
         for node, start in zip(self.nodes, self._starts, strict=True):
             if not isinstance(node.name, str):
                 raise TypeError(f"a scene's name is {node.name!r}; give a str")
-            bundle = bundle_of(node.components, node._count)
+            bundle = bundle_of(node.components, details_of(node).count)
             self._store.signature(bundle)
             bundle.remap(self._copied, self._renumbered_field)
             if bundle.objects:
-                self._share_objects(bundle, start, node._count)
+                self._share_objects(bundle, start, details_of(node).count)
             self._bundles.append(bundle)
 
     def spawn(self, parent: int = 0) -> int:
@@ -56,7 +56,9 @@ class Spawner:
         store.hold()
         try:
             for node, bundle, place in zip(self.nodes, self._bundles, self._parents, strict=True):
-                store.spawn(node._count, bundle, parent if place < 0 else self._entities[place], node.name or None)
+                store.spawn(
+                    details_of(node).count, bundle, parent if place < 0 else self._entities[place], node.name or None
+                )
             for entity, bundle in self._shares:
                 store.add(entity, bundle)
         finally:

@@ -25,7 +25,7 @@ if TYPE_CHECKING:  # these load when they are first used, which keeps a world qu
 from mainframe_ecs.world.entities import Entities
 
 
-class Places(Entities):
+class Coordinates(Entities):
     viewport: Viewport
     input: Input
 

@@ -8,19 +8,17 @@ from mainframe_ecs.components.schema import checks
 from mainframe_ecs.components.storage.component import Filter
 from mainframe_ecs.components.storage.store import Store
 from mainframe_ecs.components.storage.views import as_kinds
-from mainframe_ecs.world.schedule import Schedule
+from mainframe_ecs.world.schedule import Scheduler
 
 if TYPE_CHECKING:
     from mainframe_ecs.state.recording import Recording
 
 
 class Input(Controls):
-    def __init__(
-        self, store: Store, schedule: Schedule, seed: int, fingerprint: Callable[[tuple[type, ...]], Any]
-    ) -> None:
+    def __init__(self, store: Store, seed: int, fingerprint: Callable[[tuple[type, ...]], Any]) -> None:
         super().__init__(store)
         self._store = store
-        self._schedule = schedule
+        self._scheduler = store.service(Scheduler)
         self._seed = seed
         self._fingerprint = fingerprint
         self._player: Any = None
@@ -39,10 +37,10 @@ class Input(Controls):
         from mainframe_ecs.state.recorder import Recorder
 
         left_out = as_kinds(without)
-        recorder = Recorder(self._schedule._tick_rate, self._seed, self._fingerprint, left_out)
+        recorder = Recorder(self._scheduler.tick_rate, self._seed, self._fingerprint, left_out)
         self._recorders = [*self._recorders, recorder]
         if checks.flag(check, "check"):
-            self._schedule._observers.append(recorder.check)
+            self._scheduler.observers.append(recorder.check)
         return recorder.recording
 
     def replay(self, recording: "Recording") -> None:
@@ -53,7 +51,7 @@ class Input(Controls):
         from mainframe_ecs.state.recorder import Player
         from mainframe_ecs.state.recording import Recording
 
-        own_rate = self._schedule._tick_rate
+        own_rate = self._scheduler.tick_rate
         if checks.instance(recording, "recording", Recording).tick_rate != own_rate:
             raise ValueError(
                 f"the recording is for {recording.tick_rate:g} ticks a second, and the world runs {own_rate:g}; "
@@ -61,22 +59,22 @@ class Input(Controls):
             )
         self._end_replay()
         self._player = Player(
-            recording, self._store, lambda without: (self._schedule._ticks, self._fingerprint(without))
+            recording, self._store, lambda without: (self._scheduler.ticks, self._fingerprint(without))
         )
-        self._schedule._observers.append(self._player.check)
+        self._scheduler.observers.append(self._player.check)
 
     def _sample(self, dt: float) -> None:
         if not self._is_settled or self._player or self._recorders:
-            self._sample_with_tapes(dt)
+            self._sample_and_record(dt)
 
-    def _sample_with_tapes(self, dt: float) -> None:
+    def _sample_and_record(self, dt: float) -> None:
         if self._player and self._player.finished:
             self._end_replay()
         if self._player and (unbound := self._player.next_actions() - self._bindings.keys()):
             self._end_replay()
             action = min(unbound)
             raise KeyError(
-                f"no action is named {action!r}, which the recording uses at tick {self._schedule._ticks}; "
+                f"no action is named {action!r}, which the recording uses at tick {self._scheduler.ticks}; "
                 f"bind it with world.input.bind before then; {checks.nearest(action, self._bindings)}"
             )
         super()._sample(dt)
@@ -88,11 +86,11 @@ class Input(Controls):
                 recorder.add(self._now, viewport.window_size, viewport.pixel_ratio)
             else:
                 self._recorders = [each for each in self._recorders if each is not recorder]
-                self._schedule._forget(recorder.check)
+                self._scheduler.forget(recorder.check)
 
     def _end_replay(self) -> None:
         if self._player:
-            self._schedule._forget(self._player.check)
+            self._scheduler.forget(self._player.check)
             self._presses = {}
             self._releases = set()
             self._note_edges(self._now.strengths, self._strengths)

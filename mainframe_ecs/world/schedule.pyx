@@ -83,55 +83,53 @@ cdef class System:
 
 
 @cython.final
-cdef class Schedule:
-    """Print it to see the order."""
+cdef class Scheduler:
+    """A world's systems and its count of ticks."""
 
-    cdef readonly list _systems
-    cdef readonly list _observers  # called after each tick
-    cdef public object _tick_rate
-    cdef public object _ticks
-    cdef readonly bint _paused
+    cdef readonly list systems
+    cdef readonly list observers  # called after each tick
+    cdef public object tick_rate
+    cdef public object ticks
+    cdef public double time_scale
+    cdef readonly bint paused
     cdef Store store
     cdef bint has_changed
 
-    def __cinit__(self, Store store not None, tick_rate):
+    def __cinit__(self, Store store not None):
         self.store = store
-        self._tick_rate = tick_rate
-        self._ticks = 0
-        self._systems = []
-        self._observers = []
-        store.objects.processors.on_remove = self._remove
+        self.tick_rate = 60.0
+        self.time_scale = 1.0
+        self.ticks = 0
+        self.systems = []
+        self.observers = []
+        store.objects.processors.on_remove = self.remove
 
-    def __str__(self):
-        names = {stage: [each.name for each in self._systems if each.stage is stage] for stage in Stage}
-        return "\n".join([f"{stage.name:<12} {', '.join(names[stage]) or '-'}" for stage in Stage])
-
-    def _add(self, name, stage, run, when_paused, source=None):
-        taken = {each.name for each in self._systems}
+    def add(self, name, stage, run, when_paused, source=None):
+        taken = {each.name for each in self.systems}
         unique = str(name)
         number = 1
         while unique in taken:
             number += 1
             unique = f"{name} ({number})"
         system = System(self.store, unique, stage, run, when_paused, source)
-        self._systems = sorted([*self._systems, system], key=System.place)
+        self.systems = sorted([*self.systems, system], key=System.place)
         self.has_changed = True
 
-    def _remove(self, source):
-        kept = [each for each in self._systems if each.source is None or each.source != source]
-        if len(kept) == len(self._systems):
+    def remove(self, source):
+        kept = [each for each in self.systems if each.source is None or each.source != source]
+        if len(kept) == len(self.systems):
             raise ValueError(f"{source!r} is not in the schedule; print(world.schedule) lists what is")
-        self._systems = kept
+        self.systems = kept
         self.has_changed = True
 
-    def _pause(self, bint paused):
-        self.has_changed |= paused != self._paused
-        self._paused = paused
+    def pause(self, bint paused):
+        self.has_changed |= paused != self.paused
+        self.paused = paused
 
-    def _forget(self, observer):
-        self._observers = [each for each in self._observers if each != observer]
+    def forget(self, observer):
+        self.observers[:] = [each for each in self.observers if each != observer]
 
-    def _step(self, ticks, dt):
+    def step(self, ticks, dt):
         """The fixed cost of a tick is here, and `bench/test_loop_speed.py` measures it."""
         cdef Store store = self.store
         cdef EventLog events = store.events
@@ -140,7 +138,7 @@ cdef class Schedule:
             raise RuntimeError("world.step was called from a system or a handler; step from outside the tick")
         if store.loops or store.holds:
             raise RuntimeError("world.step was called inside a query loop or a handler; finish that first")
-        for system in self._systems:
+        for system in self.systems:
             (<System>system).seconds = 0
         store.objects.enter()
         store.in_tick = True
@@ -171,20 +169,33 @@ cdef class Schedule:
             store.loops.clear()  # a handler or an alarm may have left one open
             store.reap()
         store.forget_despawned()
-        self._ticks += 1
+        self.ticks += 1
         if not store.paused:
             store.advance_time(dt)
         store.settle()
-        for system in self._systems:
+        for system in self.systems:
             read_by_all = min(read_by_all, (<System>system).read_to)
         store.events.forget(read_by_all, step_start)
-        for observer in self._observers:
+        for observer in tuple(self.observers):
             observer()
         return 0
 
     cdef int install(self) except -1:
-        running = [each for each in self._systems if (<System>each).when_paused or not self._paused]
+        running = [each for each in self.systems if (<System>each).when_paused or not self.paused]
         self.store.objects.set_processors([(each, -each.stage, each.source) for each in running])
-        self.store.paused = self._paused
+        self.store.paused = self.paused
         self.has_changed = False
         return 0
+
+
+class Schedule:
+    """Print it to see the order."""
+
+    def __init__(self, scheduler):
+        self._scheduler = scheduler
+        self._observers = scheduler.observers  # SHIM: use store.service(Scheduler).observers
+        self._forget = scheduler.forget  # SHIM: use store.service(Scheduler).forget
+
+    def __str__(self):
+        names = {stage: [each.name for each in self._scheduler.systems if each.stage is stage] for stage in Stage}
+        return "\n".join([f"{stage.name:<12} {', '.join(names[stage]) or '-'}" for stage in Stage])

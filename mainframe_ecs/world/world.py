@@ -1,7 +1,8 @@
 """The world: the face over a store, its schedule and the engine's systems."""
 
-from collections.abc import Callable
-from contextlib import AbstractContextManager
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, contextmanager
+from contextvars import ContextVar
 from dataclasses import dataclass
 from functools import cached_property, partial
 from typing import TYPE_CHECKING, Any, ClassVar, NoReturn, TypeVar
@@ -13,6 +14,7 @@ from mainframe_ecs.components.canvas.viewport import Viewport
 from mainframe_ecs.components.schema import checks
 from mainframe_ecs.components.storage.component import Filter
 from mainframe_ecs.components.storage.esper_bridge import Processor
+from mainframe_ecs.components.storage.store import Store
 from mainframe_ecs.components.storage.views import as_kinds
 from mainframe_ecs.components.tiles.layer import TileMapLayer
 from mainframe_ecs.systems.animation.flipbooks import animate
@@ -23,11 +25,11 @@ from mainframe_ecs.systems.tiles.streaming import Streaming
 from mainframe_ecs.systems.transforms.cameras import move_cameras
 from mainframe_ecs.systems.transforms.propagation import Transforms
 from mainframe_ecs.world.arguments import a_function
-from mainframe_ecs.world.coordinates import Places
+from mainframe_ecs.world.coordinates import Coordinates
 from mainframe_ecs.world.handlers import Handlers
 from mainframe_ecs.world.hierarchy import Hierarchy
 from mainframe_ecs.world.input import Input
-from mainframe_ecs.world.schedule import Schedule, Stage
+from mainframe_ecs.world.schedule import Schedule, Scheduler, Stage
 from mainframe_ecs.world.timing import Timing
 from mainframe_ecs.world.unused import RELEASE_TICKS, release_unused
 
@@ -38,6 +40,7 @@ if TYPE_CHECKING:  # these load when they are first used, which keeps a world qu
     from mainframe_ecs.world.physics import Physics
 
 SystemFunction = TypeVar("SystemFunction", bound=Callable[["World", float], object])
+_watchers: ContextVar[tuple[Callable[["World"], None], ...]] = ContextVar("watchers", default=())
 
 
 @dataclass(frozen=True, slots=True)
@@ -61,13 +64,13 @@ class Resources(dict[type, Any]):
         raise KeyError(f"the world has no {name} resource; set one with world.resources[{name}] = {name}()")
 
 
-class World(Places, Timing, Handlers, Hierarchy):
+class World(Coordinates, Timing, Handlers, Hierarchy):
     """Entities, their components, and the systems that run over them. It needs no window and no GPU.
 
     Wherever a method takes `entities`, that is one id or an array of them.
     """
 
-    _watchers: ClassVar[list[Callable[["World"], None]]] = []  # told of each new world, for the pytest plugin
+    _watchers: ClassVar[list[Callable[["World"], None]]] = []  # SHIM: use watch_new_worlds
 
     def __init__(
         self,
@@ -86,13 +89,14 @@ class World(Places, Timing, Handlers, Hierarchy):
         space = store.service(Space)
         space.gravity = checked_gravity(gravity)
         space.pixels_per_metre = checks.number(pixels_per_metre, "pixels_per_metre", 0.01, 1e4)
-        self.schedule = Schedule(store, checks.positive(tick_rate, "tick_rate"))
-        self.input = Input(store, self.schedule, self._seed, self._fingerprint)
+        self._scheduler = store.service(Scheduler)
+        self._scheduler.tick_rate = checks.positive(tick_rate, "tick_rate")
+        self.schedule = Schedule(self._scheduler)
+        self.input = Input(store, self._seed, self._fingerprint)
         self._chunks = store.service(Chunks)
         self._streaming = store.service(Streaming)
         self._rebuilt_before = self._loaded_before = 0
         self._ticks_since_review = 0
-        self._time_scale = 1.0
         self._has_quit = False
         self._next_world: World | None = None
         for name, stage, system, when_paused in (
@@ -106,8 +110,8 @@ class World(Places, Timing, Handlers, Hierarchy):
             ("cameras", Stage.TRANSFORM, partial(move_cameras, store), False),
             ("transforms", Stage.TRANSFORM, store.service(Transforms).update, True),
         ):
-            self.schedule._add(name, stage, system, when_paused)
-        for watcher in self._watchers:
+            self._scheduler.add(name, stage, system, when_paused)
+        for watcher in (*self._watchers, *_watchers.get()):
             watcher(self)
 
     @cached_property
@@ -129,12 +133,12 @@ class World(Places, Timing, Handlers, Hierarchy):
 
     @property
     def tick_rate(self) -> float:
-        return self.schedule._tick_rate
+        return self._scheduler.tick_rate
 
     @property
     def tick(self) -> int:
         """How many ticks have been completed, paused or not."""
-        return self.schedule._ticks
+        return self._scheduler.ticks
 
     @property
     def time(self) -> float:
@@ -152,7 +156,7 @@ class World(Places, Timing, Handlers, Hierarchy):
             chunks_loaded=self._streaming.loaded - self._loaded_before,
             chunks_rebuilt=self._chunks.rebuilt - self._rebuilt_before,
             box2d_bodies=rigid.world.bodyCount if rigid else 0,
-            system_seconds={system.name: system.seconds for system in self.schedule._systems},
+            system_seconds={system.name: system.seconds for system in self._scheduler.systems},
         )
 
     def __reduce__(self) -> NoReturn:
@@ -186,8 +190,8 @@ class World(Places, Timing, Handlers, Hierarchy):
         from mainframe_ecs.state.snapshots import restore_snapshot
 
         state = restore_snapshot(self._store, snapshot, self.resources)
-        self.schedule._ticks = state.tick
-        self.schedule._tick_rate = state.tick_rate
+        self._scheduler.ticks = state.tick
+        self._scheduler.tick_rate = state.tick_rate
         self.rng.bit_generator.state = state.rng
 
     # The tick
@@ -202,7 +206,7 @@ class World(Places, Timing, Handlers, Hierarchy):
 
         def add(function: SystemFunction) -> SystemFunction:
             name = getattr(a_function(function), "__name__", type(function).__name__)
-            self.schedule._add(name, stage, partial(function, self), bool(when_paused), function)
+            self._scheduler.add(name, stage, partial(function, self), bool(when_paused), function)
             return function
 
         return add
@@ -210,7 +214,7 @@ class World(Places, Timing, Handlers, Hierarchy):
     def add_processor(self, processor: Processor, stage: Stage = Stage.UPDATE, *, when_paused: bool = False) -> None:
         """Run an `esper.Processor` at the end of a stage. It gets `dt`, and esper's functions act on this world."""
         checks.instance(processor, "processor", Processor)
-        self.schedule._add(
+        self._scheduler.add(
             type(processor).__name__,
             checks.choice(stage, "stage", Stage),
             processor.process,
@@ -220,7 +224,7 @@ class World(Places, Timing, Handlers, Hierarchy):
 
     def remove_system(self, system: object) -> None:
         """Take a function or a processor out of the schedule, from the next tick on."""
-        self.schedule._remove(system)
+        self._scheduler.remove(system)
 
     def esper_context(self) -> AbstractContextManager[None]:
         """Inside `with world.esper_context():`, esper's functions act on this world, as they do in a tick."""
@@ -230,10 +234,10 @@ class World(Places, Timing, Handlers, Hierarchy):
         """Run ticks of `dt` seconds, by default `1 / tick_rate`."""
         if type(ticks) is not int or ticks < 0:
             ticks = checks.integer(ticks, "ticks", 0)
-        seconds = 1 / self.schedule._tick_rate if dt is None else checks.number(dt, "dt", 0)
+        seconds = 1 / self._scheduler.tick_rate if dt is None else checks.number(dt, "dt", 0)
         self._rebuilt_before = self._chunks.rebuilt
         self._loaded_before = self._streaming.loaded
-        self.schedule._step(ticks, seconds)
+        self._scheduler.step(ticks, seconds)
         self._ticks_since_review += ticks
         if self._ticks_since_review >= RELEASE_TICKS:
             self._ticks_since_review = 0
@@ -249,20 +253,20 @@ class World(Places, Timing, Handlers, Hierarchy):
     @property
     def paused(self) -> bool:
         """From the next tick on, `time` stands still, and only input and what was added `when_paused` run."""
-        return self.schedule._paused
+        return self._scheduler.paused
 
     @paused.setter
     def paused(self, paused: bool) -> None:
-        self.schedule._pause(checks.flag(paused, "paused"))
+        self._scheduler.pause(checks.flag(paused, "paused"))
 
     @property
     def time_scale(self) -> float:
         """How fast `run` plays it. Ticks come more or less often, and stay as long, so the game is the same."""
-        return self._time_scale
+        return self._scheduler.time_scale
 
     @time_scale.setter
     def time_scale(self, scale: float) -> None:
-        self._time_scale = checks.number(scale, "time_scale (world.paused stops time)", 0.01, 100)
+        self._scheduler.time_scale = checks.number(scale, "time_scale (world.paused stops time)", 0.01, 100)
 
     @property
     def has_quit(self) -> bool:
@@ -292,12 +296,36 @@ class World(Places, Timing, Handlers, Hierarchy):
         own = {"tick": self.tick, "time": self.time, "rng": self.rng, "paused": self.paused}
         return fingerprint(self._store, own | {"gravity": self.physics.gravity}, self.resources, without)
 
-    def _hand_over(self) -> None:
-        """Give the next world what belongs to the player: the window, the keys that are down, and the volumes."""
-        if world := self._next_world:
-            world.viewport._take_over(self.viewport)
-            world.audio._take_over(self.audio)
-            world.input._take_over(self.input)
-            self.input.release_all_keys()
-            self._next_world = None
-            world._has_quit = self._has_quit
+    def _hand_over(self) -> None:  # SHIM: use hand_over(world)
+        hand_over(self)
+
+
+def store_of(world: World) -> Store:
+    """Return a world's store, through which the engine reaches everything else in it."""
+    return world._store
+
+
+def begin_run(world: World) -> None:
+    """Let a world that has quit be played again."""
+    world._has_quit = False
+
+
+def hand_over(world: World) -> None:
+    """Give the next world what belongs to the player: the window, the keys that are down, and the volumes."""
+    if successor := world._next_world:
+        successor.viewport._take_over(world.viewport)
+        successor.audio._take_over(world.audio)
+        successor.input._take_over(world.input)
+        world.input.release_all_keys()
+        world._next_world = None
+        successor._has_quit = world._has_quit
+
+
+@contextmanager
+def watch_new_worlds(watcher: Callable[[World], None]) -> Iterator[None]:
+    """Call a function with each world that is made inside the block."""
+    token = _watchers.set((*_watchers.get(), watcher))
+    try:
+        yield
+    finally:
+        _watchers.reset(token)

@@ -29,7 +29,7 @@ from mainframe_ecs.formats.native.values_in import Library, ValueReader, generat
 from mainframe_ecs.formats.native.values_out import uid_for, unknown_of
 from mainframe_ecs.formats.reading import LIMITS, Reading, linked_file
 from mainframe_ecs.state.copying import Foreign
-from mainframe_ecs.state.scene import Scene
+from mainframe_ecs.state.scene import NodeDetails, Scene, details_of, node_with
 from mainframe_ecs.state.snapshots import VIEWPORT_SETTINGS, WorldState
 from mainframe_ecs.systems.animation.tweens import tween_rows
 
@@ -116,7 +116,7 @@ class _SceneReader:
         file.finish()
         for node, kept in self._kept.items():
             if data := present(**kept):
-                file.reading.spend("nodes", node._count - 1, self._document)  # each row gets an object
+                file.reading.spend("nodes", details_of(node).count - 1, self._document)  # each row gets an object
                 node.components.append(Foreign(data))
         return root
 
@@ -124,19 +124,21 @@ class _SceneReader:
         nodes = self._file.nodes
         step = entry["name"].string()
         parent = entry["parent"]
-        node = Scene(entity_name(step), _count=entry["count"].integer(1, 1))
-        self._file.reading.spend("entities", node._count, entry.node)
+        node = node_with(NodeDetails(count=entry["count"].integer(1, 1)), entity_name(step))
+        self._file.reading.spend("entities", details_of(node).count, entry.node)
         if bool(parent) != bool(nodes):
             raise parent.refusal("every node but the first a parent, such as '.'")
         path = child_path(parent.string(), step) if parent else "."
-        if parent and (parent.value not in nodes or nodes[parent.value]._count > 1):
+        if parent and (parent.value not in nodes or details_of(nodes[parent.value]).count > 1):
             raise parent.error(f"there is no single node {parent.value!r} above it; list parents before children")
         if path in nodes:
             raise entry.node.error(f"there is already a node {path!r}; rename one")
         if parent:
             nodes[parent.value].children.append(node)
         if ids := entry["id"]:
-            node._ids = _ids(ids["rows"] if node._count > 1 else ids.holding([ids.value]), node._count)
+            details_of(node).ids = _ids(
+                ids["rows"] if details_of(node).count > 1 else ids.holding([ids.value]), details_of(node).count
+            )
         nodes[path] = node
         self._kept[node] = {"fields": {}, "parts": {}, "components": {}}
         return node
@@ -158,7 +160,7 @@ class _SceneReader:
                 self._own(node, kind, self._file.blank(kind, fields), entry, name)
 
     def _own(self, node: Scene, kind: Any, component: object, entry: Props, name: str | None = None) -> None:
-        if node._count > 1:
+        if details_of(node).count > 1:
             raise entry.node.error(f"a batch cannot have a {kind.__name__}; give each of its entities a node")
         node.components.append(component)
         self._file.objects[node, name or name_of(kind)] = component
@@ -174,7 +176,7 @@ class _SceneReader:
                 if kind is None:
                     kept[group][name] = file.raw(fields)
                 elif issubclass(kind, Component):
-                    node.components.append(read_record(kind, own := Props(fields), node._count, file))
+                    node.components.append(read_record(kind, own := Props(fields), details_of(node).count, file))
                     kept["fields"] |= present(**{f"{group}/{name}": file.rest(own)})
                 elif group == "components" and _is_shared(fields):
                     node.components.append(file.value(fields))
@@ -190,13 +192,13 @@ class _SceneReader:
         if main is not None and issubclass(main, Component):
             needed = [key for key, spec in keyed_fields(main).items() if spec.default is REQUIRED]
             if is_known := all(props.node[key] for key in needed):  # a sprite may be waiting for its texture
-                node.components.append(read_record(main, props, node._count, file))
+                node.components.append(read_record(main, props, details_of(node).count, file))
         if not is_known:
             self._kept[node]["type"] = type_name
             file.reading.omissions.add(f"a node of type {type_name}, which is kept for saving but does nothing")
         for kind in COMMON:
-            if props.has_any(keyed_fields(kind)) and (is_known or self._fits(kind, props, node._count)):
-                node.components.append(read_record(kind, props, node._count, file))
+            if props.has_any(keyed_fields(kind)) and (is_known or self._fits(kind, props, details_of(node).count)):
+                node.components.append(read_record(kind, props, details_of(node).count, file))
 
     def _fits(self, kind: type[Component], props: Props, count: int) -> bool:
         """An unknown type's Position may be another kind of thing."""

@@ -20,7 +20,7 @@ from mainframe_ecs.formats.native.props import Props
 from mainframe_ecs.formats.native.values_out import COLLECTIONS, FACTORIES, TAGS, unknown_of
 from mainframe_ecs.formats.reading import Reading, linked_path
 from mainframe_ecs.state.copying import Foreign, can_wait, is_data_class, put_attributes, slots_of
-from mainframe_ecs.state.scene import Scene
+from mainframe_ecs.state.scene import Scene, details_of, reference_to
 
 Kind = TypeVar("Kind")
 ResourceReader = Callable[[Props, "ValueReader"], Any]
@@ -101,7 +101,9 @@ class ValueReader:
         if not isinstance(path.value, str):
             return Entity(path.integer(0, high=2**63 - 1))
         target = self._node(path)
-        return target._link(node["row"].integer(0, high=target._count - 1) if path is not node else 0)
+        return reference_to(
+            target, node["row"].integer(0, high=details_of(target).count - 1) if path is not node else 0
+        )
 
     def kind(self, name: str, fields: Node) -> Any:
         """A game's class, or None."""

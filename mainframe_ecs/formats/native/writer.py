@@ -21,7 +21,7 @@ from mainframe_ecs.formats.native.resources import CODECS, ENVELOPE, WRITERS, ui
 from mainframe_ecs.formats.native.values_out import ValueWriter, uid_for, unknown_of
 from mainframe_ecs.formats.reading import LIMITS, Omissions
 from mainframe_ecs.state.copying import Foreign, is_data_class, is_engine_class
-from mainframe_ecs.state.scene import Scene
+from mainframe_ecs.state.scene import Scene, component_of, details_of, walk
 from mainframe_ecs.state.snapshots import WorldState
 
 
@@ -39,13 +39,13 @@ def scene_bytes(scene: Scene, path: Path, omissions: Omissions) -> bytes:
     places = _places(scene)
     out.in_full = scene._state is not None
     out.omissions = omissions
-    out.paths = {node._number: place for node, place, _ in places}
+    out.paths = {details_of(node).number: place for node, place, _ in places}
     for node, place, _ in reversed(places):
         for kind, each in sort_components(node.components)[1].items():
             out.owners[id(each)] = OneLine(of={"node": place}, component=name_of(kind))
     nodes = [head | _node(node, place, out) for node, place, head in places]
     state = {"world": _state(scene._state, out)} if scene._state else {}
-    kept = scene._find(Foreign)
+    kept = component_of(scene, Foreign)
     rest = out.raw(kept.data.get(ENVELOPE, {})) if kept else {}
     homes = rest.pop("classes", {}) | {name: home_of(kind) for name, kind in out.classes.items()}
     head = {"format": FORMAT, "uid": uid_for("scn", scene.name)} | present(classes=dict(sorted(homes.items())))
@@ -59,7 +59,7 @@ def _places(scene: Scene) -> list[tuple[Scene, str, dict[str, str]]]:
     places = []
     steps = {scene: path_names([scene.name])[0]}
     paths = dict[Scene, str]()
-    for node, parent in scene._walk():
+    for node, parent in walk(scene):
         if node in paths:
             raise ValueError(f"{node} is in the scene twice; instantiate the scene, and save the world")
         steps |= zip(node.children, path_names([child.name for child in node.children]), strict=True)
@@ -90,9 +90,9 @@ def _node(node: Scene, place: str, out: ValueWriter) -> dict[str, Any]:
             fields if isinstance(fields, OneLine) else fields | kept.get("fields", {}).get(f"{group}/{name}", {})
         )
     entry: dict[str, Any] = {"type": kept.get("type") or (TYPES[main] if main else BARE_TYPE)}
-    entry |= {"count": node._count} if node._count > 1 else {}
-    if node._ids is not None:
-        entry["id"] = OneLine(rows=node._ids.tolist()) if node._count > 1 else node._ids.item(0)
+    entry |= {"count": details_of(node).count} if details_of(node).count > 1 else {}
+    if (ids := details_of(node).ids) is not None:
+        entry["id"] = OneLine(rows=ids.tolist()) if len(ids) > 1 else ids.item(0)
     entry |= present(props=props | kept.get("props", {}))
     entry |= present(**{group: dict(sorted((kept.get(group, {}) | own).items())) for group, own in groups.items()})
     return entry | dict(kept.get("keys", {}))
@@ -147,11 +147,11 @@ def _about(what: str) -> Iterator[None]:
 
 
 def _check_readable(nodes: list[Scene], size: int) -> None:
-    pools = [layer._pool for node in nodes if (layer := node._find(TileMapLayer))]
+    pools = [layer._pool for node in nodes if (layer := component_of(node, TileMapLayer))]
     for what, count, limit in (
         ("bytes", size, MAX_FILE_BYTES),
         ("cells", sum(pool.count * pool.edge**2 for pool in pools), LIMITS["cells"]),
-        ("entities", sum(node._count for node in nodes), LIMITS["entities"]),
+        ("entities", sum(details_of(node).count for node in nodes), LIMITS["entities"]),
     ):
         if count > limit:
             raise ValueError(
