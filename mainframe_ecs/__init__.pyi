@@ -70,8 +70,8 @@ from .components.schema.errors import (
     ShaderError as ShaderError,
 )
 from .components.schema.fields import Color as Color, Entity as Entity, Vec2 as Vec2
-from .components.sound.audio import Voice as Voice
 from .components.sound.sound import Sound as Sound
+from .components.sound.voice import Voice as Voice
 from .components.sprites.animated_sprite import AnimatedSprite as AnimatedSprite
 from .components.sprites.sheet_grid import SpriteSheetGrid as SpriteSheetGrid
 from .components.sprites.signals import (

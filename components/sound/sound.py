@@ -1,5 +1,6 @@
 """A sound in memory."""
 
+import copy
 import os
 from pathlib import Path
 from typing import Any
@@ -9,6 +10,7 @@ import numpy as np
 from mainframe_ecs.components.math.arrays import Array
 from mainframe_ecs.components.schema import checks
 from mainframe_ecs.components.schema.errors import FormatError
+from mainframe_ecs.components.schema.git_lfs import refuse_lfs_pointer
 from mainframe_ecs.components.schema.resource import Resource
 
 RATE = 44100  # of the mix, and of every sound that is read from a file
@@ -18,7 +20,7 @@ SUFFIXES = (".wav", ".ogg", ".mp3", ".flac")
 
 
 class Sound(Resource):
-    """It never changes: `samples` is read-only int16 of shape `(frames, channels)`."""
+    """A sound that never changes: `samples` is read-only int16 of shape `(frames, channels)`."""
 
     def __init__(self, samples: Any, *, rate: int = RATE) -> None:
         array = checks.numbers(samples, "samples", "if")
@@ -64,14 +66,21 @@ class Sound(Resource):
         return f"<Sound{f' {self.path.name}' if self.path else ''} of {self.seconds:.3g} s>"
 
 
+def silent_copy(sound: Sound) -> Sound:
+    """Return a sound of the same length, rate and path, whose samples are all zero and take no memory."""
+    silent = copy.copy(sound)
+    silent._samples = np.broadcast_to(np.int16(0), sound.samples.shape)
+    return silent
+
+
 def _decoded(path: Path) -> Array:
     import miniaudio
 
+    data = path.read_bytes()
+    refuse_lfs_pointer(data, path)
     blocks = []
     try:
-        for block in miniaudio.stream_memory(
-            path.read_bytes(), nchannels=2, sample_rate=RATE, frames_to_read=RATE // 3
-        ):
+        for block in miniaudio.stream_memory(data, nchannels=2, sample_rate=RATE, frames_to_read=RATE // 3):
             blocks.append(np.array(block, np.int16))
             if len(blocks) > 3 * MAX_SECONDS:
                 raise FormatError(f"{path} is over {MAX_SECONDS // 60} minutes long; cut it into parts")

@@ -5,6 +5,7 @@ from time import perf_counter
 from typing import Any
 
 from mainframe_ecs.components.schema import checks
+from mainframe_ecs.components.sound.audio import playlist_of
 from mainframe_ecs.display.devices import Devices
 from mainframe_ecs.display.pacer import Pacer
 from mainframe_ecs.display.renderer import Renderer
@@ -63,7 +64,7 @@ class _Loop:
 
     def _sound(self, world: World, since_tick: int) -> None:
         """The device opens at the first sound, so that a silent game never holds it."""
-        if self._speaker is None and world.audio._played:
+        if self._speaker is None and playlist_of(world.audio).history:
             self._speaker = Speaker(self._mixer)
         if self._speaker and self._speaker.backend:
             self._mixer.follow(world.audio, since_tick)

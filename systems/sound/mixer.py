@@ -6,8 +6,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from mainframe_ecs.components.math.arrays import Array
-from mainframe_ecs.components.sound.audio import MASTER, MAX_VOICES, Audio, Voice
+from mainframe_ecs.components.sound.audio import Audio, playlist_of
+from mainframe_ecs.components.sound.playlist import MASTER, MAX_VOICES
 from mainframe_ecs.components.sound.sound import FULL_SCALE, RATE
+from mainframe_ecs.components.sound.voice import Voice, settings_of
 
 _SHORTEST_FADE = 0.005  # seconds: a cut would click
 
@@ -29,18 +31,19 @@ class Mixer:
 
     def follow(self, audio: Audio, since_tick: int) -> None:
         """Take up what a world has asked for. Effects from before `since_tick` are too old to play."""
-        wanted = [voice for voice in audio._loops if not voice.stopped]
+        playlist = playlist_of(audio)
+        wanted = [voice for voice in playlist.loops if not voice.stopped]
         with self._lock:
-            self._volumes = {group: volume for group, (_, volume) in audio._volumes.items()}
+            self._volumes = dict(playlist.volumes)
             for each in self._playing:
                 if each.voice.loop and not each.is_leaving:
                     self._keep_loop(each, audio, wanted)
-            new = [*wanted, *(voice for voice in audio._unheard if voice.tick >= since_tick and not voice.stopped)]
-            self._playing += [_Playing(voice, 0.0 if voice._fade else 1.0) for voice in new]
+            fresh = [voice for voice in playlist.new_effects if voice.tick >= since_tick and not voice.stopped]
+            self._playing += [_Playing(voice, 0.0 if settings_of(voice).fade else 1.0) for voice in wanted + fresh]
             effects = [each for each in self._playing if not each.voice.loop]
             for oldest in effects[:-MAX_VOICES]:
                 oldest.is_leaving = True
-        audio._unheard.clear()
+        playlist.new_effects.clear()
 
     @staticmethod
     def _keep_loop(playing: _Playing, audio: Audio, wanted: list[Voice]) -> None:
@@ -53,14 +56,14 @@ class Mixer:
             wanted.remove(voice)
 
     def mix(self, frames: int) -> Array:
-        """The next frames, as float32 of shape `(frames, 2)`."""
+        """Return the next frames, as float32 of shape `(frames, 2)`."""
         total = np.zeros((frames, 2), np.float32)
         with self._lock:
             self._playing = [each for each in self._playing if not frames or self._add(each, total)]
         return np.clip(total, -1, 1, out=total)
 
     def _add(self, playing: _Playing, total: Array) -> bool:
-        """Say whether there is more of it."""
+        """Add a voice's next frames to `total`, and return whether it has more."""
         voice = playing.voice
         steps = np.arange(len(total))
         samples = voice.sound.samples
@@ -72,7 +75,7 @@ class Mixer:
         block = samples.take(before, 0, mode=mode) * (1 - between) + samples.take(before + 1, 0, mode=mode) * between  # type: ignore[call-overload]
 
         is_leaving = voice.stopped or playing.is_leaving
-        fade = max(voice._fade * (voice.stopped or not is_leaving), _SHORTEST_FADE) * RATE
+        fade = max(settings_of(voice).fade * (voice.stopped or not is_leaving), _SHORTEST_FADE) * RATE
         levels = np.clip(playing.level + (steps + 1) / fade * (-1 if is_leaving else 1), 0, 1)
         loudness = voice.volume * self._volumes[MASTER] * (voice.group == MASTER or self._volumes.get(voice.group, 1))
         gains = np.minimum([1 - voice.pan, 1 + voice.pan], 1) * loudness / FULL_SCALE

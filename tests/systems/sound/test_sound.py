@@ -1,5 +1,6 @@
 import time
 import wave
+import weakref
 from dataclasses import dataclass
 
 import miniaudio
@@ -144,3 +145,34 @@ def test_bad_input_is_named(world, tmp_path):
     with pytest.raises(ValueError, match=r"shape \(2, 9\)"):
         mf.Sound(np.zeros((2, 9)))
     assert world.audio.played == []
+
+
+def test_the_list_of_played_sounds_lets_old_samples_go(world):
+    samples = []
+    for _ in range(10):
+        music = mf.Sound.from_array(np.ones((RATE * 30, 2), np.int16))
+        samples.append(weakref.ref(music.samples))
+        world.audio.play_music(music, volume=0.5)
+    assert [each() is not None for each in samples] == [False] * 8 + [True] * 2
+    first = world.audio.played[0]
+    assert first.sound.seconds == 30
+    assert not first.sound.samples.any()
+    assert first.volume == 0.5
+    assert first.stopped
+
+
+def test_played_gives_back_what_the_game_holds_and_the_latest_sounds(world):
+    held = tone(440)
+    world.audio.play(held, loop=True).stop()
+    voice = world.audio.play(tone(220), loop=True)
+    voice.stop()
+    for _ in range(3):
+        world.audio.play_music(mf.Sound.from_array(np.ones((RATE * 30, 2), np.int16)))
+    world.audio.play(steady(0.5), loop=True).stop()
+    world.audio.play(held, loop=True)
+    played = world.audio.played
+    assert played[0].sound is held
+    assert played[1] is voice
+    assert played[1].sound.samples.any()
+    assert played[-2].sound.samples.min() == 16384
+    assert played == world.audio.played
