@@ -15,6 +15,7 @@ import numpy as np
 
 from mainframe_ecs.components.schema import checks
 from mainframe_ecs.components.schema.errors import FormatError
+from mainframe_ecs.components.schema.git_lfs import refuse_lfs_pointer
 from mainframe_ecs.components.schema.resource import Resource
 from mainframe_ecs.components.textures.texture import Texture
 
@@ -69,6 +70,7 @@ class Font(Resource):
         return font
 
     def _read(self, data: bytes, name: str) -> None:
+        refuse_lfs_pointer(data, name)
         self._data = data
         self._is_default = False
         self._face = lru_cache(16)(self._load_face)

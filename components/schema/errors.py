@@ -1,5 +1,7 @@
 """The failures that a game may want to catch by type."""
 
+from collections.abc import Mapping
+
 
 class DeadEntityError(LookupError):
     """An id names an entity that was despawned, or that never existed."""
@@ -26,7 +28,14 @@ class DisplayError(RuntimeError):
 
 
 class FileWarning(UserWarning):
-    """A file was read or written, less the things that this warning lists."""
+    """A file was read or written, less the things that this warning lists.
+
+    The message names the commonest. `omissions` has them all, each with the number of times that it was met.
+    """
+
+    def __init__(self, *args: object, omissions: Mapping[str, int] | None = None) -> None:
+        super().__init__(*args)
+        self.omissions = dict(omissions or {})
 
 
 class MissingTileWarning(UserWarning):

@@ -8,6 +8,7 @@ import numpy as np
 
 from mainframe_ecs.components.math.arrays import Array
 from mainframe_ecs.components.schema.errors import FormatError
+from mainframe_ecs.components.schema.git_lfs import POINTER_PREFIX_BYTES, refuse_lfs_pointer
 
 MAX_PIXELS = 1 << 27
 _FORMATS = ("PNG", "JPEG", "WEBP", "GIF", "BMP", "TIFF", "QOI", "DDS", "PCX", "PPM", "TGA")  # EPS would run a program
@@ -29,6 +30,9 @@ def decode_image(source: Path | bytes, name: str) -> Array:
                 alpha = np.where(grey == image.info.get("transparency", -1), 0, 255)
                 return np.dstack([grey >> 8] * 3 + [alpha]).astype(np.uint8)
     except Exception as error:
+        if isinstance(error, UnidentifiedImageError) and isinstance(source, Path):
+            with source.open("rb") as file:
+                refuse_lfs_pointer(file.read(POINTER_PREFIX_BYTES), name)
         cause = "its kind is not known" if isinstance(error, UnidentifiedImageError) else error
         raise FormatError(f"{name} cannot be read as an image ({cause}); save it again as a PNG") from None
 

@@ -6,7 +6,7 @@ from mainframe_ecs.components.schema.errors import FormatError
 from mainframe_ecs.components.sprites.sprite_frames import Loop, SpriteFrame, SpriteFrames
 from mainframe_ecs.components.textures.texture import Texture, blank
 from mainframe_ecs.formats.document import Node
-from mainframe_ecs.formats.reading import Reading, distinct_names, linked_file
+from mainframe_ecs.formats.reading import Reading, distinct_names
 
 # Whether each runs backwards first, and whether it turns round.
 _DIRECTIONS = {"forward": (0, 0), "reverse": (1, 0), "pingpong": (0, 1), "pingpong_reverse": (1, 1)}
@@ -42,7 +42,7 @@ def read_sheet(root: Node, reading: Reading) -> SpriteFrames:
 def _image(root: Node, reading: Reading) -> Texture:
     link = root["meta"]["image"]
     try:
-        path = linked_file(link)
+        path = reading.file(link)
     except FormatError:  # renamed along with the sheet, or exported without a name
         if not (path := root.path.with_suffix(".png")).is_file():
             raise

@@ -3,7 +3,7 @@
 import base64
 import json
 import math
-from collections.abc import Iterator, Mapping
+from collections.abc import ItemsView, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any, TypeVar
@@ -13,7 +13,7 @@ import numpy as np
 from mainframe_ecs.components.math.arrays import Array
 from mainframe_ecs.components.schema import checks
 from mainframe_ecs.components.schema.errors import AdapterError, FormatError
-from mainframe_ecs.formats.files import read_text
+from mainframe_ecs.formats.files import encoding_error, read_bytes
 
 Kind = TypeVar("Kind")
 Rgba = tuple[float, float, float, float]
@@ -21,10 +21,35 @@ MAX_NESTING = 64  # of groups, values and files within files
 _LABELS = ("name", "__identifier", "identifier")
 
 
-class Node:
-    """One value, which is None where the file has none. Readers without a default require one.
+class LimitError(FormatError):
+    """A file is too large or too deep, or includes itself. Leaving one link out does not make it safe to read on."""
 
-    Numbers and flags may be spelt as text, as they are in XML.
+
+class WatchedValues(dict[str, Any]):
+    """Named values that note the keys that are asked for: one by `node[key]`, and all by `node.entries()`."""
+
+    __slots__ = ("used",)
+
+    def __init__(self, values: Mapping[str, Any]) -> None:
+        super().__init__(values)
+        self.used: set[str] = set()
+
+    def get(self, key: str, default: Any = None) -> Any:
+        self.used.add(key)
+        return super().get(key, default)
+
+    def items(self) -> ItemsView[str, Any]:  # type: ignore[override]
+        self.used.update(self)
+        return super().items()
+
+    def unused(self) -> dict[str, Any]:
+        return {key: self[key] for key in self if key not in self.used}
+
+
+class Node:
+    """One value, which is None where the file has none. A method that is given no default requires a value.
+
+    Numbers and flags may be written as text, as they are in XML.
     """
 
     __slots__ = ("_key", "_parent", "path", "value")
@@ -36,10 +61,13 @@ class Node:
         self._parent = parent
 
     @classmethod
-    def of_json(cls, path: Path, text: str | None = None) -> "Node":
-        text = read_text(path) if text is None else text
+    def of_json(cls, path: Path, content: bytes | str | None = None) -> "Node":
+        """Parse a file, or its `content` if that has been read already."""
+        content = read_bytes(path) if content is None else content
         try:
-            root = cls(json.loads(text), path)
+            root = cls(json.loads(content), path)
+        except UnicodeDecodeError as error:
+            raise encoding_error(path, error) from None
         except json.JSONDecodeError as error:
             place = Node(None, path, f"line {error.lineno}, column {error.colno}")
             raise place.error(f"it is not valid JSON ({error.msg}); mend it there, or save it again") from None
@@ -55,11 +83,11 @@ class Node:
         return Node(None if self.value is None else self.mapping().get(key), self.path, key, self)
 
     def __or__(self, other: "Node") -> "Node":
-        """This one if the file has it, and otherwise the other."""
+        """Return this node if the file has it, and otherwise the other."""
         return self if self or not other else other
 
     def holding(self, value: Any) -> "Node":
-        """Another value in this place."""
+        """Return a node with another value and the same place in the file."""
         return Node(value, self.path, self._key, self._parent)
 
     def mapping(self) -> dict[str, Any]:
@@ -111,7 +139,7 @@ class Node:
         return tuple(each.number() for each in self.items())
 
     def unsigned(self) -> Array:
-        """A long list of whole numbers that fit 32 bits."""
+        """Read a long list of whole numbers that fit 32 bits."""
         with suppress(ValueError, TypeError, OverflowError):
             array = np.array(self.sequence())
             if array.ndim == 1 and array.dtype.kind == "i" and not (array >> 32).any():
@@ -119,7 +147,7 @@ class Node:
         return np.array([each.integer() for each in self.items()], np.uint32)
 
     def plain(self, depth: int = 0) -> Any:
-        """The value as it is, unless it is nested too deep to handle."""
+        """Return the value as it is, unless it is nested too deep to handle."""
         check_depth(depth, self)
         if isinstance(self.value, dict):
             return {key: each.plain(depth + 1) for key, each in self.entries().items()}
@@ -142,7 +170,7 @@ class Node:
         return options[key]
 
     def color(self, default: str = "#ffffff") -> Rgba:
-        """From #RRGGBB or #AARRGGBB."""
+        """Read #RRGGBB or #AARRGGBB."""
         digits = (self.string("") or default).removeprefix("#")
         try:
             alpha, red, green, blue = bytes.fromhex("ff" * (len(digits) == 6) + digits)
@@ -152,13 +180,14 @@ class Node:
 
     @property
     def place(self) -> str:
-        label = next((self.value[key] for key in _LABELS if key in self.value), "") if type(self.value) is dict else ""
+        values = self.value if isinstance(self.value, dict) else {}
+        label = next((values[key] for key in _LABELS if key in values), "")
         own = f"[{self._key}]" if isinstance(self._key, int) else f" > {self._key}" * bool(self._key)
         own += f" {label[:60]!r}" if label and isinstance(label, str) else ""
         return (own if self._parent is None else self._parent.place + own).removeprefix(" > ").strip()
 
-    def error(self, problem: str) -> FormatError:
-        return FormatError(f"in {self.path}{f', at {place}' if (place := self.place) else ''}: {problem}")
+    def error(self, problem: str, kind: type[FormatError] = FormatError) -> FormatError:
+        return kind(f"in {self.path}{f', at {place}' if (place := self.place) else ''}: {problem}")
 
     def refusal(self, wanted: str) -> FormatError:
         found = "missing" if self.value is None else checks.show(self.value)
@@ -187,4 +216,5 @@ class Node:
 
 def check_depth(depth: int, place: Node) -> None:
     if depth > MAX_NESTING:
-        raise Node(None, place.path, place.place[:60]).error(f"it is nested over {MAX_NESTING} deep; flatten it")
+        shortened = Node(None, place.path, place.place[:60])
+        raise shortened.error(f"it is nested over {MAX_NESTING} deep; flatten it", LimitError)

@@ -1,17 +1,29 @@
 """Finding, reading and replacing files."""
 
-import codecs
+import json
 import os
+import re
 import shutil
+import sys
+import time
 import unicodedata
 import uuid
-from collections.abc import Iterable
-from contextlib import suppress
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path, PurePosixPath
+from typing import BinaryIO
 
 from mainframe_ecs.components.schema.errors import FormatError
+from mainframe_ecs.components.schema.git_lfs import refuse_lfs_pointer
+
+if sys.platform != "win32":
+    import fcntl
 
 MAX_FILE_BYTES = 1 << 30
+_DRAFT = re.compile(r"\.mainframe-[0-9a-f]{12}\.part")
+_ABANDONED_AFTER = 60  # seconds, for a draft on Windows
+# Windows cannot replace a file that is open, and virus scanners and indexers briefly open each new one.
+_RETRY_DELAYS = (0.01, 0.02, 0.05, 0.1, 0.2, 0.3, 0.5) if sys.platform == "win32" else ()  # seconds
 
 
 def read_bytes(path: Path) -> bytes:
@@ -19,37 +31,47 @@ def read_bytes(path: Path) -> bytes:
         raise FormatError(
             f"{path} has {size} bytes, and {MAX_FILE_BYTES} can be read; split it, or compress its layers"
         )
-    return path.read_bytes()
+    data = path.read_bytes()
+    if not data or data.isspace():
+        raise FormatError(f"{path} is empty; save it again")
+    refuse_lfs_pointer(data, path)
+    return data
 
 
 def read_text(path: Path) -> str:
-    return decoded(read_bytes(path), path)
-
-
-def decoded(data: bytes, path: Path, encoding: str = "utf-8") -> str:
-    """A byte-order mark overrides `encoding`."""
-    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        encoding = "utf-16"
-    elif data.startswith(codecs.BOM_UTF8):
-        encoding = "utf-8-sig"
+    """Read a format that has no parser to take bytes. It is decoded as JSON would be."""
+    data = read_bytes(path)
     try:
-        text = data.decode(encoding)
-    except (UnicodeError, LookupError) as error:
-        line = data.count(b"\n", 0, getattr(error, "start", 0)) + 1
-        raise FormatError(f"in {path}, at line {line}: it is not {encoding} text; save it as UTF-8") from None
-    if not text or text.isspace():
-        raise FormatError(f"{path} is empty; save it again")
-    return text
+        return data.decode(json.detect_encoding(data))
+    except UnicodeDecodeError as error:
+        raise encoding_error(path, error) from None
 
 
-def find_file(link: str, folders: Iterable[Path], beside: Path) -> Path | None:
-    """A file as another machine spelt its path: from one of `folders`, or else by its name alone `beside`."""
-    parts = PurePosixPath(link.replace("\\", "/")).parts
-    for folder, steps in (*((folder, parts) for folder in folders), (beside, parts[-1:])):
+def encoding_error(path: Path, error: UnicodeDecodeError) -> FormatError:
+    line = error.object.count(b"\n", 0, error.start) + 1
+    return FormatError(f"in {path}, at line {line}: it is not {error.encoding} text; save it as UTF-8")
+
+
+def decoded(data: bytes, path: Path, encoding: str = "utf-8") -> str:  # SHIM: use the XML parser or Node.of_json
+    try:
+        return data.decode(encoding if (marked := json.detect_encoding(data)) == "utf-8" else marked)
+    except (UnicodeError, LookupError):
+        raise FormatError(f"in {path}: it is not {encoding} text; save it as UTF-8") from None
+
+
+def find_file(link: str, folders: Iterable[Path]) -> Path | None:
+    """Find a file from one of `folders`, whatever slashes, letter case and accents another machine wrote."""
+    steps = PurePosixPath(link.replace("\\", "/")).parts
+    for folder in folders:
         with suppress(OSError, ValueError):  # a name that this system cannot have
             if (found := _followed(folder, steps)).is_file():
                 return Path(os.path.abspath(found)) if _same_without_dots(found) else found.resolve()
     return None
+
+
+def file_name(link: str) -> str:
+    """Return the last part of a path that has either kind of slash."""
+    return PurePosixPath(link.replace("\\", "/")).name
 
 
 def _followed(path: Path, steps: tuple[str, ...]) -> Path:
@@ -66,12 +88,12 @@ def _folded(name: str) -> str:
 
 
 def _same_without_dots(path: Path) -> bool:
-    """It is not, where `..` follows a symbolic link."""
+    """Return whether dropping each `..` leads to the same file. It does not after a symbolic link."""
     return os.path.realpath(os.path.abspath(path)) == os.path.realpath(path)
 
 
 def link_to(target: Path, folder: Path) -> str:
-    """The path that a file in `folder` should hold."""
+    """Return the path to `target` that a file in `folder` should hold."""
     try:
         return Path(os.path.relpath(target.parent.resolve() / target.name, folder.resolve())).as_posix()
     except ValueError:  # on another drive
@@ -89,17 +111,58 @@ def write_atomically(path: Path, data: bytes) -> None:
     target = path.resolve()
     if target.exists() and not os.access(target, os.W_OK):
         raise PermissionError(f"{path} is read-only; allow writing to it, or save under another name")
-    draft = target.with_name(f".{uuid.uuid4().hex[:12]}.part")
+    _remove_abandoned_drafts(target.parent)
     try:
-        with draft.open("xb") as file:
+        with _new_draft(target.parent) as (draft, file):
             file.write(data)
             file.flush()
             os.fsync(file.fileno())
-        if target.exists():
-            shutil.copymode(target, draft)
-        os.replace(draft, target)
+            if target.exists():
+                shutil.copymode(target, draft)
+            if sys.platform == "win32":
+                file.close()  # an open file cannot be renamed there
+            _replace(draft, target)
     except OSError as error:
         raise OSError(error.errno, f"{path} was not saved, and is as it was ({error.strerror or error})") from error
-    finally:
-        with suppress(OSError):
-            draft.unlink()
+
+
+@contextmanager
+def _new_draft(folder: Path) -> Iterator[tuple[Path, BinaryIO]]:
+    """Open a hidden file, locked so that other saves can tell it from the draft of a process that was killed."""
+    while True:
+        draft = folder / f".mainframe-{uuid.uuid4().hex[:12]}.part"
+        try:
+            with draft.open("xb") as file:
+                if sys.platform != "win32":
+                    with suppress(OSError):  # where a file system has no locks, no draft is ever removed
+                        fcntl.flock(file, fcntl.LOCK_EX)
+                if draft.exists():  # another save may have removed it just before it was locked
+                    yield draft, file
+                    return
+        finally:
+            with suppress(OSError):
+                draft.unlink()
+
+
+def _remove_abandoned_drafts(folder: Path) -> None:
+    try:
+        names = os.listdir(folder)
+    except OSError:  # a folder that can be written to but not listed
+        return
+    for name in filter(_DRAFT.fullmatch, names):
+        draft = folder / name
+        with suppress(OSError):  # its save is still under way, or has just ended
+            if sys.platform != "win32":
+                with draft.open("rb") as file:
+                    fcntl.flock(file, fcntl.LOCK_SH | fcntl.LOCK_NB)
+                    draft.unlink()
+            elif time.time() - draft.stat().st_mtime > _ABANDONED_AFTER:  # Windows refuses to remove an open one
+                draft.unlink()
+
+
+def _replace(draft: Path, target: Path) -> None:
+    for delay in _RETRY_DELAYS:
+        with suppress(PermissionError):
+            return os.replace(draft, target)
+        time.sleep(delay)
+    os.replace(draft, target)

@@ -53,7 +53,7 @@ def load(
         loaded = _read(path, reading, using)
     if classes and isinstance(loaded, Scene):
         apply_classes(loaded, classes, path)
-    reading.omissions.report(f"{path} has things that were skipped")
+    reading.report(path)
     return loaded
 
 

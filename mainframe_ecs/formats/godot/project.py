@@ -9,7 +9,7 @@ from mainframe_ecs.components.schema.errors import FormatError
 from mainframe_ecs.formats.document import Node
 from mainframe_ecs.formats.files import read_text
 from mainframe_ecs.formats.godot.syntax import Section, read_sections
-from mainframe_ecs.formats.reading import Reading, linked_file
+from mainframe_ecs.formats.reading import Reading
 
 _MOST_SCANNED = 50_000  # files
 
@@ -34,7 +34,7 @@ class Project:
         folders = [self._root] if self._root else self._folders
         try:
             name = link.string().removeprefix("res://")
-            return linked_file(link, None if name == link.value else folders, name)
+            return self.reading.file(link, None if name == link.value else folders, name)
         except FormatError:
             if (moved := self._by_uid.get(declared.header["uid"].string(""))) and moved.is_file():
                 return moved
