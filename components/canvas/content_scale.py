@@ -49,32 +49,34 @@ class ContentScale:
         checks.flag(self.integer, "integer")
         checks.number(self.factor, "factor", 0.01, 100)
 
-    def _layout(self, target: Size, pixel_ratio: float) -> Layout:
-        if self.size == (0, 0) and self.factor == pixel_ratio == 1:
-            return Layout(target, target, (0, 0), target)
-        factor = max(1, math.floor(self.factor)) if self.integer else self.factor
-        width, height = target
-        base_width, base_height = self.size
-        aspect = self.aspect
-        if self.mode is ScaleMode.DISABLED or not base_width or not base_height:
-            return Layout((width / factor / pixel_ratio, height / factor / pixel_ratio), target, (0, 0), target)
-        logical = self.size
-        screen = target
-        if aspect is not ScaleAspect.IGNORE and width * base_height > height * base_width:
-            if aspect in (ScaleAspect.KEEP, ScaleAspect.KEEP_WIDTH):
-                screen = max(height * base_width // base_height, 1), height
-            else:
-                logical = base_height * width // height, base_height
-        elif aspect in (ScaleAspect.KEEP, ScaleAspect.KEEP_HEIGHT):
-            screen = width, max(width * base_height // base_width, 1)
-        elif aspect is not ScaleAspect.IGNORE:
-            logical = base_width, base_width * height // width
-        if self.integer:
-            times = max(1, min(screen[0] // logical[0], screen[1] // logical[1]))
-            screen = logical[0] * times, logical[1] * times
-        margin = max((width - screen[0] + 1) // 2, 0), max((height - screen[1] + 1) // 2, 0)
-        content = logical[0] / factor, logical[1] / factor
-        if self.mode is ScaleMode.CANVAS_ITEMS:
-            return Layout(content, screen, margin, screen)
-        render = max(int(content[0]), 1), max(int(content[1]), 1)
-        return Layout(render, screen, margin, render)
+
+def layout_of(scale: ContentScale, target: Size, pixel_ratio: float) -> Layout:
+    """Return how content lies in a target of some size, which is in real pixels."""
+    if scale.size == (0, 0) and scale.factor == pixel_ratio == 1:
+        return Layout(target, target, (0, 0), target)
+    factor = max(1, math.floor(scale.factor)) if scale.integer else scale.factor
+    width, height = target
+    base_width, base_height = scale.size
+    aspect = scale.aspect
+    if scale.mode is ScaleMode.DISABLED or not base_width or not base_height:
+        return Layout((width / factor / pixel_ratio, height / factor / pixel_ratio), target, (0, 0), target)
+    logical = scale.size
+    screen = target
+    if aspect is not ScaleAspect.IGNORE and width * base_height > height * base_width:
+        if aspect in (ScaleAspect.KEEP, ScaleAspect.KEEP_WIDTH):
+            screen = max(height * base_width // base_height, 1), height
+        else:
+            logical = base_height * width // height, base_height
+    elif aspect in (ScaleAspect.KEEP, ScaleAspect.KEEP_HEIGHT):
+        screen = width, max(width * base_height // base_width, 1)
+    elif aspect is not ScaleAspect.IGNORE:
+        logical = base_width, base_width * height // width
+    if scale.integer:
+        times = max(1, min(screen[0] // logical[0], screen[1] // logical[1]))
+        screen = logical[0] * times, logical[1] * times
+    margin = max((width - screen[0] + 1) // 2, 0), max((height - screen[1] + 1) // 2, 0)
+    content = logical[0] / factor, logical[1] / factor
+    if scale.mode is ScaleMode.CANVAS_ITEMS:
+        return Layout(content, screen, margin, screen)
+    render = max(int(content[0]), 1), max(int(content[1]), 1)
+    return Layout(render, screen, margin, render)

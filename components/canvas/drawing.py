@@ -1,29 +1,86 @@
 """Retained drawing: shapes that stay until they are redrawn, and that move with their entity for free."""
 
+import copy
 import itertools
 import traceback
 import warnings
-from collections.abc import Callable
-from typing import Any, Self
+import weakref
+from collections.abc import Callable, Iterable
+from typing import Any
 
 import numpy as np
 
 from mainframe_ecs.components.canvas import outlines
 from mainframe_ecs.components.canvas.figures import Figure, Form, Part, Patch, Rgba, bounds_of
 from mainframe_ecs.components.canvas.item import CanvasItem
-from mainframe_ecs.components.canvas.text import Text
+from mainframe_ecs.components.canvas.text import Text, words_of
 from mainframe_ecs.components.math.affine import Bounds
 from mainframe_ecs.components.math.arrays import as_complex, cross
 from mainframe_ecs.components.math.polygons import simple_polygon, triangles
 from mainframe_ecs.components.schema import checks
 from mainframe_ecs.components.schema.settings import Strict
 from mainframe_ecs.components.storage.component import ObjectComponent
-from mainframe_ecs.components.textures.texture import Texture
+from mainframe_ecs.components.textures.texture import Texture, checked_region, require_drawable
+
+Rect = tuple[float, float, float, float]
 
 WHITE = (1, 1, 1)
 
 
-class Drawing(Figure, Strict, ObjectComponent):
+class DrawingFigure(Figure):
+    """A drawing's shapes and its options. `is_stale` is set while its callback has yet to make the shapes."""
+
+    def __init__(self, draw: Callable[["Drawing"], object] | None, pick_rect: Rect | None, antialiased: bool) -> None:
+        self.draw = draw
+        self.pick_rect = pick_rect
+        self.antialiased = antialiased
+        self.is_stale = draw is not None
+        self.shapes = list[Part]()
+        self.error: Exception | None = None
+        self.owner: weakref.ref[Drawing] | None = None  # weak, so that a drawing's textures go when it does
+        self._warned_of: frozenset[object] = frozenset()
+
+    def add(self, parts: Iterable[Part]) -> None:
+        self.shapes += parts
+        self.mark_reshaped()
+
+    def parts(self) -> list[Part]:
+        if self.is_stale and self.draw is not None and self.owner is not None and (drawing := self.owner()) is not None:
+            before = self.shapes
+            self.shapes = []
+            self.is_stale = False
+            self.error = None
+            try:
+                self.draw(drawing)
+            except Exception as error:
+                self.shapes = before
+                self.error = error
+            self.mark_reshaped()
+            if self.error is not None:
+                self._warn_once(self.error)
+        return self.shapes
+
+    def pick_bounds(self) -> Bounds | None:
+        if self.pick_rect is None:
+            return super().pick_bounds()
+        x, y, width, height = self.pick_rect
+        return Bounds(x, y, x + width, y + height)
+
+    def __getstate__(self) -> dict[str, Any]:
+        return self.__dict__ | {"owner": None, "shapes": list(self.shapes)}
+
+    def _warn_once(self, error: Exception) -> None:
+        """A callback may fail on every frame, so only a new kind of error, or one from a new line, is told of."""
+        lines = [(frame.f_code.co_filename, line) for frame, line in traceback.walk_tb(error.__traceback__)]
+        failure = type(error), *lines
+        if failure not in self._warned_of:
+            self._warned_of |= {failure}
+            report = "".join(traceback.format_exception(error)).rstrip()
+            message = f"a Drawing's callback failed, so its last picture stays:\n{report}"
+            warnings.warn(message, RuntimeWarning, stacklevel=2)
+
+
+class Drawing(Strict, ObjectComponent):
     """Each call adds a shape on top, in the entity's own space. Without a `width`, shapes are filled.
 
     A `draw(drawing)` callback makes the shapes instead: it runs on an empty drawing when the picture is first
@@ -39,31 +96,26 @@ class Drawing(Figure, Strict, ObjectComponent):
     ) -> None:
         if draw is not None and not callable(draw):
             raise TypeError(f"draw is {checks.show(draw)}; give a function that takes the drawing")
-        self._draw = draw
-        self._stale = draw is not None
-        self._drawn = list[Part]()
-        self._error: Exception | None = None
-        self._warned_of: frozenset[object] = frozenset()
-        self._antialiased = checks.flag(antialiased, "antialiased")
-        self._pick_rect = None if pick_rect is None else checks.rect(pick_rect, "pick_rect")
+        pick_rect = None if pick_rect is None else checks.rect(pick_rect, "pick_rect")
+        self._adopt(DrawingFigure(draw, pick_rect, checks.flag(antialiased, "antialiased")))
 
     @property
     def error(self) -> Exception | None:
         """What the callback last raised, or None if it succeeded."""
-        self._parts()
-        return self._error
+        self._figure.parts()
+        return self._figure.error
 
     def queue_redraw(self) -> None:
-        self._stale = self._draw is not None
-        self._edited()
+        self._figure.is_stale = self._figure.draw is not None
+        self._figure.mark_reshaped()
 
     def clear(self) -> None:
-        self._drawn = []
-        self._edited()
+        self._figure.shapes = []
+        self._figure.mark_reshaped()
 
     def get_rect(self) -> tuple[float, float, float, float]:
         """The box around its shapes, as `(x, y, width, height)`."""
-        left, top, right, bottom = bounds_of(self._parts()) or (0, 0, 0, 0)
+        left, top, right, bottom = bounds_of(self._figure.parts()) or (0, 0, 0, 0)
         return left, top, right - left, bottom - top
 
     def line(self, start: Any, end: Any, color: Any = WHITE, *, width: float = 1) -> None:
@@ -74,10 +126,10 @@ class Drawing(Figure, Strict, ObjectComponent):
         path = [point for at, point in enumerate(path) if point != path[at - 1] or not (at or closed)]
         half_width = checks.positive(width, "width") / 2
         rgba = checks.color(color, "color")
-        if self._antialiased:
-            self._add(outlines.filled(outlines.of_line(path, half_width, closed), rgba))
+        if self._figure.antialiased:
+            self._figure.add(outlines.filled(outlines.of_line(path, half_width, closed), rgba))
         else:
-            self._add(_stroke(path, half_width, rgba, closed))
+            self._figure.add(_stroke(path, half_width, rgba, closed))
 
     def rect(self, rect: Any, color: Any = WHITE, *, width: float | None = None) -> None:
         """An outline lies inside the rectangle."""
@@ -89,18 +141,19 @@ class Drawing(Figure, Strict, ObjectComponent):
             boxes = [(x, top, across, rim) for top in (y, y + down - rim)]
             boxes += [(left, y + rim, rim, down - 2 * rim) for left in (x, x + across - rim)]
             outline = outlines.ring(outline, outlines.of_rect(x + rim, y + rim, across - 2 * rim, down - 2 * rim))
-        if self._antialiased:
-            self._add(outlines.filled(outline, rgba))
+        if self._figure.antialiased:
+            self._figure.add(outlines.filled(outline, rgba))
         else:
-            self._add([Patch(complex(left, top), complex(w), 1j * h, rgba) for left, top, w, h in boxes])
+            self._figure.add([Patch(complex(left, top), complex(w), 1j * h, rgba) for left, top, w, h in boxes])
 
     def circle(self, center: Any, radius: float, color: Any = WHITE, *, width: float | None = None) -> None:
         """An outline lies inside the radius."""
         radius = checks.positive(radius, "radius")
         hole = 0 if width is None else max(1 - checks.positive(width, "width") / radius, 0)
         corner = checks.point(center, "center") - radius * (1 + 1j)
-        form = Form.SMOOTH_DISC if self._antialiased else Form.DISC
-        self._add([Patch(corner, complex(2 * radius), 2j * radius, checks.color(color, "color"), form, hole=hole)])
+        form = Form.SMOOTH_DISC if self._figure.antialiased else Form.DISC
+        rgba = checks.color(color, "color")
+        self._figure.add([Patch(corner, complex(2 * radius), 2j * radius, rgba, form, hole=hole)])
 
     def polygon(self, points: Any, color: Any = WHITE, *, width: float | None = None) -> None:
         """A filled one may be concave, but must not cross itself."""
@@ -108,15 +161,18 @@ class Drawing(Figure, Strict, ObjectComponent):
             return self.polyline(points, color, width=width, closed=True)
         outline = simple_polygon(points, "points")
         rgba = checks.color(color, "color")
-        if self._antialiased:
-            self._add(outlines.filled(outline, rgba))
+        if self._figure.antialiased:
+            self._figure.add(outlines.filled(outline, rgba))
         else:
-            self._add([_triangle(*(outline[corner] for corner in each), color=rgba) for each in triangles(outline)])
+            self._figure.add(
+                [_triangle(*(outline[corner] for corner in each), color=rgba) for each in triangles(outline)]
+            )
 
     def texture(self, texture: Texture, rect: Any, color: Any = WHITE, *, region: Any = None) -> None:
         """Stretch a texture, or a region of it, over a rectangle."""
         x, y, across, down = checks.rect(rect, "rect")
-        source = checks.instance(texture, "texture", Texture)._drawable()._region(region, "region", may_wrap=True)
+        require_drawable(checks.instance(texture, "texture", Texture))
+        source = checked_region(texture, region, "region", may_wrap=True)
         rgba = checks.color(color, "color")
         patch = Patch(complex(x, y), complex(across), 1j * down, rgba, Form.QUAD, texture, source)
         self._add_slices([patch], (x, y, across, down))
@@ -125,7 +181,8 @@ class Drawing(Figure, Strict, ObjectComponent):
         """Stretch the middle and the edges, and keep the corners. `margins` is one, or (left, top, right, bottom)."""
         box = checks.rect(rect, "rect")
         rgba = checks.color(color, "color")
-        source = checks.instance(texture, "texture", Texture)._drawable()._region(region, "region")
+        require_drawable(checks.instance(texture, "texture", Texture))
+        source = checked_region(texture, region, "region")
         rims = checks.numbers(margins, "margins")
         if (
             rims.shape not in ((), (4,))
@@ -144,53 +201,34 @@ class Drawing(Figure, Strict, ObjectComponent):
 
     def text(self, text: str, position: Any, color: Any = WHITE, **settings: Any) -> None:
         """`settings` are those of `Text`."""
-        self._add([Text(text, color=color, **settings)._words(checks.point(position, "position"))])
+        label = Text(text, color=color, **settings)
+        self._figure.add([words_of(label, checks.point(position, "position"), label.color)])
 
-    def _copy(self) -> Self:
-        twin = super()._copy()
-        twin._drawn = list(self._drawn)
-        return twin
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        """A copy gets a figure of its own."""
+        self.__dict__.update(state)
+        self._adopt(copy.copy(self._figure))
 
-    def _add(self, parts: list[Any]) -> None:
-        self._drawn += parts
-        self._edited()
+    def _adopt(self, figure: DrawingFigure) -> None:
+        figure.owner = weakref.ref(self)
+        self._figure = figure
 
-    def _add_slices(self, slices: list[Patch], rect: tuple[float, float, float, float]) -> None:
-        if self._antialiased:
+    def _add_slices(self, slices: list[Patch], rect: Rect) -> None:
+        if self._figure.antialiased:
             slices = [patch for each in slices for patch in outlines.cut_to(outlines.of_rect(*rect), each)]
-        self._add(slices)
+        self._figure.add(slices)
 
-    def _parts(self) -> list[Part]:
-        if self._stale and self._draw is not None:
-            before = self._drawn
-            self._drawn = []
-            self._stale = False
-            self._error = None
-            try:
-                self._draw(self)
-            except Exception as error:
-                self._drawn = before
-                self._error = error
-            self._edited()
-            if self._error is not None:
-                self._warn_once(self._error)
-        return self._drawn
+    # SHIM: use figure_of_drawing(drawing), with add, parts, draw, pick_rect, antialiased and is_stale
+    _add = property(lambda self: self._figure.add)
+    _parts = property(lambda self: self._figure.parts)
+    _draw = property(lambda self: self._figure.draw)
+    _pick_rect = property(lambda self: self._figure.pick_rect)
+    _antialiased = property(lambda self: self._figure.antialiased)
+    _stale = property(None, lambda self, value: setattr(self._figure, "is_stale", value))
 
-    def _warn_once(self, error: Exception) -> None:
-        """A callback may fail on every frame, so only a new kind of error, or one from a new line, is told of."""
-        lines = [(frame.f_code.co_filename, line) for frame, line in traceback.walk_tb(error.__traceback__)]
-        failure = type(error), *lines
-        if failure not in self._warned_of:
-            self._warned_of |= {failure}
-            report = "".join(traceback.format_exception(error)).rstrip()
-            message = f"a Drawing's callback failed, so its last picture stays:\n{report}"
-            warnings.warn(message, RuntimeWarning, stacklevel=2)
 
-    def _pick_bounds(self) -> Bounds | None:
-        if self._pick_rect is None:
-            return super()._pick_bounds()
-        x, y, width, height = self._pick_rect
-        return Bounds(x, y, x + width, y + height)
+def figure_of_drawing(drawing: Drawing) -> DrawingFigure:
+    return drawing._figure
 
 
 def _triangle(*corners: complex, color: Rgba) -> Patch:

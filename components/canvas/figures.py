@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mainframe_ecs.components.canvas.font import Font, Line
+from mainframe_ecs.components.canvas.font import Font, Line, typeface_of
 from mainframe_ecs.components.math.affine import Bounds
 from mainframe_ecs.components.storage.table import stamp
 from mainframe_ecs.components.textures.texture import Region, Texture
@@ -51,7 +51,7 @@ class Words(NamedTuple):
 
     text: str
     at: complex
-    font: Font
+    font: Font | None
     size: float
     color: Rgba
     width: float | None
@@ -60,11 +60,11 @@ class Words(NamedTuple):
     line_spacing: float
 
     def lines(self) -> list[Line]:
-        return self.font._lines(self.text, self.width and self.width / self.size)
+        return typeface_of(self.font).lines(self.text, self.width and self.width / self.size)
 
     def bounds(self, lines: list[Line] | None = None) -> Bounds:
         """Return the box of its lines, which a caller that has them may give."""
-        width, height = self.font._extent(lines or self.lines(), self.size, self.line_spacing)
+        width, height = typeface_of(self.font).extent(lines or self.lines(), self.size, self.line_spacing)
         left = self.at.real - width * self.align / 2
         top = self.at.imag - height * self.vertical_align / 2
         return Bounds(left, top, left + width, top + height)
@@ -74,24 +74,26 @@ Part = Patch | Words
 
 
 class Figure:
-    """The base of what draws patches. A canvas compares the two versions with those that it has seen."""
+    """What one entity draws as patches and text. A canvas compares the two versions with those that it has seen."""
 
-    _version = 0
-    _shape_version = 0  # of all but the tint
+    version = 0
+    shape_version = 0  # of all but the tint
+    tint: Rgba = OPAQUE_WHITE  # what the parts' colours are multiplied by
 
-    def _parts(self) -> list[Part]:
+    def parts(self) -> list[Part]:
+        return self._parts()
+
+    def pick_bounds(self) -> Bounds | None:
+        return bounds_of(self.parts())
+
+    def mark_reshaped(self) -> None:
+        self.version = self.shape_version = stamp()
+
+    def _parts(self) -> list[Part]:  # SHIM: use parts, which a subclass overrides; then parts raises this
         raise NotImplementedError
 
-    def _tint(self) -> Rgba:
-        """Return what the parts' colours are multiplied by."""
-        return OPAQUE_WHITE
-
-    def _pick_bounds(self) -> Bounds | None:
-        return bounds_of(self._parts())
-
-    def _edited(self) -> None:
-        members = self.__dict__  # past `Strict`, whose check would cost more than the edit
-        members["_version"] = members["_shape_version"] = stamp()
+    def _edited(self) -> None:  # SHIM: use mark_reshaped
+        self.mark_reshaped()
 
 
 def bounds_of(parts: list[Part]) -> Bounds | None:

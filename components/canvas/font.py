@@ -30,7 +30,7 @@ class Glyph(NamedTuple):
 
 
 class Line(NamedTuple):
-    """In ems."""
+    """One line of text. `pens` has where each character starts; they and `width` are in ems."""
 
     text: str
     pens: list[float]
@@ -51,54 +51,29 @@ class _Advances(dict[tuple[str, str], float]):
         return advance
 
 
-class Font(Resource):
-    """`Font()` is the default, Roboto, which has the Latin, Greek and Cyrillic alphabets."""
+class Typeface:
+    """A font's metrics, in ems, and its glyphs. `data` is its file."""
 
-    def __init__(self, path: str | os.PathLike[str] | None = None) -> None:
-        if path is not None and not Path(path).is_file():
-            raise FileNotFoundError(f"there is no font at {path}; check the path, which starts from {Path.cwd()}")
-        file = resources.files("font_roboto") / "files" / "Roboto-Regular.ttf" if path is None else Path(path)
-        self._read(file.read_bytes(), str(path))
-        self._is_default = path is None
-        if path is not None:
-            self._filed(Path(path))
-
-    @classmethod
-    def _from_bytes(cls, data: bytes) -> "Font":
-        font = object.__new__(cls)
-        font._read(data, "the data")
-        return font
-
-    def _read(self, data: bytes, name: str) -> None:
+    def __init__(self, data: bytes, name: str, *, is_default: bool = False) -> None:
         refuse_lfs_pointer(data, name)
-        self._data = data
-        self._is_default = False
+        self.data = data
+        self.is_default = is_default
+        self.glyph = lru_cache(_CACHED_GLYPHS)(self._rasterize)
         self._face = lru_cache(16)(self._load_face)
-        self._glyph = lru_cache(_CACHED_GLYPHS)(self._rasterize)
         self._advances = _Advances(lambda text: self._face(_EM).getlength(text) / _EM)
         try:
             ascent, descent = self._face(_EM).getmetrics()
         except (OSError, ValueError) as error:
             raise FormatError(f"{name} cannot be read as a font ({error}); give a .ttf or .otf file") from None
-        self._ascent = ascent / _EM
-        self._height = (ascent + descent) / _EM
+        self.ascent: float = ascent / _EM
+        self.height: float = (ascent + descent) / _EM
 
-    def measure(
-        self, text: str, size: float, *, width: float | None = None, line_spacing: float = 1
-    ) -> tuple[float, float]:
-        """The width and height of some text, wrapped at `width`."""
-        size = checks.positive(size, "size")
-        lines = self._lines(
-            checks.instance(text, "text", str), None if width is None else checks.positive(width, "width") / size
-        )
-        return self._extent(lines, size, checks.positive(line_spacing, "line_spacing"))
-
-    def _extent(self, lines: list[Line], size: float, line_spacing: float) -> tuple[float, float]:
+    def extent(self, lines: list[Line], size: float, line_spacing: float) -> tuple[float, float]:
         width = lines[0].width if len(lines) == 1 else max(line.width for line in lines)
-        return width * size, self._height * (1 + (len(lines) - 1) * line_spacing) * size
+        return width * size, self.height * (1 + (len(lines) - 1) * line_spacing) * size
 
-    def _lines(self, text: str, width: float | None) -> list[Line]:
-        """Broken at newlines, then between words, and within a word only if it is too long alone."""
+    def lines(self, text: str, width: float | None) -> list[Line]:
+        """Break text at newlines, then between words, and within a word only if it is too long alone."""
         if width is None and text.isascii() and text.isprintable():  # as most labels are
             pens = self._pens(text)
             return [Line(text, pens, pens.pop())]
@@ -119,14 +94,14 @@ class Font(Resource):
         return lines
 
     def _pens(self, text: str) -> list[float]:
-        """Where each character starts, with kerning, and then where the text ends."""
+        """Return where each character starts, with kerning, and then where the text ends."""
         pairs = itertools.zip_longest(text, text[1:], fillvalue="")
         return list(itertools.accumulate(map(self._advances.__getitem__, pairs), initial=0.0))
 
     def _load_face(self, pixels: int) -> Any:
         from PIL import ImageFont
 
-        return ImageFont.truetype(io.BytesIO(self._data), pixels, layout_engine=ImageFont.Layout.BASIC)
+        return ImageFont.truetype(io.BytesIO(self.data), pixels, layout_engine=ImageFont.Layout.BASIC)
 
     def _rasterize(self, character: str, pixels: int) -> Glyph | None:
         from PIL import Image, ImageDraw
@@ -141,11 +116,55 @@ class Font(Resource):
             Texture(np.dstack([np.full_like(coverage, 255), coverage])), complex(left - 1, top - 1), image.size
         )
 
+
+class Font(Resource):
+    """`Font()` is the default, Roboto, which has the Latin, Greek and Cyrillic alphabets."""
+
+    def __init__(self, path: str | os.PathLike[str] | None = None) -> None:
+        if path is not None and not Path(path).is_file():
+            raise FileNotFoundError(f"there is no font at {path}; check the path, which starts from {Path.cwd()}")
+        file = resources.files("font_roboto") / "files" / "Roboto-Regular.ttf" if path is None else Path(path)
+        self._typeface = Typeface(file.read_bytes(), str(path), is_default=path is None)
+        if path is not None:
+            self._filed(Path(path))
+
+    def measure(
+        self, text: str, size: float, *, width: float | None = None, line_spacing: float = 1
+    ) -> tuple[float, float]:
+        """The width and height of some text, wrapped at `width`."""
+        size = checks.positive(size, "size")
+        ems = None if width is None else checks.positive(width, "width") / size
+        lines = self._typeface.lines(checks.instance(text, "text", str), ems)
+        return self._typeface.extent(lines, size, checks.positive(line_spacing, "line_spacing"))
+
     def __deepcopy__(self, memo: Any) -> "Font":
         return self
 
     def __repr__(self) -> str:
-        return f"<Font {self.path.name if self.path else 'Roboto' if self._is_default else 'from a scene'}>"
+        return f"<Font {self.path.name if self.path else 'Roboto' if self._typeface.is_default else 'from a scene'}>"
+
+    @classmethod
+    def _from_bytes(cls, data: bytes) -> "Font":  # SHIM: use font_from_bytes(data)
+        return font_from_bytes(data)
+
+    @property
+    def _data(self) -> bytes:  # SHIM: use typeface_of(font).data
+        return self._typeface.data
+
+    @property
+    def _is_default(self) -> bool:  # SHIM: use typeface_of(font).is_default
+        return self._typeface.is_default
+
+
+def typeface_of(font: Font | None) -> Typeface:
+    """None stands for the default font."""
+    return (font or default_font())._typeface
+
+
+def font_from_bytes(data: bytes) -> Font:
+    font = object.__new__(Font)
+    font._typeface = Typeface(data, "the data")
+    return font
 
 
 @cache

@@ -25,7 +25,7 @@ class Uniforms(MutableMapping[str, Any]):
 
     def __init__(self, values: Mapping[str, Any]) -> None:
         self._sizes: dict[str, int] = {}
-        self._rows: Array = np.zeros((max(len(values), 1), 4), np.float32)  # as the GPU has them
+        self._rows: Array = np.zeros((max(len(values), 1), 4), np.float32)
         for name, value in values.items():
             if not re.fullmatch(r"[A-Za-z]\w*", name, re.ASCII) or np.shape(value) not in ((), (2,), (3,), (4,)):
                 raise ValueError(f"the uniform {name!r} is {checks.show(value)}; give a WGSL name, and 1 to 4 numbers")
@@ -57,9 +57,8 @@ class Uniforms(MutableMapping[str, Any]):
             raise KeyError(f"no uniform is named {name!r}; {checks.nearest(name, self._sizes)}")
         return self._rows[list(self._sizes).index(name), : self._sizes[name]]
 
-    def _struct(self) -> str:
-        members = [f"@align(16) {name}: {'f32' if n == 1 else f'vec{n}f'}" for name, n in self._sizes.items()]
-        return f"struct Uniforms {{ {', '.join(members) or 'unused: f32'} }}"
+    def _struct(self) -> str:  # SHIM: use shader_source(material)
+        return _declaration(self)
 
 
 class Material(Strict):
@@ -95,3 +94,18 @@ class Material(Strict):
 
     def _edited(self) -> None:
         pass  # the canvas reads a material afresh in each frame
+
+
+def shader_source(material: Material) -> str:
+    """Return a material's own WGSL. The last line declares its uniforms."""
+    return f"{material.shader}\n{_declaration(material.uniforms)}"
+
+
+def uniform_block(material: Material) -> Array:
+    """Return a material's uniforms as the GPU holds them, with four floats for each."""
+    return material.uniforms._rows
+
+
+def _declaration(uniforms: Uniforms) -> str:
+    members = [f"@align(16) {name}: {'f32' if n == 1 else f'vec{n}f'}" for name, n in uniforms._sizes.items()]
+    return f"struct Uniforms {{ {', '.join(members) or 'unused: f32'} }}"

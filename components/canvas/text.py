@@ -1,9 +1,10 @@
 """A piece of text on an entity."""
 
-from typing import Any
+import copy
+from typing import Any, Self
 
 from mainframe_ecs.components.canvas.figures import OPAQUE_WHITE, Align, Figure, Part, Rgba, Words
-from mainframe_ecs.components.canvas.font import Font, default_font
+from mainframe_ecs.components.canvas.font import Font
 from mainframe_ecs.components.canvas.item import CanvasItem
 from mainframe_ecs.components.schema import checks
 from mainframe_ecs.components.schema.settings import Setting, Strict
@@ -19,18 +20,25 @@ def _font(value: Any, name: str) -> Font | None:
     return None if value is None else checks.instance(value, name, Font)
 
 
-class _Tint(Setting[Rgba]):
-    """A colour whose change needs no new layout."""
+class TextFigure(Figure):
+    """A text's words are white, and its colour is the tint, so that fading needs no new layout."""
 
-    def __set__(self, owner: Any, value: Any) -> None:
-        members = owner.__dict__
-        color = checks.color(value, self._name)
-        if color != members.get(self._name):
-            members[self._name] = color
-            members["_version"] = stamp()
+    def __init__(self, words: Words, tint: Rgba) -> None:
+        self.words = words
+        self.tint = tint
+
+    def parts(self) -> list[Part]:
+        return [self.words] if self.words.text else []
+
+    def show(self, words: Words, tint: Rgba) -> None:
+        self.tint = tint
+        self.version = stamp()
+        if words != self.words:
+            self.words = words
+            self.mark_reshaped()
 
 
-class Text(Figure, Strict, ObjectComponent):
+class Text(Strict, ObjectComponent):
     """It wraps at `width`, and is sharp at any zoom. `size` is the font's, in the entity's own pixels."""
 
     requires = (CanvasItem,)
@@ -38,11 +46,12 @@ class Text(Figure, Strict, ObjectComponent):
     text: Setting[str] = Setting(checks.instance, str)
     font = Setting(_font)
     size = Setting(checks.positive)
-    color = _Tint(checks.color)
+    color = Setting(checks.color)
     width = Setting(_width)
     align = Setting(checks.choice, Align)
     vertical_align = Setting(checks.choice, Align)
     line_spacing = Setting(checks.positive)
+    _figure: TextFigure
 
     def __init__(
         self,
@@ -67,21 +76,34 @@ class Text(Figure, Strict, ObjectComponent):
             vertical_align=checks.choice(vertical_align, "vertical_align", Align),
             line_spacing=checks.positive(line_spacing, "line_spacing"),
         )
+        self.__dict__["_figure"] = TextFigure(words_of(self, 0j, OPAQUE_WHITE), self.color)
 
     def get_rect(self) -> tuple[float, float, float, float]:
         """Its lines' box in the entity's own space, as `(x, y, width, height)`."""
-        left, top, right, bottom = self._words(0j).bounds()
+        left, top, right, bottom = self._figure.words.bounds()
         return left, top, right - left, bottom - top
 
-    def _words(self, at: complex, color: Rgba | None = None) -> Words:
-        layout = self.width, self.align, self.vertical_align, self.line_spacing
-        return Words(self.text, at, self.font or default_font(), self.size, color or self.color, *layout)
-
-    def _parts(self) -> list[Part]:
-        return [self._words(0j, OPAQUE_WHITE)] if self.text else []
-
-    def _tint(self) -> Rgba:
-        return self.color
+    def __copy__(self) -> Self:
+        twin = object.__new__(type(self))
+        twin.__dict__.update(self.__dict__, _figure=copy.copy(self._figure))
+        return twin
 
     def __repr__(self) -> str:
         return f"Text({self.text!r})"
+
+    def _edited(self) -> None:
+        self._figure.show(words_of(self, 0j, OPAQUE_WHITE), self.color)
+
+    def _words(self, at: complex) -> Words:  # SHIM: use words_of(text, at, text.color)
+        return words_of(self, at, self.color)
+
+
+def figure_of_text(text: Text) -> TextFigure:
+    return text._figure
+
+
+def words_of(text: Text, at: complex, color: Rgba) -> Words:
+    """Return a text's settings as one part of a figure."""
+    return Words(
+        text.text, at, text.font, text.size, color, text.width, text.align, text.vertical_align, text.line_spacing
+    )

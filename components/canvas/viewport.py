@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 
 from mainframe_ecs.components.canvas.camera import MAX_ZOOM, MIN_ZOOM, Camera, view_from
-from mainframe_ecs.components.canvas.content_scale import ContentScale, Layout
+from mainframe_ecs.components.canvas.content_scale import ContentScale, Layout, layout_of
 from mainframe_ecs.components.canvas.item import TextureFilter
 from mainframe_ecs.components.canvas.layer import CanvasLayer
 from mainframe_ecs.components.math.affine import Affine, Bounds
@@ -65,9 +65,7 @@ class Viewport(Strict):
     show_debug = Setting(checks.flag)
 
     def __init__(self, store: Store) -> None:
-        self._store = store
-        self._version = stamp()
-        self._is_editing = False  # then no camera shows, and every canvas lies in the world, as it was laid out
+        self._projection = Projection(self, store)
         self.window_size = (1280, 720)
         self.pixel_ratio = 1
         self.title = _TITLE
@@ -83,7 +81,7 @@ class Viewport(Strict):
     @property
     def size(self) -> tuple[float, float]:
         """The size of the content, which a HUD is laid out in: the window's, unless that is scaled."""
-        return self._layout().content
+        return self._projection.layout().content
 
     @property
     def target_size(self) -> tuple[int, int]:
@@ -92,71 +90,85 @@ class Viewport(Strict):
         return width, height
 
     def viewport_to_target(self, points: Any) -> Array:
-        return _through(self._to_target(), points)
+        return _through(self._projection.to_target(), points)
 
     def target_to_viewport(self, points: Any) -> Array:
-        return _through(self._to_target().inverse(), points)
+        return _through(self._projection.to_target().inverse(), points)
 
     def canvas_to_target(self, points: Any, entity: int | None = None) -> Array:
         """From the canvas that an entity is on, by default the world's."""
-        return _through(self._to_target() @ self._canvas_transform(entity), points)
+        return _through(self._projection.to_target() @ self._projection.canvas_transform(entity), points)
 
     def target_to_canvas(self, points: Any, entity: int | None = None) -> Array:
-        transform = self._to_target() @ self._canvas_transform(entity)
+        transform = self._projection.to_target() @ self._projection.canvas_transform(entity)
         if not transform.determinant:
             raise ValueError(f"the canvas layer of entity {entity} has a scale of zero; give it a size")
         return _through(transform.inverse(), points)
 
     def canvas_zoom(self, entity: int | None = None) -> float:
         """The target's pixels for one unit of an entity's canvas."""
-        return float(abs((self._to_target() @ self._canvas_transform(entity)).determinant) ** 0.5)
-
-    def _take_over(self, other: "Viewport") -> None:
-        self.window_size = other.window_size
-        self.pixel_ratio = other.pixel_ratio
-        self.fullscreen = other.fullscreen
-        self.title = other.title if self.title == _TITLE else self.title
-        self.show_debug = other.show_debug
+        return float(abs((self._projection.to_target() @ self._projection.canvas_transform(entity)).determinant) ** 0.5)
 
     def _edited(self) -> None:
-        self._version = stamp()
+        self._projection.version = stamp()
 
-    def _layout(self) -> Layout:
-        return self.content_scale._layout(self.target_size, self.pixel_ratio)
+    def _take_over(self, other: "Viewport") -> None:  # SHIM: use carry_over(old, new)
+        carry_over(other, self)
 
-    def _to_target(self) -> Affine:
-        layout = self._layout()
-        return self._stretch(layout.content, layout.screen, complex(*layout.margin))
+    # SHIM: use projection_of(viewport), with canvas_transform, camera_regions and is_editing
+    _canvas_transform = property(lambda self: self._projection.canvas_transform)
+    _regions = property(lambda self: self._projection.camera_regions)
+    _is_editing = property(None, lambda self, value: setattr(self._projection, "is_editing", value))
 
-    def _stretch(self, content: tuple[float, float], onto: tuple[int, int], corner: complex = 0j) -> Affine:
+
+class Projection:
+    """The transforms that follow from a viewport's settings and its world's cameras and canvas layers.
+
+    `version` is that of the settings. While `is_editing`, no camera shows and every canvas lies in the world.
+    """
+
+    def __init__(self, viewport: Viewport, store: Store) -> None:
+        self._viewport = viewport
+        self._store = store
+        self.version = stamp()
+        self.is_editing = False
+
+    def layout(self) -> Layout:
+        return layout_of(self._viewport.content_scale, self._viewport.target_size, self._viewport.pixel_ratio)
+
+    def to_target(self) -> Affine:
+        layout = self.layout()
+        return self.stretch(layout.content, layout.screen, complex(*layout.margin))
+
+    def stretch(self, content: tuple[float, float], onto: tuple[int, int], corner: complex = 0j) -> Affine:
         across, down = onto[0] / content[0], onto[1] / content[1]
-        zoom = self.global_canvas_scale
-        x, y = self.global_canvas_offset
+        zoom = self._viewport.global_canvas_scale
+        x, y = self._viewport.global_canvas_offset
         return Affine(complex(across * zoom), 1j * down * zoom, corner + complex(across * x, down * y))
 
-    def _canvas_transform(self, entity: int | None) -> Affine:
-        size = complex(*self.size)
+    def canvas_transform(self, entity: int | None) -> Affine:
+        size = complex(*self._viewport.size)
         root = 0 if entity is None else canvas_root(self._store, entity)
-        view = self._view(size)
+        view = self.world_view(size)
         is_layer = root and self._store.has(np.array([root]), CanvasLayer)[0]
-        return self._layer_view(root, view, size) if is_layer else view
+        return self.layer_view(root, view, size) if is_layer else view
 
-    def _view(self, size: complex, origins: Array | None = None, blend: float = 1) -> Affine:
-        """From the world to a viewport of `size`. `origins` overrides where entities are, by index."""
-        for camera in self._cameras()[:1]:
+    def world_view(self, size: complex, origins: Array | None = None, blend: float = 1) -> Affine:
+        """Return the transform from the world to a viewport. `origins` overrides where entities are, by index."""
+        for camera in self.cameras()[:1]:
             return view_from(
                 self._store, camera, size, None if origins is None else origins.item(camera & INDEX), blend
             )
-        return _zoom_and_pan(self.canvas_scale, self.canvas_offset)
+        return _zoom_and_pan(self._viewport.canvas_scale, self._viewport.canvas_offset)
 
-    def _layer_view(self, entity: int, view: Affine, size: complex) -> Affine:
-        """From a canvas layer to the viewport, given the world's view."""
+    def layer_view(self, entity: int, view: Affine, size: complex) -> Affine:
+        """Return the transform from a canvas layer to the viewport, given the world's view."""
         column, row = self._store.locate(entity, CanvasLayer)
         layer = column.row_values(row)
         turn = cmath.exp(1j * layer["rotation"])
         width, height = layer["scale"]
         own = Affine(turn * width, turn * 1j * height, complex(*layer["offset"]))
-        if self._is_editing:
+        if self.is_editing:
             return view @ own
         if not layer["follow_viewport"]:
             return own
@@ -169,14 +181,17 @@ class Viewport(Strict):
         scrolled = view._replace(origin=size / 2 - view.turn(middle))
         return Affine(complex(scale), 1j * scale, size / 2 * (1 - scale)) @ scrolled @ own
 
-    def _regions(self) -> list[Bounds]:
-        """What each enabled camera would show of the world, the current one first."""
-        size = complex(*self.size)
-        screen = self._layout().screen
-        views = [view_from(self._store, camera, size) for camera in self._cameras()] or [self._view(size)]
-        return [(self._stretch(self.size, screen) @ view).bounds_before(Bounds(0, 0, *screen)) for view in views]
+    def camera_regions(self) -> list[Bounds]:
+        """Return what each enabled camera would show of the world, the current one first."""
+        size = complex(*self._viewport.size)
+        screen = self.layout().screen
+        views = [view_from(self._store, camera, size) for camera in self.cameras()] or [self.world_view(size)]
+        return [
+            (self.stretch(self._viewport.size, screen) @ view).bounds_before(Bounds(0, 0, *screen)) for view in views
+        ]
 
-    def _cameras(self) -> list[int]:
+    def cameras(self) -> list[int]:
+        """Return the enabled cameras, the current one first."""
         cameras = [
             (-priority, entity)
             for column in self._store.columns(Camera)
@@ -186,15 +201,29 @@ class Viewport(Strict):
                 column.read("priority").tolist(),
                 strict=True,
             )
-            if enabled and not self._is_editing
+            if enabled and not self.is_editing
         ]
         return [entity for _, entity in sorted(cameras)]
 
-    def _snaps(self) -> bool:
+    def snaps_to_pixels(self) -> bool:
         if not any(True in column.read("pixel_snap").tolist() for column in self._store.columns(Camera)):
             return False
-        located = [self._store.locate(camera, Camera) for camera in self._cameras()[:1]]
+        located = [self._store.locate(camera, Camera) for camera in self.cameras()[:1]]
         return any(column.arrays["pixel_snap"][row] for column, row in located)
+
+
+def projection_of(viewport: Viewport) -> Projection:
+    return viewport._projection
+
+
+def carry_over(old: Viewport, new: Viewport) -> None:
+    """Give the next world's viewport the settings that belong to the window."""
+    new.window_size = old.window_size
+    new.pixel_ratio = old.pixel_ratio
+    new.fullscreen = old.fullscreen
+    new.show_debug = old.show_debug
+    if new.title == _TITLE:
+        new.title = old.title
 
 
 def _zoom_and_pan(scale: float, offset: tuple[float, float]) -> Affine:

@@ -10,7 +10,7 @@ from enum import IntEnum
 
 import numpy as np
 
-from mainframe_ecs.components.sprites.sprite_frames import Loop, SpriteAnimation, SpriteFrame, SpriteFrames
+from mainframe_ecs.components.sprites.sprite_frames import Loop, SpriteAnimation, SpriteFrame, SpriteFrames, watchers_of
 from mainframe_ecs.components.storage.table import stamp
 from mainframe_ecs.components.storage.tables import Tables
 
@@ -25,9 +25,9 @@ class Outcome(IntEnum):
 class AnimationTable:
     def __init__(self, store: Tables) -> None:
         self.on_cleared: Callable[[], None] | None = None
-        self._clear()
+        self._reset()
 
-    def _clear(self) -> None:
+    def _reset(self) -> None:
         self.version = stamp()
         self.cels: list[SpriteFrame | None] = [None]
         self._clips: dict[SpriteFrames, dict[str, int]] = {}
@@ -47,7 +47,7 @@ class AnimationTable:
     def clips_of(self, frames: SpriteFrames) -> dict[str, int]:
         """Return a resource's clips by name, and add them if they are new."""
         if frames not in self._clips:
-            frames._users.add(self)
+            watchers_of(frames).add(self)
             sizes = [frame.size for each in frames.animations for frame in each.frames]
             largest = complex(*np.max([(0, 0), *sizes], axis=0))
             self._clips[frames] = {each.name: self._add(each, largest) for each in frames.animations}
@@ -57,12 +57,12 @@ class AnimationTable:
     def keep_only(self, in_use: Container[SpriteFrames]) -> None:
         """Start afresh if some resource is no longer in use, so that its sheets can be freed."""
         if not all(frames in in_use for frames in self._clips):
-            self._edited()
+            self.clear()
 
-    def _edited(self) -> None:
+    def clear(self) -> None:
         for frames in self._clips:
-            frames._users.discard(self)
-        self._clear()
+            watchers_of(frames).discard(self)
+        self._reset()
         if self.on_cleared is not None:
             self.on_cleared()
 

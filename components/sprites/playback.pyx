@@ -53,7 +53,7 @@ cdef class Playback:
         """After a sweep, handles may mean other things, and resources that have gone must not be kept alive."""
         if self.sweeps != self.store.handles.sweeps:
             self.sweeps = self.store.handles.sweeps
-            self.table._edited()
+            self.table.clear()
         return 0
 
     def relink_all(self):

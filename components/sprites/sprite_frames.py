@@ -4,12 +4,12 @@ import weakref
 from collections.abc import Iterable, Sequence
 from dataclasses import KW_ONLY, dataclass
 from enum import IntEnum
-from typing import Any
+from typing import Any, Protocol
 
 from mainframe_ecs.components.schema import checks
 from mainframe_ecs.components.schema.resource import Resource
-from mainframe_ecs.components.schema.settings import Editable, Setting, Strict
-from mainframe_ecs.components.textures.texture import Region, Texture
+from mainframe_ecs.components.schema.settings import Setting, Strict
+from mainframe_ecs.components.textures.texture import Region, Texture, checked_region
 
 
 class Loop(IntEnum):
@@ -33,13 +33,13 @@ class SpriteFrame:
 
     def __post_init__(self) -> None:
         checks.instance(self.texture, "texture", Texture)
-        object.__setattr__(self, "region", self.texture._region(self.region, "region"))
+        object.__setattr__(self, "region", checked_region(self.texture, self.region, "region"))
         object.__setattr__(self, "duration", checks.number(self.duration, "duration", 0.01))
         object.__setattr__(self, "margins", checks.margins(self.margins, "margins"))
 
     @property
     def size(self) -> tuple[float, float]:
-        """With its margins."""
+        """The width and height, with the margins."""
         *_, width, height = self.region or (0, 0)
         left, top, right, bottom = self.margins
         return left + width + right, top + height + bottom
@@ -74,10 +74,15 @@ class SpriteAnimation(Strict):
         return f"<SpriteAnimation {self.name!r}: {len(self.frames)} frames at {self.speed:g} a second>"
 
 
+class Watcher(Protocol):
+    def clear(self) -> None:
+        """Forget what was worked out from a `SpriteFrames`, which has been edited."""
+
+
 class SpriteFrames(Resource):
     def __init__(self) -> None:
         self._animations: dict[str, SpriteAnimation] = {}
-        self._users: weakref.WeakSet[Editable] = weakref.WeakSet()
+        self._watchers: weakref.WeakSet[Watcher] = weakref.WeakSet()
 
     @property
     def animations(self) -> tuple[SpriteAnimation, ...]:
@@ -130,7 +135,7 @@ class SpriteFrames(Resource):
     @property
     def _nbytes(self) -> int:
         sheets = {frame.texture for each in self._animations.values() for frame in each.frames}
-        return sum(sheet._nbytes for sheet in sheets)
+        return sum(sheet.pixels.nbytes for sheet in sheets)
 
     def _require_free(self, name: str) -> None:
         if not checks.instance(name, "name", str) or name in self._animations:
@@ -138,8 +143,12 @@ class SpriteFrames(Resource):
 
     def _edited(self) -> None:
         self._file_stamp = None
-        for user in list(self._users):
-            user._edited()
+        for watcher in list(self._watchers):
+            watcher.clear()
 
     def __repr__(self) -> str:
         return f"<SpriteFrames {', '.join(self._animations)}>"
+
+
+def watchers_of(frames: SpriteFrames) -> weakref.WeakSet[Watcher]:
+    return frames._watchers

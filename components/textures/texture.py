@@ -1,4 +1,4 @@
-"""Images in memory, and pictures cut from them."""
+"""Images in memory, and regions of them."""
 
 import copy
 import os
@@ -77,21 +77,11 @@ class Texture(Resource):
         name = f" {self.path.name}" if self.path else ""
         return f"<Texture{name} {self.size[0]}x{self.size[1]}>"
 
-    def _with_wrap(self, wrap: Wrap) -> "Texture":
-        twin = copy.copy(self)
-        twin._wrap = wrap
-        return twin
-
-    def _drawable(self) -> "Texture":
-        if max(self.size[0] + self.size[0] // 2 * self._mipmaps, self.size[1]) > MAX_TEXTURE:
-            raise AdapterError(f"{self} is past the adapter's {MAX_TEXTURE} pixels a side; cut it into parts")
+    def __deepcopy__(self, memo: Any) -> "Texture":
         return self
 
     @cached_property
-    def _block(self) -> Array:
-        """What the GPU holds: the pixels and, down their right side, each mipmap level under the one before."""
-        if not self._mipmaps:
-            return self.pixels
+    def _with_mipmaps(self) -> Array:
         from PIL import Image
 
         width, height = self.size
@@ -101,32 +91,68 @@ class Texture(Resource):
         top = 0
         block[:height, :width] = self.pixels
         for across, down in sizes:
-            block[top : top + down, width : width + across] = _bled(
-                np.array(image.resize((across, down), Image.Resampling.BOX))
-            )
+            level = np.array(image.resize((across, down), Image.Resampling.BOX))
+            block[top : top + down, width : width + across] = _bled(level)
             top += down
         return block
 
-    def __deepcopy__(self, memo: Any) -> "Texture":
-        return self
+    def _with_wrap(self, wrap: Wrap) -> "Texture":  # SHIM: use with_wrap(texture, wrap)
+        return with_wrap(self, wrap)
 
-    def _region(self, region: Any, name: str, *, may_wrap: bool = False) -> Region:
-        """A checked rectangle of this image. None, or a zero size, means all of it."""
-        x, y, width, height = checks.rect((0, 0, 0, 0) if region is None else region, name)
-        if width == 0 or height == 0:
-            return 0, 0, *self.size
-        if (x < 0 or y < 0 or x + width > self.size[0] or y + height > self.size[1]) and not (may_wrap and self._wrap):
-            raise ValueError(f"{name} is {checks.show(region)}, which leaves {self}; keep it inside the image")
-        return x, y, width, height
+    def _drawable(self) -> "Texture":  # SHIM: use require_drawable(texture)
+        return require_drawable(self)
 
-    def _alpha(self, region: Region) -> Array:
-        x, y, width, height = map(int, region)
-        return self.pixels[y : y + height, x : x + width, 3]
+    def _region(self, region: Any, name: str, *, may_wrap: bool = False) -> Region:  # SHIM: use checked_region
+        return checked_region(self, region, name, may_wrap=may_wrap)
+
+    def _alpha(self, region: Region) -> Array:  # SHIM: use alpha_in(texture, region)
+        return alpha_in(self, region)
+
+
+def options_of(texture: Texture) -> dict[str, Any]:
+    """Return the keyword arguments that a texture was made with."""
+    return {"mipmaps": texture.mipmaps, "wrap": texture.wrap, "fix_alpha_border": texture._fixes_alpha_border}
+
+
+def with_wrap(texture: Texture, wrap: Wrap) -> Texture:
+    """Return a texture that shares another's pixels, and wraps in its own way."""
+    twin = copy.copy(texture)
+    twin._wrap = wrap
+    return twin
+
+
+def gpu_pixels(texture: Texture) -> Array:
+    """Return what the GPU holds: the pixels and, down their right side, each mipmap level under the one before."""
+    return texture._with_mipmaps if texture.mipmaps else texture.pixels
+
+
+def require_drawable(texture: Texture) -> Texture:
+    """Return a texture, or refuse it if it is too large for an adapter."""
+    width, height = texture.size
+    if max(width + width // 2 * texture.mipmaps, height) > MAX_TEXTURE:
+        raise AdapterError(f"{texture} is past the adapter's {MAX_TEXTURE} pixels a side; cut it into parts")
+    return texture
+
+
+def checked_region(texture: Texture, region: Any, name: str, *, may_wrap: bool = False) -> Region:
+    """Return a rectangle of a texture, or refuse it. None, or a zero size, means the whole texture."""
+    x, y, width, height = checks.rect((0, 0, 0, 0) if region is None else region, name)
+    if width == 0 or height == 0:
+        return 0, 0, *texture.size
+    is_outside = x < 0 or y < 0 or x + width > texture.size[0] or y + height > texture.size[1]
+    if is_outside and not (may_wrap and texture.wrap):
+        raise ValueError(f"{name} is {checks.show(region)}, which leaves {texture}; keep it inside the image")
+    return x, y, width, height
+
+
+def alpha_in(texture: Texture, region: Region) -> Array:
+    x, y, width, height = map(int, region)
+    return texture.pixels[y : y + height, x : x + width, 3]
 
 
 @cache
 def blank() -> Texture:
-    """One transparent pixel."""
+    """Return a texture of one transparent pixel."""
     return Texture(np.zeros((1, 1, 4), np.uint8))
 
 

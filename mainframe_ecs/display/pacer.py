@@ -3,6 +3,7 @@
 import math
 
 from mainframe_ecs.components.canvas.camera import Camera
+from mainframe_ecs.components.canvas.viewport import projection_of
 from mainframe_ecs.components.storage.table import stamp
 from mainframe_ecs.systems.canvas.frame_view import Moment
 from mainframe_ecs.systems.canvas.interpolation import Interpolation
@@ -54,6 +55,6 @@ class Pacer:
         furthest = TELEPORT * store.service(Space).pixels_per_metre
         # A smoothed view is its camera's place plus a lag. If the place is not blended, the lag must not be either.
         if Camera in store.columns_by_kind:
-            for camera in self.world.viewport._cameras()[:1]:
+            for camera in projection_of(self.world.viewport).cameras()[:1]:
                 camera_blend = 1 if interpolation.has_jumped(camera, furthest) else camera_blend
         return Moment(interpolation.origins(blend, furthest), stamp(), camera_blend)

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from mainframe_ecs.components.canvas.content_scale import Layout
+from mainframe_ecs.components.canvas.content_scale import Layout, layout_of
 from mainframe_ecs.components.math.affine import Affine
 from mainframe_ecs.components.math.arrays import Array
 from mainframe_ecs.components.schema import checks
@@ -98,7 +98,7 @@ class Renderer:
         return np.asarray(self._target.pixels())
 
     def _layout(self, world: World) -> Layout:
-        return checks.instance(world, "world", World).viewport.content_scale._layout(self.size, self._pixel_ratio)
+        return layout_of(checks.instance(world, "world", World).viewport.content_scale, self.size, self._pixel_ratio)
 
     def _offscreen(self) -> Any:
         from mainframe_ecs.systems.gpu.offscreen import Offscreen

@@ -3,8 +3,8 @@
 from collections.abc import Callable
 from functools import partial
 
-from mainframe_ecs.components.canvas.drawing import Drawing
-from mainframe_ecs.components.canvas.text import Text
+from mainframe_ecs.components.canvas.drawing import Drawing, figure_of_drawing
+from mainframe_ecs.components.canvas.text import Text, figure_of_text
 from mainframe_ecs.components.storage.store import Store
 from mainframe_ecs.systems.canvas.drawable import Drawable
 from mainframe_ecs.systems.canvas.figures import ComponentFigures
@@ -17,7 +17,8 @@ class Kinds(list[Callable[[Store], Drawable]]):
 
     def __init__(self, store: Store) -> None:
         self += [TileLayers, AnimatedSprites, Sprites]
-        self += [partial(ComponentFigures, kind=Drawing), partial(ComponentFigures, kind=Text)]
+        self.append(partial(ComponentFigures, kind=Drawing, figure_of=figure_of_drawing))
+        self.append(partial(ComponentFigures, kind=Text, figure_of=figure_of_text))
 
 
 def register(store: Store, make: Callable[[Store], Drawable]) -> None:

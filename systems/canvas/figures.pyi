@@ -1,3 +1,6 @@
+from collections.abc import Callable
+from typing import Any
+
 from mainframe_ecs.components.canvas.figures import Figure
 from mainframe_ecs.components.storage.store import Store
 from mainframe_ecs.systems.canvas.drawable import Drawable
@@ -10,4 +13,4 @@ class Figures(Drawable):
     def put_all(self, figures: dict[int, Figure]) -> None: ...
 
 class ComponentFigures(Figures):
-    def __init__(self, store: Store, kind: type[Figure]) -> None: ...
+    def __init__(self, store: Store, kind: type, figure_of: Callable[[Any], Figure]) -> None: ...

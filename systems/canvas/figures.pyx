@@ -1,6 +1,7 @@
 """Drawings and text as drawables. A figure is laid out when it is first in view, and then stays on the GPU."""
 
 from mainframe_ecs.components.canvas.figures import Form, Words, bounds_of, white
+from mainframe_ecs.components.canvas.font import typeface_of
 from mainframe_ecs.systems.canvas.drawable import Drawable
 
 cimport cython
@@ -47,7 +48,6 @@ cdef class Entry:
     cdef int64_t entity
     cdef Py_ssize_t place  # among the entries
     cdef object figure
-    cdef dict members  # the figure's, which are quicker to read from here
     cdef object version, shape_version
     cdef float tint[4]
     cdef list parts  # each `Words` among them is a list of itself, its lines and the top of its box
@@ -62,14 +62,14 @@ cdef class Entry:
 
     cdef bint refresh(self) except -1:
         """Follow the figure's edits, and return whether its shape has changed."""
-        cdef bint is_reshaped = self.parts is None or self.members.get("_shape_version") is not self.shape_version
+        cdef bint is_reshaped = self.parts is None or self.figure.shape_version is not self.shape_version
         if is_reshaped:
-            self.measure(self.figure._parts())
-            self.shape_version = self.members.get("_shape_version")
+            self.measure(self.figure.parts())
+            self.shape_version = self.figure.shape_version
             self.zoom = 0
             self.textures = None
-        self.tint[0], self.tint[1], self.tint[2], self.tint[3] = self.figure._tint()
-        self.version = self.members.get("_version")
+        self.tint[0], self.tint[1], self.tint[2], self.tint[3] = self.figure.tint
+        self.version = self.figure.version
         self.is_edited = True
         return is_reshaped
 
@@ -121,13 +121,13 @@ cdef class Entry:
 
     cdef int add_words(self, words, list lines, double top, double zoom) except -1:
         """Add glyphs whose pixels are the screen's, where one unit is `zoom` of those."""
-        font = words.font
+        typeface = typeface_of(words.font)
         cdef double size = words.size, pixels = max(rint(size * zoom), 1), unit = 1 / zoom
         if pixels > EXACT_GLYPHS:
             pixels = min(rint(pow(2, ceil(4 * log2(size * zoom)) / 4)), LARGEST_GLYPH)
             unit = size / pixels
-        cdef double baseline = top + <double>font._ascent * size, left, pen, width, height
-        cdef double line_height = <double>font._height * size * <double>words.line_spacing
+        cdef double baseline = top + <double>typeface.ascent * size, left, pen, width, height
+        cdef double line_height = <double>typeface.height * size * <double>words.line_spacing
         cdef double x = as_vec(words.at).x, align = words.align
         cdef Picture* picture
         cdef Vec2 corner
@@ -135,7 +135,7 @@ cdef class Entry:
         cdef str text
         cdef list pens
         cdef Py_ssize_t at
-        glyph_for = font._glyph
+        glyph_for = typeface.glyph
         glyph_size = int(pixels)
         color = words.color
         for text, pens, line_width in lines:
@@ -257,8 +257,7 @@ class Figures(Drawable):
             entry.entity = entity
             entry.place = len(entries)
             entry.figure = figure
-            entry.members = vars(figure)
-            entry.version = entry  # which no figure's is
+            entry.version = None
             entries.append(entry)
 
     def put_all(self, dict figures not None):
@@ -272,7 +271,7 @@ class Figures(Drawable):
         cdef list entries = self.entries
         cdef Entry entry
         for entry in entries:
-            if entry.members.get("_version") is not entry.version:
+            if entry.figure.version is not entry.version:
                 if entry.refresh():
                     self.shapes += 1
                 self.is_edited = True
@@ -323,7 +322,7 @@ class Figures(Drawable):
     def measure(self, boxes):
         cdef Entry entry
         for entry in list(self.entries):
-            if box := entry.figure._pick_bounds():
+            if box := entry.figure.pick_bounds():
                 boxes.add(index_of(entry.entity), box)
 
 
@@ -337,11 +336,12 @@ cdef int hold(pictures, list textures) except -1:
 
 
 class ComponentFigures(Figures):
-    """The figures that are object components of one class."""
+    """The figures of the object components of one class. `figure_of` gives a component's."""
 
-    def __init__(self, store, kind):
+    def __init__(self, store, kind, figure_of):
         super().__init__(store)
         self.kind = kind
+        self.figure_of = figure_of
         self.version = 0
 
     def follow(self):
@@ -352,6 +352,7 @@ class ComponentFigures(Figures):
         changed = objects.changed_since(self.kind, self.version)
         self.version = version
         if changed is None:
-            self.put_all(dict(objects.all(self.kind)))
+            self.put_all({entity: self.figure_of(component) for entity, component in objects.all(self.kind)})
         for entity in changed or ():
-            self.put(entity, objects.get(entity, self.kind))
+            component = objects.get(entity, self.kind)
+            self.put(entity, None if component is None else self.figure_of(component))

@@ -10,7 +10,7 @@ from mainframe_ecs.components.canvas.camera import Camera
 from mainframe_ecs.components.canvas.content_scale import Layout
 from mainframe_ecs.components.canvas.layer import CanvasLayer
 from mainframe_ecs.components.canvas.parallax import Parallax
-from mainframe_ecs.components.canvas.viewport import Viewport
+from mainframe_ecs.components.canvas.viewport import Viewport, projection_of
 from mainframe_ecs.components.math.affine import Affine, Bounds
 from mainframe_ecs.components.math.arrays import Array
 from mainframe_ecs.components.storage.ids import INDEX
@@ -73,33 +73,33 @@ class LastShot:
 
     def of(self, store: Store, layout: Layout, moment: Moment) -> Shot:
         framing = store.versions(Camera).latest, store.versions(CanvasLayer).latest, store.versions(Parallax).latest
-        if (key := (layout, moment[1:], framing, store.service(Viewport)._version)) != self._key:
+        if (key := (layout, moment[1:], framing, projection_of(store.service(Viewport)).version)) != self._key:
             self._shot = viewport_shot(store, layout, moment)
             self._key = key
         return self._shot
 
 
 def viewport_shot(store: Store, layout: Layout, moment: Moment) -> Shot:
-    viewport = store.service(Viewport)
+    projection = projection_of(store.service(Viewport))
     size = complex(*layout.content)
     origins, version, blend = moment
-    stretch = viewport._stretch(layout.content, layout.render)
-    camera = viewport._view(size, origins, blend)
+    stretch = projection.stretch(layout.content, layout.render)
+    camera = projection.world_view(size, origins, blend)
     views = {WORLD: View.through(stretch @ camera, layout.render)}
     for column in store.columns(CanvasLayer):
         for name in [name for name in column.lent if column.arrays[name].dtype.kind == "f"]:
             store.require_valid(column, name)
         for row, entity in enumerate(column.table.entities.tolist()):
-            to_screen = stretch @ viewport._layer_view(entity, camera, size)
+            to_screen = stretch @ projection.layer_view(entity, camera, size)
             if column.read("visible")[row] and abs(to_screen.determinant) > 1e-18:
-                period = [] if viewport._is_editing else column.read("repeat_size")[row].tolist()
+                period = [] if projection.is_editing else column.read("repeat_size")[row].tolist()
                 views[entity] = _repeated(store, entity, View.through(to_screen, layout.render), period)
-    shifts = {} if viewport._is_editing else _parallax_shifts(store, views, origins)
+    shifts = {} if projection.is_editing else _parallax_shifts(store, views, origins)
     if shifts:
         origins = origins.copy()
         for index, shift in shifts.items():
             origins[store.service(_Families).of(index)] += shift
-    if snaps := viewport._snaps():
+    if snaps := projection.snaps_to_pixels():
         origins = np.floor(origins.view(np.float64) + 0.5).view(np.complex128)
     return Shot(layout.render, views, origins, (version, snaps, shifts))
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from weakref import ref
 
 from mainframe_ecs.components.schema.errors import AdapterError
-from mainframe_ecs.components.textures.texture import MAX_TEXTURE, Texture
+from mainframe_ecs.components.textures.texture import MAX_TEXTURE, Texture, gpu_pixels, require_drawable
 from mainframe_ecs.systems.canvas.frame import MIPMAPS, WRAP_SHIFT, Frame
 
 MAX_PAGES = 8
@@ -40,14 +40,14 @@ class Pages:
 
     def add(self, textures: list[Texture], frame: Frame) -> bool:
         """Place new textures beside the others, and return whether there was room for them all."""
-        if not self._pack([texture._drawable() for texture in textures]):
+        if not self._pack([require_drawable(texture) for texture in textures]):
             return False
         self._upload(textures, frame)
         return True
 
     def repack(self, textures: list[Texture], frame: Frame) -> None:
         """Start again, with only these textures."""
-        for self._shape in _shapes([texture._drawable() for texture in textures]):
+        for self._shape in _shapes([require_drawable(texture) for texture in textures]):
             self.places.clear()
             self._shelves = []
             if self._pack(textures):
@@ -63,14 +63,14 @@ class Pages:
     def _upload(self, textures: list[Texture], frame: Frame) -> None:
         for texture in textures:
             x, y, _, _, page = self.places[ref(texture)]
-            frame.images.append(((x, y, page % MAX_PAGES), texture._block))
+            frame.images.append(((x, y, page % MAX_PAGES), gpu_pixels(texture)))
             self.has_options |= page >= MAX_PAGES
 
     def _pack(self, textures: list[Texture]) -> bool:
-        return all(self._place(texture) for texture in sorted(textures, key=lambda each: -len(each._block)))
+        return all(self._place(texture) for texture in sorted(textures, key=lambda each: -len(gpu_pixels(each))))
 
     def _place(self, texture: Texture) -> bool:
-        height, width, _ = texture._block.shape
+        height, width, _ = gpu_pixels(texture).shape
         page_width, page_height, pages = self._shape
         shelf = next((s for s in self._shelves if height <= s[2] and s[3] + width <= page_width), None)
         if shelf is None:
@@ -88,9 +88,9 @@ class Pages:
 def _shapes(textures: list[Texture]) -> Iterator[tuple[int, int, int]]:
     """Ever larger sets of pages, from the first with some room to spare, so that repacking stays rare."""
     width, height = (
-        1 << (max([256, *(each._block.shape[axis] for each in textures)]) - 1).bit_length() for axis in (1, 0)
+        1 << (max([256, *(gpu_pixels(each).shape[axis] for each in textures)]) - 1).bit_length() for axis in (1, 0)
     )
-    area = sum(each._block.size // 4 for each in textures)
+    area = sum(gpu_pixels(each).size // 4 for each in textures)
     pages = 1
     while pages <= MAX_PAGES:
         if len(textures) == 1 or width * height * pages >= 1.25 * area or pages == MAX_PAGES:

@@ -7,7 +7,7 @@ from functools import partial
 import numpy as np
 
 from mainframe_ecs.components.canvas.content_scale import Layout
-from mainframe_ecs.components.canvas.viewport import Viewport
+from mainframe_ecs.components.canvas.viewport import Viewport, projection_of
 from mainframe_ecs.components.math.affine import Affine, Bounds
 from mainframe_ecs.components.math.arrays import Array, dot
 from mainframe_ecs.components.storage.ids import INDEX
@@ -31,7 +31,7 @@ class Picker:
     def __init__(self, store: Store) -> None:
         self._store = store
         self._items = store.service(Items)
-        self._viewport = store.service(Viewport)
+        self._projection = projection_of(store.service(Viewport))
         self._drawables = Drawables(store)
         self._draw_list = DrawList(store)
         self._boxes: dict[Use, tuple[object, Boxes]] = {}
@@ -81,10 +81,10 @@ class Picker:
 
     def _look(self) -> tuple[Shot, Affine]:
         """Return what the window would show, and the way there from the viewport."""
-        content, screen, _, _ = self._viewport._layout()
+        content, screen, _, _ = self._projection.layout()
         shot = viewport_shot(self._store, Layout(content, screen, (0, 0), screen), Moment.now(self._store))
         self._draw_list.look_through(shot, {})
-        return shot, self._viewport._stretch(content, screen)
+        return shot, self._projection.stretch(content, screen)
 
     def _point_in(self, shot: Shot, canvas: int, to_screen: Affine, point: complex, index: int) -> complex | None:
         """Return a point of the screen in an entity's own space, or None if the entity is not on this canvas."""

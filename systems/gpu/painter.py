@@ -4,7 +4,7 @@ import weakref
 from functools import partial
 from typing import Any
 
-from mainframe_ecs.components.canvas.material import Material
+from mainframe_ecs.components.canvas.material import Material, uniform_block
 from mainframe_ecs.components.math.arrays import Array, grown
 from mainframe_ecs.components.schema.errors import AdapterError
 from mainframe_ecs.components.textures.texture import MAX_TEXTURE
@@ -133,7 +133,7 @@ class Painter:
 
     def _material_group(self, material: Material) -> Any:
         device = self._device
-        rows = material.uniforms._rows
+        rows = uniform_block(material)
         if material not in self._materials:
             buffer = self._new_buffer("view", rows.nbytes)
             self._materials[material] = buffer, device.bind(device.material_layout, {"buffer": buffer})

@@ -2,6 +2,7 @@ import pytest
 from kit import RED, plain
 
 import mainframe_ecs as mf
+from mainframe_ecs.components.canvas.viewport import projection_of
 from mainframe_ecs.display.pacer import Pacer
 
 
@@ -16,7 +17,7 @@ def half_way_through(world, edit, ticks_before=0):
 
 
 def view_middle(world, moment):
-    return world.viewport._view(0j, moment.origins, moment.blend).inverse().origin
+    return projection_of(world.viewport).world_view(0j, moment.origins, moment.blend).inverse().origin
 
 
 @pytest.mark.parametrize(("metre", "way", "drawn"), [(32, 64, 32), (32, 65, 65), (100, 200, 100), (4, 10, 10)])
