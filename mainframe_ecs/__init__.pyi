@@ -100,7 +100,7 @@ from .components.tiles.cell import (
     Cell as Cell,
     cells as cells,
 )
-from .components.tiles.cell_map import Anchor as Anchor
+from .components.tiles.chunk import Chunk as Chunk
 from .components.tiles.grid import (
     CellNeighbor as CellNeighbor,
     TileLayout as TileLayout,
@@ -112,7 +112,7 @@ from .components.tiles.layer import (
     TileMapChanged as TileMapChanged,
     TileMapLayer as TileMapLayer,
 )
-from .components.tiles.pool import Chunk as Chunk
+from .components.tiles.layer_cells import Anchor as Anchor
 from .components.tiles.shape_tools import TilePattern as TilePattern
 from .components.tiles.sources import AtlasSource as AtlasSource, ImageSource as ImageSource
 from .components.tiles.terrain_set import TerrainMode as TerrainMode, TerrainSet as TerrainSet

@@ -72,11 +72,3 @@ class Watchers:
     def tell(self) -> None:
         for edited, entity in self._entries:
             edited.add(entity)
-
-
-class Tally:
-    count = 0
-
-
-# Of every tile set. They are shared between worlds and seldom edited, so one count serves them all.
-TILE_SET_EDITS = Tally()

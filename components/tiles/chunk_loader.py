@@ -15,7 +15,7 @@ Provider = Callable[[tuple[int, int, int, int]], Any]
 
 
 @dataclass(eq=False)
-class Supply:
+class ChunkLoader:
     provider: Provider
     budget: int
     margin: int
@@ -23,10 +23,10 @@ class Supply:
     edited: set[int] = field(default_factory=set)
     loads: int = 0  # ever
 
-    def restarted(self) -> "Supply":
-        return Supply(self.provider, self.budget, self.margin)
+    def restarted(self) -> "ChunkLoader":
+        return ChunkLoader(self.provider, self.budget, self.margin)
 
-    def copy(self) -> "Supply":
+    def copy(self) -> "ChunkLoader":
         return replace(self, loaded=set(self.loaded), edited=set(self.edited))
 
     def load(self, pool: ChunkPool, keys: Iterable[int], bounds: CellRange | None) -> None:

@@ -9,7 +9,7 @@ import numpy as np
 from mainframe_ecs.components.physics.collider import layer_bits
 from mainframe_ecs.components.schema import checks
 from mainframe_ecs.components.schema.fields import Color, Vec2
-from mainframe_ecs.components.schema.settings import Editable, Setting, Strict
+from mainframe_ecs.components.schema.settings import Setting, Strict
 
 
 class TilePhysicsLayer(Strict):
@@ -20,15 +20,15 @@ class TilePhysicsLayer(Strict):
     friction = Setting(checks.number, 0, 1e6)
     bounce = Setting(checks.number, 0, 1)
 
-    def __init__(self, owner: Editable, layer: int, mask: int, friction: float, bounce: float) -> None:
-        self._owner = owner
+    def __init__(self, on_edit: Callable[[], None], layer: int, mask: int, friction: float, bounce: float) -> None:
+        self._on_edit = on_edit
         self.layer = layer
         self.mask = mask
         self.friction = friction
         self.bounce = bounce
 
     def _edited(self) -> None:
-        self._owner._edited()
+        self._on_edit()
 
 
 _TYPES: dict[Any, tuple[Callable[[Any, str], Any], Any, Any]] = {
@@ -60,3 +60,20 @@ class CustomDataLayer:
 
     def checked(self, value: Any) -> Any:
         return _TYPES[self.type][0](value, f"custom data {self.name!r}")
+
+
+class DataLayers:
+    """The physics and custom data layers of one tile set. Its sources and tiles report their edits through `edited`."""
+
+    def __init__(self, edited: Callable[[], None]) -> None:
+        self.physics: list[TilePhysicsLayer] = []
+        self.custom: dict[str, CustomDataLayer] = {}
+        self.edited = edited
+
+    def custom_layer(self, name: str) -> CustomDataLayer:
+        if name not in self.custom:
+            raise KeyError(
+                f"no custom data is named {name!r}, so add it with tile_set.add_custom_data; "
+                + checks.nearest(name, self.custom)
+            )
+        return self.custom[name]

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 
 from mainframe_ecs.components.storage.store import Store
-from mainframe_ecs.components.tiles.changes import TILE_SET_EDITS
+from mainframe_ecs.components.tiles.cell_map import cells_of
 from mainframe_ecs.components.tiles.layer import TileMapLayer
 
 
@@ -15,15 +15,11 @@ class LayerEdits:
         self.layers: dict[int, TileMapLayer] = {}
         self.edited: set[int] = set()
         self.seen_layers = -1
-        self.seen_tile_sets = TILE_SET_EDITS.count
 
     def take(self) -> Iterable[tuple[int, TileMapLayer | None]]:
         """Return each entity whose layer may have changed since the last call, in order, with its layer or None."""
         if self.seen_layers != self.objects.version_of(TileMapLayer):
             self.follow_layers()
-        if self.seen_tile_sets != TILE_SET_EDITS.count:
-            self.seen_tile_sets = TILE_SET_EDITS.count
-            self.edited.update(self.layers)
         return self.drain() if self.edited else ()
 
     def follow_layers(self) -> None:
@@ -34,14 +30,16 @@ class LayerEdits:
             if before.get(entity) is not self.layers.get(entity):
                 self.edited.add(entity)
                 if entity in before:
-                    before[entity]._watchers.remove(self.edited, entity)
+                    cells_of(before[entity]).watchers.remove(self.edited, entity)
                 if entity in self.layers:
-                    self.layers[entity]._watchers.add(self.edited, entity)
+                    cells_of(self.layers[entity]).watchers.add(self.edited, entity)
 
     def drain(self) -> Iterator[tuple[int, TileMapLayer | None]]:
         for entity in sorted(self.edited):
             if (layer := self.layers.get(entity)) is not None:
-                layer._pool.book()  # so that it tells of its next write
+                cells = cells_of(layer)
+                cells.pool.book()  # so that it tells of its next write
+                cells.catalog.tell_of_next_edit(cells.watchers)
             self.edited.discard(entity)
             try:
                 yield entity, layer

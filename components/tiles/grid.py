@@ -128,7 +128,7 @@ class TileGrid:
             across, down = x, y
         else:
             half, row = self.to_lattice(x, y)
-            across, down = self._swapped(half / 2, row * self._row_step)
+            across, down = self.swapped(half / 2, row * self.row_step)
         return (across + 0.5) * width + 1j * ((down + 0.5) * height) + self.origin
 
     def cells_at(self, points: Any) -> tuple[Array, Array]:
@@ -137,14 +137,14 @@ class TileGrid:
         across, down = np.real(points) / self.tile_size[0], np.imag(points) / self.tile_size[1]
         if self.is_square:
             return np.floor(across + _NUDGE).astype(np.int64), np.floor(down + _NUDGE).astype(np.int64)
-        along, rows = self._swapped(across, down)
-        rows = rows / self._row_step
+        along, rows = self.swapped(across, down)
+        rows = rows / self.row_step
         row = np.floor(rows).astype(np.int64)
         shifted = (row + (self.layout is TileLayout.STACKED_OFFSET)) & 1
         half = 2 * np.floor(along - shifted / 2).astype(np.int64) + shifted
         # The two corners above a cell's roof belong to the row before.
         depth = rows - row
-        roof = 2 * (1 / self._row_step - 1) * (along - half / 2 - 0.5)
+        roof = 2 * (1 / self.row_step - 1) * (along - half / 2 - 0.5)
         left = depth < -roof if self.is_vertical else depth <= -roof
         right = ~left & (depth <= roof if self.is_vertical else depth < roof)
         return self.from_lattice(half - left + right, row - (left | right))
@@ -186,9 +186,9 @@ class TileGrid:
     @cached_property
     def outline(self) -> Outline:
         """One cell's border, about its centre."""
-        shoulder = 0.5 if self.is_square else self._row_step - 0.5
+        shoulder = 0.5 if self.is_square else self.row_step - 0.5
         corners = [(0, -0.5), (0.5, -shoulder), (0.5, shoulder), (0, 0.5), (-0.5, shoulder), (-0.5, -shoulder)]
-        points = np.array([self._swapped(*corner) for corner in corners]) * self.tile_size
+        points = np.array([self.swapped(*corner) for corner in corners]) * self.tile_size
         return simple_polygon(points, "the tile's outline")
 
     @cached_property
@@ -212,7 +212,7 @@ class TileGrid:
         across, down = COMPASS[neighbor // 2]
         if self.is_square:
             return x + across, y + down
-        along, rows = self._swapped(across, down)
+        along, rows = self.swapped(across, down)
         reach = 1 if along and rows else 2
         half, row = self.to_lattice(x, y)
         return self.from_lattice(half + along * reach, row + rows * reach)
@@ -222,14 +222,14 @@ class TileGrid:
         if self.is_square:
             return place, row
         across = 2 * place + (row + (self.layout is TileLayout.STACKED_OFFSET) & 1)
-        return self.from_lattice(*self._swapped(across, row))
+        return self.from_lattice(*self.swapped(across, row))
 
     def to_screen_steps(self, x: Any, y: Any) -> tuple[Any, Any]:
         """Whole-number places whose axes are the screen's, so that mirroring them mirrors the picture."""
-        return (x, y) if self.is_square else self._swapped(*self.to_lattice(x, y))
+        return (x, y) if self.is_square else self.swapped(*self.to_lattice(x, y))
 
     def from_screen_steps(self, across: Any, down: Any) -> tuple[Any, Any]:
-        return (across, down) if self.is_square else self.from_lattice(*self._swapped(across, down))
+        return (across, down) if self.is_square else self.from_lattice(*self.swapped(across, down))
 
     def to_axial(self, x: Any, y: Any) -> tuple[Any, Any]:
         """Places in which a step across a side is (1, 0) or (0, 1) or, with six sides, (1, -1), either way."""
@@ -254,10 +254,10 @@ class TileGrid:
         return (*beside, bit) if bit in self.neighbors else beside
 
     def to_lattice(self, x: Any, y: Any) -> tuple[Any, Any]:
-        x, y = self._swapped(x, y)
-        match self._row_layout:
+        x, y = self.swapped(x, y)
+        match self.row_layout:
             case TileLayout.STACKED | TileLayout.STACKED_OFFSET:
-                return 2 * x + (y + self._row_layout.value & 1), y
+                return 2 * x + (y + self.row_layout.value & 1), y
             case TileLayout.STAIRS_RIGHT:
                 return 2 * x + y, y
             case TileLayout.STAIRS_DOWN:
@@ -267,16 +267,16 @@ class TileGrid:
         return x - y, x + y
 
     def from_lattice(self, half: Any, row: Any) -> tuple[Any, Any]:
-        match self._row_layout:
+        match self.row_layout:
             case TileLayout.STACKED | TileLayout.STACKED_OFFSET:
-                return self._swapped(half >> 1, row)
+                return self.swapped(half >> 1, row)
             case TileLayout.STAIRS_RIGHT:
-                return self._swapped(half - row >> 1, row)
+                return self.swapped(half - row >> 1, row)
             case TileLayout.STAIRS_DOWN:
-                return self._swapped(half, row - half >> 1)
+                return self.swapped(half, row - half >> 1)
             case TileLayout.DIAMOND_RIGHT:
-                return self._swapped(half - row >> 1, half + row >> 1)
-        return self._swapped(half + row >> 1, row - half >> 1)
+                return self.swapped(half - row >> 1, half + row >> 1)
+        return self.swapped(half + row >> 1, row - half >> 1)
 
     def _ways(self, *, corners: bool) -> tuple[int, ...]:
         if self.shape in (TileShape.SQUARE, TileShape.ISOMETRIC):
@@ -284,16 +284,24 @@ class TileGrid:
         return _DIAGONAL + (_ACROSS if corners == self.is_vertical else _UPRIGHT)
 
     @cached_property
-    def _row_layout(self) -> TileLayout:
+    def row_layout(self) -> TileLayout:
         return TileLayout(_TRANSPOSED_LAYOUT[self.layout]) if self.is_vertical else self.layout
 
     @cached_property
-    def _row_step(self) -> float:
+    def row_step(self) -> float:
         """From one row to the next, in tiles."""
         if self.shape is not TileShape.HEXAGON:
             return 0.5 if self.shape is TileShape.ISOMETRIC else 1.0
         depth = self.tile_size[0 if self.is_vertical else 1]
         return 0.75 if self.side_length is None else (depth + min(self.side_length, depth)) / (2 * depth)
 
-    def _swapped(self, a: Any, b: Any) -> tuple[Any, Any]:
+    def swapped(self, a: Any, b: Any) -> tuple[Any, Any]:
         return (b, a) if self.is_vertical else (a, b)
+
+    @property
+    def _row_layout(self) -> TileLayout:  # SHIM: use row_layout
+        return self.row_layout
+
+    @property
+    def _row_step(self) -> float:  # SHIM: use row_step
+        return self.row_step

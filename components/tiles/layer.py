@@ -17,14 +17,16 @@ from mainframe_ecs.components.storage.events import Event
 from mainframe_ecs.components.storage.store import Store
 from mainframe_ecs.components.tiles import shape_tools, solids, terrain_painting
 from mainframe_ecs.components.tiles.cell import CELL, EMPTY_BITS, Cell, array_to_bits, from_bits, to_bits
-from mainframe_ecs.components.tiles.cell_map import Anchor, CellMap, Coords, Rect, checked_block, xs_and_ys
-from mainframe_ecs.components.tiles.chunk_loader import Provider, Supply
-from mainframe_ecs.components.tiles.grid import as_range
+from mainframe_ecs.components.tiles.cell_map import CellMap, cells_of
+from mainframe_ecs.components.tiles.chunk_loader import ChunkLoader, Provider
+from mainframe_ecs.components.tiles.coords import Coords, Rect, checked_block, xs_and_ys
+from mainframe_ecs.components.tiles.grid import CellRange, TileGrid, as_range
+from mainframe_ecs.components.tiles.layer_cells import Anchor
 from mainframe_ecs.components.tiles.merging import merge_cells
-from mainframe_ecs.components.tiles.pool import key_of
+from mainframe_ecs.components.tiles.pool import ChunkPool, key_of
 from mainframe_ecs.components.tiles.shape_tools import TilePattern
 from mainframe_ecs.components.tiles.terrain_set import Terrain, TerrainSet
-from mainframe_ecs.components.tiles.tile_set import TileSet
+from mainframe_ecs.components.tiles.tile_set import TileSet, find_terrain_set
 from mainframe_ecs.components.tiles.tile_table import PICTURE
 from mainframe_ecs.components.transforms.reader import global_transform
 
@@ -89,24 +91,25 @@ class TileMapLayer(CellMap, ObjectComponent):
             raise ValueError(
                 f"fill is {checks.show(fill)}, which only a dense layer takes; give bounds and no provider"
             )
-        limits = checks.integer(load_budget, "load_budget", 1), checks.integer(load_margin, "load_margin", 0, 64)
-        super().__init__(tile_set, chunk_size, bounds, anchor, None if provider is None else Supply(provider, *limits))
-        self._home: tuple[weakref.ref[Store], int] | None = None
+        load_budget = checks.integer(load_budget, "load_budget", 1)
+        load_margin = checks.integer(load_margin, "load_margin", 0, 64)
+        loader = None if provider is None else ChunkLoader(provider, load_budget, load_margin)
+        super().__init__(tile_set, chunk_size, bounds, anchor, loader)
         self.enabled = enabled
         self.y_sort_origin = y_sort_origin
-        self.x_draw_order_reversed, self.y_draw_order_reversed = x_draw_order_reversed, y_draw_order_reversed
+        self.x_draw_order_reversed = x_draw_order_reversed
+        self.y_draw_order_reversed = y_draw_order_reversed
         self.collision_enabled = collision_enabled
         self.all_solid = all_solid
+        self._cells.all_solid = self.all_solid
         self.collision_visibility_mode = collision_visibility_mode
         if fill is not None and bounds is not None:
             self.fill_rect(bounds, fill)
 
     def copy(self) -> Self:
-        """The same cells and settings, sharing the tile set, and on no entity."""
+        """Return a copy that belongs to no entity. It shares the tile set."""
         twin = object.__new__(type(self))
-        twin.__dict__.update(self.__dict__, _pool=self._pool.copy(), _home=None)
-        twin._watchers = twin._pool.watchers
-        twin._supply = self._supply and self._supply.copy()
+        twin.__dict__.update(self.__dict__, _cells=self._cells.copy())
         return twin
 
     # Streaming
@@ -114,14 +117,13 @@ class TileMapLayer(CellMap, ObjectComponent):
     def is_loaded(self, coords: Coords) -> bool:
         """A cell that is not loaded reads as empty. Without a provider, every cell is loaded."""
         x, y = checks.int_pair(coords, "coords")
-        return not self._supply or key_of(x // self.chunk_size, y // self.chunk_size) in self._supply.loaded
+        return not self._cells.loader or key_of(x // self.chunk_size, y // self.chunk_size) in self._cells.loader.loaded
 
     def load_rect(self, rect: Rect) -> None:
         """Load some cells now, whatever the budget. They stay while a camera or a body is near."""
-        pool = self._pool
         block = checked_block(rect)
-        if self._supply and block[2] and block[3]:
-            self._supply.load(pool, pool.keys_in(pool.chunk_range(as_range(block))).tolist(), self._bounds)
+        if block[2] and block[3]:
+            self._cells.load(as_range(block))
 
     # Terrains
 
@@ -142,7 +144,7 @@ class TileMapLayer(CellMap, ObjectComponent):
     def get_line(self, start: Coords, end: Coords, *, connected: bool = False) -> Array:
         """The cells of a straight line, in order. If `connected`, each shares a side with the next."""
         ends = checks.int_pair(start, "start"), checks.int_pair(end, "end")
-        return shape_tools.line(self._grid, *ends, connected=connected)
+        return shape_tools.line(self._cells.grid, *ends, connected=connected)
 
     def get_rectangle(self, rect: Rect, *, filled: bool = True) -> Array:
         """The cells of a rectangle, or of its border."""
@@ -151,7 +153,7 @@ class TileMapLayer(CellMap, ObjectComponent):
     def get_flood(self, start: Coords, *, within: Rect | None = None) -> Array:
         """The cells equal to `start` that join it by sides. Empty ones end a chunk beyond the used cells."""
         start = checks.int_pair(start, "start")
-        return shape_tools.flood(self, start, shape_tools.flood_limits(self, start, within))
+        return shape_tools.flood(self._cells, start, shape_tools.flood_limits(self._cells, start, within))
 
     def flood_fill(self, start: Coords, cell: Cell, *, within: Rect | None = None) -> None:
         self.set_cells(self.get_flood(start, within=within), cell)
@@ -160,9 +162,9 @@ class TileMapLayer(CellMap, ObjectComponent):
         """Change every cell that equals `old`, flags and all. Empty cells are replaced inside the used rect."""
         wanted = to_bits(old)
         if within is None and wanted != EMPTY_BITS:
-            return self.set_cells(self._cells_where(lambda bits: bits == wanted), new)
+            return self.set_cells(self._cells.where(lambda bits: bits == wanted), new)
         rect = checked_block(self.bounds or self.get_used_rect() if within is None else within, "within")
-        self.set_cells(np.argwhere(self._pool.get_block(*rect) == wanted)[:, ::-1] + rect[:2], new)
+        self.set_cells(np.argwhere(self._cells.pool.get_block(*rect) == wanted)[:, ::-1] + rect[:2], new)
 
     def scatter(self, coords: Any, tiles: Any, *, rng: Any, weights: Any = None, scattering: float = 0) -> None:
         """Paint each place with one of `tiles`, but leave the share `scattering` of them as they are.
@@ -187,12 +189,12 @@ class TileMapLayer(CellMap, ObjectComponent):
 
     def get_pattern(self, coords: Any) -> TilePattern:
         """Copy some cells."""
-        return shape_tools.copy_pattern(self, *xs_and_ys(coords))
+        return shape_tools.copy_pattern(self._cells, *xs_and_ys(coords))
 
     def set_pattern(self, origin: Coords, pattern: TilePattern) -> None:
         """Paste with the pattern's top-left corner at `origin`. Its empty cells leave the layer as it is."""
         shape_tools.paste_pattern(
-            self, checks.int_pair(origin, "origin"), checks.instance(pattern, "pattern", TilePattern)
+            self._cells, checks.int_pair(origin, "origin"), checks.instance(pattern, "pattern", TilePattern)
         )
 
     # Collision
@@ -205,10 +207,10 @@ class TileMapLayer(CellMap, ObjectComponent):
         if by not in ("solidity", "tile"):
             raise ValueError(f'by is {by!r}; give "solidity" or "tile"')
         x, y = xs_and_ys(self.get_used_cells())
-        bits = self._pool.get_many(x, y)
+        bits = self._cells.pool.get_many(x, y)
         if by == "solidity":
-            shapes = solids.solids_of(self).get(physics_layer)
-            full = shapes.full[self.tile_set._table.codes(bits) & PICTURE] if shapes else np.zeros(len(x), bool)
+            shapes = self._cells.solids.get(physics_layer)
+            full = shapes.full[self._cells.table.codes(bits) & PICTURE] if shapes else np.zeros(len(x), bool)
             x = x[full]
             y = y[full]
             bits = full[full]
@@ -218,32 +220,66 @@ class TileMapLayer(CellMap, ObjectComponent):
         """The solid cell that a contact point lies on, or None if there is none within a pixel."""
         point = checks.point(global_position, "global_position")
         way = checks.point(normal, "normal")
-        transform = global_transform(*home) if (home := self._live_home()) else IDENTITY
+        transform = global_transform(*home) if (home := home_of(self)) else IDENTITY
         if not transform.determinant:
             return None
-        return solids.cell_touched(self, transform.inverse()(point - way * solids.INTO_SURFACE))
+        return self._cells.cell_touched(transform.inverse()(point - way * solids.INTO_SURFACE))
 
     def _paint(self, coords: Any, terrain_set: TerrainSet | int, terrain: Terrain, seed: int, *, as_path: bool) -> None:
-        terrains = self.tile_set._terrain_set(terrain_set)
+        terrains = find_terrain_set(self.tile_set, terrain_set)
         seed = checks.integer(seed, "seed", 0)
-        terrain_painting.paint(self, *xs_and_ys(coords), terrains, terrain, seed, as_path=as_path)
+        terrain_painting.paint(self._cells, *xs_and_ys(coords), terrains, terrain, seed, as_path=as_path)
 
-    def _live_home(self) -> tuple[Store, int] | None:
-        store = self._home[0]() if self._home else None
-        if self._home and store and store.objects.get(self._home[1], TileMapLayer) is self:
-            return store, self._home[1]
-        return None
+    def _edited(self) -> None:
+        self._cells.all_solid = self.all_solid
+        super()._edited()
 
     def _copy(self) -> Self:
         return self.copy()
 
     def _check_free(self, store: Store, entities: list[int] | None, count: int) -> None:
-        home = self._live_home()
+        home = home_of(self)
         if count > 1 or (home and (home[0] is not store or [home[1]] != entities)):
             raise ValueError("a TileMapLayer can be on one entity only; give each entity its own layer.copy()")
 
     def _attached(self, store: Store, entity: int) -> None:
-        self._home = weakref.ref(store), entity
+        self._cells.home = weakref.ref(store), entity
 
     def __repr__(self) -> str:
-        return f"<TileMapLayer of {self._pool.count} chunks>"
+        return f"<TileMapLayer of {self._cells.pool.count} chunks>"
+
+    # SHIM: use cells_of(layer).pool, .grid, .bounds, .version and .loader, and home_of(layer)
+    @property
+    def _pool(self) -> ChunkPool:
+        return self._cells.pool
+
+    @property
+    def _grid(self) -> TileGrid:
+        return self._cells.grid
+
+    @property
+    def _bounds(self) -> CellRange | None:
+        return self._cells.bounds
+
+    @property
+    def _version(self) -> int:
+        return self._cells.version
+
+    @property
+    def _supply(self) -> ChunkLoader | None:
+        return self._cells.loader
+
+    @_supply.setter
+    def _supply(self, loader: ChunkLoader | None) -> None:
+        self._cells.loader = loader
+
+    def _live_home(self) -> tuple[Store, int] | None:
+        return home_of(self)
+
+
+def home_of(layer: TileMapLayer) -> tuple[Store, int] | None:
+    """Return the store and the entity that hold a layer now, or None if it is on no entity."""
+    if (home := cells_of(layer).home) is None:
+        return None
+    store = home[0]()
+    return (store, home[1]) if store and store.objects.get(home[1], TileMapLayer) is layer else None

@@ -8,14 +8,11 @@ A plane is an extra value for each cell, in an array like `cells` that exists on
 import weakref
 from array import array
 from collections.abc import Iterator
-from typing import Annotated, Any
+from typing import Any
 
 import numpy as np
 
 from mainframe_ecs.components.math.arrays import Array, as_slice, grown, pick
-from mainframe_ecs.components.schema.fields import Int32
-from mainframe_ecs.components.storage.component import Component
-from mainframe_ecs.components.storage.store import Store
 from mainframe_ecs.components.tiles import cell_writes
 from mainframe_ecs.components.tiles.blocks import parts_of
 from mainframe_ecs.components.tiles.cell import EMPTY_BITS
@@ -27,30 +24,8 @@ _CACHED_CELLS = 1 << 16  # about what fits the CPU's cache
 _MOST_NOTED = 1 << 14
 EMPTY = np.uint64(EMPTY_BITS)
 PLANE_DEFAULTS: dict[str, Any] = {"color": np.uint32(0xFFFF_FFFF), "hidden": np.False_, "terrain": np.uint32(0)}
-
-
-class Chunk(Component):
-    """The records of a layer's chunks. `world.query(Chunk)` yields them read-only, a layer at a time.
-
-    `used` counts the cells that were not empty at the last rebuild. `body` has a bit for each physics layer
-    on which the chunk has a Box2D body now. `version` grows with each write, as the next query will show.
-    """
-
-    coords: Annotated[Any, np.int32, 2]
-    used: Int32
-    body: Int32
-    version: int
-
-    @classmethod
-    def _validate(cls, values: dict[str, Any]) -> None:
-        raise TypeError("a Chunk cannot be spawned; layers make their own as you set cells")
-
-    @classmethod
-    def _pooled(cls, store: Store) -> list[tuple[int, Any]]:
-        from mainframe_ecs.components.tiles.layer import TileMapLayer
-
-        layers = store.objects.all(TileMapLayer)
-        return [(entity, layer._pool.live_records) for entity, layer in layers if layer._pool.count]
+# A chunk's record. The `Chunk` component shows these fields to games.
+RECORD = np.dtype([("coords", np.int32, 2), ("used", np.int32), ("body", np.int32), ("version", np.int64)])
 
 
 def key_of(x: Any, y: Any) -> Any:
@@ -78,7 +53,7 @@ class ChunkPool:
         self._journal = Journal()
         self._slot_table = HashTable(-1, 2)  # what `slot_of` holds, for kernels
         self.cells = np.zeros((0, edge, edge), np.uint64)
-        self.records = np.zeros(0, Chunk.dtype)
+        self.records = np.zeros(0, RECORD)
         self._keys = np.zeros(0, np.int64)
         self.planes: dict[str, Array] = {}
         self._is_shared = False
@@ -237,8 +212,8 @@ class ChunkPool:
             return
         addresses = self.addresses(x, y)
         addresses, values = addresses[addresses >= 0], np.broadcast_to(values, x.shape)[addresses >= 0]
-        changed = addresses[self._plane(name).take(addresses) != values]
-        self._plane(name).flat[addresses] = values
+        changed = addresses[self.plane(name).take(addresses) != values]
+        self.plane(name).flat[addresses] = values
         self._touch_cells(changed)
 
     def _touch_cells(self, addresses: Array) -> None:
@@ -248,7 +223,7 @@ class ChunkPool:
         else:
             self.written_cells = array("q")
 
-    def _plane(self, name: str) -> Array:
+    def plane(self, name: str) -> Array:
         if name not in self.planes:
             self.planes[name] = np.full(self.cells.shape, PLANE_DEFAULTS[name])
         return self.planes[name]

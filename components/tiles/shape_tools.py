@@ -8,8 +8,8 @@ import numpy as np
 from mainframe_ecs.components.math import masks
 from mainframe_ecs.components.math.arrays import Array, frozen
 from mainframe_ecs.components.schema import checks
-from mainframe_ecs.components.tiles.cell import EMPTY_BITS, FLIP_H, FLIP_V, transposed
-from mainframe_ecs.components.tiles.cell_map import CellMap, Coords, checked_block
+from mainframe_ecs.components.tiles.cell import CELL, EMPTY_BITS, FLIP_H, FLIP_V, transposed
+from mainframe_ecs.components.tiles.coords import Coords, checked_block, xs_and_ys
 from mainframe_ecs.components.tiles.grid import (
     CellRange,
     TileGrid,
@@ -20,6 +20,7 @@ from mainframe_ecs.components.tiles.grid import (
     range_around,
     widened,
 )
+from mainframe_ecs.components.tiles.layer_cells import LayerCells
 
 _FIRST_WINDOW = 32
 MAX_LINE = 1 << 24
@@ -65,20 +66,20 @@ class TilePattern:
         return replace(self, _across=frozen(across), _down=frozen(down), _cells=frozen(cells))
 
 
-def copy_pattern(cells: CellMap, x: Array, y: Array) -> TilePattern:
-    found = cells.get_cells(np.column_stack([x, y]))
-    across, down = cells._grid.to_screen_steps(x, y)
-    return TilePattern(across, down, found, cells._grid.shape)._moved(across, down, found)
+def copy_pattern(cells: LayerCells, x: Array, y: Array) -> TilePattern:
+    found = cells.pool.get_many(x, y).view(CELL)
+    across, down = cells.grid.to_screen_steps(x, y)
+    return TilePattern(across, down, found, cells.grid.shape)._moved(across, down, found)
 
 
-def paste_pattern(cells: CellMap, origin: Coords, pattern: TilePattern) -> None:
-    grid = cells._grid
+def paste_pattern(cells: LayerCells, origin: Coords, pattern: TilePattern) -> None:
+    grid = cells.grid
     if (pattern._shape is TileShape.SQUARE) != grid.is_square:
         raise ValueError(f"the pattern is of {pattern._shape.name} cells; paste it on a layer of that shape")
     left, top = grid.to_screen_steps(*origin)
     used = pattern._cells["source"] >= 0
     places = grid.from_screen_steps(pattern._across[used] + left, pattern._down[used] + top)
-    cells.set_cells(np.column_stack(places), pattern._cells[used])
+    cells.write(*xs_and_ys(np.column_stack(places)), pattern._cells[used].view(np.uint64))
 
 
 def line(grid: TileGrid, start: Coords, end: Coords, *, connected: bool) -> Array:
@@ -118,19 +119,19 @@ def rectangle(rect: Any, *, filled: bool) -> Array:
     return np.argwhere(inside)[:, ::-1] + (left, top)
 
 
-def flood_limits(cells: CellMap, start: Coords, within: Any) -> CellRange:
+def flood_limits(cells: LayerCells, start: Coords, within: Any) -> CellRange:
     """With nothing to stop it, a flood of empty cells ends a chunk beyond the used ones."""
     if within is not None:
-        return overlap(as_range(checked_block(within, "within", most=None)), cells._bounds)
-    if cells._bounds is not None:
-        return cells._bounds
-    if cells._pool.get_one(*start) != EMPTY_BITS:
-        return cells._pool.extent()
-    used = cells.get_used_rect()
-    return widened(as_range(used if used[2] else (*start, 1, 1)), cells.chunk_size)
+        return overlap(as_range(checked_block(within, "within", most=None)), cells.bounds)
+    if cells.bounds is not None:
+        return cells.bounds
+    if cells.pool.get_one(*start) != EMPTY_BITS:
+        return cells.pool.extent()
+    used = cells.used_rect()
+    return widened(as_range(used if used[2] else (*start, 1, 1)), cells.pool.edge)
 
 
-def flood(cells: CellMap, start: Coords, limits: CellRange) -> Array:
+def flood(cells: LayerCells, start: Coords, limits: CellRange) -> Array:
     """The equal cells that join `start` by sides."""
     if (found := flood_block(cells, start, limits)) is None:
         return np.zeros((0, 2), np.int64)
@@ -138,16 +139,16 @@ def flood(cells: CellMap, start: Coords, limits: CellRange) -> Array:
     return np.argwhere(np.ones(as_rect(window)[:1:-1], bool) if joined is None else joined)[:, ::-1] + window[:2]
 
 
-def flood_block(cells: CellMap, start: Coords, limits: CellRange) -> tuple[CellRange, Array | None] | None:
+def flood_block(cells: LayerCells, start: Coords, limits: CellRange) -> tuple[CellRange, Array | None] | None:
     """A flood as a window and, unless it fills that, a mask. The window widens as needed, so the cost follows it."""
-    grid = cells._grid
-    wanted = cells._pool.get_one(*start)
+    grid = cells.grid
+    wanted = cells.pool.get_one(*start)
     reach = _FIRST_WINDOW
     if overlap((*start, *start), limits) != (*start, *start):
         return None
     while True:
         window = overlap(widened((*start, *start), reach), limits)
-        alike = cells._pool.get_block(*checked_block(as_rect(window), "the flood")) == wanted
+        alike = cells.pool.get_block(*checked_block(as_rect(window), "the flood")) == wanted
         joined = None if grid.is_square and alike.all() else _joined(grid, alike, window, start)
         reached = window
         if joined is not None:

@@ -3,7 +3,7 @@
 Points are complex, in pixels from the cell's centre, and snapped to `SNAP` so that shared edges match exactly.
 """
 
-from typing import TYPE_CHECKING, NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -11,11 +11,10 @@ from mainframe_ecs.components.math.affine import Bounds
 from mainframe_ecs.components.math.arrays import Array, cross, spread
 from mainframe_ecs.components.math.polygons import Outline, area, convex_pieces
 from mainframe_ecs.components.tiles.cell import oriented
+from mainframe_ecs.components.tiles.grid import TileGrid
+from mainframe_ecs.components.tiles.pool import ChunkPool
 from mainframe_ecs.components.tiles.tile_data import FULL, TilePolygon
 from mainframe_ecs.components.tiles.tile_table import PICTURE, TileTable
-
-if TYPE_CHECKING:
-    from mainframe_ecs.components.tiles.layer import TileMapLayer
 
 SNAP = 256  # steps in a pixel
 INTO_SURFACE = 0.05  # pixels: far enough to be inside what was hit, and short of the next cell
@@ -66,33 +65,28 @@ class TileSolids:
         return box.padded(self.reach)
 
 
-def solids_of(layer: "TileMapLayer") -> dict[int, TileSolids]:
-    """By index, the physics layers on which some tile of a layer's tile set is solid."""
-    table = layer.tile_set._table
-    key = (TileSolids, layer.all_solid)
-    if key not in table.derived:
-        indices = range(1 if layer.all_solid else len(layer.tile_set.physics_layers))
-        everything = {index: TileSolids(table, index, layer.all_solid) for index in indices}
-        table.derived[key] = {index: each for index, each in everything.items() if len(each.edges.points)}
-    found: dict[int, TileSolids] = table.derived[key]
-    return found
+def solids_of(layer: Any) -> dict[int, TileSolids]:  # SHIM: use cells_of(layer).solids
+    return layer._cells.solids  # type: ignore[no-any-return]
 
 
-def cell_touched(layer: "TileMapLayer", point: complex, physics_layer: int | None = None) -> tuple[int, int] | None:
-    """The cell whose shapes hold a point of the layer's own space, or else come nearest, within a pixel."""
-    grid = layer._grid
-    table = layer.tile_set._table
+def cell_touched(layer: Any, point: complex, physics_layer: int | None = None) -> tuple[int, int] | None:
+    # SHIM: use cells_of(layer).cell_touched
+    return layer._cells.cell_touched(point, physics_layer)  # type: ignore[no-any-return]
+
+
+def nearest_solid_cell(
+    pool: ChunkPool, grid: TileGrid, table: TileTable, physics_layers: list[TileSolids], point: complex
+) -> tuple[int, int] | None:
+    """Return the cell whose shapes hold a point, or else come nearest to it, within a pixel."""
     best: tuple[float, tuple[int, int] | None] = (1.0, None)
-    for index, solids in solids_of(layer).items():
-        if physics_layer not in (None, index):
-            continue
+    for solids in physics_layers:
         under = int(grid.cells_at(point)[0]), int(grid.cells_at(point)[1])
-        if solids.full[table.codes(np.array([layer._pool.get_one(*under)], np.uint64))[0] & PICTURE]:
+        if solids.full[table.codes(np.array([pool.get_one(*under)], np.uint64))[0] & PICTURE]:
             return under
         x, y = point.real, point.imag
         left, top, right, bottom = grid.cell_range(solids.around(Bounds(x - 1, y - 1, x + 1, y + 1)))
         width = right - left + 1
-        codes = table.codes(layer._pool.get_block(left, top, width, bottom - top + 1))
+        codes = table.codes(pool.get_block(left, top, width, bottom - top + 1))
         cells, pieces = solids.pieces.of(codes.ravel() & PICTURE)
         if len(cells):
             xs, ys = left + cells % width, top + cells // width

@@ -4,32 +4,29 @@ import numpy as np
 
 from mainframe_ecs.components.math.arrays import Array
 from mainframe_ecs.components.tiles.cell import EMPTY_BITS
-from mainframe_ecs.components.tiles.cell_map import CellMap
 from mainframe_ecs.components.tiles.grid import CellRange, TileGrid, as_rect, overlap, range_around, widened
+from mainframe_ecs.components.tiles.layer_cells import LayerCells
 from mainframe_ecs.components.tiles.pool import key_of
 from mainframe_ecs.components.tiles.terrain_rules import KNOWN, LINK_SHIFT, ON_PATH, REACH, TERRAIN, TerrainRules
-from mainframe_ecs.components.tiles.terrain_set import Terrain, TerrainSet
+from mainframe_ecs.components.tiles.terrain_set import Terrain, TerrainSet, rules_of, terrain_index
 
 _PATCH = 64  # cells: a scattered stroke is painted in squares of this size
 
 
 def paint(
-    cells: CellMap, x: Array, y: Array, terrain_set: TerrainSet, terrain: Terrain, seed: int, *, as_path: bool
+    cells: LayerCells, x: Array, y: Array, terrain_set: TerrainSet, terrain: Terrain, seed: int, *, as_path: bool
 ) -> None:
-    rules = terrain_set._rules
-    number = terrain_set._number(terrain) + 1
+    rules = rules_of(terrain_set)
+    number = terrain_index(terrain, terrain_set.terrains) + 1
     if number and not rules.has_tiles_for(number):
         raise ValueError(f"no tile has the terrain {terrain!r}; give it some with assign or assign_sheet")
     marks = np.full(len(x), number | KNOWN, np.uint32)
     if as_path and number and not rules.corners_only:
-        marks |= _links(cells._grid, x, y) | ON_PATH
-    cells._admit_each(x, y)
+        marks |= _links(cells.grid, x, y) | ON_PATH
+    cells.prepare_writes(x, y)
     patches = _patches(x, y)
-    if cells._supply:  # the surroundings must be known, and a failing provider must find nothing painted
-        pool = cells._pool
-        for _, extent in patches:
-            around = widened(extent, 2 * REACH)
-            cells._supply.load(pool, pool.keys_in(pool.chunk_range(around)).tolist(), cells._bounds)
+    for _, extent in patches:  # Load all the surroundings first, so that a provider that fails leaves nothing painted.
+        cells.load(widened(extent, 2 * REACH))
     for some, extent in patches:
         _paint_patch(cells, rules, x[some], y[some], extent, marks[some], seed)
 
@@ -66,11 +63,11 @@ def _patches(x: Array, y: Array) -> list[tuple[Array | slice, CellRange]]:
 
 
 def _paint_patch(
-    cells: CellMap, rules: TerrainRules, x: Array, y: Array, extent: CellRange, marks: Array, seed: int
+    cells: LayerCells, rules: TerrainRules, x: Array, y: Array, extent: CellRange, marks: Array, seed: int
 ) -> None:
-    pool = cells._pool
-    table = cells.tile_set._table
-    area = overlap(widened(extent, REACH), cells._bounds)
+    pool = cells.pool
+    table = cells.table
+    area = overlap(widened(extent, REACH), cells.bounds)
     window = as_rect(widened(area, REACH))
     inner = (slice(REACH, -REACH),) * 2
     bits = pool.get_block(*window)
@@ -91,7 +88,7 @@ def _paint_patch(
     retiled = stroke[inner]
     unfit = (kinds != had[inner]) & (had[inner] >= 0) & ~stroke[inner]
     if unfit.any():
-        retiled = retiled | unfit & _touching(cells._grid, rules, stroke, area)
+        retiled = retiled | unfit & _touching(cells.grid, rules, stroke, area)
     rows, columns = (np.flatnonzero(retiled.any(axis=axis)) for axis in (1, 0))
     box = (slice(rows[0], rows[-1] + 1), slice(columns[0], columns[-1] + 1))
     tiles = rules.tiles(kinds, area, seed)
@@ -99,10 +96,10 @@ def _paint_patch(
         others = ~retiled & ((kinds != 0) | (had[inner] != 0))
         tiles[others] = bits[inner][others]
         height, width = tiles[box].shape
-        cells._write_block((area[0] + int(columns[0]), area[1] + int(rows[0]), width, height), tiles[box])
+        cells.write_block((area[0] + int(columns[0]), area[1] + int(rows[0]), width, height), tiles[box])
     else:
         rows, columns = retiled.nonzero()
-        cells._admit_each(columns + area[0], rows + area[1])
+        cells.prepare_writes(columns + area[0], rows + area[1])
         pool.set_many(columns + area[0], rows + area[1], tiles[retiled])
     if state is not None:
         rows, columns = retiled.nonzero()
@@ -115,11 +112,11 @@ def _paint_patch(
         )
 
 
-def _remembered(cells: CellMap, window: CellRange, had: Array, painted: Array, at: Array, marks: Array) -> Array:
+def _remembered(cells: LayerCells, window: CellRange, had: Array, painted: Array, at: Array, marks: Array) -> Array:
     """The layer's terrain plane with a stroke added. What it held also corrects `painted`."""
     state = np.zeros(had.shape, np.uint32)
-    if "terrain" in cells._pool.planes:
-        state = cells._pool.get_block(*window, plane="terrain") * (had >= 0)
+    if "terrain" in cells.pool.planes:
+        state = cells.pool.get_block(*window, plane="terrain") * (had >= 0)
         np.copyto(painted, state & TERRAIN, casting="unsafe", where=state != 0)
     flat = state.reshape(-1)
     # Strokes of one terrain add up in any order: links gather, and a filled cell stays filled.

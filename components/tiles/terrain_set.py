@@ -1,21 +1,20 @@
 """Terrains: which tiles show which ground, and what they show along each side and at each corner."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from enum import IntEnum
 from types import MappingProxyType
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
 from mainframe_ecs.components.math.arrays import Array
 from mainframe_ecs.components.schema import checks
-from mainframe_ecs.components.tiles.cell import CELL, Cell
+from mainframe_ecs.components.tiles.catalog import TileCatalog
+from mainframe_ecs.components.tiles.cell import CELL, Cell, from_bits, to_bits
 from mainframe_ecs.components.tiles.grid import CellNeighbor, as_range
-from mainframe_ecs.components.tiles.sources import AtlasSource
+from mainframe_ecs.components.tiles.sources import AtlasSource, tiles_of
 from mainframe_ecs.components.tiles.terrain_rules import REACH, TerrainRules
-
-if TYPE_CHECKING:
-    from mainframe_ecs.components.tiles.tile_set import TileSet
+from mainframe_ecs.components.tiles.tile_data import TileTerrain, set_terrain
 
 MAX_TERRAINS = 62  # with "none", they fit the bits of one integer
 
@@ -48,17 +47,9 @@ _SHEETS = (
 )
 
 
-class TileTerrain(NamedTuple):
-    """Terrains are indices, and -1 is none."""
-
-    terrain_set: int
-    terrain: int
-    peering_bits: Mapping[CellNeighbor, int]
-
-
 class TerrainSet:
-    def __init__(self, tile_set: "TileSet", index: int, mode: TerrainMode) -> None:
-        self._tile_set = tile_set
+    def __init__(self, catalog: TileCatalog, index: int, mode: TerrainMode) -> None:
+        self._catalog = catalog
         self._index = index
         self._mode = mode
         self._names: list[str] = []
@@ -78,7 +69,7 @@ class TerrainSet:
     @property
     def peering_bits(self) -> tuple[CellNeighbor, ...]:
         """The sides and corners that this mode matches, on the tile set's shape."""
-        grid = self._tile_set._grid
+        grid = self._catalog.grid
         sides = grid.sides if self._mode is not TerrainMode.MATCH_CORNERS else ()
         return tuple(sorted(sides + (grid.corners if self._mode is not TerrainMode.MATCH_SIDES else ())))
 
@@ -88,7 +79,7 @@ class TerrainSet:
                 f"the terrain {name!r} cannot be added; a set holds {MAX_TERRAINS}, each with its own name"
             )
         self._names.append(name)
-        self._tile_set._edited()
+        self._catalog.edited()
         return len(self._names) - 1
 
     def assign(self, tile: Cell, terrain: Terrain, peering_bits: Mapping[CellNeighbor, Terrain] | None = None) -> None:
@@ -96,7 +87,7 @@ class TerrainSet:
 
         With no `peering_bits` at all, it is that terrain all over.
         """
-        if (data := self._tile_set.get_tile_data(tile)) is None:
+        if (data := self._catalog.find(from_bits(to_bits(tile)))) is None:
             raise KeyError(f"the tile set has no tile {tile}; create it first")
         given = dict.fromkeys(self.peering_bits, terrain) if peering_bits is None else peering_bits
         if stray := [
@@ -104,9 +95,8 @@ class TerrainSet:
         ]:
             known = ", ".join(bit.name for bit in self.peering_bits)
             raise ValueError(f"{stray[0].name} is no peering bit of this terrain set; give some of {known}")
-        bits = MappingProxyType({bit: self._number(given.get(bit)) for bit in self.peering_bits})
-        data.__dict__["terrain"] = TileTerrain(self._index, self._number(terrain), bits)
-        self._tile_set._edited()
+        bits = MappingProxyType({bit: terrain_index(given.get(bit), self._names) for bit in self.peering_bits})
+        set_terrain(data, TileTerrain(self._index, terrain_index(terrain, self._names), bits))
 
     def assign_sheet(
         self,
@@ -122,7 +112,7 @@ class TerrainSet:
 
         `layout` is like `mode.sheet`, which is the default. Tiles that are missing are created with `settings`.
         """
-        grid = self._tile_set._grid
+        grid = self._catalog.grid
         left, top = checks.int_pair(origin, "origin", 0)
         masks = checks.numbers(self._mode.sheet if layout is None else layout, "layout", "iu")
         if len(grid.sides) != 4 or masks.ndim != 2:
@@ -130,11 +120,11 @@ class TerrainSet:
                 f"a sheet of shape {masks.shape} does not fit {grid.shape.name} tiles; "
                 "give rows of square or isometric tiles, or use assign"
             )
-        inside = self._number(terrain)
-        outside = self._number(background)
+        inside = terrain_index(terrain, self._names)
+        outside = terrain_index(background, self._names)
         places = {(left + x, top + y): mask for (y, x), mask in np.ndenumerate(masks) if mask >= 0}
         for coords in places:
-            checks.instance(atlas, "atlas", AtlasSource)._cutout(coords, (1, 1))
+            tiles_of(checks.instance(atlas, "atlas", AtlasSource)).cutout(coords, (1, 1))
         first = CellNeighbor.TOP_SIDE if grid.is_square else CellNeighbor.TOP_RIGHT_SIDE
         tiles = []
         for coords, mask in places.items():
@@ -147,7 +137,7 @@ class TerrainSet:
 
     def missing_tiles(self) -> list[TileTerrain]:
         """The tiles that painting can call for and that the set lacks. With none, edges always match."""
-        patterns = self._rules.missing().tolist()
+        patterns = rules_of(self).missing().tolist()
         return [
             TileTerrain(self._index, centre, dict(zip(self.peering_bits, bits, strict=True)))
             for centre, *bits in patterns
@@ -165,25 +155,37 @@ class TerrainSet:
             )
         cells = as_range((*checks.int_pair(origin, "origin"), numbers.shape[1], numbers.shape[0]))
         painted = np.pad((numbers + 1).astype(np.uint8), REACH)
-        return self._rules.tiles(
-            self._rules.patterns(painted, None, cells), cells, checks.integer(seed, "seed", 0)
-        ).view(CELL)
-
-    @property
-    def _rules(self) -> TerrainRules:
-        table = self._tile_set._table
-        if self not in table.derived:
-            corners_only = self._mode is TerrainMode.MATCH_CORNERS
-            table.derived[self] = TerrainRules(table, self._index, len(self._names), self.peering_bits, corners_only)
-        rules: TerrainRules = table.derived[self]
-        return rules
-
-    def _number(self, terrain: Terrain) -> int:
-        if not isinstance(terrain, str):
-            return -1 if terrain is None else checks.integer(terrain, "terrain", -1, len(self._names) - 1)
-        if terrain not in self._names:
-            raise KeyError(f"no terrain is named {terrain!r}; {checks.nearest(terrain, self._names)}")
-        return self._names.index(terrain)
+        rules = rules_of(self)
+        return rules.tiles(rules.patterns(painted, None, cells), cells, checks.integer(seed, "seed", 0)).view(CELL)
 
     def __repr__(self) -> str:
         return f"<TerrainSet {self._index}: {', '.join(self._names)}>"
+
+
+def rules_of(terrain_set: TerrainSet) -> TerrainRules:
+    """Return a terrain set as arrays. They are worked out again after any edit of its tile set."""
+    table = terrain_set._catalog.table
+    if terrain_set not in table.derived:
+        table.derived[terrain_set] = TerrainRules(
+            table,
+            terrain_set.index,
+            len(terrain_set.terrains),
+            terrain_set.peering_bits,
+            terrain_set.mode is TerrainMode.MATCH_CORNERS,
+        )
+    rules: TerrainRules = table.derived[terrain_set]
+    return rules
+
+
+def rename_terrain(terrain_set: TerrainSet, index: int, name: str) -> None:
+    terrain_set._names[index] = name
+    terrain_set._catalog.edited()
+
+
+def terrain_index(terrain: Terrain, names: Sequence[str]) -> int:
+    """Return the index of a terrain that is given by name or by index, or -1 for no terrain."""
+    if not isinstance(terrain, str):
+        return -1 if terrain is None else checks.integer(terrain, "terrain", -1, len(names) - 1)
+    if terrain not in names:
+        raise KeyError(f"no terrain is named {terrain!r}; {checks.nearest(terrain, names)}")
+    return names.index(terrain)

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping, MutableMapping
 from dataclasses import KW_ONLY, dataclass
-from typing import TYPE_CHECKING, Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -11,12 +11,29 @@ from mainframe_ecs.components.math.polygons import simple_polygon
 from mainframe_ecs.components.schema import checks
 from mainframe_ecs.components.schema.settings import Setting, Strict
 from mainframe_ecs.components.tiles.cell import Cell
-
-if TYPE_CHECKING:
-    from mainframe_ecs.components.tiles.terrain_set import TileTerrain
-    from mainframe_ecs.components.tiles.tile_set import TileSet
+from mainframe_ecs.components.tiles.data_layers import DataLayers
+from mainframe_ecs.components.tiles.grid import CellNeighbor
 
 FULL = "full"
+TILE_DEFAULTS: Mapping[str, Any] = {
+    "texture_origin": (0.0, 0.0),
+    "modulate": (1.0, 1.0, 1.0, 1.0),
+    "z_index": 0,
+    "y_sort_origin": 0.0,
+    "probability": 1.0,
+    "flip_h": False,
+    "flip_v": False,
+    "transpose": False,
+    "rotation": 0.0,
+}
+
+
+class TileTerrain(NamedTuple):
+    """Terrains are indices, and -1 is none."""
+
+    terrain_set: int
+    terrain: int
+    peering_bits: Mapping[CellNeighbor, int]
 
 
 @dataclass(frozen=True)
@@ -46,26 +63,26 @@ class TilePolygon:
 class CustomData(MutableMapping[str, Any]):
     """A tile's value on each custom data layer. Deleting one puts the layer's default back."""
 
-    def __init__(self, tile_set: "TileSet") -> None:
-        self._tile_set = tile_set
-        self._values: dict[str, Any] = {}
+    def __init__(self, data: "TileData") -> None:
+        self._data = data
+        self._layers = data._layers
 
     def __getitem__(self, name: str) -> Any:
-        return self._values.get(name, self._tile_set._custom_layer(name).default)
+        return self._data._custom.get(name, self._layers.custom_layer(name).default)
 
     def __setitem__(self, name: str, value: Any) -> None:
-        self._values[name] = self._tile_set._custom_layer(name).checked(value)
-        self._tile_set._edited()
+        self._data._custom[name] = self._layers.custom_layer(name).checked(value)
+        self._layers.edited()
 
     def __delitem__(self, name: str) -> None:
-        self._values.pop(self._tile_set._custom_layer(name).name, None)
-        self._tile_set._edited()
+        self._data._custom.pop(self._layers.custom_layer(name).name, None)
+        self._layers.edited()
 
     def __iter__(self) -> Iterator[str]:
-        return (layer.name for layer in self._tile_set.custom_data_layers)
+        return iter(tuple(self._layers.custom))
 
     def __len__(self) -> int:
-        return len(self._tile_set.custom_data_layers)
+        return len(self._layers.custom)
 
     def __repr__(self) -> str:
         return repr(dict(self))
@@ -88,28 +105,16 @@ class TileData(Strict):
     transpose = Setting(checks.flag)
     rotation = Setting(checks.number)
 
-    _DEFAULTS: Mapping[str, Any] = {
-        "texture_origin": (0.0, 0.0),
-        "modulate": (1.0, 1.0, 1.0, 1.0),
-        "z_index": 0,
-        "y_sort_origin": 0.0,
-        "probability": 1.0,
-        "flip_h": False,
-        "flip_v": False,
-        "transpose": False,
-        "rotation": 0.0,
-        "collision": (),
-    }
+    _layers: DataLayers
+    _cell: Cell
+    _custom: dict[str, Any]  # only the values that were set
+    _collision: tuple[TilePolygon, ...] = ()
+    _terrain: TileTerrain | None = None
 
-    def __init__(self, tile_set: "TileSet", cell: Cell, settings: Mapping[str, Any]) -> None:
-        self.__dict__.update(self._DEFAULTS, _tile_set=tile_set, _cell=cell, _custom=CustomData(tile_set))
+    def __init__(self, layers: DataLayers, cell: Cell, settings: Mapping[str, Any]) -> None:
+        self.__dict__.update(TILE_DEFAULTS, _layers=layers, _cell=cell, _custom={})
         for name, value in settings.items():
             setattr(self, name, value)
-
-    _tile_set: "TileSet"
-    _cell: Cell
-    _custom: CustomData
-    _gid_flags: int | None = None  # of an alternative that stands for one of Tiled's flipped or turned tiles
 
     @property
     def cell(self) -> Cell:
@@ -125,36 +130,34 @@ class TileData(Strict):
 
     @property
     def custom(self) -> CustomData:
-        return self._custom
+        return CustomData(self)
 
     @custom.setter
     def custom(self, values: Mapping[str, Any]) -> None:
-        self._custom._values = {name: self._tile_set._custom_layer(name).checked(v) for name, v in values.items()}
+        self._custom = {name: self._layers.custom_layer(name).checked(value) for name, value in values.items()}
         self._edited()
 
     @property
     def collision(self) -> tuple[TilePolygon, ...]:
         """Takes "full", one list of points, one `TilePolygon`, a list of any of these, or None."""
-        polygons: tuple[TilePolygon, ...] = self.__dict__["collision"]
-        return polygons
+        return self._collision
 
     @collision.setter
     def collision(self, value: Any) -> None:
         items = [] if value is None else [value] if _is_one_polygon(value) else value
         polygons = tuple(item if isinstance(item, TilePolygon) else TilePolygon(item) for item in items)
         for polygon in polygons:
-            if polygon.physics_layer >= len(self._tile_set.physics_layers):
+            if polygon.physics_layer >= len(self._layers.physics):
                 raise ValueError(
                     f"there is no physics layer {polygon.physics_layer}; call tile_set.add_physics_layer() first"
                 )
-        self.__dict__["collision"] = polygons
+        self._collision = polygons
         self._edited()
 
     @property
-    def terrain(self) -> "TileTerrain | None":
+    def terrain(self) -> TileTerrain | None:
         """Its place in a terrain set, as given by `TerrainSet.assign`."""
-        terrain: TileTerrain | None = self.__dict__.get("terrain")
-        return terrain
+        return self._terrain
 
     def __setattr__(self, name: str, value: Any) -> None:
         try:
@@ -163,11 +166,21 @@ class TileData(Strict):
             raise type(error)(f"in {self}, {error}") from None
 
     def _edited(self) -> None:
-        self._tile_set._edited()
+        self._layers.edited()
 
     def __repr__(self) -> str:
         alternative = f", alternative {self.alternative_id}" if self.alternative_id else ""
         return f"<tile {self.atlas_coords} of source {self._cell.source}{alternative}>"
+
+
+def set_terrain(data: TileData, terrain: TileTerrain | None) -> None:
+    """Record a terrain that `TerrainSet.assign` has checked, or take the tile out of its terrain set."""
+    data._terrain = terrain
+    data._edited()
+
+
+def set_source_id(data: TileData, id: int) -> None:
+    data._cell = data._cell._replace(source=id)
 
 
 def _is_one_polygon(value: Any) -> bool:

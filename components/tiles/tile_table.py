@@ -18,7 +18,7 @@ from mainframe_ecs.components.tiles.cell import EMPTY_BITS, ORIENTATION_SHIFT, o
 from mainframe_ecs.components.tiles.data_layers import CustomDataLayer
 from mainframe_ecs.components.tiles.grid import TileGrid
 from mainframe_ecs.components.tiles.hash_table import HashTable
-from mainframe_ecs.components.tiles.sources import TileSource
+from mainframe_ecs.components.tiles.sources import TileSource, tiles_of
 from mainframe_ecs.components.tiles.tile_animation import TileAnimation
 from mainframe_ecs.components.tiles.tile_data import TileData
 
@@ -46,6 +46,10 @@ class TileArt(NamedTuple):
     frames: tuple[Cutout, ...]
     animation: TileAnimation | None
 
+    @property
+    def drawn_size(self) -> tuple[float, float]:
+        return tiles_of(self.source).drawn_size(self.frames[0], self.source.display_size)
+
 
 class TileTable:
     """By picture: the picture spans `centre ± across / 2 ± down / 2` from its cell's centre."""
@@ -53,9 +57,9 @@ class TileTable:
     def __init__(self, grid: TileGrid, sources: Sequence[TileSource]) -> None:
         self.grid = grid
         self.tiles = [
-            TileArt(data, source, tuple(source._cutout(f, tile.span) for f in tile.frames(at)), tile.animation)
+            TileArt(data, source, tuple(tiles_of(source).cutout(f, tile.span) for f in tile.frames(at)), tile.animation)
             for source in sources
-            for at, tile in source._tiles.items()
+            for at, tile in tiles_of(source).by_coords.items()
             for data in tile.alternatives.values()
         ]
         if len(self.tiles) > MAX_TILES:
@@ -95,7 +99,7 @@ class TileTable:
     def _place(self) -> None:
         tiles = self.tiles
         turn = np.tile(_ORIENTATIONS, len(self.tiles) + 1)
-        size = self._by_picture([complex(*t.source._drawn_size(t.frames[0])) for t in tiles], np.complex128)
+        size = self._by_picture([complex(*t.drawn_size) for t in tiles], np.complex128)
         own = self._by_picture([t.data.flip_h | t.data.flip_v << 1 | t.data.transpose << 2 for t in tiles], np.int64)
         self._spin = np.exp(1j * self._by_picture([t.data.rotation for t in tiles], np.float64))
         self.across = oriented(oriented(size.real, own) * self._spin, turn)
@@ -129,8 +133,10 @@ class TileTable:
         keys = np.append(turned.T[::-1], np.uint64(EMPTY_BITS))
         codes = np.append(codes[8:].reshape(-1, 8).T[::-1], codes[0])
         order = keys.argsort()
-        self._keys = keys[order]
-        self._codes = codes[order]
+        self.known_bits = keys[order]  # every cell that the table knows, ascending
+        self.known_codes = codes[order]
+        self._keys = self.known_bits  # SHIM: use known_bits
+        self._codes = self.known_codes  # SHIM: use known_codes
         # Empty and unturned cells go in first, as they are the commonest.
         self.lookup = HashTable(Trait.MISSING | Trait.SEE_THROUGH, 16 if len(keys) < _FEW_KEYS else 4)
         self.lookup.set(keys[::-1], codes[::-1].astype(np.int32))

@@ -16,7 +16,7 @@ import mainframe_ecs as mf
 from mainframe_ecs.commands.edit_patterns import MOST_CELLS, PATTERNS, edits, fits
 from mainframe_ecs.components.canvas.camera import MIN_ZOOM
 from mainframe_ecs.components.schema import checks
-from mainframe_ecs.components.tiles.solids import solids_of
+from mainframe_ecs.components.tiles.cell_map import cells_of
 from mainframe_ecs.display.extent import extent_of
 
 _SCREEN = 1920, 1080
@@ -73,7 +73,7 @@ def _measure(
     left, top, width, height = extent_of(world)
     zoom = max(min(_SCREEN[0] / width, _SCREEN[1] / height, 1), MIN_ZOOM)
     world.spawn(mf.Camera(zoom=zoom), mf.Position((left + width / 2, top + height / 2)))
-    if collides := layer.collision_enabled and bool(solids_of(layer)):
+    if collides := layer.collision_enabled and bool(cells_of(layer).solids):
         world.physics.build_tile_bodies()
     samples: dict[str, list[float]] = {name: [] for name in ("cells", "chunks", *_PHASES)}
     for cells, write in islice(edits(layer, pattern, count), _WARM_UP + rounds):

@@ -9,6 +9,7 @@ import numpy as np
 
 import mainframe_ecs as mf
 from mainframe_ecs.components.tiles.cell import EMPTY_BITS
+from mainframe_ecs.components.tiles.cell_map import cells_of
 
 
 def describe(path: Path) -> dict[str, Any]:
@@ -51,7 +52,7 @@ def _contents(root: mf.Scene) -> dict[str, Any]:
         if origin.cells is not None:
             found["layers"].append(where | {"cells": origin.cells})
         elif layer and not origin.inner:
-            cells = np.count_nonzero(layer._pool.cells[: layer._pool.count] != EMPTY_BITS)
+            cells = np.count_nonzero(cells_of(layer).pool.cells[: cells_of(layer).pool.count] != EMPTY_BITS)
             found["layers"].append(where | {"cells": int(cells), "used_rect": layer.get_used_rect()})
         for frames in dict.fromkeys(np.asarray(sprite.frames, object).ravel()) if sprite is not None else ():
             found["animations"] += [each | {"node": where["path"]} for each in _animations(frames)]

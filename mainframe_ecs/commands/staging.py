@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 import mainframe_ecs as mf
+from mainframe_ecs.components.tiles.tile_set import catalog_of
 from mainframe_ecs.display.extent import extent_of
 
 _GAP = 4  # pixels between the pictures of a resource
@@ -64,14 +65,16 @@ def _contact_sheet(frames: mf.SpriteFrames, plays: bool) -> mf.Scene:
 
 def _tile_sheet(tiles: mf.TileSet) -> mf.Scene:
     cells = [cell for source in tiles.sources for cell in source.tiles]
-    left, top, right, bottom = tiles._table.reach
+    left, top, right, bottom = catalog_of(tiles).table.reach
     # Even steps of a staggered grid, so that rows stay in line.
     pitch = np.ceil((np.array([left + right, top + bottom]) + _GAP) / tiles.tile_size / 2).astype(int) * 2
     snug = (
-        tiles._grid.is_square and not tiles._table.all_loose and max(left + right, top + bottom) <= min(tiles.tile_size)
+        catalog_of(tiles).grid.is_square
+        and not catalog_of(tiles).table.all_loose
+        and max(left + right, top + bottom) <= min(tiles.tile_size)
     )
     rows, columns = np.divmod(np.arange(len(cells)), max(math.ceil(math.sqrt(len(cells))), 1))
-    steps = np.column_stack([columns, rows]) * (1 if snug else pitch * (1 if tiles._grid.is_square else 2))
+    steps = np.column_stack([columns, rows]) * (1 if snug else pitch * (1 if catalog_of(tiles).grid.is_square else 2))
     layer = mf.TileMapLayer(tiles)
-    layer.set_cells(np.column_stack(tiles._grid.from_screen_steps(*steps.T)), cells or mf.EMPTY)
+    layer.set_cells(np.column_stack(catalog_of(tiles).grid.from_screen_steps(*steps.T)), cells or mf.EMPTY)
     return mf.Scene("", [layer])

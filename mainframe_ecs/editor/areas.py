@@ -7,7 +7,8 @@ import numpy as np
 from mainframe_ecs.components.math.arrays import Array
 from mainframe_ecs.components.tiles import shape_tools
 from mainframe_ecs.components.tiles.cell import CELL, EMPTY_BITS
-from mainframe_ecs.components.tiles.cell_map import Coords, checked_block
+from mainframe_ecs.components.tiles.cell_map import cells_of
+from mainframe_ecs.components.tiles.coords import Coords, checked_block
 from mainframe_ecs.components.tiles.grid import CellRange, as_range, as_rect, overlap, range_around, widened
 from mainframe_ecs.components.tiles.layer import TileMapLayer
 from mainframe_ecs.components.tiles.pool import ChunkPool, key_of
@@ -88,10 +89,10 @@ class Area(NamedTuple):
         if self.is_block:
             rect = as_rect(self.extent)
             if where is not None:
-                before = layer._pool.get_block(*rect)
+                before = cells_of(layer).pool.get_block(*rect)
                 np.copyto(before, bits, where=where)
                 bits = before
-            layer._write_block(rect, np.broadcast_to(bits, rect[:1:-1]))
+            cells_of(layer).write_block(rect, np.broadcast_to(bits, rect[:1:-1]))
         else:
             chosen = slice(None) if where is None else np.broadcast_to(where, self.x.shape)
             layer.set_cells(self.cells()[chosen], np.broadcast_to(bits, self.x.shape)[chosen].view(CELL))
@@ -103,19 +104,20 @@ def between(start: Coords, end: Coords) -> CellRange:
 
 def bucket(layer: TileMapLayer, start: Coords, *, contiguous: bool) -> Area:
     """The cells that equal the one at `start`. Empty space ends a chunk beyond the used cells."""
-    wanted = layer._pool.get_one(*start)
+    wanted = cells_of(layer).pool.get_one(*start)
     if contiguous:
-        found = shape_tools.flood_block(layer, start, shape_tools.flood_limits(layer, start, None))
+        found = shape_tools.flood_block(cells_of(layer), start, shape_tools.flood_limits(cells_of(layer), start, None))
         return Area.of_range(*found).trimmed() if found else Area.of_cells(np.zeros((0, 2)))
     if (
         wanted != EMPTY_BITS
-        and (extent := as_rect(layer._pool.extent()))[2] * extent[3] > 4 * layer._pool.count * layer.chunk_size**2
+        and (extent := as_rect(cells_of(layer).pool.extent()))[2] * extent[3]
+        > 4 * cells_of(layer).pool.count * layer.chunk_size**2
     ):
-        return Area.of_cells(layer._cells_where(lambda bits: bits == wanted))
+        return Area.of_cells(cells_of(layer).where(lambda bits: bits == wanted))
     limits = (
-        shape_tools.flood_limits(layer, start, None)
+        shape_tools.flood_limits(cells_of(layer), start, None)
         if wanted == EMPTY_BITS
-        else overlap(as_range(extent), layer._bounds)
+        else overlap(as_range(extent), cells_of(layer).bounds)
     )
-    matches = layer._pool.get_block(*checked_block(as_rect(limits), "the fill", MAX_CELLS)) == wanted
+    matches = cells_of(layer).pool.get_block(*checked_block(as_rect(limits), "the fill", MAX_CELLS)) == wanted
     return Area.of_range(limits, None if matches.all() else matches)

@@ -6,7 +6,8 @@ import numpy as np
 
 from mainframe_ecs.components.math.arrays import Array
 from mainframe_ecs.components.tiles.cell import ALTERNATIVE_ID, EMPTY_BITS, FLIP_H, FLIP_V, TRANSPOSE, Cell, to_bits
-from mainframe_ecs.components.tiles.cell_map import Coords
+from mainframe_ecs.components.tiles.cell_map import cells_of
+from mainframe_ecs.components.tiles.coords import Coords
 from mainframe_ecs.components.tiles.grid import scrambled
 from mainframe_ecs.components.tiles.layer import TileMapLayer
 from mainframe_ecs.components.tiles.shape_tools import TilePattern
@@ -59,7 +60,7 @@ class Brush:
         pattern = pattern.transposed() if flags & TRANSPOSE else pattern
         scratch.set_pattern(anchor, pattern.flipped(h=bool(flags & FLIP_H), v=bool(flags & FLIP_V)))
         left, top, width, height = scratch.get_used_rect()
-        return (left, top), scratch._pool.get_block(left, top, max(width, 1), max(height, 1))
+        return (left, top), cells_of(scratch).pool.get_block(left, top, max(width, 1), max(height, 1))
 
     def random_bits(self, tile_set: TileSet, area: Area, seed: int) -> tuple[Array, Array]:
         """A cell's tile depends only on its place and the seed, so that a preview shows what will be painted."""

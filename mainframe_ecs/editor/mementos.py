@@ -11,12 +11,12 @@ from mainframe_ecs.components.storage.component import Component
 from mainframe_ecs.components.storage.ids import INDEX
 from mainframe_ecs.components.storage.store import Store
 from mainframe_ecs.components.storage.table import stamp
-from mainframe_ecs.components.tiles.cell_map import CellMap
+from mainframe_ecs.components.tiles.cell_map import CellMap, cells_of
 from mainframe_ecs.components.tiles.pool import EMPTY, PLANE_DEFAULTS
 from mainframe_ecs.state.copying import attributes_of, put_attributes
 
 _AT_A_TIME = 128
-_NOT_CONTENT = ("_path", "_file_stamp", "_compiled")
+_NOT_CONTENT = ("_path", "_file_stamp", "_compiled", "_waiting")
 
 
 class Attributes:
@@ -108,7 +108,7 @@ class Cells:
         self._layer = layer
         self._covered = set[int]()
         self._parts: list[tuple[Array, dict[str | None, Array]]] = []
-        self._supply = Attributes(None, [layer._supply] if layer._supply else [])
+        self._loader = Attributes(None, [cells_of(layer).loader] if cells_of(layer).loader else [])
 
     def cover(self, keys: Array) -> None:
         if self._covered:
@@ -127,7 +127,7 @@ class Cells:
         return False
 
     def swap(self) -> None:
-        pool = self._layer._pool
+        pool = cells_of(self._layer).pool
         pool.reserve(0)
         for at, (keys, arrays) in enumerate(self._parts):
             slots = pool.slots(keys)
@@ -138,12 +138,12 @@ class Cells:
                 slots, arrays = slots[slots >= 0], {name: each[slots >= 0] for name, each in arrays.items()}
             pool.cells[slots] = arrays[None]
             for name in {*pool.planes, *filter(None, arrays)}:
-                pool._plane(name)[slots] = arrays.get(name, PLANE_DEFAULTS[name])
+                pool.plane(name)[slots] = arrays.get(name, PLANE_DEFAULTS[name])
             pool.touch(slots)
-        self._supply.swap()
+        self._loader.swap()
 
     def _read(self, keys: Array, slots: Array | None = None) -> dict[str | None, Array]:
-        pool = self._layer._pool
+        pool = cells_of(self._layer).pool
         slots = pool.slots(keys) if slots is None else slots
         arrays = dict[str | None, Array]()
         for name, source in ((None, pool.cells), *pool.planes.items()):

@@ -6,7 +6,8 @@ from enum import Enum
 import numpy as np
 
 from mainframe_ecs.components.tiles.cell import EMPTY, EMPTY_BITS, Cell
-from mainframe_ecs.components.tiles.cell_map import Coords
+from mainframe_ecs.components.tiles.cell_map import cells_of
+from mainframe_ecs.components.tiles.coords import Coords
 from mainframe_ecs.components.tiles.grid import CellRange
 from mainframe_ecs.components.tiles.layer import TileMapLayer
 from mainframe_ecs.components.tiles.shape_tools import TilePattern
@@ -61,7 +62,7 @@ class Stroke:
                 connected=bool(self.brush.terrain),
             )
             area = self._stamp.prints_at(line) if self._stamp else Area.of_cells(line)
-        return area.within(layer._bounds)
+        return area.within(cells_of(layer).bounds)
 
     def paint(self, layer: TileMapLayer, area: Area) -> None:
         """On its own layer, or on a preview's."""
@@ -79,9 +80,9 @@ class Stroke:
 
     def apply(self, since: Coords | None = None) -> None:
         if not (area := self.area(since)).is_empty:
-            keys = area.chunks(self.layer._pool, REACH if self.brush.terrain else 0)
-            supply = self.layer._supply
-            if supply and not supply.loaded.issuperset(keys.tolist()):
+            keys = area.chunks(cells_of(self.layer).pool, REACH if self.brush.terrain else 0)
+            loader = cells_of(self.layer).loader
+            if loader and not loader.loaded.issuperset(keys.tolist()):
                 raise ValueError("those cells come from the game's provider, and would be lost; paint on another layer")
             self.cells = self.cells or Cells(self.layer)
             self.cells.cover(keys)
@@ -230,5 +231,5 @@ class Painter:
 
 def _pattern_of(layer: TileMapLayer, cells: CellRange) -> TilePattern | None:
     places = Area.of_range(cells).cells()
-    used = places[layer._pool.get_many(*places.T) != EMPTY_BITS]
+    used = places[cells_of(layer).pool.get_many(*places.T) != EMPTY_BITS]
     return layer.get_pattern(used) if len(used) else None

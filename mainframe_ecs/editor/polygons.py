@@ -4,6 +4,7 @@ from dataclasses import replace
 
 from mainframe_ecs.components.math.arrays import dot
 from mainframe_ecs.components.tiles.tile_data import FULL, TileData, TilePolygon
+from mainframe_ecs.components.tiles.tile_set import catalog_of
 from mainframe_ecs.editor.tile_sets import TileSetTools
 
 SNAPS = {"Pixel": 0, "1/2 tile": 2, "1/4 tile": 4}
@@ -29,7 +30,7 @@ class PolygonTool:
     @property
     def outlines(self) -> list[list[complex]]:
         if self._seen != (polygons := self.polygons):
-            whole = self._tools.tiles._grid.outline
+            whole = catalog_of(self._tools.tiles).grid.outline
             self._outlines = [
                 list(whole) if each.points == FULL else [complex(*p) for p in each.points] for each in polygons
             ]
@@ -38,7 +39,7 @@ class PolygonTool:
         return self._outlines
 
     def snapped(self, point: complex) -> complex:
-        size = self._tools.tiles._grid.size
+        size = catalog_of(self._tools.tiles).grid.size
         across, down = (side / self.divisions if self.divisions else 1 for side in (size.real, size.imag))
         point += size / 2
         return complex(round(point.real / across) * across, round(point.imag / down) * down) - size / 2

@@ -5,10 +5,11 @@ import numpy as np
 from mainframe_ecs.components.canvas.item import CanvasItem
 from mainframe_ecs.components.math.arrays import cross
 from mainframe_ecs.components.tiles.cell import EMPTY_BITS, Cell, to_bits
+from mainframe_ecs.components.tiles.cell_map import cells_of
 from mainframe_ecs.components.tiles.grid import TileGrid, as_rect, widened
 from mainframe_ecs.components.tiles.layer import TileMapLayer
 from mainframe_ecs.components.tiles.terrain_rules import REACH
-from mainframe_ecs.components.tiles.tile_set import TileSet
+from mainframe_ecs.components.tiles.tile_set import TileSet, catalog_of
 from mainframe_ecs.components.transforms.transform import Position
 from mainframe_ecs.editor.areas import Area
 from mainframe_ecs.editor.painting import Stroke, Tool
@@ -34,7 +35,7 @@ class Ghosts:
         self._grid: TileGrid | None = None
 
     def show(self, layer: TileMapLayer, stroke: Stroke | None, selection: tuple[int, int, int, int] | None) -> None:
-        setup = layer._pool, layer._pool.clock, layer.tile_set._table, selection
+        setup = cells_of(layer).pool, cells_of(layer).pool.clock, cells_of(layer).table, selection
         how = stroke and (stroke.tool, stroke.brush, stroke.erases, stroke.contiguous, stroke.seed)
         # A bucket fills the same from anywhere in its area, which may be vast.
         is_same_fill = (
@@ -63,22 +64,22 @@ class Ghosts:
                 stroke.paint(self.tiles, area)
 
     def _start(self, layer: TileMapLayer) -> None:
-        if self._grid != (grid := layer.tile_set._grid):
+        if self._grid != (grid := catalog_of(layer.tile_set).grid):
             self._grid = grid
             self.marks.tile_set = _tints(grid)
         for ghost in (self.tiles, self.marks):
             ghost.clear()
         self.tiles.tile_set = layer.tile_set
-        self.world.set(self._entities, Position((layer._grid.origin.real, layer._grid.origin.imag)))
+        self.world.set(self._entities, Position((cells_of(layer).grid.origin.real, cells_of(layer).grid.origin.imag)))
 
     def _paint_terrain(self, stroke: Stroke, area: Area) -> None:
         """Among copies of the cells around it. Those that it leaves alone are taken out again."""
         around = as_rect(widened(area.extent, 2 * REACH))
-        before = stroke.layer._pool.get_block(*around)
-        self.tiles._write_block(around, before)
+        before = cells_of(stroke.layer).pool.get_block(*around)
+        cells_of(self.tiles).write_block(around, before)
         stroke.paint(self.tiles, area)
-        after = self.tiles._pool.get_block(*around)
-        self.tiles._write_block(around, np.where(after == before, np.uint64(EMPTY_BITS), after))
+        after = cells_of(self.tiles).pool.get_block(*around)
+        cells_of(self.tiles).write_block(around, np.where(after == before, np.uint64(EMPTY_BITS), after))
 
 
 def _tints(grid: TileGrid) -> TileSet:

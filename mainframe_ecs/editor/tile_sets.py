@@ -1,6 +1,6 @@
 """Edits of a tile set."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import AbstractContextManager
 from dataclasses import replace
 from typing import Any
@@ -10,12 +10,13 @@ import numpy as np
 from mainframe_ecs.components.sprites.sheet_grid import Pair, SpriteSheetGrid
 from mainframe_ecs.components.textures.texture import Texture
 from mainframe_ecs.components.tiles.cell import Cell
+from mainframe_ecs.components.tiles.cell_map import cells_of
 from mainframe_ecs.components.tiles.grid import COMPASS, CellNeighbor, TileShape
 from mainframe_ecs.components.tiles.layer import TileMapLayer
-from mainframe_ecs.components.tiles.sources import AtlasSource, TileSource
-from mainframe_ecs.components.tiles.terrain_set import TerrainMode, TerrainSet
-from mainframe_ecs.components.tiles.tile_data import TileData
-from mainframe_ecs.components.tiles.tile_set import TileSet
+from mainframe_ecs.components.tiles.sources import AtlasSource, TileSource, tiles_of
+from mainframe_ecs.components.tiles.terrain_set import TerrainMode, TerrainSet, rename_terrain
+from mainframe_ecs.components.tiles.tile_data import TileData, set_terrain
+from mainframe_ecs.components.tiles.tile_set import TileSet, catalog_of
 from mainframe_ecs.editor.areas import Area
 from mainframe_ecs.editor.document import Document
 from mainframe_ecs.editor.history import Memento
@@ -60,20 +61,17 @@ class TileSetTools:
             return
         own = [source.get_tile_data(cell.atlas_coords, cell.alternative) for cell in source.tiles]
         with self._edit("Set Source Id", self.tiles, source, *own) as mementos:
-            source._id = self.tiles._free_id(id)
-            self.tiles._sources = {each.id: each for each in self.tiles.sources}
-            for data in own:
-                data._cell = data.cell._replace(source=id)
-            self.tiles._edited()
+            catalog_of(self.tiles).renumber_source(source, id)
             for _, layer in self._document.world.objects(TileMapLayer):
                 if layer.tile_set is self.tiles and len(places := layer.get_used_cells_by_id(old)):
                     mementos.append(before := Cells(layer))
-                    before.cover(Area.of_cells(places).chunks(layer._pool))
-                    painted = layer._get_extra("terrain", places)
+                    pool = cells_of(layer).pool
+                    before.cover(Area.of_cells(places).chunks(pool))
+                    painted = pool.get_extra("terrain", *places.T)
                     cells = layer.get_cells(places)
                     cells["source"] = id
                     layer.set_cells(places, cells)
-                    layer._set_extra("terrain", places, painted)
+                    pool.set_extra("terrain", places[:, 0], places[:, 1], painted)
 
     def set_grid(self, atlas: AtlasSource, *, merge: object = None, **changes: Any) -> int:
         """Returns how many tiles no longer fit, and were removed. Going back in the same drag brings them back."""
@@ -82,7 +80,7 @@ class TileSetTools:
         columns, rows = grid.grid_size(atlas.texture.size)
         outside = [
             coords
-            for coords, tile in atlas._tiles.items()
+            for coords, tile in tiles_of(atlas).by_coords.items()
             if any(x + tile.span[0] > columns or y + tile.span[1] > rows for x, y in (coords, *tile.frames(coords)))
         ]
         with self._edit("Set Atlas Grid", atlas, merge=merge):
@@ -96,18 +94,18 @@ class TileSetTools:
             atlas.create_tiles_from_opaque_regions()
 
     def set_tile(self, atlas: AtlasSource, coords: Pair, exists: bool, *, merge: object = None) -> None:
-        if exists != (coords in atlas._covered):
+        if exists != (coords in tiles_of(atlas).covered):
             with self._edit("Create Tiles" if exists else "Remove Tiles", atlas, merge=merge):
-                atlas.create_tile(coords) if exists else atlas.remove_tile(atlas._covered[coords])
+                atlas.create_tile(coords) if exists else atlas.remove_tile(tiles_of(atlas).covered[coords])
 
     def add_alternative(self, data: TileData) -> Cell:
         source = self.tiles.get_source(data.cell.source)
-        with self._edit("Add Alternative", source._tile(data.atlas_coords)):
+        with self._edit("Add Alternative", tiles_of(source).get(data.atlas_coords)):
             return source.create_alternative(data.atlas_coords)
 
     def remove_alternative(self, data: TileData) -> None:
         source = self.tiles.get_source(data.cell.source)
-        with self._edit("Remove Alternative", source, source._tile(data.atlas_coords)):
+        with self._edit("Remove Alternative", source, tiles_of(source).get(data.atlas_coords)):
             source.remove_tile(data.atlas_coords, data.alternative_id)
 
     # Layers of data
@@ -124,8 +122,8 @@ class TileSetTools:
                 data.collision = [
                     replace(each, physics_layer=each.physics_layer - (each.physics_layer > index)) for each in kept
                 ]
-            del self.tiles._physics_layers[index]
-            self.tiles._edited()
+            del catalog_of(self.tiles).layers.physics[index]
+            catalog_of(self.tiles).edited()
 
     def set_collision(self, data: TileData, physics_layer: int, polygons: list[Any], *, merge: object = None) -> None:
         """A tile set that has no physics layer gets one."""
@@ -141,16 +139,16 @@ class TileSetTools:
             self.tiles.add_custom_data(name, kind)
 
     def remove_custom_data(self, name: str) -> None:
-        self.tiles._custom_layer(name)
-        holders = [data.custom for data in self._all_data() if name in data.custom._values]
+        catalog_of(self.tiles).layers.custom_layer(name)
+        holders = list(self._all_data())
         with self._edit("Remove Custom Data", self.tiles, *holders):
-            for custom in holders:
-                del custom[name]
-            del self.tiles._custom_layers[name]
-            self.tiles._edited()
+            for data in holders:
+                del data.custom[name]
+            del catalog_of(self.tiles).layers.custom[name]
+            catalog_of(self.tiles).edited()
 
     def set_custom(self, data: TileData, name: str, value: Any, *, merge: object = None) -> None:
-        with self._edit(f"Set {name}", data.custom, merge=merge):
+        with self._edit(f"Set {name}", data, merge=merge):
             data.custom[name] = value
 
     # Terrains
@@ -168,8 +166,7 @@ class TileSetTools:
         if not name or name in terrains.terrains:
             raise ValueError(f"the terrain name {name!r} is {'taken' if name else 'empty'}; choose another")
         with self._edit("Rename Terrain", terrains):
-            terrains._names[index] = name
-            self.tiles._edited()
+            rename_terrain(terrains, index, name)
 
     def set_terrain_bit(
         self, data: TileData, terrains: TerrainSet, bit: CellNeighbor | None, terrain: int, *, merge: object = None
@@ -188,11 +185,11 @@ class TileSetTools:
                 )
                 terrains.assign(data.cell, middle, bits)
                 if max([middle, *bits.values()]) < 0:
-                    del vars(data)["terrain"]
+                    set_terrain(data, None)
 
     def bit_places(self, terrains: TerrainSet) -> dict[CellNeighbor | None, complex]:
         """Where each bit is drawn and clicked, in shares of a tile from its middle."""
-        grid = self.tiles._grid
+        grid = catalog_of(self.tiles).grid
         grid = replace(grid, shape=TileShape.HEXAGON, side_length=None) if len(grid.sides) == 6 else grid
         corners = np.array([complex(each.real / grid.size.real, each.imag / grid.size.imag) for each in grid.outline])
         places: dict[CellNeighbor | None, complex] = {None: 0j}
@@ -211,13 +208,19 @@ class TileSetTools:
                 terrains.assign(data.cell, data.terrain.terrain, kept)
 
     def _all_data(self) -> Iterator[TileData]:
-        return (
-            data
-            for source in self.tiles.sources
-            for tile in source._tiles.values()
-            for data in tile.alternatives.values()
-        )
+        return catalog_of(self.tiles).all_data()
 
     def _edit(self, name: str, *objects: object, merge: object = None) -> AbstractContextManager[list[Memento]]:
         self._document.touched[self.tiles] = None
-        return self._document.history.edit(name, Attributes(self.tiles, objects), merge=merge)
+        return self._document.history.edit(name, Attributes(self.tiles, _with_internals(objects)), merge=merge)
+
+
+def _with_internals(objects: Iterable[object]) -> Iterator[object]:
+    """Yield each object, and then the internal objects that hold the rest of its state."""
+    for each in objects:
+        yield each
+        if isinstance(each, TileSet):
+            yield catalog_of(each)
+            yield catalog_of(each).layers
+        elif isinstance(each, TileSource):
+            yield tiles_of(each)

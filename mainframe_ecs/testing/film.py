@@ -8,6 +8,7 @@ import numpy as np
 from mainframe_ecs.components.canvas.camera import Camera
 from mainframe_ecs.components.math.arrays import Array
 from mainframe_ecs.components.textures.images import encode_gif, encode_png
+from mainframe_ecs.components.tiles.cell_map import cells_of
 from mainframe_ecs.components.tiles.grid import as_range
 from mainframe_ecs.components.tiles.layer import TileMapLayer
 from mainframe_ecs.components.transforms.reader import global_transform
@@ -64,7 +65,7 @@ def _everything(world: World) -> tuple[float, ...]:
     points = [world.global_position(world._store.select_all(Position).entities), np.zeros((1, 2))]
     for entity, layer in world.objects(TileMapLayer):
         if (used := layer.get_used_rect())[2]:
-            box = global_transform(world._store, entity).bounds(layer._grid.bounds(as_range(used)))
+            box = global_transform(world._store, entity).bounds(cells_of(layer).grid.bounds(as_range(used)))
             points.append(np.reshape(box, (2, 2)))
     low, high = np.concatenate(points).min(axis=0) - _MARGIN, np.concatenate(points).max(axis=0) + _MARGIN
     return *low.tolist(), *(high - low).tolist()

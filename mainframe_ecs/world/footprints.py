@@ -9,9 +9,10 @@ from mainframe_ecs.components.math.arrays import as_complex
 from mainframe_ecs.components.physics.shapes import Shape, as_shapes
 from mainframe_ecs.components.placement.rules import Thresholds
 from mainframe_ecs.components.schema import checks
+from mainframe_ecs.components.tiles.cell_map import cells_of
 from mainframe_ecs.components.tiles.grid import TileGrid
 from mainframe_ecs.components.tiles.layer import TileMapLayer
-from mainframe_ecs.components.tiles.tile_set import TileSet
+from mainframe_ecs.components.tiles.tile_set import TileSet, catalog_of
 from mainframe_ecs.systems.placement.footprints import Footprint, find_footprint
 
 _DEFAULTS = Thresholds()
@@ -57,4 +58,4 @@ def _grid(tile_size: Any, grid: Any) -> TileGrid:
         return TileGrid((16, 16) if tile_size is None else checks.size(tile_size, "tile_size"))
     if tile_size is not None or not isinstance(grid, TileSet | TileMapLayer):
         raise TypeError(f"grid is {checks.show(grid)}; give a TileSet or a TileMapLayer, or else a tile_size alone")
-    return grid._grid
+    return catalog_of(grid).grid if isinstance(grid, TileSet) else cells_of(grid).grid

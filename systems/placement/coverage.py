@@ -16,8 +16,8 @@ _BATCH = 1 << 16  # pairs of a piece of edge and a line
 def coverage(grid: TileGrid, corners: Array) -> tuple[Array, Array, Array]:
     """For complex corners in either winding: the x and y of the cells near them, and each one's covered share."""
     corners = corners - grid.origin
-    along, down = grid._swapped(corners.real / grid.tile_size[0], corners.imag / grid.tile_size[1])
-    strips, step = (along, 1.0) if grid.is_square else (2 * along, grid._row_step)
+    along, down = grid.swapped(corners.real / grid.tile_size[0], corners.imag / grid.tile_size[1])
+    strips, step = (along, 1.0) if grid.is_square else (2 * along, grid.row_step)
     first_strip = int(np.floor(strips.min()))
     first_row = int(np.floor((down.min() - (1 - step)) / step))
     strips = strips - first_strip

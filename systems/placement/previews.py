@@ -12,6 +12,7 @@ from mainframe_ecs.components.placement.placement import Placement, PlacementRes
 from mainframe_ecs.components.placement.rules import Rule
 from mainframe_ecs.components.storage.ids import INDEX
 from mainframe_ecs.components.storage.store import Store
+from mainframe_ecs.components.tiles.cell_map import cells_of
 from mainframe_ecs.components.tiles.layer import TileMapLayer
 from mainframe_ecs.components.tiles.pool import coords_of, key_of
 from mainframe_ecs.components.transforms.reader import global_transform
@@ -83,7 +84,7 @@ class Previews:
     def _follow(self, entity: int, placement: Placement, pointer: complex) -> None:
         """To the middle of the cell under the pointer."""
         store = self._store
-        grid = self._store.get(placement.layer, TileMapLayer)._grid
+        grid = cells_of(self._store.get(placement.layer, TileMapLayer)).grid
         parent = store.tree.parent.item(entity & INDEX)
         to_world = global_transform(store, placement.layer)
         outer = global_transform(store, store.ids.live.item(parent)) if parent else None

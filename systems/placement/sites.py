@@ -12,6 +12,7 @@ from mainframe_ecs.components.placement.rules import Thresholds
 from mainframe_ecs.components.storage.component import Component
 from mainframe_ecs.components.storage.ids import INDEX
 from mainframe_ecs.components.storage.store import Store
+from mainframe_ecs.components.tiles.cell_map import cells_of
 from mainframe_ecs.components.tiles.grid import TileGrid
 from mainframe_ecs.components.tiles.layer import TileMapLayer
 from mainframe_ecs.components.tiles.pool import key_of
@@ -95,7 +96,7 @@ def outline_of(
             for shape in (shapes if isinstance(shapes, tuple) else [shapes])
         ]
     settings = store.get(entity, kind)
-    return Outline(store.get(layer, TileMapLayer)._grid, tuple(sources), settings.thresholds, settings.exact)
+    return Outline(cells_of(store.get(layer, TileMapLayer)).grid, tuple(sources), settings.thresholds, settings.exact)
 
 
 class Taken(NamedTuple):
@@ -138,7 +139,7 @@ class Occupancy:
             self._rows = ((self._owners != 0) & colliders.is_enabled & (colliders.kind != BodyKind.AREA)).nonzero()[0]
             self._layers = {each: known for each, known in self._layers.items() if store.ids.is_alive(each)}
         places = np.array(np.broadcast_arrays(*colliders.placement(self._rows))).tobytes()
-        key = seen, places, to_layer(colliders, layer), store.get(layer, TileMapLayer)._grid
+        key = seen, places, to_layer(colliders, layer), cells_of(store.get(layer, TileMapLayer)).grid
         old_key, taken, known = self._layers.get(layer, (None, _NOTHING, {}))
         if key != old_key:
             found = self._footprints(colliders, layer, known)

@@ -12,9 +12,11 @@ from mainframe_ecs.components.schema import checks
 from mainframe_ecs.components.storage.ids import INDEX
 from mainframe_ecs.components.storage.store import Store
 from mainframe_ecs.components.tiles.cell import EMPTY_BITS
+from mainframe_ecs.components.tiles.cell_map import cells_of
 from mainframe_ecs.components.tiles.grid import range_around, widened
 from mainframe_ecs.components.tiles.layer import TileMapLayer
 from mainframe_ecs.components.tiles.pool import coords_of, key_of
+from mainframe_ecs.components.tiles.tile_set import catalog_of
 from mainframe_ecs.systems.physics.collider_arrays import current_colliders
 from mainframe_ecs.systems.physics.colliders import BodyKind
 from mainframe_ecs.systems.physics.queries import Queries
@@ -63,10 +65,10 @@ class Judge:
         """What is not the object's own, and may change a verdict on these cells."""
         for entity, layer in self._store.objects.all(TileMapLayer):
             yield (
-                layer._pool,
-                layer._pool.clock,
-                layer._version,
-                layer.tile_set._table,
+                cells_of(layer).pool,
+                cells_of(layer).pool.clock,
+                cells_of(layer).version,
+                cells_of(layer).table,
                 self._colliders.transforms.of(entity & INDEX),
             )
         yield [each.tobytes() for each in self._store.service(Occupancy).on(self._layer)]
@@ -89,14 +91,14 @@ class Judge:
         if rule.layer and rule.layer != self._layer:
             layer = self._store.get(rule.layer, TileMapLayer)
             to_other = self._colliders.transforms.of(rule.layer & INDEX).inverse() @ self._to_world
-            cells = np.column_stack(layer._grid.cells_at(to_other(self._map._grid.centres(*cells.T))))
-        column = layer.tile_set._custom_layer(rule.data)
+            cells = np.column_stack(cells_of(layer).grid.cells_at(to_other(self._map._grid.centres(*cells.T))))
+        column = catalog_of(layer.tile_set).layers.custom_layer(rule.data)
         values = layer.get_custom_data(cells, rule.data)
         wanted: list[Any] = [
             column.checked(each) for each in (rule.value if isinstance(rule.value, frozenset) else [rule.value])
         ]
         matches = [(values == np.array(each, column.dtype)).reshape(len(cells), -1).all(axis=1) for each in wanted]
-        return np.asarray(np.any(matches, axis=0) & (layer._pool.get_many(*cells.T) != EMPTY_BITS))
+        return np.asarray(np.any(matches, axis=0) & (cells_of(layer).pool.get_many(*cells.T) != EMPTY_BITS))
 
     def _ring(self, cells: Array, *, corners: bool) -> Array:
         grid = self._map._grid

@@ -1,6 +1,7 @@
 """The chunk rebuild: once a tick, recount what was written, free what is empty, and report missing tiles."""
 
 import warnings
+import weakref
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -9,6 +10,7 @@ from mainframe_ecs.components.math.arrays import Array
 from mainframe_ecs.components.schema.errors import MissingTileWarning
 from mainframe_ecs.components.storage.store import Store
 from mainframe_ecs.components.tiles.cell import ORIENTATION_SHIFT, from_bits
+from mainframe_ecs.components.tiles.cell_map import cells_of
 from mainframe_ecs.components.tiles.chunk_codes import ChunkCodes
 from mainframe_ecs.components.tiles.edits import LayerEdits
 from mainframe_ecs.components.tiles.layer import TileMapChanged, TileMapLayer
@@ -37,8 +39,8 @@ class Chunks:
                 self._seen.pop(entity, None)
                 continue
             seen = self._state(entity, layer)
-            table = layer.tile_set._table
-            if seen.table is not table or seen.version != layer._version or layer._pool.is_dirty:
+            table = cells_of(layer).table
+            if seen.table is not table or seen.version != cells_of(layer).version or cells_of(layer).pool.is_dirty:
                 self._rebuild_layer(entity, seen, table)
 
     def rebuild(self) -> None:
@@ -66,8 +68,8 @@ class Chunks:
 
     def _rebuild_layer(self, entity: int, seen: _Seen, table: TileTable) -> None:
         layer = seen.layer
-        pool = seen.layer._pool
-        layer._attached(self._store, entity)  # it may have come through esper
+        pool = cells_of(seen.layer).pool
+        cells_of(layer).home = weakref.ref(self._store), entity  # the layer may have come through esper
         slots = pool.take_dirty()
         if seen.table is not table:
             slots = np.arange(pool.count)
@@ -78,7 +80,7 @@ class Chunks:
         if empty and not pool.is_dense:
             pool.free(np.array(empty))
         seen.table = table
-        seen.version = layer._version
+        seen.version = cells_of(layer).version
         self.rebuilt += len(slots)
         self._store.events.emit(TileMapChanged, entity=[entity])
         if missing:

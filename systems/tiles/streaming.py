@@ -13,7 +13,8 @@ from mainframe_ecs.components.math.arrays import Array, pick
 from mainframe_ecs.components.physics.bodies import CharacterBody, KinematicBody, RigidBody
 from mainframe_ecs.components.storage.ids import INDEX
 from mainframe_ecs.components.storage.store import Store
-from mainframe_ecs.components.tiles.chunk_loader import Supply
+from mainframe_ecs.components.tiles.cell_map import cells_of
+from mainframe_ecs.components.tiles.chunk_loader import ChunkLoader
 from mainframe_ecs.components.tiles.edits import LayerEdits
 from mainframe_ecs.components.tiles.grid import CellRange, overlap, widened
 from mainframe_ecs.components.tiles.layer import TileMapLayer
@@ -27,9 +28,9 @@ _INT32 = (-(2**31), -(2**31), 2**31 - 1, 2**31 - 1)
 @dataclass(slots=True)
 class _Plan:
     layer: TileMapLayer
-    supply: Supply
+    loader: ChunkLoader
     key: object = None
-    loads: int = 0  # the supply's count after the last tick
+    loads: int = 0  # the loader's count after the last tick
     waiting: list[int] = field(default_factory=list)  # the most urgent last
 
 
@@ -42,10 +43,11 @@ class Streaming:
 
     def step(self, dt: float) -> None:
         for entity, layer in self._edits.take():
-            if layer is None or not (layer._supply and layer.enabled):
+            loader = cells_of(layer).loader if layer is not None and layer.enabled else None
+            if layer is None or loader is None:
                 self._plans.pop(entity, None)
-            elif entity not in self._plans or self._plans[entity].supply is not layer._supply:
-                self._plans[entity] = _Plan(layer, layer._supply)
+            elif entity not in self._plans or self._plans[entity].loader is not loader:
+                self._plans[entity] = _Plan(layer, loader)
         if self._plans:
             for entity, plan in sorted(self._plans.items()):
                 transform = current_transforms(self._store).of(entity & INDEX)
@@ -53,31 +55,31 @@ class Streaming:
                     self._stream(plan.layer, plan, transform.inverse())
 
     def _stream(self, layer: TileMapLayer, plan: _Plan, to_local: Affine) -> None:
-        supply = plan.supply
-        pool = layer._pool
+        loader = plan.loader
+        pool = cells_of(layer).pool
         views = [self._chunks_in(layer, to_local.bounds(view)) for view in self._store.service(Viewport)._regions()]
         bodies = self._chunks_of_bodies(layer, to_local)
-        if (key := (views, bodies.tobytes())) != plan.key or supply.loads != plan.loads:
-            limits = pool.chunk_range(layer._bounds or _INT32)
-            wanted = _by_urgency(views, bodies, supply.margin, limits)
+        if (key := (views, bodies.tobytes())) != plan.key or loader.loads != plan.loads:
+            limits = pool.chunk_range(cells_of(layer).bounds or _INT32)
+            wanted = _by_urgency(views, bodies, loader.margin, limits)
             # A chunk stays a little beyond where it is wanted, so that pacing over a border loads nothing.
-            supply.unload(pool, supply.loaded.difference(_by_urgency(views, bodies, supply.margin + 1, limits)))
-            plan.waiting = [chunk for chunk in reversed(wanted) if chunk not in supply.loaded]
+            loader.unload(pool, loader.loaded.difference(_by_urgency(views, bodies, loader.margin + 1, limits)))
+            plan.waiting = [chunk for chunk in reversed(wanted) if chunk not in loader.loaded]
             plan.key = key
-            plan.loads = supply.loads
-        if batch := plan.waiting[: -supply.budget - 1 : -1]:
-            supply.load(pool, batch, layer._bounds)
+            plan.loads = loader.loads
+        if batch := plan.waiting[: -loader.budget - 1 : -1]:
+            loader.load(pool, batch, cells_of(layer).bounds)
             del plan.waiting[-len(batch) :]
             self.loaded += len(batch)
-            plan.loads = supply.loads
+            plan.loads = loader.loads
 
     @staticmethod
     def _chunks_in(layer: TileMapLayer, view: Bounds) -> CellRange:
-        left, top, right, bottom = layer.tile_set._table.reach
-        cells = layer._grid.cell_range(view.grown(right, bottom, left, top))
+        left, top, right, bottom = cells_of(layer).table.reach
+        cells = cells_of(layer).grid.cell_range(view.grown(right, bottom, left, top))
         middle = (cells[0] + cells[2]) // 2, (cells[1] + cells[3]) // 2
         most = min(MAX_VIEW_CELLS, 256 * layer.chunk_size) // 2
-        return layer._pool.chunk_range(overlap(cells, widened((*middle, *middle), most)))
+        return cells_of(layer).pool.chunk_range(overlap(cells, widened((*middle, *middle), most)))
 
     def _chunks_of_bodies(self, layer: TileMapLayer, to_local: Affine) -> Array:
         store = self._store
@@ -85,7 +87,10 @@ class Streaming:
         if not tables:
             return np.zeros(0, np.int64)
         origins = np.concatenate([current_transforms(store).origins[table.indices] for table in tables])
-        x, y = (np.clip(cells, *_INT32[1:3]) // layer.chunk_size for cells in layer._grid.cells_at(to_local(origins)))
+        x, y = (
+            np.clip(cells, *_INT32[1:3]) // layer.chunk_size
+            for cells in cells_of(layer).grid.cells_at(to_local(origins))
+        )
         return np.unique(key_of(x, y))
 
 

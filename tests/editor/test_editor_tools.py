@@ -11,6 +11,7 @@ from kit import GRASS, SLOPE, STONE, noise, tile_set
 
 import mainframe_ecs as mf
 from mainframe_ecs.commands.cli import main
+from mainframe_ecs.components.tiles.tile_set import catalog_of
 from mainframe_ecs.editor import nodes
 from mainframe_ecs.editor.autosave import INTERVAL
 from mainframe_ecs.editor.frames import FramesTools
@@ -277,9 +278,11 @@ def test_a_drag_of_the_grid_brings_back_tiles_that_fit_again():
 def test_terrain_bits_lie_towards_their_neighbours(grid):
     tools = TileSetTools(Editor().document, tiles := tile_set(**GRIDS[grid]))
     places = tools.bit_places(tiles.add_terrain_set(mf.TerrainMode.MATCH_CORNERS_AND_SIDES, ["a"]))
-    assert len(set(places.values())) == 1 + 2 * len(tiles._grid.sides)
-    for side in tiles._grid.sides:
-        way = tiles._grid.centres(*tiles._grid.step(0, 0, side)) - tiles._grid.centres(0, 0)
+    assert len(set(places.values())) == 1 + 2 * len(catalog_of(tiles).grid.sides)
+    for side in catalog_of(tiles).grid.sides:
+        way = catalog_of(tiles).grid.centres(*catalog_of(tiles).grid.step(0, 0, side)) - catalog_of(tiles).grid.centres(
+            0, 0
+        )
         assert np.sign(way.real) == np.sign(places[side].real)
         assert np.sign(way.imag) == np.sign(places[side].imag)
 

@@ -163,8 +163,8 @@ def test_a_tile_set_keeps_every_setting(tmp_path):
     mf.save(old := everything.rich_tile_set(), tmp_path / "tiles.mres")
     new = mf.load(tmp_path / "tiles.mres")
     assert new.custom_data_layers == old.custom_data_layers
-    assert [vars(each) | {"_owner": 0, "_unknown": 0} for each in new.physics_layers] == [
-        vars(each) | {"_owner": 0, "_unknown": 0} for each in old.physics_layers
+    assert [vars(each) | {"_on_edit": 0, "_unknown": 0} for each in new.physics_layers] == [
+        vars(each) | {"_on_edit": 0, "_unknown": 0} for each in old.physics_layers
     ]
     for was, now in zip(old._table.tiles, new._table.tiles, strict=True):
         public = [

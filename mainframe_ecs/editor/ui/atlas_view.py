@@ -7,7 +7,7 @@ from imgui_bundle import imgui
 from mainframe_ecs.components.sprites.sheet_grid import Pair
 from mainframe_ecs.components.textures.texture import Cutout
 from mainframe_ecs.components.tiles.cell import Cell
-from mainframe_ecs.components.tiles.sources import AtlasSource, TileSource
+from mainframe_ecs.components.tiles.sources import AtlasSource, TileSource, tiles_of
 from mainframe_ecs.components.tiles.tile_set import TileSet
 from mainframe_ecs.editor.ui import widgets
 from mainframe_ecs.editor.ui.board import Board
@@ -23,7 +23,7 @@ def source_list(context: Context, tiles: TileSet) -> None:
         cutout = (
             Cutout(source.texture, (0, 0, *source.texture.size))
             if isinstance(source, AtlasSource)
-            else next((source._cutout(at, (1, 1)) for at in source._tiles), None)
+            else next((tiles_of(source).cutout(at, (1, 1)) for at in tiles_of(source).by_coords), None)
         )
         if imgui.selectable(f"##source {source.id}", source is context.editor.source, size=(0, 40))[0]:
             context.editor.source = source
@@ -32,22 +32,24 @@ def source_list(context: Context, tiles: TileSet) -> None:
             widgets.picture(context.backend, cutout, (low + 4 + 3j, low + 44 + 43j))
         path = cutout and cutout.texture.path
         name = "Images" if not isinstance(source, AtlasSource) else path.name if path else "Atlas"
-        for line, (text, alpha) in enumerate(((name, 1), (f"Id {source.id}, {len(source._tiles)} tiles", 0.6))):
+        for line, (text, alpha) in enumerate(
+            ((name, 1), (f"Id {source.id}, {len(tiles_of(source).by_coords)} tiles", 0.6))
+        ):
             imgui.get_window_draw_list().add_text(
                 widgets.vec(low + 52 + 5j + 18j * line), packed(widgets.WHITE, alpha), text
             )
 
 
 def tile_picture(source: TileSource, coords: Pair) -> Cutout:
-    tile = source._tile(coords)
-    return source._cutout(tile.frames(coords)[0], tile.span)
+    tile = tiles_of(source).get(coords)
+    return tiles_of(source).cutout(tile.frames(coords)[0], tile.span)
 
 
 def alternatives(context: Context, source: TileSource, coords: Pair, chosen: list[Cell]) -> Cell | None:
     """A strip of a tile's alternatives. It gives the one that was clicked."""
     clicked = None
     cutout = tile_picture(source, coords)
-    for number, data in source._tile(coords).alternatives.items():
+    for number, data in tiles_of(source).get(coords).alternatives.items():
         if widgets.thumbnail(context.backend, f"Alternative {number}", None, 40, data.cell in chosen):
             clicked = data.cell
         low, high = widgets.spots[f"Alternative {number}"]
@@ -83,11 +85,11 @@ class AtlasView:
         board.begin()
         if isinstance(source, AtlasSource):
             self._size = source.texture.size
-            self._tile_at = source._covered
+            self._tile_at = tiles_of(source).covered
         else:
-            columns = max(math.ceil(math.sqrt(3 * len(source._tiles))), 1)
-            self._tile_at = {divmod(at, columns)[::-1]: coords for at, coords in enumerate(source._tiles)}
-            self._size = _SLOT * columns, _SLOT * max(-(-len(source._tiles) // columns), 1)
+            columns = max(math.ceil(math.sqrt(3 * len(tiles_of(source).by_coords))), 1)
+            self._tile_at = {divmod(at, columns)[::-1]: coords for at, coords in enumerate(tiles_of(source).by_coords)}
+            self._size = _SLOT * columns, _SLOT * max(-(-len(tiles_of(source).by_coords) // columns), 1)
         board.fit((0, 0, *self._size), most=4, unless=(source, self._size))
         board.clip()
         widgets.outline((board.corner, board.corner + board.size), (0.1, 0.105, 0.12, 1), 0, fill=1)
@@ -119,7 +121,7 @@ class AtlasView:
     def box(self, coords: Pair) -> Box:
         """Of a tile, on the screen."""
         if isinstance(self._source, AtlasSource):
-            return self.board.box(self._source.grid.cell_rect(coords, span=self._source._tile(coords).span))
+            return self.board.box(self._source.grid.cell_rect(coords, span=tiles_of(self._source).get(coords).span))
         return self._place_box(next(place for place, each in self._tile_at.items() if each == coords))
 
     def mark(self, tiles: list[Cell]) -> None:
@@ -160,7 +162,12 @@ class AtlasView:
             fit=False,
         )
         for coords in tiles:
-            widgets.picture(backend, atlas._cutout(coords, atlas._tiles[coords].span), self.box(coords), fit=False)
+            widgets.picture(
+                backend,
+                tiles_of(atlas).cutout(coords, tiles_of(atlas).by_coords[coords].span),
+                self.box(coords),
+                fit=False,
+            )
         columns, rows = atlas.grid.grid_size(self._size)
         for x, y in self._places if shows_grid else ():
             if x < columns and y < rows and (x, y) not in self._tile_at:

@@ -2,8 +2,9 @@
 
 from imgui_bundle import imgui
 
-from mainframe_ecs.components.tiles.sources import TileSource
+from mainframe_ecs.components.tiles.sources import TileSource, tiles_of
 from mainframe_ecs.components.tiles.tile_data import TileData
+from mainframe_ecs.components.tiles.tile_set import catalog_of
 from mainframe_ecs.editor.polygons import SNAPS, PolygonTool
 from mainframe_ecs.editor.tile_sets import TileSetTools
 from mainframe_ecs.editor.ui import widgets
@@ -32,8 +33,8 @@ class CollisionPanel:
         self._toolbar(tools, self.tool)
         board = self.board
         cutout = tile_picture(source, data.atlas_coords)
-        grid = tools.tiles._grid
-        size = complex(*source._drawn_size(cutout))
+        grid = catalog_of(tools.tiles).grid
+        size = complex(*tiles_of(source).drawn_size(cutout, source.display_size))
         corner = complex(*source.offset) - complex(*data.texture_origin) - size / 2
         corner += (size - grid.size).conjugate() / 2 * (source.align == "bottom_left")
         room = max(grid.size.real, grid.size.imag) * 0.6

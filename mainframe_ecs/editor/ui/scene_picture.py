@@ -11,6 +11,7 @@ from mainframe_ecs.components.canvas.content_scale import Layout
 from mainframe_ecs.components.canvas.item import CanvasItem
 from mainframe_ecs.components.math.affine import Affine, Bounds
 from mainframe_ecs.components.math.arrays import Array
+from mainframe_ecs.components.tiles.cell_map import cells_of
 from mainframe_ecs.components.tiles.grid import TileGrid, as_rect, overlap
 from mainframe_ecs.components.tiles.layer import TileMapLayer
 from mainframe_ecs.display.renderer import Easel
@@ -91,9 +92,9 @@ def _reported(editor: Editor) -> Iterator[None]:
 
 def grid_lines(layer: TileMapLayer, view: Bounds, zoom: float) -> tuple[Array, Array] | None:
     """The ends and colours of the borders of cells and of chunks, where they are far enough apart to tell."""
-    grid = layer._grid
+    grid = cells_of(layer).grid
     edge = layer.chunk_size
-    cells = overlap(grid.cell_range(view.padded(grid.size)), layer._bounds)
+    cells = overlap(grid.cell_range(view.padded(grid.size)), cells_of(layer).bounds)
     parts = list[tuple[Array, tuple[int, ...]]]()
     apart = min(grid.tile_size) * zoom
     if as_rect(cells)[2] and as_rect(cells)[3]:

@@ -7,6 +7,7 @@ from imgui_bundle import imgui
 from mainframe_ecs.components.schema.fields import Color, Vec2
 from mainframe_ecs.components.tiles.grid import TileShape
 from mainframe_ecs.components.tiles.tile_data import TileData
+from mainframe_ecs.components.tiles.tile_set import catalog_of
 from mainframe_ecs.editor.tile_sets import TileSetTools
 from mainframe_ecs.editor.ui import widgets
 from mainframe_ecs.editor.ui.context import Context
@@ -28,7 +29,7 @@ class TileInspector:
         if section("Tile set"):
             self._settings(tools, tiles, list(settings_of(tiles))[: 2 if tiles.tile_shape is TileShape.SQUARE else 4])
             if tiles.tile_shape is TileShape.HEXAGON:
-                usual = tiles.tile_size[0 if tiles._grid.is_vertical else 1] / 2
+                usual = tiles.tile_size[0 if catalog_of(tiles).grid.is_vertical else 1] / 2
                 length = field(
                     "Side length", usual if tiles.hex_side_length is None else tiles.hex_side_length, step=0.2
                 )

@@ -7,7 +7,7 @@ from imgui_bundle import imgui
 
 from mainframe_ecs.components.textures.texture import Texture
 from mainframe_ecs.components.tiles.cell import Cell
-from mainframe_ecs.components.tiles.sources import AtlasSource, TileSource
+from mainframe_ecs.components.tiles.sources import AtlasSource, TileSource, tiles_of
 from mainframe_ecs.components.tiles.terrain_set import TerrainMode, TerrainSet
 from mainframe_ecs.editor.tile_sets import TileSetTools
 from mainframe_ecs.editor.ui import widgets
@@ -110,7 +110,7 @@ class TileSetTab:
         if self.atlas.board.clicked() and (coords := self.atlas.tile_at(self.atlas.place)):
             self._editor.tile = Cell(source.id, *coords)
         for coords in self.atlas.tiles_in_view():
-            if source._tiles[coords].alternatives[0].collision:
+            if tiles_of(source).by_coords[coords].alternatives[0].collision:
                 low, high = self.atlas.box(coords)
                 imgui.get_window_draw_list().add_circle_filled(
                     (high.real - 5, low.imag + 5), 3, widgets.packed(widgets.ACCENT)

@@ -4,7 +4,9 @@ import numpy as np
 from imgui_bundle import imgui
 
 from mainframe_ecs.components.math.affine import Affine
+from mainframe_ecs.components.tiles.cell_map import cells_of
 from mainframe_ecs.components.tiles.layer import TileMapLayer
+from mainframe_ecs.components.tiles.tile_set import catalog_of
 from mainframe_ecs.components.transforms.reader import global_transform
 from mainframe_ecs.display.extent import drawn_boxes, extent_of
 from mainframe_ecs.editor import nodes
@@ -84,7 +86,7 @@ class SceneView:
         if board.is_hovered or board.is_active:
             x, y = (
                 int(np.clip(each, -(2**30), 2**30))
-                for each in layer._grid.cells_at(to_view.inverse()(point(io.mouse_pos) - board.corner))
+                for each in cells_of(layer).grid.cells_at(to_view.inverse()(point(io.mouse_pos) - board.corner))
             )
             self.cell = x, y
         if painter.tool is not Tool.NODES and self.cell:
@@ -98,7 +100,7 @@ class SceneView:
             before = painter.brush.tiles
             painter.release()
             if painter.brush.tiles != before:  # the palette turns to what was picked
-                self._editor.source = layer.tile_set._sources.get(
+                self._editor.source = catalog_of(layer.tile_set).sources.get(
                     next((each.source for each in painter.brush.tiles), -1), self._editor.source
                 )
         if painter.tool is not Tool.NODES and self.cell and not board.is_panning:

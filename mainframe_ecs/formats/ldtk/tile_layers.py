@@ -1,6 +1,7 @@
 """LDtk's placed tiles as layers. A cell holds one tile, so tiles that stack go on further layers."""
 
 from collections import defaultdict
+from typing import cast
 
 import numpy as np
 
@@ -8,16 +9,18 @@ from mainframe_ecs.components.math.arrays import Array
 from mainframe_ecs.components.tiles.cell import CELL, FLIP_H, Cell, to_bits
 from mainframe_ecs.components.tiles.layer import TileMapLayer
 from mainframe_ecs.components.tiles.pool import key_of
-from mainframe_ecs.components.tiles.sources import AtlasSource
+from mainframe_ecs.components.tiles.sources import AtlasSource, tiles_of
+from mainframe_ecs.components.tiles.tile_set import TileSet
 from mainframe_ecs.formats.document import Node
 from mainframe_ecs.formats.reading import Reading
 
 _MOST_STACKED = 256
 
 
-def read_tiles(listed: Node, atlas: AtlasSource, reading: Reading) -> tuple[list[TileMapLayer], int]:
+def read_tiles(listed: Node, tile_set: TileSet, reading: Reading) -> tuple[list[TileMapLayer], int]:
     """The layers from the bottom up, and how many cells have a tile on any."""
-    grid = atlas._tile_set.tile_size[0]
+    atlas = cast(AtlasSource, tile_set.get_source(0))
+    grid = tile_set.tile_size[0]
     table = _table(listed)
     places = table[:, :2].astype(np.int64)
     sources = table[:, 2:4].astype(np.int64)
@@ -33,7 +36,7 @@ def read_tiles(listed: Node, atlas: AtlasSource, reading: Reading) -> tuple[list
     depths = _depths_by_overlap(places, grid, atlas.grid.cell_size[0]) if overhangs else _depths_by_cell(cells)
     if depths.max(initial=0) >= _MOST_STACKED:
         raise listed.error(f"its tiles lie over {_MOST_STACKED} deep; erase some in LDtk")
-    layers = [TileMapLayer(atlas._tile_set) for _ in range(depths.max(initial=0) + 1)]
+    layers = [TileMapLayer(tile_set) for _ in range(depths.max(initial=0) + 1)]
     for depth, layer in enumerate(layers):
         own = depths == depth
         reading.paint(layer, cells[own, 0], cells[own, 1], bits[own], listed)
@@ -69,7 +72,11 @@ def _cell(atlas: AtlasSource, made: dict[tuple[int, ...], Cell], x: int, y: int,
     origin = dx if flips & 1 else -dx, dy if flips & 2 else -dy
     if (key := (*coords, *origin)) not in made:
         base = atlas.get_tile_data(coords)
-        like = (data.cell for data in atlas._tiles[coords].alternatives.values() if data.texture_origin == origin)
+        like = (
+            data.cell
+            for data in tiles_of(atlas).by_coords[coords].alternatives.values()
+            if data.texture_origin == origin
+        )
         made[key] = next(like, None) or atlas.create_alternative(coords, texture_origin=origin, custom=base.custom)
     return made[key]._replace(alternative=made[key].alternative | flips * FLIP_H)
 

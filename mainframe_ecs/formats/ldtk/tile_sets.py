@@ -3,7 +3,6 @@
 import numpy as np
 
 from mainframe_ecs.components.textures.texture import Texture
-from mainframe_ecs.components.tiles.sources import AtlasSource
 from mainframe_ecs.components.tiles.tile_set import TileSet
 from mainframe_ecs.formats.document import Node
 from mainframe_ecs.formats.reading import Reading
@@ -19,7 +18,7 @@ class Definitions:
             kind: {each["uid"].integer(): each for each in project["defs"][kind].items()}
             for kind in ("layers", "entities", "tilesets")
         }
-        self._atlases: dict[tuple[int, int], AtlasSource] = {}
+        self._atlases: dict[tuple[int, int], TileSet] = {}
         self._values: dict[tuple[Node, frozenset[int]], TileSet] = {}
 
     def get(self, kind: str, uid: Node) -> Node:
@@ -34,7 +33,7 @@ class Definitions:
             return None
         return self.reading.texture(sheet["relPath"])._drawable()
 
-    def atlas(self, uid: Node, grid: int) -> AtlasSource | None:
+    def atlas(self, uid: Node, grid: int) -> TileSet | None:
         """In a tile set of its own, for layers whose cells are `grid` pixels."""
         if (key := (uid.integer(), grid)) not in self._atlases:
             if (texture := self.texture(uid)) is None:
@@ -59,7 +58,7 @@ class Definitions:
                 squares.create_tile(white, index=value, modulate=each["color"].color(), custom=custom)
         return self._values[key]
 
-    def _atlas(self, sheet: Node, texture: Texture, grid: int) -> AtlasSource:
+    def _atlas(self, sheet: Node, texture: Texture, grid: int) -> TileSet:
         size = sheet["tileGridSize"].integer(low=1)
         padding = sheet["padding"].integer(0)
         spacing = sheet["spacing"].integer(0)
@@ -89,4 +88,4 @@ class Definitions:
         for each in sheet["customData"].items():
             if (number := each["tileId"].integer()) < len(data):
                 data[number].custom["data"] = each["data"].string("")
-        return atlas
+        return tiles

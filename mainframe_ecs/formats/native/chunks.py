@@ -12,6 +12,7 @@ import numpy as np
 
 from mainframe_ecs.components.math.arrays import Array
 from mainframe_ecs.components.tiles.cell import CELL, EMPTY_BITS, array_to_bits
+from mainframe_ecs.components.tiles.cell_map import cells_of
 from mainframe_ecs.components.tiles.layer import TileMapLayer
 from mainframe_ecs.components.tiles.pool import PLANE_DEFAULTS
 from mainframe_ecs.formats.document import Node
@@ -27,7 +28,7 @@ _HEADERS = {struct.pack("<H", 1): NEAR} | {struct.pack("<HH", 2, planes): each f
 
 
 def chunk_lines(layer: TileMapLayer) -> list[str]:
-    pool = layer._pool
+    pool = cells_of(layer).pool
     lines = []
     headers = list(_HEADERS)
     for batch in pool.batches(pool.keys(slice(0, pool.count)).argsort()):
@@ -65,7 +66,7 @@ def paint_records(records: Array, layer: TileMapLayer, reading: Reading, place: 
         reading.paint(layer, x, y, array_to_bits(records["cell"].astype(np.uint64).view(CELL), "the data"), place)
     for name, _ in _PLANES:
         if name in (records.dtype.names or ()):
-            layer._pool.set_extra(name, x, y, records[name].astype(PLANE_DEFAULTS[name].dtype))
+            cells_of(layer).pool.set_extra(name, x, y, records[name].astype(PLANE_DEFAULTS[name].dtype))
 
 
 def _records(columns: dict[str, Array], dtype: np.dtype[np.void]) -> Array:

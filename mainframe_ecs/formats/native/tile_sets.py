@@ -6,11 +6,11 @@ from mainframe_ecs.components.schema.fields import Color, Vec2
 from mainframe_ecs.components.textures.texture import Texture
 from mainframe_ecs.components.tiles.data_layers import CustomDataLayer, TilePhysicsLayer
 from mainframe_ecs.components.tiles.grid import CellNeighbor
-from mainframe_ecs.components.tiles.sources import AtlasSource, ImageSource, TileSource
+from mainframe_ecs.components.tiles.sources import AtlasSource, ImageSource, TileSource, tiles_of
 from mainframe_ecs.components.tiles.terrain_set import TerrainMode
 from mainframe_ecs.components.tiles.tile_animation import TileAnimation
-from mainframe_ecs.components.tiles.tile_data import TileData, TilePolygon
-from mainframe_ecs.components.tiles.tile_set import TileSet
+from mainframe_ecs.components.tiles.tile_data import TILE_DEFAULTS, TileData, TilePolygon
+from mainframe_ecs.components.tiles.tile_set import TileSet, find_terrain_set
 from mainframe_ecs.formats.document import Node
 from mainframe_ecs.formats.native.layout import OneLine
 from mainframe_ecs.formats.native.props import Props, changed, defaults_of, member, present, spelt
@@ -22,7 +22,7 @@ _LAYERS = {"layer": 1, "mask": 1}
 _MATERIAL = {"friction": 1, "bounce": 0}
 _LOOK: dict[str, Any] = {"id": 0, "display_size": None, "align": "center", "offset": (0, 0)}
 _CUT: dict[str, Any] = {"region_size": (16, 16), "margins": (0, 0), "separation": (0, 0)}
-_TILE = {name: default for name, default in TileData._DEFAULTS.items() if name != "collision"}
+_TILE = dict(TILE_DEFAULTS)
 _POLYGON = defaults_of(TilePolygon)
 _PACE = {"durations": None, "speed": 1, "random_start": False}
 _CUSTOM_TYPES = {"Bool": bool, "Int": int, "Float": float, "String": str, "Vector2": Vec2, "Color": Color}
@@ -39,7 +39,7 @@ def write_tile_set(tiles: TileSet, out: ValueWriter) -> dict[str, Any]:
         PhysicsLayers=[_write_physics_layer(each, out) for each in tiles.physics_layers],
         CustomDataLayers=[_write_custom_layer(each, out) for each in tiles.custom_data_layers],
         TerrainSets=terrain_sets,
-        Sources=[_write_source(each, out) for each in tiles.sources],
+        Sources=[_write_source(tiles, each, out) for each in tiles.sources],
     )
 
 
@@ -104,20 +104,21 @@ def _from_text(node: Node, kind: Any) -> Any:
         return kind(node.value) if kind in (int, float, str) else tuple(map(float, node.value.strip("<>()").split(",")))
 
 
-def _write_source(source: TileSource, out: ValueWriter) -> OneLine:
+def _write_source(tiles: TileSet, source: TileSource, out: ValueWriter) -> OneLine:
     props = changed(source, _LOOK)
     if isinstance(source, AtlasSource):
         cut = dict(zip(_CUT, (source.grid.cell_size, source.grid.margins, source.grid.separation), strict=True))
         props |= {"Texture": out.value(source.texture)} | changed(cut, _CUT)
     elif isinstance(source, ImageSource):
-        images = sorted(source._images.items())
+        images = sorted(tiles_of(source).images.items())
         textures = {texture: at for at, texture in enumerate(dict.fromkeys(each.texture for _, each in images))}
         rows = [[index, textures[texture], *spelt(region)] for (index, _), (texture, region) in images]
         props |= present(Textures=[out.value(each) for each in textures], Images=rows)
     overrides = [
-        _write_tile(source, source.get_tile_data(cell.atlas_coords, cell.alternative), out) for cell in source.tiles
+        _write_tile(tiles, source, source.get_tile_data(cell.atlas_coords, cell.alternative), out)
+        for cell in source.tiles
     ]
-    props |= present(Tiles=spelt(list(source._tiles)), TileOverrides=[each for each in overrides if each])
+    props |= present(Tiles=spelt(list(tiles_of(source).by_coords)), TileOverrides=[each for each in overrides if each])
     return out.part(_ATLAS if isinstance(source, AtlasSource) else _IMAGES, props, source)
 
 
@@ -152,19 +153,19 @@ def _read_source(kind: str, props: Props, tiles: TileSet, file: ValueReader) -> 
     return source
 
 
-def _write_tile(source: TileSource, data: TileData, out: ValueWriter) -> OneLine | None:
-    tile = source._tiles[data.atlas_coords]
+def _write_tile(tiles: TileSet, source: TileSource, data: TileData, out: ValueWriter) -> OneLine | None:
+    tile = tiles_of(source).by_coords[data.atlas_coords]
     props = present(AlternativeId=data.alternative_id) | changed(data, _TILE)
     if not data.alternative_id:
         props |= {"SizeInAtlas": spelt(tile.span)} if tile.span != (1, 1) else {}
         if tile.animation:
             props["Animation"] = OneLine(Frames=spelt(tile.animation.frames), **changed(tile.animation, _PACE))
     props |= present(Collision=[out.part("TileCollisionPolygon", changed(p, _POLYGON), p) for p in data.collision])
-    if any(data.custom[layer.name] != layer.default for layer in data._tile_set.custom_data_layers):
+    if any(data.custom[layer.name] != layer.default for layer in tiles.custom_data_layers):
         props["CustomData"] = [_as_text(value) for value in data.custom.values()]
     if data.terrain:
         number, terrain, bits = data.terrain
-        usable = data._tile_set.terrain_sets[number].peering_bits
+        usable = tiles.terrain_sets[number].peering_bits
         peering = OneLine({spelt(bit): each for bit, each in bits.items() if each >= 0 and bit in usable})
         props |= {"TerrainSet": number, "Terrain": terrain} | present(PeeringBits=peering)
     if not props and not vars(data).get("_unknown"):
@@ -192,7 +193,7 @@ def _read_tile(props: Props, source: TileSource, tiles: TileSet, file: ValueRead
             member(each.holding(name), CellNeighbor): each.value
             for name, each in props["PeeringBits"].entries().items()
         }
-        tiles._terrain_set(props["TerrainSet"].integer()).assign(data.cell, props["Terrain"].signed(-1), bits)
+        find_terrain_set(tiles, props["TerrainSet"].integer()).assign(data.cell, props["Terrain"].signed(-1), bits)
     return data
 
 

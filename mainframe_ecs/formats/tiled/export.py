@@ -23,9 +23,11 @@ from mainframe_ecs.components.math.arrays import Array
 from mainframe_ecs.components.sprites.animated_sprite import AnimatedSprite
 from mainframe_ecs.components.sprites.sprite import Sprite, source_regions
 from mainframe_ecs.components.textures.texture import Cutout
+from mainframe_ecs.components.tiles.cell_map import cells_of
 from mainframe_ecs.components.tiles.grid import TileGrid, TileLayout, TileOffsetAxis, TileShape, as_rect, range_around
 from mainframe_ecs.components.tiles.layer import TileMapLayer
 from mainframe_ecs.components.tiles.pool import coords_of, key_of
+from mainframe_ecs.components.tiles.tile_set import catalog_of
 from mainframe_ecs.components.transforms.reader import global_transform
 from mainframe_ecs.components.transforms.transform import Position, Rotation, Scale
 from mainframe_ecs.formats.gids import FLIPPED_H, FLIPPED_V
@@ -63,10 +65,12 @@ class _MapWriter:
             if inner or self._get(entity, TileMapLayer) or self._about(entity).form in ("layer", "map"):
                 self._layers.add(entity)
         layers = dict(self._world.objects(TileMapLayer))
-        grids = Counter(layer.tile_set._grid for layer in layers.values()) or Counter([TileGrid((16, 16))])
+        grids = Counter(catalog_of(layer.tile_set).grid for layer in layers.values()) or Counter([TileGrid((16, 16))])
         self._own_grid = grids.most_common(1)[0][0]
         self._grid, self._settings = _tiled_grid(self._own_grid, omissions)
-        self._cells = {e: self._places(layer) for e, layer in layers.items() if layer.tile_set._grid == self._own_grid}
+        self._cells = {
+            e: self._places(layer) for e, layer in layers.items() if catalog_of(layer.tile_set).grid == self._own_grid
+        }
         self._measure(list(layers.values()))
         self._tiles = TileWriter(path, omissions, hexagonal=self._settings["orientation"] == "hexagonal")
         self._ids = self._object_ids()
@@ -205,7 +209,7 @@ class _MapWriter:
             at = 0j
             add_properties(group, about.properties, self._path.parent, self._ids)
         if layer:
-            at += layer._grid.origin - self._shift
+            at += cells_of(layer).grid.origin - self._shift
             element = add(parent, "layer", **own, width=self._size[0], height=self._size[1], **_offsets(at))
             self._pending.append((element, *self._cells[entity][2:], self._gids(layer, *self._cells[entity][:2])))
         elif sprite:
@@ -229,7 +233,7 @@ class _MapWriter:
     def _gids(self, layer: TileMapLayer, x: Array, y: Array) -> Array:
         (bits, which_bits), (colors, which_color) = (
             np.unique(values, return_inverse=True)
-            for values in (layer._pool.get_many(x, y), layer._pool.get_extra("color", x, y))
+            for values in (cells_of(layer).pool.get_many(x, y), cells_of(layer).pool.get_extra("color", x, y))
         )
         pairs, which = np.unique(which_bits * len(colors) + which_color, return_inverse=True)
         looks = zip(
@@ -321,7 +325,7 @@ def _tiled_grid(grid: TileGrid, omissions: Omissions) -> tuple[TileGrid, dict[st
     ):
         return grid, {"orientation": "isometric"}
     even = grid.layout is TileLayout.STACKED_OFFSET
-    side = (2 * grid._row_step - 1) * grid.tile_size[not grid.is_vertical]
+    side = (2 * grid.row_step - 1) * grid.tile_size[not grid.is_vertical]
     if any(round(length, 6) % 2 for length in (*grid.tile_size, side)):
         omissions.add("the exact spacing of cells, whose sizes Tiled rounds down to even")
     settings = {"orientation": "hexagonal" if side else "staggered", "hexsidelength": round(side) or None}

@@ -15,9 +15,9 @@ from mainframe_ecs.components.schema.fields import Entity
 from mainframe_ecs.components.textures.images import MAX_PIXELS, encode_png
 from mainframe_ecs.components.textures.texture import Cutout, Texture
 from mainframe_ecs.components.tiles.cell import ORIENTATION_SHIFT, TRANSPOSE, from_bits, oriented
-from mainframe_ecs.components.tiles.sources import AtlasSource, TileSource
-from mainframe_ecs.components.tiles.tile_data import TileData
-from mainframe_ecs.components.tiles.tile_set import TileSet
+from mainframe_ecs.components.tiles.sources import AtlasSource, TileSource, tiles_of
+from mainframe_ecs.components.tiles.tile_data import TILE_DEFAULTS, TileData
+from mainframe_ecs.components.tiles.tile_set import TileSet, catalog_of
 from mainframe_ecs.components.tiles.tile_table import PICTURE
 from mainframe_ecs.formats.files import link_to
 from mainframe_ecs.formats.gids import with_gid_flags
@@ -32,6 +32,7 @@ _LOOKS = ("texture_origin", "modulate", "flip_h", "flip_v", "transpose", "rotati
 
 
 class _Baked(NamedTuple):
+    tiles: TileSet
     data: TileData
     orientation: int
     frames: list[Array]
@@ -133,9 +134,11 @@ class TileWriter:
         element, first = self._tile_set(
             (width, height), sheet.size // 4 // width // height, low + 1j * (height - cell.imag)
         )
-        for data, orientation, frames, corner in self._baked:
+        for tiles, data, orientation, frames, corner in self._baked:
             self._numbers.append(first + number)
-            self._describe(element, number, data, range(number, number + len(frames)), -low + cell / 2, orientation)
+            self._describe(
+                element, tiles, number, data, range(number, number + len(frames)), -low + cell / 2, orientation
+            )
             for pixels in frames:
                 x, y = (
                     number % columns * width + int((corner - low).real),
@@ -157,10 +160,11 @@ class TileWriter:
             self._omissions.add("a tile's z_index")
         gid = self._gids[source].get(cell.atlas_coords)
         base = source.get_tile_data(cell.atlas_coords)
-        if gid and color == WHITE and all(getattr(base, name) == TileData._DEFAULTS[name] for name in _LOOKS):
-            *_, width, height = source._cutout(cell.atlas_coords, (1, 1)).region
-            if data._gid_flags and cell.alternative >> 12 == _orientation(data._gid_flags, self._hexagonal):
-                return int(gid | data._gid_flags)
+        if gid and color == WHITE and all(getattr(base, name) == TILE_DEFAULTS[name] for name in _LOOKS):
+            *_, width, height = tiles_of(source).cutout(cell.atlas_coords, (1, 1)).region
+            flags = tiles_of(source).gid_flags.get(data)
+            if flags and cell.alternative >> 12 == _orientation(flags, self._hexagonal):
+                return int(gid | flags)
             transposes = not self._hexagonal and (width == height or source.align == "bottom_left")
             if data is base and (transposes or not cell.alternative & TRANSPOSE):
                 return int(with_gid_flags(np.array(gid), np.array(bits, np.uint64)))
@@ -179,12 +183,14 @@ class TileWriter:
 
     def _add_source(self, tiles: TileSet, source: TileSource) -> dict[tuple[int, int], int]:
         """Its tiles' numbers, or none if Tiled cannot cut or place them so."""
-        spans = {tile.span for tile in source._tiles.values()}
+        spans = {tile.span for tile in tiles_of(source).by_coords.values()}
         cutouts = {
-            at: source._cutout(at, (1, 1)) for key, tile in source._tiles.items() for at in (key, *tile.frames(key))
+            at: tiles_of(source).cutout(at, (1, 1))
+            for key, tile in tiles_of(source).by_coords.items()
+            for at in (key, *tile.frames(key))
         }
         sizes = {complex(*each.region[2:]) for each in cutouts.values()}
-        cell = tiles._grid.size
+        cell = catalog_of(tiles).grid.size
         if source.display_size or spans != {(1, 1)} or (len(sizes) > 1 and source.align == "center"):
             return {}
         size = complex(max(each.real for each in sizes), max(each.imag for each in sizes))
@@ -203,11 +209,13 @@ class TileWriter:
             element, first = self._tile_set((int(size.real), int(size.imag)), columns, offset, columns=0)
         numbers = {(x, y): y * columns + x for x, y in sorted(cutouts, key=lambda at: at[::-1])}
         for at, number in numbers.items():
-            tile = source._tiles.get(at)
+            tile = tiles_of(source).by_coords.get(at)
             texture, (x, y, width, height) = cutouts[at]
             frames = [numbers[each] for each in tile.frames(at)] if tile else []
             middle = complex(cell.real / 2, height - cell.imag / 2)
-            own = self._describe(element, number, tile.alternatives[0] if tile else None, frames, middle - offset)
+            own = self._describe(
+                element, tiles, number, tile.alternatives[0] if tile else None, frames, middle - offset
+            )
             if not isinstance(source, AtlasSource):
                 whole = (width, height) == texture.size
                 self.add_image(
@@ -216,16 +224,24 @@ class TileWriter:
                 )
             elif len(own) == 0 and len(own.attrib) == 1:
                 element.remove(own)
-        _add_wang_sets(element, tiles, {numbers[at]: tile.alternatives[0] for at, tile in source._tiles.items()})
+        _add_wang_sets(
+            element, tiles, {numbers[at]: tile.alternatives[0] for at, tile in tiles_of(source).by_coords.items()}
+        )
         return {at: first + number for at, number in numbers.items()}
 
     def _describe(
-        self, parent: Element, number: int, data: TileData | None, frames: Any, middle: complex, orientation: int = 0
+        self,
+        parent: Element,
+        tiles: TileSet,
+        number: int,
+        data: TileData | None,
+        frames: Any,
+        middle: complex,
+        orientation: int = 0,
     ) -> Element:
         """`middle` is the cell's, from the picture's top-left corner."""
         if data is None:
             return add(parent, "tile", id=number)
-        tiles = data._tile_set
         unset = {layer.name: layer.default for layer in tiles.custom_data_layers if not layer.default}
         custom = {name: value for name, value in data.custom.items() if name not in unset or value}
         probability = None if data.probability == 1 else data.probability
@@ -233,7 +249,11 @@ class TileWriter:
         add_properties(tile, custom, self._path.parent, {})
         shapes = add(tile, "objectgroup", draworder="index") if data.collision else tile
         for id, polygon in enumerate(data.collision, 1):
-            points = np.array(tiles._grid.outline) if polygon.points == "full" else as_complex(np.array(polygon.points))
+            points = (
+                np.array(catalog_of(tiles).grid.outline)
+                if polygon.points == "full"
+                else as_complex(np.array(polygon.points))
+            )
             shape = add(shapes, "object", id=id, x=0, y=0)
             add_properties(shape, {"one_way": True} if polygon.one_way else {}, self._path.parent, {})
             add(shape, "polygon", points=points_text(oriented(points, orientation) + middle))
@@ -254,10 +274,10 @@ def _on_a_pixel(point: complex) -> complex:
 
 
 def _bake(tiles: TileSet, bits: int, color: int) -> _Baked:
-    table = tiles._table
+    table = catalog_of(tiles).table
     picture = int(table.codes(np.array([bits], np.uint64))[0] & PICTURE)
     art = table.tiles[picture // 8 - 1]
-    placed = Affine(table.across[picture], table.down[picture], table.centre[picture] + tiles._grid.size / 2)
+    placed = Affine(table.across[picture], table.down[picture], table.centre[picture] + catalog_of(tiles).grid.size / 2)
     reach = placed.reach(0.5 + 0.5j)
     low, high = _on_a_pixel(placed.origin - reach), _on_a_pixel(placed.origin + reach)
     y, x = np.ogrid[low.imag : max(high.imag, low.imag + 1), low.real : max(high.real, low.real + 1)]
@@ -272,12 +292,12 @@ def _bake(tiles: TileSet, bits: int, color: int) -> _Baked:
         )
         seen = texture.pixels[rows.astype(int), columns.astype(int)] * covered[..., None] * tint
         frames.append(np.clip(seen.round(), 0, 255).astype(np.uint8))
-    return _Baked(art.data, bits >> ORIENTATION_SHIFT, frames, low)
+    return _Baked(tiles, art.data, bits >> ORIENTATION_SHIFT, frames, low)
 
 
 def _add_wang_sets(element: Element, tiles: TileSet, by_number: dict[int, TileData]) -> None:
     group = Element("wangsets")
-    for terrains in tiles.terrain_sets if len(tiles._grid.sides) == 4 else ():
+    for terrains in tiles.terrain_sets if len(catalog_of(tiles).grid.sides) == 4 else ():
         members = {
             n: data.terrain for n, data in by_number.items() if data.terrain and data.terrain[0] == terrains.index
         }
@@ -289,6 +309,6 @@ def _add_wang_sets(element: Element, tiles: TileSet, by_number: dict[int, TileDa
                     wang, "wangcolor", name=name, color=f"#{(at + 1) * 0x9E3779 & 0xFFFFFF:06x}", tile=-1, probability=1
                 )
             for number, terrain in members.items():
-                colors = [terrain.peering_bits.get(bit, -1) + 1 for bit in wang_bits(tiles._grid)]
+                colors = [terrain.peering_bits.get(bit, -1) + 1 for bit in wang_bits(catalog_of(tiles).grid)]
                 add(wang, "wangtile", tileid=number, wangid=",".join(map(str, colors)))
     element.extend([group] * bool(len(group)))

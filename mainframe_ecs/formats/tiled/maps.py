@@ -13,9 +13,10 @@ from mainframe_ecs.components.math.affine import IDENTITY, Bounds
 from mainframe_ecs.components.schema.errors import FormatError
 from mainframe_ecs.components.sprites.sprite import Sprite
 from mainframe_ecs.components.textures.texture import Texture, Wrap
+from mainframe_ecs.components.tiles.cell_map import cells_of
 from mainframe_ecs.components.tiles.grid import TileLayout, TileOffsetAxis, TileShape
 from mainframe_ecs.components.tiles.layer import TileMapLayer
-from mainframe_ecs.components.tiles.tile_set import TileSet
+from mainframe_ecs.components.tiles.tile_set import TileSet, catalog_of
 from mainframe_ecs.components.transforms.transform import Position
 from mainframe_ecs.formats.document import Node, check_depth
 from mainframe_ecs.formats.reading import Reading, linked_path
@@ -102,7 +103,7 @@ class _MapReader:
         tile_set = _empty_tile_set(root, self._orientation, size)
         hexagonal = self._orientation == "hexagonal"
         files = [(e["firstgid"].integer(1), linked_path(e["source"]) if e["source"] else e) for e in references]
-        if (key := (tile_set._grid, hexagonal, *files)) not in shared.palettes:
+        if (key := (catalog_of(tile_set).grid, hexagonal, *files)) not in shared.palettes:
             shared.palettes[key] = Palette(tile_set, references, shared.reading, hexagonal=hexagonal)
         return shared.palettes[key]
 
@@ -116,7 +117,7 @@ class _MapReader:
             rects = [rect for layer in self._layers if (rect := layer.get_used_rect())[2]] or rects
         left, top = (min(rect[axis] for rect in rects) for axis in (0, 1))
         right, bottom = (max(rect[axis] + max(rect[axis + 2], 1) - 1 for rect in rects) for axis in (0, 1))
-        return self._tile_set._grid.bounds((left, top, right, bottom)).grown(-self._shift, 0, self._shift, 0)
+        return catalog_of(self._tile_set).grid.bounds((left, top, right, bottom)).grown(-self._shift, 0, self._shift, 0)
 
     def _children(self, parent: Node, above: _Above) -> list[Scene]:
         check_depth(above.depth, parent)
@@ -185,7 +186,7 @@ class _MapReader:
             self._reading.spend("cells", spanned * edge**2, holder)
             gids = read_gids(node, holder, width, height)
             band = max(_BAND_CELLS // max(width, 1) // edge, 1) * edge
-            layer._pool.reserve(min(spanned, int(np.count_nonzero(gids))))
+            cells_of(layer).pool.reserve(min(spanned, int(np.count_nonzero(gids))))
             for top in range(0, height if width else 0, band):
                 layer.set_block((x, y + top), self._palette.cells(gids[top : top + band], holder))
         self._layers.append(layer)

@@ -10,6 +10,7 @@ import numpy as np
 from mainframe_ecs.components.math.arrays import Array, as_complex, as_pairs
 from mainframe_ecs.components.schema.errors import FormatError
 from mainframe_ecs.components.tiles.cell import CELL, EMPTY_BITS, ORIENTATION_SHIFT, Cell, oriented, to_bits
+from mainframe_ecs.components.tiles.sources import tiles_of
 from mainframe_ecs.components.tiles.tile_set import TileSet
 from mainframe_ecs.formats.document import Node
 from mainframe_ecs.formats.gids import FLIPPED_H, FLIPPED_V, GID, TURNED_60, TURNED_120, with_cell_flags
@@ -109,7 +110,7 @@ class Palette:
             for each in data.collision
         ]
         made = source.create_alternative(cell.atlas_coords, rotation=angle, collision=collision, custom=data.custom)
-        source.get_tile_data(cell.atlas_coords, made.alternative)._gid_flags = gid & ~GID
+        tiles_of(source).gid_flags[source.get_tile_data(cell.atlas_coords, made.alternative)] = gid & ~GID
         return made.alternative
 
 

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from mainframe_ecs.components.tiles.cell import Cell
 from mainframe_ecs.components.tiles.grid import CellNeighbor, TileGrid
 from mainframe_ecs.components.tiles.terrain_set import MAX_TERRAINS, TerrainMode
-from mainframe_ecs.components.tiles.tile_set import TileSet
+from mainframe_ecs.components.tiles.tile_set import TileSet, catalog_of
 from mainframe_ecs.formats.document import Node
 from mainframe_ecs.formats.reading import Omissions, distinct_names
 
@@ -31,7 +31,7 @@ def add_terrains(
         ids = {number: _corner_ids(tile["terrain"]) for number, tile in tiles.items() if tile["terrain"]}
         found.append((node["terrains"], node["terrains"].items(), ids))
     for place, colors, ids in found:
-        if len(tile_set._grid.sides) != 4 or len(colors) > MAX_TERRAINS:
+        if len(catalog_of(tile_set).grid.sides) != 4 or len(colors) > MAX_TERRAINS:
             omissions.add(f"a Wang set on hexagons, or of over {MAX_TERRAINS} colours")
             continue
         edges, corners = (any(any(each[start::2]) for each in ids.values()) for start in (0, 1))
@@ -40,7 +40,9 @@ def add_terrains(
         terrains = tile_set.add_terrain_set(mode, distinct_names(each["name"].string("") for each in colors))
         for number, wang in ids.items():
             bits = {
-                b: c - 1 for b, c in zip(wang_bits(tile_set._grid), wang, strict=True) if b in terrains.peering_bits
+                b: c - 1
+                for b, c in zip(wang_bits(catalog_of(tile_set).grid), wang, strict=True)
+                if b in terrains.peering_bits
             }
             if number not in cells or max(bits.values()) < 0:
                 continue

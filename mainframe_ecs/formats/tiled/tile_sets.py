@@ -11,10 +11,10 @@ from mainframe_ecs.components.schema.errors import FormatError
 from mainframe_ecs.components.schema.fields import Color
 from mainframe_ecs.components.textures.texture import Cutout, Texture
 from mainframe_ecs.components.tiles.cell import Cell
-from mainframe_ecs.components.tiles.sources import ImageSource
+from mainframe_ecs.components.tiles.sources import ImageSource, tiles_of
 from mainframe_ecs.components.tiles.tile_animation import TileAnimation
 from mainframe_ecs.components.tiles.tile_data import TilePolygon
-from mainframe_ecs.components.tiles.tile_set import TileSet
+from mainframe_ecs.components.tiles.tile_set import TileSet, catalog_of
 from mainframe_ecs.formats.document import Node
 from mainframe_ecs.formats.reading import Reading
 from mainframe_ecs.formats.tiled.outlines import isometric, read_outline
@@ -56,7 +56,7 @@ class Sheet:
 
     def cutout(self, number: int) -> Cutout:
         cell = self.cells[number]
-        return self._tile_set.get_source(cell.source)._cutout(cell.atlas_coords, (1, 1))
+        return tiles_of(self._tile_set.get_source(cell.source)).cutout(cell.atlas_coords, (1, 1))
 
     def animation(self, number: int) -> list[tuple[int, float]]:
         """Each frame's tile and seconds."""
@@ -67,8 +67,8 @@ class Sheet:
     def box(self, number: int) -> tuple[complex, complex]:
         """The middle of a tile's picture from its cell's, and its size."""
         source = self._tile_set.get_source(self.cells[number].source)
-        size = complex(*source._drawn_size(self.cutout(number)))
-        standing = (size - self._tile_set._grid.size).conjugate() / 2 * (source.align == "bottom_left")
+        size = complex(*tiles_of(source).drawn_size(self.cutout(number), source.display_size))
+        standing = (size - catalog_of(self._tile_set).grid.size).conjugate() / 2 * (source.align == "bottom_left")
         return standing + complex(*source.offset), size
 
     def _look(self, width: float, height: float) -> dict[str, Any]:
@@ -129,7 +129,7 @@ class Sheet:
         data = source.get_tile_data(cell.atlas_coords)
         data.probability = tile["probability"].number(1)
         for name, value in self.custom_data(number).items():
-            data.custom[name] = _as_text(value) if tile_set._custom_layer(name).type is str else value
+            data.custom[name] = _as_text(value) if catalog_of(tile_set).layers.custom_layer(name).type is str else value
         frames = [frame for frame in self.animation(number) if self.cells[frame[0]].source == cell.source]
         if len(frames) < len(tile["animation"].items()):
             self._reading.omissions.add("frames of a tile's animation that are missing, or scaled otherwise")

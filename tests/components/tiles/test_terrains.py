@@ -5,6 +5,7 @@ import pytest
 from kit import RED, plain
 
 import mainframe_ecs as mf
+from mainframe_ecs.components.tiles.cell_map import cells_of
 
 BLOB, CORNERS, SIDES = mf.TerrainMode
 N = mf.CellNeighbor
@@ -98,7 +99,7 @@ def test_a_block_painted_in_all_24_orders(mode):
 
 def edge_values(layer):
     """What the tiles say about each side and corner, by its place. Places come from the cells' geometry."""
-    grid = layer._grid
+    grid = cells_of(layer).grid
     said = {}
     corners = sorted(grid.outline, key=lambda point: np.angle(point * np.exp(1e-6j)) % (2 * np.pi))
     sides = sorted(

@@ -8,6 +8,7 @@ import shapely
 from kit import GRASS, RED, STONE, noise, pixel, plain, tile_set
 
 import mainframe_ecs as mf
+from mainframe_ecs.components.tiles.cell_map import cells_of
 
 SHAPES = (mf.TileShape.ISOMETRIC, mf.TileShape.HALF_OFFSET_SQUARE, mf.TileShape.HEXAGON)
 GRIDS = [
@@ -75,7 +76,7 @@ def test_neighbours_are_the_cells_that_share_a_side_in_the_named_direction(grid)
             if 0 < outline(layer, other).intersection(outline(layer, cell)).length < 40
         ]
         assert sorted(layer.get_surrounding_cells(cell).tolist()) == sharing
-        for way in layer._grid.neighbors:
+        for way in cells_of(layer).grid.neighbors:
             x, y = np.sign(layer.map_to_local(layer.get_neighbor_cell(cell, way)) - layer.map_to_local(cell))
             assert way.name.rsplit("_", 1)[
                 0
@@ -145,7 +146,7 @@ def test_collision_follows_the_cells_outlines(world, grid):
     from mainframe_ecs.systems.physics.debug import collision_lines
 
     world.physics.show_shapes = True
-    lines, _ = collision_lines(world._store, layer._grid.bounds((-9, -9, 9, 9)))
+    lines, _ = collision_lines(world._store, cells_of(layer).grid.bounds((-9, -9, 9, 9)))
     assert np.abs(np.diff(lines)).sum() == pytest.approx(solid.length)
 
 
@@ -180,7 +181,7 @@ def test_lines_are_straight_and_unbroken(grid):
     for start, end in np.random.default_rng(2).integers(-9, 9, (15, 2, 2)):
         for connected in (False, True):
             cells = layer.get_line(start, end, connected=connected)
-            ways = layer._grid.sides if connected else layer._grid.neighbors
+            ways = cells_of(layer).grid.sides if connected else cells_of(layer).grid.neighbors
             assert cells[[0, -1]].tolist() == [start.tolist(), end.tolist()]
             assert np.any(
                 [(layer.get_neighbor_cell(cells[:-1], way) == cells[1:]).all(axis=1) for way in ways], axis=0

@@ -5,6 +5,8 @@ import pytest
 from kit import GRASS, GREEN, STONE, level, tile_set, xy
 
 import mainframe_ecs as mf
+from mainframe_ecs.components.tiles.edits import LayerEdits
+from mainframe_ecs.components.tiles.pool import RECORD
 
 
 def test_a_dense_layer_is_filled_anchored_and_keeps_its_chunks(world):
@@ -177,3 +179,19 @@ def test_a_copy_and_its_original_never_see_each_others_writes(world, write, orig
     world.step()
     assert np.array_equal(other.get_block((0, 0, 100, 100)), before)
     assert other.get_cell_color((1, 1)).tolist() == [1, 1, 1, 1]
+
+
+def test_the_chunk_component_describes_the_pools_records():
+    assert mf.Chunk.dtype == RECORD
+
+
+def test_editing_a_tile_set_reaches_only_the_layers_that_use_it(world):
+    edited = mf.TileMapLayer(mf.TileSet())
+    entity = world.spawn(edited)
+    world.spawn(mf.TileMapLayer(mf.TileSet()))
+    edits = LayerEdits(world._store)
+    assert len(list(edits.take())) == 2
+    for _ in range(2):
+        edited.tile_set.add_physics_layer()
+        assert list(edits.take()) == [(entity, edited)]
+        assert not edits.take()

@@ -169,18 +169,21 @@ def test_a_layer_zoomed_far_out_shows_the_right_cells(world):
 @pytest.mark.parametrize(
     ("call", "message"),
     [
-        (lambda s: s.set_animation((0, 0), mf.TileAnimation([(0, 0), (5, 0)])), r"\(5, 0\) is outside <Texture 16x16>"),
+        (
+            lambda s: s.get_source(0).set_animation((0, 0), mf.TileAnimation([(0, 0), (5, 0)])),
+            r"\(5, 0\) is outside <Texture 16x16>",
+        ),
         (lambda s: mf.TileAnimation([(0, 0)], durations=[0]), "a duration is 0"),
-        (lambda s: s.create_tile((1, 0), span=(2, 2)), "is outside"),
-        (lambda s: s._tile_set.add_images([block(RED), "gone.png"]), "no image at gone.png"),
-        (lambda s: s._tile_set.add_images([block(RED, 9000, 1)]), "<Texture 9000x1> is past the adapter's 8192"),
-        (lambda s: s._tile_set.add_atlas(plain(RED, 1, 9000)), "<Texture 1x9000> is past the adapter's 8192"),
+        (lambda s: s.get_source(0).create_tile((1, 0), span=(2, 2)), "is outside"),
+        (lambda s: s.add_images([block(RED), "gone.png"]), "no image at gone.png"),
+        (lambda s: s.add_images([block(RED, 9000, 1)]), "<Texture 9000x1> is past the adapter's 8192"),
+        (lambda s: s.add_atlas(plain(RED, 1, 9000)), "<Texture 1x9000> is past the adapter's 8192"),
     ],
 )
 def test_bad_input_leaves_the_layer_as_it_was(world, call, message):
     layer = white_layer(1)
     world.spawn(layer)
     with pytest.raises((ValueError, FileNotFoundError, mf.AdapterError), match=message):
-        call(layer.tile_set.get_source(0))
+        call(layer.tile_set)
     assert len(layer.tile_set.sources) == 1
     assert pixel(mf.render(world, rect=(0, 0, 1, 1)), 0, 0) == WHITE

@@ -7,6 +7,7 @@ from grids import GRIDS
 from shapely import affinity
 
 import mainframe_ecs as mf
+from mainframe_ecs.components.tiles.cell_map import cells_of
 
 ANY_AREA = mf.Thresholds(box=0, round=0, round_corner=0, polygon=0)
 
@@ -38,7 +39,7 @@ def random_shape(rng):
 def test_clipped_areas_match_shapely_under_any_transform(grid):
     rng = np.random.default_rng(1)
     layer = mf.TileMapLayer(mf.TileSet((20, 12), **GRIDS[grid]))
-    outline = np.array([(corner.real, corner.imag) for corner in layer._grid.outline])
+    outline = np.array([(corner.real, corner.imag) for corner in cells_of(layer).grid.outline])
     for _ in range(25):
         shape, other = random_shape(rng)
         matrix = rng.uniform(-1.2, 1.2, (2, 3)) * (1, 1, 300)
