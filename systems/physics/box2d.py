@@ -20,6 +20,7 @@ Pair = tuple[float, float]
 
 SKIN = 0.02  # Box2D's shapes touch when they are this far apart
 MAX_TRAVEL = 2.0  # in a step: Box2D's own limit
+MAX_DISTANCE = 1e7  # from the origin
 SHORTEST_LINK = 0.01  # of a chain; Box2D refuses one of half this
 _WELD = 0.051  # Box2D joins a polygon's corners when they are closer than this, and fails if two are left
 _THINNEST = 0.002
@@ -31,6 +32,11 @@ def pair(point: complex) -> Pair:
 
 def point(vector: Any) -> complex:
     return complex(vector[0], vector[1])
+
+
+def abandon(world: Any) -> None:
+    """Give up a world whose step was cut short. It stays locked, and to free it would abort the process."""
+    world.thisown = False
 
 
 def teleport(body: Any, position: Pair, angle: float) -> None:

@@ -19,7 +19,7 @@ from mainframe_ecs.components.storage.store import Store
 from mainframe_ecs.components.tiles.solids import SOLID
 from mainframe_ecs.components.transforms.transform import Position, Rotation
 from mainframe_ecs.systems.physics import box2d
-from mainframe_ecs.systems.physics.box2d import MAX_TRAVEL, b2
+from mainframe_ecs.systems.physics.box2d import MAX_DISTANCE, MAX_TRAVEL, b2
 from mainframe_ecs.systems.physics.collider_arrays import ColliderArrays, current_colliders
 from mainframe_ecs.systems.physics.colliders import Body, BodyKind
 from mainframe_ecs.systems.physics.contacts import CellFinder, ContactReports, Listener, OneWay
@@ -28,7 +28,9 @@ from mainframe_ecs.systems.physics.tile_bodies import TileBodies
 from mainframe_ecs.systems.transforms.propagation import shift
 
 STATIC, KINEMATIC, DYNAMIC, CHARACTER, AREA = map(int, BodyKind)  # numpy compares plain numbers faster
-MAX_DISTANCE = 1e7  # metres from the origin
+_SHORTEST_STEP = 1e-9  # seconds; Box2D divides by a step's length, in float32
+_LONGEST_STEP = 1e6
+_LARGEST_TILE_SCALE = 1e6
 _VELOCITY_ITERATIONS = 8
 _POSITION_ITERATIONS = 3
 _TYPES = {STATIC: b2.b2_staticBody, DYNAMIC: b2.b2_dynamicBody}
@@ -54,12 +56,16 @@ class RigidWorld:
     def __init__(self, store: Store, pixels_per_metre: float) -> None:
         self._store = store
         self._scale = pixels_per_metre
-        self.world = b2.b2World(gravity=(0, 0))
         self.reports = ContactReports(store, pixels_per_metre)
         self.keeps_all_tiles = False
+        self._depenetrator = Depenetrator(current_colliders(store).bodies)
+        self._start_afresh()
+
+    def _start_afresh(self) -> None:
+        """Begin with an empty Box2D world, which the next step fills from the components."""
+        self.world = b2.b2World(gravity=(0, 0))
         self._tiles: dict[Body, TileBodies] = {}
         self._has_one_way_tiles = False
-        self._depenetrator = Depenetrator(current_colliders(store).bodies)
         self._mirror = np.zeros(0, _MIRROR)
         self._seen: object = None
         self._seen_axes = self._seen_places = self._seen_motion = -1
@@ -73,6 +79,10 @@ class RigidWorld:
         self._shapes: Array | None = None
 
     def step(self, gravity: complex, dt: float) -> None:
+        if dt > _LONGEST_STEP:
+            raise ValueError(f"a tick of {dt:g} seconds is too long for rigid bodies; keep it to {_LONGEST_STEP:g}")
+        if dt < _SHORTEST_STEP:
+            return
         colliders = current_colliders(self._store)
         self._follow_components(colliders)
         if gravity != self._gravity:
@@ -93,8 +103,7 @@ class RigidWorld:
         if (listens := self._listener.has_one_way or len(reporting) > 0) != self._is_listening:
             self.world.contactListener = self._listener if listens else None
             self._is_listening = listens
-        self._listener.begin_step()
-        self.world.Step(dt, _VELOCITY_ITERATIONS, _POSITION_ITERATIONS)
+        self._solve(dt)
         self._pull(colliders)
         self._seen_motion = self._store.versions(RigidBody).latest
         if len(reporting) or self.reports.touching:
@@ -102,6 +111,15 @@ class RigidWorld:
             for source, tiles in self._tiles.items():
                 layers.setdefault(source.entity, []).append(tiles.cell_at)
             self.reports.update(colliders.entities[reporting], self._mirror["body"][reporting], layers)
+
+    def _solve(self, dt: float) -> None:
+        self._listener.begin_step()
+        try:
+            self.world.Step(dt, _VELOCITY_ITERATIONS, _POSITION_ITERATIONS)
+        except BaseException:  # such as Ctrl-C in the listener
+            box2d.abandon(self.world)
+            self._start_afresh()
+            raise
 
     def follow_tiles(self, dt: float) -> None:
         """Give bodies to the chunks near rigid bodies. Moving layers glide to their places over `dt`, if any."""
@@ -113,6 +131,11 @@ class RigidWorld:
         reach = MAX_TRAVEL * self._scale * 1.1
         boxes = colliders.boxes(DYNAMIC) + np.array([-reach, -reach, reach, reach])
         for source in sources:
+            if max(map(abs, source.axes_and_origin[:2])) > _LARGEST_TILE_SCALE:
+                raise ValueError(
+                    f"the TileMapLayer of {self._store.describe(source.entity)} is scaled by over "
+                    f"{_LARGEST_TILE_SCALE:g}, too much for Box2D; scale it down"
+                )
             if source not in self._tiles:
                 self._tiles[source] = TileBodies(self.world, source, self._scale)
             self._tiles[source].update(boxes, dt, everything=self.keeps_all_tiles)

@@ -399,3 +399,41 @@ def test_a_shape_on_a_child_alone_is_warned_of(world):
     world.spawn(mf.Collider(mf.Circle(4)), parent=world.spawn(mf.RigidBody()))
     with pytest.warns(UserWarning, match="give its own Collider a list of shapes"):
         world.step()
+
+
+def test_ctrl_c_in_the_middle_of_a_step_leaves_the_world_usable(world, monkeypatch):
+    def interrupt(*arguments):
+        raise KeyboardInterrupt
+
+    level(world, "-" * 8)
+    first, _ = crate(world, (20, -6))
+    world.step(5)
+    with monkeypatch.context() as patch:
+        patch.setattr("mainframe_ecs.systems.physics.contacts.Listener.holds", interrupt)
+        with pytest.raises(KeyboardInterrupt):
+            world.step()
+    second, _ = crate(world, (60, -30))
+    world.step(60)
+    assert xy(world, first) == pytest.approx((20, -5.5), abs=0.2)
+    assert xy(world, second) == pytest.approx((60, -5.5), abs=0.2)
+
+
+def test_a_tick_that_box2d_cannot_hold(world):
+    entity, body = crate(world, (0, 0), velocity=(60, 0), gravity_scale=0)
+    with pytest.raises(ValueError, match="a tick of 1e\\+300 seconds is too long"):
+        world.step(dt=1e300)
+    world.step(dt=1e-300)
+    world.step()
+    assert xy(world, entity) == pytest.approx((1, 0))
+    assert body.velocity == pytest.approx((60, 0))
+
+
+def test_a_layer_that_is_scaled_beyond_box2d_is_named(world):
+    ground, _ = floor(world)
+    entity, _ = crate(world, (20, -30))
+    world.add(ground, mf.Scale((1e30, 1e-9)))
+    with pytest.raises(ValueError, match=f"TileMapLayer of entity {ground} is scaled"):
+        world.step()
+    world.remove(ground, mf.Scale)
+    world.step(60)
+    assert xy(world, entity) == pytest.approx((20, -5.5), abs=0.2)
