@@ -32,7 +32,7 @@ lint: .venv/has-lint kernels
 	$(BIN)/python tools/stage_imports.py build/imports
 	cd build/imports && ../../$(BIN)/lint-imports --config ../../pyproject.toml --no-cache --no-logo
 
-sanitize: compiler
+sanitize: adapter
 	sh tools/sanitize.sh $(BIN)/python --calls $(CALLS)
 
 bench baseline: .venv/has-bench adapter

@@ -4,7 +4,7 @@ import warnings
 
 import pytest
 
-from fuzz import __main__ as runner, actions, game
+from fuzz import __main__ as runner, actions, drawing, game
 
 
 def play(seed, calls):
@@ -26,6 +26,13 @@ def test_most_calls_do_real_work():
     assert played.errors.total() < played.calls.total() / 4
 
 
+def test_it_reaches_the_canvas():
+    played = play(1, 1000)
+    failed = sum(count for title, count in played.errors.items() if title.startswith("Renderer.prepare"))
+    assert played.calls["Renderer.prepare"] > 2 * failed
+    assert drawing.shared_renderer().stats.draw_calls > 0
+
+
 def raised(error, filename):
     try:
         exec(compile("raise error", filename, "exec"), {"error": error})
@@ -40,6 +47,7 @@ def raised(error, filename):
         (IndexError("list index out of range"), "kernel.pyx", True),
         (AttributeError("Memoryview is not initialized"), "kernel.pyx", True),
         (SystemError("error return without exception set"), "policy.py", True),
+        (AssertionError("IsLocked() == false"), "Box2D.py", True),
         (IndexError("list index out of range"), "policy.py", False),
         (ValueError("Position.xy is nan"), "kernel.pyx", False),
     ],

@@ -274,9 +274,15 @@ def write_raw(game, entity, kind, name, change):
 
 
 @action(3)
-def poison(game):
+def poison_anything(game):
+    among = (*kinds.COMPONENTS, *kinds.BODIES, mf.Position, mf.Position, mf.AnimatedSprite)
+    poison(game, among, (step, step, ask_physics, call_world, get, save))
+
+
+def poison(game, among, readers):
+    """Write a wild value into a component of one of some kinds, and then do up to two of some actions."""
     dice = game.dice
-    kind = present_kind(game, (*kinds.COMPONENTS, *kinds.BODIES, mf.Position, mf.Position, mf.AnimatedSprite))
+    kind = present_kind(game, among)
     if not kind.dtype.names:
         return
     entity = game.entity(kind)
@@ -291,7 +297,7 @@ def poison(game):
 
     game.attempt("a raw write", lambda *what: write_raw(game, entity, kind, name, spoil), entity, kind, name, value)
     for _ in range(dice.randrange(3)):
-        dice.choice((step, step, ask_physics, call_world, get, save))(game)
+        dice.choice(readers)(game)
     if dice.chance(0.7):
         repair(game)
 

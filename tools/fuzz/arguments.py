@@ -77,6 +77,10 @@ def rules(game):
     return game.dice.some([mf.ClearOf(), mf.WithinBounds(), mf.NextTo(1), mf.OnTile("wet"), everywhere], 3)
 
 
+def words(game):
+    return " ".join(game.dice.choices(("a", "Wave", "two\nlines", "", "\t", "é€", "\u05d0", "\U0001f600"), k=3))
+
+
 point = roll(Dice.point)
 coords = roll(Dice.coords)
 flag = roll(Dice.flag)
@@ -162,7 +166,18 @@ GROUPS = {
     "diagonal_mode": one_of(*mf.DiagonalMode),
     "enabled collision_enabled": roll(Dice.chance, 0.9),
     "paused": roll(Dice.chance, 0.1),
-    "visible": flag,
+    "visible": roll(Dice.chance, 0.8),
+    "text": words,
+    "center Drawing.position": point,
+    "Drawing.points": roll(Dice.outline),
+    "Text.size": one_of(8, 16, 23.5),
+    "width": one_of(None, 1, 3.5, 40),
+    "line_spacing": one_of(1, 1.5),
+    "align vertical_align": one_of(*mf.Align),
+    "margins": one_of(2, (1, 2, 3, 4)),
+    "region": one_of((0, 0, 16, 16), (8, 4, 40, 24)),
+    "z_index": roll(Dice.randint, -2, 2),
+    "material": one_of(None, mf.Material(blend=mf.BlendMode.ADD), mf.Material(unshaded=True)),
 }
 ARGUMENTS = {name: make for names, make in GROUPS.items() for name in names.split()}
 
@@ -184,7 +199,7 @@ def field_value(game, kind, name):
     if make := maker(name, [kind.__name__]):
         return make(game)
     column = kind.dtype[name]
-    if name in ("material", "thresholds"):
+    if name == "thresholds":
         return None
     if column.shape:
         return [game.dice.randrange(2) for _ in range(column.shape[0])]

@@ -27,7 +27,8 @@ def is_failure(error):
     frames = traceback.extract_tb(error.__traceback__) if isinstance(error, IndexError | AttributeError) else []
     in_kernel = bool(frames) and frames[-1].filename.endswith((".pyx", ".pxd"))
     checks = ("Out of bounds on buffer access", "index out of range", "Memoryview is not initialized")
-    if isinstance(error, SystemError) or (in_kernel and any(words in str(error) for words in checks)):
+    # Box2D reports with AssertionError what would abort a C++ program, and its world is then of no more use.
+    if isinstance(error, SystemError | AssertionError) or (in_kernel and any(words in str(error) for words in checks)):
         return True
     return is_failure(error.__cause__ or error.__context__)
 
