@@ -84,6 +84,7 @@ from .components.sprites.signals import (
 from .components.sprites.sprite import Sprite as Sprite
 from .components.sprites.sprite_frames import (
     Loop as Loop,
+    Slice as Slice,
     SpriteAnimation as SpriteAnimation,
     SpriteFrame as SpriteFrame,
     SpriteFrames as SpriteFrames,

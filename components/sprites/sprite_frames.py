@@ -19,6 +19,28 @@ class Loop(IntEnum):
 
 
 @dataclass(frozen=True, slots=True)
+class Slice:
+    """A named rectangle of a frame, such as a hitbox, from the frame's top-left corner with its margins.
+
+    `pivot`, and the `center` of a nine-patch, are measured from the slice's own corner.
+    """
+
+    name: str
+    rect: Region
+    _: KW_ONLY
+    pivot: tuple[float, float] | None = None
+    center: Region | None = None
+
+    def __post_init__(self) -> None:
+        checks.instance(self.name, "name", str)
+        object.__setattr__(self, "rect", checks.rect(self.rect, "rect"))
+        if self.pivot is not None:
+            object.__setattr__(self, "pivot", checks.pair(self.pivot, "pivot"))
+        if self.center is not None:
+            object.__setattr__(self, "center", checks.rect(self.center, "center"))
+
+
+@dataclass(frozen=True, slots=True)
 class SpriteFrame:
     """A region of a texture (None: all of it), shown for `duration` times the animation's frame time.
 
@@ -30,12 +52,20 @@ class SpriteFrame:
     duration: float = 1.0
     _: KW_ONLY
     margins: tuple[float, float, float, float] = (0, 0, 0, 0)
+    slices: tuple[Slice, ...] = ()
 
     def __post_init__(self) -> None:
         checks.instance(self.texture, "texture", Texture)
         object.__setattr__(self, "region", checked_region(self.texture, self.region, "region"))
         object.__setattr__(self, "duration", checks.number(self.duration, "duration", 0.01))
         object.__setattr__(self, "margins", checks.margins(self.margins, "margins"))
+        if self.slices != ():
+            slices = tuple(checks.instance(each, "an item of slices", Slice) for each in self.slices)
+            object.__setattr__(self, "slices", slices)
+
+    def get_slice(self, name: str) -> Slice | None:
+        """Return the slice of that name, or None if this frame has none."""
+        return next((each for each in self.slices if each.name == name), None)
 
     @property
     def size(self) -> tuple[float, float]:

@@ -10,7 +10,6 @@ import numpy as np
 from mainframe_ecs.components.schema import checks
 from mainframe_ecs.components.schema.errors import FormatError
 from mainframe_ecs.components.sound.sound import SUFFIXES as SOUNDS, Sound
-from mainframe_ecs.components.textures.texture import Texture
 from mainframe_ecs.state.scene import Scene
 
 if TYPE_CHECKING:
@@ -19,10 +18,10 @@ if TYPE_CHECKING:
 
 _DOCUMENTS = (".mscene", ".mres", ".tmx", ".tmj", ".tsx", ".tsj", ".world", ".xml", ".json", ".ldtk", ".ldtkl")
 _GODOT = (".tscn", ".tres")
-_IMAGES = (".png", ".jpg", ".jpeg", ".webp", ".gif", ".bmp")
-EDITABLE = _DOCUMENTS + _GODOT + _IMAGES
+_IMAGES = (".png", ".jpg", ".jpeg", ".webp", ".gif", ".bmp", ".svg")
+_ASEPRITE = (".ase", ".aseprite")
+EDITABLE = _DOCUMENTS + _GODOT + _ASEPRITE + _IMAGES
 _CURES = {
-    **dict.fromkeys((".ase", ".aseprite"), "in Aseprite, export a sprite sheet with JSON data, and give that .json"),
     **dict.fromkeys((".scn", ".res"), "in Godot, save it as .tscn or .tres"),
     **dict.fromkeys((".tx", ".tj"), "give a map that uses this template"),
 }
@@ -60,7 +59,11 @@ def load(
 def _read(path: Path, reading: "Reading", using: Any) -> Any:
     suffix = path.suffix.lower()
     if suffix in _IMAGES:
-        return Texture.load(path)
+        return reading.image(path)
+    if suffix in _ASEPRITE:
+        from mainframe_ecs.formats.aseprite.sprites import read_sprite
+
+        return read_sprite(path, reading)
     if suffix in SOUNDS:
         return Sound.load(path)
     if suffix == ".mreplay":
@@ -72,7 +75,8 @@ def _read(path: Path, reading: "Reading", using: Any) -> Any:
 
         return read_godot(path, reading)
     if suffix not in _DOCUMENTS:
-        cure = _CURES.get(suffix) or f"give one of {', '.join(_DOCUMENTS + _GODOT)}, a replay, an image or a sound"
+        known = ", ".join(_DOCUMENTS + _GODOT + _ASEPRITE)
+        cure = _CURES.get(suffix) or f"give one of {known}, a replay, an image or a sound"
         raise FormatError(f"{path} is of a kind that cannot be loaded; {cure}")
     from mainframe_ecs.formats.tiled.documents import open_document
 
@@ -95,8 +99,8 @@ def _read_document(root: "Node", suffix: str, reading: "Reading", using: Any) ->
 
         is_level = suffix == ".ldtkl" or "layerInstances" in keys
         return levels.read_level(root, reading) if is_level else levels.read_project(root, reading)
-    if "frames" in keys:
-        from mainframe_ecs.formats.aseprite import read_sheet
+    if keys & {"frames", "textures"}:
+        from mainframe_ecs.formats.aseprite.sheets import read_sheet
 
         return read_sheet(root, reading)
     from mainframe_ecs.formats.tiled import maps, worlds

@@ -22,6 +22,7 @@ from mainframe_ecs.components.tiles.pool import key_of
 from mainframe_ecs.components.transforms.transform import Position
 from mainframe_ecs.formats.document import LimitError, Node, WatchedValues, check_depth
 from mainframe_ecs.formats.files import file_name, find_file
+from mainframe_ecs.formats.textures import read_texture
 from mainframe_ecs.state.scene import Scene
 
 LIMITS = {"cells": 1 << 28, "tiles": 1 << 18, "nodes": 1 << 19, "entities": 1 << 24, "pixels": 1 << 29}
@@ -134,13 +135,18 @@ class Reading:
             return found
         raise link.error(f"there is no file {link.value!r}; put it there or beside {link.path.name}, or fix the link")
 
+    def image(self, path: Path) -> Texture:
+        """Read an image that no other file links to."""
+        return read_texture(path, self.omissions, lambda count: self.spend("pixels", count, Node(None, path)))
+
     def texture(self, link: Node, path: Path | None = None, **options: Any) -> Texture:
         """Read the image at `path`, or else the one that `link` names. Each is read once."""
         path = path or self.file(link)
         if (key := (path.resolve(), *sorted(options.items()))) not in self._textures:
             with link.blamed():
-                texture = self._textures[key] = Texture.load(path, **options)
-            self.spend("pixels", texture.size[0] * texture.size[1], link)
+                self._textures[key] = read_texture(
+                    path, self.omissions, lambda count: self.spend("pixels", count, link), **options
+                )
         return self._textures[key]
 
     def paint(self, layer: TileMapLayer, x: Array, y: Array, bits: Array, place: Node) -> None:

@@ -22,7 +22,7 @@ import numpy as np
 from mainframe_ecs.components.math.arrays import Array
 from mainframe_ecs.components.schema.settings import Setting
 from mainframe_ecs.components.sound.sound import Sound
-from mainframe_ecs.components.sprites.sprite_frames import SpriteFrames
+from mainframe_ecs.components.sprites.sprite_frames import SpriteFrame, SpriteFrames
 from mainframe_ecs.components.storage.views import EntityView
 from mainframe_ecs.components.textures.texture import Texture
 from mainframe_ecs.components.tiles.layer import TileMapLayer
@@ -81,6 +81,8 @@ def digest(value: Any) -> int:
 def fields_of(value: Any) -> dict[str, Any]:
     """The state of an object component or a resource, by name."""
     kind: type = type(value)
+    if isinstance(value, SpriteFrame) and not value.slices:  # as in replays from before frames had slices
+        return {name: each for name, each in attributes_of(value).items() if name != "slices"}
     if is_data_class(kind) or isinstance(value, SimpleNamespace) or _is_value(value):
         return {name: each for name, each in attributes_of(value).items() if name not in _DERIVED}
     if not any(map(is_engine_class, kind.__mro__)):

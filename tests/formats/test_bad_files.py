@@ -153,7 +153,7 @@ HALL, LEVEL, CAVES, SHEET, SAVE = "tiled/hall.tmx", *ENTRIES[1:]
         ),
         (CAVES, "caves/Cellar.ldtkl", "caves/Attic.ldtkl", "there is no file 'caves/Attic.ldtkl'"),
         (SHEET, '"x": 16', '"x": 30', "frames[2]: the frame is (30, 0, 8, 8), which leaves <Texture sheet.png 32x16>"),
-        (SHEET, '"to": 3', '"to": 4', "'duck' > to: it is 4; give a whole number from 3 to 3"),
+        (SHEET, '"to": 3', '"to": 2', "'duck' > to: it is 2; give a whole number from 3 to 65535"),
         (SHEET, '"3"', '"999999999"', "can be read"),
         (SHEET, '"frames": [', '"frames": ' + "[" * 200_000, "nested too deep"),
         (SAVE, '"count": 20', '"count": 2000000000', "entities, and 16777216 can be read"),
@@ -194,7 +194,7 @@ def test_scenes_that_multiply_are_refused(tmp_path):
         ("a.tmx", b"", "is empty"),
         ("a.json", b"{}", "no map"),
         ("a.ldtk", b"\xff", "not utf-8"),
-        ("a.ase", b"", "export a sprite sheet"),
+        ("a.ase", b"PNG", "cannot be read as an Aseprite file"),
     ],
 )
 def test_files_of_the_wrong_kind(tmp_path, name, content, message):

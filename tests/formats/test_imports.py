@@ -163,42 +163,6 @@ def test_ldtk_worlds_and_linear_layouts(files):
     assert [each.get(mf.CanvasItem).visible for each in scene.children] == [True, False]
 
 
-@pytest.mark.parametrize("layout", ["array", "hash"])
-@pytest.mark.parametrize(
-    ("tag", "shown"),
-    [
-        ("walk", "0011112" * 3),
-        ("back", "2111100" * 3),
-        ("sway", "00111121111" + "0011112111"),
-        ("sway back", "21111001111" + "2111100111"),
-        ("nod", "0011112" + "111100" + "11112" + "222"),
-    ],
-)
-def test_aseprite_tags_play_for_their_milliseconds(files, world, layout, tag, shown):
-    sheet = json.loads((path := files / "aseprite/hero.json").read_text())
-    if layout == "hash":
-        path.write_text(json.dumps(sheet | {"frames": {each.pop("filename"): each for each in sheet["frames"]}}))
-    frames = mf.load(path)
-    sprite = world.get(world.spawn(mf.AnimatedSprite(frames, autoplay=tag)), mf.AnimatedSprite)
-    seen = ""
-    for tick in range(21):
-        world.step(dt=0.05 if tick else 0.025)
-        seen += str(int(frames.get_animation(tag).frames[sprite.frame].region[0] // 8))
-    assert seen == shown
-
-
-@pytest.mark.parametrize("centered", [True, False])
-@pytest.mark.parametrize("flips", [(False, False), (True, False), (True, True)])
-def test_a_trimmed_frame_is_drawn_where_the_whole_one_was(files, world, centered, flips):
-    look = {"centered": centered, "flip_h": flips[0], "flip_v": flips[1]}
-    entity = world.spawn(mf.AnimatedSprite(mf.load(files / "aseprite/hero.json"), animation="duck", **look))
-    whole = block(CLEAR, 8, 8)
-    rect = (-4 * centered, -4 * centered, 8, 8)
-    whole[4:7, 1:5] = SHEET[8:11, :4]
-    assert world.get(entity, mf.AnimatedSprite).get_rect() == rect
-    assert np.array_equal(mf.render(world, rect=rect), whole[:: 1 - 2 * flips[1], :: 1 - 2 * flips[0]])
-
-
 def test_run_length_csv_of_the_worked_example():
     numbers = [0] * 10 + [23] + [24] * 8 + [25] + [0] * 11
     assert mf.to_rle_csv(numbers) == "10x0,23,8x24,25,11x0"

@@ -2,6 +2,7 @@
 
 import base64
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 from typing import Any, NamedTuple
 
@@ -11,7 +12,7 @@ from mainframe_ecs.components.canvas.font import Font
 from mainframe_ecs.components.canvas.material import Material
 from mainframe_ecs.components.physics.shapes import Box, Capsule, Circle, Polygon, Segment
 from mainframe_ecs.components.sound.sound import Sound
-from mainframe_ecs.components.sprites.sprite_frames import Loop, SpriteAnimation, SpriteFrame, SpriteFrames
+from mainframe_ecs.components.sprites.sprite_frames import Loop, Slice, SpriteAnimation, SpriteFrame, SpriteFrames
 from mainframe_ecs.components.textures.images import decode_image, encode_png
 from mainframe_ecs.components.textures.texture import Texture, blank
 from mainframe_ecs.components.tiles.tile_set import TileSet
@@ -87,9 +88,13 @@ def _write_animation(animation: SpriteAnimation, out: ValueWriter) -> OneLine:
     ]
     pace = {"loop": animation.loop is not Loop.NONE, "ping_pong": animation.loop is Loop.PING_PONG}
     props = changed(animation, {"name": "default", "speed": 5}) | changed(pace, {"loop": True, "ping_pong": False})
-    return out.part(
-        "SpriteAnimation", props | present(Textures=list(map(out.value, textures)), Frames=frames), animation
-    )
+    slices = [
+        {"Frame": at, "Name": each.name} | present(Rect=spelt(each.rect), Pivot=each.pivot, Center=each.center)
+        for at, frame in enumerate(animation.frames)
+        for each in frame.slices
+    ]
+    props |= present(Textures=list(map(out.value, textures)), Frames=frames, Slices=slices)
+    return out.part("SpriteAnimation", props, animation)
 
 
 def _write_frames(frames: SpriteFrames, out: ValueWriter) -> dict[str, Any]:
@@ -112,6 +117,13 @@ def _read_frames(props: Props, file: ValueReader) -> SpriteFrames:
             with row.blamed():
                 texture = row.items()[0].choice(textures)
                 cels.append(SpriteFrame(texture, (x, y, width, height), duration, margins=margins or (0, 0, 0, 0)))  # type: ignore[arg-type]
+        for each in own["Slices"].items():
+            at = each["Frame"].integer(high=len(cels) - 1)
+            with each.blamed():
+                part = Slice(
+                    each["Name"].string(), each["Rect"].value, pivot=each["Pivot"].value, center=each["Center"].value
+                )
+            cels[at] = replace(cels[at], slices=(*cels[at].slices, part))
         animation.frames = cels
         file.keep(own, kind, animation)
     return frames
