@@ -5,7 +5,7 @@ import math
 from mainframe_ecs.components.canvas.camera import Camera
 from mainframe_ecs.components.canvas.viewport import projection_of
 from mainframe_ecs.components.storage.table import stamp
-from mainframe_ecs.systems.canvas.frame_view import Moment
+from mainframe_ecs.systems.canvas.frame_view import Positions
 from mainframe_ecs.systems.canvas.interpolation import Interpolation
 from mainframe_ecs.systems.physics.space import TELEPORT, Space
 from mainframe_ecs.world import World
@@ -44,11 +44,11 @@ class Pacer:
             self._owed = 0.0
             self._has_ticked = False
 
-    def moment(self) -> Moment:
+    def moment(self) -> Positions:
         store = self.world._store
         blend = min(self._owed, 1)
         camera_blend = 1 if store.paused else blend  # or a camera would rock between two ticks
-        now = Moment.now(store)
+        now = Positions.now(store)
         interpolation = store.service(Interpolation)
         if not self._has_ticked or interpolation.version == now.version:
             return now._replace(blend=camera_blend)
@@ -57,4 +57,4 @@ class Pacer:
         if Camera in store.columns_by_kind:
             for camera in projection_of(self.world.viewport).cameras()[:1]:
                 camera_blend = 1 if interpolation.has_jumped(camera, furthest) else camera_blend
-        return Moment(interpolation.origins(blend, furthest), stamp(), camera_blend)
+        return Positions(interpolation.origins(blend, furthest), stamp(), camera_blend)

@@ -13,7 +13,7 @@ from mainframe_ecs.components.schema.settings import Setting
 from mainframe_ecs.display.overlay import Overlay, debug_lines
 from mainframe_ecs.systems.canvas.canvas import Canvas
 from mainframe_ecs.systems.canvas.frame import Frame, RenderStats
-from mainframe_ecs.systems.canvas.frame_view import WORLD, LastShot, Moment, Shot, View, viewport_shot
+from mainframe_ecs.systems.canvas.frame_view import WORLD, FrameView, FrameViewCache, Positions, View, frame_view_of
 from mainframe_ecs.world import World
 
 _TILE = 4096  # `render` draws a larger rectangle in parts of this size
@@ -27,7 +27,7 @@ class Easel:
         self._device = device
         self._canvas: Canvas | None = None
 
-    def prepare(self, world: World, shot: Shot, lines: tuple[Array, Array] | None = None) -> Frame:
+    def prepare(self, world: World, frame_view: FrameView, lines: tuple[Array, Array] | None = None) -> Frame:
         """`lines` are drawn over it, in place of any that the world asks for."""
         canvas, self._canvas = self._canvas, None  # after an error it starts afresh
         if canvas is None or canvas.store is not world._store:
@@ -35,7 +35,7 @@ class Easel:
 
             canvas = Canvas(world._store)
             self.painter = Painter(self._device)
-        frame = canvas.prepare(shot, lines or debug_lines(world, shot.views[WORLD].bounds))
+        frame = canvas.prepare(frame_view, lines or debug_lines(world, frame_view.views[WORLD].bounds))
         self.painter.upload(frame)
         self._canvas = canvas
         return frame
@@ -43,12 +43,12 @@ class Easel:
     def draw(
         self,
         world: World,
-        shot: Shot,
+        frame_view: FrameView,
         texture: Any,
         background: tuple[float, ...] | None,
         lines: tuple[Array, Array] | None = None,
     ) -> RenderStats:
-        frame = self.prepare(world, shot, lines)
+        frame = self.prepare(world, frame_view, lines)
         self.painter.draw(frame, texture, background)
         return frame.stats
 
@@ -71,7 +71,7 @@ class Renderer:
         self._device = shared_device()
         self._pixel_ratio = 1.0
         self._easel = Easel(self._device)
-        self._shot = LastShot()
+        self._shot = FrameViewCache()
         self._overlay: tuple[Overlay, Easel] | None = None
         self._target: Any = None
         self._stretcher: Any = None
@@ -84,7 +84,7 @@ class Renderer:
     def prepare(self, world: World) -> None:
         """Cull, sort, batch and upload, without drawing."""
         layout = self._layout(world)
-        self.stats = self._easel.prepare(world, self._shot.of(world._store, layout, Moment.now(world._store))).stats
+        self.stats = self._easel.prepare(world, self._shot.of(world._store, layout, Positions.now(world._store))).stats
         self._easel.painter.flush()
 
     def draw(self, world: World) -> None:
@@ -107,24 +107,24 @@ class Renderer:
             self._target = Offscreen(self._device, self.size)
         return self._target
 
-    def _draw(self, world: World, texture: Any, moment: Moment | None = None) -> None:
+    def _draw(self, world: World, texture: Any, moment: Positions | None = None) -> None:
         from mainframe_ecs.systems.gpu.stretcher import Stretcher
 
         layout = self._layout(world)
-        shot = self._shot.of(world._store, layout, moment or Moment.now(world._store))
+        frame_view = self._shot.of(world._store, layout, moment or Positions.now(world._store))
         if layout.render == layout.screen == self.size:
-            self.stats = self._easel.draw(world, shot, texture, self.background)
+            self.stats = self._easel.draw(world, frame_view, texture, self.background)
         else:
             if self._stretcher is None or self._stretcher.key != (layout, texture.format):
                 self._stretcher = Stretcher(self._device, layout, texture.format)
-            self.stats = self._easel.draw(world, shot, self._stretcher.texture, self.background)
+            self.stats = self._easel.draw(world, frame_view, self._stretcher.texture, self.background)
             self._stretcher.show(texture)
         if world.viewport.show_debug:
             overlay, easel = self._overlay = self._overlay or (Overlay(), Easel(self._device))
             overlay.update(world, self.stats, self.size, self._pixel_ratio)
             store = overlay.world._store
             whole = Layout(self.size, self.size, (0, 0), self.size)
-            easel.draw(overlay.world, viewport_shot(store, whole, Moment.now(store)), texture, None)
+            easel.draw(overlay.world, frame_view_of(store, whole, Positions.now(store)), texture, None)
         else:
             self._overlay = None
 
@@ -148,14 +148,17 @@ def render(world: World, *, rect: Any = None, zoom: float = 1, background: Any =
         renderer._pixel_ratio = viewport.pixel_ratio * zoom
         return renderer.render(world)
     picture = np.empty((height, width, 4), np.uint8)
-    origins, version, _ = Moment.now(world._store)
+    origins, version, _ = Positions.now(world._store)
     for y in range(0, height, _TILE):
         for x in range(0, width, _TILE):
             part = picture[y : y + _TILE, x : x + _TILE]
             size = renderer.size = part.shape[1], part.shape[0]
             view = View.through(Affine(complex(zoom), 1j * zoom, -complex(left, top) * zoom - complex(x, y)), size)
             renderer._easel.draw(
-                world, Shot(size, {WORLD: view}, origins, version), renderer._offscreen().texture, renderer.background
+                world,
+                FrameView(size, {WORLD: view}, origins, version),
+                renderer._offscreen().texture,
+                renderer.background,
             )
             part[:] = renderer._target.pixels()
     return picture

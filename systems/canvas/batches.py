@@ -6,17 +6,17 @@ from mainframe_ecs.components.math.affine import Bounds
 from mainframe_ecs.components.storage.store import Store
 from mainframe_ecs.systems.canvas.clips import clip_box
 from mainframe_ecs.systems.canvas.frame import VIEW, Draw, Frame, Run, Style, Uploads
-from mainframe_ecs.systems.canvas.frame_view import WORLD, Shot
+from mainframe_ecs.systems.canvas.frame_view import WORLD, FrameView
 from mainframe_ecs.systems.canvas.lights import Lights
-from mainframe_ecs.systems.canvas.pictures import Pictures
+from mainframe_ecs.systems.canvas.quad_table import QuadTable
 
 _WHITE = (1.0, 1.0, 1.0, 1.0)
 
 
 class Batches:
-    def __init__(self, store: Store, pictures: Pictures, uploads: Uploads) -> None:
+    def __init__(self, store: Store, quad_table: QuadTable, uploads: Uploads) -> None:
         self._store = store
-        self._pictures = pictures
+        self._quad_table = quad_table
         self._uploads = uploads
         self._viewport = store.service(Viewport)
         self._views_key: object = None
@@ -24,27 +24,27 @@ class Batches:
         self._is_lit: dict[int, bool] = {}
 
     def encode(
-        self, runs: list[Run], shot: Shot, anchors: dict[int, complex], lights: Lights | None, frame: Frame
+        self, runs: list[Run], frame_view: FrameView, anchors: dict[int, complex], lights: Lights | None, frame: Frame
     ) -> None:
         """Materials and clips' rectangles are read afresh in each frame."""
-        pictures = self._pictures
+        quad_table = self._quad_table
         materials = {run[4]: self._material(run[4]) for run in runs if run[4]}
         is_timed = bool(materials) and any(each and each.shader for each in materials.values())
-        self._write_views(shot, anchors, lights, self._store.time if is_timed else 0, frame)
+        self._write_views(frame_view, anchors, lights, self._store.time if is_timed else 0, frame)
         if lights:
-            self._uploads.write(frame, "lights", lights.records(pictures).tobytes())
+            self._uploads.write(frame, "lights", lights.records(quad_table).tobytes())
         stats = frame.stats
         for first, length, canvas, clip, handle, own_draw, linear, has_figures in runs:
-            scissor = self._scissor(shot, canvas, clip) if clip else None
+            scissor = self._scissor(frame_view, canvas, clip) if clip else None
             if scissor == ():
                 continue
             views = self._view_numbers[canvas]
             if own_draw is None:
-                style = Style(linear, pictures.animated, False, False, pictures.has_options or has_figures)
+                style = Style(linear, quad_table.animated, False, False, quad_table.has_options or has_figures)
                 draw = Draw("picture", 4, first, length, style, views=views, scissor=scissor)
             else:
-                draw = own_draw(first, linear, shot.views[canvas].to_screen)
-                if pictures.has_options and draw.style.styled:
+                draw = own_draw(first, linear, frame_view.views[canvas].to_screen)
+                if quad_table.has_options and draw.style.styled:
                     draw = draw._replace(style=draw.style._replace(fancy=True))
                 if scissor or views != draw.views:
                     draw = draw._replace(views=views, scissor=scissor)
@@ -63,25 +63,27 @@ class Batches:
         material = objects[handle] if 0 < handle < len(objects) else None
         return material if isinstance(material, Material) else None
 
-    def _scissor(self, shot: Shot, canvas: int, clip: int) -> tuple[int, ...]:
+    def _scissor(self, frame_view: FrameView, canvas: int, clip: int) -> tuple[int, ...]:
         """Return an empty tuple if the clip leaves nothing."""
-        box = clip_box(self._store, clip, shot.views[canvas].to_screen, shot.origins, Bounds(0, 0, *shot.size))
+        box = clip_box(
+            self._store, clip, frame_view.views[canvas].to_screen, frame_view.origins, Bounds(0, 0, *frame_view.size)
+        )
         left, top, right, bottom = map(int, box)
         return (left, top, right - left, bottom - top) if right > left and bottom > top else ()
 
     def _write_views(
-        self, shot: Shot, anchors: dict[int, complex], lights: Lights | None, time: float, frame: Frame
+        self, frame_view: FrameView, anchors: dict[int, complex], lights: Lights | None, time: float, frame: Frame
     ) -> None:
         ambient = self._viewport.ambient
-        ranges = {canvas: lights.range_of(canvas) for canvas in shot.views} if lights else {}
-        if (key := (shot.size, shot.views, anchors, ranges, ambient, time)) == self._views_key:
+        ranges = {canvas: lights.range_of(canvas) for canvas in frame_view.views} if lights else {}
+        if (key := (frame_view.size, frame_view.views, anchors, ranges, ambient, time)) == self._views_key:
             return
         self._views_key = key
         self._view_numbers = {}
         self._is_lit = {}
         rows: list[bytes] = []
-        width, height = shot.size
-        for canvas, (to_screen, _, shifts) in shot.views.items():
+        width, height = frame_view.size
+        for canvas, (to_screen, _, shifts) in frame_view.views.items():
             x, y, origin = to_screen
             middle = to_screen.inverse().turn(complex(width, height) / 2 - origin)
             own_ambient = ambient if canvas == WORLD else _WHITE

@@ -9,10 +9,10 @@ from mainframe_ecs.components.storage.store import Store
 from mainframe_ecs.systems.canvas.batches import Batches
 from mainframe_ecs.systems.canvas.draw_list import DrawList
 from mainframe_ecs.systems.canvas.drawables import Drawables
-from mainframe_ecs.systems.canvas.frame import LINE_END, PICTURE, Frame, Run, Uploads
-from mainframe_ecs.systems.canvas.frame_view import WORLD, Shot
+from mainframe_ecs.systems.canvas.frame import LINE_END, QUAD, Frame, Run, Uploads
+from mainframe_ecs.systems.canvas.frame_view import WORLD, FrameView
 from mainframe_ecs.systems.canvas.lights import Lights
-from mainframe_ecs.systems.canvas.pictures import Pictures
+from mainframe_ecs.systems.canvas.quad_table import QuadTable
 
 _ANCHOR_RANGE = 2048  # screen pixels: within these of the anchor, float32 is good to a few ten-thousandths
 
@@ -24,39 +24,39 @@ class Canvas:
         self.store = store
         self._drawables = Drawables(store)
         self._draw_list = DrawList(store)
-        self._pictures = Pictures(store)
+        self._quad_table = QuadTable(store)
         self._uploads = Uploads()
-        self._batches = Batches(store, self._pictures, self._uploads)
+        self._batches = Batches(store, self._quad_table, self._uploads)
         self._anchors: dict[int, complex] = {}
         self._runs: list[Run] = []
 
-    def prepare(self, shot: Shot, lines: tuple[Array, Array] | None) -> Frame:
+    def prepare(self, frame_view: FrameView, lines: tuple[Array, Array] | None) -> Frame:
         frame = Frame()
         drawables = self._drawables
         draw_list = self._draw_list
-        pictures = self._pictures
+        quad_table = self._quad_table
         drawables.refresh()
-        shot = shot.fitting(self.store)
-        self._move_anchors(shot)
-        draw_list.look_through(shot, self._anchors)
+        frame_view = frame_view.for_all_entities(self.store)
+        self._move_anchors(frame_view)
+        draw_list.begin_frame(frame_view, self._anchors)
         has_changed = draw_list.has_moved
         for drawable in drawables:
-            has_changed |= drawable.prepare(draw_list, pictures, shot, frame)
-        lights = Lights(self.store, shot) if self.store.columns(PointLight) else None
+            has_changed |= drawable.prepare(draw_list, quad_table, frame_view, frame)
+        lights = Lights(self.store, frame_view) if self.store.columns(PointLight) else None
         if self._place_textures(lights, frame) or has_changed:
             self._extract(frame)
 
-        self._batches.encode(self._runs, shot, self._anchors, lights, frame)
+        self._batches.encode(self._runs, frame_view, self._anchors, lights, frame)
         if lines is not None:
-            _write_lines(shot.views[WORLD].to_screen, *lines, frame)
+            _write_lines(frame_view.views[WORLD].to_screen, *lines, frame)
         frame.stats.draw_calls += bool(frame.line_ends)
         for drawable in drawables:
             drawable.count(frame.stats)
         return frame
 
-    def _move_anchors(self, shot: Shot) -> None:
+    def _move_anchors(self, frame_view: FrameView) -> None:
         anchors = {}
-        for canvas, (to_screen, (left, top, right, bottom), _) in shot.views.items():
+        for canvas, (to_screen, (left, top, right, bottom), _) in frame_view.views.items():
             middle = complex(left + right, top + bottom) / 2
             anchor = self._anchors.get(canvas, 0j)
             if abs(to_screen.turn(middle - anchor)) > _ANCHOR_RANGE:
@@ -65,27 +65,27 @@ class Canvas:
         self._anchors = anchors
 
     def _place_textures(self, lights: Lights | None, frame: Frame) -> bool:
-        """Return whether pictures have moved, in the pages or in their table."""
-        pictures = self._pictures
+        """Return whether quads have moved, in the pages or in their table."""
+        quad_table = self._quad_table
         shining = lights.textures if lights else []
         if shining:
-            pictures.hold(shining)
-        has_moved = pictures.settle(
+            quad_table.hold(shining)
+        has_moved = quad_table.settle(
             lambda: [*shining, *(t for each in self._drawables for t in each.textures())], frame
         )
         if has_moved:
-            self._draw_list.forget_pictures(pictures.shared_count)
-            self._uploads.forget("pictures")
+            self._draw_list.forget_quad_table(quad_table.shared_count)
+            self._uploads.forget("quads")
         return has_moved
 
     def _extract(self, frame: Frame) -> None:
         self._draw_list.clear()
         for drawable in self._drawables:
-            drawable.extract(self._draw_list, self._pictures)
-        instances, self._runs, looks, pictures, first_picture = self._draw_list.finish()
+            drawable.extract(self._draw_list, self._quad_table)
+        instances, self._runs, appearances, quads, first_quad = self._draw_list.finish()
         self._uploads.write(frame, "instances", instances)
-        self._uploads.write(frame, "looks", looks)
-        self._uploads.write(frame, "pictures", pictures, first_picture * PICTURE.itemsize)
+        self._uploads.write(frame, "appearances", appearances)
+        self._uploads.write(frame, "quads", quads, first_quad * QUAD.itemsize)
 
 
 def _write_lines(to_screen: Affine, ends: Array, colors: Array, frame: Frame) -> None:

@@ -6,7 +6,7 @@ from libc.string cimport memcpy
 from mainframe_ecs.components.math.vectors cimport Transform, Vec2, dot, vec
 from mainframe_ecs.systems.canvas.items cimport MAX_Z, Items, ItemState
 from mainframe_ecs.systems.canvas.pool cimport Pool, pool_add
-from mainframe_ecs.systems.canvas.records cimport LIGHT_MASK_SHIFT, LINEAR, Look, Picture, Quad, float2
+from mainframe_ecs.systems.canvas.records cimport LIGHT_MASK_SHIFT, LINEAR, Appearance, Quad, Entry, float2
 
 
 cdef enum:
@@ -47,9 +47,9 @@ cdef struct Context:
 
 # What one core's extraction writes.
 cdef struct Output:
-    Quad* quads  # where the next one goes
-    Pool looks
-    Pool pictures  # for this frame only
+    Entry* entries  # where the next one goes
+    Pool appearances
+    Pool quads  # for this frame only
     bint lacks_memory
     bint saw_nan
 
@@ -67,18 +67,18 @@ cdef class DrawList:
     cdef Items items
     cdef Scene scene
     cdef object key
-    cdef dict own_draws  # by look
+    cdef dict own_draws  # by appearance
     cdef tuple arrays  # keeps the memory of `scene` alive
     cdef Pool views, prefixes, newly_kept
     cdef Output output, second_output
-    cdef object quads, spare
+    cdef object entries, spare
     cdef Py_ssize_t capacity, last_count, kept_in_use
 
     cdef Py_ssize_t count(self) noexcept
     cdef int reserve(self, Py_ssize_t extra) except -1
     cdef Py_ssize_t extract_rows(self, RowKernel kernel, const void* columns, Py_ssize_t rows) except -1
-    cdef int join_outputs(self, Quad* second_start) except -1
-    cdef Picture* keep_pictures(self, Py_ssize_t count) except NULL
+    cdef int join_outputs(self, Entry* second_start) except -1
+    cdef Quad* keep_quads(self, Py_ssize_t count) except NULL
     cdef int write_prefixes(self, Py_ssize_t stride) except -1
     cdef object sorted_instances(self)
     cdef list runs_of(self, instances)
@@ -175,35 +175,35 @@ cdef inline bint is_in_view(
     )
 
 
-cdef inline Look look_of(const Scene* scene, const Context* context, Py_ssize_t index) noexcept nogil:
-    """Return an item's look, with no offset and no first picture."""
-    cdef Look look
+cdef inline Appearance appearance_of(const Scene* scene, const Context* context, Py_ssize_t index) noexcept nogil:
+    """Return an item's appearance, with no offset and no first quad."""
+    cdef Appearance appearance
     cdef Transform transform = transform_of(scene, index)
-    look.x_axis = float2(transform.x.x, transform.x.y)
-    look.y_axis = float2(transform.y.x, transform.y.y)
-    memcpy(look.color, context.state.color, sizeof(look.color))
-    look.offset = look.art_size = float2(0, 0)
-    look.first_picture = 0
-    look.flags = <uint32_t>context.state.light_mask << LIGHT_MASK_SHIFT
+    appearance.x_axis = float2(transform.x.x, transform.x.y)
+    appearance.y_axis = float2(transform.y.x, transform.y.y)
+    memcpy(appearance.color, context.state.color, sizeof(appearance.color))
+    appearance.offset = appearance.art_size = float2(0, 0)
+    appearance.first_quad = 0
+    appearance.flags = <uint32_t>context.state.light_mask << LIGHT_MASK_SHIFT
     if (context.state.texture_filter or scene.texture_filter) == LINEAR_FILTER:
-        look.flags |= LINEAR
-    look.state = <uint32_t>context.number
-    look.z = <int32_t>context.state.z
-    return look
+        appearance.flags |= LINEAR
+    appearance.state = <uint32_t>context.number
+    appearance.z = <int32_t>context.state.z
+    return appearance
 
 
-cdef inline uint32_t add_look(Output* output, const Look* look) noexcept nogil:
-    cdef Py_ssize_t number = pool_add(&output.looks, look, sizeof(Look))
+cdef inline uint32_t add_appearance(Output* output, const Appearance* appearance) noexcept nogil:
+    cdef Py_ssize_t number = pool_add(&output.appearances, appearance, sizeof(Appearance))
     output.lacks_memory |= number < 0
     return <uint32_t>number
 
 
-cdef inline void put_quad(
-    Quad* quad, const Scene* scene, const Context* context, Py_ssize_t index, uint32_t picture, uint32_t look
+cdef inline void put_entry(
+    Entry* entry, const Scene* scene, const Context* context, Py_ssize_t index, uint32_t quad, uint32_t appearance
 ) noexcept nogil:
-    """Fill in the quad of a picture that lies at an item's origin."""
+    """Fill in the entry of a quad that lies at an item's origin."""
     cdef Vec2 origin = scene.origin_at[index]
-    quad.key = key_of(scene, context, index, context.state.z, 0)
-    quad.instance.place = float2(origin.x - context.view.anchor.x, origin.y - context.view.anchor.y)
-    quad.instance.picture = picture
-    quad.instance.look = look
+    entry.key = key_of(scene, context, index, context.state.z, 0)
+    entry.instance.place = float2(origin.x - context.view.anchor.x, origin.y - context.view.anchor.y)
+    entry.instance.quad = quad
+    entry.instance.appearance = appearance

@@ -3,7 +3,7 @@ from typing import final
 from mainframe_ecs.components.math.arrays import Array
 from mainframe_ecs.components.storage.store import Store
 from mainframe_ecs.systems.canvas.frame import OwnDraw, Run
-from mainframe_ecs.systems.canvas.frame_view import Shot
+from mainframe_ecs.systems.canvas.frame_view import FrameView
 from mainframe_ecs.systems.canvas.loose_tiles import LooseTiles
 
 @final
@@ -11,8 +11,8 @@ class DrawList:
     def __new__(cls, store: Store) -> DrawList: ...
     @property
     def has_moved(self) -> bool: ...
-    def look_through(self, shot: Shot, anchors: dict[int, complex]) -> None: ...
-    def forget_pictures(self, first: int) -> None: ...
+    def begin_frame(self, frame_view: FrameView, anchors: dict[int, complex]) -> None: ...
+    def forget_quads(self, first: int) -> None: ...
     def clear(self) -> None: ...
     def add_marker(self, index: int, z: int = 0, height: float = 0.0) -> None: ...
     def add_tiles(
@@ -21,7 +21,7 @@ class DrawList:
         instances: Array,
         transform: tuple[complex, complex, complex],
         art_size: tuple[float, float],
-        first_picture: int,
+        first_quad: int,
         flags: int,
         loose: LooseTiles | None,
         own_draw: OwnDraw | None,

@@ -2,7 +2,7 @@
 
 A sort key is a row of 64-bit words, each with a rank in its lower half. The first has the canvas and z above that. Each
 y-sorted list that the item is in adds a word with a height, and puts its sorter's rank in the word before. Only the
-last word is kept with the quad, as the others are the same for all that share a look.
+last word is kept with the entry, as the others are the same for all that share an appearance.
 """
 
 import numpy as np
@@ -26,31 +26,31 @@ from mainframe_ecs.systems.canvas.items cimport MAX_Z, Items, ItemState
 from mainframe_ecs.systems.canvas.pool cimport Pool, pool_extend, pool_free
 from mainframe_ecs.systems.canvas.records cimport (
     FIGURE,
-    FRAME_PICTURES,
+    FRAME_QUADS,
     LINEAR,
     OWN_DRAW,
     TILES,
     Instance,
-    Look,
-    Picture,
+    Appearance,
     Quad,
+    Entry,
     float2,
 )
-from mainframe_ecs.systems.canvas.sorting cimport SHARED_FROM, Keys, sort_quads
+from mainframe_ecs.systems.canvas.sorting cimport SHARED_FROM, Keys, sort_entries
 from mainframe_ecs.systems.transforms.propagation cimport Transforms
 
 cnp.import_array()
 
 cdef int CANVAS_SHIFT = 46  # above a z's 14 bits
-cdef Py_ssize_t MOST_KEPT_QUADS = 1 << 18  # the room for more is given back after each frame
-cdef Py_ssize_t SPARE_PICTURES = 4096  # that may lie unused on the GPU, beyond as many as are in use
+cdef Py_ssize_t MOST_KEPT_ENTRIES = 1 << 18  # the room for more is given back after each frame
+cdef Py_ssize_t SPARE_QUADS = 4096  # that may lie unused on the GPU, beyond as many as are in use
 cdef object NO_ROOM = np.empty(1, np.uint64)
 
 
-cdef object room_for(Py_ssize_t quads):
-    if quads > INT32_MAX:
-        raise MemoryError(f"{quads} instances are in view; draw less")
-    return np.empty(quads * (sizeof(Quad) // 8) + 1, np.uint64)
+cdef object room_for(Py_ssize_t entries):
+    if entries > INT32_MAX:
+        raise MemoryError(f"{entries} instances are in view; draw less")
+    return np.empty(entries * (sizeof(Entry) // 8) + 1, np.uint64)
 
 
 cdef void* extended(Pool* pool, Py_ssize_t count, size_t size) except NULL:
@@ -102,24 +102,24 @@ cdef Extraction extraction(
 @cython.final
 @cython.internal
 cdef class Unkeying:
-    """Copies instances out of their quads."""
+    """Copies instances out of their entries."""
 
-    cdef const Quad* quads
+    cdef const Entry* entries
     cdef Instance* instances
     cdef Py_ssize_t count
 
     def run(self):
-        cdef const Quad* quads = self.quads
+        cdef const Entry* entries = self.entries
         cdef Instance* instances = self.instances
         cdef Py_ssize_t place
         with nogil:
             for place in range(self.count):
-                instances[place] = quads[place].instance
+                instances[place] = entries[place].instance
 
 
-cdef Unkeying unkeying(const Quad* quads, Instance* instances, Py_ssize_t start, Py_ssize_t stop):
+cdef Unkeying unkeying(const Entry* entries, Instance* instances, Py_ssize_t start, Py_ssize_t stop):
     cdef Unkeying job = Unkeying()
-    job.quads = quads + start
+    job.entries = entries + start
     job.instances = instances + start
     job.count = stop - start
     return job
@@ -127,36 +127,36 @@ cdef Unkeying unkeying(const Quad* quads, Instance* instances, Py_ssize_t start,
 
 @cython.final
 cdef class DrawList:
-    """Call `look_through` in each frame. To make the list anew, call `clear`, add to it, and call `finish`.
+    """Call `begin_frame` in each frame. To make the list anew, call `clear`, add to it, and call `finish`.
 
     No code of a game may run from the first of those calls to the last, as the list points into the world's arrays.
-    Pictures are either for one frame, or kept on the GPU until `generation` changes.
+    Quads are either for one frame, or kept on the GPU until `generation` changes.
     """
 
     def __cinit__(self, Store store not None):
         self.items = <Items>store.service(Items)
         self.own_draws = {}
-        self.quads = self.spare = NO_ROOM
-        self.output.quads = <Quad*>cnp.PyArray_DATA(self.quads)
+        self.entries = self.spare = NO_ROOM
+        self.output.entries = <Entry*>cnp.PyArray_DATA(self.entries)
 
     def __dealloc__(self):
         pool_free(&self.views)
         pool_free(&self.prefixes)
         pool_free(&self.newly_kept)
-        pool_free(&self.output.looks)
-        pool_free(&self.output.pictures)
-        pool_free(&self.second_output.looks)
-        pool_free(&self.second_output.pictures)
+        pool_free(&self.output.appearances)
+        pool_free(&self.output.quads)
+        pool_free(&self.second_output.appearances)
+        pool_free(&self.second_output.quads)
 
-    def look_through(self, shot, dict anchors not None):
+    def begin_frame(self, frame_view, dict anchors not None):
         """Take a frame's places and views. `has_moved` then tells whether those or any item's state have changed."""
         cdef Store store = self.items.store
         cdef Transforms transforms = <Transforms>store.service(Transforms)
         transforms.update()
         self.items.update()
-        origins = np.ascontiguousarray(shot.origins, np.complex128)
+        origins = np.ascontiguousarray(frame_view.origins, np.complex128)
         if len(origins) != store.ids.end:
-            raise ValueError(f"the shot has {len(origins)} origins for {store.ids.end} indices")
+            raise ValueError(f"the frame_view has {len(origins)} origins for {store.ids.end} indices")
         self.arrays = origins, transforms.all_axes, self.items.arrays
         self.scene.states = <ItemState*>self.items.states.data
         self.scene.state_at = self.items.state_at
@@ -165,8 +165,8 @@ cdef class DrawList:
         self.scene.x_at = transforms.x_at
         self.scene.y_at = transforms.y_at
         self.scene.texture_filter = store.service(Viewport).texture_filter
-        cdef dict views = shot.views
-        key = shot.version, transforms.axes_version, self.items.version, self.scene.texture_filter, views, anchors
+        cdef dict views = frame_view.views
+        key = frame_view.version, transforms.axes_version, self.items.version, self.scene.texture_filter, views, anchors
         self.has_moved = key != self.key
         if not self.has_moved:
             return
@@ -185,42 +185,42 @@ cdef class DrawList:
         self.scene.views = <CanvasView*>self.views.data
         self.scene.view_count = self.views.count
 
-    def forget_pictures(self, Py_ssize_t first):
-        """Drop the kept pictures. Those to come start at the row `first` of the GPU's table."""
+    def forget_quads(self, Py_ssize_t first):
+        """Drop the kept quads. Those to come start at the row `first` of the GPU's table."""
         self.first_kept = first
         self.kept_count = 0
         self.generation += 1
 
     def clear(self):
-        if self.kept_count > 2 * self.kept_in_use + SPARE_PICTURES:
-            self.forget_pictures(self.first_kept)
-        self.output.quads = <Quad*>cnp.PyArray_DATA(self.quads)
-        self.output.looks.count = self.output.pictures.count = self.newly_kept.count = self.kept_in_use = 0
+        if self.kept_count > 2 * self.kept_in_use + SPARE_QUADS:
+            self.forget_quads(self.first_kept)
+        self.output.entries = <Entry*>cnp.PyArray_DATA(self.entries)
+        self.output.appearances.count = self.output.quads.count = self.newly_kept.count = self.kept_in_use = 0
         self.output.lacks_memory = self.output.saw_nan = False
         self.own_draws.clear()
 
     def add_marker(self, Py_ssize_t index, int z=0, double height=0):
-        """Add an instance that only stands for an entity in the order: its picture is the entity's index.
+        """Add an instance that only stands for an entity in the order: its quad is the entity's index.
 
         `z` and `height` are those of a tile of the entity.
         """
         cdef Context context = no_context()
         if not (self.items.is_alive(index) and shows(&self.scene, &context, index)):
             return
-        cdef Look look = look_of(&self.scene, &context, index)
-        look.z = raised(look.z, z)
+        cdef Appearance appearance = appearance_of(&self.scene, &context, index)
+        appearance.z = raised(appearance.z, z)
         self.reserve(1)
-        put_quad(self.output.quads, &self.scene, &context, index, <uint32_t>index, add_look(&self.output, &look))
-        self.output.quads.key = key_of(&self.scene, &context, index, look.z, height * slope(self, &context, index))
-        self.output.quads += 1
+        put_entry(self.output.entries, &self.scene, &context, index, <uint32_t>index, add_appearance(&self.output, &appearance))
+        self.output.entries.key = key_of(&self.scene, &context, index, appearance.z, height * slope(self, &context, index))
+        self.output.entries += 1
 
     def add_tiles(
-        self, Py_ssize_t index, instances, transform, art_size, uint32_t first_picture, uint32_t flags, loose, own_draw
+        self, Py_ssize_t index, instances, transform, art_size, uint32_t first_quad, uint32_t flags, loose, own_draw
     ):
         """Add a layer's instances, whose places `transform` takes to the canvas.
 
         They are a run of their own, which hands `own_draw` on, unless they are `loose`. That has their `z` and their
-        heights `y`, and if its `colors` is not None, each instance's look is its place among those.
+        heights `y`, and if its `colors` is not None, each instance's appearance is its place among those.
         """
         cdef Context context = no_context()
         cdef Py_ssize_t place, count = len(instances)
@@ -228,29 +228,29 @@ cdef class DrawList:
             return
         instances = np.ascontiguousarray(instances, INSTANCE)
         cdef const Instance* tiles = <Instance*>cnp.PyArray_DATA(instances)
-        cdef Look look = look_of(&self.scene, &context, index)
+        cdef Appearance appearance = appearance_of(&self.scene, &context, index)
         cdef Vec2 x = as_vec(transform[0]), y = as_vec(transform[1]), origin = as_vec(transform[2])
-        look.x_axis = float2(x.x, x.y)
-        look.y_axis = float2(y.x, y.y)
-        look.offset = float2(origin.x - context.view.anchor.x, origin.y - context.view.anchor.y)
-        look.art_size = float2(art_size[0], art_size[1])
-        look.first_picture = first_picture
-        look.flags |= TILES | flags
+        appearance.x_axis = float2(x.x, x.y)
+        appearance.y_axis = float2(y.x, y.y)
+        appearance.offset = float2(origin.x - context.view.anchor.x, origin.y - context.view.anchor.y)
+        appearance.art_size = float2(art_size[0], art_size[1])
+        appearance.first_quad = first_quad
+        appearance.flags |= TILES | flags
         self.reserve(count)
-        cdef Quad* quads = self.output.quads
+        cdef Entry* entries = self.output.entries
         if loose is not None:
-            add_loose_tiles(self, &context, index, look, tiles, count, loose)
+            add_loose_tiles(self, &context, index, appearance, tiles, count, loose)
             return
-        look.flags |= OWN_DRAW
-        (<Look*>extended(&self.output.looks, 1, sizeof(Look)))[0] = look
+        appearance.flags |= OWN_DRAW
+        (<Appearance*>extended(&self.output.appearances, 1, sizeof(Appearance)))[0] = appearance
         for place in range(count):
-            quads[place] = Quad(key_of(&self.scene, &context, index, look.z, 0), tiles[place])
-            quads[place].instance.look = <uint32_t>(self.output.looks.count - 1)
-        self.output.quads += count
-        self.own_draws[self.output.looks.count - 1] = own_draw
+            entries[place] = Entry(key_of(&self.scene, &context, index, appearance.z, 0), tiles[place])
+            entries[place].instance.appearance = <uint32_t>(self.output.appearances.count - 1)
+        self.output.entries += count
+        self.own_draws[self.output.appearances.count - 1] = own_draw
 
     def finish(self):
-        """Return the sorted instances and their runs, the looks, and the new pictures with the row of their first.
+        """Return the sorted instances and their runs, the appearances, and the new quads with the row of their first.
 
         The instances are valid until the next `clear`. A run is its first instance, its length, its canvas, the index
         of its clip, its material's handle, its own draw or None, whether any of it is filtered linearly, and whether it
@@ -258,89 +258,89 @@ cdef class DrawList:
         """
         if self.output.lacks_memory:
             raise MemoryError
-        cdef Look* looks = <Look*>self.output.looks.data
+        cdef Appearance* appearances = <Appearance*>self.output.appearances.data
         cdef Py_ssize_t number
-        for number in range(self.output.looks.count):
-            if looks[number].flags & FRAME_PICTURES:
-                looks[number].first_picture += <uint32_t>(self.first_kept + self.kept_count)
+        for number in range(self.output.appearances.count):
+            if appearances[number].flags & FRAME_QUADS:
+                appearances[number].first_quad += <uint32_t>(self.first_kept + self.kept_count)
         instances = self.sorted_instances()
-        pictures = bytes_of(&self.newly_kept, sizeof(Picture)) + bytes_of(&self.output.pictures, sizeof(Picture))
+        quads = bytes_of(&self.newly_kept, sizeof(Quad)) + bytes_of(&self.output.quads, sizeof(Quad))
         first = self.first_kept + self.kept_count - self.newly_kept.count
-        return instances, self.runs_of(instances), bytes_of(&self.output.looks, sizeof(Look)), pictures, first
+        return instances, self.runs_of(instances), bytes_of(&self.output.appearances, sizeof(Appearance)), quads, first
 
     cdef Py_ssize_t count(self) noexcept:
-        return self.output.quads - <Quad*>cnp.PyArray_DATA(self.quads)
+        return self.output.entries - <Entry*>cnp.PyArray_DATA(self.entries)
 
     cdef int reserve(self, Py_ssize_t extra) except -1:
         cdef Py_ssize_t count = self.count(), capacity
         if count + extra > self.capacity:
             capacity = max(count + extra + count // 2, self.last_count) + min(extra, 1024) + 64
-            quads = room_for(capacity)
-            memcpy(cnp.PyArray_DATA(quads), cnp.PyArray_DATA(self.quads), count * sizeof(Quad))
-            self.quads = quads
+            entries = room_for(capacity)
+            memcpy(cnp.PyArray_DATA(entries), cnp.PyArray_DATA(self.entries), count * sizeof(Entry))
+            self.entries = entries
             self.capacity = capacity
-            self.output.quads = <Quad*>cnp.PyArray_DATA(quads) + count
+            self.output.entries = <Entry*>cnp.PyArray_DATA(entries) + count
         return 0
 
     cdef Py_ssize_t extract_rows(self, RowKernel kernel, const void* columns, Py_ssize_t rows) except -1:
-        """Run a kernel that makes at most one quad for each row of a table, and return how many it made."""
+        """Run a kernel that makes at most one entry for each row of a table, and return how many it made."""
         self.reserve(rows)
-        cdef Quad* start = self.output.quads
+        cdef Entry* start = self.output.entries
         if rows < SHARED_FROM:
             kernel(&self.scene, columns, 0, rows, &self.output)
-            return self.output.quads - start
-        self.second_output.quads = start + rows // 2
-        self.second_output.looks.count = self.second_output.pictures.count = 0
+            return self.output.entries - start
+        self.second_output.entries = start + rows // 2
+        self.second_output.appearances.count = self.second_output.quads.count = 0
         self.second_output.lacks_memory = self.second_output.saw_nan = False
         run_both(
             extraction(kernel, &self.scene, columns, 0, rows // 2, &self.output).run,
             extraction(kernel, &self.scene, columns, rows // 2, rows, &self.second_output).run,
         )
         self.join_outputs(start + rows // 2)
-        return self.output.quads - start
+        return self.output.entries - start
 
-    cdef int join_outputs(self, Quad* second_start) except -1:
+    cdef int join_outputs(self, Entry* second_start) except -1:
         cdef Output* first = &self.output
         cdef Output* second = &self.second_output
-        cdef Py_ssize_t place, count = second.quads - second_start
-        cdef uint32_t first_look = <uint32_t>first.looks.count
-        cdef Quad* to = first.quads
+        cdef Py_ssize_t place, count = second.entries - second_start
+        cdef uint32_t first_appearance = <uint32_t>first.appearances.count
+        cdef Entry* to = first.entries
         first.lacks_memory |= second.lacks_memory
         first.saw_nan |= second.saw_nan
-        first.quads += count
-        # In a crowd of like things, both halves have made the same few looks, and no number needs to change.
-        if starts_with(&first.looks, &second.looks, sizeof(Look)):
-            if to == second_start and starts_with(&first.pictures, &second.pictures, sizeof(Picture)):
+        first.entries += count
+        # In a crowd of like things, both halves have made the same few appearances, and no number needs to change.
+        if starts_with(&first.appearances, &second.appearances, sizeof(Appearance)):
+            if to == second_start and starts_with(&first.quads, &second.quads, sizeof(Quad)):
                 return 0
-        cdef Look* looks = <Look*>extended(&first.looks, second.looks.count, sizeof(Look))
-        for place in range(second.looks.count):
-            looks[place] = (<Look*>second.looks.data)[place]
-            if looks[place].flags & FRAME_PICTURES:
-                looks[place].first_picture += <uint32_t>first.pictures.count
-        cdef Picture* pictures = <Picture*>extended(&first.pictures, second.pictures.count, sizeof(Picture))
-        for place in range(second.pictures.count):
-            pictures[place] = (<Picture*>second.pictures.data)[place]
+        cdef Appearance* appearances = <Appearance*>extended(&first.appearances, second.appearances.count, sizeof(Appearance))
+        for place in range(second.appearances.count):
+            appearances[place] = (<Appearance*>second.appearances.data)[place]
+            if appearances[place].flags & FRAME_QUADS:
+                appearances[place].first_quad += <uint32_t>first.quads.count
+        cdef Quad* quads = <Quad*>extended(&first.quads, second.quads.count, sizeof(Quad))
+        for place in range(second.quads.count):
+            quads[place] = (<Quad*>second.quads.data)[place]
         for place in range(count):
             to[place] = second_start[place]
-            to[place].instance.look += first_look
+            to[place].instance.appearance += first_appearance
         return 0
 
-    cdef Picture* keep_pictures(self, Py_ssize_t count) except NULL:
-        """Return room for pictures that stay on the GPU. They end at the row `first_kept + kept_count`."""
-        cdef Picture* pictures = <Picture*>extended(&self.newly_kept, count, sizeof(Picture))
+    cdef Quad* keep_quads(self, Py_ssize_t count) except NULL:
+        """Return room for quads that stay on the GPU. They end at the row `first_kept + kept_count`."""
+        cdef Quad* quads = <Quad*>extended(&self.newly_kept, count, sizeof(Quad))
         self.kept_count += count
-        return pictures
+        return quads
 
     cdef int write_prefixes(self, Py_ssize_t stride) except -1:
-        cdef const Look* looks = <Look*>self.output.looks.data
+        cdef const Appearance* appearances = <Appearance*>self.output.appearances.data
         cdef const ItemState* outer
         cdef Context context
         cdef Py_ssize_t number, word, sorter, carrier
         self.prefixes.count = 0
-        cdef uint64_t* prefix = <uint64_t*>extended(&self.prefixes, stride * self.output.looks.count, 8)
+        cdef uint64_t* prefix = <uint64_t*>extended(&self.prefixes, stride * self.output.appearances.count, 8)
         memset(prefix, 0, 8 * self.prefixes.count)
-        for number in range(self.output.looks.count):
-            context = context_of(&self.scene, looks[number].state)
+        for number in range(self.output.appearances.count):
+            context = context_of(&self.scene, appearances[number].state)
             prefix[0] = context.state.depth
             sorter = context.state.sorter
             for word in range(context.state.depth - 1, 0, -1):
@@ -351,28 +351,28 @@ cdef class DrawList:
                 prefix[1 + word] |= self.scene.rank_at[sorter]
                 sorter = outer.sorter
             if sorter:
-                prefix[1] = layer_bits(&context, looks[number].z) | self.scene.rank_at[sorter]
+                prefix[1] = layer_bits(&context, appearances[number].z) | self.scene.rank_at[sorter]
             prefix += stride
         return 0
 
     cdef object sorted_instances(self):
-        cdef const Look* looks = <Look*>self.output.looks.data
+        cdef const Appearance* appearances = <Appearance*>self.output.appearances.data
         cdef Py_ssize_t number, count = self.count()
         cdef Keys keys = Keys(NULL, 1, 0)
         cdef uint64_t* prefixes
-        for number in range(self.output.looks.count):
-            keys.stride = max(keys.stride, self.scene.states[looks[number].state].depth + 1)
+        for number in range(self.output.appearances.count):
+            keys.stride = max(keys.stride, self.scene.states[appearances[number].state].depth + 1)
         if keys.stride > 1:
             self.write_prefixes(keys.stride)
             # Prefixes that are all the same decide nothing.
             prefixes = <uint64_t*>self.prefixes.data
             if memcmp(prefixes, prefixes + keys.stride, 8 * (self.prefixes.count - keys.stride)):
                 keys.prefixes = prefixes
-        if len(self.spare) < len(self.quads):
+        if len(self.spare) < len(self.entries):
             self.spare = room_for(self.capacity)
-        cdef Quad* quads = <Quad*>cnp.PyArray_DATA(self.quads)
-        cdef Quad* in_order = sort_quads(quads, <Quad*>cnp.PyArray_DATA(self.spare), count, keys)
-        unused = self.spare if in_order == quads else self.quads
+        cdef Entry* entries = <Entry*>cnp.PyArray_DATA(self.entries)
+        cdef Entry* in_order = sort_entries(entries, <Entry*>cnp.PyArray_DATA(self.spare), count, keys)
+        unused = self.spare if in_order == entries else self.entries
         cdef Instance* instances = <Instance*>cnp.PyArray_DATA(unused)
         if count < SHARED_FROM:
             unkeying(in_order, instances, 0, count).run()
@@ -380,37 +380,37 @@ cdef class DrawList:
             half = count // 2
             run_both(unkeying(in_order, instances, 0, half).run, unkeying(in_order, instances, half, count).run)
         self.last_count = count
-        if self.capacity > MOST_KEPT_QUADS:
-            self.quads = self.spare = NO_ROOM
+        if self.capacity > MOST_KEPT_ENTRIES:
+            self.entries = self.spare = NO_ROOM
             self.capacity = 0
-        self.output.quads = <Quad*>cnp.PyArray_DATA(self.quads)
+        self.output.entries = <Entry*>cnp.PyArray_DATA(self.entries)
         return unused[:2 * count]
 
     cdef list runs_of(self, instances):
         cdef const Instance* instance = <Instance*>cnp.PyArray_DATA(instances)
-        cdef const Look* looks = <Look*>self.output.looks.data
-        cdef const Look* look
+        cdef const Appearance* appearances = <Appearance*>self.output.appearances.data
+        cdef const Appearance* appearance
         cdef const ItemState* state
         cdef Py_ssize_t number, start = 0, stop, count = len(instances) // 2
         cdef uint32_t flags = 0
         cdef bint is_one_run = True
         cdef list runs = []
-        for number in range(self.output.looks.count):
-            is_one_run &= can_share_a_draw(&self.scene, looks, &looks[number])
-            flags |= looks[number].flags
+        for number in range(self.output.appearances.count):
+            is_one_run &= can_share_a_draw(&self.scene, appearances, &appearances[number])
+            flags |= appearances[number].flags
         while start < count:
-            look = &looks[instance[start].look]
+            appearance = &appearances[instance[start].appearance]
             stop = count
             if not is_one_run:
-                flags = look.flags
+                flags = appearance.flags
                 stop = start + 1
-                while stop < count and can_share_a_draw(&self.scene, look, &looks[instance[stop].look]):
-                    look = &looks[instance[stop].look]
-                    flags |= look.flags
+                while stop < count and can_share_a_draw(&self.scene, appearance, &appearances[instance[stop].appearance]):
+                    appearance = &appearances[instance[stop].appearance]
+                    flags |= appearance.flags
                     stop += 1
-            state = &self.scene.states[look.state]
+            state = &self.scene.states[appearance.state]
             canvas = self.items.store.ids.id_at[state.canvas] if state.canvas else 0
-            own = self.own_draws.get(look - looks)
+            own = self.own_draws.get(appearance - appearances)
             is_linear = flags & LINEAR != 0
             runs.append((start, stop - start, canvas, state.clip, state.material, own, is_linear, flags & FIGURE != 0))
             start = stop
@@ -437,7 +437,7 @@ cdef inline bint starts_with(const Pool* pool, const Pool* start, size_t size) n
     return start.count <= pool.count and (not start.count or memcmp(pool.data, start.data, start.count * size) == 0)
 
 
-cdef inline bint can_share_a_draw(const Scene* scene, const Look* a, const Look* b) noexcept:
+cdef inline bint can_share_a_draw(const Scene* scene, const Appearance* a, const Appearance* b) noexcept:
     if a == b or (a.flags | b.flags) & OWN_DRAW:
         return a == b
     cdef const ItemState* first = &scene.states[a.state]
@@ -454,7 +454,7 @@ cdef int add_loose_tiles(
     DrawList draw_list,
     const Context* context,
     Py_ssize_t index,
-    Look plain,
+    Appearance plain,
     const Instance* tiles,
     Py_ssize_t count,
     loose,
@@ -466,16 +466,16 @@ cdef int add_loose_tiles(
         raise ValueError(f"{count} tiles have {len(z)} z values and {len(y)} heights")
     cdef double steepness = slope(draw_list, context, index)
     cdef Py_ssize_t place, channel, color_count = 0 if colors is None else len(colors) // 4
-    cdef Quad* quads = draw_list.output.quads
-    cdef Look look = plain
+    cdef Entry* entries = draw_list.output.entries
+    cdef Appearance appearance = plain
     cdef uint32_t number = 0
     for place in range(count):
-        if not place or z[place] != z[place - 1] or tiles[place].look != tiles[place - 1].look:
-            look.z = raised(plain.z, z[place])
-            for channel in range(4 if tiles[place].look < color_count else 0):
-                look.color[channel] = colors[4 * tiles[place].look + channel] / <float>255 * plain.color[channel]
-            number = add_look(&draw_list.output, &look)
-        quads[place] = Quad(key_of(&draw_list.scene, context, index, look.z, y[place] * steepness), tiles[place])
-        quads[place].instance.look = number
-    draw_list.output.quads += count
+        if not place or z[place] != z[place - 1] or tiles[place].appearance != tiles[place - 1].appearance:
+            appearance.z = raised(plain.z, z[place])
+            for channel in range(4 if tiles[place].appearance < color_count else 0):
+                appearance.color[channel] = colors[4 * tiles[place].appearance + channel] / <float>255 * plain.color[channel]
+            number = add_appearance(&draw_list.output, &appearance)
+        entries[place] = Entry(key_of(&draw_list.scene, context, index, appearance.z, y[place] * steepness), tiles[place])
+        entries[place].instance.appearance = number
+    draw_list.output.entries += count
     return 0

@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING
 
 from mainframe_ecs.components.textures.texture import Texture
 from mainframe_ecs.systems.canvas.frame import Frame, RenderStats
-from mainframe_ecs.systems.canvas.frame_view import Shot
-from mainframe_ecs.systems.canvas.pictures import Pictures
+from mainframe_ecs.systems.canvas.frame_view import FrameView
+from mainframe_ecs.systems.canvas.quad_table import QuadTable
 
 if TYPE_CHECKING:
     from mainframe_ecs.systems.canvas.boxes import Boxes
@@ -33,8 +33,8 @@ class Drawable:
     def refresh(self) -> None:
         """Follow the world. Only this may run a game's code."""
 
-    def prepare(self, draw_list: "DrawList", pictures: Pictures, shot: Shot, frame: Frame) -> bool:
-        """Ask `pictures` to hold new textures, and return whether `extract` would now give something else.
+    def prepare(self, draw_list: "DrawList", quad_table: QuadTable, frame_view: FrameView, frame: Frame) -> bool:
+        """Ask `quad_table` to hold new textures, and return whether `extract` would now give something else.
 
         What `draw_list.has_moved` tells of needs no report.
         """
@@ -44,7 +44,7 @@ class Drawable:
         """Return all that `extract` needs, for when the pages are packed anew."""
         return ()
 
-    def extract(self, draw_list: "DrawList", pictures: Pictures) -> None:
+    def extract(self, draw_list: "DrawList", quad_table: QuadTable) -> None:
         """Add the instances that are in view."""
         raise NotImplementedError
 

@@ -19,15 +19,15 @@ from mainframe_ecs.systems.canvas.draw_list cimport (
     CanvasView,
     Context,
     DrawList,
-    add_look,
+    add_appearance,
     is_in_view,
-    look_of,
+    appearance_of,
     no_context,
-    put_quad,
+    put_entry,
     shows,
     transform_of,
 )
-from mainframe_ecs.systems.canvas.records cimport FIGURE, FORM_SHIFT, HOLE_SHIFT, Look, Picture, float2
+from mainframe_ecs.systems.canvas.records cimport FIGURE, FORM_SHIFT, HOLE_SHIFT, Appearance, Quad, float2
 
 cdef double EXACT_GLYPHS = 96  # pixels: above this, a few sizes are scaled to serve for all
 cdef double LARGEST_GLYPH = 1024
@@ -42,11 +42,11 @@ cdef inline Vec2 as_vec(double complex point) noexcept:
 
 @cython.final
 @cython.internal
-cdef class Entry:
+cdef class CachedFigure:
     """One entity's figure, and what has been worked out from it."""
 
     cdef int64_t entity
-    cdef Py_ssize_t place  # among the entries
+    cdef Py_ssize_t place  # in `Figures.cache`
     cdef object figure
     cdef object version, shape_version
     cdef float tint[4]
@@ -55,10 +55,10 @@ cdef class Entry:
     cdef Vec2 centre, half  # of a box that holds it
     cdef bint is_shown, is_edited
     cdef double zoom  # that it was laid out for; 0 if it is not laid out
-    cdef bytearray pictures  # with regions in their own textures
-    cdef list textures  # one for each picture
-    cdef int64_t generation  # of the draw list, when that took its pictures
-    cdef Py_ssize_t first_picture
+    cdef bytearray quads  # with regions in their own textures
+    cdef list textures  # one for each quad
+    cdef int64_t generation  # of the draw list, when that took its quads
+    cdef Py_ssize_t first_quad
 
     cdef bint refresh(self) except -1:
         """Follow the figure's edits, and return whether its shape has changed."""
@@ -101,7 +101,7 @@ cdef class Entry:
         return 0
 
     cdef int lay_out(self, double zoom) except -1:
-        self.pictures = bytearray()
+        self.quads = bytearray()
         self.textures = []
         for part in self.parts:
             if type(part) is list:
@@ -113,10 +113,10 @@ cdef class Entry:
         return 0
 
     cdef int add_patch(self, patch) except -1:
-        cdef Picture* picture = self.add_picture(patch.texture or white(), patch.color)
-        place(picture, as_vec(patch.corner), as_vec(patch.across), as_vec(patch.down))
-        picture.region[0], picture.region[1], picture.region[2], picture.region[3] = patch.region
-        picture.page = <uint32_t>patch.form << FORM_SHIFT | <uint32_t>round(patch.hole * 0xFFFF) << HOLE_SHIFT
+        cdef Quad* quad = self.add_quad(patch.texture or white(), patch.color)
+        place(quad, as_vec(patch.corner), as_vec(patch.across), as_vec(patch.down))
+        quad.region[0], quad.region[1], quad.region[2], quad.region[3] = patch.region
+        quad.page = <uint32_t>patch.form << FORM_SHIFT | <uint32_t>round(patch.hole * 0xFFFF) << HOLE_SHIFT
         return 0
 
     cdef int add_words(self, words, list lines, double top, double zoom) except -1:
@@ -129,7 +129,7 @@ cdef class Entry:
         cdef double baseline = top + <double>typeface.ascent * size, left, pen, width, height
         cdef double line_height = <double>typeface.height * size * <double>words.line_spacing
         cdef double x = as_vec(words.at).x, align = words.align
-        cdef Picture* picture
+        cdef Quad* quad
         cdef Vec2 corner
         cdef tuple glyph
         cdef str text
@@ -147,63 +147,63 @@ cdef class Entry:
                 pen = pens[at]
                 corner = add(vec(rint((left + pen * size) / unit), rint(baseline / unit)), as_vec(glyph[1]))
                 width, height = glyph[2]
-                picture = self.add_picture(glyph[0], color)
-                place(picture, scale(corner, unit), vec(width * unit, 0), vec(0, height * unit))
-                picture.region[2] = <float>width
-                picture.region[3] = <float>height
-                picture.page = GLYPH << FORM_SHIFT
+                quad = self.add_quad(glyph[0], color)
+                place(quad, scale(corner, unit), vec(width * unit, 0), vec(0, height * unit))
+                quad.region[2] = <float>width
+                quad.region[3] = <float>height
+                quad.page = GLYPH << FORM_SHIFT
             baseline += line_height
         return 0
 
-    cdef Picture* add_picture(self, texture, color) except NULL:
+    cdef Quad* add_quad(self, texture, color) except NULL:
         cdef Py_ssize_t count = len(self.textures)
-        if PyByteArray_Resize(self.pictures, (count + 1) * sizeof(Picture)) < 0:
+        if PyByteArray_Resize(self.quads, (count + 1) * sizeof(Quad)) < 0:
             raise MemoryError
         self.textures.append(texture)
-        cdef Picture* picture = <Picture*>PyByteArray_AS_STRING(self.pictures) + count
-        memset(picture, 0, sizeof(Picture))
-        picture.color[0], picture.color[1], picture.color[2], picture.color[3] = color
-        return picture
+        cdef Quad* quad = <Quad*>PyByteArray_AS_STRING(self.quads) + count
+        memset(quad, 0, sizeof(Quad))
+        quad.color[0], quad.color[1], quad.color[2], quad.color[3] = color
+        return quad
 
-    cdef int send_pictures(self, DrawList draw_list, dict places) except -1:
+    cdef int send_quads(self, DrawList draw_list, dict places) except -1:
         cdef Py_ssize_t number, count = len(self.textures)
-        cdef Picture* picture = draw_list.keep_pictures(count)
+        cdef Quad* quad = draw_list.keep_quads(count)
         cdef uint32_t page
         for number in range(count):
-            picture[0] = (<Picture*>PyByteArray_AS_STRING(self.pictures))[number]
-            picture.image[0], picture.image[1], picture.image[2], picture.image[3], page = places[
+            quad[0] = (<Quad*>PyByteArray_AS_STRING(self.quads))[number]
+            quad.image[0], quad.image[1], quad.image[2], quad.image[3], page = places[
                 PyWeakref_NewRef(self.textures[number], None)
             ]
-            picture.region[0] += picture.image[0]
-            picture.region[1] += picture.image[1]
-            picture.page |= page
-            picture += 1
-        self.first_picture = draw_list.first_kept + draw_list.kept_count - count
+            quad.region[0] += quad.image[0]
+            quad.region[1] += quad.image[1]
+            quad.page |= page
+            quad += 1
+        self.first_quad = draw_list.first_kept + draw_list.kept_count - count
         self.generation = draw_list.generation
         return 0
 
     cdef int extract(self, DrawList draw_list, Context* context) except -1:
         cdef Py_ssize_t number, index = index_of(self.entity), count = len(self.textures)
-        cdef const Picture* pictures = <Picture*>PyByteArray_AS_STRING(self.pictures)
-        cdef Look look = look_of(&draw_list.scene, context, index)
+        cdef const Quad* quads = <Quad*>PyByteArray_AS_STRING(self.quads)
+        cdef Appearance appearance = appearance_of(&draw_list.scene, context, index)
         for number in range(4):
-            look.color[number] *= self.tint[number]
-        look.first_picture = <uint32_t>self.first_picture
-        look.flags |= FIGURE
-        cdef uint32_t look_number = add_look(&draw_list.output, &look)
+            appearance.color[number] *= self.tint[number]
+        appearance.first_quad = <uint32_t>self.first_quad
+        appearance.flags |= FIGURE
+        cdef uint32_t appearance_number = add_appearance(&draw_list.output, &appearance)
         draw_list.reserve(count)
         draw_list.kept_in_use += count
         for number in range(count):
-            if (pictures[number].page >> FORM_SHIFT) & 0xFF != POINT:  # which only the shader of its outline reads
-                put_quad(draw_list.output.quads, &draw_list.scene, context, index, <uint32_t>number, look_number)
-                draw_list.output.quads += 1
+            if (quads[number].page >> FORM_SHIFT) & 0xFF != POINT:  # which only the shader of its outline reads
+                put_entry(draw_list.output.entries, &draw_list.scene, context, index, <uint32_t>number, appearance_number)
+                draw_list.output.entries += 1
         return 0
 
 
-cdef inline void place(Picture* picture, Vec2 corner, Vec2 across, Vec2 down) noexcept:
-    picture.centre = float2(corner.x + (across.x + down.x) / 2, corner.y + (across.y + down.y) / 2)
-    picture.across = float2(across.x, across.y)
-    picture.down = float2(down.x, down.y)
+cdef inline void place(Quad* quad, Vec2 corner, Vec2 across, Vec2 down) noexcept:
+    quad.centre = float2(corner.x + (across.x + down.x) / 2, corner.y + (across.y + down.y) / 2)
+    quad.across = float2(across.x, across.y)
+    quad.down = float2(down.x, down.y)
 
 
 cdef inline double zoom_of(DrawList draw_list, const Context* context, Py_ssize_t index) noexcept:
@@ -213,13 +213,13 @@ cdef inline double zoom_of(DrawList draw_list, const Context* context, Py_ssize_
     return min(rint(zoom * 1e9) / 1e9, 1e30) if zoom > 1e-6 else 1e-6
 
 
-cdef inline bint is_seen(Entry entry, DrawList draw_list, Context* context) noexcept:
-    cdef Py_ssize_t index = index_of(entry.entity)
-    if not (entry.parts and draw_list.items.store.ids.alive(entry.entity) and shows(&draw_list.scene, context, index)):
+cdef inline bint is_seen(CachedFigure cached, DrawList draw_list, Context* context) noexcept:
+    cdef Py_ssize_t index = index_of(cached.entity)
+    if not (cached.parts and draw_list.items.store.ids.alive(cached.entity) and shows(&draw_list.scene, context, index)):
         return False
     cdef CanvasView view = context.view[0]
     view.half = add(view.half, vec(FRINGE / sqrt(view.area), FRINGE / sqrt(view.area)))
-    return is_in_view(&draw_list.scene, &view, index, entry.centre, entry.half)
+    return is_in_view(&draw_list.scene, &view, index, cached.centre, cached.half)
 
 
 class Figures(Drawable):
@@ -227,7 +227,7 @@ class Figures(Drawable):
 
     def __init__(self, Store store not None):
         self.store = store
-        self.entries = []
+        self.cache = []
         self.by_entity = {}
         self.shown = []
         self.shapes = 0
@@ -239,26 +239,26 @@ class Figures(Drawable):
 
     def put(self, entity, figure):
         """Give an entity a figure, or none."""
-        cdef list entries = self.entries
-        cdef Entry entry = self.by_entity.get(entity), last
-        if figure is (None if entry is None else entry.figure):
+        cdef list cache = self.cache
+        cdef CachedFigure cached = self.by_entity.get(entity), last
+        if figure is (None if cached is None else cached.figure):
             return
         self.shapes += 1
-        if entry is not None:
+        if cached is not None:
             del self.by_entity[entity]
-            self.lost_shown |= entry.is_shown
+            self.lost_shown |= cached.is_shown
             self.is_edited = True
-            last = entries.pop()
-            if last is not entry:
-                entries[entry.place] = last
-                last.place = entry.place
+            last = cache.pop()
+            if last is not cached:
+                cache[cached.place] = last
+                last.place = cached.place
         if figure is not None:
-            entry = self.by_entity[entity] = Entry()
-            entry.entity = entity
-            entry.place = len(entries)
-            entry.figure = figure
-            entry.version = None
-            entries.append(entry)
+            cached = self.by_entity[entity] = CachedFigure()
+            cached.entity = entity
+            cached.place = len(cache)
+            cached.figure = figure
+            cached.version = None
+            cache.append(cached)
 
     def put_all(self, dict figures not None):
         for entity in self.by_entity.keys() - figures.keys():
@@ -268,69 +268,69 @@ class Figures(Drawable):
 
     def refresh(self):
         self.follow()
-        cdef list entries = self.entries
-        cdef Entry entry
-        for entry in entries:
-            if entry.figure.version is not entry.version:
-                if entry.refresh():
+        cdef list cache = self.cache
+        cdef CachedFigure cached
+        for cached in cache:
+            if cached.figure.version is not cached.version:
+                if cached.refresh():
                     self.shapes += 1
                 self.is_edited = True
 
     def shape_version(self):
         return self.shapes
 
-    def prepare(self, DrawList draw_list not None, pictures, shot, frame):
-        if not (self.is_edited or (draw_list.has_moved and self.entries)):
+    def prepare(self, DrawList draw_list not None, entry_table, frame_view, frame):
+        if not (self.is_edited or (draw_list.has_moved and self.cache)):
             return False
-        cdef list entries = self.entries, shown = []
+        cdef list cache = self.cache, shown = []
         cdef Context context = no_context()
         cdef bint has_changed = self.lost_shown, was_shown
         cdef Py_ssize_t redrawn = 0
         cdef double zoom
-        cdef Entry entry
-        for entry in entries:
-            was_shown = entry.is_shown
-            entry.is_shown = is_seen(entry, draw_list, &context)
-            has_changed |= was_shown != entry.is_shown or (entry.is_shown and entry.is_edited)
-            entry.is_edited = False
-            if not entry.is_shown:
+        cdef CachedFigure cached
+        for cached in cache:
+            was_shown = cached.is_shown
+            cached.is_shown = is_seen(cached, draw_list, &context)
+            has_changed |= was_shown != cached.is_shown or (cached.is_shown and cached.is_edited)
+            cached.is_edited = False
+            if not cached.is_shown:
                 continue
-            shown.append(entry)
-            zoom = zoom_of(draw_list, &context, index_of(entry.entity)) if entry.has_text else 1
-            if zoom != entry.zoom:
-                entry.lay_out(zoom)
+            shown.append(cached)
+            zoom = zoom_of(draw_list, &context, index_of(cached.entity)) if cached.has_text else 1
+            if zoom != cached.zoom:
+                cached.lay_out(zoom)
                 redrawn += 1
-            if entry.generation != draw_list.generation:
-                hold(pictures, entry.textures)
+            if cached.generation != draw_list.generation:
+                hold(entry_table, cached.textures)
         self.shown = shown
         self.is_edited = self.lost_shown = False
         frame.stats.figures_redrawn += redrawn
         return has_changed
 
     def textures(self):
-        return [texture for entry in self.shown for texture in (<Entry>entry).textures]
+        return [texture for cached in self.shown for texture in (<CachedFigure>cached).textures]
 
-    def extract(self, DrawList draw_list not None, pictures):
+    def extract(self, DrawList draw_list not None, entry_table):
         cdef Context context = no_context()
-        cdef Entry entry
-        for entry in <list>self.shown:
-            if entry.textures and shows(&draw_list.scene, &context, index_of(entry.entity)):
-                if entry.generation != draw_list.generation:
-                    entry.send_pictures(draw_list, pictures.places)
-                entry.extract(draw_list, &context)
+        cdef CachedFigure cached
+        for cached in <list>self.shown:
+            if cached.textures and shows(&draw_list.scene, &context, index_of(cached.entity)):
+                if cached.generation != draw_list.generation:
+                    cached.send_quads(draw_list, entry_table.places)
+                cached.extract(draw_list, &context)
 
     def measure(self, boxes):
-        cdef Entry entry
-        for entry in list(self.entries):
-            if box := entry.figure.pick_bounds():
-                boxes.add(index_of(entry.entity), box)
+        cdef CachedFigure cached
+        for cached in list(self.cache):
+            if box := cached.figure.pick_bounds():
+                boxes.add(index_of(cached.entity), box)
 
 
-cdef int hold(pictures, list textures) except -1:
-    cdef dict places = pictures.places
+cdef int hold(entry_table, list textures) except -1:
+    cdef dict places = entry_table.places
     for texture in textures:
         if PyWeakref_NewRef(texture, None) not in places:
-            pictures.hold(textures)
+            entry_table.hold(textures)
             break
     return 0
 

@@ -75,4 +75,4 @@ class FlatTiles:
         self.instances = np.zeros(len(rows), INSTANCE)
         self.corner = complex(places[len(rows) // 2] if len(rows) else 0)
         self.instances["place"] = places - self.corner
-        self.instances["picture"] = rows
+        self.instances["quad"] = rows

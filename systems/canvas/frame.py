@@ -1,8 +1,8 @@
 """What the canvas hands to the GPU: the record layouts that `records.wgsl` mirrors, and one frame's work.
 
-Everything drawn is an instance: a place, a picture and a look. A picture is a region of a texture page and the
-parallelogram that it covers. A look is what an entity adds, such as its axes, its colour and its offset. Like things
-share a look, so a moving, playing sprite costs 16 bytes a frame. Vectors are complex64. `records.pxd` has looks.
+Everything drawn is an instance: a place, a quad and an appearance. A quad is a region of a texture page and the
+parallelogram that it covers. An appearance is what an entity adds, such as its axes, its colour and its offset. Like things
+share an appearance, so a moving, playing sprite costs 16 bytes a frame. Vectors are complex64. `records.pxd` has appearances.
 """
 
 import struct
@@ -16,12 +16,12 @@ from mainframe_ecs.components.canvas.material import BlendMode, Material
 from mainframe_ecs.components.math.affine import Affine
 from mainframe_ecs.components.math.arrays import Array
 
-# `picture` counts from the look's `first_picture`. Above its 22 bits are 8 of animation phase and two flips.
-INSTANCE = np.dtype([("place", "c8"), ("picture", "u4"), ("look", "u4")])
+# `quad` counts from the appearance's `first_quad`. Above its 22 bits are 8 of animation phase and two flips.
+INSTANCE = np.dtype([("place", "c8"), ("quad", "u4"), ("appearance", "u4")])
 NO_INSTANCES = np.zeros(0, INSTANCE)
-EDGE_SHIFT = 8  # in a flat layer's look's flags, of its chunk size
+EDGE_SHIFT = 8  # in a flat layer's appearance's flags, of its chunk size
 
-PICTURE = np.dtype(
+QUAD = np.dtype(
     [
         *[
             ("region", "f4", 4),
@@ -35,7 +35,7 @@ PICTURE = np.dtype(
         *[("trimmed", "c8"), ("unused", "c8")],  # the size that a frame's margins add
     ]
 )
-# `image` is where the whole texture lies. Above its 3 bits, `page` holds how the picture is sampled and cut.
+# `image` is where the whole texture lies. Above its 3 bits, `page` holds how the quad is sampled and cut.
 WRAP_SHIFT = 4
 MIPMAPS = 1 << 6
 # One frame of a tile's animation, shown until the share `end` of the cycle.
@@ -91,7 +91,7 @@ class Draw(NamedTuple):
     length: int
     style: Style
     cells: "CellSheet | None" = None
-    instances: Array = NO_INSTANCES  # of a "chunk" draw; each one's `picture` is its row of `cells`
+    instances: Array = NO_INSTANCES  # of a "chunk" draw; each one's `quad` is its row of `cells`
     fills_view: bool = False
     to_screen: Affine | None = None  # from its instances' places, if it fills the view and has no tint
     views: range = range(1)  # it is drawn through each of these rows of the view buffer
@@ -145,7 +145,7 @@ class Frame:
     writes: list[tuple[str, int, Array | bytes]] = field(default_factory=list)  # buffer, offset in bytes, data
     page_shape: tuple[int, int, int] | None = None  # start again with pages of this width, height and count
     images: list[tuple[tuple[int, int, int], Array]] = field(default_factory=list)  # (x, y, page), pixels
-    corners: Array | None = None  # for each tile picture, its place in the pages, packed for flat layers
+    corners: Array | None = None  # for each tile quad, its place in the pages, packed for flat layers
     cells: list[CellUpload] = field(default_factory=list)
     lattices: list[tuple[CellSheet, Array]] = field(default_factory=list)
     draws: list[Draw] = field(default_factory=list)

@@ -22,7 +22,7 @@ WORLD = 0  # in place of a canvas layer's entity
 MAX_COPIES = 256
 
 
-class Moment(NamedTuple):
+class Positions(NamedTuple):
     """Entities' places by index, a version of them, and how far through a tick they are."""
 
     origins: Array
@@ -30,7 +30,7 @@ class Moment(NamedTuple):
     blend: float = 1
 
     @classmethod
-    def now(cls, store: Store) -> "Moment":
+    def now(cls, store: Store) -> "Positions":
         transforms = current_transforms(store)
         return cls(transforms.origins, transforms.version)
 
@@ -47,7 +47,7 @@ class View(NamedTuple):
         return cls(to_screen, to_screen.bounds_before(Bounds(0, 0, *size)))
 
 
-class Shot(NamedTuple):
+class FrameView(NamedTuple):
     """`views` has each canvas that shows."""
 
     size: tuple[int, int]
@@ -55,34 +55,34 @@ class Shot(NamedTuple):
     origins: Array
     version: object
 
-    def fitting(self, store: Store) -> "Shot":
-        """Return this shot or, if entities have come since it was taken, one in which all are where they are now."""
+    def for_all_entities(self, store: Store) -> "FrameView":
+        """Return this frame_view or, if entities have come since it was taken, one in which all are where they are now."""
         if len(self.origins) == store.ids.end:
             return self
-        origins, version, _ = Moment.now(store)
-        return Shot(self.size, self.views, origins, version)
+        origins, version, _ = Positions.now(store)
+        return FrameView(self.size, self.views, origins, version)
 
 
-class LastShot:
-    """A renderer's shot, which serves again until something moves or a setting of the view changes.
+class FrameViewCache:
+    """A renderer's frame_view, which serves again until something moves or a setting of the view changes.
 
     In a window that is only while the world is paused, as each frame lies at another point between two ticks.
     """
 
     _key: object = None
 
-    def of(self, store: Store, layout: Layout, moment: Moment) -> Shot:
+    def of(self, store: Store, layout: Layout, positions: Positions) -> FrameView:
         framing = store.versions(Camera).latest, store.versions(CanvasLayer).latest, store.versions(Parallax).latest
-        if (key := (layout, moment[1:], framing, projection_of(store.service(Viewport)).version)) != self._key:
-            self._shot = viewport_shot(store, layout, moment)
+        if (key := (layout, positions[1:], framing, projection_of(store.service(Viewport)).version)) != self._key:
+            self._frame_view = frame_view_of(store, layout, positions)
             self._key = key
-        return self._shot
+        return self._frame_view
 
 
-def viewport_shot(store: Store, layout: Layout, moment: Moment) -> Shot:
+def frame_view_of(store: Store, layout: Layout, positions: Positions) -> FrameView:
     projection = projection_of(store.service(Viewport))
     size = complex(*layout.content)
-    origins, version, blend = moment
+    origins, version, blend = positions
     stretch = projection.stretch(layout.content, layout.render)
     camera = projection.world_view(size, origins, blend)
     views = {WORLD: View.through(stretch @ camera, layout.render)}
@@ -101,7 +101,7 @@ def viewport_shot(store: Store, layout: Layout, moment: Moment) -> Shot:
             origins[store.service(_Families).of(index)] += shift
     if snaps := projection.snaps_to_pixels():
         origins = np.floor(origins.view(np.float64) + 0.5).view(np.complex128)
-    return Shot(layout.render, views, origins, (version, snaps, shifts))
+    return FrameView(layout.render, views, origins, (version, snaps, shifts))
 
 
 def _parallax_shifts(store: Store, views: dict[int, View], origins: Array) -> dict[int, complex]:

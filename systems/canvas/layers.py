@@ -14,10 +14,10 @@ from mainframe_ecs.systems.canvas.draw_list import DrawList
 from mainframe_ecs.systems.canvas.drawable import Drawable, Hit, Use
 from mainframe_ecs.systems.canvas.flat_tiles import FlatTiles
 from mainframe_ecs.systems.canvas.frame import EDGE_SHIFT, NO_INSTANCES, Draw, Frame, RenderStats, Style
-from mainframe_ecs.systems.canvas.frame_view import Shot
+from mainframe_ecs.systems.canvas.frame_view import FrameView
 from mainframe_ecs.systems.canvas.items import Items
 from mainframe_ecs.systems.canvas.loose_tiles import LooseTiles
-from mainframe_ecs.systems.canvas.pictures import Pictures
+from mainframe_ecs.systems.canvas.quad_table import QuadTable
 from mainframe_ecs.systems.canvas.resident import ResidentChunks
 from mainframe_ecs.systems.canvas.row_tiles import RowTiles
 from mainframe_ecs.systems.tiles.chunks import Chunks
@@ -38,7 +38,7 @@ class TileLayers(Drawable):
             self._version = version
             self._layers = self._store.objects.all(TileMapLayer)
 
-    def prepare(self, draw_list: DrawList, pictures: Pictures, shot: Shot, frame: Frame) -> bool:
+    def prepare(self, draw_list: DrawList, quad_table: QuadTable, frame_view: FrameView, frame: Frame) -> bool:
         if not (self._layers or self._drawings):
             return False
         drawings = {}
@@ -50,19 +50,19 @@ class TileLayers(Drawable):
                 has_changed = True
             index = entity & INDEX
             is_visible, sorts, drawing.color = self._items.of(index)
-            view = shot.views.get(self._items.canvas_of(index)) if is_visible else None
-            transform = self._transforms.placed_at(index, shot.origins)
+            view = frame_view.views.get(self._items.canvas_of(index)) if is_visible else None
+            transform = self._transforms.placed_at(index, frame_view.origins)
             has_changed |= drawing.update(transform, view.bounds if view else None, frame, y_sorted=sorts)
             drawings[entity] = drawing
         self._drawings = drawings
         if has_changed:
-            pictures.tables = list(dict.fromkeys([drawing.table for drawing in drawings.values()]))
+            quad_table.tables = list(dict.fromkeys([drawing.table for drawing in drawings.values()]))
         return has_changed
 
-    def extract(self, draw_list: DrawList, pictures: Pictures) -> None:
+    def extract(self, draw_list: DrawList, quad_table: QuadTable) -> None:
         for entity, drawing in self._drawings.items():
             if len(drawing.instances):
-                drawing.extract(draw_list, entity & INDEX, pictures.first_of[drawing.table])
+                drawing.extract(draw_list, entity & INDEX, quad_table.first_of[drawing.table])
 
     def count(self, stats: RenderStats) -> None:
         for drawing in self._drawings.values():
@@ -149,7 +149,7 @@ class LayerDrawing:
             self._report_missing(centres)
         return self.instances is not before
 
-    def extract(self, draw_list: DrawList, index: int, first_picture: int) -> None:
+    def extract(self, draw_list: DrawList, index: int, first_quad: int) -> None:
         way = self.loose or self._way
         transform = self.transform
         flags = 0
@@ -158,9 +158,7 @@ class LayerDrawing:
             flags = self._pool.edge << EDGE_SHIFT
         placed = transform.x, transform.y, transform(way.corner)
         own_draw = None if self.loose else self._draw
-        draw_list.add_tiles(
-            index, self.instances, placed, self.table.art_size, first_picture, flags, self.loose, own_draw
-        )
+        draw_list.add_tiles(index, self.instances, placed, self.table.art_size, first_quad, flags, self.loose, own_draw)
 
     def _draw(self, first: int, linear: bool, to_screen: Affine) -> Draw:
         """Return its own draw, when it is not loose. `to_screen` is from its canvas."""

@@ -9,16 +9,16 @@ from mainframe_ecs.components.storage.ids import INDEX
 from mainframe_ecs.components.storage.store import Store
 from mainframe_ecs.components.textures.texture import Cutout, Texture
 from mainframe_ecs.systems.canvas.frame import LIGHT, MAX_LIGHTS
-from mainframe_ecs.systems.canvas.frame_view import Shot
+from mainframe_ecs.systems.canvas.frame_view import FrameView
 from mainframe_ecs.systems.canvas.items import Items
-from mainframe_ecs.systems.canvas.pictures import Pictures
+from mainframe_ecs.systems.canvas.quad_table import QuadTable
 from mainframe_ecs.systems.transforms.propagation import Transforms
 
 
 class Lights:
     """One frame's lights, grouped by canvas. Of too many, those nearest the middle of the screen are kept."""
 
-    def __init__(self, store: Store, shot: Shot) -> None:
+    def __init__(self, store: Store, frame_view: FrameView) -> None:
         lights = store.select_all(PointLight)
         lights.require_valid("color", "energy", "radius", "texture_scale", "offset")
         indices = lights.entities & INDEX
@@ -31,12 +31,12 @@ class Lights:
         halves = np.array([complex(*each.size) / 2 if each else 0j for each in textures]) * scale
         halves = np.where(halves, halves, radius * (1 + 1j))
         screens = np.zeros((3, len(lights)), np.complex128)
-        for canvas, view in shot.views.items():
+        for canvas, view in frame_view.views.items():
             screens[:, canvases == canvas] = np.array(view.to_screen)[:, None]
-        placed = store.service(Transforms).of(indices)._replace(origin=shot.origins[indices])
+        placed = store.service(Transforms).of(indices)._replace(origin=frame_view.origins[indices])
         unit = Affine(*screens) @ placed @ Affine(halves.real + 0j, 1j * halves.imag, lights.vectors("offset"))
-        away = unit.origin - complex(*shot.size) / 2
-        reach = unit.reach(1 + 1j) + complex(*shot.size) / 2
+        away = unit.origin - complex(*frame_view.size) / 2
+        reach = unit.reach(1 + 1j) + complex(*frame_view.size) / 2
         shines = lights.get("enabled") & is_visible & (np.abs(unit.determinant) > 1e-12)
         kept = (shines & (np.abs(away.real) < reach.real) & (np.abs(away.imag) < reach.imag)).nonzero()[0]
         kept = kept[np.abs(away[kept]).argsort(kind="stable")[:MAX_LIGHTS]]
@@ -57,8 +57,8 @@ class Lights:
     def range_of(self, canvas: int) -> tuple[int, int]:
         return int(self._canvases.searchsorted(canvas)), int(self._canvases.searchsorted(canvas, "right"))
 
-    def records(self, pictures: Pictures) -> Array:
-        cut = pictures.cut([Cutout(each, (0, 0, *each.size)) for each in self.textures])
+    def records(self, quad_table: QuadTable) -> Array:
+        cut = quad_table.cut([Cutout(each, (0, 0, *each.size)) for each in self.textures])
         textured = self._textures.astype(bool)
         self._records["region"][textured] = cut["region"]
         self._records["page"][textured] = cut["page"]

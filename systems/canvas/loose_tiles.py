@@ -23,7 +23,7 @@ _BATCH_CELLS = 1024
 class LooseTiles:
     """`instances` are in the layer's own draw order, with places measured from `corner`.
 
-    Until the canvas numbers their looks, `look` holds each tile's colour.
+    Until the canvas numbers their appearances, `appearance` holds each tile's colour.
     """
 
     def __init__(self, layer: TileMapLayer) -> None:
@@ -83,8 +83,8 @@ class LooseTiles:
             rows = slice(count, count := count + len(cells))
             found["place"][rows] = centres
             codes = codes.take(cells)
-            found["picture"][rows] = with_phases(codes, x, y) if self.traits & Trait.RANDOM_START else codes
-            found["look"][rows] = 0 if colors is None else colors[batch].take(cells)
+            found["quad"][rows] = with_phases(codes, x, y) if self.traits & Trait.RANDOM_START else codes
+            found["appearance"][rows] = 0 if colors is None else colors[batch].take(cells)
             if self._y_sorted:  # the y-sort comes later, and keeps this order among ties
                 major[rows] = -x if layer.x_draw_order_reversed else x
                 minor[rows] = y
@@ -100,13 +100,13 @@ class LooseTiles:
         self.instances = gather(
             found, scratch.ramp(count) if order is None else order, scratch("sorted", count, INSTANCE)
         )
-        pictures = scratch("pictures", count, np.intp)
-        pictures[:] = self.instances["picture"]
-        pictures &= PICTURE
-        self.z = gather(self._table.z, pictures, scratch("z", count, np.int64))
-        self.y = gather(self._table.y_sort_origin, pictures, scratch("y", count, np.float64))
+        quads = scratch("quads", count, np.intp)
+        quads[:] = self.instances["quad"]
+        quads &= PICTURE
+        self.z = gather(self._table.z, quads, scratch("z", count, np.int64))
+        self.y = gather(self._table.y_sort_origin, quads, scratch("y", count, np.float64))
         self.y += self.instances["place"].imag
         self.y += self.corner.imag + self._layer.y_sort_origin
         self.colors = None
         if "color" in self._pool.planes:
-            self.colors, self.instances["look"] = np.unique(self.instances["look"], return_inverse=True)
+            self.colors, self.instances["appearance"] = np.unique(self.instances["appearance"], return_inverse=True)

@@ -18,7 +18,7 @@ from mainframe_ecs.systems.canvas.draw_list import DrawList
 from mainframe_ecs.systems.canvas.drawable import Use
 from mainframe_ecs.systems.canvas.drawables import Drawables
 from mainframe_ecs.systems.canvas.frame import INSTANCE
-from mainframe_ecs.systems.canvas.frame_view import Moment, Shot, viewport_shot
+from mainframe_ecs.systems.canvas.frame_view import FrameView, Positions, frame_view_of
 from mainframe_ecs.systems.canvas.items import Items
 from mainframe_ecs.systems.transforms.propagation import Transforms
 
@@ -48,62 +48,64 @@ class Picker:
 
     def at_point(self, point: complex, grab_distance: float) -> Array:
         boxes = self.boxes(Use.POINT)
-        shot, to_target = self._look()
+        frame_view, to_target = self._window_view()
         point = to_target(point)
         grab = grab_distance * abs(to_target.determinant) ** 0.5
         found: dict[int, tuple[int, float]] = {}
-        for canvas, to_screen in _canvases(shot):
+        for canvas, to_screen in _canvases(frame_view):
             hits = [
                 (index, 0, 0.0) for index in boxes.at_point(self._draw_list, canvas & INDEX, to_screen, point, grab)
             ]
-            point_in: Callable[[int], complex | None] = partial(self._point_in, shot, canvas, to_screen, point)
+            point_in: Callable[[int], complex | None] = partial(self._point_in, frame_view, canvas, to_screen, point)
             for drawable in self._drawables:
                 hits += drawable.hits(point_in)
             for index, z, height in hits:
-                left, top, right, bottom = clip_box(self._store, index, to_screen, shot.origins, _EVERYWHERE)
+                left, top, right, bottom = clip_box(self._store, index, to_screen, frame_view.origins, _EVERYWHERE)
                 if left <= point.real < right and top <= point.imag < bottom:
                     found[index] = z, height
         return self._topmost_first(found)
 
     def in_rect(self, rect: Bounds, origins_too: bool) -> Array:
         boxes = self.boxes(Use.RECT)
-        shot, to_target = self._look()
+        frame_view, to_target = self._window_view()
         rect = to_target.bounds(rect)
         found: list[int] = []
-        for canvas, to_screen in _canvases(shot):
+        for canvas, to_screen in _canvases(frame_view):
             inside, clipped = boxes.in_rect(self._draw_list, canvas & INDEX, to_screen, rect, origins_too)
             found += inside
             for index, corners in clipped:
-                shown = _part_inside(corners, clip_box(self._store, index, to_screen, shot.origins, _EVERYWHERE))
+                shown = _part_inside(corners, clip_box(self._store, index, to_screen, frame_view.origins, _EVERYWHERE))
                 if shown and rect.contains(shown):
                     found.append(index)
         return self._topmost_first(dict.fromkeys(found, (0, 0.0)))
 
-    def _look(self) -> tuple[Shot, Affine]:
+    def _window_view(self) -> tuple[FrameView, Affine]:
         """Return what the window would show, and the way there from the viewport."""
         content, screen, _, _ = self._projection.layout()
-        shot = viewport_shot(self._store, Layout(content, screen, (0, 0), screen), Moment.now(self._store))
-        self._draw_list.look_through(shot, {})
-        return shot, self._projection.stretch(content, screen)
+        frame_view = frame_view_of(self._store, Layout(content, screen, (0, 0), screen), Positions.now(self._store))
+        self._draw_list.begin_frame(frame_view, {})
+        return frame_view, self._projection.stretch(content, screen)
 
-    def _point_in(self, shot: Shot, canvas: int, to_screen: Affine, point: complex, index: int) -> complex | None:
+    def _point_in(
+        self, frame_view: FrameView, canvas: int, to_screen: Affine, point: complex, index: int
+    ) -> complex | None:
         """Return a point of the screen in an entity's own space, or None if the entity is not on this canvas."""
         if self._items.canvas_of(index) != canvas:
             return None
-        placed = to_screen @ self._store.service(Transforms).placed_at(index, shot.origins)
+        placed = to_screen @ self._store.service(Transforms).placed_at(index, frame_view.origins)
         return complex(placed.inverse()(point)) if placed.determinant else None
 
     def _topmost_first(self, found: dict[int, tuple[int, float]]) -> Array:
         self._draw_list.clear()
         for index, (z, height) in found.items():
             self._draw_list.add_marker(index, z, height)
-        indices = self._draw_list.finish()[0].view(INSTANCE)["picture"]
+        indices = self._draw_list.finish()[0].view(INSTANCE)["quad"]
         return np.asarray(self._store.ids.live.take(indices[::-1]))
 
 
-def _canvases(shot: Shot) -> Iterator[tuple[int, Affine]]:
+def _canvases(frame_view: FrameView) -> Iterator[tuple[int, Affine]]:
     """Yield each canvas that shows with its way to the screen, once for each copy of it."""
-    for canvas, (to_screen, _, shifts) in shot.views.items():
+    for canvas, (to_screen, _, shifts) in frame_view.views.items():
         for shift in shifts:
             yield canvas, Affine(to_screen.x, to_screen.y, to_screen(shift))
 

@@ -10,23 +10,23 @@ cdef struct Float2:
 
 cdef struct Instance:
     Float2 place
-    uint32_t picture
-    uint32_t look
+    uint32_t quad
+    uint32_t appearance
 
 
-cdef struct Look:
+cdef struct Appearance:
     Float2 x_axis
     Float2 y_axis
     float color[4]
     Float2 offset
     Float2 art_size
-    uint32_t first_picture
+    uint32_t first_quad
     uint32_t flags
     uint32_t state  # the GPU reads neither of these two
     int32_t z
 
 
-cdef struct Picture:
+cdef struct Quad:
     float region[4]
     float image[4]
     float color[4]
@@ -40,24 +40,24 @@ cdef struct Picture:
 
 
 # An instance that is yet to be sorted, with the last word of its sort key.
-cdef struct Quad:
+cdef struct Entry:
     uint64_t key
     Instance instance
 
 
 cdef enum:
-    # Of a look:
+    # Of an appearance:
     CORNERED = 1
     LINEAR = 2
     TILES = 4
     OWN_DRAW = 8
     FIGURE = 16
-    FRAME_PICTURES = 32
+    FRAME_QUADS = 32
     LIGHT_MASK_SHIFT = 16
-    # Of an instance's picture:
-    PICTURE_MASK = 0x3FFFFF
+    # Of an instance's quad:
+    QUAD_MASK = 0x3FFFFF
     FLIP_SHIFT = 30
-    # Of a picture's page:
+    # Of a quad's page:
     FORM_SHIFT = 8
     HOLE_SHIFT = 16
 

@@ -1,6 +1,6 @@
-"""A stable radix sort of quads, from the most significant digit down.
+"""A stable radix sort of entries, from the most significant digit down.
 
-Each pass spreads a range of quads over buckets by the span that their keys really have, so bits in which all agree cost
+Each pass spreads a range of entries over buckets by the span that their keys really have, so bits in which all agree cost
 nothing. Small buckets are left to an insertion sort. The sort is stable, so two cores give the same order as one.
 """
 
@@ -10,7 +10,7 @@ cimport cython
 from libc.stdint cimport UINT64_MAX, uint32_t, uint64_t
 from libc.string cimport memcpy, memset
 
-from mainframe_ecs.systems.canvas.records cimport Quad
+from mainframe_ecs.systems.canvas.records cimport Entry
 
 
 cdef enum:
@@ -26,17 +26,17 @@ cdef struct Survey:
     bint has_more_words
 
 
-cdef inline uint64_t word_of(const Quad* quad, Keys keys) noexcept nogil:
-    if keys.prefixes == NULL or not has_more_words(quad, keys):
-        return quad.key
-    return keys.prefixes[quad.instance.look * keys.stride + 1 + keys.word]
+cdef inline uint64_t word_of(const Entry* entry, Keys keys) noexcept nogil:
+    if keys.prefixes == NULL or not has_more_words(entry, keys):
+        return entry.key
+    return keys.prefixes[entry.instance.appearance * keys.stride + 1 + keys.word]
 
 
-cdef inline bint has_more_words(const Quad* quad, Keys keys) noexcept nogil:
-    return keys.prefixes != NULL and keys.prefixes[quad.instance.look * keys.stride] > <uint64_t>keys.word
+cdef inline bint has_more_words(const Entry* entry, Keys keys) noexcept nogil:
+    return keys.prefixes != NULL and keys.prefixes[entry.instance.appearance * keys.stride] > <uint64_t>keys.word
 
 
-cdef inline bint precedes(const Quad* a, const Quad* b, Keys keys) noexcept nogil:
+cdef inline bint precedes(const Entry* a, const Entry* b, Keys keys) noexcept nogil:
     if keys.prefixes == NULL:
         return a.key < b.key
     while word_of(a, keys) == word_of(b, keys) and has_more_words(a, keys):
@@ -44,29 +44,29 @@ cdef inline bint precedes(const Quad* a, const Quad* b, Keys keys) noexcept nogi
     return word_of(a, keys) < word_of(b, keys)
 
 
-cdef inline void insertion_sort(Quad* quads, Py_ssize_t count, Keys keys) noexcept nogil:
+cdef inline void insertion_sort(Entry* entries, Py_ssize_t count, Keys keys) noexcept nogil:
     cdef Py_ssize_t place, hole
-    cdef Quad quad
+    cdef Entry entry
     for place in range(1, count):
-        if precedes(&quads[place], &quads[place - 1], keys):
-            quad = quads[place]
+        if precedes(&entries[place], &entries[place - 1], keys):
+            entry = entries[place]
             hole = place
-            while hole and precedes(&quad, &quads[hole - 1], keys):
-                quads[hole] = quads[hole - 1]
+            while hole and precedes(&entry, &entries[hole - 1], keys):
+                entries[hole] = entries[hole - 1]
                 hole -= 1
-            quads[hole] = quad
+            entries[hole] = entry
 
 
-cdef inline Survey survey(const Quad* quads, Py_ssize_t count, Keys keys) noexcept nogil:
+cdef inline Survey survey(const Entry* entries, Py_ssize_t count, Keys keys) noexcept nogil:
     cdef Survey found = Survey(UINT64_MAX, 0, True, False)
     cdef uint64_t word, last = 0
     cdef Py_ssize_t place
     for place in range(count):
-        word = word_of(&quads[place], keys)
+        word = word_of(&entries[place], keys)
         found.low = min(found.low, word)
         found.high = max(found.high, word)
         found.ascends &= word >= last
-        found.has_more_words |= has_more_words(&quads[place], keys)
+        found.has_more_words |= has_more_words(&entries[place], keys)
         last = word
     return found
 
@@ -79,33 +79,33 @@ cdef inline int shift_for(Survey found, Py_ssize_t buckets) noexcept nogil:
 
 
 cdef inline void tally(
-    const Quad* quads, Py_ssize_t count, Keys keys, uint64_t low, int shift, uint32_t* sizes
+    const Entry* entries, Py_ssize_t count, Keys keys, uint64_t low, int shift, uint32_t* sizes
 ) noexcept nogil:
     cdef Py_ssize_t place
     for place in range(count):
-        sizes[(word_of(&quads[place], keys) - low) >> shift] += 1
+        sizes[(word_of(&entries[place], keys) - low) >> shift] += 1
 
 
 cdef inline void scatter(
-    const Quad* quads, Py_ssize_t count, Keys keys, uint64_t low, int shift, uint32_t* starts, Quad* to
+    const Entry* entries, Py_ssize_t count, Keys keys, uint64_t low, int shift, uint32_t* starts, Entry* to
 ) noexcept nogil:
-    """Put quads into their buckets. Each bucket's start moves on to its end."""
+    """Put entries into their buckets. Each bucket's start moves on to its end."""
     cdef Py_ssize_t place
     cdef uint32_t* start
     for place in range(count):
-        start = &starts[(word_of(&quads[place], keys) - low) >> shift]
-        to[start[0]] = quads[place]
+        start = &starts[(word_of(&entries[place], keys) - low) >> shift]
+        to[start[0]] = entries[place]
         start[0] += 1
 
 
-cdef void sort(Quad* quads, Quad* spare, Py_ssize_t count, Keys keys) noexcept nogil:
-    """Sort in place. It loops for a bucket with most of the quads and recurses for the rest, so the stack stays low."""
+cdef void sort(Entry* entries, Entry* spare, Py_ssize_t count, Keys keys) noexcept nogil:
+    """Sort in place. It loops for a bucket with most of the entries and recurses for the rest, so the stack stays low."""
     cdef uint32_t edges[MOST_BUCKETS]
     cdef Py_ssize_t bucket, buckets, start, size, done, most_start, most_size
     cdef Survey found
     cdef int shift
     while count > FEW:
-        found = survey(quads, count, keys)
+        found = survey(entries, count, keys)
         if not found.has_more_words:
             keys.prefixes = NULL
             if found.ascends:
@@ -116,33 +116,33 @@ cdef void sort(Quad* quads, Quad* spare, Py_ssize_t count, Keys keys) noexcept n
         shift = shift_for(found, min(4 * count, <Py_ssize_t>MOST_BUCKETS))
         buckets = <Py_ssize_t>((found.high - found.low) >> shift) + 1
         memset(edges, 0, buckets * sizeof(uint32_t))
-        tally(quads, count, keys, found.low, shift, edges)
+        tally(entries, count, keys, found.low, shift, edges)
         start = most_size = 0
         for bucket in range(buckets):
             size = edges[bucket]
             edges[bucket] = <uint32_t>start
             start += size
             most_size = max(most_size, size)
-        scatter(quads, count, keys, found.low, shift, edges, spare)
-        memcpy(quads, spare, count * sizeof(Quad))
+        scatter(entries, count, keys, found.low, shift, edges, spare)
+        memcpy(entries, spare, count * sizeof(Entry))
         if most_size <= FEW:
             break
         start = done = most_start = most_size = 0
         for bucket in range(buckets):
             size = edges[bucket] - start
             if size > FEW:
-                insertion_sort(quads + done, start - done, keys)
+                insertion_sort(entries + done, start - done, keys)
                 done = start + size
                 if 2 * size > count:
                     most_start = start
                     most_size = size
                 else:
-                    sort(quads + start, spare, size, keys)
+                    sort(entries + start, spare, size, keys)
             start += size
-        insertion_sort(quads + done, count - done, keys)
-        quads += most_start
+        insertion_sort(entries + done, count - done, keys)
+        entries += most_start
         count = most_size
-    insertion_sort(quads, count, keys)
+    insertion_sort(entries, count, keys)
 
 
 @cython.final
@@ -150,9 +150,9 @@ cdef void sort(Quad* quads, Quad* spare, Py_ssize_t count, Keys keys) noexcept n
 cdef class Half:
     """One core's share of each step of a pass."""
 
-    cdef Quad* quads
+    cdef Entry* entries
     cdef Py_ssize_t count
-    cdef Quad* to
+    cdef Entry* to
     cdef Keys keys
     cdef Survey found
     cdef int shift
@@ -162,19 +162,19 @@ cdef class Half:
 
     def survey(self):
         with nogil:
-            self.found = survey(self.quads, self.count, self.keys)
+            self.found = survey(self.entries, self.count, self.keys)
 
     def tally(self):
         with nogil:
-            tally(self.quads, self.count, self.keys, self.found.low, self.shift, self.edges)
+            tally(self.entries, self.count, self.keys, self.found.low, self.shift, self.edges)
 
     def scatter(self):
         with nogil:
-            scatter(self.quads, self.count, self.keys, self.found.low, self.shift, self.edges, self.to)
+            scatter(self.entries, self.count, self.keys, self.found.low, self.shift, self.edges, self.to)
 
     def sort_buckets(self):
         cdef Py_ssize_t bucket, size, start = self.ends[self.first_bucket - 1] if self.first_bucket else 0
-        cdef Quad* spare = self.quads + start  # the same for each bucket, so that it stays in the cache
+        cdef Entry* spare = self.entries + start  # the same for each bucket, so that it stays in the cache
         with nogil:
             for bucket in range(self.first_bucket, self.stop_bucket):
                 size = self.ends[bucket] - start
@@ -183,20 +183,20 @@ cdef class Half:
                 start += size
 
 
-cdef Quad* sort_quads(Quad* quads, Quad* spare, Py_ssize_t count, Keys keys) except NULL:
+cdef Entry* sort_entries(Entry* entries, Entry* spare, Py_ssize_t count, Keys keys) except NULL:
     """Sort with the help of as much spare room, and return which of the two holds the result."""
-    return sort_shared(quads, spare, count, keys, 3)
+    return sort_shared(entries, spare, count, keys, 3)
 
 
-cdef Quad* sort_shared(Quad* quads, Quad* spare, Py_ssize_t count, Keys keys, int passes) except NULL:
+cdef Entry* sort_shared(Entry* entries, Entry* spare, Py_ssize_t count, Keys keys, int passes) except NULL:
     if count < SHARED_FROM or not passes:
-        sort(quads, spare, count, keys)
-        return quads
+        sort(entries, spare, count, keys)
+        return entries
     cdef Half first = Half(), second = Half()
     cdef Survey found
-    first.quads = quads
+    first.entries = entries
     first.count = count // 2
-    second.quads = quads + first.count
+    second.entries = entries + first.count
     second.count = count - first.count
     first.to = second.to = spare
     while True:
@@ -207,7 +207,7 @@ cdef Quad* sort_shared(Quad* quads, Quad* spare, Py_ssize_t count, Keys keys, in
         if not (first.found.has_more_words or second.found.has_more_words):
             keys.prefixes = first.keys.prefixes = second.keys.prefixes = NULL
             if first.found.ascends and second.found.ascends and first.found.high <= second.found.low:
-                return quads
+                return entries
         if found.low != found.high:
             break
         keys.word += 1
@@ -225,7 +225,7 @@ cdef Quad* sort_shared(Quad* quads, Quad* spare, Py_ssize_t count, Keys keys, in
             first.stop_bucket = second.first_bucket = bucket + 1
     run_both(first.scatter, second.scatter)
 
-    second.quads = quads
+    second.entries = entries
     second.stop_bucket = SHARED_BUCKETS
     first.ends = second.ends = second.edges
     first.largest = second.largest = count // 3
@@ -234,7 +234,7 @@ cdef Quad* sort_shared(Quad* quads, Quad* spare, Py_ssize_t count, Keys keys, in
     start = 0
     for bucket in range(SHARED_BUCKETS):
         size = second.edges[bucket] - start
-        if size > first.largest and sort_shared(spare + start, quads, size, keys, passes - 1) == quads:
-            memcpy(spare + start, quads, size * sizeof(Quad))
+        if size > first.largest and sort_shared(spare + start, entries, size, keys, passes - 1) == entries:
+            memcpy(spare + start, entries, size * sizeof(Entry))
         start += size
     return spare

@@ -1,4 +1,4 @@
-"""Sprites and flipbooks as drawables: a quad for each row that is in view."""
+"""Sprites and flipbooks as drawables: an entry for each row that is in view."""
 
 import numpy as np
 
@@ -24,15 +24,15 @@ from mainframe_ecs.systems.canvas.draw_list cimport (
     DrawList,
     Output,
     Scene,
-    add_look,
+    add_appearance,
     is_in_view,
-    look_of,
+    appearance_of,
     no_context,
-    put_quad,
+    put_entry,
     shows,
 )
 from mainframe_ecs.systems.canvas.pool cimport pool_add
-from mainframe_ecs.systems.canvas.records cimport CORNERED, FLIP_SHIFT, FRAME_PICTURES, Look, Picture, Quad, float2
+from mainframe_ecs.systems.canvas.records cimport CORNERED, FLIP_SHIFT, FRAME_QUADS, Appearance, Quad, Entry, float2
 
 cnp.import_array()
 
@@ -46,8 +46,8 @@ cdef struct Common:
     const uint8_t* flip_v
 
 
-# The look of the row before, and what it was made from.
-cdef struct LastLook:
+# The appearance of the row before, and what it was made from.
+cdef struct LastAppearance:
     int64_t state
     Py_ssize_t row
     Py_ssize_t index
@@ -83,8 +83,8 @@ cdef inline bint is_seen(
     return False
 
 
-cdef inline bint looks_the_same(
-    const Scene* scene, const Context* context, const Common* sprites, Py_ssize_t row, const LastLook* last
+cdef inline bint appears_the_same(
+    const Scene* scene, const Context* context, const Common* sprites, Py_ssize_t row, const LastAppearance* last
 ) noexcept nogil:
     cdef Py_ssize_t index = index_of(sprites.entity[row])
     if context.number != last.state or sprites.centered[row] != sprites.centered[last.row]:
@@ -98,15 +98,15 @@ cdef inline bint differ(const Vec2* vectors, Py_ssize_t first, Py_ssize_t second
     return memcmp(&vectors[first], &vectors[second], sizeof(Vec2)) != 0
 
 
-cdef LastLook new_look(
+cdef LastAppearance new_appearance(
     const Scene* scene, Context context, Common sprites, Py_ssize_t row, uint32_t first, uint32_t flags, Output* output
 ) noexcept nogil:
     cdef Py_ssize_t index = index_of(sprites.entity[row])
-    cdef Look look = look_of(scene, &context, index)
-    look.offset = float2(sprites.offset[row].x, sprites.offset[row].y)
-    look.first_picture = first
-    look.flags |= flags if sprites.centered[row] else flags | CORNERED
-    return LastLook(context.number, row, index, add_look(output, &look))
+    cdef Appearance appearance = appearance_of(scene, &context, index)
+    appearance.offset = float2(sprites.offset[row].x, sprites.offset[row].y)
+    appearance.first_quad = first
+    appearance.flags |= flags if sprites.centered[row] else flags | CORNERED
+    return LastAppearance(context.number, row, index, add_appearance(output, &appearance))
 
 
 cdef int report_nan(Store store, DrawList draw_list, Column column, tuple names) except -1:
@@ -125,12 +125,12 @@ cdef struct Flipbooks:
     const int32_t* cel
     const Vec2* halves  # by cel
     uint32_t cel_count
-    uint32_t first_picture
+    uint32_t first_quad
 
 
-cdef Flipbooks flipbooks_in(Column column, halves, uint32_t first_picture) except *:
+cdef Flipbooks flipbooks_in(Column column, halves, uint32_t first_quad) except *:
     cdef const Vec2* by_cel = <Vec2*>cnp.PyArray_DATA(halves)
-    return Flipbooks(common_in(column), <int32_t*>column.pointer("_cel"), by_cel, len(halves), first_picture)
+    return Flipbooks(common_in(column), <int32_t*>column.pointer("_cel"), by_cel, len(halves), first_quad)
 
 
 cdef inline uint32_t cel_of(const Flipbooks* sprites, Py_ssize_t row) noexcept nogil:
@@ -140,11 +140,11 @@ cdef inline uint32_t cel_of(const Flipbooks* sprites, Py_ssize_t row) noexcept n
 cdef void extract_flipbooks(
     const Scene* shared, const void* columns, Py_ssize_t start, Py_ssize_t stop, Output* output
 ) noexcept nogil:
-    cdef Scene scene = shared[0]  # local copies, which the compiler knows that no quad overwrites
+    cdef Scene scene = shared[0]  # local copies, which the compiler knows that no entry overwrites
     cdef Flipbooks sprites = (<const Flipbooks*>columns)[0]
     cdef Context context = no_context()
-    cdef LastLook last = LastLook(-1, 0, 0, 0)
-    cdef Quad* quad = output.quads
+    cdef LastAppearance last = LastAppearance(-1, 0, 0, 0)
+    cdef Entry* entry = output.entries
     cdef Py_ssize_t row, index
     cdef uint32_t cel
     for row in range(start, stop):
@@ -153,11 +153,11 @@ cdef void extract_flipbooks(
         if not shows(&scene, &context, index):
             continue
         if is_seen(&scene, &context, &sprites.common, row, sprites.halves[cel], output):
-            if not looks_the_same(&scene, &context, &sprites.common, row, &last):
-                last = new_look(shared, context, sprites.common, row, sprites.first_picture, 0, output)
-            put_quad(quad, &scene, &context, index, cel | flips_of(&sprites.common, row), last.number)
-            quad += 1
-    output.quads = quad
+            if not appears_the_same(&scene, &context, &sprites.common, row, &last):
+                last = new_appearance(shared, context, sprites.common, row, sprites.first_quad, 0, output)
+            put_entry(entry, &scene, &context, index, cel | flips_of(&sprites.common, row), last.number)
+            entry += 1
+    output.entries = entry
 
 
 class AnimatedSprites(Drawable):
@@ -177,18 +177,18 @@ class AnimatedSprites(Drawable):
     def shape_version(self):
         return self.versions.of("_cel", "offset", "centered"), self.table_version
 
-    def prepare(self, draw_list, pictures, shot, frame):
+    def prepare(self, draw_list, entry_table, frame_view, frame):
         version = self.shape_version(), self.versions.of("flip_h", "flip_v")
         has_changed = version != self.drawn_version
         self.drawn_version = version
         return has_changed
 
-    def extract(self, DrawList draw_list not None, pictures):
+    def extract(self, DrawList draw_list not None, entry_table):
         cdef Column column
         cdef Flipbooks sprites
         cdef Py_ssize_t count = 0
         for column in self.store.columns(AnimatedSprite):
-            sprites = flipbooks_in(column, self.halves, pictures.first_cel)
+            sprites = flipbooks_in(column, self.halves, entry_table.first_cel)
             count += draw_list.extract_rows(extract_flipbooks, &sprites, column.table.count)
             report_nan(self.store, draw_list, column, ("offset",))
         self.drawn = count
@@ -288,18 +288,18 @@ cdef void find_region(const Stills* sprites, Py_ssize_t row, float* region) noex
         region[axis] = <float>(region[axis] + <double>region[2 + axis] * places[axis])
 
 
-cdef Py_ssize_t add_picture(const Sheet* sheet, const float* region, Output* output) noexcept nogil:
-    cdef Picture picture
-    memset(&picture, 0, sizeof(Picture))
-    memcpy(picture.image, sheet.image, 16)
-    memcpy(picture.region, region, 16)
-    picture.region[0] += sheet.image[0]
-    picture.region[1] += sheet.image[1]
-    picture.color[0] = picture.color[1] = picture.color[2] = picture.color[3] = 1
-    picture.across.x = region[2]
-    picture.down.y = region[3]
-    picture.page = sheet.page
-    cdef Py_ssize_t number = pool_add(&output.pictures, &picture, sizeof(Picture))
+cdef Py_ssize_t add_quad(const Sheet* sheet, const float* region, Output* output) noexcept nogil:
+    cdef Quad quad
+    memset(&quad, 0, sizeof(Quad))
+    memcpy(quad.image, sheet.image, 16)
+    memcpy(quad.region, region, 16)
+    quad.region[0] += sheet.image[0]
+    quad.region[1] += sheet.image[1]
+    quad.color[0] = quad.color[1] = quad.color[2] = quad.color[3] = 1
+    quad.across.x = region[2]
+    quad.down.y = region[3]
+    quad.page = sheet.page
+    cdef Py_ssize_t number = pool_add(&output.quads, &quad, sizeof(Quad))
     output.lacks_memory |= number < 0
     return number
 
@@ -310,9 +310,9 @@ cdef void extract_stills(
     cdef Scene scene = shared[0]
     cdef Stills sprites = (<const Stills*>columns)[0]
     cdef Context context = no_context()
-    cdef LastLook last = LastLook(-1, 0, 0, 0)
-    cdef Quad* quad = output.quads
-    cdef Py_ssize_t row, index, cut_row = -1, picture = -1
+    cdef LastAppearance last = LastAppearance(-1, 0, 0, 0)
+    cdef Entry* entry = output.entries
+    cdef Py_ssize_t row, index, cut_row = -1, quad = -1
     cdef float region[4]
     cdef Vec2 half = vec(0, 0)
     for row in range(start, stop):
@@ -324,15 +324,15 @@ cdef void extract_stills(
             output.saw_nan |= region[2] != region[2]
             half = vec(region[2] / 2, region[3] / 2)
             cut_row = row
-            picture = -1
+            quad = -1
         if is_seen(&scene, &context, &sprites.common, row, half, output):
-            if picture < 0:
-                picture = add_picture(sheet_of(&sprites, row), region, output)
-            if not looks_the_same(&scene, &context, &sprites.common, row, &last):
-                last = new_look(shared, context, sprites.common, row, 0, FRAME_PICTURES, output)
-            put_quad(quad, &scene, &context, index, <uint32_t>picture | flips_of(&sprites.common, row), last.number)
-            quad += 1
-    output.quads = quad
+            if quad < 0:
+                quad = add_quad(sheet_of(&sprites, row), region, output)
+            if not appears_the_same(&scene, &context, &sprites.common, row, &last):
+                last = new_appearance(shared, context, sprites.common, row, 0, FRAME_QUADS, output)
+            put_entry(entry, &scene, &context, index, <uint32_t>quad | flips_of(&sprites.common, row), last.number)
+            entry += 1
+    output.entries = entry
 
 
 cdef dict unknown_textures(Store store, sheets, int64_t since):
@@ -368,7 +368,7 @@ class Sprites(Drawable):
     def shape_version(self):
         return self.versions.latest
 
-    def prepare(self, draw_list, pictures, shot, frame):
+    def prepare(self, draw_list, entry_table, frame_view, frame):
         cdef Store store = self.store
         handles_key = store.handles.sweeps, len(store.handles.objects)
         if handles_key != self.handles_key:  # a handle may now stand for another texture
@@ -379,21 +379,21 @@ class Sprites(Drawable):
             return False
         self.new_textures = unknown_textures(store, self.sheets, self.seen)
         if self.new_textures:
-            pictures.hold(self.new_textures.values())
+            entry_table.hold(self.new_textures.values())
         self.seen = self.versions.latest
         return True
 
     def textures(self):
         return unknown_textures(self.store, no_sheets(self.store), -1).values()
 
-    def extract(self, DrawList draw_list not None, pictures):
-        if self.layout != pictures.layout:
-            self.layout = pictures.layout
+    def extract(self, DrawList draw_list not None, entry_table):
+        if self.layout != entry_table.layout:
+            self.layout = entry_table.layout
             self.sheets = no_sheets(self.store)
             self.new_textures = unknown_textures(self.store, self.sheets, -1)
         while self.new_textures:
             handle, texture = self.new_textures.popitem()
-            *image, page = pictures.place_of(texture)
+            *image, page = entry_table.place_of(texture)
             self.sheets[handle] = image, page, texture.wrap
         cdef Column column
         cdef Stills sprites

@@ -42,13 +42,13 @@ class BakedChunks:
         """Not while most of it keeps changing: baking for one frame costs more than drawing."""
         if draw.kind != "chunk" or draw.style not in _PLAIN or draw.length * self._side**2 > _MOST_TEXELS:
             return False
-        changing = int(np.count_nonzero(self._just_written[draw.instances["picture"]]))
+        changing = int(np.count_nonzero(self._just_written[draw.instances["quad"]]))
         self._just_written[:] = False
         return 64 <= self._side <= 1024 and 2 * changing < draw.length
 
     def bake(self, draw: Draw, target_format: str, begin: Any) -> None:
         """Bake those of a draw's chunks that have no picture. `begin` binds what a "chunk" draw reads."""
-        rows = draw.instances["picture"]
+        rows = draw.instances["quad"]
         if len(rows) > len(self._tenant) or self._texture.format != target_format:
             self._start(len(rows) * 3 // 2, target_format)
         new = (self._spot[rows] < 0).nonzero()[0]

@@ -5,7 +5,7 @@ struct Chunk {
     @location(0) at: vec2f,  // in cells
     @location(1) @interpolate(flat) color: vec4f,
     @location(2) @interpolate(flat) art_size: vec2f,
-    @location(3) @interpolate(flat) where_is: vec4u,  // its first cell's x and y, its edge, the first picture
+    @location(3) @interpolate(flat) where_is: vec4u,  // its first cell's x and y, its edge, the first quad
     @location(4) @interpolate(flat) flags: u32,
 }
 
@@ -15,16 +15,16 @@ fn chunk_vertex(@builtin(vertex_index) vertex: u32, instance: Instance) -> Chunk
 }
 
 fn chunk_corner(vertex: u32, instance: Instance) -> Chunk {
-    let look = looks[instance.look];
-    let edge = (look.flags >> 8u) & 255u;
+    let appearance = appearances[instance.appearance];
+    let edge = (appearance.flags >> 8u) & 255u;
     let corner = vec2f(vec2u(vertex & 1u, vertex >> 1u));
     return Chunk(
-        to_clip(look.offset, look.axes * (instance.place + corner), look.flags),
+        to_clip(appearance.offset, appearance.axes * (instance.place + corner), appearance.flags),
         corner * f32(edge),
-        look.color,
-        look.art_size,
-        vec4u((instance.picture >> 13u) * edge * edge, instance.picture & 8191u, edge, look.first_picture),
-        look.flags,
+        appearance.color,
+        appearance.art_size,
+        vec4u((instance.quad >> 13u) * edge * edge, instance.quad & 8191u, edge, appearance.first_quad),
+        appearance.flags,
     );
 }
 
@@ -38,7 +38,7 @@ fn chunk_color(chunk: Chunk, detail: f32) -> vec4f {
     let cell = clamp(floor(chunk.at), vec2f(0.0), vec2f(f32(edge - 1u)));
     let address = vec2i(vec2u(chunk.where_is.x + u32(cell.y) * edge + u32(cell.x), chunk.where_is.y));
     let code = textureLoad(cells, address, 0).x;
-    let number = chunk.where_is.w + (code & PICTURE);
+    let number = chunk.where_is.w + (code & QUAD);
     let packed = textureLoad(corners, vec2i(vec2u(number & 1023u, number >> 10u)), 0).x;
 
     var inside = chunk.at - cell;
@@ -46,13 +46,13 @@ fn chunk_color(chunk: Chunk, detail: f32) -> vec4f {
     inside = select(inside, inside.yx, (packed >> 31u) != 0u);
     var corner = vec2f(vec2u(packed, packed >> 13u) & vec2u(8191u));
     var page = (packed >> 26u) & 7u;
-    var color = chunk.color * f32((code & PICTURE) != 0u);
+    var color = chunk.color * f32((code & QUAD) != 0u);
     var image = vec4f(0.0);
     if STYLED {
-        image = pictures[number].image;
-        page = pictures[number].page;
-        color *= pictures[number].color;
-        let animation = pictures[number].animation;
+        image = quads[number].image;
+        page = quads[number].page;
+        color *= quads[number].color;
+        let animation = quads[number].animation;
         if animation != 0u {
             let shown = current_step(animation, code);
             corner = shown.region.xy;
@@ -63,7 +63,7 @@ fn chunk_color(chunk: Chunk, detail: f32) -> vec4f {
     if COLORED {
         color *= textureLoad(cell_colors, address, 0);
     }
-    if CUTS && (code & PICTURE) == 0u {
+    if CUTS && (code & QUAD) == 0u {
         discard;
     }
     sampling = Sampling(vec4f(corner, chunk.art_size), image, page, LINEAR, detail);
@@ -76,7 +76,7 @@ fn chunk_color(chunk: Chunk, detail: f32) -> vec4f {
 @vertex
 fn overview_vertex(@builtin(vertex_index) vertex: u32, instance: Instance) -> Chunk {
     let far = vec2f(vec2u(vertex & 1u, vertex >> 1u)) * vec2f(lattice.along);
-    var chunk = chunk_corner(0u, Instance(instance.place + far, 0u, instance.look));
+    var chunk = chunk_corner(0u, Instance(instance.place + far, 0u, instance.appearance));
     chunk.at = far;
     return chunk;
 }
@@ -118,7 +118,7 @@ struct Baked {
 @vertex
 fn baked_vertex(@builtin(vertex_index) vertex: u32, instance: Instance) -> Baked {
     let chunk = chunk_corner(vertex, instance);
-    let corner = lattice.rows[instance.picture];
+    let corner = lattice.rows[instance.quad];
     let art = chunk.art_size.x;
     let where_is = vec4f(f32(corner & 0xffff) + 0.5, f32(corner >> 16u) + 0.5, art, f32(chunk.where_is.z) * art - 1.0);
     return Baked(chunk.position, chunk.at, chunk.color, where_is, 1.0 / vec2f(textureDimensions(cell_colors)));

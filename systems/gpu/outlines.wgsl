@@ -1,4 +1,4 @@
-// Anti-aliased shapes: how much of a pixel one covers. canvas/outlines.py says what their pictures hold.
+// Anti-aliased shapes: how much of a pixel one covers. canvas/outlines.py says what their quads hold.
 
 const SHORTEST_RUN = 4u;
 const PIXEL_RADIUS = 0.7072;
@@ -38,18 +38,18 @@ fn distance_to_edge(start: vec2f, end: vec2f) -> f32 {
 // `origin` is the shape's zero as seen from the pixel. A run of edges that keeps clear of the pixel counts as one edge,
 // so the work grows with the logarithm of the count of points.
 fn outline_cover(first: u32, to_screen: mat2x2f, origin: vec2f) -> f32 {
-    let count = u32(pictures[first].region.z);
+    let count = u32(quads[first].region.z);
     let stretch = length(vec4f(to_screen[0], to_screen[1]));
     let longest_run = 1u << firstLeadingBit(max(count, 2u) - 1u);
-    var start = origin + to_screen * pictures[first].centre;
+    var start = origin + to_screen * quads[first].centre;
     var area = 0.0;
     var at = 0u;
     var run = longest_run;
     while at < count {
         run = select(run, 1u, run < SHORTEST_RUN);
-        let end = origin + to_screen * pictures[first + select(at + run, 0u, at + run >= count)].centre;
+        let end = origin + to_screen * quads[first + select(at + run, 0u, at + run >= count)].centre;
         let middle = at + run / 2u;
-        let stray = stretch * pictures[first + min(middle, count - 1u)].region.z;
+        let stray = stretch * quads[first + min(middle, count - 1u)].region.z;
         let is_clear = stray < UNSEEN || distance_to_edge(start, end) > stray + PIXEL_RADIUS;
         if run == 1u || (middle < count && is_clear) {
             area += area_left_of(start, end);

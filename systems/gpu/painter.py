@@ -10,14 +10,15 @@ from mainframe_ecs.components.schema.errors import AdapterError
 from mainframe_ecs.components.textures.texture import MAX_TEXTURE
 from mainframe_ecs.systems.canvas.frame import LIGHT, MAX_LIGHTS, VIEW, CellSheet, CellUpload, Draw, Frame, Style
 from mainframe_ecs.systems.gpu.baking import BakedChunks
-from mainframe_ecs.systems.gpu.device import STORAGE, Device
+from mainframe_ecs.systems.gpu.device import Device
 
+_STORAGE = ("appearances", "quads", "steps", "phases")  # in the shader's order
 _USAGES = {
     "view": "UNIFORM",
     "lights": "UNIFORM",
     "instances": "VERTEX",
     "lines": "VERTEX",
-    **dict.fromkeys(STORAGE, "STORAGE"),
+    **dict.fromkeys(_STORAGE, "STORAGE"),
 }
 _CORNERS_WIDTH = 1024
 
@@ -124,7 +125,7 @@ class Painter:
         if self._shared_group is None:
             view = {"buffer": self._buffers["view"], "size": VIEW.size}
             lights = {"buffer": self._buffers["lights"]}
-            storage = ({"buffer": self._buffers[name]} for name in STORAGE)
+            storage = ({"buffer": self._buffers[name]} for name in _STORAGE)
             textures = self._pages.create_view(dimension="2d-array"), self._corners.create_view()
             self._shared_group = self._device.bind(
                 self._device.shared_layout, view, *storage, *textures, lights, self._device.nearest

@@ -1,100 +1,100 @@
 // Sprites, figures and loose tiles
 
-struct Quad {
+struct QuadVertex {
     @builtin(position) position: vec4f,
     @location(0) at: vec2f,
     @location(1) @interpolate(flat) region: vec4f,
     @location(2) @interpolate(flat) color: vec4f,
     @location(3) @interpolate(flat) page_and_flags: vec2u,
     @location(4) @interpolate(flat) image: vec4f,
-    // Of an anti-aliased shape: its axes and origin on the screen, and its first point's picture.
+    // Of an anti-aliased shape: its axes and origin on the screen, and its first point's quad.
     @location(5) @interpolate(flat) shape_axes: vec4f,
     @location(6) @interpolate(flat) shape_origin: vec2f,
     @location(7) @interpolate(flat) first_point: u32,
 }
 
 @vertex
-fn picture_vertex(@builtin(vertex_index) vertex: u32, instance: Instance) -> Quad {
-    return picture_corner(vertex, instance);
+fn picture_vertex(@builtin(vertex_index) vertex: u32, instance: Instance) -> QuadVertex {
+    return quad_corner(vertex, instance);
 }
 
-fn picture_corner(vertex: u32, instance: Instance) -> Quad {
-    let look = looks[instance.look];
-    let number = look.first_picture + (instance.picture & PICTURE);
-    var picture = pictures[number];
-    if STYLED && picture.animation != 0u {
-        let shown = current_step(picture.animation, instance.picture);
-        picture.region = shown.region;
-        picture.image = shown.image;
-        picture.page = shown.page;
+fn quad_corner(vertex: u32, instance: Instance) -> QuadVertex {
+    let appearance = appearances[instance.appearance];
+    let number = appearance.first_quad + (instance.quad & QUAD);
+    var quad = quads[number];
+    if STYLED && quad.animation != 0u {
+        let shown = current_step(quad.animation, instance.quad);
+        quad.region = shown.region;
+        quad.image = shown.image;
+        quad.page = shown.page;
     }
-    let form = select(0u, (picture.page >> 8u) & 7u, FANCY);
+    let form = select(0u, (quad.page >> 8u) & 7u, FANCY);
     if form == FORM_OUTLINED || form == FORM_SMOOTH_DISC {
         return smooth_corner(vertex, instance, number, form == FORM_SMOOTH_DISC);
     }
     let corner = vec2f(vec2u(vertex & 1u, select(vertex >> 1u, 0u, form == FORM_TRIANGLE && vertex == 3u)));
-    let flips = 1.0 - 2.0 * vec2f(vec2u(instance.picture >> 30u, instance.picture >> 31u) & vec2u(1u));
-    var local = (picture.centre + mat2x2f(picture.across, picture.down) * (corner - 0.5)) * flips;
-    if (look.flags & LOOK_CORNERED) != 0u {
-        local += (picture.across + picture.down + picture.trimmed) / 2.0;
+    let flips = 1.0 - 2.0 * vec2f(vec2u(instance.quad >> 30u, instance.quad >> 31u) & vec2u(1u));
+    var local = (quad.centre + mat2x2f(quad.across, quad.down) * (corner - 0.5)) * flips;
+    if (appearance.flags & FLAG_CORNERED) != 0u {
+        local += (quad.across + quad.down + quad.trimmed) / 2.0;
     }
-    let is_tile = (look.flags & LOOK_TILES) != 0u;
-    let origin = select(instance.place, look.offset, is_tile);
-    local += select(look.offset, instance.place, is_tile);
-    let flags = look.flags | select(0u, LOOK_LINEAR, form == FORM_GLYPH);
-    var position = to_clip(origin, look.axes * local, flags);
+    let is_tile = (appearance.flags & FLAG_TILES) != 0u;
+    let origin = select(instance.place, appearance.offset, is_tile);
+    local += select(appearance.offset, instance.place, is_tile);
+    let flags = appearance.flags | select(0u, FLAG_LINEAR, form == FORM_GLYPH);
+    var position = to_clip(origin, appearance.axes * local, flags);
     if form == FORM_GLYPH {
         // Text starts on a whole pixel, so that its texels are the screen's.
         let start = (to_clip(origin, vec2f(0.0), flags).xy * vec2f(0.5, -0.5) + 0.5) * view.size;
         position += vec4f(screen_to_clip(floor(start + 0.501) - start).xy, 0.0, 0.0);
     }
-    return Quad(
+    return QuadVertex(
         position,
-        corner * picture.region.zw,
-        picture.region,
-        picture.color * look.color,
-        vec2u(picture.page, flags),
-        picture.image,
+        corner * quad.region.zw,
+        quad.region,
+        quad.color * appearance.color,
+        vec2u(quad.page, flags),
+        quad.image,
         vec4f(),
         vec2f(),
         0u,
     );
 }
 
-fn smooth_corner(vertex: u32, instance: Instance, number: u32, is_disc: bool) -> Quad {
-    let picture = pictures[number];
-    let look = looks[instance.look];
-    let to_screen = mat2x2f(view.x_axis, view.y_axis) * look.axes;
-    let sides = mat2x2f(picture.across, picture.down);
-    let inner_sides = select(u32(pictures[number + 1u].region.w), 0u, is_disc);
+fn smooth_corner(vertex: u32, instance: Instance, number: u32, is_disc: bool) -> QuadVertex {
+    let quad = quads[number];
+    let appearance = appearances[instance.appearance];
+    let to_screen = mat2x2f(view.x_axis, view.y_axis) * appearance.axes;
+    let sides = mat2x2f(quad.across, quad.down);
+    let inner_sides = select(u32(quads[number + 1u].region.w), 0u, is_disc);
     let corner = grown_corner(vec2f(vec2u(vertex & 1u, vertex >> 1u)), to_screen * sides, inner_sides);
-    let local = look.offset + picture.centre + sides * (corner - 0.5);
-    let zero = look.offset + select(vec2f(), picture.centre, is_disc);
+    let local = appearance.offset + quad.centre + sides * (corner - 0.5);
+    let zero = appearance.offset + select(vec2f(), quad.centre, is_disc);
     let disc = to_screen * sides * 0.5;
-    return Quad(
-        to_clip(instance.place, look.axes * local, LOOK_LINEAR),
-        corner * picture.region.zw,
-        picture.region,
-        picture.color * look.color,
-        vec2u(picture.page, look.flags),
-        picture.image,
+    return QuadVertex(
+        to_clip(instance.place, appearance.axes * local, FLAG_LINEAR),
+        corner * quad.region.zw,
+        quad.region,
+        quad.color * appearance.color,
+        vec2u(quad.page, appearance.flags),
+        quad.image,
         select(vec4f(to_screen[0], to_screen[1]), vec4f(disc[0], disc[1]), is_disc),
-        (to_clip(instance.place, look.axes * zero, LOOK_LINEAR).xy * vec2f(0.5, -0.5) + 0.5) * view.size,
+        (to_clip(instance.place, appearance.axes * zero, FLAG_LINEAR).xy * vec2f(0.5, -0.5) + 0.5) * view.size,
         number + 1u,
     );
 }
 
 @fragment
-fn picture_fragment(quad: Quad) -> @location(0) vec4f {
-    let page = quad.page_and_flags.x;
-    let flags = quad.page_and_flags.y;
-    sampling = Sampling(quad.region, quad.image, page, (flags & LOOK_LINEAR) != 0u, texels_in_a_pixel(quad.at));
-    var color = quad.color;
+fn picture_fragment(input: QuadVertex) -> @location(0) vec4f {
+    let page = input.page_and_flags.x;
+    let flags = input.page_and_flags.y;
+    sampling = Sampling(input.region, input.image, page, (flags & FLAG_LINEAR) != 0u, texels_in_a_pixel(input.at));
+    var color = input.color;
     let form = select(0u, (page >> 8u) & 7u, FANCY);
     let hole = f32(page >> 16u) / 65535.0;
     if form == FORM_DISC {
         // Its edges fade over one pixel.
-        let out = length(quad.at - 0.5) / sampling.detail;
+        let out = length(input.at - 0.5) / sampling.detail;
         let inner = select(1.0, clamp(out - hole * 0.5 / sampling.detail + 0.5, 0.0, 1.0), hole > 0.0);
         let cover = clamp(0.5 / sampling.detail - out + 0.5, 0.0, 1.0) * inner;
         if cover <= 0.0 {
@@ -103,11 +103,11 @@ fn picture_fragment(quad: Quad) -> @location(0) vec4f {
         color.a *= cover;
     }
     if form == FORM_OUTLINED || form == FORM_SMOOTH_DISC {
-        let shape_axes = mat2x2f(quad.shape_axes.xy, quad.shape_axes.zw);
-        let away = quad.position.xy - quad.shape_origin;
+        let shape_axes = mat2x2f(input.shape_axes.xy, input.shape_axes.zw);
+        let away = input.position.xy - input.shape_origin;
         var cover = 0.0;
         if form == FORM_OUTLINED {
-            cover = outline_cover(quad.first_point, shape_axes, -away);
+            cover = outline_cover(input.first_point, shape_axes, -away);
         } else {
             cover = ring_cover(shape_axes, away, hole);
         }
@@ -116,13 +116,13 @@ fn picture_fragment(quad: Quad) -> @location(0) vec4f {
         }
         color.a *= cover;
     }
-    return shade(quad.at, color, quad.position.xy, flags);
+    return shade(input.at, color, input.position.xy, flags);
 }
 
 // Layers drawn in rows: one instance, and six vertices for each cell of the window
 
 @vertex
-fn row_vertex(@builtin(vertex_index) vertex: u32, layer: Instance) -> Quad {
+fn row_vertex(@builtin(vertex_index) vertex: u32, layer: Instance) -> QuadVertex {
     let place = i32(vertex / 6u) % lattice.columns;
     let row = i32(vertex / 6u) / lattice.columns;
     let cell = lattice.first_cells[row & 1] + place * lattice.along + (row >> 1u) * lattice.down;
@@ -133,9 +133,9 @@ fn row_vertex(@builtin(vertex_index) vertex: u32, layer: Instance) -> Quad {
     let code = select(0u, textureLoad(cells, address, 0).x, slot >= 0);
     let centre = lattice.first_centres[row & 1] + vec2f(vec2i(place, row >> 1u)) * lattice.pitch;
     let corner = vertex % 6u % 3u + vertex % 6u / 3u;
-    var quad = picture_corner(corner, Instance(centre, code, layer.look));
+    var output = quad_corner(corner, Instance(centre, code, layer.appearance));
     if COLORED {
-        quad.color *= textureLoad(cell_colors, address, 0);
+        output.color *= textureLoad(cell_colors, address, 0);
     }
-    return quad;
+    return output;
 }

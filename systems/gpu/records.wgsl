@@ -41,16 +41,16 @@ struct Sampling {
     detail: f32,
 }
 
-struct Look {
+struct Appearance {
     axes: mat2x2f,
     color: vec4f,
     offset: vec2f,
     art_size: vec2f,
-    first_picture: u32,
+    first_quad: u32,
     flags: u32,
 }
 
-struct Picture {
+struct Quad {
     region: vec4f,
     image: vec4f,
     color: vec4f,
@@ -85,14 +85,14 @@ struct Lattice {
 
 struct Instance {
     @location(0) place: vec2f,
-    @location(1) picture: u32,
-    @location(2) look: u32,
+    @location(1) quad: u32,
+    @location(2) appearance: u32,
 }
 
-const PICTURE = 0x3fffffu;
-const LOOK_CORNERED = 1u;
-const LOOK_LINEAR = 2u;
-const LOOK_TILES = 4u;
+const QUAD = 0x3fffffu;
+const FLAG_CORNERED = 1u;
+const FLAG_LINEAR = 2u;
+const FLAG_TILES = 4u;
 const FORM_TRIANGLE = 1u;
 const FORM_DISC = 2u;
 const FORM_GLYPH = 3u;
@@ -102,8 +102,8 @@ const PAGE_MIPMAPS = 64u;
 const NEARLY_ONE = 0.99999976;  // flipped about this, a pixel between two texels takes the one that it would unflipped
 
 @group(0) @binding(0) var<uniform> view: View;
-@group(0) @binding(1) var<storage> looks: array<Look>;
-@group(0) @binding(2) var<storage> pictures: array<Picture>;
+@group(0) @binding(1) var<storage> appearances: array<Appearance>;
+@group(0) @binding(2) var<storage> quads: array<Quad>;
 @group(0) @binding(3) var<storage> steps: array<Step>;
 @group(0) @binding(4) var<storage> phases: array<f32>;
 @group(0) @binding(5) var pages: texture_2d_array<f32>;
@@ -125,7 +125,7 @@ fn screen_to_clip(pixel: vec2f) -> vec4f {
 fn to_clip(origin: vec2f, vector: vec2f, flags: u32) -> vec4f {
     let pixel = mat2x2f(view.x_axis, view.y_axis) * (origin - view.whole + vector - view.fraction);
     // A pixel centre exactly between two texels must fall the same way in every quad.
-    return screen_to_clip(pixel - select(1.0 / 128.0, 0.0, (flags & LOOK_LINEAR) != 0u));
+    return screen_to_clip(pixel - select(1.0 / 128.0, 0.0, (flags & FLAG_LINEAR) != 0u));
 }
 
 fn current_step(first: u32, code: u32) -> Step {

@@ -1,4 +1,4 @@
-"""Textures in their pages, and the start of the GPU's table of pictures: each tile set's, then the flipbooks' cels."""
+"""Textures in their pages, and the start of the GPU's table of quads: each tile set's, then the flipbooks' cels."""
 
 from collections.abc import Callable, Iterable, Sequence
 from weakref import ref
@@ -10,13 +10,13 @@ from mainframe_ecs.components.sprites.animation_table import AnimationTable
 from mainframe_ecs.components.storage.store import Store
 from mainframe_ecs.components.textures.texture import Cutout, Texture
 from mainframe_ecs.components.tiles.tile_table import TileTable
-from mainframe_ecs.systems.canvas.frame import PICTURE, STEP, Frame
+from mainframe_ecs.systems.canvas.frame import QUAD, STEP, Frame
 from mainframe_ecs.systems.canvas.pages import Pages
 
 _ON_THE_BORDER = 1e-6  # of a cycle: a clock a rounding error short of a frame's start shows that frame
 
 
-class Pictures:
+class QuadTable:
     """In each frame, drawables say what they need with `hold` and `tables`. Places are known once `settle` has run."""
 
     def __init__(self, store: Store) -> None:
@@ -73,7 +73,7 @@ class Pictures:
     def _write_shared(self, tables: list[TileTable], frame: Frame) -> None:
         steps = [np.zeros(1, STEP)]
         periods = list[float]()
-        parts = [self._tile_pictures(table, steps, periods) for table in tables]
+        parts = [self._tile_quads(table, steps, periods) for table in tables]
         firsts = np.cumsum([0, *map(len, parts)]).tolist()
         self.first_of = dict(zip(tables, firsts, strict=False))
         self.first_cel = firsts[-1]
@@ -82,15 +82,15 @@ class Pictures:
         before, after = np.reshape([cel.margins for cel in self._animations.cels if cel], (-1, 4)).view(np.complex128).T
         cels["centre"] = (before - after) / 2
         cels["trimmed"] = before + after
-        pictures = np.concatenate([*parts, np.zeros(1, PICTURE), cels])
-        self.shared_count = len(pictures)
+        quads = np.concatenate([*parts, np.zeros(1, QUAD), cels])
+        self.shared_count = len(quads)
         self._periods = np.array(periods)
         self.animated = bool(periods)
         self._time = -1
-        frame.writes += [("pictures", 0, pictures.tobytes()), ("steps", 0, np.concatenate(steps).tobytes())]
-        frame.corners = _packed_corners(pictures[: self.first_cel])
+        frame.writes += [("quads", 0, quads.tobytes()), ("steps", 0, np.concatenate(steps).tobytes())]
+        frame.corners = _packed_corners(quads[: self.first_cel])
 
-    def _tile_pictures(self, table: TileTable, steps: list[Array], periods: list[float]) -> Array:
+    def _tile_quads(self, table: TileTable, steps: list[Array], periods: list[float]) -> Array:
         rows = self.cut([art.frames[0] for art in table.tiles])
         rows["color"] = np.reshape([art.data.modulate for art in table.tiles], (-1, 4))
         next_step = sum(map(len, steps))
@@ -109,27 +109,27 @@ class Pictures:
                 next_step += len(own)
                 steps.append(own)
                 periods.append(art.animation.period)
-        pictures = np.repeat(np.concatenate([np.zeros(1, PICTURE), rows]), 8)
-        pictures["centre"] = table.centre
-        pictures["across"] = table.across
-        pictures["down"] = table.down
-        return pictures
+        quads = np.repeat(np.concatenate([np.zeros(1, QUAD), rows]), 8)
+        quads["centre"] = table.centre
+        quads["across"] = table.across
+        quads["down"] = table.down
+        return quads
 
     def cut(self, cutouts: Sequence[Cutout]) -> Array:
-        """Return white pictures that have only their place in the pages."""
+        """Return white quads that have only their place in the pages."""
         places = np.reshape([self.place_of(each.texture) for each in cutouts], (-1, 5))
-        pictures = np.zeros(len(cutouts), PICTURE)
-        pictures["region"] = np.reshape([each.region for each in cutouts], (-1, 4))
-        pictures["region"][:, :2] += places[:, :2]
-        pictures["image"] = places[:, :4]
-        pictures["page"] = places[:, 4]
-        pictures["color"] = 1
-        return pictures
+        quads = np.zeros(len(cutouts), QUAD)
+        quads["region"] = np.reshape([each.region for each in cutouts], (-1, 4))
+        quads["region"][:, :2] += places[:, :2]
+        quads["image"] = places[:, :4]
+        quads["page"] = places[:, 4]
+        quads["color"] = 1
+        return quads
 
 
-def _packed_corners(pictures: Array) -> Array:
+def _packed_corners(quads: Array) -> Array:
     """13 bits each of x and y, 3 of page, and the flips and transpose. A flat layer then needs one fetch."""
-    diagonal = pictures["across"] + pictures["down"]
-    orientation = (diagonal.real < 0) | (diagonal.imag < 0) << 1 | (pictures["across"].real == 0) << 2
-    x, y = pictures["region"][:, :2].astype(np.uint32).T
-    return np.asarray(x | y << 13 | (pictures["page"] & 7) << 26 | orientation.astype(np.uint32) << 29)
+    diagonal = quads["across"] + quads["down"]
+    orientation = (diagonal.real < 0) | (diagonal.imag < 0) << 1 | (quads["across"].real == 0) << 2
+    x, y = quads["region"][:, :2].astype(np.uint32).T
+    return np.asarray(x | y << 13 | (quads["page"] & 7) << 26 | orientation.astype(np.uint32) << 29)
