@@ -132,6 +132,10 @@ class Projection:
         self._store = store
         self.version = stamp()
         self.is_editing = False
+        self._camera_versions = store.versions(Camera)
+        self._cameras_version = -1
+        self._cameras: list[int] = []
+        self._snaps = False
 
     def layout(self) -> Layout:
         return layout_of(self._viewport.content_scale, self._viewport.target_size, self._viewport.pixel_ratio)
@@ -192,24 +196,25 @@ class Projection:
 
     def cameras(self) -> list[int]:
         """Return the enabled cameras, the current one first."""
-        cameras = [
-            (-priority, entity)
-            for column in self._store.columns(Camera)
-            for entity, enabled, priority in zip(
-                column.table.entities.tolist(),
-                column.read("enabled").tolist(),
-                column.read("priority").tolist(),
-                strict=True,
-            )
-            if enabled and not self.is_editing
-        ]
-        return [entity for _, entity in sorted(cameras)]
+        if self.is_editing:
+            return []
+        if self._cameras_version != (version := self._camera_versions.of("enabled", "priority", "pixel_snap")):
+            self._read_cameras()
+            self._cameras_version = version
+        return self._cameras
 
     def snaps_to_pixels(self) -> bool:
-        if not any(True in column.read("pixel_snap").tolist() for column in self._store.columns(Camera)):
-            return False
-        located = [self._store.locate(camera, Camera) for camera in self.cameras()[:1]]
-        return any(column.arrays["pixel_snap"][row] for column, row in located)
+        return bool(self.cameras()) and self._snaps
+
+    def _read_cameras(self) -> None:
+        enabled = sorted(
+            (-column.arrays["priority"].item(row), entity, column.arrays["pixel_snap"].item(row))
+            for column in self._store.columns(Camera)
+            for row, entity in enumerate(column.table.entities.tolist())
+            if column.arrays["enabled"].item(row)
+        )
+        self._cameras = [entity for _, entity, _ in enabled]
+        self._snaps = bool(enabled and enabled[0][2])
 
 
 def projection_of(viewport: Viewport) -> Projection:

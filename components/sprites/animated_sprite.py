@@ -8,6 +8,7 @@ import numpy as np
 from mainframe_ecs.components.canvas.item import CanvasItem
 from mainframe_ecs.components.math.arrays import Array
 from mainframe_ecs.components.schema.fields import REQUIRED, Int32, Vec2, field
+from mainframe_ecs.components.schema.record import fields_of
 from mainframe_ecs.components.sprites import playback
 from mainframe_ecs.components.sprites.animation_table import AnimationTable
 from mainframe_ecs.components.sprites.sprite import Sprite, drawn_rects
@@ -77,8 +78,8 @@ class AnimatedSprite(Component):
 
     def set_frame_and_progress(self, frame: Any, progress: Any) -> None:
         store, sprites = self._members()
-        frame = self._fields["frame"].checked_rows(frame, len(sprites))
-        progress = self._fields["frame_progress"].checked_rows(progress, len(sprites))
+        frame = _FIELDS["frame"].checked_rows(frame, len(sprites))
+        progress = _FIELDS["frame_progress"].checked_rows(progress, len(sprites))
         playback.set_frame_and_progress(store, sprites, frame, progress)
 
     def get_playing_speed(self) -> Any:
@@ -111,7 +112,8 @@ class AnimatedSprite(Component):
         columns["_past_autoplay"] = strayed & (columns["autoplay"] != "")
 
 
+_FIELDS = fields_of(AnimatedSprite)
 # The arguments of `play` are checked as these fields are.
-_NAME = AnimatedSprite._fields["animation"]
-_CUSTOM_SPEED = replace(AnimatedSprite._fields["_custom_speed"], label="custom_speed")
-_FROM_END = replace(AnimatedSprite._fields["playing"], label="from_end")
+_NAME = _FIELDS["animation"]
+_CUSTOM_SPEED = replace(_FIELDS["_custom_speed"], label="custom_speed")
+_FROM_END = replace(_FIELDS["playing"], label="from_end")

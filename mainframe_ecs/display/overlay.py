@@ -8,11 +8,13 @@ from mainframe_ecs.components.canvas.drawing import Drawing
 from mainframe_ecs.components.canvas.figures import Align
 from mainframe_ecs.components.math.affine import Bounds
 from mainframe_ecs.components.math.arrays import Array
+from mainframe_ecs.components.tiles.cell_map import cells_of
 from mainframe_ecs.components.tiles.layer import TileMapLayer
 from mainframe_ecs.components.transforms.reader import global_transform
 from mainframe_ecs.systems.canvas.frame import RenderStats
 from mainframe_ecs.systems.physics.debug import collision_lines
-from mainframe_ecs.world import World
+from mainframe_ecs.systems.tiles.chunks import Chunks
+from mainframe_ecs.world import World, store_of
 
 _SIZE = 13
 _LINE = 16
@@ -41,17 +43,18 @@ class Overlay:
             return
         stats = world.stats
         first = self._since < 0
+        rebuilt = store_of(world).service(Chunks).rebuilt
         rows = {
             "frame": "-" if first else f"{(now - self._since) / self._frames * 1e3:.1f} ms",
             "draws": drawn.draw_calls,
             "sprites": drawn.sprites_drawn,
             "entities": stats.entities,
-            "chunks rebuilt": stats.chunks_rebuilt if first else world._chunks.rebuilt - self._rebuilt,
+            "chunks rebuilt": stats.chunks_rebuilt if first else rebuilt - self._rebuilt,
             **{name: f"{seconds * 1e3:.2f} ms" for name, seconds in stats.system_seconds.items()},
         }
         self._since = now
         self._frames = 0
-        self._rebuilt = world._chunks.rebuilt
+        self._rebuilt = rebuilt
         self._panel.clear()
         self._panel.rect((0, 0, _WIDTH, len(rows) * _LINE + 2 * _PADDING), (0.05, 0.05, 0.1, 0.85))
         for row, (name, value) in enumerate(rows.items()):
@@ -61,7 +64,7 @@ class Overlay:
 
 def debug_lines(world: World, view: Bounds) -> tuple[Array, Array] | None:
     """Collision outlines as the world asks for them or, with the overlay on, all of them over the chunks' borders."""
-    outlines = collision_lines(world._store, view, everything=world.viewport.show_debug)
+    outlines = collision_lines(store_of(world), view, everything=world.viewport.show_debug)
     if outlines is None or not world.viewport.show_debug:
         return outlines
     borders = np.concatenate([outlines[0][:0], *(_borders(world, *each, view) for each in world.objects(TileMapLayer))])
@@ -69,9 +72,9 @@ def debug_lines(world: World, view: Bounds) -> tuple[Array, Array] | None:
 
 
 def _borders(world: World, entity: int, layer: TileMapLayer, view: Bounds) -> Array:
-    transform = global_transform(world._store, entity)
-    grid = layer._grid
-    pool = layer._pool
+    transform = global_transform(store_of(world), entity)
+    grid = cells_of(layer).grid
+    pool = cells_of(layer).pool
     if not transform.determinant:
         return np.zeros((0, 2), np.complex128)
     slots = pool.slots_in(pool.chunk_range(grid.cell_range(transform.bounds_before(view).padded(grid.size))))

@@ -8,7 +8,7 @@ from mainframe_ecs.components.storage.table import stamp
 from mainframe_ecs.systems.canvas.frame_view import Positions
 from mainframe_ecs.systems.canvas.interpolation import Interpolation
 from mainframe_ecs.systems.physics.space import TELEPORT, Space
-from mainframe_ecs.world import World
+from mainframe_ecs.world.world import World, begin_run, hand_over, store_of
 
 MAX_CATCH_UP = 0.25  # real seconds in one frame; beyond this the game slows down
 
@@ -21,7 +21,7 @@ class Pacer:
         self._ticks_left = ticks
         self._owed = 0.0  # in ticks
         self._has_ticked = False  # in this world
-        world._has_quit = False
+        begin_run(world)
 
     @property
     def finished(self) -> bool:
@@ -29,7 +29,7 @@ class Pacer:
 
     def advance(self, seconds: float) -> None:
         world = self.world
-        store = self.world._store
+        store = store_of(self.world)
         self._owed += min(seconds, MAX_CATCH_UP) * world.tick_rate * (1 if world.paused else world.time_scale)
         while self._owed >= 1 and not self.finished and world.next_world is None:
             if self._owed < 2:
@@ -39,13 +39,17 @@ class Pacer:
             self._ticks_left -= 1
             world.step()
         if (successor := world.next_world) is not None:
-            world._hand_over()
+            hand_over(world)
             self.world = successor
             self._owed = 0.0
             self._has_ticked = False
 
-    def moment(self) -> Positions:
-        store = self.world._store
+    def moment(self) -> Positions:  # SHIM: use positions
+        return self.positions()
+
+    def positions(self) -> Positions:
+        """Return where entities are drawn in this frame."""
+        store = store_of(self.world)
         blend = min(self._owed, 1)
         camera_blend = 1 if store.paused else blend  # or a camera would rock between two ticks
         now = Positions.now(store)

@@ -13,14 +13,14 @@ from mainframe_ecs.components.schema.settings import Setting
 from mainframe_ecs.display.overlay import Overlay, debug_lines
 from mainframe_ecs.systems.canvas.canvas import Canvas
 from mainframe_ecs.systems.canvas.frame import Frame, RenderStats
-from mainframe_ecs.systems.canvas.frame_view import WORLD, FrameView, FrameViewCache, Positions, View, frame_view_of
-from mainframe_ecs.world import World
+from mainframe_ecs.systems.canvas.frame_view import WORLD, FrameView, FrameViews, Positions, View, frame_view_of
+from mainframe_ecs.world import World, store_of
 
 _TILE = 4096  # `render` draws a larger rectangle in parts of this size
 _MAX_PIXELS = 1 << 29
 
 
-class Easel:
+class CanvasRenderer:
     """A canvas and its memory on the GPU, for whichever world it was last given."""
 
     def __init__(self, device: Any) -> None:
@@ -28,12 +28,14 @@ class Easel:
         self._canvas: Canvas | None = None
 
     def prepare(self, world: World, frame_view: FrameView, lines: tuple[Array, Array] | None = None) -> Frame:
-        """`lines` are drawn over it, in place of any that the world asks for."""
-        canvas, self._canvas = self._canvas, None  # after an error it starts afresh
-        if canvas is None or canvas.store is not world._store:
+        """`lines` are drawn over the frame, in place of any that the world asks for."""
+        store = store_of(world)
+        canvas = self._canvas
+        self._canvas = None  # so that it starts afresh after an error
+        if canvas is None or canvas.store is not store:
             from mainframe_ecs.systems.gpu.painter import Painter
 
-            canvas = Canvas(world._store)
+            canvas = Canvas(store)
             self.painter = Painter(self._device)
         frame = canvas.prepare(frame_view, lines or debug_lines(world, frame_view.views[WORLD].bounds))
         self.painter.upload(frame)
@@ -53,6 +55,66 @@ class Easel:
         return frame.stats
 
 
+Easel = CanvasRenderer  # SHIM: use CanvasRenderer
+
+
+class ViewportRenderer:
+    """Draws what a world's viewport shows onto a texture: stretched as its content scale says, under the overlay."""
+
+    def __init__(self) -> None:
+        from mainframe_ecs.systems.gpu.device import shared_device
+
+        self.device = shared_device()
+        self.pixel_ratio = 1.0
+        self._content = CanvasRenderer(self.device)
+        self._frame_views: FrameViews | None = None
+        self._overlay: tuple[Overlay, CanvasRenderer] | None = None
+        self._stretcher: Any = None
+
+    def prepare(self, world: World, size: tuple[int, int]) -> RenderStats:
+        layout = layout_of(world.viewport.content_scale, size, self.pixel_ratio)
+        frame = self._content.prepare(world, self._frame_view(world, layout, None))
+        self._content.painter.limit_staging()
+        return frame.stats
+
+    def draw(
+        self, world: World, texture: Any, background: tuple[float, ...], positions: Positions | None = None
+    ) -> RenderStats:
+        """Without `positions`, entities are drawn where they are now."""
+        size = texture.width, texture.height
+        layout = layout_of(world.viewport.content_scale, size, self.pixel_ratio)
+        frame_view = self._frame_view(world, layout, positions)
+        if layout.render == layout.screen == size:
+            stats = self._content.draw(world, frame_view, texture, background)
+        else:
+            from mainframe_ecs.systems.gpu.stretcher import Stretcher
+
+            if self._stretcher is None or self._stretcher.key != (layout, texture.format):
+                self._stretcher = Stretcher(self.device, layout, texture.format)
+            stats = self._content.draw(world, frame_view, self._stretcher.texture, background)
+            self._stretcher.show(texture)
+        if world.viewport.show_debug:
+            self._draw_overlay(world, stats, texture)
+        else:
+            self._overlay = None
+        return stats
+
+    def _frame_view(self, world: World, layout: Layout, positions: Positions | None) -> FrameView:
+        store = store_of(world)
+        if self._frame_views is None or self._frame_views.store is not store:
+            self._frame_views = FrameViews(store)
+        return self._frame_views.at(layout, positions or Positions.now(store))
+
+    def _draw_overlay(self, world: World, stats: RenderStats, texture: Any) -> None:
+        self._overlay = self._overlay or (Overlay(), CanvasRenderer(self.device))
+        overlay, renderer = self._overlay
+        size = texture.width, texture.height
+        overlay.update(world, stats, size, self.pixel_ratio)
+        store = store_of(overlay.world)
+        whole = Layout(size, size, (0, 0), size)
+        renderer.draw(overlay.world, frame_view_of(store, whole, Positions.now(store)), texture, None)
+
+
 class Renderer:
     """Draws a world offscreen, as a window of `size` would show it. It keeps its uploads between frames.
 
@@ -63,73 +125,49 @@ class Renderer:
     background = Setting(checks.color)
 
     def __init__(self, size: tuple[int, int] = (1280, 720), *, background: Any = (0, 0, 0, 0)) -> None:
-        from mainframe_ecs.systems.gpu.device import shared_device
-
         self.size = size
         self.background = background
         self.stats = RenderStats()
-        self._device = shared_device()
-        self._pixel_ratio = 1.0
-        self._easel = Easel(self._device)
-        self._shot = FrameViewCache()
-        self._overlay: tuple[Overlay, Easel] | None = None
+        self._viewport = ViewportRenderer()
         self._target: Any = None
-        self._stretcher: Any = None
 
     @property
     def adapter(self) -> str:
         """What it draws with, such as "llvmpipe (CPU) via Vulkan"."""
-        return str(self._device.adapter.summary)
+        return str(self._viewport.device.adapter.summary)
 
     def prepare(self, world: World) -> None:
         """Cull, sort, batch and upload, without drawing."""
-        layout = self._layout(world)
-        self.stats = self._easel.prepare(world, self._shot.of(world._store, layout, Positions.now(world._store))).stats
-        self._easel.painter.flush()
+        self.stats = self._viewport.prepare(checks.instance(world, "world", World), self.size)
 
     def draw(self, world: World) -> None:
         """Prepare and draw a frame and wait for it, without reading the pixels back."""
-        self._draw(world, self._offscreen().texture)
-        self._target.wait()
+        self._draw_offscreen(world).wait()
 
     def render(self, world: World) -> Array:
         """The picture, as RGBA with straight alpha, indexed `[y, x]`."""
-        self._draw(world, self._offscreen().texture)
-        return np.asarray(self._target.pixels())
+        return np.asarray(self._draw_offscreen(world).pixels())
 
-    def _layout(self, world: World) -> Layout:
-        return layout_of(checks.instance(world, "world", World).viewport.content_scale, self.size, self._pixel_ratio)
-
-    def _offscreen(self) -> Any:
-        from mainframe_ecs.systems.gpu.offscreen import Offscreen
-
-        if self._target is None or self._target.size != self.size:
-            self._target = Offscreen(self._device, self.size)
+    def _draw_offscreen(self, world: World) -> Any:
+        checks.instance(world, "world", World)
+        self.stats = self._viewport.draw(world, self._offscreen().texture, self.background)
         return self._target
 
-    def _draw(self, world: World, texture: Any, moment: Positions | None = None) -> None:
-        from mainframe_ecs.systems.gpu.stretcher import Stretcher
+    def _offscreen(self) -> Any:
+        if self._target is None or self._target.size != self.size:
+            from mainframe_ecs.systems.gpu.offscreen import Offscreen
 
-        layout = self._layout(world)
-        frame_view = self._shot.of(world._store, layout, moment or Positions.now(world._store))
-        if layout.render == layout.screen == self.size:
-            self.stats = self._easel.draw(world, frame_view, texture, self.background)
-        else:
-            if self._stretcher is None or self._stretcher.key != (layout, texture.format):
-                self._stretcher = Stretcher(self._device, layout, texture.format)
-            self.stats = self._easel.draw(world, frame_view, self._stretcher.texture, self.background)
-            self._stretcher.show(texture)
-        if world.viewport.show_debug:
-            overlay, easel = self._overlay = self._overlay or (Overlay(), Easel(self._device))
-            overlay.update(world, self.stats, self.size, self._pixel_ratio)
-            store = overlay.world._store
-            whole = Layout(self.size, self.size, (0, 0), self.size)
-            easel.draw(overlay.world, frame_view_of(store, whole, Positions.now(store)), texture, None)
-        else:
-            self._overlay = None
+            self._target = Offscreen(self._viewport.device, self.size)
+        return self._target
 
     def _edited(self) -> None:
         pass
+
+    # SHIM: use a ViewportRenderer in place of a Renderer, with its pixel_ratio and draw
+    _pixel_ratio = property(None, lambda self, value: setattr(self._viewport, "pixel_ratio", value))
+
+    def _draw(self, world: World, texture: Any, positions: Positions) -> None:  # SHIM: as above
+        self.stats = self._viewport.draw(world, texture, self.background, positions)
 
 
 def render(world: World, *, rect: Any = None, zoom: float = 1, background: Any = (0, 0, 0, 0)) -> Array:
@@ -145,20 +183,17 @@ def render(world: World, *, rect: Any = None, zoom: float = 1, background: Any =
         raise ValueError(f"the picture would be {width} by {height} pixels; give another rect or zoom")
     renderer = Renderer((width, height), background=background)
     if rect is None:
-        renderer._pixel_ratio = viewport.pixel_ratio * zoom
+        renderer._viewport.pixel_ratio = viewport.pixel_ratio * zoom
         return renderer.render(world)
     picture = np.empty((height, width, 4), np.uint8)
-    origins, version, _ = Positions.now(world._store)
+    canvas = CanvasRenderer(renderer._viewport.device)
+    origins, version, _ = Positions.now(store_of(world))
     for y in range(0, height, _TILE):
         for x in range(0, width, _TILE):
             part = picture[y : y + _TILE, x : x + _TILE]
             size = renderer.size = part.shape[1], part.shape[0]
             view = View.through(Affine(complex(zoom), 1j * zoom, -complex(left, top) * zoom - complex(x, y)), size)
-            renderer._easel.draw(
-                world,
-                FrameView(size, {WORLD: view}, origins, version),
-                renderer._offscreen().texture,
-                renderer.background,
-            )
-            part[:] = renderer._target.pixels()
+            target = renderer._offscreen()
+            canvas.draw(world, FrameView(size, {WORLD: view}, origins, version), target.texture, renderer.background)
+            part[:] = target.pixels()
     return picture

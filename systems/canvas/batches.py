@@ -65,9 +65,8 @@ class Batches:
 
     def _scissor(self, frame_view: FrameView, canvas: int, clip: int) -> tuple[int, ...]:
         """Return an empty tuple if the clip leaves nothing."""
-        box = clip_box(
-            self._store, clip, frame_view.views[canvas].to_screen, frame_view.origins, Bounds(0, 0, *frame_view.size)
-        )
+        screen = Bounds(0, 0, *frame_view.size)
+        box = clip_box(self._store, clip, frame_view.views[canvas].to_screen, frame_view.origins, screen)
         left, top, right, bottom = map(int, box)
         return (left, top, right - left, bottom - top) if right > left and bottom > top else ()
 

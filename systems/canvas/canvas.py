@@ -10,7 +10,7 @@ from mainframe_ecs.systems.canvas.batches import Batches
 from mainframe_ecs.systems.canvas.draw_list import DrawList
 from mainframe_ecs.systems.canvas.drawables import Drawables
 from mainframe_ecs.systems.canvas.frame import LINE_END, QUAD, Frame, Run, Uploads
-from mainframe_ecs.systems.canvas.frame_view import WORLD, FrameView
+from mainframe_ecs.systems.canvas.frame_view import WORLD, FrameView, View
 from mainframe_ecs.systems.canvas.lights import Lights
 from mainframe_ecs.systems.canvas.quad_table import QuadTable
 
@@ -28,6 +28,7 @@ class Canvas:
         self._uploads = Uploads()
         self._batches = Batches(store, self._quad_table, self._uploads)
         self._anchors: dict[int, complex] = {}
+        self._views: dict[int, View] = {}  # that the anchors were chosen for
         self._runs: list[Run] = []
 
     def prepare(self, frame_view: FrameView, lines: tuple[Array, Array] | None) -> Frame:
@@ -37,7 +38,8 @@ class Canvas:
         quad_table = self._quad_table
         drawables.refresh()
         frame_view = frame_view.for_all_entities(self.store)
-        self._move_anchors(frame_view)
+        if frame_view.views != self._views:
+            self._move_anchors(frame_view)
         draw_list.begin_frame(frame_view, self._anchors)
         has_changed = draw_list.has_moved
         for drawable in drawables:
@@ -63,6 +65,7 @@ class Canvas:
                 anchor = complex(round(middle.real), round(middle.imag))
             anchors[canvas] = anchor
         self._anchors = anchors
+        self._views = frame_view.views
 
     def _place_textures(self, lights: Lights | None, frame: Frame) -> bool:
         """Return whether quads have moved, in the pages or in their table."""
@@ -74,7 +77,7 @@ class Canvas:
             lambda: [*shining, *(t for each in self._drawables for t in each.textures())], frame
         )
         if has_moved:
-            self._draw_list.forget_quad_table(quad_table.shared_count)
+            self._draw_list.forget_quads(quad_table.shared_count)
             self._uploads.forget("quads")
         return has_moved
 

@@ -15,6 +15,7 @@ from mainframe_ecs.systems.canvas.frame import INSTANCE
 cimport cython
 cimport numpy as cnp
 from cpython.bytes cimport PyBytes_FromStringAndSize
+from libc.math cimport fabs
 from libc.stdint cimport INT32_MAX, int32_t, int64_t, uint8_t, uint32_t, uint64_t
 from libc.string cimport memcmp, memcpy, memset
 
@@ -156,7 +157,7 @@ cdef class DrawList:
         self.items.update()
         origins = np.ascontiguousarray(frame_view.origins, np.complex128)
         if len(origins) != store.ids.end:
-            raise ValueError(f"the frame_view has {len(origins)} origins for {store.ids.end} indices")
+            raise ValueError(f"the view has {len(origins)} origins for {store.ids.end} indices")
         self.arrays = origins, transforms.all_axes, self.items.arrays
         self.scene.states = <ItemState*>self.items.states.data
         self.scene.state_at = self.items.state_at
@@ -172,16 +173,19 @@ cdef class DrawList:
             return
         self.key = key
         self.views.count = 0
-        cdef CanvasView* view
-        for _, order, canvas in sorted([(index_of(each), at, each) for at, each in enumerate(in_order(self, views))]):
-            to_screen, (left, top, right, bottom), _ = views[canvas]
-            view = <CanvasView*>extended(&self.views, 1, sizeof(CanvasView))
+        cdef list canvases = in_order(self, views)
+        cdef Py_ssize_t order, place
+        cdef CanvasView view
+        cdef CanvasView* by_canvas = <CanvasView*>extended(&self.views, len(canvases), sizeof(CanvasView))
+        for order, canvas in enumerate(canvases):
+            view = canvas_view(views[canvas], anchors.get(canvas, 0))
             view.canvas = index_of(canvas)
             view.order = <uint64_t>order << CANVAS_SHIFT
-            view.anchor = as_vec(anchors.get(canvas, 0))
-            view.middle = vec((<double>left + <double>right) / 2, (<double>top + <double>bottom) / 2)
-            view.half = vec((<double>right - <double>left) / 2, (<double>bottom - <double>top) / 2)
-            view.area = abs(dot(as_vec(to_screen[0] * 1j), as_vec(to_screen[1])))
+            place = order
+            while place and by_canvas[place - 1].canvas > view.canvas:
+                by_canvas[place] = by_canvas[place - 1]
+                place -= 1
+            by_canvas[place] = view
         self.scene.views = <CanvasView*>self.views.data
         self.scene.view_count = self.views.count
 
@@ -210,8 +214,9 @@ cdef class DrawList:
         cdef Appearance appearance = appearance_of(&self.scene, &context, index)
         appearance.z = raised(appearance.z, z)
         self.reserve(1)
-        put_entry(self.output.entries, &self.scene, &context, index, <uint32_t>index, add_appearance(&self.output, &appearance))
-        self.output.entries.key = key_of(&self.scene, &context, index, appearance.z, height * slope(self, &context, index))
+        cdef Entry* entry = self.output.entries
+        put_entry(entry, &self.scene, &context, index, <uint32_t>index, add_appearance(&self.output, &appearance))
+        entry.key = key_of(&self.scene, &context, index, appearance.z, height * slope(self, &context, index))
         self.output.entries += 1
 
     def add_tiles(
@@ -312,7 +317,8 @@ cdef class DrawList:
         if starts_with(&first.appearances, &second.appearances, sizeof(Appearance)):
             if to == second_start and starts_with(&first.quads, &second.quads, sizeof(Quad)):
                 return 0
-        cdef Appearance* appearances = <Appearance*>extended(&first.appearances, second.appearances.count, sizeof(Appearance))
+        cdef Appearance* appearances
+        appearances = <Appearance*>extended(&first.appearances, second.appearances.count, sizeof(Appearance))
         for place in range(second.appearances.count):
             appearances[place] = (<Appearance*>second.appearances.data)[place]
             if appearances[place].flags & FRAME_QUADS:
@@ -390,6 +396,7 @@ cdef class DrawList:
         cdef const Instance* instance = <Instance*>cnp.PyArray_DATA(instances)
         cdef const Appearance* appearances = <Appearance*>self.output.appearances.data
         cdef const Appearance* appearance
+        cdef const Appearance* following
         cdef const ItemState* state
         cdef Py_ssize_t number, start = 0, stop, count = len(instances) // 2
         cdef uint32_t flags = 0
@@ -404,8 +411,11 @@ cdef class DrawList:
             if not is_one_run:
                 flags = appearance.flags
                 stop = start + 1
-                while stop < count and can_share_a_draw(&self.scene, appearance, &appearances[instance[stop].appearance]):
-                    appearance = &appearances[instance[stop].appearance]
+                while stop < count:
+                    following = &appearances[instance[stop].appearance]
+                    if not can_share_a_draw(&self.scene, appearance, following):
+                        break
+                    appearance = following
                     flags |= appearance.flags
                     stop += 1
             state = &self.scene.states[appearance.state]
@@ -415,6 +425,20 @@ cdef class DrawList:
             runs.append((start, stop - start, canvas, state.clip, state.material, own, is_linear, flags & FIGURE != 0))
             start = stop
         return runs
+
+
+cdef CanvasView canvas_view(view, double complex anchor) except *:
+    """Return a `View` for kernels to read. The caller fills in its canvas and its order."""
+    cdef CanvasView result
+    cdef double left, top, right, bottom
+    cdef double complex x = view[0][0], y = view[0][1]
+    left, top, right, bottom = view[1]
+    result.canvas = result.order = 0
+    result.anchor = as_vec(anchor)
+    result.middle = vec((left + right) / 2, (top + bottom) / 2)
+    result.half = vec((right - left) / 2, (bottom - top) / 2)
+    result.area = fabs(x.real * y.imag - x.imag * y.real)
+    return result
 
 
 cdef list in_order(DrawList draw_list, dict views):
@@ -469,13 +493,16 @@ cdef int add_loose_tiles(
     cdef Entry* entries = draw_list.output.entries
     cdef Appearance appearance = plain
     cdef uint32_t number = 0
+    cdef float share
     for place in range(count):
         if not place or z[place] != z[place - 1] or tiles[place].appearance != tiles[place - 1].appearance:
             appearance.z = raised(plain.z, z[place])
             for channel in range(4 if tiles[place].appearance < color_count else 0):
-                appearance.color[channel] = colors[4 * tiles[place].appearance + channel] / <float>255 * plain.color[channel]
+                share = colors[4 * tiles[place].appearance + channel] / <float>255
+                appearance.color[channel] = share * plain.color[channel]
             number = add_appearance(&draw_list.output, &appearance)
-        entries[place] = Entry(key_of(&draw_list.scene, context, index, appearance.z, y[place] * steepness), tiles[place])
+        entries[place].key = key_of(&draw_list.scene, context, index, appearance.z, y[place] * steepness)
+        entries[place].instance = tiles[place]
         entries[place].instance.appearance = number
     draw_list.output.entries += count
     return 0

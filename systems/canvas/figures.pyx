@@ -190,12 +190,12 @@ cdef class CachedFigure:
             appearance.color[number] *= self.tint[number]
         appearance.first_quad = <uint32_t>self.first_quad
         appearance.flags |= FIGURE
-        cdef uint32_t appearance_number = add_appearance(&draw_list.output, &appearance)
+        cdef uint32_t shared = add_appearance(&draw_list.output, &appearance)
         draw_list.reserve(count)
         draw_list.kept_in_use += count
         for number in range(count):
             if (quads[number].page >> FORM_SHIFT) & 0xFF != POINT:  # which only the shader of its outline reads
-                put_entry(draw_list.output.entries, &draw_list.scene, context, index, <uint32_t>number, appearance_number)
+                put_entry(draw_list.output.entries, &draw_list.scene, context, index, <uint32_t>number, shared)
                 draw_list.output.entries += 1
         return 0
 
@@ -215,7 +215,9 @@ cdef inline double zoom_of(DrawList draw_list, const Context* context, Py_ssize_
 
 cdef inline bint is_seen(CachedFigure cached, DrawList draw_list, Context* context) noexcept:
     cdef Py_ssize_t index = index_of(cached.entity)
-    if not (cached.parts and draw_list.items.store.ids.alive(cached.entity) and shows(&draw_list.scene, context, index)):
+    if not (cached.parts and draw_list.items.store.ids.alive(cached.entity)):
+        return False
+    if not shows(&draw_list.scene, context, index):
         return False
     cdef CanvasView view = context.view[0]
     view.half = add(view.half, vec(FRINGE / sqrt(view.area), FRINGE / sqrt(view.area)))

@@ -7,6 +7,7 @@ import numpy as np
 
 from mainframe_ecs.components.math.affine import Bounds
 from mainframe_ecs.components.math.arrays import as_complex
+from mainframe_ecs.components.tiles.cell_map import cells_of
 from mainframe_ecs.components.tiles.layer import TileMapLayer
 from mainframe_ecs.components.tiles.tile_table import Trait
 from mainframe_ecs.systems.canvas.frame import INSTANCE, LATTICE, Frame
@@ -21,8 +22,8 @@ class FlatTiles:
     vertices = 4
 
     def __init__(self, layer: TileMapLayer, resident: ResidentChunks) -> None:
-        self._pool = layer._pool
-        self._grid = layer._grid
+        self._pool = cells_of(layer).pool
+        self._grid = cells_of(layer).grid
         self._resident = resident
         self._key: object = None
         self._slots_key: object = None

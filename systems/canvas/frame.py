@@ -1,8 +1,9 @@
 """What the canvas hands to the GPU: the record layouts that `records.wgsl` mirrors, and one frame's work.
 
 Everything drawn is an instance: a place, a quad and an appearance. A quad is a region of a texture page and the
-parallelogram that it covers. An appearance is what an entity adds, such as its axes, its colour and its offset. Like things
-share an appearance, so a moving, playing sprite costs 16 bytes a frame. Vectors are complex64. `records.pxd` has appearances.
+parallelogram that it covers. An appearance is what an entity adds, such as its axes, its colour and its offset; its
+layout is in `records.pxd`. Like things share one, so a moving, playing sprite costs 16 bytes a frame.
+Vectors are complex64.
 """
 
 import struct

@@ -6,12 +6,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mainframe_ecs.components.canvas.camera import Camera
 from mainframe_ecs.components.canvas.content_scale import Layout
 from mainframe_ecs.components.canvas.layer import CanvasLayer
 from mainframe_ecs.components.canvas.parallax import Parallax
 from mainframe_ecs.components.canvas.viewport import Viewport, projection_of
-from mainframe_ecs.components.math.affine import Affine, Bounds
+from mainframe_ecs.components.math.affine import IDENTITY, Affine, Bounds
 from mainframe_ecs.components.math.arrays import Array
 from mainframe_ecs.components.storage.ids import INDEX
 from mainframe_ecs.components.storage.store import Store
@@ -23,7 +22,7 @@ MAX_COPIES = 256
 
 
 class Positions(NamedTuple):
-    """Entities' places by index, a version of them, and how far through a tick they are."""
+    """Where entities are drawn, by index. `blend` is how far through a tick that is."""
 
     origins: Array
     version: int
@@ -48,7 +47,7 @@ class View(NamedTuple):
 
 
 class FrameView(NamedTuple):
-    """`views` has each canvas that shows."""
+    """`views` has each canvas that shows. `version` is that of `origins`."""
 
     size: tuple[int, int]
     views: dict[int, View]
@@ -56,56 +55,85 @@ class FrameView(NamedTuple):
     version: object
 
     def for_all_entities(self, store: Store) -> "FrameView":
-        """Return this frame_view or, if entities have come since it was taken, one in which all are where they are now."""
+        """Return this view or, if entities have been spawned since it was made, one that has them too."""
         if len(self.origins) == store.ids.end:
             return self
         origins, version, _ = Positions.now(store)
         return FrameView(self.size, self.views, origins, version)
 
 
-class FrameViewCache:
-    """A renderer's frame_view, which serves again until something moves or a setting of the view changes.
+class FrameViews:
+    """Makes a world's view for each frame. The canvases' views are kept until the camera or a setting changes."""
 
-    In a window that is only while the world is paused, as each frame lies at another point between two ticks.
-    """
+    def __init__(self, store: Store) -> None:
+        self.store = store
+        self._projection = projection_of(store.service(Viewport))
+        self._layer_versions = store.versions(CanvasLayer)
+        self._settings: object = None
+        self._camera: Affine | None = None
+        self._views: dict[int, View] = {}
+        self._layers: dict[int, View | None] = {}  # None for one that follows the camera
 
-    _key: object = None
+    def at(self, layout: Layout, positions: Positions) -> FrameView:
+        store = self.store
+        projection = self._projection
+        origins, version, blend = positions
+        if (settings := (layout, self._layer_versions.latest, projection.version)) != self._settings:
+            self._read_settings(layout)
+            self._settings = settings
+        camera = projection.world_view(self._size, origins, blend)
+        if camera != self._camera:
+            views = {WORLD: View.through(self._stretch @ camera, layout.render)}
+            for entity, fixed in self._layers.items():
+                if view := fixed or self._layer_view(entity, camera, layout):
+                    views[entity] = view
+            self._views = views
+            self._camera = camera
+        has_parallax = Parallax in store.columns_by_kind and not projection.is_editing
+        shifts = _parallax_shifts(store, self._views, origins) if has_parallax else None
+        if shifts:
+            origins = origins.copy()
+            for index, shift in shifts.items():
+                origins[store.service(_Families).of(index)] += shift
+        if snaps := projection.snaps_to_pixels():
+            origins = np.floor(origins.view(np.float64) + 0.5).view(np.complex128)
+        return FrameView(layout.render, self._views, origins, (version, snaps, shifts))
 
-    def of(self, store: Store, layout: Layout, positions: Positions) -> FrameView:
-        framing = store.versions(Camera).latest, store.versions(CanvasLayer).latest, store.versions(Parallax).latest
-        if (key := (layout, positions[1:], framing, projection_of(store.service(Viewport)).version)) != self._key:
-            self._frame_view = frame_view_of(store, layout, positions)
-            self._key = key
-        return self._frame_view
+    def _read_settings(self, layout: Layout) -> None:
+        self._settings = self._camera = None
+        self._size = complex(*layout.content)
+        self._stretch = self._projection.stretch(layout.content, layout.render)
+        self._layers = {}
+        for column in self.store.columns(CanvasLayer):
+            for name in [name for name in column.lent if column.arrays[name].dtype.kind == "f"]:
+                self.store.require_valid(column, name)
+            for row, entity in enumerate(column.table.entities.tolist()):
+                if column.arrays["visible"][row]:
+                    follows = self._projection.is_editing or column.arrays["follow_viewport"][row]
+                    self._layers[entity] = None if follows else self._layer_view(entity, IDENTITY, layout)
+
+    def _layer_view(self, entity: int, camera: Affine, layout: Layout) -> View | None:
+        """Return None if the layer has no area on the screen."""
+        to_screen = self._stretch @ self._projection.layer_view(entity, camera, self._size)
+        if not abs(to_screen.determinant) > 1e-18:
+            return None
+        column, row = self.store.locate(entity, CanvasLayer)
+        period = [] if self._projection.is_editing else column.arrays["repeat_size"][row].tolist()
+        return _repeated(self.store, entity, View.through(to_screen, layout.render), period)
 
 
 def frame_view_of(store: Store, layout: Layout, positions: Positions) -> FrameView:
-    projection = projection_of(store.service(Viewport))
-    size = complex(*layout.content)
-    origins, version, blend = positions
-    stretch = projection.stretch(layout.content, layout.render)
-    camera = projection.world_view(size, origins, blend)
-    views = {WORLD: View.through(stretch @ camera, layout.render)}
-    for column in store.columns(CanvasLayer):
-        for name in [name for name in column.lent if column.arrays[name].dtype.kind == "f"]:
-            store.require_valid(column, name)
-        for row, entity in enumerate(column.table.entities.tolist()):
-            to_screen = stretch @ projection.layer_view(entity, camera, size)
-            if column.read("visible")[row] and abs(to_screen.determinant) > 1e-18:
-                period = [] if projection.is_editing else column.read("repeat_size")[row].tolist()
-                views[entity] = _repeated(store, entity, View.through(to_screen, layout.render), period)
-    shifts = {} if projection.is_editing else _parallax_shifts(store, views, origins)
-    if shifts:
-        origins = origins.copy()
-        for index, shift in shifts.items():
-            origins[store.service(_Families).of(index)] += shift
-    if snaps := projection.snaps_to_pixels():
-        origins = np.floor(origins.view(np.float64) + 0.5).view(np.complex128)
-    return FrameView(layout.render, views, origins, (version, snaps, shifts))
+    """Return one frame's view, which shares nothing with any other's."""
+    return FrameViews(store).at(layout, positions)
+
+
+Shot = FrameView  # SHIM: use FrameView
+Moment = Positions  # SHIM: use Positions
+viewport_shot = frame_view_of  # SHIM: use frame_view_of
 
 
 def _parallax_shifts(store: Store, views: dict[int, View], origins: Array) -> dict[int, complex]:
-    """By index, how far each entity with a `Parallax` is drawn from where it is."""
+    """Return, by index, how far each entity with a `Parallax` is drawn from where it is."""
     shifts = {}
     for column in store.columns(Parallax):
         for name in column.lent:

@@ -6,6 +6,7 @@ from mainframe_ecs.components.math.affine import Affine, Bounds
 from mainframe_ecs.components.storage.ids import INDEX
 from mainframe_ecs.components.storage.store import Store
 from mainframe_ecs.components.tiles.cell import EMPTY_BITS, from_bits
+from mainframe_ecs.components.tiles.cell_map import cells_of
 from mainframe_ecs.components.tiles.grid import as_range
 from mainframe_ecs.components.tiles.layer import TileMapLayer
 from mainframe_ecs.components.tiles.tile_table import Trait
@@ -70,7 +71,8 @@ class TileLayers(Drawable):
                 stats.tiles_drawn += len(drawing.instances)
 
     def shape_version(self) -> object:
-        return self._version, [(each._version, each._pool.clock, each.tile_set._table) for _, each in self._layers]
+        layers = [cells_of(layer) for _, layer in self._layers]
+        return self._version, [(each.version, each.pool.clock, each.table) for each in layers]
 
     def measure(self, boxes: Boxes) -> None:
         for entity, layer in self._layers:
@@ -81,11 +83,11 @@ class TileLayers(Drawable):
             point = point_in(entity & INDEX) if layer.enabled else None
             if point is None or not abs(point) < 2**31:
                 continue
-            x, y = map(int, layer._grid.cells_at(point))
-            if (bits := layer._pool.get_one(x, y)) == EMPTY_BITS or not layer.is_cell_visible((x, y)):
+            x, y = map(int, cells_of(layer).grid.cells_at(point))
+            if (bits := cells_of(layer).pool.get_one(x, y)) == EMPTY_BITS or not layer.is_cell_visible((x, y)):
                 continue
             if data := layer.tile_set.get_tile_data(from_bits(bits)):
-                height = layer._grid.centres(x, y).imag + data.y_sort_origin + layer.y_sort_origin
+                height = cells_of(layer).grid.centres(x, y).imag + data.y_sort_origin + layer.y_sort_origin
                 yield entity & INDEX, data.z_index, height
             else:
                 yield entity & INDEX, 0, 0
@@ -95,8 +97,9 @@ def _box_of(layer: TileMapLayer, use: Use) -> Bounds | None:
     """A point picks a layer by its cells, a rectangle by the box around them, and an extent takes in their art."""
     if use is Use.POINT or (use is Use.RECT and not layer.enabled) or not (used := layer.get_used_rect())[2]:
         return None
-    cells = layer._grid.bounds(as_range(used))
-    return cells if use is Use.RECT else cells.padded(-layer._grid.size / 2).grown(*layer.tile_set._table.reach)
+    cells = cells_of(layer)
+    box = cells.grid.bounds(as_range(used))
+    return box if use is Use.RECT else box.padded(-cells.grid.size / 2).grown(*cells.table.reach)
 
 
 class LayerDrawing:
@@ -106,10 +109,11 @@ class LayerDrawing:
         self._store = store
         self._entity = entity
         self.layer = layer
-        self.table = layer.tile_set._table
-        self._version = layer._version
-        self._pool = layer._pool
-        self._grid = layer._grid
+        self.table = cells_of(layer).table
+        self._cells = cells_of(layer)
+        self._version = self._cells.version
+        self._pool = cells_of(layer).pool
+        self._grid = cells_of(layer).grid
         self._resident = ResidentChunks(layer)
         self._flat = FlatTiles(layer, self._resident)
         self._rows = RowTiles(layer, self._resident)
@@ -118,15 +122,22 @@ class LayerDrawing:
         self._from_chunks = Affine(complex(size.real), 1j * size.imag, self._grid.origin)
         self._way: FlatTiles | RowTiles = self._flat
         self._reported: object = None
+        self._inputs: object = None  # of the last `update`
+        self._last_draw: tuple[object, Draw] | None = None
         self.color = (1.0, 1.0, 1.0, 1.0)
         self.instances = NO_INSTANCES
         self.loose: LooseTiles | None = None
 
     def is_for(self, layer: TileMapLayer) -> bool:
-        return layer is self.layer and layer._version == self._version and layer.tile_set._table is self.table
+        return layer is self.layer and self._cells.version == self._version and self._cells.table is self.table
 
     def update(self, transform: Affine, view: Bounds | None, frame: Frame, *, y_sorted: bool) -> bool:
         """`view` is None while it is hidden. Returns whether the instances changed."""
+        inputs = transform, view, y_sorted, self.color, self._pool.clock
+        if inputs == self._inputs:
+            return False
+        self._inputs = inputs
+        self._last_draw = None
         self.transform = transform
         before = self.instances
         self.loose = None
@@ -162,6 +173,12 @@ class LayerDrawing:
 
     def _draw(self, first: int, linear: bool, to_screen: Affine) -> Draw:
         """Return its own draw, when it is not loose. `to_screen` is from its canvas."""
+        arguments = first, linear, to_screen
+        if self._last_draw is None or self._last_draw[0] != arguments:
+            self._last_draw = arguments, self._new_draw(first, linear, to_screen)
+        return self._last_draw[1]
+
+    def _new_draw(self, first: int, linear: bool, to_screen: Affine) -> Draw:
         way = self._way
         sheet = self._resident.sheet
         opaque = not (way.traits & Trait.SEE_THROUGH or sheet.colored or self.color[3] != 1)

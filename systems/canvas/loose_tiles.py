@@ -10,6 +10,7 @@ import numpy as np
 
 from mainframe_ecs.components.math.affine import Bounds
 from mainframe_ecs.components.math.arrays import Array, Scratch
+from mainframe_ecs.components.tiles.cell_map import cells_of
 from mainframe_ecs.components.tiles.layer import TileMapLayer
 from mainframe_ecs.components.tiles.tile_table import PICTURE, Trait
 from mainframe_ecs.systems.canvas.frame import INSTANCE
@@ -28,8 +29,8 @@ class LooseTiles:
 
     def __init__(self, layer: TileMapLayer) -> None:
         self._layer = layer
-        self._pool = layer._pool
-        self._table = layer.tile_set._table
+        self._pool = cells_of(layer).pool
+        self._table = cells_of(layer).table
         self._scratch = Scratch()
         self._window = Bounds(0, 0, 0, 0)
         self._key: object = None
@@ -39,7 +40,7 @@ class LooseTiles:
     def update(self, centres: Bounds, y_sorted: bool) -> None:
         """`centres` holds those of the cells that can show. `instances` is a new object if they changed."""
         pool = self._pool
-        grid = self._layer._grid
+        grid = cells_of(self._layer).grid
         if not self._window.serves(centres, margin := _MARGIN_TILES * grid.size):
             self._window = centres.padded(margin)
             self._clock = -1
@@ -73,7 +74,7 @@ class LooseTiles:
                 inside + pool.records["coords"][batch, axis].astype(np.int64).take(chunk) * pool.edge
                 for axis, inside in enumerate((x, y))
             )
-            centres = layer._grid.centres(x, y)
+            centres = cells_of(layer).grid.centres(x, y)
             near = (centres.real >= window.left) & (centres.real <= window.right)
             near &= (centres.imag >= window.top) & (centres.imag <= window.bottom)
             cells = cells[near]

@@ -18,7 +18,7 @@ from mainframe_ecs.systems.canvas.draw_list import DrawList
 from mainframe_ecs.systems.canvas.drawable import Use
 from mainframe_ecs.systems.canvas.drawables import Drawables
 from mainframe_ecs.systems.canvas.frame import INSTANCE
-from mainframe_ecs.systems.canvas.frame_view import FrameView, Positions, frame_view_of
+from mainframe_ecs.systems.canvas.frame_view import FrameView, FrameViews, Positions
 from mainframe_ecs.systems.canvas.items import Items
 from mainframe_ecs.systems.transforms.propagation import Transforms
 
@@ -32,6 +32,7 @@ class Picker:
         self._store = store
         self._items = store.service(Items)
         self._projection = projection_of(store.service(Viewport))
+        self._frame_views = FrameViews(store)
         self._drawables = Drawables(store)
         self._draw_list = DrawList(store)
         self._boxes: dict[Use, tuple[object, Boxes]] = {}
@@ -82,7 +83,7 @@ class Picker:
     def _window_view(self) -> tuple[FrameView, Affine]:
         """Return what the window would show, and the way there from the viewport."""
         content, screen, _, _ = self._projection.layout()
-        frame_view = frame_view_of(self._store, Layout(content, screen, (0, 0), screen), Positions.now(self._store))
+        frame_view = self._frame_views.at(Layout(content, screen, (0, 0), screen), Positions.now(self._store))
         self._draw_list.begin_frame(frame_view, {})
         return frame_view, self._projection.stretch(content, screen)
 

@@ -10,6 +10,7 @@ import numpy as np
 from mainframe_ecs.components.math.arrays import Array
 from mainframe_ecs.components.schema.errors import AdapterError
 from mainframe_ecs.components.textures.texture import MAX_TEXTURE
+from mainframe_ecs.components.tiles.cell_map import cells_of
 from mainframe_ecs.components.tiles.chunk_codes import ChunkCodes
 from mainframe_ecs.components.tiles.grid import scrambled
 from mainframe_ecs.components.tiles.layer import TileMapLayer
@@ -21,8 +22,8 @@ _LEAST_CELLS = 1 << 18  # resident for each layer: 1 MiB, or about thirty screen
 
 def drawn_codes(layer: TileMapLayer, slots: Array) -> Array:
     """Some chunks' codes, with hidden cells empty."""
-    codes = layer.tile_set._table.codes(layer._pool.chunks(slots))
-    if (hidden := layer._pool.planes.get("hidden")) is not None:
+    codes = cells_of(layer).table.codes(cells_of(layer).pool.chunks(slots))
+    if (hidden := cells_of(layer).pool.planes.get("hidden")) is not None:
         codes = np.where(hidden[slots], np.uint32(Trait.SEE_THROUGH), codes)
     return codes
 
@@ -41,8 +42,8 @@ class ResidentChunks:
     _in_use: Array | None  # the slots of the last upload
 
     def __init__(self, layer: TileMapLayer) -> None:
-        self._pool = layer._pool
-        self._table = layer.tile_set._table
+        self._pool = cells_of(layer).pool
+        self._table = cells_of(layer).table
         self.moves = 0  # counts the times that chunks were given rows
         self._start(0)
 

@@ -9,6 +9,7 @@ import math
 import numpy as np
 
 from mainframe_ecs.components.math.affine import Bounds
+from mainframe_ecs.components.tiles.cell_map import cells_of
 from mainframe_ecs.components.tiles.grid import CellRange, as_rect
 from mainframe_ecs.components.tiles.layer import TileMapLayer
 from mainframe_ecs.components.tiles.tile_table import Trait
@@ -26,8 +27,8 @@ class RowTiles:
     kind = "row"
 
     def __init__(self, layer: TileMapLayer, resident: ResidentChunks) -> None:
-        self._pool = layer._pool
-        self._grid = layer._grid
+        self._pool = cells_of(layer).pool
+        self._grid = cells_of(layer).grid
         self._resident = resident
         self._ways = -1 if layer.x_draw_order_reversed else 1, -1 if layer.y_draw_order_reversed else 1
         self._zero = self._centre(0, 0)

@@ -1,7 +1,7 @@
 """A stable radix sort of entries, from the most significant digit down.
 
-Each pass spreads a range of entries over buckets by the span that their keys really have, so bits in which all agree cost
-nothing. Small buckets are left to an insertion sort. The sort is stable, so two cores give the same order as one.
+Each pass spreads a range of entries over buckets by the span that their keys really have, so bits in which all agree
+cost nothing. Small buckets are left to an insertion sort. The sort is stable, so two cores give the same order as one.
 """
 
 from mainframe_ecs.systems.canvas.cores import run_both
@@ -99,7 +99,7 @@ cdef inline void scatter(
 
 
 cdef void sort(Entry* entries, Entry* spare, Py_ssize_t count, Keys keys) noexcept nogil:
-    """Sort in place. It loops for a bucket with most of the entries and recurses for the rest, so the stack stays low."""
+    """Sort in place. To keep the stack low, it loops for a bucket with most entries, and recurses for the rest."""
     cdef uint32_t edges[MOST_BUCKETS]
     cdef Py_ssize_t bucket, buckets, start, size, done, most_start, most_size
     cdef Survey found

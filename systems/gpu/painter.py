@@ -21,6 +21,8 @@ _USAGES = {
     **dict.fromkeys(_STORAGE, "STORAGE"),
 }
 _CORNERS_WIDTH = 1024
+_MOST_STAGED = 1 << 18  # bytes
+_LEAST_STAGED = 1 << 13  # what a frame's uploads count as, since each holds a buffer of the adapter's
 
 
 class Painter:
@@ -31,6 +33,7 @@ class Painter:
         self._pages = self._new_pages((1, 1, 1))
         self._corners = device.texture((1, 1, 1), "r32uint")
         self._shared_group: Any = None
+        self._staged = 0  # bytes that wait for a submit
         self._materials: weakref.WeakKeyDictionary[Material, tuple[Any, Any]] = weakref.WeakKeyDictionary()
         self._no_sheet = _Sheet(device, CellSheet(1, 1, colored=False))
         self._no_material = device.bind(device.material_layout, {"buffer": self._new_buffer("view", 16)})
@@ -61,11 +64,13 @@ class Painter:
             self._sheet(sheet).write_lattice(lattice)
             self._bytes += lattice.nbytes
         frame.stats.bytes_uploaded = self._bytes
+        self._staged += self._bytes and max(self._bytes, _LEAST_STAGED)
 
-    def flush(self) -> None:
-        """Have the uploads done now. Without a draw, their staging memory would pile up."""
-        if self._bytes:
+    def limit_staging(self) -> None:
+        """Submit the uploads if many are waiting. A draw would take them along, but a caller may never draw."""
+        if self._staged > _MOST_STAGED:
             self._device.queue.submit([])
+            self._staged = 0
 
     def draw(self, frame: Frame, target: Any, background: tuple[float, ...] | None) -> None:
         """With no background, it draws over what is there."""
@@ -80,7 +85,9 @@ class Painter:
                 if first.cells and first.kind == "baked" and self._sheets[first.cells].baked.copy(first, target):
                     draws = draws[1:]
         if not (draws or clear or frame.line_ends):
+            self.limit_staging()
             return
+        self._staged = 0
         pipelines = [device.pipeline(draw.kind, draw.style, target.format, draw.material) for draw in draws]
         materials = {
             each: self._material_group(each) for each in {draw.material for draw in frame.draws if draw.material}
@@ -115,7 +122,7 @@ class Painter:
         commands.set_vertex_buffer(0, self._buffers["instances"])
 
     def _baked(self, draw: Draw, target_format: str) -> Draw:
-        """The same draw from pictures of its chunks, if that pays."""
+        """Return the same draw from baked chunks, if that pays."""
         if draw.cells is None or not (sheet := self._sheets[draw.cells]).baked.can_show(draw):
             return draw
         sheet.baked.bake(draw, target_format, partial(self._begin, sheet))

@@ -1,5 +1,5 @@
-// The records mirror canvas/frame.py and records.pxd. A constant for each switch of a Style is put in front of this file,
-// and before those a material's own code, with its `fragment` function and its Uniforms. The other parts follow it.
+// The records mirror canvas/frame.py and records.pxd. In the shader module, this file follows a material's own code
+// and a constant for each switch of a Style. The other files follow it.
 
 struct View {
     x_axis: vec2f,  // from the world to screen pixels; OpenGL would pad a mat2x2f here

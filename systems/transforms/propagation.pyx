@@ -19,6 +19,7 @@ from mainframe_ecs.components.math.vectors cimport Transform, Vec2, add, transfo
 from mainframe_ecs.components.storage.ids cimport index_of
 from mainframe_ecs.components.storage.store cimport Store
 from mainframe_ecs.components.storage.table cimport Column, Table, stamp
+from mainframe_ecs.components.storage.tree cimport Tree
 from mainframe_ecs.components.transforms.reader cimport TransformColumns, TransformReader
 
 cnp.import_array()
@@ -27,6 +28,13 @@ cnp.import_array()
 cdef enum Mark:
     MOVED = 1  # it is a parent, and its branch may be out of date
     READ = 2  # a child has been worked out from it
+
+
+# What a pass over one table found.
+cdef struct Tally:
+    Py_ssize_t children
+    Py_ssize_t parents  # that have moved
+    bint is_late  # whether one of those moved after a child had read it
 
 
 @cython.final
@@ -133,25 +141,15 @@ cdef class Transforms:
         return 0
 
     cdef void refresh_rows(self, Table table, TransformColumns columns) noexcept:
-        cdef const int64_t* ids = table.ids
-        cdef const int32_t* parent_at = self.tree.parent_at
-        cdef const int32_t* first_child_at = self.tree.first_child_at
-        cdef uint8_t* marks = self.marks
         cdef Rows rows = self.rows_in(columns)
-        cdef Py_ssize_t row, index, children = 0, parents = 0
-        cdef bint is_late = False
-        for row in range(table.count):
-            index = index_of(ids[row])
-            if parent_at[index]:
-                marks[parent_at[index]] |= READ
-                children += 1
-            if refresh(&rows, columns, index, parent_at[index], row) and first_child_at[index]:
-                is_late |= marks[index] != 0
-                marks[index] |= MOVED
-                parents += 1
-        self.children_refreshed += children
-        self.parents_moved += parents
-        self.was_in_order &= not is_late
+        cdef Tally tally
+        if rows.x_at == NULL and rows.positions != NULL and rows.inherits:
+            tally = translate_rows(table, self.tree, rows.positions, rows.origin_at, self.marks)
+        else:
+            tally = transform_rows(table, self.tree, &rows, columns, self.marks)
+        self.children_refreshed += tally.children
+        self.parents_moved += tally.parents
+        self.was_in_order &= not tally.is_late
 
     cdef inline Rows rows_in(self, TransformColumns columns) noexcept:
         cdef Rows rows
@@ -220,6 +218,48 @@ cdef class Transforms:
             return Affine(x, y, self.origins.item(indices))
         x, y = (1 + 0j, 1j) if self.axes is None else [pick(axis, indices) for axis in self.axes]
         return Affine(x, y, pick(self.origins, indices))
+
+
+cdef Tally transform_rows(Table table, Tree tree, const Rows* rows, TransformColumns columns, uint8_t* marks) noexcept:
+    cdef Tally tally = Tally(0, 0, False)
+    cdef Py_ssize_t row, index, parent
+    for row in range(table.count):
+        index = index_of(table.ids[row])
+        parent = tree.parent_at[index]
+        if parent:
+            marks[parent] |= READ
+            tally.children += 1
+        if refresh(rows, columns, index, parent, row) and tree.first_child_at[index]:
+            mark_moved(&marks[index], &tally)
+    return tally
+
+
+cdef Tally translate_rows(Table table, Tree tree, const Vec2* positions, Vec2* origin_at, uint8_t* marks) noexcept:
+    """Do what `transform_rows` does, while nothing is turned or scaled. `test_hierarchy` in bench/ times it."""
+    cdef const int64_t* ids = table.ids
+    cdef const int32_t* parent_at = tree.parent_at
+    cdef const int32_t* first_child_at = tree.first_child_at
+    cdef Tally tally = Tally(0, 0, False)
+    cdef Py_ssize_t row, index, parent = 0
+    cdef Vec2 outer = vec(0, 0)
+    for row in range(table.count):
+        index = index_of(ids[row])
+        if parent_at[index] != parent:
+            parent = parent_at[index]
+            outer = origin_at[parent]  # index 0 holds the identity
+            marks[parent] |= READ
+        tally.children += parent != 0
+        if not first_child_at[index]:
+            origin_at[index] = add(positions[row], outer)
+        elif replace(&origin_at[index], add(positions[row], outer)):
+            mark_moved(&marks[index], &tally)
+    return tally
+
+
+cdef inline void mark_moved(uint8_t* mark, Tally* tally) noexcept:
+    tally.is_late |= mark[0] != 0
+    tally.parents += 1
+    mark[0] |= MOVED
 
 
 cdef inline bint refresh(

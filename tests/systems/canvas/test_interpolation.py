@@ -13,7 +13,7 @@ def half_way_through(world, edit, ticks_before=0):
     world.system()(lambda world, dt: edit())
     pacer = Pacer(world)
     pacer.advance(1.5 / 60)
-    return pacer.moment()
+    return pacer.positions()
 
 
 def view_middle(world, moment):
