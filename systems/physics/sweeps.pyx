@@ -63,6 +63,28 @@ cdef inline double depth_along(const Convex* shape, Vec2 point, Vec2 direction) 
     return support(shape, direction) - dot(point, direction)
 
 
+cdef inline double height_over(const Convex* shape, int side, Vec2 point) noexcept:
+    return dot(sub(point, shape.points[side]), shape.normals[side]) - shape.radius
+
+
+cdef bint runs_past(const Convex* shape, Vec2 point, Vec2 direction) noexcept:
+    """Return whether a point that goes in a unit direction keeps parallel to a side of a shape, and outside it."""
+    cdef int side
+    for side in range(shape.count if shape.count > 1 else 0):
+        if fabs(dot(shape.normals[side], direction)) <= GRAZE and height_over(shape, side, point) >= -TOUCH:
+            return True
+    return False
+
+
+cdef bint is_lined_up(const Convex* shape, Vec2 point, Vec2 nearest_normal) noexcept:
+    """Return whether a point is on the line of a side of a shape, other than the side that is nearest to it."""
+    cdef int side
+    for side in range(shape.count if shape.count > 1 else 0):
+        if dot(shape.normals[side], nearest_normal) < 0.999 and fabs(height_over(shape, side, point)) <= 2 * TOUCH:
+            return True
+    return False
+
+
 cdef class PairVisitor(Visitor):
     """Meets each piece of a mover with each piece of its obstacles, as a point against their `difference`."""
 
@@ -215,6 +237,11 @@ cdef class Cast(PairVisitor):
         elif not ray_entry(shape, skin, point, self.motion, entry) or not 0 <= entry.distance <= self.limit:
             return False
         if not entry.at_corner:
+            if runs_past(shape, point, scale(self.motion, 1 / self.distance)):  # only the margin meets this bevel
+                self.mover.is_crowded |= (<Body>self.body).kind != CHARACTER
+                return False
+            if is_lined_up(shape, point, entry.normal):  # a bevel at a seam, where the flat surface comes first
+                delay[0] = 2 * CORNER_DELAY
             return True
 
         cdef Proximity bare
@@ -311,6 +338,8 @@ cdef class Survey(PairVisitor):
                 fabs(depth_along(&self.difference, point, aside)),
                 fabs(depth_along(&self.difference, point, scale(aside, -1))),
             ) <= 2 * TOUCH
+        elif not near.at_corner and not is_one_way and dot(self.velocity, normal) < 0:
+            self.is_entering_gap |= near.distance > TOUCH and is_lined_up(&self.difference, point, normal)
 
         cdef int i
         for i in range(self.handled_count):
@@ -419,10 +448,10 @@ cdef class Sweeper:
         cdef Contact beside
         if not (contact.sidestep.x or contact.sidestep.y):
             return False
-        if self.mover.floor_cosine <= dot(contact.normal, self.mover.up) < 1 - GRAZE:
-            return False  # the end of a slope is no gap
-        if -dot(unit(motion), contact.normal) < GLANCING and not self.cast(contact.sidestep, &beside):
-            return False  # there is room to slide along the surface, margin and all
+        cdef bint is_slope = self.mover.floor_cosine <= dot(contact.normal, self.mover.up) < 1 - GRAZE
+        if is_slope or -dot(unit(motion), contact.normal) < GLANCING:
+            if not self.cast(contact.sidestep, &beside):
+                return False  # this is no gap: there is room to slide along the surface, margin and all
         if self.cast_with(contact.sidestep, 0, False, &beside):
             return (1 - beside.fraction) * length(contact.sidestep) <= TOUCH
         return True

@@ -9,7 +9,8 @@ from physics_kit import BOX, CAPSULE, REST, SHAPES, Walker, placed, rubble
 import mainframe_ecs as mf
 
 FLOATING = mf.MotionMode.FLOATING
-SIXTEEN = [mf.Box((16, 16)), mf.Circle(8)]
+OCTAGON = mf.Polygon([(-5, -8), (5, -8), (8, -5), (8, 5), (5, 8), (-5, 8), (-8, 5), (-8, -5)])
+SIXTEEN = [mf.Box((16, 16)), mf.Circle(8), OCTAGON]
 DIAMOND = mf.Polygon([(0, 7), (-6, 0), (0, -7), (6, 0)])
 LOLLIPOP = [mf.Box((2, 14)), mf.Box((12, 4), offset=(0, -0.5))]
 FLAT_CAPSULE = mf.Capsule(8, 24, rotation=np.pi / 2)
@@ -55,6 +56,17 @@ def test_it_floats_through_a_corridor_of_its_own_width_in_any_direction(world, s
     world.add(walker.entity, mf.Rotation(angle))
     world.step(100)
     assert world.to_local(frame, walker.xy)[0] == pytest.approx(20 + np.hypot(120, lean) * 100 / 60, abs=0.3)
+
+
+@pytest.mark.parametrize("angle", [0, np.pi])
+def test_a_bevel_does_not_catch_on_a_seam_in_a_tunnel(world, angle):
+    frame = corridor(world, "tiles", angle)
+    start = 96 - 5 - 0.05  # its flat underside ends just short of a seam
+    options = {"velocity": world.to_global(frame, (120, 30)), "up_direction": world.to_global(frame, (0, -1))}
+    walker = Walker(world, world.to_global(frame, (start, 0)), OCTAGON, **options)
+    world.add(walker.entity, mf.Rotation(angle))
+    world.step()
+    assert world.to_local(frame, walker.xy) == pytest.approx((start + 2, 0))
 
 
 @pytest.mark.parametrize("shape", [*SIXTEEN, mf.Capsule(8, 30)])
