@@ -30,6 +30,7 @@ from mainframe_ecs.components.transforms.transform import Position
 from mainframe_ecs.systems.physics import sliding
 
 cdef double NUDGE = 8  # pixels: a character that the game moves further than this has left its platform
+cdef int MAX_STACK = 64  # characters, which also ends a circle of riders
 cdef double ANGLE_SLACK = sliding.ANGLE_SLACK
 cdef double STEEPEST_ANGLE = atan(sliding.STEEPEST)
 cdef int FLOATING = MotionMode.FLOATING
@@ -348,15 +349,20 @@ cdef class Characters:
         if platform is None or platform is body:
             return 0
 
-        cdef bint is_shared = len(body.anchors) and root_of(body) == root_of(platform)
+        cdef Body base = self.base_of(platform)
+        cdef bint is_shared = len(body.anchors) and (
+            root_of(body) == root_of(platform) or (root_of(body) == root_of(base) and not parents_jumped)
+        )
         character.anchor = columns.anchor[character.row]
         cdef Vec2 target = transform_point(&platform.transform, character.anchor)
         cdef Vec2 expected = add(settled, add(given, swept)) if is_shared else settled
         if parents_jumped and not is_shared or platform.motion.has_jumped and is_zero(by_parents):
             return 0
         if not length(sub(target, expected)) <= self.teleport:
-            expected = to_end(&platform.motion, add(settled, given) if parents_jumped else settled, 0)
-            if not (platform.motion.is_moving and length(sub(target, expected)) <= self.teleport):
+            expected = to_end(&base.motion, add(settled, given) if parents_jumped else settled, 0)
+            if base is not platform and not platform.anchors:  # a character, which has yet to be carried itself
+                expected = settled
+            if not (base.motion.is_moving and length(sub(target, expected)) <= self.teleport):
                 return 0
         character.platform = platform
         character.moves_with_parent = is_shared
@@ -368,6 +374,20 @@ cdef class Characters:
             character.inherited = add(character.carry, swept)
             character.travel_start = character.start
         return 0
+
+    cdef Body base_of(self, Body platform):
+        """Return what carries the stack of characters that a platform is in, or else the platform itself."""
+        cdef Character character
+        cdef Body below
+        for _ in range(MAX_STACK):
+            if platform.kind != CHARACTER or platform.character is None:
+                break
+            character = platform.character
+            below = self.colliders.body_of((<Columns>character.columns).platform[character.row])
+            if below is None:
+                break
+            platform = below
+        return platform
 
     cdef Vec2 own_part(self, Character character, Vec2 offset) except *:
         """Return the part of a change of place that was made to a child's own position, and not to its parents'."""

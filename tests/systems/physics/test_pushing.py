@@ -363,3 +363,15 @@ def test_a_restored_world_carries_and_pushes_exactly_as_the_unbroken_one():
         play(world)
         play(other)
         assert other.state_hash() == world.state_hash()
+
+
+@pytest.mark.parametrize("velocity", VELOCITIES)
+@pytest.mark.parametrize("children", [(0,), (1,), (2,), (0, 2)])
+def test_a_stack_is_carried_once_when_only_some_are_the_lifts_children(world, velocity, children):
+    add_gravity(world)
+    lift = deck(world)
+    stack = np.array([character(world, (0, -8 - 15 * n), parent=lift if n in children else None) for n in range(3)])
+    world.step(20)
+    world.get(lift, mf.KinematicBody).velocity = velocity
+    world.step(10)
+    assert offsets(world, stack, lift) == pytest.approx(np.array([(0, REST - 14.08 * n) for n in range(3)]))
