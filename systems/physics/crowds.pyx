@@ -18,6 +18,7 @@ from mainframe_ecs.systems.physics.sweeps cimport ALL_BUT_TILES, Contact, Mover,
 
 import numpy as np
 
+from mainframe_ecs.components.physics.shapes import LARGEST
 from mainframe_ecs.components.schema import checks
 from mainframe_ecs.components.storage.component import Component
 from mainframe_ecs.components.transforms.transform import Position
@@ -70,9 +71,9 @@ cdef class Crowds:
         return inside if inside.ndim else bool(inside)
 
     def pairs_within(self, entities, others, radius, other_radius):
-        cdef IdList first = self.members(entities)
+        cdef IdList first = self.members(entities, "entities")
         radii = radii_of(radius, "radius", entities, first.count)
-        cdef IdList second = self.members(others)
+        cdef IdList second = self.members(others, "others")
         other_radii = radii_of(other_radius, "other_radius", others, second.count)
         cdef cnp.ndarray own, other
         own, other = neighbours.near_pairs(self.origins(first), self.origins(second), radii, other_radii)
@@ -90,8 +91,8 @@ cdef class Crowds:
         return left.array(), right.array()
 
     def nearest(self, entities, others, double within):
-        cdef IdList first = self.members(entities)
-        cdef IdList second = self.members(others)
+        cdef IdList first = self.members(entities, "entities")
+        cdef IdList second = self.members(others, "others")
         other_ids = second.array()
         found, distances = neighbours.nearest(
             self.origins(first), first.array(), self.origins(second), other_ids, within
@@ -99,8 +100,10 @@ cdef class Crowds:
         return np.append(other_ids, 0)[found], distances
 
     def separate(self, entities, radius, mask):
-        cdef IdList ids = self.members(entities)
+        cdef IdList ids = self.members(entities, "entities")
         radii = radii_of(radius, "radius", entities, ids.count)
+        if (radii.max(initial=0) if cnp.PyArray_Check(radii) else radii) > LARGEST:
+            raise ValueError(f"radius is {checks.show(radius)}; keep it within {LARGEST:g} pixels")
         cdef int bits = mask_of(mask)
         self.require_movable(ids)
         self.colliders.update()
@@ -115,13 +118,19 @@ cdef class Crowds:
                 goals[i] = self.slide_among_tiles(starts[i], goals[i], sizes[i], bits)
         self.move_to(ids, goals)
 
-    cdef IdList members(self, entities):
+    cdef IdList members(self, entities, str name):
         """Return the ids of a set: those given, or of all that have a component, ascending."""
         if isinstance(entities, type) and issubclass(entities, Component):
             ids = np.concatenate([NO_IDS, *[column.table.entities for column in self.store.columns(entities)]])
             ids.sort()
             return id_list(ids)
-        return self.store.ids.listed(entities)
+        try:
+            return self.store.ids.listed(entities)
+        except TypeError:
+            raise TypeError(
+                f"{name} is {checks.show(entities)}; give an array of ids, such as world.entities gives, "
+                "or the class of one Component"
+            ) from None
 
     cdef cnp.ndarray origins(self, IdList ids):
         cdef cnp.npy_intp[2] shape = [ids.count, 2]

@@ -41,6 +41,8 @@ cdef class Queries:
     cdef int gather(self, Vec2 motion, int mask, excluded, bint areas) except -1
     cdef bint cast(self, Vec2 motion, bint from_inside) except -1
     cdef bint is_deep_in_tiles(self) except -1
+    cdef Vec2 surface_along(self, Vec2 direction) except *
+    cdef bint has_tile_at(self, Vec2 offset) except -1
     cdef list overlapping(self)
 
 

@@ -15,7 +15,8 @@ from mainframe_ecs.components.storage.store cimport Store
 from mainframe_ecs.systems.physics.aabb_tree cimport Matches
 from mainframe_ecs.systems.physics.colliders cimport COLLIDER_BIT, Body, Colliders, search_bits
 from mainframe_ecs.systems.physics.geometry cimport (
-    Aabb, Convex, Proximity, boxes_meet, greatest, least, make_circle, padded, ray_entry, read_piece, shifted, support
+    Aabb, Convex, Proximity, boxes_meet, greatest, least, make_circle, padded, ray_entry, read_piece, shifted, support,
+    unit
 )
 from mainframe_ecs.systems.physics.sweeps cimport Contact, Mover, PairVisitor
 
@@ -33,6 +34,7 @@ cnp.import_array()
 cdef double POINT_DEPTH = -1e-9
 cdef double SHAPE_DEPTH = 1e-7
 cdef double ROUNDING = 1e-6  # pixels
+cdef double LONGEST = 1e100  # pixels of a motion that are looked at, so that its square does not overflow
 
 # Of things that are met at once, a body comes before a tile, and a side before a corner. These are in pixels.
 cdef double TILE_DELAY = 1e-9
@@ -152,7 +154,7 @@ cdef class FirstHit(PairVisitor):
                 self.starts_on_tile = True
                 if fabs(dot(near.normal, self.motion)) <= -depth and not near.at_corner:
                     self.start_surface = near.normal
-            elif self.start_surface.x or self.start_surface.y:  # the surface that it runs along goes on in this tile
+            if self.start_surface.x or self.start_surface.y:  # the surface that it runs along goes on in this tile
                 if support(shape, self.start_surface) - dot(point, self.start_surface) <= -depth:
                     return 0
         if not ray_entry(shape, -depth, point, self.motion, &entry):
@@ -363,6 +365,8 @@ cdef class Queries:
                     nearby.items[kept] = nearby.items[i]
                     kept += 1
             nearby.count = kept
+        cdef double share = least(1, LONGEST / greatest(fabs(motion.x), fabs(motion.y)))
+        motion = scale(motion, share)
         first.mover = &self.probe
         first.position = self.probe.position
         first.distance = length(motion)
@@ -375,25 +379,40 @@ cdef class Queries:
             first.contact.point = self.probe.position
             first.contact.normal = vec(0, 0)
             return True
+        if first.starts_on_tile and 0 <= first.rank < ROUNDING and first.contact.is_on_tile:
+            first.start_surface = self.surface_along(unit(motion))
+            if first.start_surface.x or first.start_surface.y:  # it starts at a seam, which is no wall
+                first.search(nearby, motion, 0)
+        first.contact.fraction *= share
         return first.rank < INFINITY
 
     cdef bint is_deep_in_tiles(self) except -1:
         """Say whether a point on the border of a tile has tiles all round it. If so, `touching.contact` is one."""
-        cdef Mover beside = self.probe
-        cdef Py_ssize_t i
         cdef int corner
-        cdef Body body
         for corner in range(4):
             # Not quite diagonal, so that none of the four lies along a slope. The last is to the bottom right.
-            beside.position.x = self.probe.position.x + (1e-5 if corner & 1 else -1e-5)
-            beside.position.y = self.probe.position.y + (7e-6 if corner & 2 else -7e-6)
-            for i in range(self.nearby.count):
-                body = <Body>self.nearby.items[i].item
-                if body.field is not None and self.touching.overlaps(body, &beside, 0):
-                    break
-            else:
+            if not self.has_tile_at(vec(1e-5 if corner & 1 else -1e-5, 7e-6 if corner & 2 else -7e-6)):
                 return False
         return True
+
+    cdef Vec2 surface_along(self, Vec2 direction) except *:
+        """Return the normal of the tiles' surface that a ray starts on and runs along, or zero if there is none."""
+        cdef Vec2 ahead = scale(direction, 1e-3)
+        cdef Vec2 right = vec(-direction.y, direction.x)
+        cdef bint is_solid_on_right = self.has_tile_at(add(ahead, scale(right, 1e-7)))
+        cdef bint is_solid_on_left = self.has_tile_at(sub(ahead, scale(right, 1e-7)))
+        return scale(right, <int>is_solid_on_left - <int>is_solid_on_right)
+
+    cdef bint has_tile_at(self, Vec2 offset) except -1:
+        cdef Mover beside = self.probe
+        cdef Py_ssize_t i
+        cdef Body body
+        beside.position = add(beside.position, offset)
+        for i in range(self.nearby.count):
+            body = <Body>self.nearby.items[i].item
+            if body.field is not None and self.touching.overlaps(body, &beside, 0):
+                return True
+        return False
 
     cdef list overlapping(self):
         """Return the entities that the probe overlaps, ascending."""

@@ -140,3 +140,15 @@ def test_bad_input_moves_nothing(world, call, error, message):
     with pytest.raises(error, match=message):
         call(world.physics, ids)
     assert world.global_position(ids).tolist() == [[0, 0], [1, 0]]
+
+
+@pytest.mark.parametrize("others", [(Enemy, mf.Position), mf.TileMapLayer, Enemy(), [(1.5, 2)]])
+def test_a_set_of_the_wrong_kind_is_named_with_the_cure(world, others):
+    with pytest.raises(TypeError, match=r"others is .*give an array of ids"):
+        world.physics.nearest(Enemy, others)
+
+
+def test_a_radius_too_large_to_keep_out_of_walls_is_refused(world):
+    world.spawn_batch(2, Enemy())
+    with pytest.raises(ValueError, match=r"radius is 1e\+200"):
+        world.physics.separate(Enemy, 1e200)

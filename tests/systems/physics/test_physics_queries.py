@@ -244,3 +244,21 @@ def test_debug_lines_show_the_outline_and_the_shapes(world):
     assert len(x) > 40
     assert np.hypot(x + 0.5 - 24, y + 0.5 - 48) == pytest.approx(8, abs=1)
     assert pixel(mf.render(world, rect=(0, 0, 64, 64)), x[0], y[0]) == (110, 255, 110, 255)
+
+
+@pytest.mark.parametrize(
+    ("start", "end", "point"),
+    [
+        ((32, 32), (200, 32), (64, 32)),  # along the floor from a seam, to the wall
+        ((32, 32), (-200, 32), (16, 32)),
+        ((16, 32), (200, 32), (64, 32)),  # from the corner of the room
+        ((32, 32), (32, 200), (32, 32)),  # down the seam
+        ((32, 32), (200, 33), (32, 32)),  # into the floor, at a glancing angle
+        ((40, 20), (1e300, 20), (64, 20)),
+    ],
+)
+def test_rays_from_a_surface_and_to_far_away(world, start, end, point):
+    level(world, "#####", "#...#", "#####")
+    hit = world.physics.raycast(start, end)
+    assert hit.point == pytest.approx(point)
+    assert np.add(start, hit.fraction * np.subtract(end, start)) == pytest.approx(point)
