@@ -15,10 +15,10 @@ _ELLIPSE_SIDES = 16
 
 @dataclass
 class MapObject(PlainData):
-    """Its class, its typed properties and its outline, in the entity's own space.
+    """An object's class, its typed properties and its outline, in the entity's own space.
 
-    `form` is "rectangle", "ellipse", "point", "polygon", "polyline", "tile" or "text" and, for what has no
-    outline, "layer", "map" or "node". `rect` is `(x, y, width, height)`, and `id` is the editor's own.
+    `form` is "rectangle", "ellipse", "point", "polygon", "polyline", "tile" or "text" and, for what has no outline,
+    "layer", "map" or "node". `rect` is `(x, y, width, height)`, and `id` is the editor's own.
     """
 
     class_name: str = ""
@@ -45,7 +45,7 @@ class MapObject(PlainData):
         return [Circle(width / 2, offset=centre) if width == height else Polygon(as_pairs(self._corners()))]
 
     def _corners(self) -> Array:
-        """As complex points. An ellipse is a polygon inside it."""
+        """Return the outline as complex points. An ellipse becomes a polygon inside it."""
         if self.points:
             return np.array([complex(*point) for point in self.points])
         corner = complex(*self.rect[:2])

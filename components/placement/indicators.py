@@ -13,7 +13,7 @@ _SHARE = 0.88  # of a cell's width, which leaves lines between them
 
 
 class Indicator(Figure):
-    """Its patches are made only if something draws it."""
+    """The coloured cells of one placement. Its patches are made only if something draws it."""
 
     def __init__(self) -> None:
         self._patches: list[Part] | None = []
@@ -41,7 +41,7 @@ class Indicator(Figure):
 
 
 class Indicators(dict[int, Indicator]):
-    """By entity."""
+    """A world's indicators, by the entity that is being placed."""
 
     def __init__(self, store: Store) -> None:
         self._store = store

@@ -7,7 +7,10 @@ from mainframe_ecs.components.tiles.layer import TileMapLayer, home_of
 
 
 def layer_entity(layer: Any, label: str, store: Store | None = None) -> Any:
-    """The entity of a spawned `TileMapLayer`, which must be in `store` if that is given. An id stays as it is."""
+    """Return the entity of a spawned `TileMapLayer`, which must be in `store` if that is given.
+
+    An id stays as it is.
+    """
     if not isinstance(layer, TileMapLayer):
         return layer
     if (home := home_of(layer)) is None:

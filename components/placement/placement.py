@@ -21,7 +21,10 @@ def _rules_of_each(value: Any, label: str) -> Any:
 
 
 class Building(Component):
-    """It takes up the footprint of its colliders and its descendants', for `ClearOf`, `NextTo` and a `NavGrid`."""
+    """An entity that takes up the cells under its own and its descendants' colliders.
+
+    `ClearOf`, `NextTo` and a `NavGrid` see those cells.
+    """
 
     requires = (Position,)
     _positional = 0

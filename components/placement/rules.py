@@ -28,7 +28,10 @@ class Thresholds(PlainData):
 
 @dataclass(frozen=True)
 class Rule(PlainData):
-    """It applies to the object's cells, found with its `thresholds`: with a `mask`, to those of its colliders in it."""
+    """A test of the cells that an object covers, which are found with `thresholds`.
+
+    With a `mask`, only the colliders on those collision layers count.
+    """
 
     _: KW_ONLY
     mask: int = ALL_LAYERS

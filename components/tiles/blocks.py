@@ -9,7 +9,7 @@ from mainframe_ecs.components.math.arrays import Array
 
 
 class Part(NamedTuple):
-    """Chunks that a block covers alike."""
+    """Chunks of which a block covers the same rows and columns."""
 
     coords: tuple[Array, Array]  # their x and y, which broadcast
     inside: tuple[slice, slice]  # the rows and columns of each that it covers
@@ -17,7 +17,7 @@ class Part(NamedTuple):
 
 
 class _Span(NamedTuple):
-    """The same along one axis."""
+    """A `Part` along one axis."""
 
     chunks: Array
     inside: slice
@@ -25,7 +25,7 @@ class _Span(NamedTuple):
 
 
 def parts_of(block: Array, left: int, top: int, edge: int) -> Iterator[Part]:
-    """Up to nine: the corners, the sides and the middle."""
+    """Yield up to nine parts of a block: the corners, the sides and the middle."""
     for down in _spans(top, block.shape[0], edge):
         for across in _spans(left, block.shape[1], edge):
             cells = block[down.of_block, across.of_block]

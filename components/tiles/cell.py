@@ -69,7 +69,7 @@ def transposed(alternative: Any) -> Any:
 
 
 def oriented(points: Any, orientation: Any) -> Any:
-    """Complex points after the flags `orientation * FLIP_H`. Both may be arrays."""
+    """Return complex points after the flags `orientation * FLIP_H`. Both arguments may be arrays."""
     x, y = np.real(points), np.imag(points)
     x, y = np.where(orientation & 4, y, x), np.where(orientation & 4, x, y)
     return np.where(orientation & 1, -x, x) + 1j * np.where(orientation & 2, -y, y)
@@ -108,7 +108,7 @@ def from_bits(bits: int) -> Cell:
 
 
 def array_to_bits(value: Any, name: str) -> Array:
-    """One cell, a `CELL` array or nested lists of cells, as bits in which every empty cell is `EMPTY`."""
+    """Return the bits of one cell, a `CELL` array or nested lists of cells. Every empty cell becomes `EMPTY_BITS`."""
     if isinstance(value, list):
         rows = [array_to_bits(item, name) for item in value]
         if len({row.shape for row in rows}) > 1:

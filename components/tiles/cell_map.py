@@ -144,7 +144,7 @@ class CellMap(Strict):
         return np.asarray(self._get_extra("color", coords)[..., None].view(np.uint8) / 255)
 
     def set_cell_visible(self, coords: Any, visible: Any) -> None:
-        """A hidden cell still collides, and counts as used."""
+        """Show or hide one cell or many. A hidden cell still collides, and counts as used."""
         self._set_extra("hidden", coords, checks.numbers(visible, "visible", "biu") == 0)
 
     def is_cell_visible(self, coords: Any) -> Any:
@@ -173,7 +173,7 @@ class CellMap(Strict):
         return (-1, -1) if cell is EMPTY else cell.atlas_coords
 
     def get_cell_alternative_tile(self, coords: Coords) -> int:
-        """With its flags."""
+        """The cell's alternative id, with its flip and transpose flags."""
         return self.get_cell(coords).alternative
 
     def get_cell_tile_data(self, coords: Coords) -> TileData | None:
@@ -201,7 +201,7 @@ class CellMap(Strict):
     def get_used_cells_by_id(
         self, source_id: int = -1, atlas_coords: Coords = (-1, -1), alternative: int = -1
     ) -> Array:
-        """-1 matches anything. The alternative is compared with its flags."""
+        """The used cells that match. -1 matches anything, and the alternative is compared with its flags."""
         wanted = dict(zip(CELL.names or (), (source_id, *atlas_coords, alternative), strict=True))
 
         def matches(bits: Array) -> Array:

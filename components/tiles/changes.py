@@ -8,7 +8,7 @@ from mainframe_ecs.components.math.arrays import Array
 
 
 def distinct(slots: Array, count: int) -> Array:
-    """Slots below `count`, once each and ascending, in a new array."""
+    """Return slots that are below `count`, once each and ascending, in a new array."""
     if len(slots) < 2:
         return slots.copy()
     if count > 4096 + 16 * len(slots):
@@ -23,7 +23,7 @@ class DirtySlots:
         self._arrays: list[Array] = []
 
     def add(self, slots: Array, count: int) -> None:
-        """They ascend, and nothing will write to them."""
+        """Add some ascending slots. The array is kept, so the caller must not change it."""
         self._arrays.append(slots)
         if len(self._arrays) > 256:
             self.merged(count)
@@ -35,7 +35,7 @@ class DirtySlots:
 
 
 class Journal:
-    """The keys of recent rebuilds, each after the pool's clock at the time."""
+    """The chunk keys of recent rebuilds, each with the pool's clock at the time."""
 
     def __init__(self) -> None:
         self._entries: deque[tuple[int, Array]] = deque()
@@ -51,7 +51,7 @@ class Journal:
             self._start = self._entries.popleft()[0]
 
     def since(self, clock: int) -> set[int] | None:
-        """None if it does not reach back that far."""
+        """Return the keys rebuilt after a clock value, or None if the journal does not reach back that far."""
         if clock < self._start:
             return None
         return {key for at, keys in self._entries if at > clock for key in keys.tolist()}

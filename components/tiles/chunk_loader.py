@@ -30,7 +30,7 @@ class ChunkLoader:
         return replace(self, loaded=set(self.loaded), edited=set(self.edited))
 
     def load(self, pool: ChunkPool, keys: Iterable[int], bounds: CellRange | None) -> None:
-        """Load those of some chunks that are not loaded: all of them or, if the provider fails, none."""
+        """Load the given chunks that are not loaded yet. If the provider fails, none is loaded."""
         blocks = {key: self._fetch(key, pool.edge, bounds) for key in keys if key not in self.loaded}
         for (left, top), bits in blocks.values():
             pool.set_block(left, top, bits)
@@ -38,7 +38,7 @@ class ChunkLoader:
         self.loads += len(blocks)
 
     def unload(self, pool: ChunkPool, keys: set[int]) -> None:
-        """Empty those of some chunks that were not edited. The next rebuild frees them."""
+        """Empty the given chunks, except those that were edited. The next rebuild frees them."""
         keys = keys - self.edited
         slots = pool.slots(np.array(sorted(keys), np.int64))
         pool.empty(slots[slots >= 0])

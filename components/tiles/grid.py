@@ -80,7 +80,7 @@ def as_rect(cells: CellRange) -> tuple[int, int, int, int]:
 
 
 def overlap(a: CellRange, b: CellRange | None) -> CellRange:
-    """None is everywhere."""
+    """Return the cells that are in both ranges. A range of None has no limits."""
     return a if b is None else (max(a[0], b[0]), max(a[1], b[1]), min(a[2], b[2]), min(a[3], b[3]))
 
 
@@ -93,7 +93,7 @@ def range_around(x: Array, y: Array) -> CellRange:
 
 
 def scrambled(x: Array, y: Array, seed: int = 0) -> Array:
-    """For int64 coordinates, uint64 numbers whose high bits look random, and are always the same for a cell."""
+    """Hash int64 cell coordinates to uint64 numbers whose high bits look random."""
     mixed = (x * 0x1E3779B97F4A7C15 + (y * 0x42B2AE3D27D4EB4F + seed * 0x165667B19E3779F9 % 2**63)).view(np.uint64)
     mixed ^= mixed >> np.uint64(29)
     mixed *= np.uint64(0xBF58476D1CE4E5B9)
@@ -122,7 +122,7 @@ class TileGrid:
         return self.axis is TileOffsetAxis.VERTICAL and not self.is_square
 
     def centres(self, x: Any, y: Any) -> Any:
-        """The centres of cells, as complex points."""
+        """Return the centres of cells, as complex points."""
         width, height = self.tile_size
         if self.is_square:
             across, down = x, y
@@ -132,7 +132,7 @@ class TileGrid:
         return (across + 0.5) * width + 1j * ((down + 0.5) * height) + self.origin
 
     def cells_at(self, points: Any) -> tuple[Array, Array]:
-        """The x and y of the cells whose outlines hold some complex points."""
+        """Return the x and y of the cells whose outlines hold some complex points."""
         points = points - self.origin
         across, down = np.real(points) / self.tile_size[0], np.imag(points) / self.tile_size[1]
         if self.is_square:
@@ -150,7 +150,7 @@ class TileGrid:
         return self.from_lattice(half - left + right, row - (left | right))
 
     def cell_range(self, box: Bounds) -> CellRange:
-        """A range that holds every cell whose centre is in a box."""
+        """Return a range that holds every cell whose centre is in a box."""
         limit = 2.0**40
         left, top, right, bottom = (min(max(edge, -limit), limit) for edge in box)
         if self.is_square:
@@ -167,7 +167,7 @@ class TileGrid:
         return int(xs.min()) - 1, int(ys.min()) - 1, int(xs.max()) + 1, int(ys.max()) + 1
 
     def cell_ranges(self, low: Array, high: Array) -> Array:
-        """For many boxes, ranges that hold every cell that they touch: shape (4, n)."""
+        """Return, for many boxes, ranges that hold every cell that they touch. The shape is (4, n)."""
         if self.is_square:
             xs, ys = self.cells_at(np.array([low, high]))
             return np.array([xs[0], ys[0], xs[1], ys[1]])
@@ -175,7 +175,7 @@ class TileGrid:
         return np.array([xs.min(axis=0) - 1, ys.min(axis=0) - 1, xs.max(axis=0) + 1, ys.max(axis=0) + 1])
 
     def bounds(self, cells: CellRange) -> Bounds:
-        """The box around the outlines of a range of cells."""
+        """Return the box around the outlines of a range of cells."""
         left, top, right, bottom = cells
         xs = np.array([left, min(left + 1, right), max(right - 1, left), right])
         ys = np.array([top, min(top + 1, bottom), max(bottom - 1, top), bottom])
@@ -205,7 +205,7 @@ class TileGrid:
         return tuple(sorted(self.sides + self.corners)) if len(self.sides) == 4 else self.sides
 
     def step(self, x: Any, y: Any, neighbor: CellNeighbor) -> tuple[Any, Any]:
-        """The cells that lie in one direction from some cells."""
+        """Return the cells that lie in one direction from some cells."""
         if neighbor not in self.neighbors:
             known = ", ".join(each.name for each in self.neighbors)
             raise ValueError(f"{self.shape.name} cells have no {neighbor.name} neighbor; give one of {known}")
@@ -218,21 +218,21 @@ class TileGrid:
         return self.from_lattice(half + along * reach, row + rows * reach)
 
     def in_screen_row(self, place: int, row: int) -> tuple[int, int]:
-        """Cells numbered as they are drawn: rows of equal height from the top, and left to right in each."""
+        """Return the cell at a place in drawing order, which goes by rows of equal height from the top left."""
         if self.is_square:
             return place, row
         across = 2 * place + (row + (self.layout is TileLayout.STACKED_OFFSET) & 1)
         return self.from_lattice(*self.swapped(across, row))
 
     def to_screen_steps(self, x: Any, y: Any) -> tuple[Any, Any]:
-        """Whole-number places whose axes are the screen's, so that mirroring them mirrors the picture."""
+        """Return whole-number coordinates along the screen's axes, so that mirroring them mirrors the map."""
         return (x, y) if self.is_square else self.swapped(*self.to_lattice(x, y))
 
     def from_screen_steps(self, across: Any, down: Any) -> tuple[Any, Any]:
         return (across, down) if self.is_square else self.from_lattice(*self.swapped(across, down))
 
     def to_axial(self, x: Any, y: Any) -> tuple[Any, Any]:
-        """Places in which a step across a side is (1, 0) or (0, 1) or, with six sides, (1, -1), either way."""
+        """Return axial coordinates, in which a step across a side is ±(1, 0), ±(0, 1) or, with six sides, ±(1, -1)."""
         if self.is_square:
             return x, y
         half, row = self.to_lattice(x, y)
@@ -246,7 +246,7 @@ class TileGrid:
         return self.from_lattice(half + (self.layout is TileLayout.STACKED_OFFSET), row)
 
     def sharing(self, bit: CellNeighbor) -> tuple[CellNeighbor, ...]:
-        """The neighbours that have a side or a corner of a cell in common with it."""
+        """Return the neighbours that share one side or corner of a cell."""
         if bit in self.sides:
             return (bit,)
         before = self.corners.index(bit) - (self.corners[0] < self.sides[0])
@@ -289,7 +289,7 @@ class TileGrid:
 
     @cached_property
     def row_step(self) -> float:
-        """From one row to the next, in tiles."""
+        """The distance from one row to the next, in tiles."""
         if self.shape is not TileShape.HEXAGON:
             return 0.5 if self.shape is TileShape.ISOMETRIC else 1.0
         depth = self.tile_size[0 if self.is_vertical else 1]

@@ -115,7 +115,7 @@ class TileMapLayer(CellMap, ObjectComponent):
     # Streaming
 
     def is_loaded(self, coords: Coords) -> bool:
-        """A cell that is not loaded reads as empty. Without a provider, every cell is loaded."""
+        """Whether a cell is loaded; if not, it reads as empty. Without a provider, every cell is loaded."""
         x, y = checks.int_pair(coords, "coords")
         return not self._cells.loader or key_of(x // self.chunk_size, y // self.chunk_size) in self._cells.loader.loaded
 

@@ -6,7 +6,7 @@ from mainframe_ecs.components.math.arrays import Array
 
 
 def merge_cells(x: Array, y: Array, kinds: Array) -> tuple[Array, Array]:
-    """Rectangles `(x, y, width, height)` that cover each cell once and hold one kind each, and their kinds.
+    """Return rectangles `(x, y, width, height)` that cover each cell once, and the one kind of cell in each.
 
     Runs are stacked where they match. Along rows or along columns: whichever gives fewer is kept.
     """
@@ -29,7 +29,7 @@ def _stacked_runs(x: Array, y: Array, kinds: Array) -> tuple[Array, Array]:
 
 
 def _runs(along: Array, *same: Array) -> tuple[Array, Array]:
-    """The first item and the length of each run in which `along` counts up and the rest stay the same."""
+    """Return the first item and the length of each run in which `along` counts up and the rest stay the same."""
     order = np.lexsort((along, *same))
     starts = np.ones(len(order), bool)
     starts[1:] = np.diff(along[order]) != 1

@@ -62,7 +62,7 @@ class ChunkPool:
         self._extent: tuple[int, CellRange] | None = None
 
     def copy(self) -> "ChunkPool":
-        """The two share their cells until either is written."""
+        """Return a pool that shares its cells with this one until either is written."""
         twin = ChunkPool(self.edge)
         twin._clock = twin.layout = self.clock
         twin.count = self.count
@@ -101,7 +101,7 @@ class ChunkPool:
         return keys
 
     def slots(self, keys: Array) -> Array:
-        """The slot of each key, or -1."""
+        """Return the slot of each key, or -1."""
         found = self._slot_table.get(keys.astype(np.int64, copy=False).reshape(-1).view(np.uint64))
         return found.astype(np.intp).reshape(keys.shape)
 
@@ -111,11 +111,11 @@ class ChunkPool:
 
     @staticmethod
     def keys_in(chunks: CellRange) -> Array:
-        """Row by row, whether they exist or not."""
+        """Return the keys of a range of chunks, row by row, whether the chunks exist or not."""
         return np.ravel(key_of(np.arange(chunks[0], chunks[2] + 1), np.arange(chunks[1], chunks[3] + 1)[:, None]))
 
     def extent(self) -> CellRange:
-        """The cells of the smallest range of chunks that holds them all. There must be some."""
+        """Return the cells of the smallest range of chunks that holds every chunk. The pool must not be empty."""
         if self._extent is None or self._extent[0] != self.layout:
             left, top, right, bottom = range_around(*self.live_records["coords"].T)
             edge = self.edge
@@ -123,7 +123,7 @@ class ChunkPool:
         return self._extent[1]
 
     def slots_in(self, chunks: CellRange) -> Array:
-        """The live slots in a range of chunks, ascending. The cost follows the smaller of range and map."""
+        """Return the live slots in a range of chunks, ascending. The cost follows the smaller of range and map."""
         left, top, right, bottom = chunks
         if right < left or bottom < top:
             return np.zeros(0, np.intp)
@@ -134,11 +134,11 @@ class ChunkPool:
         return np.sort(slots[slots >= 0])
 
     def chunks(self, slots: Array) -> Array:
-        """The cells of some chunks: a view when the slots are consecutive."""
+        """Return the cells of some chunks. It is a view when the slots are consecutive."""
         return pick(self.cells, as_slice(slots))
 
     def batches(self, slots: Array, cells: int = _CACHED_CELLS) -> Iterator[Array]:
-        """The slots in groups small enough that work on them stays in the CPU's cache."""
+        """Split slots into groups small enough that work on them stays in the CPU's cache."""
         step = max(1, cells // self.edge**2)
         return (slots[start : start + step] for start in range(0, len(slots), step))
 
@@ -181,7 +181,7 @@ class ChunkPool:
     # Scattered cells
 
     def addresses(self, x: Array, y: Array) -> Array:
-        """Each cell's index in the flattened pool, negative without a chunk."""
+        """Return each cell's index in the flattened pool, or a negative number where there is no chunk."""
         return cell_writes.addresses_of(self._slot_table, self.edge, np.asarray(x, np.int64), np.asarray(y, np.int64))
 
     def get_many(self, x: Array, y: Array) -> Array:
@@ -189,7 +189,7 @@ class ChunkPool:
         return np.where(addresses >= 0, self.cells.take(addresses, mode="clip"), EMPTY)
 
     def set_many(self, x: Array, y: Array, bits: Array) -> None:
-        """Where a cell is given twice, the later wins."""
+        """Write scattered cells. Where a cell is given twice, the later value wins."""
         self.reserve(0)
         addresses = self.addresses(x, y)
         if addresses.min(initial=0) < 0 and (wanted := (addresses < 0) & (bits != EMPTY)).any():
@@ -207,7 +207,7 @@ class ChunkPool:
         return np.where(addresses >= 0, self.planes[name].take(addresses, mode="clip"), PLANE_DEFAULTS[name])
 
     def set_extra(self, name: str, x: Array, y: Array, values: Array) -> None:
-        """Empty cells keep the default."""
+        """Write scattered values of one plane. Empty cells keep the plane's default."""
         if name not in self.planes and (values == PLANE_DEFAULTS[name]).all():
             return
         addresses = self.addresses(x, y)
@@ -257,7 +257,7 @@ class ChunkPool:
     # The life of chunks
 
     def create(self, keys: Array) -> Array:
-        """New empty chunks."""
+        """Create empty chunks, and return their slots."""
         self.reserve(len(keys))
         new = slice(self.count, self.count + len(keys))
         self.cells[new] = EMPTY
@@ -290,7 +290,7 @@ class ChunkPool:
         return self.clock != self._rebuilt_at
 
     def dirty_slots(self) -> Array:
-        """The slots written since the last rebuild, ascending."""
+        """Return the slots written since the last rebuild, ascending."""
         self.book()
         return self._dirty.merged(self.count)
 
@@ -322,7 +322,7 @@ class ChunkPool:
             self._resize(2 * self.count + 1)
 
     def changed_since(self, clock: int) -> set[int] | None:
-        """The keys of the chunks that may have changed since `self.clock` had a value. None means any."""
+        """Return the keys of the chunks that may have changed since a value of `clock`, or None if any may have."""
         changed = self._journal.since(clock)
         slots = self.dirty_slots()
         return None if changed is None else changed.union(self.keys(slots[self.versions[slots] > clock]).tolist())
@@ -345,7 +345,7 @@ class ChunkPool:
         self.watchers.tell()
 
     def _file(self, slots: Array) -> None:
-        """Let some chunks be found by their keys."""
+        """Enter some chunks in the two tables that map keys to slots."""
         keys = self.keys(slots)
         self.slot_of.update(zip(keys.tolist(), slots.tolist(), strict=True))
         self._slot_table.set(keys.view(np.uint64), slots.astype(np.int32))

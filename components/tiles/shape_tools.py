@@ -57,7 +57,7 @@ class TilePattern:
         return pattern.flipped(h=True, v=True) if turns & 2 else pattern
 
     def _moved(self, across: Array, down: Array, cells: Array) -> "TilePattern":
-        """With its top-left corner at zero. Only steps that stay on the lattice are taken."""
+        """Return a pattern of these cells, moved along the lattice until its top-left corner is at zero."""
         if len(cells):
             left, top = across.min(), down.min()
             if self._shape is not TileShape.SQUARE:
@@ -120,7 +120,7 @@ def rectangle(rect: Any, *, filled: bool) -> Array:
 
 
 def flood_limits(cells: LayerCells, start: Coords, within: Any) -> CellRange:
-    """With nothing to stop it, a flood of empty cells ends a chunk beyond the used ones."""
+    """Return the range that a flood may fill. With no other limit, empty cells end a chunk beyond the used ones."""
     if within is not None:
         return overlap(as_range(checked_block(within, "within", most=None)), cells.bounds)
     if cells.bounds is not None:
@@ -132,7 +132,7 @@ def flood_limits(cells: LayerCells, start: Coords, within: Any) -> CellRange:
 
 
 def flood(cells: LayerCells, start: Coords, limits: CellRange) -> Array:
-    """The equal cells that join `start` by sides."""
+    """Return the equal cells that join `start` by sides."""
     if (found := flood_block(cells, start, limits)) is None:
         return np.zeros((0, 2), np.int64)
     window, joined = found
@@ -140,7 +140,10 @@ def flood(cells: LayerCells, start: Coords, limits: CellRange) -> Array:
 
 
 def flood_block(cells: LayerCells, start: Coords, limits: CellRange) -> tuple[CellRange, Array | None] | None:
-    """A flood as a window and, unless it fills that, a mask. The window widens as needed, so the cost follows it."""
+    """Return a flood as a window and a mask, which is None if the flood fills the window.
+
+    The window widens only as needed, so the cost follows the flood's size.
+    """
     grid = cells.grid
     wanted = cells.pool.get_one(*start)
     reach = _FIRST_WINDOW

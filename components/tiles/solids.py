@@ -23,7 +23,7 @@ _WHOLE_CELL = (TilePolygon(FULL),)
 
 
 class Ragged(NamedTuple):
-    """Items that belong to pictures: picture p has `counts[p]` of them, from `starts[p]`."""
+    """Shapes grouped by oriented tile: tile t has `counts[t]` of them, from `starts[t]`."""
 
     starts: Array
     counts: Array
@@ -31,12 +31,12 @@ class Ragged(NamedTuple):
     margins: Array  # the one-way margin, or SOLID
 
     def of(self, pictures: Array) -> tuple[Array, Array]:
-        """Every item of some pictures: the place in `pictures` that it belongs to, and its own index."""
+        """Return, for every shape of some oriented tiles, its tile's position in the argument and its own index."""
         return spread(self.starts.take(pictures), self.counts.take(pictures))
 
 
 class TileSolids:
-    """One physics layer of a tile set."""
+    """The shapes of one physics layer of a tile set."""
 
     def __init__(self, table: TileTable, physics_layer: int, all_solid: bool) -> None:
         pieces: list[tuple[int, Outline, float]] = []
@@ -61,7 +61,7 @@ class TileSolids:
         self.reach = complex(np.abs(points.real).max(initial=0), np.abs(points.imag).max(initial=0))
 
     def around(self, box: Bounds) -> Bounds:
-        """The box that holds the centre of every cell whose shapes can touch `box`."""
+        """Return the box that holds the centre of every cell whose shapes can touch `box`."""
         return box.padded(self.reach)
 
 

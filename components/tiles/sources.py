@@ -29,8 +29,10 @@ def _size_or_none(value: Any, name: str) -> Pair | None:
 
 
 class TileSource(Strict):
-    """`align` puts each picture's "center" on its cell's, or its "bottom_left" corner on its cell's, as Tiled
-    does. `offset` then moves it, whichever way the cell faces. `display_size` scales the art.
+    """Some tiles of a tile set, and how their images are placed.
+
+    `align` puts each image's "center" on its cell's, or its "bottom_left" corner on its cell's, as Tiled does. `offset`
+    then moves it, whichever way the cell faces. `display_size` scales the art.
     """
 
     align = Setting(_alignment)
@@ -63,7 +65,7 @@ class TileSource(Strict):
         return data
 
     def create_alternative(self, atlas_coords: Pair, *, id: int | None = None, **settings: Any) -> Cell:
-        """The same picture with its own `TileData`, which inherits nothing from the tile's."""
+        """Add a variant of a tile: the same image with its own `TileData`, which inherits nothing from the tile's."""
         tile = self._tiles.get(atlas_coords)
         id = checks.integer(max(tile.alternatives) + 1 if id is None else id, "id", 1, ALTERNATIVE_ID)
         if id in tile.alternatives:

@@ -32,7 +32,7 @@ def paint(
 
 
 def _links(grid: TileGrid, x: Array, y: Array) -> Array:
-    """For each cell of a path, a bit for each side across which the path goes on."""
+    """Return, for each cell of a path, a bit for each side across which the path goes on."""
     links = np.zeros(len(x), np.uint32)
     joined = (x[1:] == x[:-1]) & (y[1:] == y[:-1])
     for side in grid.sides:
@@ -51,7 +51,7 @@ def _links(grid: TileGrid, x: Array, y: Array) -> Array:
 
 
 def _patches(x: Array, y: Array) -> list[tuple[Array | slice, CellRange]]:
-    """Parts of a stroke, each with its extent. Order does not matter, so far-off parts can be painted in turn."""
+    """Split a stroke into parts, each with its extent. Order does not matter, so far-off parts are painted in turn."""
     if not len(x):
         return []
     _, _, width, height = as_rect(extent := range_around(x, y))
@@ -113,7 +113,7 @@ def _paint_patch(
 
 
 def _remembered(cells: LayerCells, window: CellRange, had: Array, painted: Array, at: Array, marks: Array) -> Array:
-    """The layer's terrain plane with a stroke added. What it held also corrects `painted`."""
+    """Return the layer's terrain plane with a stroke added, and correct `painted` by what the plane held."""
     state = np.zeros(had.shape, np.uint32)
     if "terrain" in cells.pool.planes:
         state = cells.pool.get_block(*window, plane="terrain") * (had >= 0)

@@ -29,7 +29,7 @@ _MAX_SURROUNDINGS = 1 << 21
 
 
 class TerrainRules:
-    """`kinds` has a row for each pattern that some tile has: its terrain, then its bits."""
+    """One terrain set as arrays. `kinds` has a row for each pattern that some tile has: its terrain, then its bits."""
 
     def __init__(
         self, table: TileTable, index: int, terrains: int, bits: tuple[CellNeighbor, ...], corners_only: bool
@@ -62,7 +62,7 @@ class TerrainRules:
         return terrain in (self.kinds if self.corners_only else self.kinds[:, 0])
 
     def patterns(self, painted: Array, paths: Array | None, cells: CellRange) -> Array:
-        """The kind of tile for each of some cells. The arrays cover them and `REACH` more all round."""
+        """Return the kind of tile for each of some cells. The arrays cover them and `REACH` more all round."""
 
         def beside(values: Array) -> Callable[[CellNeighbor | None], Array]:
             return cache(lambda way: self.shifted(values, way, cells))
@@ -86,7 +86,7 @@ class TerrainRules:
         return np.asarray(kinds)
 
     def tiles(self, kinds: Array, cells: CellRange, seed: int) -> Array:
-        """A tile's bits for each kind. Among variants, a cell's coordinates and the seed decide."""
+        """Return a tile's bits for each kind. Among variants, a cell's coordinates and the seed decide."""
         tiles: Array = self._tile_bits.take(self._first).take(kinds)
         if len(self._tile_bits) > len(self.kinds):
             y, x = (self._counts.take(kinds) > 1).nonzero()
@@ -95,7 +95,7 @@ class TerrainRules:
         return tiles
 
     def missing(self) -> Array:
-        """The patterns that no tile has, with -1 for no terrain. A large set is checked for each two terrains."""
+        """Return the patterns that no tile has, with -1 for no terrain. A large set is checked pair by pair."""
         everything = range(self._values)
         found = [self.kinds]
         for values in itertools.combinations(everything, 2) if self._by_surroundings is None else [everything]:
@@ -106,7 +106,7 @@ class TerrainRules:
         return np.asarray(lacking[np.lexsort(lacking.T[::-1])].astype(np.int64) - 1)
 
     def _wanted_in(self, surroundings: Array) -> list[Array]:
-        """The patterns for some surroundings, whose rows follow `_around`."""
+        """Return the patterns that some surroundings call for. Their rows follow `_around`."""
         masks = dict(zip(self._around, np.left_shift(1, surroundings, dtype=self._mask_type), strict=True))
         return self._wanted(surroundings[0], masks.__getitem__, None)
 
@@ -116,7 +116,7 @@ class TerrainRules:
         masks: Callable[[CellNeighbor | None], Array],
         paths: Callable[[CellNeighbor | None], Array] | None,
     ) -> list[Array]:
-        """Each cell's pattern, a column at a time."""
+        """Return the pattern that each cell calls for, as a list of columns."""
         columns = []
         for bit in self._bits:
             members = masks(None)
@@ -130,7 +130,10 @@ class TerrainRules:
         return [own, *(column * (own != 0) for column in columns)]
 
     def _is_cut(self, bit: CellNeighbor, paths: Callable[[CellNeighbor | None], Array]) -> Array:
-        """Two paths that lie side by side do not join, and a path fills no corner."""
+        """Return where a path cuts a side or a corner.
+
+        Paths that lie side by side do not join, and a path fills no corner.
+        """
         around = [paths(way) for way in self._grid.sharing(bit)]
         if bit in self._grid.corners:
             return np.asarray(np.bitwise_or.reduce([paths(None), *around]) & ON_PATH != 0)
@@ -148,7 +151,10 @@ class TerrainRules:
         ]
 
     def _work_out_shared_value(self, mask: int) -> int:
-        """The value of a side or a corner, from the terrains around it. The top bit says that a path cuts it."""
+        """Return the value of a side or a corner from the mask of terrains around it.
+
+        The top bit says that a path cuts it.
+        """
         members = [terrain for terrain in range(1, self._values) if mask >> terrain & 1]
         if not members or self.corners_only:
             return max(members, default=0)
@@ -163,7 +169,7 @@ class TerrainRules:
         return next((value for value in order if value in common), 0 if mask & 1 else members[0])
 
     def _find_offers(self) -> list[set[int]]:
-        """By terrain, the values that its tiles can show at an edge."""
+        """Return, for each terrain, the values that its tiles can show at an edge."""
         offers = [
             {terrain, *self.kinds[self.kinds[:, 0] == terrain, 1:].ravel().tolist()} for terrain in range(self._values)
         ]
@@ -185,7 +191,7 @@ class TerrainRules:
         return np.asarray(costs.argmin(axis=1))
 
     def _list_variants(self, table: TileTable, variants: list[list[int]]) -> None:
-        """Variant i is chosen where `kind + a random share` is below `_ends[i]`, and no earlier end."""
+        """List each kind's tiles. Tile i is chosen if `_ends[i]` is the first end above `kind + a random share`."""
         tile_bits = [EMPTY_BITS]
         ends = [1.0]
         for kind, rows in enumerate(variants[1:], 1):
@@ -199,7 +205,10 @@ class TerrainRules:
         self._first = np.cumsum(self._counts) - self._counts
 
     def shifted(self, values: Array, way: CellNeighbor | None, cells: CellRange) -> Array:
-        """What lies one way from each cell. In a stacked layout the step depends on the row or column."""
+        """Return the value of each cell's neighbour in one direction.
+
+        In a stacked layout the step depends on the row or column.
+        """
         height, width = values.shape[0] - 2 * REACH, values.shape[1] - 2 * REACH
         parts = {}
         for down, across in itertools.product((0, 1), repeat=2):
@@ -215,7 +224,7 @@ class TerrainRules:
 
 
 def _distinct_rows(columns: list[Array]) -> tuple[Array, Array]:
-    """The distinct rows of some columns, and which of them each row is."""
+    """Return the distinct rows of some columns, and which of them each row is."""
     hashes = np.zeros(len(columns[0]), np.int64)
     for column in columns:
         hashes *= 0x1E3779B97F4A7C15

@@ -8,7 +8,8 @@ from mainframe_ecs.components.schema import checks
 
 @dataclass(frozen=True, slots=True)
 class TileAnimation:
-    """`frames` are atlas coordinates in the tile's own source. Frame i lasts `durations[i] / speed` seconds.
+    """A cycle of images for a tile. `frames` are atlas coordinates in the tile's own source, and frame i lasts
+    `durations[i] / speed` seconds.
 
     With `random_start`, each cell is at its own fixed point of the cycle.
     """

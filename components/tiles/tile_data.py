@@ -29,7 +29,7 @@ TILE_DEFAULTS: Mapping[str, Any] = {
 
 
 class TileTerrain(NamedTuple):
-    """Terrains are indices, and -1 is none."""
+    """What a tile shows in its middle and at its edges. Terrains are indices, and -1 is none."""
 
     terrain_set: int
     terrain: int
@@ -89,10 +89,10 @@ class CustomData(MutableMapping[str, Any]):
 
 
 class TileData(Strict):
-    """Assign to any setting, and the layers that use the tile follow.
+    """The settings of one tile or alternative. Assign to any, and the layers that use the tile follow.
 
-    `flip_h`, `flip_v` and `transpose` turn the picture only, and then `rotation` does, about its own centre.
-    A positive `texture_origin` moves it left and up.
+    `flip_h`, `flip_v` and `transpose` turn the picture only, and then `rotation` does, about its own centre. A positive
+    `texture_origin` moves it left and up.
     """
 
     texture_origin = Setting(checks.pair)
@@ -156,7 +156,7 @@ class TileData(Strict):
 
     @property
     def terrain(self) -> TileTerrain | None:
-        """Its place in a terrain set, as given by `TerrainSet.assign`."""
+        """The tile's place in a terrain set, as given by `TerrainSet.assign`."""
         return self._terrain
 
     def __setattr__(self, name: str, value: Any) -> None:

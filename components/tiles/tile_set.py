@@ -23,7 +23,7 @@ def _length_or_none(value: Any, name: str) -> float | None:
 
 
 class TileSet(Strict, Resource):
-    """Any change to a tile set, its sources or its tiles reaches the layers that use it."""
+    """The tiles that layers are painted with. Any change to it, its sources or its tiles reaches those layers."""
 
     tile_size = Setting(checks.size)
     tile_shape = Setting(checks.choice, TileShape)
@@ -108,16 +108,16 @@ class TileSet(Strict, Resource):
         return self._catalog.sources[id]
 
     def remove_source(self, id: int) -> None:
-        """Cells that name the source are kept."""
+        """Remove a source. Cells that name it are kept."""
         del self._catalog.sources[self.get_source(id).id]
         self._catalog.edited()
 
     def get_tile_data(self, cell: Cell) -> TileData | None:
-        """None if the cell is empty or names no tile of this set. Its flags do not matter."""
+        """The data of a cell's tile, whatever its flags. None if the cell is empty or names no tile of this set."""
         return self._catalog.find(from_bits(to_bits(cell)))
 
     def add_physics_layer(self, *, layer: int = 1, mask: int = 1, friction: float = 1, bounce: float = 0) -> int:
-        """Returns the index that a `TilePolygon` names it by."""
+        """Add a physics layer, and return the index that a `TilePolygon` names it by."""
         self._catalog.layers.physics.append(TilePhysicsLayer(self._catalog.edited, layer, mask, friction, bounce))
         self._catalog.edited()
         return len(self._catalog.layers.physics) - 1

@@ -30,7 +30,7 @@ _ORIENTATIONS = np.arange(8)
 
 
 class Trait:
-    """ORed over a chunk, these tell how it can be drawn."""
+    """Flags in a cell's code. ORed over a chunk, they tell how the chunk can be drawn."""
 
     SEE_THROUGH = 1 << 22  # empty cells are, too
     LOOSE = 1 << 23  # does not exactly fill its cell, or has a z of its own
@@ -52,7 +52,7 @@ class TileArt(NamedTuple):
 
 
 class TileTable:
-    """By picture: the picture spans `centre ± across / 2 ± down / 2` from its cell's centre."""
+    """Arrays by oriented tile. A tile's image spans `centre ± across / 2 ± down / 2` from its cell's centre."""
 
     def __init__(self, grid: TileGrid, sources: Sequence[TileSource]) -> None:
         self.grid = grid
@@ -71,7 +71,7 @@ class TileTable:
         self._index(np.arange(len(self.z), dtype=np.uint32) | self._traits())
 
     def codes(self, bits: Array) -> Array:
-        """The code of each cell, in the same shape."""
+        """Return the code of each cell, in the same shape."""
         return self.lookup.get(bits.reshape(-1)).view(np.uint32).reshape(bits.shape)
 
     def rows(self, bits: Array) -> Array:
@@ -79,7 +79,7 @@ class TileTable:
         return rows
 
     def custom(self, layer: CustomDataLayer) -> Array:
-        """One custom data layer's value for each row."""
+        """Return one custom data layer's value for each row."""
         if layer not in self.derived:
             values = [layer.default, *(art.data.custom[layer.name] for art in self.tiles)]
             self.derived[layer] = np.array(values, layer.dtype)
@@ -88,7 +88,7 @@ class TileTable:
 
     @cached_property
     def reach(self) -> Bounds:
-        """How far any picture goes from its cell's centre, to the left, top, right and bottom."""
+        """How far any tile's image goes from its cell's centre, to the left, top, right and bottom."""
         half = Affine(self.across, self.down, 0).reach(0.5 + 0.5j)
         low, high = half - self.centre, half + self.centre
         return Bounds(*(float(edge.max()) for edge in (low.real, low.imag, high.real, high.imag)))

@@ -64,7 +64,7 @@ def _patterns(size: tuple[int, int], asked: list[str] | None, count: int) -> lis
 def _measure(
     original: mf.TileMapLayer, chunk_size: int, pattern: str, count: int, rounds: int, renderer: mf.Renderer | None
 ) -> dict[str, Any]:
-    """The whole layer is in view and has its Box2D bodies, so that every edit reaches both."""
+    """Time the edits with the whole layer in view and its Box2D bodies made, so that every edit reaches both."""
     world = mf.World()
     layer = original.copy()
     layer.chunk_size = chunk_size
@@ -106,7 +106,7 @@ def _renderer() -> mf.Renderer | None:
 
 
 def _layer_in(path: Path, wanted: str | None) -> tuple[str, mf.TileMapLayer]:
-    """By default, the one with the most cells."""
+    """Return the layer to edit, which by default is the one with the most cells."""
     scene = mf.load(path)
     world = mf.World()
     if isinstance(scene, mf.Scene):
@@ -121,7 +121,7 @@ def _layer_in(path: Path, wanted: str | None) -> tuple[str, mf.TileMapLayer]:
 
 
 def _cave(size: int | None) -> mf.TileMapLayer:
-    """Floor, and about as much solid rock."""
+    """Return a layer of floor with about as much solid rock."""
     side = 128 if size is None else checks.integer(size, "--size", 1, 4096)
     rock: Any = np.random.default_rng(0).random((side, side)) < 0.5
     for _ in range(3):

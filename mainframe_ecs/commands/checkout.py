@@ -19,7 +19,7 @@ IS_CHECKOUT = not os.path.isdir(os.path.join(PACKAGE, "components"))
 
 
 def files(root: str, suffixes: tuple[str, ...], folders: tuple[str, ...] = FOLDERS) -> list[str]:
-    """The paths from `root` of the engine's files that end in one of `suffixes`."""
+    """Return the paths from `root` of the engine's files that end in one of `suffixes`."""
     found = []
     for folder in folders:
         with os.scandir(os.path.join(root, folder)) as entries:
@@ -34,7 +34,7 @@ def files(root: str, suffixes: tuple[str, ...], folders: tuple[str, ...] = FOLDE
 
 
 def state(root: str) -> dict[str, str]:
-    """By path: a checksum of each file that the kernels are built from, and a mark for each built module."""
+    """Return, by path, a checksum of each file that the kernels are built from and a mark for each built module."""
     found = {}
     for path in ["setup.py", *files(root, (*SOURCE_SUFFIXES, MODULE_SUFFIX))]:
         if path.endswith(MODULE_SUFFIX):
@@ -54,7 +54,7 @@ def write_record(root: str, before: dict[str, str]) -> None:
 
 
 def problem(root: str = ROOT) -> str | None:
-    """What is wrong with a checkout's build, or None if it is up to date."""
+    """Return what is wrong with a checkout's build, or None if it is up to date."""
     try:
         with open(os.path.join(root, RECORD), encoding="utf-8") as file:
             recorded = dict(line.partition("\t")[::2] for line in file.read().splitlines())
@@ -69,7 +69,7 @@ def problem(root: str = ROOT) -> str | None:
 
 
 def cure(root: str = ROOT) -> str:
-    """How to build for the Python that is running. The Makefile builds only for its own."""
+    """Return the command that builds for the Python that is running. The Makefile builds only for its own."""
     is_makefiles = os.path.realpath(sys.prefix) == os.path.realpath(os.path.join(root, ".venv"))
     if is_makefiles and sys.platform != "win32":
         return f"in {root}, run: make kernels"
@@ -89,6 +89,6 @@ class Barrier:
 
 
 def barrier() -> Barrier | None:
-    """A barrier, if this package is in a checkout whose build is bad."""
+    """Return a `Barrier` if this package is in a checkout whose build is bad."""
     found = problem() if IS_CHECKOUT else None
     return Barrier(found) if found else None

@@ -57,7 +57,7 @@ class _Parser(argparse.ArgumentParser):
 
 
 def _listed(kind: type) -> Callable[[str], Any]:
-    """For a flag that takes several values, and so would take a FILE after them too."""
+    """Parse the values of a flag that takes several, and so would take a FILE after them too."""
 
     def parse(text: str) -> Any:
         if Path(text).suffix and os.path.isfile(text):

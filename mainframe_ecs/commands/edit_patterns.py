@@ -15,7 +15,7 @@ Edit = tuple[int, Callable[[], None]]  # how many cells it changes, and the writ
 
 
 def fits(width: int, height: int, pattern: str, count: int) -> bool:
-    """A sparse layer may span more cells than a block can hold."""
+    """Return whether a pattern can run on a layer. A sparse layer may span more cells than a block can hold."""
     across, down = _block_size(width, height, pattern, count)
     return pattern in ("cell", "scatter") or across * down <= MOST_CELLS
 
@@ -26,7 +26,10 @@ def _block_size(width: int, height: int, pattern: str, count: int) -> tuple[int,
 
 
 def edits(layer: mf.TileMapLayer, pattern: str, count: int) -> Iterator[Edit]:
-    """`count` is the size of a scatter or a block, in cells. Both fall on and around used cells, at seeded places."""
+    """Yield the rounds of a pattern of edits, which fall on and around used cells at seeded places.
+
+    `count` is the size of a scatter or a block, in cells.
+    """
     rng = np.random.default_rng(0)
     used = layer.get_used_cells()
     left, top, width, height = layer.get_used_rect()

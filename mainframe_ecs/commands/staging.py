@@ -15,7 +15,7 @@ _SHOWN = mf.Sprite, mf.AnimatedSprite, mf.Drawing, mf.Text, mf.PointLight
 
 
 def staged(path: Path, *, tiles_only: bool = False, plays: bool = False) -> tuple[mf.World, tuple[float, ...]]:
-    """The world, and the rectangle that holds its picture."""
+    """Return a world that shows a file, and the rectangle around what it shows."""
     scene = _as_scene(mf.load(path), path, plays)
     world = mf.World()
     if tiles_only:
@@ -30,7 +30,7 @@ def staged(path: Path, *, tiles_only: bool = False, plays: bool = False) -> tupl
 
 
 def _keep_scenery(scene: mf.Scene) -> None:
-    """Tile layers, and the images that are layers."""
+    """Remove everything that draws, except tile layers and image layers."""
     for node, _ in list(scene._walk()):
         if getattr(node._find(mf.MapObject), "form", None) != "layer":
             node.components = [each for each in node.components if not isinstance(each, _SHOWN)]
@@ -49,7 +49,7 @@ def _as_scene(loaded: Any, path: Path, plays: bool) -> mf.Scene:
 
 
 def _contact_sheet(frames: mf.SpriteFrames, plays: bool) -> mf.Scene:
-    """A row for each animation. If it `plays`, the row starts with the animation itself."""
+    """Return a row of sprites for each animation. If it `plays`, the row starts with the animation itself."""
     scene = mf.Scene()
     top = 0.0
     for animation in filter(lambda each: each.frames, frames.animations):

@@ -17,7 +17,11 @@ MAX_CELLS = 1 << 26  # in one stroke
 
 
 class Area(NamedTuple):
-    """A block has `x` as a row and `y` as a column, and `mask` unless it is whole. A list has them side by side."""
+    """A set of cells, as a block or as a list.
+
+    A block has `x` as a row and `y` as a column, and a `mask` unless it is whole. A list has an `x` and a `y` for each
+    cell.
+    """
 
     x: Array
     y: Array
@@ -59,7 +63,7 @@ class Area(NamedTuple):
         )
 
     def trimmed(self) -> "Area":
-        """Without the rows and columns around it that have none of it."""
+        """Return the area without the empty rows and columns around it."""
         if self.mask is None:
             return self
         across, down = (np.flatnonzero(self.mask.any(axis=axis)) for axis in (0, 1))
@@ -77,14 +81,14 @@ class Area(NamedTuple):
         return Area(self.x[:, across[0]], self.y[down[:, 0]], mask)
 
     def chunks(self, pool: ChunkPool, margin: int = 0) -> Array:
-        """The keys of those within `margin` cells of it."""
+        """Return the keys of the chunks that are within `margin` cells of the area."""
         if self.is_block:
             return pool.keys_in(pool.chunk_range(widened(self.extent, margin)))
         steps = range(-margin, margin + 1)
         return np.unique([key_of((self.x + a) // pool.edge, (self.y + b) // pool.edge) for a in steps for b in steps])
 
     def write(self, layer: TileMapLayer, bits: Array, where: Array | None = None) -> None:
-        """`bits` and `where` are one value or one each."""
+        """Write the area's cells on a layer. `bits` and `where` are each one value, or a value for each cell."""
         where = self.mask if where is None else where if self.mask is None else where & self.mask
         if self.is_block:
             rect = as_rect(self.extent)
@@ -103,7 +107,7 @@ def between(start: Coords, end: Coords) -> CellRange:
 
 
 def bucket(layer: TileMapLayer, start: Coords, *, contiguous: bool) -> Area:
-    """The cells that equal the one at `start`. Empty space ends a chunk beyond the used cells."""
+    """Return the cells that equal the one at `start`. Empty space ends a chunk beyond the used cells."""
     wanted = cells_of(layer).pool.get_one(*start)
     if contiguous:
         found = shape_tools.flood_block(cells_of(layer), start, shape_tools.flood_limits(cells_of(layer), start, None))

@@ -51,7 +51,7 @@ class Autosaver:
         self._due: float | None = None
 
     def leftovers(self) -> list[Leftover]:
-        """The latest first."""
+        """Return the autosaves that crashed editors left, the latest first."""
         found = []
         for note in self._folder.glob("*.json"):
             with (
@@ -66,7 +66,10 @@ class Autosaver:
         return sorted(found, key=lambda each: -each.written)
 
     def poll(self, document: Document, now: float | None = None) -> None:
-        """Write `INTERVAL` after the first change that is not kept. Drop the copy once nothing is unsaved."""
+        """Write an autosave `INTERVAL` after the first change that the last one lacks.
+
+        Delete it once nothing is unsaved.
+        """
         now = time.monotonic() if now is None else now
         if not document.history.is_dirty:
             self.clear()

@@ -19,7 +19,7 @@ _UPRIGHT = Cell(0, 0, 0)
 
 @dataclass
 class Brush:
-    """`facing` is a stand-in cell whose flags every painted tile takes."""
+    """The chosen tiles, pattern or terrain. Every painted tile takes the flags of the cell `facing`."""
 
     tiles: list[Cell] = field(default_factory=list)
     pattern: TilePattern | None = None  # in place of the tiles as they lie in their atlas
@@ -51,7 +51,7 @@ class Brush:
         return not (self.tiles or self.pattern or self.terrain)
 
     def stamp(self, tile_set: TileSet, anchor: Coords) -> tuple[Coords, Array]:
-        """One print that starts at `anchor`: the top-left cell of its block, and the block's bits."""
+        """Return one stamp that starts at `anchor`: the top-left cell of its block, and the block's bits."""
         if self.pattern is None and len(self.tiles) == 1:
             return anchor, np.full((1, 1), to_bits(self._faced(self.tiles[0])), np.uint64)
         scratch = TileMapLayer(tile_set)
@@ -63,7 +63,10 @@ class Brush:
         return (left, top), cells_of(scratch).pool.get_block(left, top, max(width, 1), max(height, 1))
 
     def random_bits(self, tile_set: TileSet, area: Area, seed: int) -> tuple[Array, Array]:
-        """A cell's tile depends only on its place and the seed, so that a preview shows what will be painted."""
+        """Return random tiles for an area, and where to paint them.
+
+        They depend only on the place and the seed, so that a preview shows what will be painted.
+        """
         odds = np.array([getattr(tile_set.get_tile_data(each), "probability", 1) for each in self.tiles], float)
         odds = np.cumsum(odds if odds.any() else odds + 1)
         first, second = ((scrambled(area.x, area.y, 2 * seed + n) >> np.uint64(11)) / 2**53 for n in (0, 1))
@@ -81,7 +84,7 @@ class Brush:
 
 
 class Stamp:
-    """One print of a brush, repeated over the map from where a stroke began."""
+    """A brush's block of cells, repeated over the map from where a stroke began."""
 
     def __init__(self, brush: Brush, tile_set: TileSet, anchor: Coords) -> None:
         is_single = brush.terrain is not None or (brush.random and brush.pattern is None)
@@ -89,7 +92,7 @@ class Stamp:
         self.corner, self.bits = (anchor, np.zeros((1, 1), np.uint64)) if is_single else brush.stamp(tile_set, anchor)
 
     def prints_at(self, cells: Array) -> Area:
-        """The cells of each whole print that one of `cells` is in."""
+        """Return the cells of each whole repeat that one of `cells` is in."""
         if self.bits.size == 1:
             return Area.of_cells(cells)
         size = np.array(self.bits.shape[::-1])
@@ -97,7 +100,7 @@ class Stamp:
         return Area.of_cells(corners[:, None] + np.argwhere(self.bits != EMPTY_BITS)[:, ::-1])
 
     def over(self, area: Area) -> tuple[Array, Array | None]:
-        """The bits for an area, and where there are any."""
+        """Return the bits for an area, and a mask of those that are not empty."""
         height, width = self.bits.shape
         bits: Array = (
             self.bits[0, 0, ...]

@@ -30,7 +30,7 @@ Report = Callable[[str], None]
 
 
 class Document:
-    """`path` is where it is saved, and `source` what it was opened from, which may be another editor's file.
+    """The open scene or resource. It is saved at `path`, and came from `source`, which may be another editor's file.
 
     What is deleted goes under the hidden `limbo`, so that undoing brings back the same ids.
     """
@@ -79,7 +79,7 @@ class Document:
         return path
 
     def save(self, path: Path) -> None:
-        """Edited resources that have `.mres` files of their own are saved to those."""
+        """Save the document, and each edited resource that has a `.mres` file of its own."""
         path = self.checked_path(path)
         for each in self.unsaved_resources():
             save(each, each.path)  # type: ignore[arg-type]
@@ -88,7 +88,7 @@ class Document:
         self.history.mark_saved()
 
     def unsaved_resources(self) -> list[Resource]:
-        """Those that saving writes to files of their own."""
+        """Return the edited resources that saving would write to files of their own."""
         filed = (each for each in self.touched if each.path and each.path.suffix.lower() == ".mres")
         return [each for each in filed if each is not self.resource and not each._matches_file]
 
@@ -100,7 +100,7 @@ class Document:
             raise ValueError(f"{path.name} is in use by what is open; give another name")
 
     def _resources(self) -> list[Resource]:
-        """With those that only an undo would bring back."""
+        """Return every resource in use, including those that only an undo would bring back."""
         store = self.world._store
         found: list[Any] = [*self.touched, *(layer.tile_set for _, layer in self.world.objects(TileMapLayer))]
         for kind in {kind for table in store.tables for kind in table.columns}:
@@ -109,7 +109,7 @@ class Document:
         return [each for each in found if isinstance(each, Resource)]
 
     def as_bytes(self, path: Path) -> bytes:
-        """As it would be saved there, with no other effect."""
+        """Return the file that saving at `path` would write, and change nothing."""
         if self.resource:
             return resource_bytes(self.resource, path)
         return scene_bytes(self.world.pack(self.root), path, Omissions())

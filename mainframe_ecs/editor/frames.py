@@ -78,7 +78,10 @@ class FramesTools:
 
     @contextmanager
     def _edit(self, name: str, *objects: object, merge: object = None) -> Iterator[Any]:
-        """It gives the sprites that use the frames. They follow an edit, so they are kept too, and put back last."""
+        """Make one undoable edit, and yield the sprites that use the frames.
+
+        Those follow the edit, so their state is kept too.
+        """
         world = self._document.world
         store = self._document.world._store
         sprites = store.select_all(AnimatedSprite)
@@ -93,7 +96,7 @@ class FramesTools:
 
 
 class _Together:
-    """The sprites are read before the frames change under them, and written after."""
+    """A memento that reads the sprites before their frames change, and writes them after."""
 
     def __init__(self, frames: Attributes, sprites: Rows) -> None:
         self._frames = frames
@@ -104,7 +107,7 @@ class _Together:
 
 
 class Preview:
-    """Plays in a world of its own, by the engine's own rules."""
+    """Plays an animation in a world of its own, by the engine's own rules."""
 
     def __init__(self, frames: SpriteFrames) -> None:
         self._world = World()

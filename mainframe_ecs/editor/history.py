@@ -41,7 +41,7 @@ class History:
 
     @contextmanager
     def edit(self, name: str, *mementos: Memento, merge: object = None) -> Iterator[list[Memento]]:
-        """One entry for what the block changes; it may add mementos first. An error takes all of it back.
+        """Record what the block changes as one entry; the block may add mementos first. An error undoes all of it.
 
         Until `seal`, edits with the same `merge` key are one entry, as the steps of a drag are.
         """

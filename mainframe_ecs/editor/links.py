@@ -22,7 +22,7 @@ class Link(NamedTuple):
 
     @property
     def is_current(self) -> bool:
-        """If the file has changed since, saving over it would lose that change."""
+        """Whether the file is as it was. If it has changed, saving over it would lose that change."""
         return self.stamp is not None and self.stamp == _stamp(Path(self.file))
 
     def restore(self, document: Document) -> bool:

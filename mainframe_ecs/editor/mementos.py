@@ -20,7 +20,7 @@ _NOT_CONTENT = ("_path", "_file_stamp", "_compiled", "_waiting")
 
 
 class Attributes:
-    """Of some objects, one container deep. `owner` is told when they are put back."""
+    """A memento of some objects' attributes, one container deep. `owner` is notified when they are put back."""
 
     def __init__(self, owner: Any, objects: Iterable[object]) -> None:
         self._owner = owner
@@ -42,7 +42,7 @@ def _state_of(value: object) -> dict[str, Any]:
 
 
 class Rows:
-    """One array component of some entities, which they may lack."""
+    """A memento of one array component of some entities, which may lack it."""
 
     def __init__(self, store: Store, entities: Any, kind: type[Component]) -> None:
         self._store = store
@@ -72,7 +72,7 @@ class Rows:
 
 
 class Places:
-    """The parents, sibling order and names of some entities."""
+    """A memento of the parents, sibling order and names of some entities."""
 
     def __init__(self, store: Store, entities: Any) -> None:
         self._store = store
@@ -102,7 +102,10 @@ class Places:
 
 
 class Cells:
-    """Whole chunks of a layer, with their colours and painted terrain. `cover` them before they are first written."""
+    """A memento of whole chunks of a layer, with their colours and painted terrain.
+
+    Call `cover` before a chunk is first written.
+    """
 
     def __init__(self, layer: CellMap) -> None:
         self._layer = layer

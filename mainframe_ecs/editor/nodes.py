@@ -49,7 +49,7 @@ def rename(document: Document, entity: int, name: str, *, merge: object = None) 
 
 
 def reorder(document: Document, entity: int, steps: int) -> None:
-    """Change places with the sibling that many further on."""
+    """Swap an entity with the sibling that is `steps` further on."""
     store = document.world._store
     parent = document.world.parent(entity)
     siblings = document.world.children(parent).tolist() if parent else [entity]
@@ -70,7 +70,7 @@ def reparent(document: Document, entity: int, parent: int) -> None:
 
 
 def move(document: Document, entities: Sequence[int], by: complex, *, merge: object = None) -> None:
-    """Along the world's axes. One whose ancestor moves too is left to follow it."""
+    """Move entities along the world's axes. An entity whose ancestor moves too is left to follow it."""
     world = document.world
     chosen = np.array(entities, np.int64)
     below = world._store.tree.with_descendants(chosen & INDEX)
@@ -87,7 +87,7 @@ def move(document: Document, entities: Sequence[int], by: complex, *, merge: obj
 def set_field(
     document: Document, entity: int, kind: type[Component], name: str, value: Any, *, merge: object = None
 ) -> None:
-    """An entity that lacks the component gets it."""
+    """Set one field of a component, and add the component if the entity lacks it."""
     world = document.world
     mementos = [Rows(world._store, entity, each) for each in (*kind.requires[:1], kind)]
     with document.history.edit(f"Set {kind.__name__}.{name}", *mementos, merge=merge):
@@ -100,14 +100,14 @@ def set_field(
 
 
 def set_setting(document: Document, owner: Any, name: str, value: Any, *, merge: object = None) -> None:
-    """Of an object component or a material."""
+    """Set one setting of an object component or a material."""
     memento = _Setting(owner, name) if isinstance(owner, TileMapLayer) else Attributes(owner, [owner])
     with document.history.edit(f"Set {type(owner).__name__}.{name}", memento, merge=merge):
         setattr(owner, name, value)
 
 
 class _Setting:
-    """One alone, since a layer's other attributes are its cells and its caches."""
+    """A memento of one setting of a layer. `Attributes` would also keep the layer's cells."""
 
     def __init__(self, owner: object, name: str) -> None:
         self._owner = owner

@@ -30,7 +30,7 @@ class Tool(Enum):
 
 @dataclass
 class Stroke:
-    """A tool as the keys and the button have made it, from the cell where it began."""
+    """One use of a tool, from the cell where it began. The modifier keys and the button have been applied."""
 
     layer: TileMapLayer
     tool: Tool
@@ -65,7 +65,7 @@ class Stroke:
         return area.within(cells_of(layer).bounds)
 
     def paint(self, layer: TileMapLayer, area: Area) -> None:
-        """On its own layer, or on a preview's."""
+        """Paint an area, on the stroke's own layer or on a preview's."""
         brush = self.brush
         if area.is_empty or (brush.is_empty and not self.erases):
             return
@@ -111,7 +111,7 @@ class Painter:
     def plan(
         self, layer: TileMapLayer, cell: Coords, *, right: bool = False, shift: bool = False, ctrl: bool = False
     ) -> Stroke:
-        """The stroke that a press would begin."""
+        """Return the stroke that a press would begin."""
         tool = self.tool
         brush = replace(self.brush)
         if self.is_pasting and not right:
@@ -197,7 +197,7 @@ class Painter:
         self.delete(layer)
 
     def paste(self) -> None:
-        """The next click puts it down."""
+        """Pick up the clipboard's pattern. The next click puts it down."""
         if self.clipboard:
             self.tool = Tool.SELECT if self.tool is Tool.NODES else self.tool
             self.is_pasting = True
@@ -218,7 +218,7 @@ class Painter:
             stroke.cells.swap()  # a streamed layer has noted its chunks as edited
 
     def _pick(self, stroke: Stroke) -> None:
-        """A drag picks a pattern."""
+        """Take the brush from the map: a click takes a tile, and a drag a pattern."""
         if stroke.start != stroke.end and (pattern := _pattern_of(stroke.layer, between(stroke.start, stroke.end))):
             self.brush = Brush(pattern=pattern, random=self.brush.random, scattering=self.brush.scattering)
         elif (cell := stroke.layer.get_cell(stroke.start)) != EMPTY:

@@ -11,7 +11,7 @@ SNAPS = {"Pixel": 0, "1/2 tile": 2, "1/4 tile": 4}
 
 
 class PolygonTool:
-    """`outlines` are the polygons as they are being edited: a tile keeps no point that lies on a straight edge."""
+    """Edits one tile's polygons. `outlines` also keeps points that lie on a straight edge, which the tile drops."""
 
     def __init__(self, tools: TileSetTools, data: TileData, physics_layer: int) -> None:
         self._tools = tools
@@ -54,7 +54,7 @@ class PolygonTool:
         self._store([replace(each, one_way=one_way) for each in self.polygons])
 
     def add_point(self, point: complex, reach: float) -> None:
-        """To the draft. One that is within `reach` of the first closes it."""
+        """Add a point to the new polygon. A point within `reach` of the first closes it."""
         draft = self.draft = self.draft or []
         if len(draft) > 2 and abs(point - draft[0]) <= reach:
             self.finish()
@@ -77,7 +77,7 @@ class PolygonTool:
         return self.point is not None
 
     def insert(self, point: complex, reach: float) -> None:
-        """Into the nearest edge, if one is within `reach`."""
+        """Insert a point into the nearest edge, if one is within `reach`."""
         near = []
         for which, outline in enumerate(self.outlines):
             for at, (start, end) in enumerate(zip(outline, outline[1:] + outline[:1], strict=True)):
@@ -88,7 +88,7 @@ class PolygonTool:
             self.point = best[1:3]
 
     def drag(self, point: complex, *, merge: object = None) -> None:
-        """A place at which the polygon would cross itself is passed over."""
+        """Move the selected point, unless the polygon would then cross itself."""
         outlines = self.outlines
         if self.point and (point := self.snapped(point)) not in outlines[self.point[0]]:
             moved = list(outlines[self.point[0]])
@@ -100,7 +100,7 @@ class PolygonTool:
             self._replace(self.point[0], polygon, moved, merge)
 
     def delete_point(self) -> None:
-        """A triangle goes altogether."""
+        """Delete the selected point, or the whole polygon if it is a triangle."""
         outlines = self.outlines
         if self.point is None:
             return

@@ -21,7 +21,8 @@ _TINTS = (255, 70, 70), (110, 180, 255)
 
 
 class Ghosts:
-    """`tiles` has the tiles that would be painted, and `marks` tints the cells that would be erased or are selected."""
+    """Two layers: `tiles` has what would be painted, and `marks` tints the cells that would be erased or are selected.
+    """
 
     def __init__(self) -> None:
         self.world = World()
@@ -73,7 +74,7 @@ class Ghosts:
         self.world.set(self._entities, Position((cells_of(layer).grid.origin.real, cells_of(layer).grid.origin.imag)))
 
     def _paint_terrain(self, stroke: Stroke, area: Area) -> None:
-        """Among copies of the cells around it. Those that it leaves alone are taken out again."""
+        """Paint a terrain among copies of the cells around it, and then erase the copies that did not change."""
         around = as_rect(widened(area.extent, 2 * REACH))
         before = cells_of(stroke.layer).pool.get_block(*around)
         cells_of(self.tiles).write_block(around, before)
@@ -83,7 +84,7 @@ class Ghosts:
 
 
 def _tints(grid: TileGrid) -> TileSet:
-    """Two tiles of one colour each, in the shape of a cell."""
+    """Return two tiles of one colour each, in the shape of a cell."""
     tiles = TileSet(
         grid.tile_size,
         tile_shape=grid.shape,

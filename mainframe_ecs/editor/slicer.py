@@ -24,7 +24,10 @@ class Slicing(Enum):
 
 @dataclass
 class Slicer:
-    """`selected` is in the order of choosing. A rectangle that the settings no longer give is left out of it."""
+    """The rectangles of a sheet.
+
+    `selected` has the chosen ones that the settings still give, in the order of choosing.
+    """
 
     texture: Texture
     mode: Slicing = Slicing.COUNT
@@ -62,7 +65,7 @@ class Slicer:
             self._chosen = [*self._chosen, rect] if chosen else [each for each in self._chosen if each != rect]
 
     def select_all(self) -> None:
-        """But for those with nothing in them."""
+        """Select every rectangle that has a visible pixel."""
         self._chosen = [rect for row in self.rows() for rect in row if self.texture._alpha(rect).any()]
 
     def clear(self) -> None:
@@ -72,7 +75,7 @@ class Slicer:
         return [SpriteFrame(self.texture, rect) for rect in (self.selected if rects is None else rects)]
 
     def by_rows(self) -> SpriteFrames:
-        """An animation for each row that has a selected cell."""
+        """Return an animation for each row that has a selected cell."""
         frames = SpriteFrames()
         selected = self.selected
         for number, row in enumerate(self.rows()):

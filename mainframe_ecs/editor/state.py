@@ -47,7 +47,7 @@ class Editor:
 
     @contextmanager
     def attempt(self) -> Iterator[None]:
-        """A refusal becomes a message, and the document stays as it was."""
+        """Turn an error in the block into a message. The document stays as it was."""
         try:
             yield
         except (OSError, ValueError, TypeError, LookupError, AdapterError) as error:
@@ -101,7 +101,10 @@ class Editor:
         return resource if isinstance(resource, SpriteFrames) else None if sprite is None else sprite.frames
 
     def is_hidden(self, entity: int) -> bool:
-        """A HUD is in the way of the map, so the view leaves it out while something outside it is selected."""
+        """Return whether the view leaves an entity out.
+
+        A HUD covers the map, so it is hidden while something outside it is selected.
+        """
         if self.entity is None or (self.entity == self.document.root and self.painter.tool is Tool.NODES):
             return False
         store = self.document.world._store
@@ -120,7 +123,7 @@ class Editor:
         self.settle()
 
     def settle(self) -> None:
-        """Forget what an edit or an undo has taken away."""
+        """Drop from the selection and the brush whatever an edit or an undo has removed."""
         document = self.document
         brush = self.painter.brush
         if self.selection and not all(map(document.is_in_scene, self.selection[-64:])):
@@ -134,7 +137,7 @@ class Editor:
                 brush.terrain = None
 
     def switch_layer(self, step: int) -> None:
-        """To the previous or the next sibling that is a layer."""
+        """Select the previous or the next sibling that is a layer."""
         world = self.document.world
         if self.entity and (parent := world.parent(self.entity)):
             siblings = world.children(parent)
@@ -143,7 +146,7 @@ class Editor:
             self.select([layers[(layers.index(self.entity) + step) % len(layers)]])
 
     def add(self, name: str, *components: object) -> None:
-        """Under the selected entity if that only groups others, and otherwise beside it."""
+        """Add an entity under the selected one if that only groups others, and otherwise beside it."""
         world = self.document.world
         entity = self.entity or self.document.root
         is_group = not any(world.has(entity, kind) for kind in (TileMapLayer, Sprite, AnimatedSprite))
@@ -151,7 +154,7 @@ class Editor:
         self.select([nodes.add(self.document, parent, name, *components)])
 
     def add_layer(self) -> None:
-        """It shares the tile set of the selected layer, or of the first."""
+        """Add a layer that shares the tile set of the selected layer, or of the first."""
         layers = [layer for each, layer in self.document.world.objects(TileMapLayer) if self.document.is_in_scene(each)]
         self.add("Layer", TileMapLayer(self.tile_set or (layers[0].tile_set if layers else TileSet())))
 

@@ -24,14 +24,14 @@ from mainframe_ecs.editor.mementos import Attributes, Cells
 
 
 class TileSetTools:
-    """Each edit keeps only the objects that it may change, since a tile set can have many thousands."""
+    """Undoable edits of a tile set. Each keeps only the objects that it may change, as there can be many thousands."""
 
     def __init__(self, document: Document, tiles: TileSet) -> None:
         self._document = document
         self.tiles = tiles
 
     def set(self, owner: Any, name: str, value: Any, *, merge: object = None) -> None:
-        """A setting of the tile set, a source, a physics layer or a tile."""
+        """Change a setting of the tile set, a source, a physics layer or a tile."""
         with self._edit(
             f"Set {name}",
             owner,
@@ -56,7 +56,7 @@ class TileSetTools:
             self.tiles.remove_source(source.id)
 
     def set_source_id(self, source: TileSource, id: int) -> None:
-        """The cells of the scene's layers follow it."""
+        """Change a source's id, also in the cells of the scene's layers."""
         if (old := source.id) == id:
             return
         own = [source.get_tile_data(cell.atlas_coords, cell.alternative) for cell in source.tiles]
@@ -74,7 +74,10 @@ class TileSetTools:
                     pool.set_extra("terrain", places[:, 0], places[:, 1], painted)
 
     def set_grid(self, atlas: AtlasSource, *, merge: object = None, **changes: Any) -> int:
-        """Returns how many tiles no longer fit, and were removed. Going back in the same drag brings them back."""
+        """Change an atlas's grid, and return how many tiles were removed as they no longer fit.
+
+        Going back in the same drag brings them back.
+        """
         grid: SpriteSheetGrid = replace(atlas.grid, **changes)
         self._document.history.retract(merge)
         columns, rows = grid.grid_size(atlas.texture.size)
@@ -126,7 +129,7 @@ class TileSetTools:
             catalog_of(self.tiles).edited()
 
     def set_collision(self, data: TileData, physics_layer: int, polygons: list[Any], *, merge: object = None) -> None:
-        """A tile set that has no physics layer gets one."""
+        """Replace a tile's polygons on one physics layer. A tile set that has no physics layer gets one."""
         with self._edit("Edit Collision", self.tiles, data, merge=merge):
             if not self.tiles.physics_layers:
                 self.tiles.add_physics_layer()
@@ -171,7 +174,7 @@ class TileSetTools:
     def set_terrain_bit(
         self, data: TileData, terrains: TerrainSet, bit: CellNeighbor | None, terrain: int, *, merge: object = None
     ) -> None:
-        """With no `bit`, the middle. A terrain of -1 clears."""
+        """Set one peering bit of a tile or, with no `bit`, its middle. A terrain of -1 clears it."""
         known = data.terrain if data.terrain and data.terrain.terrain_set == terrains.index else None
         middle, bits = (known.terrain, dict(known.peering_bits)) if known else (-1, {})
         if terrain != (middle if bit is None else bits.get(bit, -1)):
@@ -188,7 +191,7 @@ class TileSetTools:
                     set_terrain(data, None)
 
     def bit_places(self, terrains: TerrainSet) -> dict[CellNeighbor | None, complex]:
-        """Where each bit is drawn and clicked, in shares of a tile from its middle."""
+        """Return where each bit is drawn and clicked, in shares of a tile from its middle."""
         grid = catalog_of(self.tiles).grid
         grid = replace(grid, shape=TileShape.HEXAGON, side_length=None) if len(grid.sides) == 6 else grid
         corners = np.array([complex(each.real / grid.size.real, each.imag / grid.size.imag) for each in grid.outline])
@@ -200,7 +203,7 @@ class TileSetTools:
         return places
 
     def _refit_terrain_bits(self) -> None:
-        """Another tile shape has other sides and corners."""
+        """Drop the peering bits that the tile set's new shape lacks."""
         for data in self._all_data() if self.tiles.terrain_sets else ():
             if data.terrain:
                 terrains = self.tiles.terrain_sets[data.terrain.terrain_set]

@@ -25,7 +25,7 @@ _FRAMES = 100
 
 
 class Film:
-    """With `rolling`, it keeps the last five seconds or so."""
+    """Takes pictures of one world. With `rolling`, it keeps the last five seconds or so."""
 
     def __init__(self, world: World, *, rolling: bool) -> None:
         self.world = world
@@ -49,7 +49,7 @@ class Film:
             self._frames.append(self._picture())
 
     def _picture(self) -> Array:
-        """What the camera shows or, without one, all that there was at first."""
+        """Draw what the camera shows or, without a camera, the area that the world took up at first."""
         world = self.world
         self._rect = None if world.count(Camera) else self._rect or _everything(world)
         zoom = min(_WIDEST / max(self._rect[2:] if self._rect else world.viewport.target_size), 4)

@@ -26,7 +26,7 @@ _GREY = (120, 128, 150, 255)
 
 @dataclass(frozen=True)
 class AsciiLevel:
-    """`entity` holds `layer`. `level["@"]` is the one entity that a letter made."""
+    """A spawned level. `entity` holds `layer`, and `level["@"]` is the one entity that a letter made."""
 
     entity: int
     layer: TileMapLayer

@@ -54,7 +54,7 @@ def assert_picture(
 
 
 def _compared(pixels: Array, path: Path, tolerance: int, max_pixels: int) -> tuple[str | None, Array | None]:
-    """What is wrong, and the expected picture, paled, with what differs in red."""
+    """Return what is wrong, and the expected picture, paled, with the differences in red."""
     if not path.is_file():
         return f"there is no picture at {path} yet", None
     expected = Texture.load(path).pixels

@@ -54,7 +54,7 @@ def _explained(world: World, condition: Callable[[], object]) -> list[str]:
 
 
 def _shown(world: World, value: Any, kinds: list[type], names: tuple[str, ...]) -> str:
-    """A number that is an entity's id comes with the components that the condition names, or else its position."""
+    """Describe a value. An entity's id comes with its position and the components that the condition names."""
     is_view = isinstance(value, EntityView)
     if is_view and (fields := [name for name in cast(Any, value)._public if name in names]):
         given = [f"{name}={checks.show(getattr(value, name))}" for name in fields]

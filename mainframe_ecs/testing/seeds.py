@@ -71,7 +71,7 @@ def _headline(report: str) -> str:
 
 
 def _attempt(function: Callable[[int], Any], seed: int) -> tuple[bool, Any]:
-    """A failure travels as text, since not every exception can be pickled."""
+    """Run one seed. A failure is returned as text, since not every exception can be pickled."""
     try:
         return True, function(seed)
     except KeyboardInterrupt:
@@ -97,7 +97,10 @@ def _outcomes(executor: Executor, function: Callable[[int], Any], seeds: list[in
 
 
 def _on_processes(function: Callable[[int], Any], seeds: list[int]) -> Iterator[tuple[int, Any]]:
-    """A process that dies takes its pool along. The seeds that were under way then run alone, to find the one."""
+    """Run seeds in a pool.
+
+    If a process dies it breaks the pool, so the seeds under way then run alone to find which one.
+    """
     from loky import ProcessPoolExecutor, cpu_count
 
     workers = min(cpu_count(), len(seeds))

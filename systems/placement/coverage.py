@@ -14,7 +14,10 @@ _BATCH = 1 << 16  # pairs of a piece of edge and a line
 
 
 def coverage(grid: TileGrid, corners: Array) -> tuple[Array, Array, Array]:
-    """For complex corners in either winding: the x and y of the cells near them, and each one's covered share."""
+    """Return the x and y of the cells near a polygon, and the share of each that it covers.
+
+    Corners may wind either way.
+    """
     corners = corners - grid.origin
     along, down = grid.swapped(corners.real / grid.tile_size[0], corners.imag / grid.tile_size[1])
     strips, step = (along, 1.0) if grid.is_square else (2 * along, grid.row_step)
@@ -50,7 +53,7 @@ def coverage(grid: TileGrid, corners: Array) -> tuple[Array, Array, Array]:
 
 
 def _pieces(across: Array, down: Array) -> tuple[Array, ...]:
-    """The edges, cut at each strip: its number, the piece's two ends in it and their depths, and its direction."""
+    """Cut the edges at each strip. Return each piece's strip, its two ends and their depths, and its direction."""
     next_across = np.concatenate([across[1:], across[:1]])
     next_down = np.concatenate([down[1:], down[:1]])
     low = np.minimum(across, next_across)

@@ -76,7 +76,7 @@ def find_footprint(
 def _cells_of(
     grid: TileGrid, shape: Shape, transform: Affine, thresholds: Thresholds, exact: bool
 ) -> tuple[Array, ...]:
-    """The keys of the cells that count, and the keys and shares of all that it touches. Keys ascend."""
+    """Return the keys of the cells that count, and the keys and shares of all that the shape touches. Keys ascend."""
     core, radius = shape._outline
     corners = transform(_rounded(core, radius) if radius else np.array(core))
     _check_size(grid, shape, corners)
@@ -119,7 +119,8 @@ def _is_upright(corners: Array) -> bool:
 
 
 def _odd_span(grid: TileGrid, corners: Array, threshold: float) -> Array:
-    """The box is moved to the middle of the cell that holds its centre, and takes the block around what it covers."""
+    """Return the keys of the block that a box covers when it is moved to the middle of the cell that holds its centre.
+    """
     centre = corners.mean()
     x, y, shares = coverage(grid, corners - centre + grid.centres(0, 0))
     if not (counts := _reaches(shares, threshold)).any():

@@ -48,7 +48,7 @@ class Previews:
         self._shown: dict[int, object] = {}
 
     def step(self, pointer: Callable[[int], Any]) -> None:
-        """`pointer` gives where it is on an entity's canvas."""
+        """Move and check every placement. `pointer` gives the pointer's position on an entity's canvas."""
         entities = sorted(self._store.select_all(Placement).entities.tolist())
         entities = [each for each in entities if self._store.ids.is_alive(self._store.get(each, Placement).layer)]
         for known in (self._checked, self._shown, self._indicators):
@@ -82,7 +82,7 @@ class Previews:
         return last.result
 
     def _follow(self, entity: int, placement: Placement, pointer: complex) -> None:
-        """To the middle of the cell under the pointer."""
+        """Move a placement to the middle of the cell under the pointer."""
         store = self._store
         grid = cells_of(self._store.get(placement.layer, TileMapLayer)).grid
         parent = store.tree.parent.item(entity & INDEX)

@@ -43,13 +43,13 @@ class Outline(NamedTuple):
         return find_footprint(self.grid, shapes, thresholds or self.thresholds, exact=self.exact, owner=0, positioner=0)
 
     def layers(self, found: Footprint) -> Array:
-        """For each cell, the collision layers of the shapes that count there."""
+        """Return, for each cell, the collision layers of the shapes that count there."""
         bits = np.array([each.layers for each in self.sources], np.int64)
         return np.asarray(np.bitwise_or.reduce(found._counts * bits, axis=1))
 
 
 class Holders:
-    """For each row of the colliders, the nearest entity on or above it that has a component, or 0."""
+    """Finds, for each collider, the nearest entity on or above it that has a component, or 0."""
 
     def __init__(self, store: Store) -> None:
         self._store = store
@@ -75,7 +75,7 @@ class Holders:
 
 
 def to_layer(colliders: ColliderArrays, entity: int) -> Affine:
-    """From the world to a layer's own space."""
+    """Return the transform from the world to a layer's own space."""
     if not (transform := colliders.transforms.of(entity & INDEX)).determinant:
         raise ValueError(f"the layer of entity {entity} has a scale of zero; give it a size")
     return transform.inverse()
@@ -84,7 +84,7 @@ def to_layer(colliders: ColliderArrays, entity: int) -> Affine:
 def outline_of(
     store: Store, colliders: ColliderArrays, rows: list[int], entity: int, kind: type[Component], layer: int
 ) -> Outline:
-    """`rows` are the object's colliders, and `kind` is its component with the settings."""
+    """Return an object's shapes on a layer. `rows` are its colliders, and `kind` is its component with the settings."""
     inverse = to_layer(colliders, layer)
     sources = []
     for row in rows:
@@ -120,7 +120,7 @@ _NOTHING = Taken(*np.zeros((3, 0), np.int64))
 
 
 class Occupancy:
-    """A footprint is found again only for a building that has changed. `Taken` is a new object only then, too."""
+    """The cells that buildings take up. A footprint is found again only for a building that has changed."""
 
     def __init__(self, store: Store) -> None:
         self._store = store

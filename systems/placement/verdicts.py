@@ -26,7 +26,7 @@ _INTO = 0.6  # pixels: a body that rests on a cell's border, or is sunk this far
 
 
 class Judge:
-    """For the object `entity` on `layer`, as the world is now."""
+    """Checks rules for the object `entity` on `layer`, as the world is now."""
 
     def __init__(self, store: Store, entity: int, layer: int) -> None:
         self._store = store
@@ -62,7 +62,7 @@ class Judge:
         raise TypeError(f"{rule!r} is a rule of no known kind; wrap a function in CustomRule")
 
     def surroundings(self, rules: tuple[Rule, ...], cells: Array) -> Iterator[object]:
-        """What is not the object's own, and may change a verdict on these cells."""
+        """Yield everything outside the object that may change a rule's result on these cells."""
         for entity, layer in self._store.objects.all(TileMapLayer):
             yield (
                 cells_of(layer).pool,

@@ -47,7 +47,7 @@ class Chunks:
         self.step(0)
 
     def report_missing(self, entity: int, layer: TileMapLayer, bits: Array) -> None:
-        """Warn of those of some cells' tiles that this layer has not been warned of."""
+        """Warn of the missing tiles in some cells, once for each tile and layer."""
         seen = self._state(entity, layer)
         new = set(np.unique(bits & np.uint64((1 << ORIENTATION_SHIFT) - 1)).tolist()) - seen.warned
         if new:

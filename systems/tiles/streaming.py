@@ -95,7 +95,9 @@ class Streaming:
 
 
 def _by_urgency(views: list[CellRange], bodies: Array, margin: int, limits: CellRange) -> list[int]:
-    """Chunk keys: first under and around the bodies, then each view from its middle outwards."""
+    """Return the keys of the chunks to load: first under and around the bodies, then each view from its middle
+    outwards.
+    """
     steps = ChunkPool.keys_in(widened((0, 0, 0, 0), margin))
     parts = [(bodies + _from_the_middle(steps, 0, 0)[:, None]).ravel()]
     for view in views:

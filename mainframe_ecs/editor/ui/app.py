@@ -30,7 +30,7 @@ class App:
             self.editor.do(self.editor.autosaver.poll, self.editor.document)
 
     def close(self) -> None:
-        """However it ends, work that was neither saved nor discarded is kept for the next start."""
+        """Release the interface. Work that was neither saved nor discarded is kept for the next start."""
         try:
             if self.editor.document.history.is_dirty and not self.shell.files.has_quit:
                 self.editor.autosaver.write(self.editor.document)

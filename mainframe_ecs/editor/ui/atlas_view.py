@@ -46,7 +46,7 @@ def tile_picture(source: TileSource, coords: Pair) -> Cutout:
 
 
 def alternatives(context: Context, source: TileSource, coords: Pair, chosen: list[Cell]) -> Cell | None:
-    """A strip of a tile's alternatives. It gives the one that was clicked."""
+    """Draw a strip of a tile's alternatives, and return the one that was clicked."""
     clicked = None
     cutout = tile_picture(source, coords)
     for number, data in tiles_of(source).get(coords).alternatives.items():
@@ -72,7 +72,10 @@ def alternatives(context: Context, source: TileSource, coords: Pair, chosen: lis
 
 
 class AtlasView:
-    """An atlas lies as it is in its texture, and images in rows. A place is a column and a row of either."""
+    """One source as a sheet: an atlas as it lies in its texture, or images in rows.
+
+    A place is a column and a row of the sheet.
+    """
 
     def __init__(self, context: Context, name: str) -> None:
         self._context = context
@@ -104,7 +107,7 @@ class AtlasView:
 
     @property
     def place(self) -> Pair | None:
-        """Under the pointer."""
+        """The place under the pointer."""
         at = self.board.pointer
         source = self._source
         if not (0 <= at.real < self._size[0] and 0 <= at.imag < self._size[1]):
@@ -119,7 +122,7 @@ class AtlasView:
         return None if place is None else self._tile_at.get(place)
 
     def box(self, coords: Pair) -> Box:
-        """Of a tile, on the screen."""
+        """Return a tile's box on the screen."""
         if isinstance(self._source, AtlasSource):
             return self.board.box(self._source.grid.cell_rect(coords, span=tiles_of(self._source).get(coords).span))
         return self._place_box(next(place for place, each in self._tile_at.items() if each == coords))
@@ -129,7 +132,7 @@ class AtlasView:
             widgets.outline(self.box(coords), ACCENT, 2, fill=0.2)
 
     def tiles_in_view(self) -> list[Pair]:
-        """None, if they are too many to draw."""
+        """Return the tiles in view, or none at all if they are too many to draw."""
         board = self.board
         source = self._source
         step, start = (

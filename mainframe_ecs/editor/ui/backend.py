@@ -46,7 +46,7 @@ class Backend:
         _set_style(imgui.get_style())
 
     def handle(self, event: dict[str, Any]) -> None:
-        """One of rendercanvas's events."""
+        """Pass one of rendercanvas's events to imgui."""
         io = self._io
         kind = event["event_type"]
         if "x" in event:
@@ -74,7 +74,7 @@ class Backend:
             self._wgpu.render(imgui.get_draw_data(), commands)
 
     def show(self, texture: Any) -> Any:
-        """A reference to a texture of the GPU's, until `forget`."""
+        """Return imgui's reference to a GPU texture. It lasts until `forget`."""
         return self._wgpu.register_texture(texture.create_view())
 
     def forget(self, reference: Any) -> None:
@@ -97,7 +97,7 @@ class Backend:
         imgui.destroy_context(self._context)
 
     def _keep_pixels_sharp(self) -> None:
-        """wgpu's backend has one sampler, a linear one, and no way to choose another."""
+        """Replace the linear sampler of wgpu's backend, which has no option for another."""
         own = self._wgpu
         sampler = self.device.gpu.create_sampler(mag_filter="nearest", min_filter="linear")
         own._bind_group = self.device.bind(

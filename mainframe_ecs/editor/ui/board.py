@@ -14,7 +14,7 @@ _ZOOMS = 1 / 512, 128
 
 
 class Board:
-    """The wheel zooms about the pointer. The middle button pans, as does the left with Space."""
+    """An area that pans and zooms. The wheel zooms about the pointer, and the middle button or Space pans."""
 
     def __init__(self, name: str) -> None:
         self._name = name
@@ -26,7 +26,7 @@ class Board:
         self._fitted: object = None
 
     def begin(self) -> None:
-        """It takes the rest of the panel."""
+        """Take the rest of the panel, and handle panning and zooming."""
         room = point(imgui.get_content_region_avail())
         io = imgui.get_io()
         self.size = complex(max(round(room.real), 16), max(round(room.imag), 16))
@@ -44,7 +44,10 @@ class Board:
             self.offset = point(io.mouse_pos) - self.corner - under * self.zoom
 
     def fit(self, rect: tuple[float, ...], *, most: float = _ZOOMS[1], unless: object = None) -> None:
-        """With `unless`, only when that or the board's size is not what it was last time."""
+        """Show a whole rectangle.
+
+        With `unless`, do so only if that value or the board's size has changed since last time.
+        """
         if unless is None or (unless, self.size) != self._fitted:
             zoom = min((self.size.real - 8) / rect[2], (self.size.imag - 8) / rect[3], most)
             self.zoom = int(2 * zoom) / 2 if zoom >= 1 else max(zoom, _ZOOMS[0])
@@ -69,7 +72,7 @@ class Board:
         return self.to_screen(complex(*rect[:2])), self.to_screen(complex(rect[0] + rect[2], rect[1] + rect[3]))
 
     def clip(self) -> None:
-        """Until `unclip`."""
+        """Clip drawing to the board, until `unclip`."""
         imgui.get_window_draw_list().push_clip_rect(vec(self.corner), vec(self.corner + self.size), True)
 
     def unclip(self) -> None:

@@ -12,7 +12,7 @@ from mainframe_ecs.editor.ui.dialogs import IMAGES, Dialogs
 
 @dataclass
 class Context:
-    """`tab` is the bottom panel's, and `wanted_tab` asks for another."""
+    """What the panels share. `tab` is the bottom panel's open tab, and `wanted_tab` asks for another."""
 
     editor: Editor
     backend: Backend

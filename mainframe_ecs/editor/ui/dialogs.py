@@ -19,7 +19,7 @@ class Dialog(Protocol):
     size: tuple[float, float]  # a height of 0 fits the content
 
     def draw(self) -> bool:
-        """Say whether it is done."""
+        """Draw the dialog, and return whether it is done."""
 
 
 class Dialogs:
@@ -45,7 +45,10 @@ class Dialogs:
         own: Path | None = None,
         check: Callable[[Path], object] = lambda path: None,
     ) -> None:
-        """Saving asks before it replaces any file but `own`. `check` may refuse a path before that."""
+        """Ask for a file.
+
+        Saving asks before it replaces any file but `own`, and `check` may refuse a path before that.
+        """
         self.show(_FilePicker(self, self._editor, title, suffixes, then, saving, many, own, check))
 
     def draw(self) -> None:
@@ -88,7 +91,7 @@ class _Question:
 
 
 class _FilePicker:
-    """It stays open, with the reason, if what is done with the file fails."""
+    """A file dialog. If the action on the file fails, the dialog stays open and shows why."""
 
     size: tuple[float, float] = (640, 460)
 

@@ -24,7 +24,7 @@ class Files:
 
     @contextmanager
     def committing(self) -> Iterator[None]:
-        """Around the panels. A field hands over its text only when it is drawn without the caret."""
+        """Surround the drawing of the panels. A field commits its text only when it is drawn without the caret."""
         action = self._waiting
         self._waiting = None
         if action:
@@ -84,7 +84,7 @@ class Files:
         )
 
     def _waits(self, action: Callable[[], None]) -> bool:
-        """Put it off for a frame if a field has the caret, so that it sees what was typed."""
+        """Put an action off for a frame if a field has the caret, so that the action sees what was typed."""
         if self._is_committing or self._dialogs.stack or not imgui.get_io().want_text_input:
             return False
         self._waiting = action

@@ -36,7 +36,7 @@ class ScenePicture:
         self.ghosts = Ghosts()
 
     def draw(self, editor: Editor, size: tuple[int, int], pixel_ratio: float, to_view: Affine | None) -> Any:
-        """`to_view` is from the selected layer to the view's pixels. The result is a reference for imgui."""
+        """Draw the view, and return imgui's reference to it. `to_view` maps the selected layer to the view's pixels."""
         world = editor.document.world
         layer = editor.layer
         texture = self._target(size)
@@ -71,7 +71,7 @@ class ScenePicture:
 
 @contextmanager
 def _dimmed(world: World, but: int | None) -> Iterator[None]:
-    """Only while it is drawn, so that the document never has it."""
+    """Dim all layers but one inside the block, so that the document is never saved dimmed."""
     others = [each for each, _ in world.objects(TileMapLayer) if but and each != but]
     before = world.get(others, CanvasItem).self_modulate
     world.set(others, CanvasItem, self_modulate=before * (0.6, 0.6, 0.6, 0.35))
@@ -91,7 +91,7 @@ def _reported(editor: Editor) -> Iterator[None]:
 
 
 def grid_lines(layer: TileMapLayer, view: Bounds, zoom: float) -> tuple[Array, Array] | None:
-    """The ends and colours of the borders of cells and of chunks, where they are far enough apart to tell."""
+    """Return the ends and colours of the borders of cells and of chunks, where they are far enough apart to see."""
     grid = cells_of(layer).grid
     edge = layer.chunk_size
     cells = overlap(grid.cell_range(view.padded(grid.size)), cells_of(layer).bounds)
@@ -110,7 +110,7 @@ def grid_lines(layer: TileMapLayer, view: Bounds, zoom: float) -> tuple[Array, A
 
 
 def _borders(grid: TileGrid, cells: tuple[int, ...], step: int) -> Array:
-    """Straight lines before every `step` cells."""
+    """Return a straight line before every `step` cells."""
     across, down = ((grid.centres(*cell) - grid.centres(0, 0)) / 2 for cell in ((2, 0), (0, 2)))
     plane = Affine(across, down, grid.centres(0, 0) - (across + down) / 2)
     left, top, right, bottom = cells[0], cells[1], cells[2] + 1, cells[3] + 1
@@ -121,7 +121,7 @@ def _borders(grid: TileGrid, cells: tuple[int, ...], step: int) -> Array:
 
 
 def _outlines(grid: TileGrid, cells: tuple[int, ...]) -> Array:
-    """Half of each cell's sides, since its neighbours have the rest."""
+    """Return half of each cell's sides, since its neighbours have the rest."""
     y, x = np.mgrid[cells[1] : cells[3] + 1, cells[0] : cells[2] + 1]
     corners = np.array(grid.outline)
     sides = np.column_stack([corners, np.roll(corners, -1)])[: len(corners) // 2]

@@ -223,7 +223,7 @@ class Shell:
                 self.editor.do(action)
 
     def _new_frames(self, slicer: Slicer) -> None:
-        """They get a file of their own and, in a scene, a sprite that plays them."""
+        """Save sliced frames to a file of their own and, in a scene, add a sprite that plays them."""
 
         def saved(path: Path) -> None:
             save(frames := slicer.by_rows(), path)

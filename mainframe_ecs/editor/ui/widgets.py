@@ -36,7 +36,7 @@ def icon(name: str) -> str:
 
 
 def note(name: str) -> Box:
-    """Of the last control."""
+    """Record the last control's box under a name, for tests to click, and return it."""
     box = spots[name] = point(imgui.get_item_rect_min()), point(imgui.get_item_rect_max())
     return box
 
@@ -48,7 +48,7 @@ def words(name: str) -> str:
 def tool(
     glyph: str, title: str, does: str, *, key: str = "", on: bool = False, enabled: bool = True, inline: bool = True
 ) -> bool:
-    """An icon that lights up while it is `on`. Unless `inline` is false, the next control follows it."""
+    """Draw an icon button that lights up while it is `on`. Unless `inline` is false, the next control follows it."""
     wrap(imgui.calc_text_size(icon(glyph)).x + 2 * imgui.get_style().frame_padding.x)
     imgui.begin_disabled(not enabled)
     for part in (imgui.Col_.button, imgui.Col_.button_hovered) * on:
@@ -137,7 +137,7 @@ def scope(key: object) -> Iterator[None]:
 
 
 def label(text: str, most: float = _LABEL_SHARE) -> None:
-    """The left part of a row. The next control fills the rest."""
+    """Draw the left part of a row. The next control fills the rest."""
     start = imgui.get_cursor_pos_x()
     room = imgui.get_content_region_avail().x
     width = min(max(imgui.calc_text_size(text).x + 8, room * _LABEL_SHARE), room * most)
@@ -152,7 +152,7 @@ def label(text: str, most: float = _LABEL_SHARE) -> None:
 
 
 def field(name: str, value: Any, *, is_color: bool = False, options: Sequence[str] = (), step: float = 0.05) -> Any:
-    """A row that suits a value's type. It returns the new value, or None while there is none."""
+    """Draw a row that suits a value's type, and return the new value, or None while there is none."""
     label(name, 0.88 if isinstance(value, bool) else 0.64)
     changed, new = _control(f"##{name}", value, is_color, options, step)
     note(name)
@@ -160,7 +160,7 @@ def field(name: str, value: Any, *, is_color: bool = False, options: Sequence[st
 
 
 def text_once(name: str, value: str) -> str | None:
-    """Text that counts only when the typing ends, since its halfway states may not be valid."""
+    """Draw a text field that reports only when the typing ends, since its halfway states may not be valid."""
     _, typed = imgui.input_text(f"##{name}", value, imgui.InputTextFlags_.auto_select_all)
     note(name)
     return str(typed) if imgui.is_item_deactivated_after_edit() and typed != value else None
@@ -200,7 +200,7 @@ def _control(key: str, value: Any, is_color: bool, options: Sequence[str], step:
 
 
 def _number(key: str, value: float, step: float) -> tuple[bool, float]:
-    """imgui has 32 bits, so a number that was not changed must not come back from it."""
+    """Draw a number field. imgui has 32 bits, so a number that was not changed must not be read back from it."""
     new: float
     if isinstance(value, int):
         changed, new = imgui.drag_int(key, min(max(value, -(2**31)), 2**31 - 1), 0.15)
@@ -211,7 +211,7 @@ def _number(key: str, value: float, step: float) -> tuple[bool, float]:
 
 
 def picture(backend: Backend, cutout: Cutout, box: Box, *, tint: int = 0xFFFF_FFFF, fit: bool = True) -> None:
-    """In the middle of a box, at its own proportions, or else filling it."""
+    """Draw an image in the middle of a box at its own proportions, or else filling the box."""
     x, y, width, height = cutout.region
     low, high = box
     across, down = cutout.texture.size
@@ -241,13 +241,13 @@ def outline(box: Box, color: Sequence[float], thickness: float = 1, *, fill: flo
 
 
 def has_focus() -> bool:
-    """Whether the current panel was the last to be clicked, and no menu, dropdown or dialog is open."""
+    """Return whether the current panel was the last to be clicked, and no menu, dropdown or dialog is open."""
     is_covered = imgui.is_popup_open("", imgui.PopupFlags_.any_popup)
     return bool(imgui.is_window_focused(imgui.FocusedFlags_.child_windows) and not is_covered)
 
 
 def pressed(key: str, *, ctrl: bool = False, shift: bool = False, while_typing: bool = False) -> bool:
-    """With just those modifiers."""
+    """Return whether a key was just pressed with exactly these modifiers."""
     io = imgui.get_io()
     return (
         (while_typing or not io.want_text_input)
