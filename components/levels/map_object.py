@@ -42,15 +42,16 @@ class MapObject(PlainData):
             return []
         if self.form != "ellipse":
             return [Box((width, height), offset=centre)]
-        return [Circle(width / 2, offset=centre) if width == height else Polygon(as_pairs(self._corners()))]
+        return [Circle(width / 2, offset=centre) if width == height else Polygon(as_pairs(corners_of(self)))]
 
-    def _corners(self) -> Array:
-        """Return the outline as complex points. An ellipse becomes a polygon inside it."""
-        if self.points:
-            return np.array([complex(*point) for point in self.points])
-        corner = complex(*self.rect[:2])
-        size = complex(*self.rect[2:])
-        if self.form != "ellipse":
-            return np.asarray(np.array([0, size.real, size, 1j * size.imag]) + corner)
-        circle = np.exp(2j * np.pi * np.arange(_ELLIPSE_SIDES) / _ELLIPSE_SIDES)
-        return np.asarray(corner + (size + circle.real * size.real + 1j * circle.imag * size.imag) / 2)
+
+def corners_of(about: MapObject) -> Array:
+    """Return the outline as complex points. An ellipse becomes a polygon inside it."""
+    if about.points:
+        return np.array([complex(*point) for point in about.points])
+    corner = complex(*about.rect[:2])
+    size = complex(*about.rect[2:])
+    if about.form != "ellipse":
+        return np.asarray(np.array([0, size.real, size, 1j * size.imag]) + corner)
+    circle = np.exp(2j * np.pi * np.arange(_ELLIPSE_SIDES) / _ELLIPSE_SIDES)
+    return np.asarray(corner + (size + circle.real * size.real + 1j * circle.imag * size.imag) / 2)

@@ -21,9 +21,9 @@ class Indicator(Figure):
     def show(self, grid: TileGrid, to_own: Affine, cells: Array, colors: list[Rgba]) -> None:
         self._shown = (grid, to_own, cells, colors)
         self._patches = None
-        self._edited()
+        self.mark_reshaped()
 
-    def _parts(self) -> list[Part]:
+    def parts(self) -> list[Part]:
         if self._patches is None:
             grid, to_own, cells, colors = self._shown
             corners = to_own.turn(np.array(grid.outline) * _SHARE).tolist()

@@ -1,4 +1,4 @@
-"""What a footprint's cells must satisfy. Rules are data; `systems/placement/verdicts.py` judges them."""
+"""What a footprint's cells must satisfy. Rules are data; `systems/placement/verdicts.py` checks them."""
 
 from collections.abc import Callable
 from dataclasses import KW_ONLY, dataclass, fields

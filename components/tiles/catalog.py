@@ -68,8 +68,8 @@ class TileCatalog:
         self.sources = {each.id: each for each in self.sources.values()}
         self.edited()
 
-    def tell_of_next_edit(self, watchers: Watchers) -> None:
-        """Have a layer's watchers told once. The tile set does not keep them alive."""
+    def notify_of_next_edit(self, watchers: Watchers) -> None:
+        """Notify a layer's watchers of the next edit only. The tile set does not keep them alive."""
         if self._waiting is None:
             self._waiting = weakref.WeakSet()
         self._waiting.add(watchers)
@@ -79,5 +79,5 @@ class TileCatalog:
         self._on_edit()
         if self._waiting is not None:
             for watchers in self._waiting:
-                watchers.tell()
+                watchers.notify()
             self._waiting = None

@@ -69,6 +69,6 @@ class Watchers:
     def remove(self, edited: set[int], entity: int) -> None:
         self._entries = [entry for entry in self._entries if entry[0] is not edited or entry[1] != entity]
 
-    def tell(self) -> None:
+    def notify(self) -> None:
         for edited, entity in self._entries:
             edited.add(entity)

@@ -38,8 +38,8 @@ class LayerEdits:
         for entity in sorted(self.edited):
             if (layer := self.layers.get(entity)) is not None:
                 cells = cells_of(layer)
-                cells.pool.book()  # so that it tells of its next write
-                cells.catalog.tell_of_next_edit(cells.watchers)
+                cells.pool.flush_writes()  # so that the next write notifies the watchers again
+                cells.catalog.notify_of_next_edit(cells.watchers)
             self.edited.discard(entity)
             try:
                 yield entity, layer

@@ -27,7 +27,7 @@ from mainframe_ecs.components.tiles.pool import ChunkPool, key_of
 from mainframe_ecs.components.tiles.shape_tools import TilePattern
 from mainframe_ecs.components.tiles.terrain_set import Terrain, TerrainSet
 from mainframe_ecs.components.tiles.tile_set import TileSet, find_terrain_set
-from mainframe_ecs.components.tiles.tile_table import PICTURE
+from mainframe_ecs.components.tiles.tile_table import ORIENTED_TILE
 from mainframe_ecs.components.transforms.reader import global_transform
 
 
@@ -210,7 +210,7 @@ class TileMapLayer(CellMap, ObjectComponent):
         bits = self._cells.pool.get_many(x, y)
         if by == "solidity":
             shapes = self._cells.solids.get(physics_layer)
-            full = shapes.full[self._cells.table.codes(bits) & PICTURE] if shapes else np.zeros(len(x), bool)
+            full = shapes.full[self._cells.table.codes(bits) & ORIENTED_TILE] if shapes else np.zeros(len(x), bool)
             x = x[full]
             y = y[full]
             bits = full[full]

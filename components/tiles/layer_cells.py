@@ -79,7 +79,7 @@ class LayerCells:
 
     def settings_changed(self) -> None:
         self.version = stamp()
-        self.watchers.tell()
+        self.watchers.notify()
 
     @property
     def table(self) -> TileTable:

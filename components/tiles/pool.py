@@ -21,7 +21,7 @@ from mainframe_ecs.components.tiles.grid import CellRange, range_around
 from mainframe_ecs.components.tiles.hash_table import HashTable
 
 _CACHED_CELLS = 1 << 16  # about what fits the CPU's cache
-_MOST_NOTED = 1 << 14
+_MOST_LISTED = 1 << 14
 EMPTY = np.uint64(EMPTY_BITS)
 PLANE_DEFAULTS: dict[str, Any] = {"color": np.uint32(0xFFFF_FFFF), "hidden": np.False_, "terrain": np.uint32(0)}
 # A chunk's record. The `Chunk` component shows these fields to games.
@@ -45,10 +45,10 @@ class ChunkPool:
         self.is_dense = False  # whether empty chunks stay
         self.layout = 0  # the version at which chunks last came, went or moved
         self.slot_of: dict[int, int] = {}
-        self.written_cells = array("q")  # their addresses; any other change starts a new list
+        self.written_cells = array("q")  # addresses of lately written cells; any other change starts a new list
         self.drawn_codes: weakref.ref[Any] | None = None  # the `ChunkCodes` of the latest renderer
         self._clock = self._rebuilt_at = 0
-        self._unbooked: list[int] = []  # cells that `set_one` wrote; their chunks get versions when someone asks
+        self._pending: list[int] = []  # cells that `set_one` wrote; their chunks get versions when someone asks
         self._dirty = DirtySlots()
         self._journal = Journal()
         self._slot_table = HashTable(-1, 2)  # what `slot_of` holds, for kernels
@@ -67,9 +67,12 @@ class ChunkPool:
         twin._clock = twin.layout = self.clock
         twin.count = self.count
         twin.is_dense = self.is_dense
-        twin.cells, twin._flat, twin.records = self.cells, self._flat, self.records.copy()
-        twin.records["body"], twin._keys = 0, self._keys.copy()
-        twin._file(np.arange(self.count))
+        twin.cells = self.cells
+        twin._flat = self._flat
+        twin.records = self.records.copy()
+        twin.records["body"] = 0
+        twin._keys = self._keys.copy()
+        twin._index_slots(np.arange(self.count))
         twin.planes = {name: plane.copy() for name, plane in self.planes.items()}
         twin._dirty.add(np.arange(self.count), self.count)
         self._is_shared = twin._is_shared = True
@@ -83,17 +86,17 @@ class ChunkPool:
     @property
     def clock(self) -> int:
         """The latest version."""
-        self.book()
+        self.flush_writes()
         return self._clock
 
     @property
     def versions(self) -> Array:
-        self.book()
+        self.flush_writes()
         return self.records["version"]
 
     @property
     def live_records(self) -> Array:
-        self.book()
+        self.flush_writes()
         return self.records[: self.count]
 
     def keys(self, slots: Any) -> Array:
@@ -165,17 +168,17 @@ class ChunkPool:
                 for name, plane in self.planes.items():
                     if bits == EMPTY_BITS or name == "terrain":
                         plane.flat[at] = PLANE_DEFAULTS[name]
-            if not self._unbooked:
-                self.watchers.tell()
-            self._unbooked.append(at)
-            if len(self._unbooked) > _MOST_NOTED:
-                self.book()
+            if not self._pending:
+                self.watchers.notify()
+            self._pending.append(at)
+            if len(self._pending) > _MOST_LISTED:
+                self.flush_writes()
 
-    def book(self) -> None:
+    def flush_writes(self) -> None:
         """Give versions to the chunks that `set_one` wrote."""
-        if self._unbooked:
-            addresses = np.fromiter(self._unbooked, np.int64, len(self._unbooked))
-            self._unbooked = []
+        if self._pending:
+            addresses = np.fromiter(self._pending, np.int64, len(self._pending))
+            self._pending = []
             self._touch_cells(addresses)
 
     # Scattered cells
@@ -211,14 +214,15 @@ class ChunkPool:
         if name not in self.planes and (values == PLANE_DEFAULTS[name]).all():
             return
         addresses = self.addresses(x, y)
-        addresses, values = addresses[addresses >= 0], np.broadcast_to(values, x.shape)[addresses >= 0]
+        values = np.broadcast_to(values, x.shape)[addresses >= 0]
+        addresses = addresses[addresses >= 0]
         changed = addresses[self.plane(name).take(addresses) != values]
         self.plane(name).flat[addresses] = values
         self._touch_cells(changed)
 
     def _touch_cells(self, addresses: Array) -> None:
-        self._renew(addresses, self.edge**2)
-        if len(self.written_cells) + len(addresses) <= _MOST_NOTED:
+        self._renew_versions(addresses, self.edge**2)
+        if len(self.written_cells) + len(addresses) <= _MOST_LISTED:
             self.written_cells.frombytes(addresses.tobytes())
         else:
             self.written_cells = array("q")
@@ -266,24 +270,24 @@ class ChunkPool:
         self.records["coords"][new] = np.column_stack(coords_of(keys))
         self.count = new.stop
         slots = np.arange(new.start, new.stop)
-        self._file(slots)
+        self._index_slots(slots)
         self.touch(slots)
         self._rearranged()
         return slots
 
     def touch(self, slots: Array) -> None:
         """Note that any of the cells of some chunks may have been written."""
-        self._renew(slots.astype(np.int64, copy=False), 1)
+        self._renew_versions(slots.astype(np.int64, copy=False), 1)
         self.written_cells = array("q")
 
-    def _renew(self, places: Array, places_in_a_chunk: int) -> None:
+    def _renew_versions(self, places: Array, places_in_a_chunk: int) -> None:
         slots = cell_writes.renew_versions(self.records["version"], self._clock, places, places_in_a_chunk)
         slots.sort()
         self._clock += len(slots)
         for name, plane in self.planes.items():
             plane[slots] = np.where(self.cells[slots] == EMPTY, PLANE_DEFAULTS[name], plane[slots])
         self._dirty.add(slots, self.count)
-        self.watchers.tell()
+        self.watchers.notify()
 
     @property
     def is_dirty(self) -> bool:
@@ -291,7 +295,7 @@ class ChunkPool:
 
     def dirty_slots(self) -> Array:
         """Return the slots written since the last rebuild, ascending."""
-        self.book()
+        self.flush_writes()
         return self._dirty.merged(self.count)
 
     def take_dirty(self) -> Array:
@@ -313,7 +317,7 @@ class ChunkPool:
         movers = np.setdiff1d(np.arange(end, self.count), slots)
         for each in (self.cells, self.records, self._keys, *self.planes.values()):
             each[holes] = each[movers]
-        self._file(holes)
+        self._index_slots(holes)
         self.count = end
         self._rebuilt_at = self._clock = self._clock + 1
         self._rearranged()
@@ -342,9 +346,9 @@ class ChunkPool:
         self._keys = grown(self._keys[: self.count], capacity)
         self.planes = {name: grown(plane[: self.count], capacity) for name, plane in self.planes.items()}
         self._flat = self.cells.reshape(-1).data  # a memoryview reads one item several times faster than numpy
-        self.watchers.tell()
+        self.watchers.notify()
 
-    def _file(self, slots: Array) -> None:
+    def _index_slots(self, slots: Array) -> None:
         """Enter some chunks in the two tables that map keys to slots."""
         keys = self.keys(slots)
         self.slot_of.update(zip(keys.tolist(), slots.tolist(), strict=True))
@@ -353,4 +357,4 @@ class ChunkPool:
     def _rearranged(self) -> None:
         self.layout = self._clock
         self.written_cells = array("q")
-        self.watchers.tell()
+        self.watchers.notify()

@@ -1,4 +1,4 @@
-"""The solid shapes of tiles: for each picture, its convex pieces and the edges of its polygons.
+"""The solid shapes of tiles: for each oriented tile, its convex pieces and the edges of its polygons.
 
 Points are complex, in pixels from the cell's centre, and snapped to `SNAP` so that shared edges match exactly.
 """
@@ -14,7 +14,7 @@ from mainframe_ecs.components.tiles.cell import oriented
 from mainframe_ecs.components.tiles.grid import TileGrid
 from mainframe_ecs.components.tiles.pool import ChunkPool
 from mainframe_ecs.components.tiles.tile_data import FULL, TilePolygon
-from mainframe_ecs.components.tiles.tile_table import PICTURE, TileTable
+from mainframe_ecs.components.tiles.tile_table import ORIENTED_TILE, TileTable
 
 SNAP = 256  # steps in a pixel
 INTO_SURFACE = 0.05  # pixels: far enough to be inside what was hit, and short of the next cell
@@ -30,9 +30,9 @@ class Ragged(NamedTuple):
     points: Array
     margins: Array  # the one-way margin, or SOLID
 
-    def of(self, pictures: Array) -> tuple[Array, Array]:
+    def of(self, tiles: Array) -> tuple[Array, Array]:
         """Return, for every shape of some oriented tiles, its tile's position in the argument and its own index."""
-        return spread(self.starts.take(pictures), self.counts.take(pictures))
+        return spread(self.starts.take(tiles), self.counts.take(tiles))
 
 
 class TileSolids:
@@ -41,7 +41,7 @@ class TileSolids:
     def __init__(self, table: TileTable, physics_layer: int, all_solid: bool) -> None:
         pieces: list[tuple[int, Outline, float]] = []
         edges: list[tuple[int, Outline, float]] = []
-        self.full = np.zeros(len(table.z), bool)  # by picture: solid over exactly its cell
+        self.full = np.zeros(len(table.z), bool)  # by oriented tile: solid over exactly its cell
         whole = _snapped(table.grid.outline)
         for row, art in enumerate(table.tiles, 1):
             polygons = [
@@ -50,11 +50,11 @@ class TileSolids:
             for polygon in polygons:
                 outline = whole if polygon.points == FULL else _snapped([complex(*p) for p in polygon.points])
                 margin = polygon.one_way_margin if polygon.one_way else SOLID
-                for picture in range(8 * row, 8 * row + 8):
-                    turned = whole if polygon.points == FULL else _turned(outline, picture & 7)
-                    self.full[picture] = len(polygons) == 1 and margin == SOLID and set(turned) == set(whole)
-                    edges += [(picture, side, margin) for side in zip(turned, turned[1:] + turned[:1], strict=True)]
-                    pieces += [(picture, piece, margin) for piece in _pieces(table, turned)]
+                for tile in range(8 * row, 8 * row + 8):
+                    turned = whole if polygon.points == FULL else _turned(outline, tile & 7)
+                    self.full[tile] = len(polygons) == 1 and margin == SOLID and set(turned) == set(whole)
+                    edges += [(tile, side, margin) for side in zip(turned, turned[1:] + turned[:1], strict=True)]
+                    pieces += [(tile, piece, margin) for piece in _pieces(table, turned)]
         self.pieces = _ragged(pieces, len(self.full), 4)
         self.edges = _ragged(edges, len(self.full), 2)
         points = self.edges.points.ravel()
@@ -81,13 +81,13 @@ def nearest_solid_cell(
     best: tuple[float, tuple[int, int] | None] = (1.0, None)
     for solids in physics_layers:
         under = int(grid.cells_at(point)[0]), int(grid.cells_at(point)[1])
-        if solids.full[table.codes(np.array([pool.get_one(*under)], np.uint64))[0] & PICTURE]:
+        if solids.full[table.codes(np.array([pool.get_one(*under)], np.uint64))[0] & ORIENTED_TILE]:
             return under
         x, y = point.real, point.imag
         left, top, right, bottom = grid.cell_range(solids.around(Bounds(x - 1, y - 1, x + 1, y + 1)))
         width = right - left + 1
         codes = table.codes(pool.get_block(left, top, width, bottom - top + 1))
-        cells, pieces = solids.pieces.of(codes.ravel() & PICTURE)
+        cells, pieces = solids.pieces.of(codes.ravel() & ORIENTED_TILE)
         if len(cells):
             xs, ys = left + cells % width, top + cells // width
             corners = solids.pieces.points[pieces] + (grid.centres(xs, ys) - point)[:, None]
@@ -117,10 +117,10 @@ def _pieces(table: TileTable, outline: Outline) -> list[Outline]:
     return pieces
 
 
-def _ragged(items: list[tuple[int, Outline, float]], pictures: int, least_points: int) -> Ragged:
+def _ragged(items: list[tuple[int, Outline, float]], tiles: int, least_points: int) -> Ragged:
     items = sorted(items, key=lambda item: item[0])
     width = max([least_points, *(len(points) for _, points, _ in items)])
-    counts = np.bincount([picture for picture, _, _ in items], minlength=pictures)
+    counts = np.bincount([tile for tile, _, _ in items], minlength=tiles)
     padded = [points + points[-1:] * (width - len(points)) for _, points, _ in items]
     margins = np.array([margin for _, _, margin in items], np.float64)
     return Ragged(np.cumsum(counts) - counts, counts, np.array(padded, complex).reshape(-1, width), margins)

@@ -1,4 +1,4 @@
-"""Where a tile set's pictures come from. A cell may name only a tile that was created."""
+"""Where a tile set's images come from. A cell may name only a tile that was created."""
 
 from dataclasses import replace
 from typing import Any, overload
@@ -8,7 +8,7 @@ import numpy as np
 from mainframe_ecs.components.schema import checks
 from mainframe_ecs.components.schema.settings import Setting, Strict
 from mainframe_ecs.components.sprites.sheet_grid import Pair, SpriteSheetGrid
-from mainframe_ecs.components.textures.texture import Cutout, Texture
+from mainframe_ecs.components.textures.texture import Cutout, Texture, alpha_in, checked_region, require_drawable
 from mainframe_ecs.components.tiles.cell import ALTERNATIVE_ID, Cell
 from mainframe_ecs.components.tiles.data_layers import DataLayers
 from mainframe_ecs.components.tiles.source_tiles import AtlasTiles, ImageTiles, SourceTiles, Tile, cells_in
@@ -104,7 +104,7 @@ class AtlasSource(TileSource):
     _tiles: AtlasTiles
 
     def __init__(self, layers: DataLayers, id: int, texture: Texture, grid: SpriteSheetGrid, **placement: Any) -> None:
-        texture = checks.instance(texture, "texture", Texture)._drawable()
+        texture = require_drawable(checks.instance(texture, "texture", Texture))
         super().__init__(AtlasTiles(layers, id, texture, grid), **placement)
 
     @property
@@ -113,7 +113,7 @@ class AtlasSource(TileSource):
 
     @texture.setter
     def texture(self, texture: Texture) -> None:
-        self._tiles.recut(checks.instance(texture, "texture", Texture)._drawable(), self._tiles.grid)
+        self._tiles.recut(require_drawable(checks.instance(texture, "texture", Texture)), self._tiles.grid)
 
     @property
     def grid(self) -> SpriteSheetGrid:
@@ -144,7 +144,7 @@ class AtlasSource(TileSource):
             for coords in cells_in((0, 0), (columns, rows))
             if coords not in self._tiles.covered
             and coords not in frames
-            and self._tiles.texture._alpha(self._tiles.grid.cell_rect(coords)).any()
+            and alpha_in(self._tiles.texture, self._tiles.grid.cell_rect(coords)).any()
         ]
 
 
@@ -166,7 +166,7 @@ class ImageSource(TileSource):
         coords = checks.integer(self._tiles.next_index if index is None else index, "index", 0, 0xFFFF), 0
         if coords in self._tiles.by_coords:
             raise ValueError(f"source {self._tiles.id} already has tile {coords[0]}; choose another index")
-        cutout = Cutout(image._drawable(), image._region(region, "region"))
+        cutout = Cutout(require_drawable(image), checked_region(image, region, "region"))
         TileData(self._tiles.layers, Cell(self._tiles.id, *coords), settings)  # refuse bad settings before any change
         self._tiles.images[coords] = cutout
         self._tiles.next_index = max(self._tiles.next_index, coords[0] + 1)

@@ -24,7 +24,8 @@ KNOWN = 1 << 8
 ON_PATH = 1 << 9
 LINK_SHIFT = 16
 
-_SIDE_WEIGHT, _CORNER_WEIGHT = 3, 1  # a wrong side shows more than a wrong corner
+_SIDE_WEIGHT = 3  # a wrong side shows more than a wrong corner
+_CORNER_WEIGHT = 1
 _MAX_SURROUNDINGS = 1 << 21
 
 
@@ -50,7 +51,7 @@ class TerrainRules:
         for kind, rows in enumerate(variants.values()):
             self.kind_of_row[rows] = kind
         self._list_variants(table, list(variants.values()))
-        self._offers = self._find_offers()
+        self._edge_values = self._find_edge_values()
         self._mask_type = np.min_scalar_type(1 << self._values)
         self._shared_value = cache(self._work_out_shared_value)
         self._around = (None, *sorted({way for bit in bits for way in table.grid.sharing(bit)}))
@@ -158,7 +159,7 @@ class TerrainRules:
         members = [terrain for terrain in range(1, self._values) if mask >> terrain & 1]
         if not members or self.corners_only:
             return max(members, default=0)
-        common = set.intersection(*(self._offers[terrain] for terrain in members))
+        common = set.intersection(*(self._edge_values[terrain] for terrain in members))
         apart = sorted(common.difference(members))
         if mask & 1:
             order = [0, *members, *apart]
@@ -168,16 +169,16 @@ class TerrainRules:
             order = [*members, *apart]
         return next((value for value in order if value in common), 0 if mask & 1 else members[0])
 
-    def _find_offers(self) -> list[set[int]]:
+    def _find_edge_values(self) -> list[set[int]]:
         """Return, for each terrain, the values that its tiles can show at an edge."""
-        offers = [
+        edge_values = [
             {terrain, *self.kinds[self.kinds[:, 0] == terrain, 1:].ravel().tolist()} for terrain in range(self._values)
         ]
-        for terrain, own in enumerate(offers):
+        for terrain, own in enumerate(edge_values):
             # One with no edges is a background, if something lies on it. Otherwise its edges are yet to be drawn.
-            if own == {terrain} and sum(terrain in other for other in offers) == 1:
+            if own == {terrain} and sum(terrain in other for other in edge_values) == 1:
                 own.add(0)
-        return offers
+        return edge_values
 
     def _nearest_kinds(self, wanted: Array) -> Array:
         weights = [

@@ -1,7 +1,7 @@
 """A tile set compiled to arrays, and the look-up from cells to them.
 
-Row 0 is "no tile", and each tile or alternative has a row. A picture is `8 * row + orientation`.
-`codes` turns cells into 32-bit codes: the picture, and above it the `Trait` bits. Codes are what the GPU holds.
+Row 0 is "no tile", and each tile or alternative has a row. An oriented tile is `8 * row + orientation`.
+`codes` turns cells into 32-bit codes: the oriented tile, then the `Trait` bits. Codes are what the GPU holds.
 """
 
 from collections import Counter
@@ -13,7 +13,7 @@ import numpy as np
 
 from mainframe_ecs.components.math.affine import Affine, Bounds
 from mainframe_ecs.components.math.arrays import Array
-from mainframe_ecs.components.textures.texture import Cutout
+from mainframe_ecs.components.textures.texture import Cutout, alpha_in
 from mainframe_ecs.components.tiles.cell import EMPTY_BITS, ORIENTATION_SHIFT, oriented, to_bits
 from mainframe_ecs.components.tiles.data_layers import CustomDataLayer
 from mainframe_ecs.components.tiles.grid import TileGrid
@@ -22,9 +22,11 @@ from mainframe_ecs.components.tiles.sources import TileSource, tiles_of
 from mainframe_ecs.components.tiles.tile_animation import TileAnimation
 from mainframe_ecs.components.tiles.tile_data import TileData
 
-PICTURE_BITS = 22
-PICTURE = (1 << PICTURE_BITS) - 1
-MAX_TILES = PICTURE // 8
+ORIENTED_TILE_BITS = 22
+ORIENTED_TILE = (1 << ORIENTED_TILE_BITS) - 1
+PICTURE_BITS = ORIENTED_TILE_BITS  # SHIM: use ORIENTED_TILE_BITS
+PICTURE = ORIENTED_TILE  # SHIM: use ORIENTED_TILE
+MAX_TILES = ORIENTED_TILE // 8
 _FEW_KEYS = 1 << 14  # up to here, a hash table so sparse that keys seldom collide is still small
 _ORIENTATIONS = np.arange(8)
 
@@ -32,7 +34,7 @@ _ORIENTATIONS = np.arange(8)
 class Trait:
     """Flags in a cell's code. ORed over a chunk, they tell how the chunk can be drawn."""
 
-    SEE_THROUGH = 1 << 22  # empty cells are, too
+    SEE_THROUGH = 1 << 22  # set on empty cells too
     LOOSE = 1 << 23  # does not exactly fill its cell, or has a z of its own
     STYLED = 1 << 24  # tinted, animated or mipmapped
     RANDOM_START = 1 << 25
@@ -64,8 +66,8 @@ class TileTable:
         ]
         if len(self.tiles) > MAX_TILES:
             raise ValueError(f"the tile set has {len(self.tiles)} tiles; split it into sets of {MAX_TILES}")
-        self.z = self._by_picture([art.data.z_index for art in self.tiles], np.int64)
-        self.y_sort_origin = self._by_picture([art.data.y_sort_origin for art in self.tiles], np.float64)
+        self.z = self._by_oriented_tile([art.data.z_index for art in self.tiles], np.int64)
+        self.y_sort_origin = self._by_oriented_tile([art.data.y_sort_origin for art in self.tiles], np.float64)
         self.derived: dict[Any, Any] = {}  # what systems work out from this table, and drop with it
         self._place()
         self._index(np.arange(len(self.z), dtype=np.uint32) | self._traits())
@@ -75,7 +77,7 @@ class TileTable:
         return self.lookup.get(bits.reshape(-1)).view(np.uint32).reshape(bits.shape)
 
     def rows(self, bits: Array) -> Array:
-        rows: Array = (self.codes(bits) & PICTURE) >> 3
+        rows: Array = (self.codes(bits) & ORIENTED_TILE) >> 3
         return rows
 
     def custom(self, layer: CustomDataLayer) -> Array:
@@ -93,22 +95,26 @@ class TileTable:
         low, high = half - self.centre, half + self.centre
         return Bounds(*(float(edge.max()) for edge in (low.real, low.imag, high.real, high.imag)))
 
-    def _by_picture(self, values: Sequence[Any], dtype: Any) -> Array:
+    def _by_oriented_tile(self, values: Sequence[Any], dtype: Any) -> Array:
         return np.repeat(np.array([0, *values], dtype), 8)
 
     def _place(self) -> None:
         tiles = self.tiles
-        turn = np.tile(_ORIENTATIONS, len(self.tiles) + 1)
-        size = self._by_picture([complex(*t.drawn_size) for t in tiles], np.complex128)
-        own = self._by_picture([t.data.flip_h | t.data.flip_v << 1 | t.data.transpose << 2 for t in tiles], np.int64)
-        self._spin = np.exp(1j * self._by_picture([t.data.rotation for t in tiles], np.float64))
-        self.across = oriented(oriented(size.real, own) * self._spin, turn)
-        self.down = oriented(oriented(1j * size.imag, own) * self._spin, turn)
-        self.centre = oriented(-self._by_picture([complex(*t.data.texture_origin) for t in tiles], complex), turn)
-        self.centre += self._by_picture([complex(*t.source.offset) for t in tiles], np.complex128)
-        diagonal = oriented(oriented(size, own), turn)
+        orientation = np.tile(_ORIENTATIONS, len(self.tiles) + 1)
+        size = self._by_oriented_tile([complex(*t.drawn_size) for t in tiles], np.complex128)
+        own = self._by_oriented_tile(
+            [t.data.flip_h | t.data.flip_v << 1 | t.data.transpose << 2 for t in tiles], np.int64
+        )
+        self._spin = np.exp(1j * self._by_oriented_tile([t.data.rotation for t in tiles], np.float64))
+        self.across = oriented(oriented(size.real, own) * self._spin, orientation)
+        self.down = oriented(oriented(1j * size.imag, own) * self._spin, orientation)
+        self.centre = oriented(
+            -self._by_oriented_tile([complex(*t.data.texture_origin) for t in tiles], complex), orientation
+        )
+        self.centre += self._by_oriented_tile([complex(*t.source.offset) for t in tiles], np.complex128)
+        diagonal = oriented(oriented(size, own), orientation)
         self._covers = np.abs(diagonal.real) + 1j * np.abs(diagonal.imag)
-        cornered = self._by_picture([t.source.align == "bottom_left" for t in tiles], bool)
+        cornered = self._by_oriented_tile([t.source.align == "bottom_left" for t in tiles], bool)
         self.centre += cornered * np.conjugate(self._covers - self.grid.size) / 2
 
     def _traits(self) -> Array:
@@ -118,8 +124,8 @@ class TileTable:
         fills &= self._spin == 1
         counts = Counter(size for row, each in enumerate(sizes, 1) if fills[8 * row] for size in each)
         self.art_size = counts.most_common(1)[0][0] if counts else self.grid.tile_size
-        flat = fills & self._by_picture([each == {self.art_size} for each in sizes], bool)
-        traits = self._by_picture([_traits_of(art) for art in self.tiles], np.uint32)
+        flat = fills & self._by_oriented_tile([each == {self.art_size} for each in sizes], bool)
+        traits = self._by_oriented_tile([_traits_of(art) for art in self.tiles], np.uint32)
         self.all_loose = not flat.any()
         self.has_random_starts = bool((traits & Trait.RANDOM_START).any())
         traits[~flat] |= Trait.LOOSE
@@ -143,7 +149,7 @@ class TileTable:
 
 
 def _traits_of(art: TileArt) -> int:
-    opaque = art.data.modulate[3] >= 1 and all((f.texture._alpha(f.region) == 255).all() for f in art.frames)
+    opaque = art.data.modulate[3] >= 1 and all((alpha_in(f.texture, f.region) == 255).all() for f in art.frames)
     styled = art.animation is not None or art.data.modulate != (1, 1, 1, 1) or art.frames[0].texture.mipmaps
     random_start = art.animation is not None and art.animation.random_start
     return Trait.SEE_THROUGH * (not opaque) | Trait.STYLED * styled | Trait.RANDOM_START * random_start

@@ -10,13 +10,14 @@ import numpy as np
 import mainframe_ecs as mf
 from mainframe_ecs.components.tiles.cell import EMPTY_BITS
 from mainframe_ecs.components.tiles.cell_map import cells_of
+from mainframe_ecs.state.scene import component_of, details_of, walk
 
 
 def describe(path: Path) -> dict[str, Any]:
     loaded = mf.load(path)
     facts = {"kind": type(loaded).__name__, "layers": [], "animations": []}
     if isinstance(loaded, mf.Scene):
-        return facts | {"entities": sum(node._count for node, _ in loaded._walk())} | _contents(loaded)
+        return facts | {"entities": sum(details_of(node).count for node, _ in walk(loaded))} | _contents(loaded)
     if isinstance(loaded, mf.SpriteFrames):
         return facts | {"animations": list(_animations(loaded))}
     if isinstance(loaded, mf.TileSet):
@@ -42,21 +43,21 @@ def _contents(root: mf.Scene) -> dict[str, Any]:
     waiting = [(root, ".")]
     while waiting:
         node, path = waiting.pop()
-        origin = node._origin
+        details = details_of(node)
         where = {"name": node.name, "path": node.name if node is root else path}
-        if origin.file and node is not root:
-            found["instances"].append(where | {"file": os.path.basename(origin.file)} | _contents(node))
+        if details.file and node is not root:
+            found["instances"].append(where | {"file": os.path.basename(details.file)} | _contents(node))
             continue
-        layer = node._find(mf.TileMapLayer)
-        sprite = node._find(mf.AnimatedSprite)
-        if origin.cells is not None:
-            found["layers"].append(where | {"cells": origin.cells})
-        elif layer and not origin.inner:
+        layer = component_of(node, mf.TileMapLayer)
+        sprite = component_of(node, mf.AnimatedSprite)
+        if details.cells is not None:
+            found["layers"].append(where | {"cells": details.cells})
+        elif layer and not details.inner:
             cells = np.count_nonzero(cells_of(layer).pool.cells[: cells_of(layer).pool.count] != EMPTY_BITS)
             found["layers"].append(where | {"cells": int(cells), "used_rect": layer.get_used_rect()})
         for frames in dict.fromkeys(np.asarray(sprite.frames, object).ravel()) if sprite is not None else ():
             found["animations"] += [each | {"node": where["path"]} for each in _animations(frames)]
-        children = node.children if origin.reverses else node.children[::-1]
+        children = node.children if details.reverses else node.children[::-1]
         waiting += [(child, child.name if node is root else f"{path}/{child.name}") for child in children]
     return found
 

@@ -9,6 +9,7 @@ import numpy as np
 import mainframe_ecs as mf
 from mainframe_ecs.components.tiles.tile_set import catalog_of
 from mainframe_ecs.display.extent import extent_of
+from mainframe_ecs.state.scene import component_of, walk
 
 _GAP = 4  # pixels between the pictures of a resource
 _SHOWN = mf.Sprite, mf.AnimatedSprite, mf.Drawing, mf.Text, mf.PointLight
@@ -25,14 +26,14 @@ def staged(path: Path, *, tiles_only: bool = False, plays: bool = False) -> tupl
             scene._state.viewport.get, ("texture_filter", "ambient")
         )
     world.instantiate(scene)
-    about = scene._find(mf.MapObject)
+    about = component_of(scene, mf.MapObject)
     return world, about.rect if about and about.form == "map" and all(about.rect[2:]) else extent_of(world)
 
 
 def _keep_scenery(scene: mf.Scene) -> None:
     """Remove everything that draws, except tile layers and image layers."""
-    for node, _ in list(scene._walk()):
-        if getattr(node._find(mf.MapObject), "form", None) != "layer":
+    for node, _ in list(walk(scene)):
+        if getattr(component_of(node, mf.MapObject), "form", None) != "layer":
             node.components = [each for each in node.components if not isinstance(each, _SHOWN)]
 
 

@@ -7,6 +7,7 @@ import numpy as np
 import mainframe_ecs as mf
 from mainframe_ecs.commands.staging import staged
 from mainframe_ecs.components.physics.bodies import BODY_KINDS
+from mainframe_ecs.world.world import store_of
 
 CONTROLS = "Drag or arrows  pan     Wheel, - and =  zoom     0  fit     C  show collision     F3  debug overlay"
 BACKGROUND = (0.16, 0.17, 0.2)
@@ -22,7 +23,7 @@ _ZOOMS = (1e-3, 256)
 
 def viewing(path: Path) -> mf.World:
     world, (x, y, width, height) = staged(path, plays=True)
-    everyone = world._store.ids.live[world._store.ids.live > 0]
+    everyone = store_of(world).ids.live[store_of(world).ids.live > 0]
     world.remove(everyone, mf.Camera, *BODY_KINDS)
     world.viewport.title = path.name
     eye = world.spawn(mf.Camera())

@@ -19,7 +19,7 @@ INTERVAL = 20  # seconds
 FOLDER = "MAINFRAME_ECS_AUTOSAVES"
 
 
-class Leftover(NamedTuple):
+class Autosave(NamedTuple):
     copy: Path
     path: Path | None
     source: Path | None
@@ -50,7 +50,7 @@ class Autosaver:
         self._kept: object = None
         self._due: float | None = None
 
-    def leftovers(self) -> list[Leftover]:
+    def leftovers(self) -> list[Autosave]:
         """Return the autosaves that crashed editors left, the latest first."""
         found = []
         for note in self._folder.glob("*.json"):
@@ -62,7 +62,7 @@ class Autosaver:
                 path, source = (facts[key] and Path(facts[key]) for key in ("path", "source"))
                 copy = note.with_suffix(facts["suffix"])
                 links = tuple(Link(*each) for each in facts.get("links", ()))
-                found.append(Leftover(copy, path, source, copy.stat().st_mtime, links))
+                found.append(Autosave(copy, path, source, copy.stat().st_mtime, links))
         return sorted(found, key=lambda each: -each.written)
 
     def poll(self, document: Document, now: float | None = None) -> None:
@@ -97,7 +97,7 @@ class Autosaver:
     def clear(self) -> None:
         if self._lock.is_locked:
             self.release()
-            Leftover(self._stem, None, None, 0).discard()
+            Autosave(self._stem, None, None, 0).discard()
         self._kept = self._due = None
 
     def release(self) -> None:

@@ -91,7 +91,7 @@ class Stamp:
         self.bits: Array
         self.corner, self.bits = (anchor, np.zeros((1, 1), np.uint64)) if is_single else brush.stamp(tile_set, anchor)
 
-    def prints_at(self, cells: Array) -> Area:
+    def repeats_at(self, cells: Array) -> Area:
         """Return the cells of each whole repeat that one of `cells` is in."""
         if self.bits.size == 1:
             return Area.of_cells(cells)

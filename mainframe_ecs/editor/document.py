@@ -10,7 +10,9 @@ import numpy as np
 
 from mainframe_ecs.components.canvas.item import CanvasItem
 from mainframe_ecs.components.canvas.material import Material
+from mainframe_ecs.components.canvas.viewport import projection_of
 from mainframe_ecs.components.schema.errors import FormatError
+from mainframe_ecs.components.schema.record import fields_of
 from mainframe_ecs.components.schema.resource import Resource
 from mainframe_ecs.components.sprites.sprite import Sprite
 from mainframe_ecs.components.sprites.sprite_frames import SpriteFrames
@@ -25,6 +27,7 @@ from mainframe_ecs.formats.reading import Omissions
 from mainframe_ecs.formats.saving import save
 from mainframe_ecs.state.scene import Scene
 from mainframe_ecs.world import World
+from mainframe_ecs.world.world import store_of
 
 Report = Callable[[str], None]
 
@@ -32,7 +35,7 @@ Report = Callable[[str], None]
 class Document:
     """The open scene or resource. It is saved at `path`, and came from `source`, which may be another editor's file.
 
-    What is deleted goes under the hidden `limbo`, so that undoing brings back the same ids.
+    What is deleted goes under the hidden `trash`, so that undoing brings back the same ids.
     """
 
     def __init__(self, content: Any = None, source: Path | None = None) -> None:
@@ -40,10 +43,10 @@ class Document:
         self.history = History()
         self.source = source
         self.resource = content if isinstance(content, TileSet | SpriteFrames | Material) else None
-        self.touched: dict[Resource, None] = {}  # the resources that have been edited
-        self.world.viewport._is_editing = True
+        self.edited_resources: dict[Resource, None] = {}
+        projection_of(self.world.viewport).is_editing = True
         self.root = self.world.instantiate(_as_scene(None if self.resource else content, source))
-        self.limbo = self.world.spawn(CanvasItem(visible=False))
+        self.trash = self.world.spawn(CanvasItem(visible=False))
         # A save game has a clock and resources besides its entities, which saving the scene over it would lose.
         is_own = source and source.suffix.lower() == self.suffix and not getattr(content, "_state", None)
         self.path = source if is_own else None
@@ -89,7 +92,7 @@ class Document:
 
     def unsaved_resources(self) -> list[Resource]:
         """Return the edited resources that saving would write to files of their own."""
-        filed = (each for each in self.touched if each.path and each.path.suffix.lower() == ".mres")
+        filed = (each for each in self.edited_resources if each.path and each.path.suffix.lower() == ".mres")
         return [each for each in filed if each is not self.resource and not each._matches_file]
 
     def check_unused(self, path: Path) -> None:
@@ -101,10 +104,10 @@ class Document:
 
     def _resources(self) -> list[Resource]:
         """Return every resource in use, including those that only an undo would bring back."""
-        store = self.world._store
-        found: list[Any] = [*self.touched, *(layer.tile_set for _, layer in self.world.objects(TileMapLayer))]
+        store = store_of(self.world)
+        found: list[Any] = [*self.edited_resources, *(layer.tile_set for _, layer in self.world.objects(TileMapLayer))]
         for kind in {kind for table in store.tables for kind in table.columns}:
-            for name in (name for name, spec in kind._fields.items() if spec.holds):
+            for name in (name for name, spec in fields_of(kind).items() if spec.holds):
                 found += store.handles.decode(np.unique(store.select_all(kind).get(name))).tolist()
         return [each for each in found if isinstance(each, Resource)]
 

@@ -13,6 +13,7 @@ from mainframe_ecs.editor.document import Document
 from mainframe_ecs.editor.mementos import Attributes, Rows
 from mainframe_ecs.formats.reading import distinct_names
 from mainframe_ecs.world import World
+from mainframe_ecs.world.world import store_of
 
 
 class FramesTools:
@@ -83,19 +84,21 @@ class FramesTools:
         Those follow the edit, so their state is kept too.
         """
         world = self._document.world
-        store = self._document.world._store
+        store = store_of(self._document.world)
         sprites = store.select_all(AnimatedSprite)
         users = sprites.entities[store.handles.decode(sprites.get("frames")) == self.frames]
-        self._document.touched[self.frames] = None
+        self._document.edited_resources[self.frames] = None
         with self._document.history.edit(
             name,
-            _Together(Attributes(self.frames, [self.frames, *objects]), Rows(world._store, users, AnimatedSprite)),
+            _FramesAndSprites(
+                Attributes(self.frames, [self.frames, *objects]), Rows(store_of(world), users, AnimatedSprite)
+            ),
             merge=merge,
         ):
             yield users
 
 
-class _Together:
+class _FramesAndSprites:
     """A memento that reads the sprites before their frames change, and writes them after."""
 
     def __init__(self, frames: Attributes, sprites: Rows) -> None:

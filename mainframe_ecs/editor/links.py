@@ -10,6 +10,7 @@ from mainframe_ecs.editor.document import Document
 from mainframe_ecs.formats.loading import load
 from mainframe_ecs.formats.native.resources import ENVELOPE
 from mainframe_ecs.formats.native.values_out import unknown_of
+from mainframe_ecs.world.world import store_of
 
 _HOLDERS = {"TileSet": (TileMapLayer, "tile_set"), "SpriteFrames": (AnimatedSprite, "frames")}
 
@@ -40,7 +41,7 @@ class Link(NamedTuple):
         if envelope := unknown_of(filed).get(ENVELOPE):  # its uid, which only its own file has
             unknown_of(resource)[ENVELOPE] = envelope
         resource._path = Path(self.file)
-        document.touched[resource] = None
+        document.edited_resources[resource] = None
         return True
 
 
@@ -55,7 +56,7 @@ def links_of(document: Document) -> list[Link]:
 
 def _user_of(document: Document, resource: Resource) -> int | None:
     world = document.world
-    store = document.world._store
+    store = store_of(document.world)
     sprites = store.select_all(AnimatedSprite)
     users = [each for each, layer in world.objects(TileMapLayer) if layer.tile_set is resource]
     users += sprites.entities[store.handles.decode(sprites.get("frames")) == resource].tolist()

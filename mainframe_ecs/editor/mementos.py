@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from mainframe_ecs.components.math.arrays import Array
+from mainframe_ecs.components.schema.record import fields_of
 from mainframe_ecs.components.storage.bundle import bundle_of
 from mainframe_ecs.components.storage.component import Component
 from mainframe_ecs.components.storage.ids import INDEX
@@ -64,14 +65,14 @@ class Rows:
         has = self._store.has(self._entities, self._kind)
         rows = store.select(self._entities[has], self._kind)
         values = {
-            n: store.handles.decode(rows.get(n)) if s.holds else rows.get(n) for n, s in self._kind._fields.items()
+            n: store.handles.decode(rows.get(n)) if s.holds else rows.get(n) for n, s in fields_of(self._kind).items()
         }
         if has.any():
             self._kind._packing(values)
         return has, values
 
 
-class Places:
+class TreeLinks:
     """A memento of the parents, sibling order and names of some entities."""
 
     def __init__(self, store: Store, entities: Any) -> None:
@@ -138,7 +139,8 @@ class Cells:
             if (absent := slots < 0).any():
                 if (wanted := absent & (arrays[None] != EMPTY).any(axis=(1, 2))).any():
                     slots[wanted] = pool.create(keys[wanted])
-                slots, arrays = slots[slots >= 0], {name: each[slots >= 0] for name, each in arrays.items()}
+                arrays = {name: each[slots >= 0] for name, each in arrays.items()}
+                slots = slots[slots >= 0]
             pool.cells[slots] = arrays[None]
             for name in {*pool.planes, *filter(None, arrays)}:
                 pool.plane(name)[slots] = arrays.get(name, PLANE_DEFAULTS[name])

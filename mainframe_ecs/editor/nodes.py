@@ -17,40 +17,41 @@ from mainframe_ecs.components.tiles.layer import TileMapLayer
 from mainframe_ecs.components.transforms.reader import global_transform
 from mainframe_ecs.components.transforms.transform import Position
 from mainframe_ecs.editor.document import Document
-from mainframe_ecs.editor.mementos import Attributes, Places, Rows
+from mainframe_ecs.editor.mementos import Attributes, Rows, TreeLinks
+from mainframe_ecs.world.world import store_of
 
 
 def add(document: Document, parent: int, name: str, *components: object) -> int:
     world = document.world
     taken = {world.name(each) for each in world.children(parent).tolist()}
     names = itertools.chain([name], (f"{name} {number}" for number in itertools.count(2)))
-    entity = world.spawn(*components, parent=document.limbo, name=next(each for each in names if each not in taken))
-    with document.history.edit(f"Add {name}", Places(world._store, entity)):
+    entity = world.spawn(*components, parent=document.trash, name=next(each for each in names if each not in taken))
+    with document.history.edit(f"Add {name}", TreeLinks(store_of(world), entity)):
         world.set_parent(entity, parent)
     return entity
 
 
 def delete(document: Document, entities: Sequence[int]) -> None:
     world = document.world
-    store = document.world._store
+    store = store_of(document.world)
     if document.root in entities:
         raise ValueError("the root cannot be deleted; select what is under it")
     if entities:
         below = store.ids.live[store.tree.with_descendants(np.array(entities) & INDEX)]
-        canvases = below[world.has(below, CanvasLayer)]  # which would not inherit that limbo is hidden
-        with document.history.edit("Delete", Places(store, entities), Rows(store, canvases, CanvasLayer)):
-            world.set_parent(entities, document.limbo)
+        canvases = below[world.has(below, CanvasLayer)]  # which would not inherit that trash is hidden
+        with document.history.edit("Delete", TreeLinks(store, entities), Rows(store, canvases, CanvasLayer)):
+            world.set_parent(entities, document.trash)
             world.set(canvases, CanvasLayer, visible=False)
 
 
 def rename(document: Document, entity: int, name: str, *, merge: object = None) -> None:
-    with document.history.edit("Rename", Places(document.world._store, entity), merge=merge):
+    with document.history.edit("Rename", TreeLinks(store_of(document.world), entity), merge=merge):
         document.world.set_name(entity, name or None)
 
 
 def reorder(document: Document, entity: int, steps: int) -> None:
     """Swap an entity with the sibling that is `steps` further on."""
-    store = document.world._store
+    store = store_of(document.world)
     parent = document.world.parent(entity)
     siblings = document.world.children(parent).tolist() if parent else [entity]
     if steps and 0 <= (place := siblings.index(entity) + steps) < len(siblings):
@@ -58,14 +59,14 @@ def reorder(document: Document, entity: int, steps: int) -> None:
         siblings[place - steps] = siblings[place]
         siblings[place] = entity
         following = dict(pairwise([*siblings, 0]))
-        with document.history.edit("Reorder", Places(store, pair)):
+        with document.history.edit("Reorder", TreeLinks(store, pair)):
             for each in sorted(pair, key=siblings.index, reverse=True):
                 store.tree.move_before(each, parent or 0, following[each])
             store.layout = stamp()
 
 
 def reparent(document: Document, entity: int, parent: int) -> None:
-    with document.history.edit("Move Under", Places(document.world._store, entity)):
+    with document.history.edit("Move Under", TreeLinks(store_of(document.world), entity)):
         document.world.set_parent(entity, parent)
 
 
@@ -73,14 +74,14 @@ def move(document: Document, entities: Sequence[int], by: complex, *, merge: obj
     """Move entities along the world's axes. An entity whose ancestor moves too is left to follow it."""
     world = document.world
     chosen = np.array(entities, np.int64)
-    below = world._store.tree.with_descendants(chosen & INDEX)
+    below = store_of(world).tree.with_descendants(chosen & INDEX)
     chosen = chosen[~np.isin(world.parent(chosen) & INDEX, below) & world.has(chosen, Position)]
     parents = world.parent(chosen)
     steps = np.full(len(chosen), by)
     for parent in filter(None, np.unique(parents).tolist()):
-        outer = global_transform(world._store, parent)
+        outer = global_transform(store_of(world), parent)
         steps[parents == parent] = outer.inverse().turn(by) if outer.determinant else 0
-    with document.history.edit("Move", Rows(world._store, chosen, Position), merge=merge):
+    with document.history.edit("Move", Rows(store_of(world), chosen, Position), merge=merge):
         world.set(chosen, Position(as_pairs(as_complex(world.get(chosen, Position).xy) + steps)))
 
 
@@ -89,7 +90,7 @@ def set_field(
 ) -> None:
     """Set one field of a component, and add the component if the entity lacks it."""
     world = document.world
-    mementos = [Rows(world._store, entity, each) for each in (*kind.requires[:1], kind)]
+    mementos = [Rows(store_of(world), entity, each) for each in (*kind.requires[:1], kind)]
     with document.history.edit(f"Set {kind.__name__}.{name}", *mementos, merge=merge):
         if not world.has(entity, kind):
             world.add(entity, kind())

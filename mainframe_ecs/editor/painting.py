@@ -61,7 +61,7 @@ class Stroke:
                 self.end,
                 connected=bool(self.brush.terrain),
             )
-            area = self._stamp.prints_at(line) if self._stamp else Area.of_cells(line)
+            area = self._stamp.repeats_at(line) if self._stamp else Area.of_cells(line)
         return area.within(cells_of(layer).bounds)
 
     def paint(self, layer: TileMapLayer, area: Area) -> None:
@@ -159,15 +159,7 @@ class Painter:
             self._pick(stroke)
         elif stroke.tool is not Tool.PAINT or self.is_pasting:
             self._apply(stroke)
-        verb = (
-            "Erase"
-            if stroke.erases
-            else "Paste"
-            if self.is_pasting
-            else "Fill"
-            if stroke.tool is Tool.BUCKET
-            else "Paint"
-        )
+        verb = self._verb(stroke)
         self.stroke = None
         self.is_pasting = False
         self._commit(stroke, verb)
@@ -209,6 +201,14 @@ class Painter:
         except BaseException:
             self.cancel()
             raise
+
+    def _verb(self, stroke: Stroke) -> str:
+        """Return what the history calls a stroke."""
+        if stroke.erases:
+            return "Erase"
+        if self.is_pasting:
+            return "Paste"
+        return "Fill" if stroke.tool is Tool.BUCKET else "Paint"
 
     def _commit(self, stroke: Stroke, verb: str) -> None:
         if stroke.cells and stroke.cells.differs:

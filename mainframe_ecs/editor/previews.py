@@ -20,9 +20,8 @@ _MARKED = Cell(0, 1, 0)
 _TINTS = (255, 70, 70), (110, 180, 255)
 
 
-class Ghosts:
-    """Two layers: `tiles` has what would be painted, and `marks` tints the cells that would be erased or are selected.
-    """
+class StrokePreview:
+    """`tiles` has what would be painted, and `marks` tints the cells that would be erased or are selected."""
 
     def __init__(self) -> None:
         self.world = World()
@@ -68,8 +67,8 @@ class Ghosts:
         if self._grid != (grid := catalog_of(layer.tile_set).grid):
             self._grid = grid
             self.marks.tile_set = _tints(grid)
-        for ghost in (self.tiles, self.marks):
-            ghost.clear()
+        for each in (self.tiles, self.marks):
+            each.clear()
         self.tiles.tile_set = layer.tile_set
         self.world.set(self._entities, Position((cells_of(layer).grid.origin.real, cells_of(layer).grid.origin.imag)))
 

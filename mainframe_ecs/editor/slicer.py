@@ -10,7 +10,7 @@ import numpy as np
 from mainframe_ecs.components.math.masks import island_boxes
 from mainframe_ecs.components.sprites.sheet_grid import Pair, SpriteSheetGrid
 from mainframe_ecs.components.sprites.sprite_frames import SpriteFrame, SpriteFrames
-from mainframe_ecs.components.textures.texture import Texture
+from mainframe_ecs.components.textures.texture import Texture, alpha_in
 
 Rect = tuple[int, int, int, int]
 MAX_PIECES = 4096
@@ -66,7 +66,7 @@ class Slicer:
 
     def select_all(self) -> None:
         """Select every rectangle that has a visible pixel."""
-        self._chosen = [rect for row in self.rows() for rect in row if self.texture._alpha(rect).any()]
+        self._chosen = [rect for row in self.rows() for rect in row if alpha_in(self.texture, rect).any()]
 
     def clear(self) -> None:
         self._chosen = []

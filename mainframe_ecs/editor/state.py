@@ -16,9 +16,10 @@ from mainframe_ecs.components.tiles.sources import TileSource
 from mainframe_ecs.components.tiles.tile_set import TileSet
 from mainframe_ecs.components.transforms.reader import canvas_root
 from mainframe_ecs.editor import nodes
-from mainframe_ecs.editor.autosave import Autosaver, Leftover
+from mainframe_ecs.editor.autosave import Autosave, Autosaver
 from mainframe_ecs.editor.document import Document
 from mainframe_ecs.editor.painting import Painter, Tool
+from mainframe_ecs.world.world import store_of
 
 _KEPT_MESSAGES = 500
 
@@ -73,7 +74,7 @@ class Editor:
         self.autosaver.clear()
         self.report(f"Saved {self.document.path}")
 
-    def recover(self, leftover: Leftover) -> None:
+    def recover(self, leftover: Autosave) -> None:
         self.show(leftover.recover(self.report))
         self.autosaver.write(self.document)
         leftover.discard()
@@ -107,7 +108,7 @@ class Editor:
         """
         if self.entity is None or (self.entity == self.document.root and self.painter.tool is Tool.NODES):
             return False
-        store = self.document.world._store
+        store = store_of(self.document.world)
         top = canvas_root(store, entity)
         canvas = self.document.component(top, CanvasLayer)
         return bool(canvas is not None and canvas.layer >= 0 and top != canvas_root(store, self.entity))
@@ -120,9 +121,9 @@ class Editor:
             self.painter.use(self.painter.tool if self.layer else Tool.NODES)
         if self.tile_set is not tiles and self.tile_set is not None and self.source not in self.tile_set.sources:
             self.painter.brush.choose([])
-        self.settle()
+        self.prune_selection()
 
-    def settle(self) -> None:
+    def prune_selection(self) -> None:
         """Drop from the selection and the brush whatever an edit or an undo has removed."""
         document = self.document
         brush = self.painter.brush
@@ -162,9 +163,9 @@ class Editor:
         if self.painter.stroke:
             return self.painter.cancel()
         self.document.history.undo()
-        self.settle()
+        self.prune_selection()
 
     def redo(self) -> None:
         self.painter.cancel()
         self.document.history.redo()
-        self.settle()
+        self.prune_selection()

@@ -214,7 +214,7 @@ class TileSetTools:
         return catalog_of(self.tiles).all_data()
 
     def _edit(self, name: str, *objects: object, merge: object = None) -> AbstractContextManager[list[Memento]]:
-        self._document.touched[self.tiles] = None
+        self._document.edited_resources[self.tiles] = None
         return self._document.history.edit(name, Attributes(self.tiles, _with_internals(objects)), merge=merge)
 
 

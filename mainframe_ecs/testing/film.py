@@ -16,6 +16,8 @@ from mainframe_ecs.components.transforms.transform import Position
 from mainframe_ecs.display.renderer import render
 from mainframe_ecs.formats.files import write_atomically
 from mainframe_ecs.world import World
+from mainframe_ecs.world.schedule import Scheduler
+from mainframe_ecs.world.world import store_of
 
 _WIDEST = 640
 _MARGIN = 32
@@ -32,10 +34,10 @@ class Film:
         self._frames = deque[Array](maxlen=_FRAMES)
         self._rect: tuple[float, ...] | None = None
         if rolling:
-            world.schedule._observers.append(self._roll)
+            store_of(world).service(Scheduler).observers.append(self._roll)
 
     def stop(self) -> None:
-        self.world.schedule._forget(self._roll)
+        store_of(self.world).service(Scheduler).forget(self._roll)
 
     def save(self, path: Path) -> None:
         frames = [*self._frames, last := self._picture()]
@@ -62,10 +64,10 @@ class Film:
 
 
 def _everything(world: World) -> tuple[float, ...]:
-    points = [world.global_position(world._store.select_all(Position).entities), np.zeros((1, 2))]
+    points = [world.global_position(store_of(world).select_all(Position).entities), np.zeros((1, 2))]
     for entity, layer in world.objects(TileMapLayer):
         if (used := layer.get_used_rect())[2]:
-            box = global_transform(world._store, entity).bounds(cells_of(layer).grid.bounds(as_range(used)))
+            box = global_transform(store_of(world), entity).bounds(cells_of(layer).grid.bounds(as_range(used)))
             points.append(np.reshape(box, (2, 2)))
     low, high = np.concatenate(points).min(axis=0) - _MARGIN, np.concatenate(points).max(axis=0) + _MARGIN
     return *low.tolist(), *(high - low).tolist()

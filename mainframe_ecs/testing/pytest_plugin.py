@@ -44,7 +44,7 @@ def pytest_runtest_protocol(item: pytest.Item) -> Iterator[None]:
     if not (kind := item.config.getoption("--failure-pictures")):
         return (yield)
     from mainframe_ecs.testing.film import Film
-    from mainframe_ecs.world import World
+    from mainframe_ecs.world.world import World, watch_new_worlds
 
     films = item.stash[_FILMS] = []
 
@@ -52,11 +52,10 @@ def pytest_runtest_protocol(item: pytest.Item) -> Iterator[None]:
         if len(films) < _MOST_WORLDS:
             films.append(Film(world, rolling=kind == "gif"))
 
-    World._watchers.append(watch)
     try:
-        return (yield)
+        with watch_new_worlds(watch):
+            return (yield)
     finally:
-        World._watchers.remove(watch)
         while films:
             films.pop().stop()
 

@@ -14,6 +14,7 @@ from mainframe_ecs.components.storage.views import EntityView, as_kinds
 from mainframe_ecs.state.divergence import require_same
 from mainframe_ecs.state.recording import Recording
 from mainframe_ecs.world import World
+from mainframe_ecs.world.world import store_of
 
 _LISTED = 6
 
@@ -61,7 +62,7 @@ def _shown(world: World, value: Any, kinds: list[type], names: tuple[str, ...]) 
         return f"{type(value).__name__}({', '.join(given)}, ...)"
     if not (isinstance(value, int | np.integer) and not isinstance(value, bool) and world.is_alive(value)):
         return checks.show(value)
-    store = world._store
+    store = store_of(world)
     own = [*store.tables[store.ids.table.item(store.ids.index(value))].columns]
     own += store.objects.entities.get(int(value), {})
     shown = [
@@ -133,4 +134,4 @@ def assert_deterministic(
     for tick in range(count + 1):
         for world in worlds if tick else ():
             world.step()
-        require_same(first._store, first.tick, *(world._fingerprint(as_kinds(without)) for world in worlds))
+        require_same(store_of(first), first.tick, *(world._fingerprint(as_kinds(without)) for world in worlds))

@@ -44,6 +44,11 @@ class Footprint:
         return len(self.cells)
 
 
+def contributions_of(footprint: Footprint) -> Array:
+    """Return a mask by cell and shape: whether that shape puts that cell in the footprint."""
+    return footprint._counts
+
+
 def find_footprint(
     grid: TileGrid,
     shapes: Sequence[Placed],
@@ -83,7 +88,9 @@ def _cells_of(
     x, y, shares = coverage(grid, corners)
     keys = key_of(x, y)
     if not grid.is_square:
-        keys, shares = np.sort(keys), shares[keys.argsort()]
+        order = keys.argsort()
+        keys = keys[order]
+        shares = shares[order]
     if radius:
         return _round_cells(grid, keys, shares, corners, thresholds, exact), keys, shares
     if isinstance(shape, Box) and grid.is_square and not exact and _is_upright(corners):
@@ -119,8 +126,7 @@ def _is_upright(corners: Array) -> bool:
 
 
 def _odd_span(grid: TileGrid, corners: Array, threshold: float) -> Array:
-    """Return the keys of the block that a box covers when it is moved to the middle of the cell that holds its centre.
-    """
+    """Return the keys of the block that a box covers once it is centred on the cell that holds its centre."""
     centre = corners.mean()
     x, y, shares = coverage(grid, corners - centre + grid.centres(0, 0))
     if not (counts := _reaches(shares, threshold)).any():

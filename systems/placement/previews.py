@@ -21,12 +21,13 @@ from mainframe_ecs.systems.canvas.boxes import Boxes
 from mainframe_ecs.systems.canvas.drawables import register
 from mainframe_ecs.systems.canvas.figures import Figures
 from mainframe_ecs.systems.physics.collider_arrays import current_colliders
-from mainframe_ecs.systems.placement.sites import Holders, Outline, outline_of
-from mainframe_ecs.systems.placement.verdicts import Judge
+from mainframe_ecs.systems.placement.footprints import contributions_of
+from mainframe_ecs.systems.placement.sites import ColliderOwners, ObjectShapes, outline_of
+from mainframe_ecs.systems.placement.verdicts import RuleChecker
 
 
 class _Checked(NamedTuple):
-    subject: tuple[Outline, tuple[Rule, ...], int]
+    subject: tuple[ObjectShapes, tuple[Rule, ...], int]
     surroundings: list[object]
     result: PlacementResult
 
@@ -62,9 +63,9 @@ class Previews:
     def check(self, entity: int, *, afresh: bool = False) -> PlacementResult:
         store = self._store
         placement = self._store.get(entity, Placement)
-        judge = Judge(store, entity, placement.layer)
+        checker = RuleChecker(store, entity, placement.layer)
         colliders = current_colliders(store)
-        rows = ((store.service(Holders).of(Placement) == entity) & colliders.is_enabled).nonzero()[0].tolist()
+        rows = ((store.service(ColliderOwners).of(Placement) == entity) & colliders.is_enabled).nonzero()[0].tolist()
         outline = outline_of(store, colliders, rows, entity, Placement, placement.layer)
         subject = (outline, placement.rules, placement.layer)
         last = self._checked.get(entity)
@@ -72,11 +73,11 @@ class Previews:
             afresh
             or not last
             or last.subject != subject
-            or last.surroundings != list(judge.surroundings(placement.rules, last.result.cells))
+            or last.surroundings != list(checker.surroundings(placement.rules, last.result.cells))
         ):
-            result = _judged(outline, placement.rules, judge)
+            result = _check_rules(outline, placement.rules, checker)
             last = self._checked[entity] = _Checked(
-                subject, list(judge.surroundings(placement.rules, result.cells)), result
+                subject, list(checker.surroundings(placement.rules, result.cells)), result
             )
         self._show(entity, placement, last)
         return last.result
@@ -104,14 +105,15 @@ class Previews:
             return
         result = checked.result
         to_own = own.inverse() @ global_transform(self._store, placement.layer)
-        if self._shown.get(entity) != (look := (result, to_own, colors)):
-            self._shown[entity], indicator = look, self._indicators.setdefault(entity, Indicator())
+        if self._shown.get(entity) != (shown := (result, to_own, colors)):
+            self._shown[entity] = shown
+            indicator = self._indicators.setdefault(entity, Indicator())
             indicator.show(
                 checked.subject[0].grid, to_own, result.cells, [tuple(colors[each]) for each in result.passes.tolist()]
             )
 
 
-def _judged(outline: Outline, rules: tuple[Rule, ...], judge: Judge) -> PlacementResult:
+def _check_rules(outline: ObjectShapes, rules: tuple[Rule, ...], checker: RuleChecker) -> PlacementResult:
     footprints = {each: outline.footprint(each) for each in {None, *(rule.thresholds for rule in rules)}}
     own_cells: list[Array] = []
     for rule in rules:
@@ -122,10 +124,10 @@ def _judged(outline: Outline, rules: tuple[Rule, ...], judge: Judge) -> Placemen
     failures = np.zeros((len(keys), len(rules)), bool)
     for at, (rule, cells) in enumerate(zip(rules, own_cells, strict=True)):
         if len(cells):
-            failures[keys.searchsorted(key_of(*cells.T)), at] = ~judge.passes(rule, cells)
+            failures[keys.searchsorted(key_of(*cells.T)), at] = ~checker.passes(rule, cells)
     owners: dict[int, set[int]] = {key: set() for key in keys.tolist()}
     for found in footprints.values():
-        cell, shape = found._counts.nonzero()
+        cell, shape = contributions_of(found).nonzero()
         for key, source in zip(key_of(*found.cells[cell].T).tolist(), shape.tolist(), strict=True):
             owners.get(key, set()).add(outline.sources[source].entity)
     contributors = [tuple(sorted(each)) for each in owners.values()]

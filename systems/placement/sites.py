@@ -18,10 +18,10 @@ from mainframe_ecs.components.tiles.layer import TileMapLayer
 from mainframe_ecs.components.tiles.pool import key_of
 from mainframe_ecs.systems.physics.collider_arrays import ColliderArrays, current_colliders
 from mainframe_ecs.systems.physics.colliders import BodyKind
-from mainframe_ecs.systems.placement.footprints import Footprint, find_footprint
+from mainframe_ecs.systems.placement.footprints import Footprint, contributions_of, find_footprint
 
 
-class Source(NamedTuple):
+class ColliderShape(NamedTuple):
     """One shape of one collider, in a layer's own space."""
 
     shape: Shape
@@ -30,11 +30,11 @@ class Source(NamedTuple):
     layers: int
 
 
-class Outline(NamedTuple):
+class ObjectShapes(NamedTuple):
     """All that an object's footprint depends on, so that equal ones have equal footprints."""
 
     grid: TileGrid
-    sources: tuple[Source, ...]
+    sources: tuple[ColliderShape, ...]
     thresholds: Thresholds
     exact: bool
 
@@ -45,10 +45,10 @@ class Outline(NamedTuple):
     def layers(self, found: Footprint) -> Array:
         """Return, for each cell, the collision layers of the shapes that count there."""
         bits = np.array([each.layers for each in self.sources], np.int64)
-        return np.asarray(np.bitwise_or.reduce(found._counts * bits, axis=1))
+        return np.asarray(np.bitwise_or.reduce(contributions_of(found) * bits, axis=1))
 
 
-class Holders:
+class ColliderOwners:
     """Finds, for each collider, the nearest entity on or above it that has a component, or 0."""
 
     def __init__(self, store: Store) -> None:
@@ -83,7 +83,7 @@ def to_layer(colliders: ColliderArrays, entity: int) -> Affine:
 
 def outline_of(
     store: Store, colliders: ColliderArrays, rows: list[int], entity: int, kind: type[Component], layer: int
-) -> Outline:
+) -> ObjectShapes:
     """Return an object's shapes on a layer. `rows` are its colliders, and `kind` is its component with the settings."""
     inverse = to_layer(colliders, layer)
     sources = []
@@ -92,14 +92,16 @@ def outline_of(
         owner = colliders.entities.item(row)
         transform = inverse @ colliders.transforms.of(owner & INDEX)
         sources += [
-            Source(shape, transform, owner, colliders.layer.item(row))
+            ColliderShape(shape, transform, owner, colliders.layer.item(row))
             for shape in (shapes if isinstance(shapes, tuple) else [shapes])
         ]
     settings = store.get(entity, kind)
-    return Outline(cells_of(store.get(layer, TileMapLayer)).grid, tuple(sources), settings.thresholds, settings.exact)
+    return ObjectShapes(
+        cells_of(store.get(layer, TileMapLayer)).grid, tuple(sources), settings.thresholds, settings.exact
+    )
 
 
-class Taken(NamedTuple):
+class OccupiedCells(NamedTuple):
     """A row for each cell of each building, in ascending order of the cells' keys."""
 
     keys: Array
@@ -116,7 +118,7 @@ class Taken(NamedTuple):
         return np.asarray(own.searchsorted(keys, "right") > own.searchsorted(keys))
 
 
-_NOTHING = Taken(*np.zeros((3, 0), np.int64))
+_NOTHING = OccupiedCells(*np.zeros((3, 0), np.int64))
 
 
 class Occupancy:
@@ -125,17 +127,17 @@ class Occupancy:
     def __init__(self, store: Store) -> None:
         self._store = store
         self._versions = store.versions(Building)
-        self._layers: dict[int, tuple[object, Taken, dict[int, tuple[Outline, Array]]]] = {}
+        self._layers: dict[int, tuple[object, OccupiedCells, dict[int, tuple[ObjectShapes, Array]]]] = {}
         self._seen: object = None
 
-    def on(self, layer: int) -> Taken:
+    def on(self, layer: int) -> OccupiedCells:
         store = self._store
         if not self._versions.latest:
             return _NOTHING
         colliders = current_colliders(store)
         if self._seen != (seen := (colliders.version, self._versions.latest)):
             self._seen = seen
-            self._owners = store.service(Holders).of(Building)
+            self._owners = store.service(ColliderOwners).of(Building)
             self._rows = ((self._owners != 0) & colliders.is_enabled & (colliders.kind != BodyKind.AREA)).nonzero()[0]
             self._layers = {each: known for each, known in self._layers.items() if store.ids.is_alive(each)}
         places = np.array(np.broadcast_arrays(*colliders.placement(self._rows))).tobytes()
@@ -145,13 +147,13 @@ class Occupancy:
             found = self._footprints(colliders, layer, known)
             if found.keys() != known.keys() or any(found[each] is not known[each] for each in found):
                 rows = np.concatenate([np.zeros((3, 0), np.int64), *(cells for _, cells in found.values())], axis=1)
-                taken = Taken(*rows[:, rows[0].argsort(kind="stable")])
+                taken = OccupiedCells(*rows[:, rows[0].argsort(kind="stable")])
             self._layers[layer] = key, taken, found
         return taken
 
     def _footprints(
-        self, colliders: ColliderArrays, layer: int, known: dict[int, tuple[Outline, Array]]
-    ) -> dict[int, tuple[Outline, Array]]:
+        self, colliders: ColliderArrays, layer: int, known: dict[int, tuple[ObjectShapes, Array]]
+    ) -> dict[int, tuple[ObjectShapes, Array]]:
         groups: dict[int, list[int]] = {}
         for row, owner in zip(self._rows.tolist(), self._owners[self._rows].tolist(), strict=True):
             groups.setdefault(owner, []).append(row)
@@ -167,3 +169,6 @@ class Occupancy:
                     np.array(np.broadcast_arrays(key_of(*cells.cells.T), owner, outline.layers(cells))),
                 )
         return found
+
+
+Taken = OccupiedCells  # SHIM: use OccupiedCells

@@ -1,4 +1,4 @@
-"""Judging rules at some cells of a layer, and saying what each verdict depends on."""
+"""Checking rules at some cells of a layer, and saying what each verdict depends on."""
 
 from collections.abc import Iterator
 from typing import Any
@@ -20,12 +20,12 @@ from mainframe_ecs.components.tiles.tile_set import catalog_of
 from mainframe_ecs.systems.physics.collider_arrays import current_colliders
 from mainframe_ecs.systems.physics.colliders import BodyKind
 from mainframe_ecs.systems.physics.queries import Queries
-from mainframe_ecs.systems.placement.sites import Holders, Occupancy
+from mainframe_ecs.systems.placement.sites import ColliderOwners, Occupancy
 
 _INTO = 0.6  # pixels: a body that rests on a cell's border, or is sunk this far into it, leaves it clear
 
 
-class Judge:
+class RuleChecker:
     """Checks rules for the object `entity` on `layer`, as the world is now."""
 
     def __init__(self, store: Store, entity: int, layer: int) -> None:
@@ -34,14 +34,14 @@ class Judge:
         self._layer = layer
         self._map: TileMapLayer = store.get(layer, TileMapLayer)
         self._colliders = current_colliders(store)
-        self._buildings = store.service(Holders).of(Building)
+        self._buildings = store.service(ColliderOwners).of(Building)
         self._to_world = self._colliders.transforms.of(layer & INDEX)
 
     def passes(self, rule: Rule, cells: Array) -> Array:
         match rule:
             case WithinBounds():
                 if (rect := rule.rect or self._map.bounds) is None:
-                    return np.asarray(self._map._pool.get_many(*cells.T) != EMPTY_BITS)
+                    return np.asarray(cells_of(self._map).pool.get_many(*cells.T) != EMPTY_BITS)
                 return np.asarray(((cells >= rect[:2]) & (cells < np.add(rect[:2], rect[2:]))).all(axis=1))
             case OnTile():
                 return self._on_tile(rule, cells)
@@ -76,9 +76,10 @@ class Judge:
             reach = 1
             what = rule
             while isinstance(what, NextTo):
-                reach, what = reach + 2, what.what  # type: ignore[assignment]
+                reach += 2
+                what = what.what  # type: ignore[assignment]
             if isinstance(what, ClearOf | int):
-                box = self._to_world.bounds(self._map._grid.bounds(widened(range_around(*cells.T), reach)))
+                box = self._to_world.bounds(cells_of(self._map).grid.bounds(widened(range_around(*cells.T), reach)))
                 layers, areas = (what, False) if isinstance(what, int) else (what.layers, what.areas)
                 yield [
                     (corners, radius)
@@ -91,7 +92,7 @@ class Judge:
         if rule.layer and rule.layer != self._layer:
             layer = self._store.get(rule.layer, TileMapLayer)
             to_other = self._colliders.transforms.of(rule.layer & INDEX).inverse() @ self._to_world
-            cells = np.column_stack(cells_of(layer).grid.cells_at(to_other(self._map._grid.centres(*cells.T))))
+            cells = np.column_stack(cells_of(layer).grid.cells_at(to_other(cells_of(self._map).grid.centres(*cells.T))))
         column = catalog_of(layer.tile_set).layers.custom_layer(rule.data)
         values = layer.get_custom_data(cells, rule.data)
         wanted: list[Any] = [
@@ -101,14 +102,14 @@ class Judge:
         return np.asarray(np.any(matches, axis=0) & (cells_of(layer).pool.get_many(*cells.T) != EMPTY_BITS))
 
     def _ring(self, cells: Array, *, corners: bool) -> Array:
-        grid = self._map._grid
+        grid = cells_of(self._map).grid
         around = [
             key_of(*grid.step(cells[:, 0], cells[:, 1], way)) for way in (grid.neighbors if corners else grid.sides)
         ]
         return np.column_stack(coords_of(np.setdiff1d(around, key_of(*cells.T))))
 
     def _holds(self, cells: Array, layers: int, *, areas: bool = False) -> Array:
-        grid = self._map._grid
+        grid = cells_of(self._map).grid
         queries = self._store.service(Queries)
         holds = self._store.service(Occupancy).on(self._layer).holds(key_of(*cells.T), layers, unless=self._entity)
         shrunk = np.array(grid.outline) * max(1 - 2 * _INTO / min(grid.tile_size), 0.5)

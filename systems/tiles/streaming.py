@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from mainframe_ecs.components.canvas.viewport import Viewport
+from mainframe_ecs.components.canvas.viewport import Viewport, projection_of
 from mainframe_ecs.components.math.affine import Affine, Bounds
 from mainframe_ecs.components.math.arrays import Array, pick
 from mainframe_ecs.components.physics.bodies import CharacterBody, KinematicBody, RigidBody
@@ -57,7 +57,10 @@ class Streaming:
     def _stream(self, layer: TileMapLayer, plan: _Plan, to_local: Affine) -> None:
         loader = plan.loader
         pool = cells_of(layer).pool
-        views = [self._chunks_in(layer, to_local.bounds(view)) for view in self._store.service(Viewport)._regions()]
+        views = [
+            self._chunks_in(layer, to_local.bounds(view))
+            for view in projection_of(self._store.service(Viewport)).camera_regions()
+        ]
         bodies = self._chunks_of_bodies(layer, to_local)
         if (key := (views, bodies.tobytes())) != plan.key or loader.loads != plan.loads:
             limits = pool.chunk_range(cells_of(layer).bounds or _INT32)

@@ -18,7 +18,7 @@ from mainframe_ecs.editor.frames import FramesTools
 from mainframe_ecs.editor.history import History
 from mainframe_ecs.editor.painting import Painter, Tool
 from mainframe_ecs.editor.polygons import PolygonTool
-from mainframe_ecs.editor.previews import Ghosts
+from mainframe_ecs.editor.previews import StrokePreview
 from mainframe_ecs.editor.slicer import Slicer, Slicing
 from mainframe_ecs.editor.state import Editor
 from mainframe_ecs.editor.tile_sets import TileSetTools
@@ -127,7 +127,7 @@ def test_cut_paste_delete_and_escape():
 @pytest.mark.parametrize("kind", ["pattern", "random", "terrain"])
 def test_the_ghost_is_what_will_be_painted_on_every_shape(grid, kind):
     desk = Desk(**GRIDS[grid])
-    ghosts = Ghosts()
+    preview = StrokePreview()
     brush = desk.painter.brush
     terrains = desk.layer.tile_set.add_terrain_set(mf.TerrainMode.MATCH_SIDES, ["a"])
     terrains.assign(GRASS, "a")
@@ -138,10 +138,10 @@ def test_the_ghost_is_what_will_be_painted_on_every_shape(grid, kind):
         desk.painter.use(tool)
         desk.painter.press(desk.layer, (-3, 1))
         desk.painter.drag((4, 6))
-        ghosts.show(desk.layer, desk.painter.stroke, None)
+        preview.show(desk.layer, desk.painter.stroke, None)
         desk.painter.release()
         assert len(desk.layer.get_used_cells()) >= 8
-        assert np.array_equal(ghosts.tiles.get_block((-30, -30, 60, 60)), desk.layer.get_block((-30, -30, 60, 60)))
+        assert np.array_equal(preview.tiles.get_block((-30, -30, 60, 60)), desk.layer.get_block((-30, -30, 60, 60)))
         desk.history.undo()
 
 

@@ -13,7 +13,8 @@ from mainframe_ecs.systems.gpu.offscreen import Offscreen
 
 SIZE = (1400, 860)
 _EVENTS = ("pointer_move", "pointer_down", "pointer_up", "wheel", "key_down", "key_up", "char")
-_IDLE_AFTER, _IDLE_NAP = 1.0, 0.04  # seconds
+_IDLE_AFTER = 1.0  # seconds without input
+_IDLE_NAP = 0.04  # seconds of sleep in each idle frame
 
 
 class App:

@@ -14,7 +14,8 @@ from mainframe_ecs.editor.ui.board import Board
 from mainframe_ecs.editor.ui.context import Context
 from mainframe_ecs.editor.ui.widgets import ACCENT, Box, packed
 
-_SLOT, _MOST_TILES = 36, 4000  # an image's room, in the sheet's pixels; the most that are outlined at once
+_SLOT = 36  # the room for one image, in the sheet's pixels
+_MOST_TILES = 4000  # that are outlined at once
 _PAPER = (0.3, 0.31, 0.35, 1)
 
 
@@ -136,7 +137,7 @@ class AtlasView:
         board = self.board
         source = self._source
         step, start = (
-            ((source.grid._step(0), source.grid._step(1)), source.grid.margins)
+            (tuple(map(sum, zip(source.grid.cell_size, source.grid.separation, strict=True))), source.grid.margins)
             if isinstance(source, AtlasSource)
             else ((_SLOT, _SLOT), (0, 0))
         )

@@ -9,7 +9,7 @@ from typing import Any
 from imgui_bundle import imgui
 from wgpu.utils.imgui import ImguiWgpuBackend
 
-from mainframe_ecs.components.textures.texture import Texture
+from mainframe_ecs.components.textures.texture import Texture, require_drawable
 from mainframe_ecs.systems.gpu.device import shared_device
 
 _FONT_SIZE = 15
@@ -82,7 +82,7 @@ class Backend:
 
     def reference(self, texture: Texture) -> Any:
         if texture not in self._textures:
-            size = (*texture._drawable().size, 1)
+            size = (*require_drawable(texture).size, 1)
             uploaded = self.device.texture(size, "rgba8unorm")
             self.device.queue.write_texture(
                 {"texture": uploaded}, texture.pixels.tobytes(), {"bytes_per_row": 4 * size[0]}, size

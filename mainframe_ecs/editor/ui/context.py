@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
-from mainframe_ecs.components.textures.texture import Texture
+from mainframe_ecs.components.textures.texture import Texture, require_drawable
 from mainframe_ecs.editor.state import Editor
 from mainframe_ecs.editor.ui.backend import Backend
 from mainframe_ecs.editor.ui.dialogs import IMAGES, Dialogs
@@ -23,6 +23,6 @@ class Context:
 
     def pick_texture(self, title: str, then: Callable[[Texture], object], *, many: bool = False) -> None:
         def loaded(path: Path) -> None:
-            then(Texture.load(path)._drawable())
+            then(require_drawable(Texture.load(path)))
 
         self.dialogs.pick_file(title, IMAGES, loaded, many=many)

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from imgui_bundle import imgui
 
-from mainframe_ecs.editor.autosave import Leftover
+from mainframe_ecs.editor.autosave import Autosave
 from mainframe_ecs.editor.document import Document
 from mainframe_ecs.editor.ui.context import Context
 from mainframe_ecs.formats.loading import EDITABLE
@@ -73,7 +73,7 @@ class Files:
         if not any(each.title == "Unsaved changes" for each in self._dialogs.stack):
             self._if_saved(leave)
 
-    def offer(self, leftover: Leftover) -> None:
+    def offer(self, leftover: Autosave) -> None:
         name = (leftover.path or leftover.source or Path("an untitled scene")).name
         text = f"The editor stopped with unsaved changes to {name}. It kept a copy at {time.ctime(leftover.written)}."
         for file in (Path(link.file).name for link in leftover.links if not link.is_current):

@@ -8,11 +8,13 @@ from typing import Any
 import numpy as np
 from imgui_bundle import imgui
 
+from mainframe_ecs.components.schema.record import public_fields
 from mainframe_ecs.components.canvas.item import CanvasItem
 from mainframe_ecs.components.canvas.material import Material
 from mainframe_ecs.components.levels.map_object import MapObject
 from mainframe_ecs.components.schema import checks
 from mainframe_ecs.components.schema.fields import Field
+from mainframe_ecs.components.schema.record import fields_of
 from mainframe_ecs.components.schema.settings import Setting
 from mainframe_ecs.components.sprites.animated_sprite import AnimatedSprite
 from mainframe_ecs.components.sprites.sprite_frames import SpriteFrames
@@ -26,6 +28,7 @@ from mainframe_ecs.editor.ui.context import Context
 from mainframe_ecs.editor.ui.widgets import field, hint, section, words
 from mainframe_ecs.formats.loading import EDITABLE, load
 from mainframe_ecs.state.copying import Foreign
+from mainframe_ecs.world.world import store_of
 
 _TRANSFORM = Position, Rotation, Scale
 
@@ -60,7 +63,7 @@ class Inspector:
         widgets.label("Name")
         if (name := widgets.text_once("Name", document.world.name(entity) or "")) is not None:
             editor.do(nodes.rename, document, entity, name)
-        store = document.world._store
+        store = store_of(document.world)
         kinds = list(store.tables[store.ids.table[store.ids.index(entity)]].columns)
         if Position in kinds:
             self._transform(entity)
@@ -69,8 +72,8 @@ class Inspector:
         for kind in sorted((each for each in kinds if each not in _TRANSFORM), key=lambda each: each is CanvasItem):
             if section(kind.__name__):
                 with widgets.scope(kind.__name__):
-                    for name in kind._public:
-                        self._field(entity, kind, kind._fields[name])
+                    for name in public_fields(kind):
+                        self._field(entity, kind, fields_of(kind)[name])
 
     def _transform(self, entity: int) -> None:
         document = self._editor.document

@@ -18,7 +18,8 @@ _TOOLS = {
     Tool.BUCKET: ("fill-drip", "b", "fill the cells that are like the one you click"),
     Tool.PICKER: ("eye-dropper", "p", "click for a tile, or drag for a pattern. Ctrl+click does it from any tool"),
 }
-_SLIDER, _NAME = 104, 60  # pixels; a name is shortened, but to no less
+_SLIDER = 104  # pixels wide
+_NAME = 60  # pixels; a layer's name is shortened, but to no less
 _TURNS = (
     ("rotate-left", "Turn left", "z", {"turns": -1}),
     ("rotate-right", "Turn right", "x", {"turns": 1}),

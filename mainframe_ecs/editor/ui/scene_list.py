@@ -19,6 +19,7 @@ from mainframe_ecs.editor import nodes
 from mainframe_ecs.editor.ui import widgets
 from mainframe_ecs.editor.ui.context import Context
 from mainframe_ecs.editor.ui.widgets import icon, tool
+from mainframe_ecs.world.world import store_of
 
 _ICONS = {
     TileMapLayer: "table-cells",
@@ -30,7 +31,8 @@ _ICONS = {
     Drawing: "pen-nib",
     PointLight: "lightbulb",
 }
-_INDENT, _MANY = 14, 30  # an entity with more children than that starts folded
+_INDENT = 14  # pixels
+_MANY = 30  # an entity with more children than this starts folded
 
 
 class SceneList:
@@ -161,7 +163,7 @@ class SceneList:
 
     def _flattened(self) -> list[tuple[int, int, bool | None]]:
         document = self._editor.document
-        store = self._editor.document.world._store
+        store = store_of(self._editor.document.world)
         if self._key != (key := (document, store.tree.version, frozenset(self._toggled))):
             self._key = key
             self._rows = []

@@ -1,4 +1,4 @@
-"""The 2D view's picture, by the game's own renderer: the scene, then the ghost of the stroke, then the grid."""
+"""The 2D view's picture, by the game's own renderer: the scene, then the preview of the stroke, then the grid."""
 
 import warnings
 from collections.abc import Iterator
@@ -15,11 +15,12 @@ from mainframe_ecs.components.tiles.cell_map import cells_of
 from mainframe_ecs.components.tiles.grid import TileGrid, as_rect, overlap
 from mainframe_ecs.components.tiles.layer import TileMapLayer
 from mainframe_ecs.display.renderer import Easel
-from mainframe_ecs.editor.previews import Ghosts
+from mainframe_ecs.editor.previews import StrokePreview
 from mainframe_ecs.editor.state import Editor
 from mainframe_ecs.editor.ui.backend import Backend
 from mainframe_ecs.systems.canvas.frame_view import WORLD, Moment, Shot, View, viewport_shot
 from mainframe_ecs.world import World
+from mainframe_ecs.world.world import store_of
 
 BACKGROUND = (0.2, 0.21, 0.24, 1)
 _CELL_LINE = (0, 0, 0, 46)
@@ -33,7 +34,7 @@ class ScenePicture:
         self._easels = (Easel(backend.device), Easel(backend.device))
         self._texture: Any = None
         self._reference: Any = None
-        self.ghosts = Ghosts()
+        self.preview = StrokePreview()
 
     def draw(self, editor: Editor, size: tuple[int, int], pixel_ratio: float, to_view: Affine | None) -> Any:
         """Draw the view, and return imgui's reference to it. `to_view` maps the selected layer to the view's pixels."""
@@ -41,20 +42,20 @@ class ScenePicture:
         layer = editor.layer
         texture = self._target(size)
         with _dimmed(world, editor.entity if editor.highlight and layer else None), _reported(editor):
-            for each in (world, self.ghosts.world):
+            for each in (world, self.preview.world):
                 each.update_internals()
-                each._store.events.queues.clear()  # nothing steps these worlds, so nothing else would
+                store_of(each).events.queues.clear()  # nothing steps these worlds, so nothing else would
             layout = Layout((size[0] / pixel_ratio, size[1] / pixel_ratio), size, (0, 0), size)
-            shot = viewport_shot(world._store, layout, Moment.now(world._store))
+            shot = viewport_shot(store_of(world), layout, Moment.now(store_of(world)))
             for canvas in [each for each in shot.views if each != WORLD and editor.is_hidden(each)]:
                 del shot.views[canvas]
             self._easels[0].draw(world, shot, texture, BACKGROUND)
             if layer and to_view:
                 view = View.through(Affine.of(0j, 0, pixel_ratio * (1 + 1j)) @ to_view, size)
                 lines = grid_lines(layer, view.bounds, abs(to_view.determinant) ** 0.5) if editor.show_grid else None
-                origins, version, _ = Moment.now(self.ghosts.world._store)
+                origins, version, _ = Moment.now(store_of(self.preview.world))
                 self._easels[1].draw(
-                    self.ghosts.world, Shot(size, {WORLD: view}, origins, version), texture, None, lines
+                    self.preview.world, Shot(size, {WORLD: view}, origins, version), texture, None, lines
                 )
         return self._reference
 

@@ -70,7 +70,7 @@ class Shell:
     def draw(self) -> None:
         editor = self.editor
         widgets.spots.clear()
-        editor.settle()
+        editor.prune_selection()
         imgui.set_next_window_pos((0, 0))
         imgui.set_next_window_size(imgui.get_io().display_size)
         imgui.push_style_var(imgui.StyleVar_.window_padding, (_BAR, _BAR))

@@ -20,7 +20,8 @@ _TYPES: dict[str, Any] = {"Bool": bool, "Int": int, "Float": float, "String": st
 class TileInspector:
     def __init__(self, context: Context) -> None:
         self._editor = context.editor
-        self._name, self._type = "", "Bool"  # of the next custom data
+        self._name = ""  # of the next custom data layer
+        self._type = "Bool"
 
     def draw(self, tools: TileSetTools) -> None:
         tiles = tools.tiles

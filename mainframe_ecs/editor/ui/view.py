@@ -3,6 +3,7 @@
 import numpy as np
 from imgui_bundle import imgui
 
+from mainframe_ecs.components.canvas.viewport import projection_of
 from mainframe_ecs.components.math.affine import Affine
 from mainframe_ecs.components.tiles.cell_map import cells_of
 from mainframe_ecs.components.tiles.layer import TileMapLayer
@@ -16,8 +17,10 @@ from mainframe_ecs.editor.ui.board import Board
 from mainframe_ecs.editor.ui.context import Context
 from mainframe_ecs.editor.ui.scene_picture import ScenePicture
 from mainframe_ecs.editor.ui.widgets import ACCENT, WARNING, packed, point, vec
+from mainframe_ecs.world.world import store_of
 
-_GRAB, _DRAG = 7, 4  # pixels
+_GRAB = 7  # pixels within which a click picks
+_DRAG = 4  # pixels that a press must move to be a drag
 _MOST_BOXES = 500
 
 
@@ -74,7 +77,7 @@ class SceneView:
         if not (self._editor.layer and (entity := self._editor.entity)):
             return None
         world = self._editor.document.world
-        transform = world.viewport._canvas_transform(entity) @ global_transform(world._store, entity)
+        transform = projection_of(world.viewport).canvas_transform(entity) @ global_transform(store_of(world), entity)
         return transform if abs(transform.determinant) > 1e-12 else None
 
     def _paint(self, layer: TileMapLayer, to_view: Affine) -> None:
@@ -105,7 +108,7 @@ class SceneView:
                 )
         if painter.tool is not Tool.NODES and self.cell and not board.is_panning:
             stroke = painter.stroke or painter.plan(layer, self.cell, shift=io.key_shift, ctrl=io.key_ctrl)
-        self.picture.ghosts.show(layer, stroke, painter.selection)
+        self.picture.preview.show(layer, stroke, painter.selection)
 
     def _pick(self) -> None:
         """A click picks, a drag from what is selected moves it, and any other drag selects a box."""

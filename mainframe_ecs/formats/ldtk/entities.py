@@ -6,12 +6,12 @@ from mainframe_ecs.components.canvas.drawing import Drawing
 from mainframe_ecs.components.levels.map_object import MapObject
 from mainframe_ecs.components.schema.fields import Entity
 from mainframe_ecs.components.sprites.sprite import Sprite
-from mainframe_ecs.components.textures.texture import Texture
+from mainframe_ecs.components.textures.texture import Texture, checked_region
 from mainframe_ecs.components.transforms.transform import Position
 from mainframe_ecs.formats.document import Node
 from mainframe_ecs.formats.ldtk.tile_sets import Definitions
 from mainframe_ecs.formats.reading import linked_path
-from mainframe_ecs.state.scene import Scene
+from mainframe_ecs.state.scene import Scene, reference_to
 
 
 class EntityReader:
@@ -63,14 +63,14 @@ class EntityReader:
             case "FilePath":
                 return linked_path(self._definitions.project.holding(value.string()))
             case "EntityRef":
-                return Entity(self._by_iid.setdefault(value["entityIid"].string(), Scene())._link())
+                return Entity(reference_to(self._by_iid.setdefault(value["entityIid"].string(), Scene())))
         return value.plain()
 
     def _picture(
         self, texture: Texture, region: tuple[float, ...], definition: Node, rect: tuple[float, ...], pivot: complex
     ) -> object:
         """A sprite if it is drawn at its own size, and otherwise a drawing."""
-        left, top, across, down = texture._region(region, "the tile")
+        left, top, across, down = checked_region(texture, region, "the tile")
         x, y, width, height = rect
         mode = definition["tileRenderMode"].string("FitInside")
         drawing = Drawing()

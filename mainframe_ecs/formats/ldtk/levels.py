@@ -9,7 +9,7 @@ from mainframe_ecs.components.canvas.item import CanvasItem
 from mainframe_ecs.components.canvas.parallax import Parallax
 from mainframe_ecs.components.levels.map_object import MapObject
 from mainframe_ecs.components.math.arrays import Array
-from mainframe_ecs.components.textures.texture import Wrap
+from mainframe_ecs.components.textures.texture import Wrap, with_wrap
 from mainframe_ecs.components.tiles.layer import TileMapLayer
 from mainframe_ecs.components.transforms.transform import Position, Scale
 from mainframe_ecs.formats.document import Node
@@ -17,7 +17,7 @@ from mainframe_ecs.formats.ldtk.entities import EntityReader
 from mainframe_ecs.formats.ldtk.tile_layers import int_grid_cells, read_tiles
 from mainframe_ecs.formats.ldtk.tile_sets import Definitions
 from mainframe_ecs.formats.reading import Reading, extent_of, linked_file
-from mainframe_ecs.state.scene import Origin, Scene
+from mainframe_ecs.state.scene import Origin, Scene, details_of
 
 LEVEL_GAP = 32  # pixels between the levels of a linear layout, which have no places of their own
 _LINEAR = {"LinearHorizontal": 0, "LinearVertical": 1}
@@ -90,7 +90,7 @@ class _LevelReader:
             if level["bgPos"].value == "Repeat":
                 pivot = level["bgPivotX"].number(0.5), level["bgPivotY"].number(0.5)
                 x, y = ((own - whole) * share for own, whole, share in zip(texture.size, rect[2:], pivot, strict=True))
-                drawing.texture(texture._with_wrap(Wrap.REPEAT), rect, region=(x, y, *rect[2:]))
+                drawing.texture(with_wrap(texture, Wrap.REPEAT), rect, region=(x, y, *rect[2:]))
             else:
                 shown = *placed["topLeftPx"].numbers(2), width * scale[0], height * scale[1]
                 drawing.texture(texture, shown, region=(x, y, width, height))
@@ -117,7 +117,7 @@ class _LevelReader:
                 and listed.sequence()
                 and (atlas := self._definitions.atlas(uid, layer["__gridSize"].integer(low=1)))
             ):
-                (first, *stacked), scene._origin.cells = read_tiles(listed, atlas, self._reading)
+                (first, *stacked), details_of(scene).cells = read_tiles(listed, atlas, self._reading)
                 components.append(first)
                 scene.children = [
                     Scene(f"Stack {n}", [each], _origin=Origin(inner=True)) for n, each in enumerate(stacked, 2)

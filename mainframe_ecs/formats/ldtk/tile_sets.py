@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from mainframe_ecs.components.textures.texture import Texture
+from mainframe_ecs.components.textures.texture import Texture, require_drawable
 from mainframe_ecs.components.tiles.tile_set import TileSet
 from mainframe_ecs.formats.document import Node
 from mainframe_ecs.formats.reading import Reading
@@ -31,7 +31,7 @@ class Definitions:
         if not sheet["relPath"]:
             self.reading.omissions.add("pictures from LDtk's own icons")
             return None
-        return self.reading.texture(sheet["relPath"])._drawable()
+        return require_drawable(self.reading.texture(sheet["relPath"]))
 
     def atlas(self, uid: Node, grid: int) -> TileSet | None:
         """In a tile set of its own, for layers whose cells are `grid` pixels."""

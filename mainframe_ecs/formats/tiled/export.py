@@ -17,7 +17,7 @@ from mainframe_ecs.components.canvas.item import CanvasItem
 from mainframe_ecs.components.canvas.layer import CanvasLayer
 from mainframe_ecs.components.canvas.parallax import Parallax
 from mainframe_ecs.components.canvas.text import Text
-from mainframe_ecs.components.levels.map_object import MapObject
+from mainframe_ecs.components.levels.map_object import MapObject, corners_of
 from mainframe_ecs.components.math.affine import IDENTITY, Affine
 from mainframe_ecs.components.math.arrays import Array
 from mainframe_ecs.components.sprites.animated_sprite import AnimatedSprite
@@ -37,6 +37,7 @@ from mainframe_ecs.formats.tiled.objects import ALIGNS, VERTICAL_ALIGNS
 from mainframe_ecs.formats.tiled.outlines import isometric
 from mainframe_ecs.state.scene import Scene
 from mainframe_ecs.world import World
+from mainframe_ecs.world.world import store_of
 
 _CHUNK = 16
 _CARRIED = {Position, Rotation, Scale, CanvasItem, Parallax, Sprite, AnimatedSprite, TileMapLayer, MapObject, Text}
@@ -54,7 +55,7 @@ class _MapWriter:
         self._path = path
         self._omissions = omissions
         self._top = self._world.instantiate(scene)
-        store = self._world._store
+        store = store_of(self._world)
         self._entities = store.ids.live[store.ids.live > 0]  # in tree order, since the world is new
         self._children: dict[int, list[int]] = {entity: [] for entity in (0, *self._entities.tolist())}
         for entity, parent in zip(self._entities.tolist(), self._world.parent(self._entities).tolist(), strict=True):
@@ -79,7 +80,7 @@ class _MapWriter:
     def files(self) -> dict[Path, bytes]:
         width, height = self._grid.tile_size
         about = self._about(self._top)
-        store = self._world._store
+        store = store_of(self._world)
         root = add(Element(""), "map", version="1.8", **self._settings, tilewidth=width, tileheight=height)
         is_plain = (
             not self._get(self._top, TileMapLayer) and not self._look(self._top) and about.form in ("map", "point")
@@ -97,7 +98,7 @@ class _MapWriter:
             self._add_data(element, x, y, self._tiles.final_gids(gids))
         root.extend([*self._tiles.root, *body])
         for kind in sorted(
-            {k.__name__ for k in (*store.columns_by_kind, *store.objects._by_kind) if k not in _CARRIED}
+            {k.__name__ for k in (*store.columns_by_kind, *store.objects.kinds()) if k not in _CARRIED}
         ):
             self._omissions.add(f"{kind} components")
         root.set("nextobjectid", str(max(self._ids.values()) + 1))
@@ -188,7 +189,7 @@ class _MapWriter:
         return "topdown" if entity and getattr(self._get(entity, CanvasItem), "y_sort", False) else "index"
 
     def _add_layer(self, parent: Element, entity: int, offset: complex) -> None:
-        placed = global_transform(self._world._store, entity)
+        placed = global_transform(store_of(self._world), entity)
         about = self._about(entity)
         children = self._children[entity]
         layer = self._get(entity, TileMapLayer)
@@ -259,7 +260,7 @@ class _MapWriter:
         while waiting:
             entity, visible = waiting.pop()
             visible = visible and getattr(self._get(entity, CanvasItem), "visible", True)
-            placed = global_transform(self._world._store, entity)
+            placed = global_transform(store_of(self._world), entity)
             about = self._about(entity)
             element = add(
                 group, "object", id=self._ids[entity], name=self._world.name(entity), type=about.class_name or None
@@ -288,7 +289,7 @@ class _MapWriter:
             x, y, width, height = about.rect if about.form == "text" else texts[0].get_rect()
             _add_text(element, texts[0])
         elif about.points or (self._to_screen is not IDENTITY and about.form != "point"):
-            corners = about._corners()
+            corners = corners_of(about)
             points = self._to_screen.inverse().turn(corners.real * scale.real + 1j * corners.imag * scale.imag)
             add(element, "polyline" if about.form == "polyline" else "polygon", points=points_text(points))
             x = y = width = height = 0
@@ -302,7 +303,7 @@ class _MapWriter:
     def _picture(self, entity: int) -> tuple[Any, Cutout, tuple[float, ...]] | None:
         """A flipbook gives the frame that it shows."""
         if sprite := self._get(entity, Sprite):
-            region = source_regions(self._world._store.select(entity, Sprite))[0]
+            region = source_regions(store_of(self._world).select(entity, Sprite))[0]
             return sprite, Cutout(sprite.texture, tuple(region.tolist())), sprite.get_rect()
         sprite = self._get(entity, AnimatedSprite)
         if sprite is None or not sprite.get_rect()[2]:

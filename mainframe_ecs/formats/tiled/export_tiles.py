@@ -18,7 +18,7 @@ from mainframe_ecs.components.tiles.cell import ORIENTATION_SHIFT, TRANSPOSE, fr
 from mainframe_ecs.components.tiles.sources import AtlasSource, TileSource, tiles_of
 from mainframe_ecs.components.tiles.tile_data import TILE_DEFAULTS, TileData
 from mainframe_ecs.components.tiles.tile_set import TileSet, catalog_of
-from mainframe_ecs.components.tiles.tile_table import PICTURE
+from mainframe_ecs.components.tiles.tile_table import ORIENTED_TILE
 from mainframe_ecs.formats.files import link_to
 from mainframe_ecs.formats.gids import with_gid_flags
 from mainframe_ecs.formats.native.props import spelt
@@ -275,7 +275,7 @@ def _on_a_pixel(point: complex) -> complex:
 
 def _bake(tiles: TileSet, bits: int, color: int) -> _Baked:
     table = catalog_of(tiles).table
-    picture = int(table.codes(np.array([bits], np.uint64))[0] & PICTURE)
+    picture = int(table.codes(np.array([bits], np.uint64))[0] & ORIENTED_TILE)
     art = table.tiles[picture // 8 - 1]
     placed = Affine(table.across[picture], table.down[picture], table.centre[picture] + catalog_of(tiles).grid.size / 2)
     reach = placed.reach(0.5 + 0.5j)

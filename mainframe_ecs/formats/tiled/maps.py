@@ -12,7 +12,7 @@ from mainframe_ecs.components.levels.map_object import MapObject
 from mainframe_ecs.components.math.affine import IDENTITY, Bounds
 from mainframe_ecs.components.schema.errors import FormatError
 from mainframe_ecs.components.sprites.sprite import Sprite
-from mainframe_ecs.components.textures.texture import Texture, Wrap
+from mainframe_ecs.components.textures.texture import Texture, Wrap, require_drawable, with_wrap
 from mainframe_ecs.components.tiles.cell_map import cells_of
 from mainframe_ecs.components.tiles.grid import TileLayout, TileOffsetAxis, TileShape
 from mainframe_ecs.components.tiles.layer import TileMapLayer
@@ -25,7 +25,7 @@ from mainframe_ecs.formats.tiled.objects import ObjectReader, Templates
 from mainframe_ecs.formats.tiled.outlines import isometric
 from mainframe_ecs.formats.tiled.palette import Palette
 from mainframe_ecs.formats.tiled.properties import read_image, read_properties
-from mainframe_ecs.state.scene import Scene
+from mainframe_ecs.state.scene import Scene, component_of
 
 REPEAT_REACH = 8192  # pixels past the map, for a repeating image
 _ORIENTATIONS = {name: name for name in ("orthogonal", "isometric", "staggered", "hexagonal")}
@@ -151,7 +151,7 @@ class _MapReader:
             ):
                 self._repeating.append((scene, node, texture, offset))
             elif texture:
-                scene.components.append(Sprite(texture._drawable(), centered=False))
+                scene.components.append(Sprite(require_drawable(texture), centered=False))
             if kind != "group" and (across, down) != (1, 1):
                 origin = (
                     complex(self._root["parallaxoriginx"].number(0), self._root["parallaxoriginy"].number(0)) - offset
@@ -211,7 +211,7 @@ def _empty_tile_set(root: Node, orientation: str, size: tuple[int, int]) -> Tile
 
 
 def _add_repeating_image(scene: Scene, node: Node, texture: Texture, offset: complex, extent: Bounds) -> None:
-    parallax = scene._find(Parallax)
+    parallax = component_of(scene, Parallax)
     region = list[Any]([0, 0, *texture.size])
     for axis, (name, at) in enumerate((("repeatx", offset.real), ("repeaty", offset.imag))):
         if node[name].flag():
@@ -220,5 +220,5 @@ def _add_repeating_image(scene: Scene, node: Node, texture: Texture, offset: com
             seen = [edge * share - at for edge in extent[axis::2] for share in (1, pace)]
             region[axis] = (min(seen) - REPEAT_REACH) // period * period
             region[axis + 2] = math.ceil(max(seen) + REPEAT_REACH - region[axis])
-    wrapping = texture._drawable()._with_wrap(Wrap.REPEAT)
+    wrapping = with_wrap(require_drawable(texture), Wrap.REPEAT)
     scene.components.append(Sprite(wrapping, region=region, centered=False, offset=region[:2]))

@@ -24,7 +24,7 @@ from mainframe_ecs.formats.tiled.outlines import FORMS, read_outline
 from mainframe_ecs.formats.tiled.palette import Palette
 from mainframe_ecs.formats.tiled.properties import class_of, read_properties
 from mainframe_ecs.formats.tiled.tile_sets import Sheet
-from mainframe_ecs.state.scene import Scene
+from mainframe_ecs.state.scene import Scene, reference_to
 
 _ANCHORS = {
     (row + column or "center"): complex(x, y) / 2
@@ -49,7 +49,7 @@ class ObjectReader:
 
     def link(self, id: int) -> Entity:
         """To an object, which may come later in the file."""
-        return self._by_id.setdefault(id, Scene())._link() if id else Entity(0)
+        return reference_to(self._by_id.setdefault(id, Scene())) if id else Entity(0)
 
     def read(self, own: Node) -> Scene:
         self._reading.spend("nodes", 1, own)

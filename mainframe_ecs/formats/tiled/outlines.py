@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from mainframe_ecs.components.levels.map_object import MapObject
+from mainframe_ecs.components.levels.map_object import MapObject, corners_of
 from mainframe_ecs.components.math.affine import Affine
 from mainframe_ecs.components.math.arrays import as_pairs
 from mainframe_ecs.formats.document import Node
@@ -23,7 +23,7 @@ def read_outline(node: Node, to_screen: Affine) -> MapObject:
         outline.points = tuple((each["x"].number(), each["y"].number()) for each in node[form].items())
     if not outline.points and (to_screen.x == 1 or form not in ("rectangle", "ellipse") or not all(outline.rect[2:])):
         return outline
-    corners = as_pairs(to_screen.turn(outline._corners()))
+    corners = as_pairs(to_screen.turn(corners_of(outline)))
     low, high = corners.min(axis=0), corners.max(axis=0)
     x, y = low.tolist()
     width, height = (high - low).tolist()

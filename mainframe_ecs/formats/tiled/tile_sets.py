@@ -5,11 +5,12 @@ import math
 from pathlib import Path
 from typing import Any
 
+from mainframe_ecs.components.levels.map_object import corners_of
 from mainframe_ecs.components.math.affine import IDENTITY
 from mainframe_ecs.components.math.arrays import as_pairs
 from mainframe_ecs.components.schema.errors import FormatError
 from mainframe_ecs.components.schema.fields import Color
-from mainframe_ecs.components.textures.texture import Cutout, Texture
+from mainframe_ecs.components.textures.texture import Cutout, Texture, checked_region
 from mainframe_ecs.components.tiles.cell import Cell
 from mainframe_ecs.components.tiles.sources import ImageSource, tiles_of
 from mainframe_ecs.components.tiles.tile_animation import TileAnimation
@@ -112,8 +113,8 @@ class Sheet:
                 continue
             if texture is not None:
                 with tile.blamed():
-                    region = texture._region(
-                        [tile[key].integer(0) for key in ("x", "y", "width", "height")], "its area"
+                    region = checked_region(
+                        texture, [tile[key].integer(0) for key in ("x", "y", "width", "height")], "its area"
                     )
                     look = self._look(*region[2:])
                     if (key := tuple(look.values())) not in sources:
@@ -157,7 +158,7 @@ class Sheet:
             turn = cmath.exp(1j * math.radians(shape["rotation"].number(0)))
             if outline.form in ("point", "text"):
                 continue
-            corners = outline._corners() * turn + to_picture(complex(shape["x"].number(0), shape["y"].number(0)))
+            corners = corners_of(outline) * turn + to_picture(complex(shape["x"].number(0), shape["y"].number(0)))
             points = (as_pairs(corners) / (width, height) - 0.5) * (size.real, size.imag) + (middle.real, middle.imag)
             try:
                 if outline.form == "polyline" and outline.points[:1] != outline.points[-1:]:

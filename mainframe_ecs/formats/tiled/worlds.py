@@ -10,7 +10,7 @@ from mainframe_ecs.formats.reading import Reading, extent_of, linked_file
 from mainframe_ecs.formats.tiled.documents import open_document
 from mainframe_ecs.formats.tiled.maps import Shared, read_map
 from mainframe_ecs.formats.tiled.properties import read_properties
-from mainframe_ecs.state.scene import Scene
+from mainframe_ecs.state.scene import Scene, details_of
 
 _MOST_REPEATS = 5
 
@@ -35,7 +35,7 @@ def read_world(root: Node, reading: Reading) -> Scene:
         reading.spend("nodes", 1, root)
         maps.append(scene := read_map(open_document(path, "map"), shared))
         scene.components.append(Position((x, y)))
-        scene._origin.file = path
+        details_of(scene).file = path
     about = MapObject("", read_properties(root), form="map", rect=extent_of(maps))
     return Scene(root.path.stem, [CanvasItem(), about], maps)
 
