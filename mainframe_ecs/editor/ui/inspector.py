@@ -8,13 +8,12 @@ from typing import Any
 import numpy as np
 from imgui_bundle import imgui
 
-from mainframe_ecs.components.schema.record import public_fields
 from mainframe_ecs.components.canvas.item import CanvasItem
 from mainframe_ecs.components.canvas.material import Material
 from mainframe_ecs.components.levels.map_object import MapObject
 from mainframe_ecs.components.schema import checks
 from mainframe_ecs.components.schema.fields import Field
-from mainframe_ecs.components.schema.record import fields_of
+from mainframe_ecs.components.schema.record import fields_of, public_fields
 from mainframe_ecs.components.schema.settings import Setting
 from mainframe_ecs.components.sprites.animated_sprite import AnimatedSprite
 from mainframe_ecs.components.sprites.sprite_frames import SpriteFrames

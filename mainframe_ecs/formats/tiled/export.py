@@ -97,9 +97,7 @@ class _MapWriter:
         for element, x, y, gids in self._pending:
             self._add_data(element, x, y, self._tiles.final_gids(gids))
         root.extend([*self._tiles.root, *body])
-        for kind in sorted(
-            {k.__name__ for k in (*store.columns_by_kind, *store.objects.kinds()) if k not in _CARRIED}
-        ):
+        for kind in sorted({k.__name__ for k in (*store.columns_by_kind, *store.objects.kinds()) if k not in _CARRIED}):
             self._omissions.add(f"{kind} components")
         root.set("nextobjectid", str(max(self._ids.values()) + 1))
         ElementTree.indent(root, " ")
