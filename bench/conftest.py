@@ -42,14 +42,17 @@ def measure(benchmark):
 @pytest.fixture
 def race():
     def race(sides, *, rounds, per=1):
-        """Sides are `name: (work, calls in a turn)`. They take turns, so that a slow spell falls on them all."""
+        """Sides are `name: (work, calls in a turn)`. They take turns, so that a slow spell falls on them all.
+
+        A turn is timed whole, so that what a side does only now and then is counted too.
+        """
         seconds = {name: [] for name in sides}
         for _ in range(rounds):
             for name, (work, calls) in sides.items():
+                start = time.perf_counter()
                 for _ in range(calls):
-                    start = time.perf_counter()
                     work()
-                    seconds[name].append(time.perf_counter() - start)
+                seconds[name].append((time.perf_counter() - start) / calls)
         RESULTS.update({name: statistics.median(times) / per for name, times in seconds.items()})
 
     return race

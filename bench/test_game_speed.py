@@ -8,7 +8,7 @@ from siege import ArcadeSiege, Siege
 
 TURNS = 30
 TICKS_A_TURN = 20
-WARM_UP = 60  # ticks
+WARM_UP = 3  # turns
 
 
 def seconds_of(work):
@@ -22,14 +22,12 @@ def test_siege(record, arcade_window):
     theirs = ArcadeSiege()
     seconds = {"siege step": [], "siege frame": [], "siege arcade": []}
     for _ in range(TURNS):
-        for _ in range(TICKS_A_TURN):
-            step = seconds_of(ours.world.step)
-            seconds["siege step"].append(step)
-            seconds["siege frame"].append(step + seconds_of(ours.prepare))
-        for _ in range(TICKS_A_TURN):
-            seconds["siege arcade"].append(seconds_of(theirs.frame))
-    for name, times in seconds.items():
-        record(name, statistics.median(times[WARM_UP:]))
+        parts = [(seconds_of(ours.world.step), seconds_of(ours.prepare)) for _ in range(TICKS_A_TURN)]
+        seconds["siege step"].append(statistics.mean(step for step, _ in parts))
+        seconds["siege frame"].append(statistics.mean(map(sum, parts)))
+        seconds["siege arcade"].append(statistics.mean(seconds_of(theirs.frame) for _ in range(TICKS_A_TURN)))
+    for name, turns in seconds.items():
+        record(name, statistics.median(turns[WARM_UP:]))
 
     # The two kinds of physics jostle the monsters differently, so the games are alike but not the same.
     assert ours.tally["hits"] > 100

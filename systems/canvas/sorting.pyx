@@ -13,10 +13,22 @@ from libc.string cimport memcpy, memset
 from mainframe_ecs.systems.canvas.records cimport Entry
 
 
+cdef extern from *:
+    """
+    #ifdef __GNUC__
+    #define prefetch_for_writing(address) __builtin_prefetch(address, 1)
+    #else
+    #define prefetch_for_writing(address) ((void)0)
+    #endif
+    """
+    void prefetch_for_writing(const void* address) noexcept nogil
+
+
 cdef enum:
     MOST_BUCKETS = 1 << 12
     SHARED_BUCKETS = 1 << 9  # in a pass over more than the cache holds
     FEW = 20
+    BLOCK = 64  # entries whose destinations are fetched together
 
 
 cdef struct Survey:
@@ -90,12 +102,20 @@ cdef inline void scatter(
     const Entry* entries, Py_ssize_t count, Keys keys, uint64_t low, int shift, uint32_t* starts, Entry* to
 ) noexcept nogil:
     """Put entries into their buckets. Each bucket's start moves on to its end."""
-    cdef Py_ssize_t place
+    cdef uint32_t destinations[BLOCK]
     cdef uint32_t* start
-    for place in range(count):
-        start = &starts[(word_of(&entries[place], keys) - low) >> shift]
-        to[start[0]] = entries[place]
-        start[0] += 1
+    cdef Py_ssize_t place, size
+    while count:
+        size = min(count, <Py_ssize_t>BLOCK)
+        for place in range(size):
+            start = &starts[(word_of(&entries[place], keys) - low) >> shift]
+            destinations[place] = start[0]
+            start[0] += 1
+            prefetch_for_writing(to + destinations[place] + 3)
+        for place in range(size):
+            to[destinations[place]] = entries[place]
+        entries += size
+        count -= size
 
 
 cdef void sort(Entry* entries, Entry* spare, Py_ssize_t count, Keys keys) noexcept nogil:

@@ -72,11 +72,8 @@ cdef inline uint32_t flips_of(const Common* sprites, Py_ssize_t row) noexcept no
     return (<uint32_t>(sprites.flip_h[row] != 0) | <uint32_t>(sprites.flip_v[row] != 0) << 1) << FLIP_SHIFT
 
 
-cdef inline bint is_seen(
-    const Scene* scene, const Context* context, const Common* sprites, Py_ssize_t row, Vec2 half, Output* output
-) noexcept nogil:
-    cdef Vec2 centre = centre_of(sprites, row, half)
-    if is_in_view(scene, context.view, index_of(sprites.entity[row]), centre, half):
+cdef inline bint is_drawn(bint reaches_view, Vec2 centre, Vec2 half, Output* output) noexcept nogil:
+    if reaches_view:
         return half.x != 0 or half.y != 0
     if not isfinite(centre.x + centre.y):
         output.saw_nan = True
@@ -147,12 +144,15 @@ cdef void extract_flipbooks(
     cdef Entry* entry = output.entries
     cdef Py_ssize_t row, index
     cdef uint32_t cel
+    cdef Vec2 centre, half
     for row in range(start, stop):
         index = index_of(sprites.common.entity[row])
         cel = cel_of(&sprites, row)
         if not shows(&scene, &context, index):
             continue
-        if is_seen(&scene, &context, &sprites.common, row, sprites.halves[cel], output):
+        half = sprites.halves[cel]
+        centre = centre_of(&sprites.common, row, half)
+        if is_drawn(is_in_view(&scene, context.view, index, centre, half), centre, half, output):
             if not appears_the_same(&scene, &context, &sprites.common, row, &last):
                 last = new_appearance(shared, context, sprites.common, row, sprites.first_quad, 0, output)
             put_entry(entry, &scene, &context, index, cel | flips_of(&sprites.common, row), last.number)
@@ -314,7 +314,7 @@ cdef void extract_stills(
     cdef Entry* entry = output.entries
     cdef Py_ssize_t row, index, cut_row = -1, quad = -1
     cdef float region[4]
-    cdef Vec2 half = vec(0, 0)
+    cdef Vec2 centre, half = vec(0, 0)
     for row in range(start, stop):
         index = index_of(sprites.common.entity[row])
         if not shows(&scene, &context, index):
@@ -325,7 +325,8 @@ cdef void extract_stills(
             half = vec(region[2] / 2, region[3] / 2)
             cut_row = row
             quad = -1
-        if is_seen(&scene, &context, &sprites.common, row, half, output):
+        centre = centre_of(&sprites.common, row, half)
+        if is_drawn(is_in_view(&scene, context.view, index, centre, half), centre, half, output):
             if quad < 0:
                 quad = add_quad(sheet_of(&sprites, row), region, output)
             if not appears_the_same(&scene, &context, &sprites.common, row, &last):

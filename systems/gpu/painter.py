@@ -68,7 +68,7 @@ class Painter:
 
     def limit_staging(self) -> None:
         """Submit the uploads if many are waiting. A draw would take them along, but a caller may never draw."""
-        if self._staged > _MOST_STAGED:
+        if self._staged >= _MOST_STAGED:
             self._device.queue.submit([])
             self._staged = 0
 
