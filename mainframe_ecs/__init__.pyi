@@ -13,7 +13,7 @@ from .components.canvas.figures import Align as Align
 from .components.canvas.font import Font as Font
 from .components.canvas.item import CanvasItem as CanvasItem, Clip as Clip, TextureFilter as TextureFilter
 from .components.canvas.layer import CanvasLayer as CanvasLayer
-from .components.canvas.light import LightMode as LightMode, PointLight as PointLight
+from .components.canvas.light import AmbientLight as AmbientLight, LightMode as LightMode, PointLight as PointLight
 from .components.canvas.material import BlendMode as BlendMode, Material as Material
 from .components.canvas.parallax import Parallax as Parallax
 from .components.canvas.text import Text as Text

@@ -18,10 +18,12 @@ class CanvasLayer(Component):
 
     Canvases draw by `layer`; the world's is 0. Without `follow_viewport` it stays put as the camera moves, as
     a HUD does. With it, it scrolls `scroll_scale` times as far as the world, and is scaled by `follow_scale`
-    about the middle of the viewport. `repeat_size` tiles it along each axis that is not zero.
+    about the middle of the viewport. `repeat_size` tiles it along each axis that is not zero. With `ignore_zoom`,
+    it follows the middle of the view but keeps its size.
     """
 
     _positional = 0
+    _unhashed = ("ignore_zoom",)  # SHIM: delete with Component._unhashed
 
     layer: Int32 = 1
     visible: bool = True
@@ -32,3 +34,4 @@ class CanvasLayer(Component):
     follow_scale: float = field(1.0, low=1e-6, high=1e6)
     scroll_scale: Vec2 = field((1, 1), convert=both_axes)
     repeat_size: Vec2 = field(low=0)
+    ignore_zoom: bool = False

@@ -1,4 +1,4 @@
-"""Point lights. They cast no shadows."""
+"""Ambient light, and point lights, which cast no shadows."""
 
 from enum import IntEnum
 from typing import Annotated, Any
@@ -15,6 +15,15 @@ class LightMode(IntEnum):
     ADD = 0
     SUBTRACT = 1
     MIX = 2
+
+
+class AmbientLight(Component):
+    """While it is visible, it multiplies the colours of its canvas as `viewport.ambient` does the world's."""
+
+    requires = (CanvasItem,)
+    _positional = 1
+
+    color: Color = (1, 1, 1, 1)
 
 
 class PointLight(Component):

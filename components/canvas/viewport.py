@@ -176,6 +176,9 @@ class Projection:
             return view @ own
         if not layer["follow_viewport"]:
             return own
+        if layer["ignore_zoom"]:
+            shrink = 1 / abs(view.x)
+            view = Affine(complex(shrink), 1j * shrink, size / 2 * (1 - shrink)) @ view
         # It scrolls by where the view's corner would be if the view were upright, so that turning scrolls nothing.
         half = size / 2 / abs(view.x)
         corner = view.inverse()(size / 2) - half

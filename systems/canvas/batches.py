@@ -6,8 +6,8 @@ from mainframe_ecs.components.math.affine import Bounds
 from mainframe_ecs.components.storage.store import Store
 from mainframe_ecs.systems.canvas.clips import clip_box
 from mainframe_ecs.systems.canvas.frame import VIEW, Draw, Frame, Run, Style, Uploads
-from mainframe_ecs.systems.canvas.frame_view import WORLD, FrameView
-from mainframe_ecs.systems.canvas.lights import Lights
+from mainframe_ecs.systems.canvas.frame_view import FrameView
+from mainframe_ecs.systems.canvas.lights import Lights, ambient_colors
 from mainframe_ecs.systems.canvas.quad_table import QuadTable
 
 _WHITE = (1.0, 1.0, 1.0, 1.0)
@@ -73,7 +73,7 @@ class Batches:
     def _write_views(
         self, frame_view: FrameView, anchors: dict[int, complex], lights: Lights | None, time: float, frame: Frame
     ) -> None:
-        ambient = self._viewport.ambient
+        ambient = ambient_colors(self._store, self._viewport.ambient)
         ranges = {canvas: lights.range_of(canvas) for canvas in frame_view.views} if lights else {}
         if (key := (frame_view.size, frame_view.views, anchors, ranges, ambient, time)) == self._views_key:
             return
@@ -85,7 +85,7 @@ class Batches:
         for canvas, (to_screen, _, shifts) in frame_view.views.items():
             x, y, origin = to_screen
             middle = to_screen.inverse().turn(complex(width, height) / 2 - origin)
-            own_ambient = ambient if canvas == WORLD else _WHITE
+            own_ambient = ambient.get(canvas, _WHITE)
             first_light, light_end = ranges.get(canvas, (0, 0))
             self._view_numbers[canvas] = range(len(rows), len(rows) + len(shifts))
             self._is_lit[canvas] = own_ambient != _WHITE or first_light < light_end

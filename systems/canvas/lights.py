@@ -2,17 +2,30 @@
 
 import numpy as np
 
-from mainframe_ecs.components.canvas.light import PointLight
+from mainframe_ecs.components.canvas.light import AmbientLight, PointLight
 from mainframe_ecs.components.math.affine import Affine
 from mainframe_ecs.components.math.arrays import Array
 from mainframe_ecs.components.storage.ids import INDEX
 from mainframe_ecs.components.storage.store import Store
 from mainframe_ecs.components.textures.texture import Cutout, Texture
 from mainframe_ecs.systems.canvas.frame import LIGHT, MAX_LIGHTS
-from mainframe_ecs.systems.canvas.frame_view import FrameView
+from mainframe_ecs.systems.canvas.frame_view import WORLD, FrameView
 from mainframe_ecs.systems.canvas.items import Items
 from mainframe_ecs.systems.canvas.quad_table import QuadTable
 from mainframe_ecs.systems.transforms.propagation import Transforms
+
+
+def ambient_colors(store: Store, world_ambient: tuple[float, ...]) -> dict[int, tuple[float, ...]]:
+    """Return the colour that multiplies the world's canvas, and each other one that has a visible `AmbientLight`."""
+    colors = {WORLD: world_ambient}
+    for column in store.columns(AmbientLight):
+        store.require_valid(column, "color")
+        items = store.service(Items)
+        for index, color in zip((column.table.entities & INDEX).tolist(), column.read("color"), strict=True):
+            if items.of(index)[0]:
+                canvas = items.canvas_of(index)
+                colors[canvas] = tuple((color * colors.get(canvas, 1)).tolist())
+    return colors
 
 
 class Lights:

@@ -173,7 +173,7 @@ def build():
     panel.nine_slice(noise(8, 6, 6), (30, 0, 20, 20), 2)
     panel.text("Score", (2, 30), font=mf.Font(), width=40)
     hud = world.spawn(mf.CanvasLayer(layer=3, offset=(2, 2)), mf.Position((1, 0)), name=".")
-    world.spawn(panel, mf.Clip((0, 0, 45, 45)), parent=hud)
+    world.spawn(panel, mf.Clip((0, 0, 45, 45)), mf.AmbientLight((1, 0.9, 1)), parent=hud)
     world.resources[Score] = Score(7)
     world.viewport.ambient = (0.8, 0.8, 1)
     return world

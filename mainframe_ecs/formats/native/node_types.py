@@ -14,7 +14,7 @@ from mainframe_ecs.components.canvas.camera import Camera
 from mainframe_ecs.components.canvas.drawing import Drawing
 from mainframe_ecs.components.canvas.item import CanvasItem, Clip
 from mainframe_ecs.components.canvas.layer import CanvasLayer
-from mainframe_ecs.components.canvas.light import PointLight
+from mainframe_ecs.components.canvas.light import AmbientLight, PointLight
 from mainframe_ecs.components.canvas.parallax import Parallax
 from mainframe_ecs.components.canvas.text import Text
 from mainframe_ecs.components.physics.bodies import Area, CharacterBody, KinematicBody, RigidBody, StaticBody
@@ -47,7 +47,7 @@ BARE_TYPE = "Node"
 COMMON: tuple[type[Component], ...] = Position, Rotation, Scale, CanvasItem
 PARTS = {
     kind.__name__: kind
-    for kind in (*TYPES, Collider, Clip, Parallax, Timer, Building, Placement)
+    for kind in (*TYPES, Collider, Clip, Parallax, Timer, Building, Placement, AmbientLight)
     if kind is not Position
 }
 _ESCAPE = "%(?:25|2F|40|2E)"
