@@ -3,6 +3,7 @@ from libc.math cimport INFINITY
 from libc.stdint cimport int64_t, uint8_t, uint64_t
 
 from mainframe_ecs.components.math.vectors cimport Vec2, vec
+from mainframe_ecs.components.tiles.hash_table cimport HashTable
 
 
 cdef struct Place:
@@ -27,7 +28,7 @@ cdef struct CellAxis:
 
 @cython.final
 cdef class ChunkReader:
-    cdef dict slots
+    cdef HashTable slots
     cdef const uint64_t[:, :, ::1] chunks
     cdef int64_t edge
     cdef int64_t left

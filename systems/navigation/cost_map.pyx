@@ -14,6 +14,7 @@ from libc.stdint cimport int64_t, uint8_t, uint64_t
 from libc.string cimport memcpy
 
 from mainframe_ecs.components.math.vectors cimport Vec2, add, scale
+from mainframe_ecs.components.tiles.hash_table cimport Entry, HashTable, entry_for
 
 cdef uint64_t EMPTY = cell.EMPTY_BITS
 cdef double[2] BARRIERS = [0, INFINITY]  # Adding one is faster than a branch that a maze makes unpredictable.
@@ -181,7 +182,7 @@ cdef class ChunkReader:
     """Reads the cells of a pool. It remembers the chunk of the last one, since the next is usually there too."""
 
     def __cinit__(self, pool):
-        self.slots = pool.slot_of
+        self.slots = <HashTable?>pool._slot_table
         self.chunks = pool.cells
         self.edge = self.chunks.shape[1]
         self.move_to(0, 0)
@@ -194,7 +195,8 @@ cdef class ChunkReader:
     cdef int move_to(self, int64_t x, int64_t y) except -1:
         cdef int64_t column = floor_divide(x, self.edge)
         cdef int64_t row = floor_divide(y, self.edge)
-        cdef Py_ssize_t slot = self.slots.get(key_of(column, row), -1)
+        cdef const Entry* entry = entry_for(&self.slots.entries, key_of(column, row))
+        cdef Py_ssize_t slot = entry.value if entry.is_taken else -1
         self.left = column * self.edge
         self.top = row * self.edge
         self.chunk = &self.chunks[slot, 0, 0] if 0 <= slot < self.chunks.shape[0] else NULL

@@ -13,6 +13,7 @@ from cpython.mem cimport PyMem_Calloc, PyMem_Free
 from libc.math cimport INFINITY, fabs, sqrt
 from libc.stdint cimport INT64_MAX, UINT16_MAX, int8_t, int32_t, int64_t, uint8_t, uint16_t, uint32_t
 from libc.stdlib cimport llabs
+from libc.string cimport memset
 
 from mainframe_ecs.components.math.vectors cimport Vec2, cross, dot, length
 from mainframe_ecs.systems.navigation.cost_map cimport (
@@ -31,6 +32,7 @@ cdef enum:
     BORDERED_EDGE = PAGE_EDGE + 2
     KEPT_PAGES = 2048  # between searches: 56 MiB
     MAX_PAGES = 20480
+    RECENT_EDGE = 32  # pages
     CORRIDOR_STEPS = 32  # at a time, so that a short search does not follow a long corridor to its end
     # A* runs for this many cells, and then twice as many each time, between looks at whether its goal is walled in.
     FIRST_BUDGET = 64
@@ -77,6 +79,7 @@ cdef class Graph:
     cdef Lattice lattice
     cdef Step first_steps[256]  # of each set of steps
     cdef dict pages  # the address of each, by its key
+    cdef Page* recent_pages[RECENT_EDGE * RECENT_EDGE]  # a cache of `pages`, in which the map wraps round
     cdef Page* newest
     cdef Frontier frontier
     cdef Stack scratch  # the nodes of a flood or of a result
@@ -197,6 +200,7 @@ cdef class Graph:
         if len(self.pages) > KEPT_PAGES or self.reached > UINT16_MAX - 8:
             self.free_memory()
             self.pages.clear()
+            memset(self.recent_pages, 0, sizeof(self.recent_pages))
             self.reached = 0
             self.regions = 0
 
@@ -462,8 +466,12 @@ cdef class Graph:
 
     cdef Node* known_node(self, Place place) except? NULL:
         """Return a place's node, or NULL if its page has not been read."""
-        cdef size_t address = self.pages.get(page_key(place), 0)
-        return node_in(<Page*>address, place) if address else NULL
+        cdef int64_t column = place.a >> PAGE_BITS & RECENT_EDGE - 1
+        cdef int64_t row = place.b >> PAGE_BITS & RECENT_EDGE - 1
+        cdef Page** recent = &self.recent_pages[row * RECENT_EDGE + column]
+        if recent[0] == NULL or page_key(recent[0].corner) != page_key(place):
+            recent[0] = <Page*><size_t>self.pages.get(page_key(place), 0)
+        return NULL if recent[0] == NULL else node_in(recent[0], place)
 
     cdef Page* page_at(self, Place place) except NULL:
         key = page_key(place)
