@@ -8,6 +8,7 @@ from mainframe_ecs.components.math.arrays import Array, as_complex, cross
 from mainframe_ecs.components.physics.collider import ALL_LAYERS, Collider, Layers, layers
 from mainframe_ecs.components.schema import checks
 from mainframe_ecs.components.schema.fields import Id, Int32, Vec2, field
+from mainframe_ecs.components.schema.record import fields_of
 from mainframe_ecs.components.storage.component import Component
 from mainframe_ecs.components.storage.selection import Selection
 from mainframe_ecs.components.transforms.transform import Rotation
@@ -173,6 +174,7 @@ def _leverage(bodies: Selection, at: Any, push: Array) -> Any:
 
 
 def _accumulate(bodies: Selection, **amounts: Any) -> None:
-    totals = {name: RigidBody._fields[name].checked(bodies.get(name) + amount) for name, amount in amounts.items()}
+    fields = fields_of(RigidBody)
+    totals = {name: fields[name].checked(bodies.get(name) + amount) for name, amount in amounts.items()}
     for name, total in totals.items():
         bodies.put(name, total)

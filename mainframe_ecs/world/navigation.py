@@ -10,7 +10,7 @@ from mainframe_ecs.components.math.arrays import Array
 from mainframe_ecs.components.physics.collider import ALL_LAYERS, layer_bits
 from mainframe_ecs.components.schema import checks
 from mainframe_ecs.components.schema.settings import Strict
-from mainframe_ecs.components.tiles.cell_map import Coords, Rect, checked_block, xs_and_ys
+from mainframe_ecs.components.tiles.coords import Coords, Rect, checked_block, xs_and_ys
 from mainframe_ecs.components.tiles.grid import as_range, as_rect
 from mainframe_ecs.components.tiles.layer import TileMapLayer
 from mainframe_ecs.systems.navigation.flow import FlowField

@@ -8,6 +8,7 @@ from mainframe_ecs.components.math.affine import IDENTITY, Affine
 from mainframe_ecs.components.math.arrays import Array, as_complex, as_pairs
 from mainframe_ecs.components.schema import checks
 from mainframe_ecs.components.tiles.grid import CellRange, as_rect, overlap
+from mainframe_ecs.components.tiles.layer import home_of
 from mainframe_ecs.components.transforms.reader import global_transform
 from mainframe_ecs.systems.navigation.cost_map import CostMap
 from mainframe_ecs.systems.navigation.flow_search import Flow
@@ -53,7 +54,7 @@ class FlowField:
     def _in_layer(self, points: Any) -> tuple[Array, Affine]:
         """Return the points in the first layer's own space, and the transform back to the world."""
         at = as_complex(np.clip(checks.points(points, "points"), -_FAR, _FAR))
-        home = self._terrain.layers[0]._live_home()
+        home = home_of(self._terrain.layers[0])
         to_world = global_transform(*home) if home else IDENTITY
         return np.asarray(at if to_world == IDENTITY else to_world.inverse()(at)), to_world
 

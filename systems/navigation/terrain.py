@@ -8,10 +8,11 @@ import numpy as np
 
 from mainframe_ecs.components.math.arrays import Array
 from mainframe_ecs.components.tiles.cell import EMPTY_BITS
+from mainframe_ecs.components.tiles.cell_map import cells_of
+from mainframe_ecs.components.tiles.data_layers import DataLayers
 from mainframe_ecs.components.tiles.grid import CellRange, TileGrid, as_range, range_around
-from mainframe_ecs.components.tiles.layer import TileMapLayer
+from mainframe_ecs.components.tiles.layer import TileMapLayer, home_of
 from mainframe_ecs.components.tiles.pool import ChunkPool, coords_of
-from mainframe_ecs.components.tiles.solids import solids_of
 from mainframe_ecs.components.tiles.tile_table import PICTURE
 from mainframe_ecs.systems.navigation.cost_map import CostMap, Lattice, TileCosts
 from mainframe_ecs.systems.placement.sites import Occupancy, Taken
@@ -82,8 +83,9 @@ class Terrain:
         setup = []
         clocks = []
         for layer in self.layers:
-            setup.append((layer._pool, layer._version, layer.tile_set._table))
-            clocks.append(layer._pool.clock)
+            cells = cells_of(layer)
+            setup.append((cells.pool, cells.version, cells.table))
+            clocks.append(cells.pool.clock)
         if setup != self._setup or clocks != self._clocks:
             self._cost_map = None
             if setup != self._setup:
@@ -94,7 +96,7 @@ class Terrain:
             self._setup = setup
             self._clocks = clocks
 
-        home = self.layers[0]._live_home()
+        home = home_of(self.layers[0])
         taken = home[0].service(Occupancy).on(home[1]) if home else None
         if taken is not self._taken:
             self._cost_map = None
@@ -138,48 +140,48 @@ class Terrain:
             pool.set_many(x, y, np.array(EMPTY_BITS, np.uint64) if values is None else values.view(np.uint64))
 
     def _read_tile_sets(self) -> None:
-        self.grid = self.layers[0]._grid
-        if odd := [each for each in self.layers if each._grid != self.grid]:
+        self.grid = cells_of(self.layers[0]).grid
+        if odd := [each for each in self.layers if cells_of(each).grid != self.grid]:
             raise ValueError(
                 f"{odd[0]} has cells of another size or shape than the first layer's; give it a grid of its own"
             )
         for name in filter(None, (self._solid, self._weight)):
-            if not any(name in each.tile_set._custom_layers for each in self.layers):
-                self.layers[0].tile_set._custom_layer(name)  # It raises the error that names the nearest match.
+            if not any(name in _data_layers(each).custom for each in self.layers):
+                _data_layers(self.layers[0]).custom_layer(name)  # It raises the error that names the nearest match.
         self._lattice = Lattice(self.grid, OPEN_BESIDE[self.diagonal_mode])
         self._lightest_tile = 1.0
         self._costs = []
         for layer in self.layers:
             if layer.enabled:
-                table = layer.tile_set._table
+                table = cells_of(layer).table
                 blocks = self._blocks(layer)
                 weights = self._weights(layer, blocks)
-                pictures = np.append(table.codes(table._keys) & PICTURE, 0)
-                costs = TileCosts(table._keys, blocks[pictures].view(np.uint8), weights[pictures])
-                self._costs.append((layer._pool, costs))
+                pictures = np.append(table.known_codes & PICTURE, 0)
+                costs = TileCosts(table.known_bits, blocks[pictures].view(np.uint8), weights[pictures])
+                self._costs.append((cells_of(layer).pool, costs))
                 self._lightest_tile = float(weights[weights > 0].min(initial=self._lightest_tile))
 
     def _blocks(self, layer: TileMapLayer) -> Array:
         """Return whether each picture is solid."""
         tiles = layer.tile_set
-        blocks = np.zeros(len(tiles._table.z), bool)
-        for index, solids in solids_of(layer).items() if layer.collision_enabled else ():
+        blocks = np.zeros(len(cells_of(layer).table.z), bool)
+        for index, solids in cells_of(layer).solids.items() if layer.collision_enabled else ():
             if self._mask & (tiles.physics_layers[index].layer if tiles.physics_layers else 1):
                 blocks |= solids.pieces.counts > 0
-        if self._solid in tiles._custom_layers:
+        if self._solid in _data_layers(layer).custom:
             blocks |= _custom_data(layer, self._solid, (bool, int)) != 0
         blocks[:8] = self._needs_ground and layer is self.layers[0]
         return blocks
 
     def _weights(self, layer: TileMapLayer, blocks: Array) -> Array:
         """Return the weight of each picture. One that is not above zero leaves a cell's weight to the other layers."""
-        if self._weight not in layer.tile_set._custom_layers:
+        if self._weight not in _data_layers(layer).custom:
             return np.zeros(len(blocks))
         weights = _custom_data(layer, self._weight, (int, float)).astype(np.float64)
         is_free = ~(weights > 0) & ~blocks
         is_free[:8] = False
         if is_free.any():
-            tile = layer.tile_set._table.tiles[is_free.argmax() // 8 - 1].data.cell
+            tile = cells_of(layer).table.tiles[is_free.argmax() // 8 - 1].data.cell
             raise ValueError(
                 f"the {self._weight!r} of {tile} is {weights[is_free.argmax()]:g}; give each open tile a weight above "
                 "zero, as add_custom_data(..., default=1) does"
@@ -191,7 +193,7 @@ class Terrain:
         """Measuring a large layer takes a while, and edits that are well inside the limits cannot move them."""
         left, top, right, bottom = self.limits
         for layer, clock in zip(self.layers, self._clocks, strict=True):
-            pool = layer._pool
+            pool = cells_of(layer).pool
             if self._given_limits or layer.bounds or pool.clock == clock:
                 continue
             keys = pool.changed_since(clock)
@@ -209,14 +211,18 @@ class Terrain:
         return range_around(*corners.T) if len(corners) else _NOWHERE
 
 
+def _data_layers(layer: TileMapLayer) -> DataLayers:
+    return cells_of(layer).catalog.layers
+
+
 def _custom_data(layer: TileMapLayer, name: Any, types: tuple[type, ...]) -> Array:
     """Return a custom data layer's value for each picture."""
-    column = layer.tile_set._custom_layer(name)
+    column = _data_layers(layer).custom_layer(name)
     if column.type not in types:
         raise TypeError(
             f"the custom data {name!r} is of the wrong type; make it {types[0].__name__} or {types[1].__name__}"
         )
-    return layer.tile_set._table.custom(column).repeat(8)
+    return cells_of(layer).table.custom(column).repeat(8)
 
 
 def _lightest(bits: Array) -> float:

@@ -26,6 +26,7 @@ from mainframe_ecs.systems.physics.sweeps cimport (
 )
 
 from mainframe_ecs.components.physics.bodies import CharacterBody, MotionMode, PlatformOnLeave
+from mainframe_ecs.components.schema.record import fields_of
 from mainframe_ecs.components.transforms.transform import Position
 from mainframe_ecs.systems.physics import sliding
 
@@ -36,7 +37,7 @@ cdef double STEEPEST_ANGLE = atan(sliding.STEEPEST)
 cdef int FLOATING = MotionMode.FLOATING
 cdef int ADD_UPWARD_VELOCITY = PlatformOnLeave.ADD_UPWARD_VELOCITY
 cdef int DO_NOTHING = PlatformOnLeave.DO_NOTHING
-cdef double MAX_SPEED = CharacterBody._fields["velocity"].high
+cdef double MAX_SPEED = fields_of(CharacterBody)["velocity"].high
 cdef tuple SETTINGS = (
     "motion_mode", "up_direction", "floor_max_angle", "floor_snap_length", "wall_min_slide_angle", "max_slides",
     "safe_margin", "platform_on_leave",

@@ -32,7 +32,7 @@ from mainframe_ecs.components.physics.bodies import Area, CharacterBody, Kinemat
 from mainframe_ecs.components.physics.collider import Collider
 from mainframe_ecs.components.physics.shapes import Shape, pieces_of
 from mainframe_ecs.components.tiles.edits import LayerEdits
-from mainframe_ecs.components.tiles.solids import solids_of
+from mainframe_ecs.components.tiles.cell_map import cells_of
 from mainframe_ecs.components.transforms.transform import Position, Rotation, Scale
 
 
@@ -414,11 +414,12 @@ cdef class Colliders:
         cdef Body body
         cdef dict solids = {}
         cdef list bodies = []
-        if layer is not None and layer.enabled and layer.collision_enabled and layer._pool.count:
-            solids = dict(solids_of(layer))
+        cells = None if layer is None else cells_of(layer)
+        if layer is not None and layer.enabled and layer.collision_enabled and cells.pool.count:
+            solids = dict(cells.solids)
         for body in self.layers.pop(entity, ()):
             field = body.field
-            if solids.get(field.index) is field.solids and field.pool is layer._pool and field.grid is layer._grid:
+            if solids.get(field.index) is field.solids and field.pool is cells.pool and field.grid is cells.grid:
                 del solids[field.index]
                 bodies.append(body)
             else:

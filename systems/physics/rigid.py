@@ -15,6 +15,7 @@ from mainframe_ecs.components.math.arrays import Array, as_pairs
 from mainframe_ecs.components.physics.bodies import CharacterBody, RigidBody
 from mainframe_ecs.components.physics.collider import ALL_LAYERS
 from mainframe_ecs.components.physics.shapes import LARGEST, pieces_of
+from mainframe_ecs.components.schema.record import fields_of
 from mainframe_ecs.components.storage.store import Store
 from mainframe_ecs.components.tiles.solids import SOLID
 from mainframe_ecs.components.transforms.transform import Position, Rotation
@@ -277,7 +278,7 @@ class RigidWorld:
         for at in (tuning != self._mirror["tuning"][self._rows]).any(axis=1).nonzero()[0].tolist():
             body = self._mirror["body"][self._rows[at]]
             for (name, attribute), value in zip(_TUNING.items(), tuning[at].tolist(), strict=True):
-                setattr(body, attribute, bool(value) if RigidBody._fields[name].dtype == bool else value)
+                setattr(body, attribute, bool(value) if fields_of(RigidBody)[name].dtype == bool else value)
             body.awake = True
         self._mirror["tuning"][self._rows] = tuning
 

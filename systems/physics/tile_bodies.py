@@ -11,8 +11,9 @@ import numpy as np
 from mainframe_ecs.components.math.affine import Affine
 from mainframe_ecs.components.math.arrays import Array
 from mainframe_ecs.components.physics.collider import ALL_LAYERS
+from mainframe_ecs.components.tiles.cell_map import cells_of
 from mainframe_ecs.components.tiles.pool import key_of
-from mainframe_ecs.components.tiles.solids import INTO_SURFACE, SOLID, cell_touched
+from mainframe_ecs.components.tiles.solids import INTO_SURFACE, SOLID
 from mainframe_ecs.systems.physics import box2d
 from mainframe_ecs.systems.physics.box2d import b2, pair
 from mainframe_ecs.systems.physics.colliders import Body
@@ -74,7 +75,8 @@ class TileBodies:
 
     def cell_at(self, point: complex, normal: complex) -> tuple[int, int] | None:
         """Return the cell that a contact in the world lies on."""
-        return cell_touched(self.field.layer, self.transform.inverse()(point - normal * INTO_SURFACE), self.field.index)
+        inside = self.transform.inverse()(point - normal * INTO_SURFACE)
+        return cells_of(self.field.layer).cell_touched(inside, self.field.index)
 
     def edited_chunks(self) -> set[int] | None:
         """Return the chunks whose outlines may have changed: those edited, and their neighbours. None means any."""

@@ -21,6 +21,7 @@ from mainframe_ecs.systems.physics.geometry cimport (
 import numpy as np
 
 from mainframe_ecs.components.tiles import tile_table
+from mainframe_ecs.components.tiles.cell_map import cells_of
 
 cnp.import_array()
 
@@ -57,11 +58,11 @@ cdef class TileShapes:
             self.has_one_way |= self.sides[i].one_way_margin >= 0
         self.reach = vec(solids.reach.real, solids.reach.imag)
 
-        pictures = table._codes & tile_table.PICTURE
+        pictures = table.known_codes & tile_table.PICTURE
         is_solid = solids.edges.counts[pictures] > 0
         pictures = pictures[is_solid]
         columns = solids.full, solids.pieces.starts, solids.pieces.counts, solids.edges.starts, solids.edges.counts
-        rows = zip(table._keys[is_solid].tolist(), *[column[pictures].tolist() for column in columns])
+        rows = zip(table.known_bits[is_solid].tolist(), *[column[pictures].tolist() for column in columns])
         self.tiles = <SolidTile*>resized(NULL, len(pictures), sizeof(SolidTile))
         for i, row in enumerate(rows):
             self.tiles[i] = SolidTile(row[0], row[1], row[2], row[3], row[4], row[5])
@@ -113,11 +114,12 @@ cdef class TileField:
         self.layer = layer
         self.index = index
         self.solids = solids
-        self.pool = layer._pool
+        cells = cells_of(layer)
+        self.pool = cells.pool
         self.edge = self.pool.edge
         self.layout = -1
 
-        table = layer.tile_set._table
+        table = cells.table
         if (TileShapes, solids) not in table.derived:
             table.derived[TileShapes, solids] = TileShapes(table, solids)
         self.shapes = table.derived[TileShapes, solids]
@@ -126,13 +128,13 @@ cdef class TileField:
         self.friction = materials[index].friction if materials else 1
         self.bounce = materials[index].bounce if materials else 0
 
-        self.grid = grid = layer._grid
+        self.grid = grid = cells.grid
         self.is_square = grid.is_square
         self.is_vertical = grid.is_vertical
-        self.row_layout = grid._row_layout
+        self.row_layout = grid.row_layout
         self.tile_size = vec(grid.tile_size[0], grid.tile_size[1])
         self.first_centre = add(vec(grid.origin.real, grid.origin.imag), scale(self.tile_size, 0.5))
-        cdef Vec2 step = vec(1, 1) if self.is_square else swapped(vec(0.5, grid._row_step), self.is_vertical)
+        cdef Vec2 step = vec(1, 1) if self.is_square else swapped(vec(0.5, grid.row_step), self.is_vertical)
         self.pitch = vec(step.x * self.tile_size.x, step.y * self.tile_size.y)
         cdef double span = 2 * greatest(self.shapes.reach.x / self.tile_size.x, self.shapes.reach.y / self.tile_size.y)
         if not span <= 2 * MAX_REACH:
@@ -140,8 +142,8 @@ cdef class TileField:
                 f"a tile on the layer of entity {entity} has a collision polygon that reaches {span / 2:g} cells from "
                 f"it; keep it within {MAX_REACH}, or give the shape to a Collider"
             )
-        cdef int cells = <int>ceil(greatest(span, 1))
-        self.ring = cells if self.is_square else 2 if cells == 1 else 3 * cells
+        cdef int across = <int>ceil(greatest(span, 1))
+        self.ring = across if self.is_square else 2 if across == 1 else 3 * across
         self.transform = self.inverse = translation(vec(0, 0))
         self.follow_cells()
 

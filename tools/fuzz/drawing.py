@@ -6,6 +6,7 @@ import mainframe_ecs as mf
 from fuzz import actions, arguments, kinds
 from fuzz.game import REFUSED
 from mainframe_ecs.systems.canvas.interpolation import Interpolation
+from mainframe_ecs.world.world import store_of
 
 VIEW_SIZE = (192, 128)
 DRAWN = (mf.Sprite, mf.Sprite, mf.AnimatedSprite, mf.CanvasItem, mf.CanvasItem, mf.Clip, mf.PointLight)
@@ -27,7 +28,7 @@ def prepare_frame(game):
 @actions.action(1)
 def interpolate(game):
     """Do what a window does around a tick."""
-    interpolation = game.world._store.service(Interpolation)
+    interpolation = store_of(game.world).service(Interpolation)
     game.attempt("Interpolation.remember", interpolation.remember)
     actions.act(game)
     game.attempt("Interpolation.origins", interpolation.origins, game.dice.random(), 100)

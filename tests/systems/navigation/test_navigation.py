@@ -10,6 +10,7 @@ from grids import GRIDS
 from kit import GRASS, STONE, floor, level, noise, tile_set
 
 import mainframe_ecs as mf
+from mainframe_ecs.components.tiles.cell_map import cells_of
 
 WEIGHTS = {mf.Cell(0, 0, 0): 1, mf.Cell(0, 1, 0): math.inf, mf.Cell(0, 2, 0): 0.5, mf.Cell(0, 3, 0): 4}
 
@@ -44,7 +45,7 @@ class Model:
             mf.DiagonalMode.AT_LEAST_ONE_WALKABLE: 1,
             mf.DiagonalMode.ONLY_IF_NO_OBSTACLES: 2,
         }
-        for corner in layer._grid.corners if len(layer._grid.sides) == 4 and mode in needed else ():
+        for corner in cells_of(layer).grid.corners if len(cells_of(layer).grid.sides) == 4 and mode in needed else ():
             for cell, other in zip(weights, map(tuple, layer.get_neighbor_cell(cells, corner).tolist()), strict=True):
                 if {cell, other} <= self.open.keys() and len(sides[cell] & sides[other] & self.open.keys()) >= needed[
                     mode
@@ -121,7 +122,7 @@ def test_sight_matches_shapely(grid):
     layer = random_layer(rng, 24, grid, (0.88, 0.12, 0, 0))
     nav = mf.NavGrid(layer, rect=(-99, -99, 200, 200))
     cells = layer.get_used_cells()
-    outline = [(each.real, each.imag) for each in layer._grid.outline]
+    outline = [(each.real, each.imag) for each in cells_of(layer).grid.outline]
     walls = cells[nav.is_solid(cells)]
     solid = shapely.union_all(shapely.polygons(layer.map_to_local(walls)[:, None] + outline))
     starts, ends = rng.choice(cells[~nav.is_solid(cells)], (2, 400))
