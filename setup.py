@@ -5,6 +5,7 @@ import hashlib
 import importlib.metadata
 import importlib.util
 import os
+import queue
 import shutil
 import subprocess
 import sys
@@ -52,6 +53,7 @@ def load(path):
 
 checkout = load("mainframe_ecs/commands/checkout.py")
 toolchain = load("tools/toolchain.py")
+Translator = load("tools/translator.py").Translator
 
 
 def installed(path):
@@ -105,8 +107,16 @@ class BuildKernels(build_ext):
         self.stage = self.cache / "sources"
         self.stage_sources()
         modules = [self.cache / extension.name / self.digest(extension) for extension in self.extensions]
-        with ThreadPoolExecutor(min(os.cpu_count() or 1, 8)) as threads:
-            list(threads.map(self.provide, self.extensions, modules))
+        translators = [Translator(self.stage) for _ in range(min(os.cpu_count() or 1, 8))]
+        self.idle_translators = queue.LifoQueue()
+        try:
+            for translator in translators:
+                self.idle_translators.put(translator)
+            with ThreadPoolExecutor(len(translators)) as threads:
+                list(threads.map(self.provide, self.extensions, modules))
+        finally:
+            for translator in translators:
+                translator.close()
 
     def provide(self, extension, kept):
         if not kept.exists():
@@ -165,14 +175,19 @@ class BuildKernels(build_ext):
         module.rename(kept)  # last, so that an interrupted build leaves nothing under a digest
 
     def translate(self, extension, c_file):
-        """Run Cython, in a process of its own so that several can run at once."""
         directives = ",".join(f"{name}={value}" for name, value in DIRECTIVES.items())
         options = ["--directive", directives, "--module-name", extension.name]
-        if extension.name == SHARED:
-            arguments = ["generate-shared", *options, c_file]
-        else:
-            arguments = [*options, "--shared", SHARED, "-I", ".", "-o", c_file, installed(extension.sources[0])]
-        run_tool([sys.executable, "-P", "-m", "cython", *arguments], f"{extension.name} has errors", self.stage)
+        failure = f"{extension.name} has errors"
+        if extension.name == SHARED:  # this mode changes Cython's global options, so it gets a process of its own
+            run_tool([sys.executable, "-P", "-m", "cython", "generate-shared", *options, c_file], failure, self.stage)
+            return
+        arguments = [*options, "--shared", SHARED, "-I", ".", "-o", c_file, installed(extension.sources[0])]
+        translator = self.idle_translators.get()
+        try:
+            if not translator.translate(arguments):
+                raise CompileError(failure)
+        finally:
+            self.idle_translators.put(translator)
 
     def copy_extensions_to_source(self):
         """Put each module beside its source, and remove those whose source is gone, which could hide a `.py`."""

@@ -11,12 +11,14 @@ import build_backend
 import pytest
 import toolchain
 from folders import ROOT
+from translator import Translator
 
 from mainframe_ecs.commands import checkout
 
 COPIED = (
     "setup.py",
     "tools/toolchain.py",
+    "tools/translator.py",
     "mainframe_ecs/__init__.py",
     "mainframe_ecs/__init__.pyi",
     "mainframe_ecs/__main__.py",
@@ -191,3 +193,14 @@ def test_every_package_is_listed_for_the_wheel():
 def test_every_kernel_has_a_stub():
     kernels = checkout.files(str(ROOT), (".pyx",))
     assert [path for path in kernels if not (ROOT / path).with_suffix(".pyi").exists()] == []
+
+
+def test_a_translator_shows_cythons_error_and_goes_on_to_the_next_kernel(tmp_path, capfd):
+    (tmp_path / "bad.pyx").write_text("cdef int value = missing\n")
+    (tmp_path / "good.pyx").write_text("cdef int value = 1\n")
+    translator = Translator(tmp_path)
+    outcomes = [translator.translate(["-3", name]) for name in ("bad.pyx", "good.pyx")]
+    translator.close()
+    assert outcomes == [False, True]
+    assert "bad.pyx:1" in capfd.readouterr().err
+    assert "PyInit_good" in (tmp_path / "good.c").read_text("utf-8")
