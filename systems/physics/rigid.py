@@ -132,7 +132,7 @@ class RigidWorld:
         reach = MAX_TRAVEL * self._scale * 1.1
         boxes = colliders.boxes(DYNAMIC) + np.array([-reach, -reach, reach, reach])
         for source in sources:
-            if max(map(abs, source.axes_and_origin[:2])) > _LARGEST_TILE_SCALE:
+            if not all(abs(axis) <= _LARGEST_TILE_SCALE for axis in source.axes_and_origin[:2]):
                 raise ValueError(
                     f"the TileMapLayer of {self._store.describe(source.entity)} is scaled by over "
                     f"{_LARGEST_TILE_SCALE:g}, too much for Box2D; scale it down"
@@ -246,7 +246,7 @@ class RigidWorld:
         for core, radius in pieces_of(colliders.shapes[colliders.shape_number[row]]) if recipe["pieces"] else ():
             core = tuple(stretch(corner) / self._scale for corner in core)
             radius *= abs(stretch.determinant) ** 0.5 / self._scale
-            if max(map(abs, core)) + radius > LARGEST:
+            if not all(abs(corner) + radius <= LARGEST for corner in core):  # an overflow leaves NaN
                 raise ValueError(f"the Collider of {self._store.describe(entity)} is over {LARGEST:g} m; scale it down")
             if kind == CHARACTER:  # so that standing against a crate does not shove it
                 core, radius = box2d.inset(core, radius, box2d.SKIN)
@@ -399,7 +399,7 @@ class RigidWorld:
             mirror[name][rows] = values
 
     def _metres(self, entity: int, origin: complex) -> tuple[float, float]:
-        if abs(origin) > MAX_DISTANCE * self._scale:
+        if not abs(origin) <= MAX_DISTANCE * self._scale:
             raise ValueError(
                 f"{self._store.describe(entity)} is at {box2d.pair(origin)}, too far out for Box2D; "
                 f"keep colliders within {MAX_DISTANCE * self._scale:g} pixels of the origin"

@@ -437,3 +437,12 @@ def test_a_layer_that_is_scaled_beyond_box2d_is_named(world):
     world.remove(ground, mf.Scale)
     world.step(60)
     assert xy(world, entity) == pytest.approx((20, -5.5), abs=0.2)
+
+
+@pytest.mark.parametrize("angle", [0, 0.5])
+def test_a_body_whose_scale_overflows_is_named(world, angle):
+    parent = world.spawn(mf.Scale(1e200), mf.Rotation(angle))
+    entity, _ = crate(world, (0, 0), parent=parent)
+    world.add(entity, mf.Scale(1e200))
+    with np.errstate(all="ignore"), pytest.raises(ValueError, match=f"entity {entity}"):
+        world.step()
