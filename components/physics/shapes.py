@@ -102,7 +102,8 @@ class Segment(Shape):
     end: tuple[float, float]
 
     def _core(self) -> Piece:
-        start, end = complex(*self._keep("start", checks.pair)), complex(*self._keep("end", checks.pair))
+        start = complex(*self._keep("start", checks.pair))
+        end = complex(*self._keep("end", checks.pair))
         if abs(end - start) < SMALLEST:
             raise ValueError(f"the Segment starts and ends at {self.start}; give two different points")
         return (start, end), 0.0

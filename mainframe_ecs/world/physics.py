@@ -80,13 +80,15 @@ class Physics(Strict):
         The result has the arrays `entity`, `point`, `normal`, `fraction` and `cell`, and `on_tile` to say where `cell`
         counts. A ray that hits nothing has entity 0 and fraction 1, and its point is its end.
         """
-        first, last = (np.atleast_2d(checks.points(*side)) for side in ((starts, "starts"), (ends, "ends")))
+        first = np.atleast_2d(checks.points(starts, "starts"))
+        last = np.atleast_2d(checks.points(ends, "ends"))
         if max(first.ndim, last.ndim) > 2 or len({len(first), len(last)} - {1}) > 1:
             raise ValueError(
                 f"starts has shape {first.shape} and ends {last.shape}; give each as one point, or one for each ray"
             )
         shape = np.broadcast_shapes(first.shape, last.shape)
-        first, last = np.broadcast_to(first, shape), np.broadcast_to(last, shape)
+        first = np.broadcast_to(first, shape)
+        last = np.broadcast_to(last, shape)
         return self._queries.raycast_many(first, last, mask, exclude, areas, hit_from_inside)
 
     def shape_cast(

@@ -82,7 +82,7 @@ def edges(before: Pair | None, points: Array, after: Pair | None) -> list[Any]:
 
 
 def shapes_of(core: Outline, radius: float, *, moving: bool) -> list[Any]:
-    """Box2D shapes for one convex piece. Whatever its size, Box2D will accept them."""
+    """Return Box2D shapes for one convex piece. Whatever its size, Box2D will accept them."""
     radius = max(radius, _THINNEST) if radius else 0.0
     if len(core) > 2:
         return [_polygon(core)]
@@ -95,17 +95,18 @@ def shapes_of(core: Outline, radius: float, *, moving: bool) -> list[Any]:
 
 
 def inset(core: Outline, radius: float, by: float) -> tuple[Outline, float]:
-    """A piece about `by` smaller all round."""
+    """Return a piece that is about `by` smaller all round."""
     if radius:
         return core, max(radius - by, radius / 2)
-    xs, ys = [corner.real for corner in core], [corner.imag for corner in core]
+    xs = [corner.real for corner in core]
+    ys = [corner.imag for corner in core]
     middle = complex(min(xs) + max(xs), min(ys) + max(ys)) / 2
     across, down = (max(1 - 2 * by / max(max(values) - min(values), by), 0.5) for values in (xs, ys))
     return tuple(middle + complex((c - middle).real * across, (c - middle).imag * down) for c in core), 0.0
 
 
 def mass_data(shapes: list[Any], mass: float) -> Any:
-    """`mass`, spread evenly over some shapes."""
+    """Return the mass data of `mass` spread evenly over some shapes."""
     parts = [shape.getMass(1.0) for shape in shapes]
     total = sum(part.mass for part in parts)
     if not total:
@@ -140,10 +141,11 @@ def _polygon(core: Outline) -> Any:
 
 
 def _box_along(points: Outline, direction: complex, padding: float) -> Any:
-    """The box around some points that lies along a direction, with `padding` on its two long sides."""
+    """Return the box around some points that lies along a direction, with `padding` on its two long sides."""
     angle = cmath.phase(direction)
     turn = cmath.exp(1j * angle)
-    xs, ys = [(p / turn).real for p in points], [(p / turn).imag for p in points]
+    xs = [(each / turn).real for each in points]
+    ys = [(each / turn).imag for each in points]
     middle = complex(min(xs) + max(xs), min(ys) + max(ys)) / 2 * turn
     least = max(_THINNEST, max(map(abs, points)) * 1e-3)  # float32 loses the area of a small box far out
     shape = b2.b2PolygonShape()

@@ -42,11 +42,11 @@ _TUNING = {
     "bullet": "bullet",
     "can_sleep": "sleepingAllowed",
 }
-_RECIPE = ("shape", "kind", "pieces", "layer", "mask", "friction", "bounce", "margin", "group", "mass", "locked")
-# What Box2D was last told about each body, or last said. A change of recipe or stretch makes a new body.
+_SETTINGS = ("shape", "kind", "pieces", "layer", "mask", "friction", "bounce", "margin", "group", "mass", "locked")
+# What Box2D was last told about each body, or last said. A change of settings or stretch makes a new body.
 _MIRROR = np.dtype(
     [
-        *[("entity", "i8"), ("body", "O"), ("recipe", "f8", len(_RECIPE)), ("stretch", "c16", 2)],
+        *[("entity", "i8"), ("body", "O"), ("settings", "f8", len(_SETTINGS)), ("stretch", "c16", 2)],
         *[("tuning", "f8", len(_TUNING)), ("origin", "c16"), ("angle", "f8"), ("velocity", "c16")],
         *[("spin", "f8"), ("asleep", "?")],
     ]
@@ -69,8 +69,11 @@ class RigidWorld:
         self._has_one_way_tiles = False
         self._mirror = np.zeros(0, _MIRROR)
         self._seen: object = None
-        self._seen_axes = self._seen_places = self._seen_motion = -1
-        self._seen_ground = self._seen_tiles = -1
+        self._seen_axes = -1
+        self._seen_transforms = -1
+        self._seen_motion = -1
+        self._seen_colliders = -1
+        self._seen_tiles = -1
         self._new: list[int] = []  # the rigid bodies made since the last step
         self._stuck = np.zeros(0, np.int64)
         self._riders: dict[int, int] = {}  # the characters on rigid bodies in the last step, with those bodies' rows
@@ -92,11 +95,11 @@ class RigidWorld:
             for body in self._mirror["body"][self._rows]:
                 body.awake = True
         self._free_buried(colliders)
-        self._push_places(colliders, dt)
-        self._spare_riders(colliders)
+        self._push_transforms(colliders, dt)
+        self._exempt_riders(colliders)
         if self._seen_motion != self._store.versions(RigidBody).latest:
             self._push_motion()
-        if colliders.bodies.changed != self._seen_ground or any(tiles.is_gliding for tiles in self._tiles.values()):
+        if colliders.bodies.changed != self._seen_colliders or any(tiles.is_gliding for tiles in self._tiles.values()):
             self.follow_tiles(dt)
         reporting = self._rows[self._bodies.get("report_contacts")]
         self.reports.entities = set(colliders.entities[reporting].tolist())
@@ -141,28 +144,28 @@ class RigidWorld:
                 self._tiles[source] = TileBodies(self.world, source, self._scale)
             self._tiles[source].update(boxes, dt, everything=self.keeps_all_tiles)
         self._has_one_way_tiles = any(source.field.shapes.has_one_way for source in sources)
-        self._seen_ground = colliders.changed
+        self._seen_colliders = colliders.changed
 
     def _free_buried(self, colliders: ColliderArrays) -> None:
-        """Lift out the bodies that are new, teleported or built over. Those too deep sleep until they are dug out."""
+        """Move new, teleported and built-over bodies out of tiles. One that is too deep sleeps until it is freed."""
         tiles = colliders.bodies.tiles_version
         rigid = self._bodies
-        if tiles == self._seen_tiles and self._seen_places == colliders.transforms.version and not self._new:
+        if tiles == self._seen_tiles and self._seen_transforms == colliders.transforms.version and not self._new:
             return
-        suspects = np.abs(colliders.placement(self._rows).origin - self._mirror["origin"][self._rows]) > 1e-6
-        suspects |= (tiles != self._seen_tiles) | np.isin(rigid.entities, self._new)
+        to_check = np.abs(colliders.placement(self._rows).origin - self._mirror["origin"][self._rows]) > 1e-6
+        to_check |= (tiles != self._seen_tiles) | np.isin(rigid.entities, self._new)
         self._seen_tiles = tiles
         self._new = []
-        if not suspects.any():
+        if not to_check.any():
             return
         pushes = np.zeros(len(rigid), np.complex128)
-        pushes[suspects] = self._depenetrator.free_from_tiles(rigid.entities[suspects])
+        pushes[to_check] = self._depenetrator.free_from_tiles(rigid.entities[to_check])
         stuck = np.isnan(pushes)
         was_stuck = np.isin(rigid.entities, self._stuck)
         if stuck.any() or was_stuck.any():
-            rigid.put("sleeping", stuck | rigid.get("sleeping") & ~(was_stuck & suspects))
+            rigid.put("sleeping", stuck | rigid.get("sleeping") & ~(was_stuck & to_check))
             rigid.put_vectors("velocity", rigid.vectors("velocity") * ~stuck)
-            self._stuck = rigid.entities[stuck | was_stuck & ~suspects]
+            self._stuck = rigid.entities[stuck | was_stuck & ~to_check]
         if pushes[~stuck].any():
             shift(self._store, rigid.beside(Position), np.nan_to_num(pushes))
             colliders.update()
@@ -180,12 +183,12 @@ class RigidWorld:
             self._bodies.require_valid("mass", *_TUNING)
             self._rows = colliders.rows_of(self._bodies.entities)
             self._realign(colliders)
-            self._recipes = self._recipes_of(colliders)
+            self._settings = self._settings_of(colliders)
             self._has_one_way = bool((colliders.margin != SOLID).any())
         mirror = self._mirror
         differs = (np.abs(mirror["stretch"] - stretch) > 1e-6).any(axis=1)
         if seen != self._seen:
-            differs |= (mirror["recipe"] != self._recipes).any(axis=1)
+            differs |= (mirror["settings"] != self._settings).any(axis=1)
         for row in (differs & (colliders.kind != AREA)).nonzero()[0].tolist():
             self._create(
                 colliders,
@@ -196,7 +199,7 @@ class RigidWorld:
             )
         if seen != self._seen or differs.any():
             self._push_tuning()
-        # The recipes name shapes by identity, which is sound only while the shapes are alive.
+        # The settings name shapes by identity, which is sound only while the shapes are alive.
         self._seen = seen
         self._seen_axes = colliders.transforms.axes_version
         self._shapes = colliders.shapes
@@ -213,12 +216,13 @@ class RigidWorld:
         mirror["body"] = None
         mirror[rows[~gone]] = self._mirror[~gone]
         self._mirror = mirror
-        self._seen_places = -1
+        self._seen_transforms = -1
 
-    def _recipes_of(self, colliders: ColliderArrays) -> Array:
+    def _settings_of(self, colliders: ColliderArrays) -> Array:
         count = len(colliders.entities)
         rigid = self._bodies
-        mass, locked = np.zeros((2, count))
+        mass = np.zeros(count)
+        locked = np.zeros(count)
         mass[self._rows] = rigid.get("mass")
         locked[self._rows] = rigid.get("lock_rotation")
         # A shared group keeps a body clear of its children's colliders.
@@ -239,11 +243,11 @@ class RigidWorld:
         )
 
     def _create(self, colliders: ColliderArrays, row: int, stretch: Affine, origin: complex, angle: float) -> None:
-        recipe = dict(zip(_RECIPE, self._recipes[row].tolist(), strict=True))
+        settings = dict(zip(_SETTINGS, self._settings[row].tolist(), strict=True))
         entity = colliders.entities.item(row)
-        kind = int(recipe["kind"])
+        kind = int(settings["kind"])
         shapes = []
-        for core, radius in pieces_of(colliders.shapes[colliders.shape_number[row]]) if recipe["pieces"] else ():
+        for core, radius in pieces_of(colliders.shapes[colliders.shape_number[row]]) if settings["pieces"] else ():
             core = tuple(stretch(corner) / self._scale for corner in core)
             radius *= abs(stretch.determinant) ** 0.5 / self._scale
             if not all(abs(corner) + radius <= LARGEST for corner in core):  # an overflow leaves NaN
@@ -254,24 +258,26 @@ class RigidWorld:
         definition = b2.b2BodyDef(
             type=_TYPES.get(kind, b2.b2_kinematicBody), position=self._metres(entity, origin), angle=angle
         )
-        definition.fixedRotation = bool(recipe["locked"])
+        definition.fixedRotation = bool(settings["locked"])
         definition.userData = entity
         if (old := self._mirror["body"][row]) is not None:
             self.world.DestroyBody(old)
         body = self.world.CreateBody(definition)
-        self._mirror[row] = entity, body, self._recipes[row], stretch[:2], np.nan, origin, angle, 0, 0, False
-        fixture = b2.b2FixtureDef(friction=recipe["friction"], restitution=recipe["bounce"])
+        self._mirror[row] = entity, body, self._settings[row], stretch[:2], np.nan, origin, angle, 0, 0, False
+        fixture = b2.b2FixtureDef(friction=settings["friction"], restitution=settings["bounce"])
         bits = fixture.filter
-        bits.categoryBits, bits.maskBits, bits.groupIndex = (int(recipe[name]) for name in ("layer", "mask", "group"))
+        bits.categoryBits = int(settings["layer"])
+        bits.maskBits = int(settings["mask"])
+        bits.groupIndex = int(settings["group"])
         for shape in shapes:
             fixture.shape = shape
             made = body.CreateFixture(fixture)
-            if recipe["margin"] != SOLID:
-                made.userData = OneWay.of(shape, recipe["margin"] / self._scale, -stretch.y)
+            if settings["margin"] != SOLID:
+                made.userData = OneWay.of(shape, settings["margin"] / self._scale, -stretch.y)
         if kind == DYNAMIC:
             self._new.append(entity)
             self._seen_motion = -1  # the new body must be given its velocity
-            body.massData = box2d.mass_data(shapes, recipe["mass"])
+            body.massData = box2d.mass_data(shapes, settings["mass"])
 
     def _push_tuning(self) -> None:
         tuning = np.column_stack([self._bodies.get(name) for name in _TUNING])
@@ -282,13 +288,13 @@ class RigidWorld:
             body.awake = True
         self._mirror["tuning"][self._rows] = tuning
 
-    def _push_places(self, colliders: ColliderArrays, dt: float) -> None:
-        """Kinematic bodies glide to their new places, so that they push and carry. The rest jump."""
+    def _push_transforms(self, colliders: ColliderArrays, dt: float) -> None:
+        """Give kinematic bodies the velocity that takes them to their new positions, and teleport the others."""
         mirror = self._mirror
         kind = colliders.kind
         glides = (colliders.family_kind == KINEMATIC) | (kind == CHARACTER)
         gliding = glides & ((mirror["velocity"] != 0) | (mirror["spin"] != 0))
-        if self._seen_places == colliders.transforms.version and not gliding.any():
+        if self._seen_transforms == colliders.transforms.version and not gliding.any():
             return
         placement = colliders.transforms.of(colliders.indices)
         turns = np.angle(placement.x * np.exp(-1j * mirror["angle"]))
@@ -304,7 +310,8 @@ class RigidWorld:
             angle = float(mirror["angle"][row] + turns[row])
             way = complex(*target) - box2d.point(body.position)
             if glides[row] and abs(way) < MAX_TRAVEL:
-                velocity, spin = (way / dt, (angle - body.angle) / dt) if moved[row] else (0j, 0.0)
+                velocity = way / dt if moved[row] else 0j
+                spin = (angle - body.angle) / dt if moved[row] else 0.0
                 body.linearVelocity = box2d.pair(velocity)
                 body.angularVelocity = spin
                 mirror["velocity"][row] = velocity
@@ -316,9 +323,9 @@ class RigidWorld:
                     body.angularVelocity = 0
             mirror["origin"][row] = origin
             mirror["angle"][row] = angle
-        self._seen_places = colliders.transforms.version
+        self._seen_transforms = colliders.transforms.version
 
-    def _spare_riders(self, colliders: ColliderArrays) -> None:
+    def _exempt_riders(self, colliders: ColliderArrays) -> None:
         """Keep a character from colliding with the rigid body that it rides, and follows only after the step.
 
         To Box2D it is immovable, so it would hold the body down on a rising lift.
@@ -349,21 +356,21 @@ class RigidWorld:
         asleep = rigid.get("sleeping")
         force = rigid.vectors("_force")
         torque = rigid.get("_torque")
-        kick = rigid.get("_torque_impulse")
-        steered = (velocity != mirror["velocity"][rows]) | (spin != mirror["spin"][rows])
-        pushed = (force != 0) | (torque != 0) | (kick != 0)
-        for at in (steered | pushed | (asleep != mirror["asleep"][rows])).nonzero()[0].tolist():
+        angular_impulse = rigid.get("_torque_impulse")
+        was_set = (velocity != mirror["velocity"][rows]) | (spin != mirror["spin"][rows])
+        pushed = (force != 0) | (torque != 0) | (angular_impulse != 0)
+        for at in (was_set | pushed | (asleep != mirror["asleep"][rows])).nonzero()[0].tolist():
             body = mirror["body"][rows[at]]
             body.awake = bool(
-                (steered[at] and velocity[at]) or (steered[at] and spin[at]) or pushed[at] or not asleep[at]
+                (was_set[at] and velocity[at]) or (was_set[at] and spin[at]) or pushed[at] or not asleep[at]
             )
-            if steered[at]:
+            if was_set[at]:
                 body.linearVelocity = box2d.pair(velocity.item(at) / scale)
                 body.angularVelocity = 0.0 if body.fixedRotation else spin.item(at)
             if pushed[at]:
                 body.ApplyForceToCenter(box2d.pair(force.item(at) / scale), True)
                 body.ApplyTorque(torque.item(at) / scale**2, True)
-                body.ApplyAngularImpulse(kick.item(at) / scale**2, True)
+                body.ApplyAngularImpulse(angular_impulse.item(at) / scale**2, True)
             mirror["asleep"][rows[at]] = False  # so that it is pulled
         if pushed.any():
             for name in ("_force", "_torque", "_torque_impulse"):
@@ -375,14 +382,15 @@ class RigidWorld:
         rigid = self._bodies
         bodies = mirror["body"][rows]
         awake = np.fromiter(map(b2.b2Body.awake.fget, bodies), bool, len(bodies))
-        stirred = (awake | ~mirror["asleep"][rows]).nonzero()[0]
-        if not len(stirred):
+        active = (awake | ~mirror["asleep"][rows]).nonzero()[0]
+        if not len(active):
             return
-        state = np.array([_state_of(body) for body in bodies[stirred]])
-        rows = rows[stirred]
-        origins, velocities = ((state[:, at] + 1j * state[:, at + 1]) * self._scale for at in (0, 2))
-        if len(stirred) < len(rigid):
-            rigid = self._store.select(rigid.entities[stirred], RigidBody)
+        state = np.array([_state_of(body) for body in bodies[active]])
+        rows = rows[active]
+        origins = (state[:, 0] + 1j * state[:, 1]) * self._scale
+        velocities = (state[:, 2] + 1j * state[:, 3]) * self._scale
+        if len(active) < len(rigid):
+            rigid = self._store.select(rigid.entities[active], RigidBody)
         shift(self._store, rigid.beside(Position), origins - colliders.placement(rows).origin)
         if (turns := state[:, 4] - mirror["angle"][rows]).any():
             parents = colliders.transforms.of(self._store.tree.parent[colliders.indices[rows]])
@@ -390,13 +398,12 @@ class RigidWorld:
             rotations.put("angle", rotations.get("angle") + turns * np.sign(parents.determinant))
         rigid.put("velocity", as_pairs(velocities))
         rigid.put("angular_velocity", state[:, 5])
-        rigid.put("sleeping", ~awake[stirred])
-        for name, values in zip(
-            ("origin", "velocity", "angle", "spin", "asleep"),
-            (origins, velocities, state[:, 4], state[:, 5], ~awake[stirred]),
-            strict=True,
-        ):
-            mirror[name][rows] = values
+        rigid.put("sleeping", ~awake[active])
+        mirror["origin"][rows] = origins
+        mirror["velocity"][rows] = velocities
+        mirror["angle"][rows] = state[:, 4]
+        mirror["spin"][rows] = state[:, 5]
+        mirror["asleep"][rows] = ~awake[active]
 
     def _metres(self, entity: int, origin: complex) -> tuple[float, float]:
         if not abs(origin) <= MAX_DISTANCE * self._scale:
