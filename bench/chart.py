@@ -3,7 +3,8 @@
 from matplotlib.figure import Figure
 from report import digits
 
-WIN, LOSS = "#2a7f62", "#c8553d"
+WIN = "#2a7f62"
+LOSS = "#c8553d"
 
 
 def draw_chart(rows, baseline, path):

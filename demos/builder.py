@@ -15,10 +15,13 @@ F3  debug overlay"""
 BACKGROUND = (0.12, 0.2, 0.16)
 TICKS = 420
 
-WIDTH, HEIGHT = 64, 36  # cells
-WORKERS, PACE = 3000, 60  # pixels a second
+WIDTH = 64  # cells
+HEIGHT = 36
+WORKERS = 3000
+PACE = 60  # pixels a second
 STORES = ((3, 17), (60, 19))
-BUILT, ROCK = 2, 1  # collision layers
+BUILT = 2  # collision layers
+ROCK = 1
 
 _ON_LAND = mf.OnTile("surface", ["grass", "road"], name="It needs dry land")
 _RULES = [mf.WithinBounds(name="It is off the map"), _ON_LAND, mf.ClearOf(name="Something is in the way")]

@@ -18,11 +18,12 @@ TICKS = 1500
 
 RUN = 105
 JUMP = 300
-GRAVITY = 900
+GRAVITY = 900  # pixels a second, each second
 MAX_FALL = 420
 SHOVE = 45
 GRACE = 0.1  # seconds after leaving a ledge in which a jump still works
-SOLID, HERO = 1, 2  # collision layers
+SOLID = 1  # collision layers
+HERO = 2
 
 # '#' is earth, '/' and '\' slopes, '=' stone, '-' a one-way plank and '%' sand.
 # '@' is the hero, 'o' a coin, 'B' a crate, 'L' the middle of a lift's run and 'F' the goal.

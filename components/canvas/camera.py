@@ -66,7 +66,10 @@ def limited(point: complex, camera: dict[str, Any], extent: complex, heading: co
 
 
 def view_from(store: Store, entity: int, size: complex, at: complex | None = None, blend: float = 1) -> Affine:
-    """From the world to a viewport. `at` overrides where the camera is, `blend` of the way through a tick."""
+    """Return the transform from the world to a viewport.
+
+    `at` overrides where the camera is, `blend` of the way through a tick.
+    """
     column, row = store.locate(entity, Camera)
     camera = column.row_values(row)
     own = global_transform(store, entity) if at is None or not camera["ignore_rotation"] else None

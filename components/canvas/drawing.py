@@ -70,7 +70,7 @@ class DrawingFigure(Figure):
         return self.__dict__ | {"owner": None, "shapes": list(self.shapes)}
 
     def _warn_once(self, error: Exception) -> None:
-        """A callback may fail on every frame, so only a new kind of error, or one from a new line, is told of."""
+        """Warn only of a new kind of error, or one from a new line, since a callback may fail in every frame."""
         lines = [(frame.f_code.co_filename, line) for frame, line in traceback.walk_tb(error.__traceback__)]
         failure = type(error), *lines
         if failure not in self._warned_of:
@@ -137,10 +137,12 @@ class Drawing(Strict, ObjectComponent):
         rgba = checks.color(color, "color")
         boxes = [(x, y, across, down)]
         outline = outlines.of_rect(x, y, across, down)
-        if width is not None and 2 * (rim := checks.positive(width, "width")) < min(across, down):
-            boxes = [(x, top, across, rim) for top in (y, y + down - rim)]
-            boxes += [(left, y + rim, rim, down - 2 * rim) for left in (x, x + across - rim)]
-            outline = outlines.ring(outline, outlines.of_rect(x + rim, y + rim, across - 2 * rim, down - 2 * rim))
+        if width is not None and 2 * (border := checks.positive(width, "width")) < min(across, down):
+            boxes = [(x, top, across, border) for top in (y, y + down - border)]
+            boxes += [(left, y + border, border, down - 2 * border) for left in (x, x + across - border)]
+            outline = outlines.ring(
+                outline, outlines.of_rect(x + border, y + border, across - 2 * border, down - 2 * border)
+            )
         if self._figure.antialiased:
             self._figure.add(outlines.filled(outline, rgba))
         else:
@@ -183,15 +185,15 @@ class Drawing(Strict, ObjectComponent):
         rgba = checks.color(color, "color")
         require_drawable(checks.instance(texture, "texture", Texture))
         source = checked_region(texture, region, "region")
-        rims = checks.numbers(margins, "margins")
+        borders = checks.numbers(margins, "margins")
         if (
-            rims.shape not in ((), (4,))
-            or rims.min() < 0
-            or ((rims * np.ones(4)).reshape(2, 2).sum(axis=0) > source[2:]).any()
+            borders.shape not in ((), (4,))
+            or borders.min() < 0
+            or ((borders * np.ones(4)).reshape(2, 2).sum(axis=0) > source[2:]).any()
         ):
             raise ValueError(f"margins is {checks.show(margins)}; give one number or four, that fit in {source[2:]}")
         columns, rows = (
-            _thirds(box[axis::2], source[axis::2], (rims * np.ones(4))[axis::2].tolist()) for axis in (0, 1)
+            _thirds(box[axis::2], source[axis::2], (borders * np.ones(4))[axis::2].tolist()) for axis in (0, 1)
         )
         slices = [
             Patch(complex(x, y), complex(w), 1j * h, rgba, Form.QUAD, texture, (u, v, cut_w, cut_h))
@@ -236,7 +238,7 @@ def _triangle(*corners: complex, color: Rgba) -> Patch:
 
 
 def _stroke(path: list[complex], half: float, color: Rgba, closed: bool) -> list[Patch]:
-    """Two triangles for each segment, meeting in mitres, so that a see-through line has no darker joints."""
+    """Return two triangles for each segment. They meet in mitres, so a see-through line has no darker joints."""
     segments = list(itertools.pairwise(path + path[:1] * closed))
     sides = [1j * (end - start) / abs(end - start) for start, end in segments]
 
@@ -253,10 +255,10 @@ def _stroke(path: list[complex], half: float, color: Rgba, closed: bool) -> list
     return [patch for patch in patches if cross(patch.across, patch.down)]
 
 
-def _thirds(shown: tuple[float, ...], cut: tuple[float, ...], rims: list[float]) -> list[tuple[float, ...]]:
-    """Along one axis, the start and length of each slice, as drawn and in the texture. Rims shrink to fit."""
-    scale = min(1, shown[1] / sum(rims)) if sum(rims) else 1
-    edges = [shown[0], shown[0] + rims[0] * scale, sum(shown) - rims[1] * scale, sum(shown)]
-    cuts = [cut[0], cut[0] + rims[0], sum(cut) - rims[1], sum(cut)]
+def _thirds(shown: tuple[float, ...], cut: tuple[float, ...], borders: list[float]) -> list[tuple[float, ...]]:
+    """Return the start and length of each slice along one axis, as drawn and in the texture. Margins may shrink."""
+    scale = min(1, shown[1] / sum(borders)) if sum(borders) else 1
+    edges = [shown[0], shown[0] + borders[0] * scale, sum(shown) - borders[1] * scale, sum(shown)]
+    cuts = [cut[0], cut[0] + borders[0], sum(cut) - borders[1], sum(cut)]
     slices = [(edges[at], edges[at + 1] - edges[at], cuts[at], cuts[at + 1] - cuts[at]) for at in range(3)]
     return [each for each in slices if each[1] > 0 and each[3] > 0]

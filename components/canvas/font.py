@@ -38,7 +38,7 @@ class Line(NamedTuple):
 
 
 class _Advances(dict[tuple[str, str], float]):
-    """By a character and the one after it, or "", how many ems the pen moves on for the first, with kerning."""
+    """Maps a character and the next one (or "") to how many ems the pen moves for the first, with kerning."""
 
     def __init__(self, length_of: Callable[[str], float]) -> None:
         self._length_of = length_of

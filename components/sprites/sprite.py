@@ -66,16 +66,16 @@ class Sprite(Component):
     @classmethod
     def _packing(cls, columns: dict[str, Array]) -> None:
         columns["frame"] = np.minimum(columns["frame"], columns["hframes"] * columns["vframes"] - 1)
-        _keep_inside(columns["region"], np.array([_room(each) for each in columns["texture"]], np.float32))
+        _keep_inside(columns["region"], np.array([_region_limits(each) for each in columns["texture"]], np.float32))
 
 
 def _check_region(texture: Any, region: Array) -> None:
-    """Either may have a row for each sprite. One sprite is checked in plain numbers, which are far quicker."""
+    """Check one region, or a row for each sprite. One is checked in plain numbers, which are far quicker."""
     x, y, width, height = region.tolist() if region.ndim == 1 else region.T
     if isinstance(texture, np.ndarray):
-        across, down = np.reshape([_room(each) for each in texture], (-1, 2)).T
+        across, down = np.reshape([_region_limits(each) for each in texture], (-1, 2)).T
     else:
-        across, down = _room(texture)
+        across, down = _region_limits(texture)
     outside = (x < 0) & (across < np.inf) | (y < 0) & (down < np.inf)
     outside |= (x + width > across * _ROUNDING) | (y + height > down * _ROUNDING)
     if outside is not False and np.any(outside):
@@ -91,25 +91,25 @@ def _check_frame(frame: Any, across: Any, down: Any) -> None:
         raise ValueError(f"Sprite.frame is {checks.show(frame)}; keep it below hframes * vframes")
 
 
-def _keep_inside(regions: Array, room: Array) -> None:
+def _keep_inside(regions: Array, limits: Array) -> None:
     corner = regions[:, :2]
     size = regions[:, 2:]
-    np.clip(corner, np.where(np.isinf(room), -np.inf, 0), room, out=corner)
-    np.minimum(size, room - corner, out=size)
+    np.clip(corner, np.where(np.isinf(limits), -np.inf, 0), limits, out=corner)
+    np.minimum(size, limits - corner, out=size)
 
 
-def _room(texture: Texture) -> tuple[float, float]:
-    """How far a region may reach."""
+def _region_limits(texture: Texture) -> tuple[float, float]:
+    """Return how far across and down a region of a texture may reach."""
     return (np.inf, np.inf) if texture.wrap else texture.size
 
 
 def source_regions(sprites: Selection) -> Array:
-    """The pixels that each sprite shows, as `(n, 4)`. Edited values are brought inside the texture."""
+    """Return the pixels that each sprite shows, as `(n, 4)`. Edited values are brought inside the texture."""
     handles, which = np.unique(sprites.get("texture"), return_inverse=True)
     textures = sprites.store.handles.decode(handles)
-    whole, room = (
+    whole, limits = (
         np.array([of(t) for t in textures], np.float32).reshape(-1, 2).take(which, axis=0)
-        for of in (attrgetter("size"), _room)
+        for of in (attrgetter("size"), _region_limits)
     )
     regions = sprites.get("region")
     corner = regions[:, :2]
@@ -117,7 +117,7 @@ def source_regions(sprites: Selection) -> Array:
     unset = (size[:, 0] <= 0) | (size[:, 1] <= 0)
     corner[unset] = 0
     size[unset] = whole[unset]
-    _keep_inside(regions, room)
+    _keep_inside(regions, limits)
     across, down = np.maximum(sprites.get("hframes"), 1), np.maximum(sprites.get("vframes"), 1)
     row, column = np.divmod(np.clip(sprites.get("frame"), 0, across * down - 1), across)
     for axis, count, index in ((0, across, column), (1, down, row)):

@@ -15,7 +15,7 @@ _FORMATS = ("PNG", "JPEG", "WEBP", "GIF", "BMP", "TIFF", "QOI", "DDS", "PCX", "P
 
 
 def decode_image(source: Path | bytes, name: str) -> Array:
-    """RGBA, in 8 bits a channel."""
+    """Return an image as RGBA, with 8 bits a channel."""
     from PIL import Image, UnidentifiedImageError
 
     try:

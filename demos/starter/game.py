@@ -7,8 +7,11 @@ import numpy as np
 import mainframe_ecs as mf
 
 TITLE = "Starter"
-RUN, JUMP, GRAVITY = 110, 290, 900  # pixels a second
-WALLS, PLAYER = 1, 2  # collision layers, as bits
+RUN = 110  # pixels a second
+JUMP = 290
+GRAVITY = 900  # pixels a second, each second
+WALLS = 1  # collision layers, as bits
+PLAYER = 2
 
 # '#' is a wall, 'o' a coin and '@' the hero.
 LEVEL = """\

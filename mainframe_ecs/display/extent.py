@@ -6,7 +6,7 @@ from mainframe_ecs.components.canvas.layer import CanvasLayer
 from mainframe_ecs.components.math.affine import Bounds
 from mainframe_ecs.components.math.arrays import Array
 from mainframe_ecs.components.storage.ids import INDEX
-from mainframe_ecs.systems.canvas.drawable import Use
+from mainframe_ecs.systems.canvas.boxes import Use
 from mainframe_ecs.systems.canvas.picking import Picker
 from mainframe_ecs.systems.transforms.propagation import current_transforms
 from mainframe_ecs.world import World, store_of
@@ -22,7 +22,7 @@ def drawn_boxes(world: World) -> tuple[Array, Array]:
 
 
 def extent_of(world: World, under: int | None = None) -> tuple[float, ...]:
-    """The whole pixels around what the world's own canvas draws, of everything or of one branch."""
+    """Return the whole pixels around what the world's own canvas draws, of everything or of one branch."""
     entities, boxes = drawn_boxes(world)
     tree = store_of(world).tree
     shown = ~np.isin(entities & INDEX, tree.with_descendants(store_of(world).select_all(CanvasLayer).entities & INDEX))

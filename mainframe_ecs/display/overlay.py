@@ -63,7 +63,7 @@ class Overlay:
 
 
 def debug_lines(world: World, view: Bounds) -> tuple[Array, Array] | None:
-    """Collision outlines as the world asks for them or, with the overlay on, all of them over the chunks' borders."""
+    """Return the collision outlines that the world asks for. The overlay adds the rest, and the chunks' borders."""
     outlines = collision_lines(store_of(world), view, everything=world.viewport.show_debug)
     if outlines is None or not world.viewport.show_debug:
         return outlines

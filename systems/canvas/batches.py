@@ -58,7 +58,7 @@ class Batches:
             stats.draw_calls += len(views)
 
     def _material(self, handle: int) -> Material | None:
-        """A game may have written any number into the column."""
+        """Return the material of a handle, or None, since a game may have written any number into the column."""
         objects = self._store.handles.objects
         material = objects[handle] if 0 < handle < len(objects) else None
         return material if isinstance(material, Material) else None

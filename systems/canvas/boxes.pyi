@@ -1,9 +1,14 @@
+from enum import Enum
 from typing import final
 
 from mainframe_ecs.components.math.affine import Affine, Bounds
 from mainframe_ecs.components.math.arrays import Array
 from mainframe_ecs.systems.canvas.draw_list import DrawList
-from mainframe_ecs.systems.canvas.drawable import Use
+
+class Use(Enum):
+    POINT = 0
+    RECT = 1
+    EXTENT = 2
 
 @final
 class Boxes:

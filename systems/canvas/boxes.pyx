@@ -1,5 +1,7 @@
 """The box around what each entity draws, in its own space, and the search among those boxes."""
 
+from enum import Enum
+
 import numpy as np
 
 cimport cython
@@ -24,6 +26,14 @@ cnp.import_array()
 
 cdef float BARE = 0  # the reach of an entity that draws nothing
 cdef float LEAST_REACH = 1e-30
+
+
+class Use(Enum):
+    """What boxes are wanted for."""
+
+    POINT = 0
+    RECT = 1
+    EXTENT = 2
 
 
 cdef inline Vec2 as_vec(double complex point) noexcept:

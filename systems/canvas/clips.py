@@ -11,7 +11,7 @@ from mainframe_ecs.systems.transforms.propagation import Transforms
 
 
 def clip_box(store: Store, index: int, to_screen: Affine, origins: Array, screen: Bounds) -> Bounds:
-    """The part of `screen` inside every clip on or above the entity at `index`. It may be inside out."""
+    """Return the part of `screen` inside every clip on or above an entity. The box may be inside out."""
     for clip in store.service(Items).clips_around(index):
         column, row = store.locate(store.ids.live.item(clip), Clip)
         store.require_valid(column, "rect")

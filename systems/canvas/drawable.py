@@ -1,31 +1,19 @@
 """What a kind of thing that draws must do. Drawing, picking and extents know every kind only by this."""
 
 from collections.abc import Callable, Iterable
-from enum import Enum
-from typing import TYPE_CHECKING
 
 from mainframe_ecs.components.textures.texture import Texture
+from mainframe_ecs.systems.canvas.boxes import Boxes
+from mainframe_ecs.systems.canvas.draw_list import DrawList
 from mainframe_ecs.systems.canvas.frame import Frame, RenderStats
 from mainframe_ecs.systems.canvas.frame_view import FrameView
 from mainframe_ecs.systems.canvas.quad_table import QuadTable
 
-if TYPE_CHECKING:
-    from mainframe_ecs.systems.canvas.boxes import Boxes
-    from mainframe_ecs.systems.canvas.draw_list import DrawList
-
 Hit = tuple[int, int, float]  # an entity's index, and the z and the height that the part which was hit adds to its own
 
 
-class Use(Enum):
-    """What boxes are wanted for."""
-
-    POINT = 0
-    RECT = 1
-    EXTENT = 2
-
-
 class Drawable:
-    """Each renderer, and a world's picking, makes its own from the store, so it may keep what it has worked out.
+    """One kind of thing that draws. Each renderer and each picker has its own instance, which may keep a cache.
 
     A frame calls `refresh` and `prepare`. If anything has changed, it then calls `extract` of every kind.
     """
@@ -33,7 +21,7 @@ class Drawable:
     def refresh(self) -> None:
         """Follow the world. Only this may run a game's code."""
 
-    def prepare(self, draw_list: "DrawList", quad_table: QuadTable, frame_view: FrameView, frame: Frame) -> bool:
+    def prepare(self, draw_list: DrawList, quad_table: QuadTable, frame_view: FrameView, frame: Frame) -> bool:
         """Ask `quad_table` to hold new textures, and return whether `extract` would now give something else.
 
         What `draw_list.has_moved` tells of needs no report.
@@ -44,7 +32,7 @@ class Drawable:
         """Return all that `extract` needs, for when the pages are packed anew."""
         return ()
 
-    def extract(self, draw_list: "DrawList", quad_table: QuadTable) -> None:
+    def extract(self, draw_list: DrawList, quad_table: QuadTable) -> None:
         """Add the instances that are in view."""
         raise NotImplementedError
 
@@ -55,7 +43,7 @@ class Drawable:
         """Return something that differs once `measure` would give other boxes."""
         return None
 
-    def measure(self, boxes: "Boxes") -> None:
+    def measure(self, boxes: Boxes) -> None:
         """Add each entity's box, in its own space. A kind that adds none is never picked."""
 
     def hits(self, point_in: Callable[[int], complex | None]) -> Iterable[Hit]:

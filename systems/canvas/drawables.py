@@ -13,7 +13,7 @@ from mainframe_ecs.systems.canvas.sprites import AnimatedSprites, Sprites
 
 
 class Kinds(list[Callable[[Store], Drawable]]):
-    """A world's makers of drawables. On one entity, an earlier kind draws under a later one."""
+    """The factories of a world's drawables. On one entity, an earlier kind draws under a later one."""
 
     def __init__(self, store: Store) -> None:
         self += [TileLayers, AnimatedSprites, Sprites]

@@ -17,7 +17,7 @@ _MOST_QUADS = 4096  # past this they are specks, and one quad over them all is q
 
 
 class FlatTiles:
-    """Its instances are placed in chunks, measured from `corner`."""
+    """The instances of a flat layer. Their places are in chunks, measured from `corner`."""
 
     vertices = 4
 

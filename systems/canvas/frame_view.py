@@ -168,7 +168,7 @@ class _Families:
 
 
 def _repeated(store: Store, entity: int, view: View, period: list[float]) -> View:
-    """Content may lie up to one period either side of the origin."""
+    """Return a view with a shift for each copy. Content may lie up to one period either side of the origin."""
     if not any(period):
         return view
     across, down = (

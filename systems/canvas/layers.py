@@ -10,9 +10,9 @@ from mainframe_ecs.components.tiles.cell_map import cells_of
 from mainframe_ecs.components.tiles.grid import as_range
 from mainframe_ecs.components.tiles.layer import TileMapLayer
 from mainframe_ecs.components.tiles.tile_table import Trait
-from mainframe_ecs.systems.canvas.boxes import Boxes
+from mainframe_ecs.systems.canvas.boxes import Boxes, Use
 from mainframe_ecs.systems.canvas.draw_list import DrawList
-from mainframe_ecs.systems.canvas.drawable import Drawable, Hit, Use
+from mainframe_ecs.systems.canvas.drawable import Drawable, Hit
 from mainframe_ecs.systems.canvas.flat_tiles import FlatTiles
 from mainframe_ecs.systems.canvas.frame import EDGE_SHIFT, NO_INSTANCES, Draw, Frame, RenderStats, Style
 from mainframe_ecs.systems.canvas.frame_view import FrameView
@@ -103,7 +103,7 @@ def _box_of(layer: TileMapLayer, use: Use) -> Bounds | None:
 
 
 class LayerDrawing:
-    """It serves until the layer's settings or its tile set change. `loose` is set while it draws that way."""
+    """How one layer is drawn, until its settings or its tile set change. `loose` is set while tiles are sorted."""
 
     def __init__(self, store: Store, entity: int, layer: TileMapLayer) -> None:
         self._store = store
@@ -120,7 +120,7 @@ class LayerDrawing:
         self._loose = LooseTiles(layer)
         size = self._grid.size * self._pool.edge
         self._from_chunks = Affine(complex(size.real), 1j * size.imag, self._grid.origin)
-        self._way: FlatTiles | RowTiles = self._flat
+        self._method: FlatTiles | RowTiles = self._flat
         self._reported: object = None
         self._inputs: object = None  # of the last `update`
         self._last_draw: tuple[object, Draw] | None = None
@@ -147,27 +147,27 @@ class LayerDrawing:
         left, top, right, bottom = self.table.reach
         centres = transform.bounds_before(view).grown(right, bottom, left, top)
         if not y_sorted and not self.table.all_loose and self._flat.update(centres, frame):
-            self._way = self._flat
+            self._method = self._flat
             if self._flat.kind == "overview":
                 self._rows.forget()
         elif not y_sorted and self._rows.update(centres, frame):
-            self._way = self._rows
+            self._method = self._rows
         else:
             self.loose = self._loose
             self.loose.update(centres, y_sorted)
-        self.instances = (self.loose or self._way).instances
-        if (self.loose or self._way).traits & Trait.MISSING:
+        self.instances = (self.loose or self._method).instances
+        if (self.loose or self._method).traits & Trait.MISSING:
             self._report_missing(centres)
         return self.instances is not before
 
     def extract(self, draw_list: DrawList, index: int, first_quad: int) -> None:
-        way = self.loose or self._way
+        method = self.loose or self._method
         transform = self.transform
         flags = 0
-        if way is self._flat:
+        if method is self._flat:
             transform @= self._from_chunks
             flags = self._pool.edge << EDGE_SHIFT
-        placed = transform.x, transform.y, transform(way.corner)
+        placed = transform.x, transform.y, transform(method.corner)
         own_draw = None if self.loose else self._draw
         draw_list.add_tiles(index, self.instances, placed, self.table.art_size, first_quad, flags, self.loose, own_draw)
 
@@ -179,24 +179,33 @@ class LayerDrawing:
         return self._last_draw[1]
 
     def _new_draw(self, first: int, linear: bool, to_screen: Affine) -> Draw:
-        way = self._way
+        method = self._method
         sheet = self._resident.sheet
-        opaque = not (way.traits & Trait.SEE_THROUGH or sheet.colored or self.color[3] != 1)
-        style = Style(linear, bool(way.traits & Trait.STYLED), sheet.colored, opaque)
+        opaque = not (method.traits & Trait.SEE_THROUGH or sheet.colored or self.color[3] != 1)
+        style = Style(linear, bool(method.traits & Trait.STYLED), sheet.colored, opaque)
         count = len(self.instances)
-        if way is not self._flat:
-            return Draw(way.kind, way.vertices, first, count, style, sheet, chunks=way.chunks)
+        if method is not self._flat:
+            return Draw(method.kind, method.vertices, first, count, style, sheet, chunks=method.chunks)
         fills = self._flat.fills_view
         placed = None
         if fills and opaque and self.color == (1, 1, 1, 1):
             chunks = self._from_chunks
-            placed = to_screen @ self.transform @ Affine(chunks.x, chunks.y, chunks(way.corner))
+            placed = to_screen @ self.transform @ Affine(chunks.x, chunks.y, chunks(method.corner))
         return Draw(
-            way.kind, way.vertices, first, count, style, sheet, self.instances, fills, placed, chunks=way.chunks
+            method.kind,
+            method.vertices,
+            first,
+            count,
+            style,
+            sheet,
+            self.instances,
+            fills,
+            placed,
+            chunks=method.chunks,
         )
 
     def _report_missing(self, centres: Bounds) -> None:
-        """A tick would have reported these already, but the world may be drawn before it has had one."""
+        """Report the missing tiles in view, since a world may be drawn before a tick has done so."""
         pool = self._pool
         if self._reported != (key := (pool.chunk_range(self._grid.cell_range(centres)), pool.clock)):
             self._reported = key

@@ -12,7 +12,7 @@ from mainframe_ecs.components.math.affine import Bounds
 from mainframe_ecs.components.math.arrays import Array, Scratch
 from mainframe_ecs.components.tiles.cell_map import cells_of
 from mainframe_ecs.components.tiles.layer import TileMapLayer
-from mainframe_ecs.components.tiles.tile_table import PICTURE, Trait
+from mainframe_ecs.components.tiles.tile_table import ORIENTED_TILE, Trait
 from mainframe_ecs.systems.canvas.frame import INSTANCE
 from mainframe_ecs.systems.canvas.ordering import gather, sort_by
 from mainframe_ecs.systems.canvas.resident import drawn_codes, with_phases
@@ -53,7 +53,7 @@ class LooseTiles:
                 self._sort(*self._collect(slots))
 
     def _collect(self, slots: Array) -> tuple[Array, Array, Array]:
-        """The window's tiles in any order, and the two keys to order them by."""
+        """Return the window's tiles in any order, and the two keys to order them by."""
         layer = self._layer
         pool = self._pool
         window = self._window
@@ -68,7 +68,7 @@ class LooseTiles:
         for batch in pool.batches(slots, max(_BATCH_CELLS, room // 32)):
             codes = drawn_codes(layer, batch)
             self.traits |= int(np.bitwise_or.reduce(codes, axis=None))
-            cells = np.flatnonzero(codes & PICTURE)
+            cells = np.flatnonzero(codes & ORIENTED_TILE)
             chunk, y, x = np.unravel_index(cells, codes.shape)
             x, y = (
                 inside + pool.records["coords"][batch, axis].astype(np.int64).take(chunk) * pool.edge
@@ -103,7 +103,7 @@ class LooseTiles:
         )
         quads = scratch("quads", count, np.intp)
         quads[:] = self.instances["quad"]
-        quads &= PICTURE
+        quads &= ORIENTED_TILE
         self.z = gather(self._table.z, quads, scratch("z", count, np.int64))
         self.y = gather(self._table.y_sort_origin, quads, scratch("y", count, np.float64))
         self.y += self.instances["place"].imag

@@ -11,7 +11,7 @@ def gather(values: Array, indices: Array, out: Array) -> Array:
 
 
 def sort_by(keys: list[Array], scratch: Scratch) -> Array | None:
-    """The stable order by int64 keys, the first deciding most, or None if all tie. The keys are used up.
+    """Return the stable order by int64 keys, the first deciding most, or None if all tie. The keys are overwritten.
 
     Sorting one array that packs the keys and the index is about ten times faster than a stable `argsort`.
     """

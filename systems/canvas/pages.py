@@ -86,7 +86,7 @@ class Pages:
 
 
 def _shapes(textures: list[Texture]) -> Iterator[tuple[int, int, int]]:
-    """Ever larger sets of pages, from the first with some room to spare, so that repacking stays rare."""
+    """Yield ever larger sets of pages. The first has room to spare, so that repacking stays rare."""
     width, height = (
         1 << (max([256, *(gpu_pixels(each).shape[axis] for each in textures)]) - 1).bit_length() for axis in (1, 0)
     )

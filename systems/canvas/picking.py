@@ -12,10 +12,9 @@ from mainframe_ecs.components.math.affine import Affine, Bounds
 from mainframe_ecs.components.math.arrays import Array, dot
 from mainframe_ecs.components.storage.ids import INDEX
 from mainframe_ecs.components.storage.store import Store
-from mainframe_ecs.systems.canvas.boxes import Boxes
+from mainframe_ecs.systems.canvas.boxes import Boxes, Use
 from mainframe_ecs.systems.canvas.clips import clip_box
 from mainframe_ecs.systems.canvas.draw_list import DrawList
-from mainframe_ecs.systems.canvas.drawable import Use
 from mainframe_ecs.systems.canvas.drawables import Drawables
 from mainframe_ecs.systems.canvas.frame import INSTANCE
 from mainframe_ecs.systems.canvas.frame_view import FrameView, FrameViews, Positions
@@ -26,7 +25,7 @@ _EVERYWHERE = Bounds(-math.inf, -math.inf, math.inf, math.inf)
 
 
 class Picker:
-    """What it finds goes through a draw list, so that its order is the picture's."""
+    """Finds entities on the screen. A draw list sorts them, so their order is the one that they are drawn in."""
 
     def __init__(self, store: Store) -> None:
         self._store = store

@@ -78,7 +78,8 @@ class QuadTable:
         self.first_of = dict(zip(tables, firsts, strict=False))
         self.first_cel = firsts[-1]
         cels = self.cut(self._cels())
-        cels["across"], cels["down"] = cels["region"][:, 2], 1j * cels["region"][:, 3]
+        cels["across"] = cels["region"][:, 2]
+        cels["down"] = 1j * cels["region"][:, 3]
         before, after = np.reshape([cel.margins for cel in self._animations.cels if cel], (-1, 4)).view(np.complex128).T
         cels["centre"] = (before - after) / 2
         cels["trimmed"] = before + after
@@ -128,7 +129,10 @@ class QuadTable:
 
 
 def _packed_corners(quads: Array) -> Array:
-    """13 bits each of x and y, 3 of page, and the flips and transpose. A flat layer then needs one fetch."""
+    """Pack each quad into one word, so that a flat layer needs one fetch.
+
+    The word has 13 bits each of x and y, 3 of page, and then the flips and the transpose.
+    """
     diagonal = quads["across"] + quads["down"]
     orientation = (diagonal.real < 0) | (diagonal.imag < 0) << 1 | (quads["across"].real == 0) << 2
     x, y = quads["region"][:, :2].astype(np.uint32).T

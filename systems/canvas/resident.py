@@ -14,14 +14,14 @@ from mainframe_ecs.components.tiles.cell_map import cells_of
 from mainframe_ecs.components.tiles.chunk_codes import ChunkCodes
 from mainframe_ecs.components.tiles.grid import scrambled
 from mainframe_ecs.components.tiles.layer import TileMapLayer
-from mainframe_ecs.components.tiles.tile_table import PICTURE, PICTURE_BITS, Trait
+from mainframe_ecs.components.tiles.tile_table import ORIENTED_TILE, ORIENTED_TILE_BITS, Trait
 from mainframe_ecs.systems.canvas.frame import CellSheet, CellUpload, Frame
 
 _LEAST_CELLS = 1 << 18  # resident for each layer: 1 MiB, or about thirty screens of 16 px tiles
 
 
 def drawn_codes(layer: TileMapLayer, slots: Array) -> Array:
-    """Some chunks' codes, with hidden cells empty."""
+    """Return some chunks' codes, with hidden cells empty."""
     codes = cells_of(layer).table.codes(cells_of(layer).pool.chunks(slots))
     if (hidden := cells_of(layer).pool.planes.get("hidden")) is not None:
         codes = np.where(hidden[slots], np.uint32(Trait.SEE_THROUGH), codes)
@@ -29,8 +29,10 @@ def drawn_codes(layer: TileMapLayer, slots: Array) -> Array:
 
 
 def with_phases(codes: Array, x: Array, y: Array) -> Array:
-    """Codes whose traits give way to a number that is random, but always the same for a cell."""
-    return np.asarray(codes & PICTURE | (scrambled(x, y) >> np.uint64(56)).astype(np.uint32) << PICTURE_BITS)
+    """Return codes with an animation phase in place of their traits. It is random, but fixed for each cell."""
+    return np.asarray(
+        codes & ORIENTED_TILE | (scrambled(x, y) >> np.uint64(56)).astype(np.uint32) << ORIENTED_TILE_BITS
+    )
 
 
 class ResidentChunks:
@@ -68,7 +70,7 @@ class ResidentChunks:
         return self._codes.rows.take(slots)
 
     def tiles_in(self, slots: Array) -> int:
-        """How many cells of some resident chunks have a picture."""
+        """Return how many cells of some resident chunks draw a tile."""
         return int(self._codes.summaries["drawn"][self.rows(slots)].sum())
 
     def _start(self, needed: int) -> None:
@@ -90,15 +92,15 @@ class ResidentChunks:
         self._in_use = slots
         self._frame_number += 1
         self._last_used[rows[rows >= 0]] = self._frame_number
-        if len(homeless := slots[rows < 0]):
-            free = np.sort(self._last_used.argsort(kind="stable")[: len(homeless)])
-            self._codes.give_rows(homeless, free)
+        if len(new_slots := slots[rows < 0]):
+            free = np.sort(self._last_used.argsort(kind="stable")[: len(new_slots)])
+            self._codes.give_rows(new_slots, free)
             self._last_used[free] = self._frame_number
             self._pool.drawn_codes = weakref.ref(self._codes)
             self.moves += 1
 
     def _upload_of(self, rows: slice) -> CellUpload:
-        """A run may take in rows that are out of view, or whose chunks have gone."""
+        """Return the upload of a run of rows. Some may be out of view, or belong to chunks that have gone."""
         pool = self._pool
         codes = self._codes.codes[rows]
         slots = self._codes.slots[rows]

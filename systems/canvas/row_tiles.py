@@ -22,7 +22,7 @@ _CORNER_RANGE = 4096  # pixels: the window may drift this far from `corner`
 
 
 class RowTiles:
-    """It has one instance, which only marks its place in the draw order. Centres are measured from `corner`."""
+    """A layer drawn in rows. Its one instance marks its place in the draw order. Centres are from `corner`."""
 
     kind = "row"
 
@@ -53,7 +53,7 @@ class RowTiles:
         return self._serves
 
     def forget(self) -> None:
-        """Its lattice on the GPU has been written over."""
+        """Upload the lattice again at the next update, since the GPU's copy has been written over."""
         self._key = None
 
     def _lay_out(self, frame: Frame) -> bool:
@@ -75,7 +75,7 @@ class RowTiles:
         return True
 
     def _spans(self) -> tuple[range, range]:
-        """The places in a row and the rows that the window has of the layer, each in drawing order."""
+        """Return the places in a row and the rows that the window covers, each in drawing order."""
         if self._layout != self._pool.layout:
             self._extent = self._grid.bounds(self._pool.extent())
             self._layout = self._pool.layout
@@ -108,7 +108,8 @@ class RowTiles:
         )
         centres = [self._centre(*step) for step in steps[:2]]
         if abs(centres[0] - self.corner) > _CORNER_RANGE:
-            self.corner, self.instances = complex(round(centres[0].real), round(centres[0].imag)), self.instances.copy()
+            self.corner = complex(round(centres[0].real), round(centres[0].imag))
+            self.instances = self.instances.copy()  # a new array tells the layer to extract again
         pitch = complex(self._pitch[0] * places.step, 2 * self._pitch[1] * rows.step)
         shape = len(places), edge, as_rect(chunks)[2], 0
         return np.array(

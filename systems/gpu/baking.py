@@ -21,25 +21,25 @@ _FIRST_PIXEL = 0.5 + 1 / 128  # a quad that starts further into a pixel misses i
 
 
 class BakedChunks:
-    """Arrays go by the chunk's row in the layer's sheet, or by its spot in the texture of pictures."""
+    """Arrays go by the chunk's row in the layer's sheet, or by its slot in the baked texture."""
 
     def __init__(self, device: Device, sheet: CellSheet, codes: Any) -> None:
         self._device = device
         self._codes = codes
         width, height = sheet.art_size
         self._side = int(sheet.edge * width) if width == height and width % 1 == 0 else 0
-        self._spot = np.full(sheet.capacity, -1, np.int32)
+        self._slot = np.full(sheet.capacity, -1, np.int32)
         self._just_written = np.ones(sheet.capacity, bool)
-        self._tenant = np.zeros(0, np.intp)
+        self._row_in = np.zeros(0, np.intp)
         self._texture: Any = None
         self.group: Any = None
 
     def forget(self, rows: slice) -> None:
-        self._spot[rows] = -1
+        self._slot[rows] = -1
         self._just_written[rows] = True
 
     def can_show(self, draw: Draw) -> bool:
-        """Not while most of it keeps changing: baking for one frame costs more than drawing."""
+        """Return whether a draw can use baked chunks. While most keep changing, baking costs more than it saves."""
         if draw.kind != "chunk" or draw.style not in _PLAIN or draw.length * self._side**2 > _MOST_TEXELS:
             return False
         changing = int(np.count_nonzero(self._just_written[draw.instances["quad"]]))
@@ -49,13 +49,13 @@ class BakedChunks:
     def bake(self, draw: Draw, target_format: str, begin: Any) -> None:
         """Bake those of a draw's chunks that have no picture. `begin` binds what a "chunk" draw reads."""
         rows = draw.instances["quad"]
-        if len(rows) > len(self._tenant) or self._texture.format != target_format:
+        if len(rows) > len(self._row_in) or self._texture.format != target_format:
             self._start(len(rows) * 3 // 2, target_format)
-        new = (self._spot[rows] < 0).nonzero()[0]
+        new = (self._slot[rows] < 0).nonzero()[0]
         if not len(new):
             return
-        self._find_spots(rows, rows[new])
-        x, y = self._corner_of(self._spot)
+        self._find_slots(rows, rows[new])
+        x, y = self._corner_of(self._slot)
         self._device.queue.write_buffer(self._corners, LATTICE.itemsize, (x | y << 16).astype(np.int32))
         with self._device.render_pass(self._texture, None) as commands:
             begin(commands)
@@ -77,7 +77,7 @@ class BakedChunks:
             left, top = max(x, 0), max(y, 0)
             size = min(x + side, target.width) - left, min(y + side, target.height) - top, 1
             if min(size) > 0:
-                baked_x, baked_y = self._corner_of(self._spot.item(row))
+                baked_x, baked_y = self._corner_of(self._slot.item(row))
                 source = baked_x + left - x, baked_y + top - y, 0
                 encoder.copy_texture_to_texture(
                     {"texture": self._texture, "origin": source}, {"texture": target, "origin": (left, top, 0)}, size
@@ -85,17 +85,17 @@ class BakedChunks:
         self._device.queue.submit([encoder.finish()])
         return True
 
-    def _corner_of(self, spot: Any) -> tuple[Any, Any]:
-        """In the texture of pictures, for one spot or many."""
-        return spot % self._across * self._side, spot // self._across * self._side
+    def _corner_of(self, slot: Any) -> tuple[Any, Any]:
+        """Return the corner in the baked texture of one slot, or of an array of them."""
+        return slot % self._across * self._side, slot // self._across * self._side
 
-    def _find_spots(self, in_view: Array, rows: Array) -> None:
-        """Spots that are vacant go first, and then those whose chunk is out of view."""
-        is_held = self._spot[self._tenant] == np.arange(len(self._tenant))
-        spots = (is_held * (1 + np.isin(self._tenant, in_view))).argsort(kind="stable")[: len(rows)]
-        self._spot[self._tenant[spots[is_held[spots]]]] = -1
-        self._spot[rows] = spots
-        self._tenant[spots] = rows
+    def _find_slots(self, in_view: Array, rows: Array) -> None:
+        """Give slots to some rows: vacant ones first, and then those whose chunk is out of view."""
+        is_held = self._slot[self._row_in] == np.arange(len(self._row_in))
+        slots = (is_held * (1 + np.isin(self._row_in, in_view))).argsort(kind="stable")[: len(rows)]
+        self._slot[self._row_in[slots[is_held[slots]]]] = -1
+        self._slot[rows] = slots
+        self._row_in[slots] = rows
 
     def _start(self, count: int, target_format: str) -> None:
         device = self._device
@@ -104,9 +104,9 @@ class BakedChunks:
         size = self._across * self._side, down * self._side, 1
         self._texture = device.texture(size, target_format, "TEXTURE_BINDING | RENDER_ATTACHMENT | COPY_SRC")
         self._corners = device.gpu.create_buffer(
-            size=LATTICE.itemsize + self._spot.nbytes + 8, usage="STORAGE | COPY_DST"
+            size=LATTICE.itemsize + self._slot.nbytes + 8, usage="STORAGE | COPY_DST"
         )
         views = self._codes.create_view(), self._texture.create_view()
         self.group = device.bind(device.cells_layout, *views, {"buffer": self._corners})
-        self._tenant = np.zeros(self._across * down, np.intp)
-        self._spot[:] = -1
+        self._row_in = np.zeros(self._across * down, np.intp)
+        self._slot[:] = -1

@@ -20,7 +20,7 @@ class Offscreen:
         self._read(1, 1)
 
     def pixels(self) -> Array:
-        """RGBA with straight alpha. Blending left the colours multiplied by it."""
+        """Return RGBA with straight alpha. Blending left the colours multiplied by alpha."""
         pixels = self._read(*self.size)
         partly = pixels[..., 3] - np.uint8(1) < 254
         if partly.any():

@@ -73,7 +73,7 @@ class Painter:
             self._staged = 0
 
     def draw(self, frame: Frame, target: Any, background: tuple[float, ...] | None) -> None:
-        """With no background, it draws over what is there."""
+        """Draw a frame. With no background, it goes over what the target holds."""
         device = self._device
         whole = (0, 0, target.width, target.height)
         draws = frame.draws

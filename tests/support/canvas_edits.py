@@ -145,6 +145,17 @@ class Editor:
         self.world.set(self._camera, mf.Position(self._rng.integers(10, 50, 2) + far))
         self.world.get(self._camera, mf.Camera).zoom = self._choice([1, 1, 2])
 
+    def edit_cameras(self):
+        rng = self._rng
+        self._toggle(mf.Camera(priority=-1, zoom=1.5))
+        self.world.set(self._camera, mf.Camera, enabled=rng.random() < 0.7, pixel_snap=rng.random() < 0.5)
+
+    def edit_the_viewport(self):
+        self.world.viewport.canvas_offset = self._rng.integers(0, 9, 2).tolist()
+
+    def scroll_slowly(self):
+        self._toggle(mf.Parallax(scroll_scale=(0.5, 1)))
+
     def step(self):
         self.world.step(2)
 

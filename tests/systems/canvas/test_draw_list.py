@@ -3,13 +3,15 @@
 import numpy as np
 import pytest
 from canvas_edits import SIZE, Editor
-from kit import GREEN, RED, pixel, plain
+from kit import GREEN, RED, noise, pixel, plain
 
 import mainframe_ecs as mf
 from mainframe_ecs.systems.canvas import cores
 from mainframe_ecs.systems.canvas.drawable import Drawable
 from mainframe_ecs.systems.canvas.drawables import register
 from mainframe_ecs.systems.canvas.items import Items
+from mainframe_ecs.systems.gpu.device import shared_device
+from mainframe_ecs.world import store_of
 
 EVERYTHING = (-1e8, -1e8, 2e8, 2e8)
 
@@ -73,7 +75,7 @@ def test_the_order_follows_random_edits_of_the_tree(world, seed):
 
 def test_ranks_make_room_when_one_place_is_crowded(world):
     first, second = world.spawn_batch(2, mf.CanvasItem()).tolist()
-    items = world._store.service(Items)
+    items = store_of(world).service(Items)
     parents = [first]
     for turn in range(3000):
         parents.append(world.spawn(mf.CanvasItem(), parent=parents[turn % 50]))
@@ -132,6 +134,7 @@ def test_a_kept_renderer_matches_a_fresh_one(seed):
         edits = [editor.edit() for _ in range(3)]
         twin = mf.World()  # it shares nothing that has been worked out
         twin.viewport.window_size = SIZE
+        twin.viewport.canvas_offset = editor.world.viewport.canvas_offset
         twin.restore(editor.world.snapshot())
         assert np.array_equal(renderer.render(editor.world), mf.Renderer(SIZE).render(twin)), (turn, edits)
         assert editor.world.items_at((20.3, 20.3)).tolist() == twin.items_at((20.3, 20.3)).tolist(), (turn, edits)
@@ -150,7 +153,7 @@ EDITS = {
 @pytest.mark.parametrize("edit", EDITS)
 def test_one_edit_among_many_works_out_about_one_item(world, edit):
     crowd = world.spawn_batch(5000, mf.Sprite(plain(RED)), mf.Position((900, 0))).tolist()
-    items = world._store.service(Items)
+    items = store_of(world).service(Items)
     renderer = mf.Renderer((8, 8))
     renderer.prepare(world)
     before = items.visits
@@ -193,5 +196,27 @@ def test_a_registered_kind_is_picked_with_the_others(world):
             boxes.add(entity, (0, 0, 5, 5))
 
     assert world.items_at((12, 12)).tolist() == []
-    register(world._store, lambda store: Squares())
+    register(store_of(world), lambda store: Squares())
     assert world.items_at((12, 12)).tolist() == [entity]
+
+
+def test_filtering_is_the_same_wherever_a_texture_lies_in_the_pages(world):
+    smooth = mf.CanvasItem(texture_filter=mf.TextureFilter.LINEAR)
+    world.spawn(mf.Sprite(noise(1, 20, 20)), smooth, mf.Position((30.3, 30.7)), mf.Scale(2.7))
+    alone = mf.Renderer((64, 64)).render(world)
+    world.spawn(mf.Sprite(noise(2, 2000, 30)), mf.Position((-5000, 0)))  # the taller texture is placed first
+    assert np.array_equal(mf.Renderer((64, 64)).render(world), alone)
+
+
+def test_prepare_submits_its_uploads_seldom_but_surely(world, monkeypatch):
+    mover = world.spawn(mf.Sprite(plain(RED)))
+    renderer = mf.Renderer((8, 8))
+    renderer.prepare(world)
+    queue = shared_device().queue
+    submit = queue.submit
+    submits = []
+    monkeypatch.setattr(queue, "submit", lambda commands: submits.append(submit(commands)))
+    for frame in range(100):
+        world.set(mover, mf.Position((frame / 100, 0)))
+        renderer.prepare(world)
+    assert 2 <= len(submits) <= 5

@@ -1,6 +1,8 @@
 """Drawings, text and texture options."""
 
+import copy
 import itertools
+import pickle
 
 import numpy as np
 import pytest
@@ -125,3 +127,29 @@ def test_colour_bleeds_into_a_clear_border():
     pixels = block(CLEAR, 3, 3)
     pixels[1, 1] = RED
     assert pixel(mf.Texture.from_array(pixels, fix_alpha_border=True).pixels, 0, 1) == (255, 0, 0, 0)
+
+
+COPIERS = [copy.copy, copy.deepcopy, lambda each: pickle.loads(pickle.dumps(each))]
+
+
+@pytest.mark.parametrize("copied", COPIERS)
+def test_a_copy_of_a_text_is_edited_alone(copied):
+    text = mf.Text("a")
+    before = text.get_rect()
+    twin = copied(text)
+    twin.text = "much longer"
+    assert text.get_rect() == before
+    assert twin.get_rect() == mf.Text("much longer").get_rect()
+
+
+def square(drawing):
+    drawing.rect((0, 0, 4, 4))
+
+
+@pytest.mark.parametrize("copied", COPIERS)
+def test_a_copy_of_a_drawing_calls_back_with_itself(copied):
+    drawing = mf.Drawing(square)
+    twin = copied(drawing)
+    assert twin.get_rect() == (0, 0, 4, 4)
+    twin.rect((0, 0, 9, 9))
+    assert drawing.get_rect() == (0, 0, 4, 4)

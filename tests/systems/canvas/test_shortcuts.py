@@ -13,7 +13,7 @@ COLORS = noise(3, 8, 1)
 @pytest.mark.parametrize("seed", range(6))
 def test_mixed_edits_are_drawn_as_a_plain_array_has_them(monkeypatch, seed):
     """Chunks come and go, and the list of written cells overflows."""
-    monkeypatch.setattr(pool, "_MOST_NOTED", 50)
+    monkeypatch.setattr(pool, "_MOST_LISTED", 50)
     world = mf.World(seed=seed)
     tiles = mf.TileSet((1, 1))
     renderer = mf.Renderer((32, 24))

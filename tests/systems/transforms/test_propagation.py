@@ -1,0 +1,39 @@
+"""Global transforms against a walk up the tree."""
+
+import numpy as np
+import pytest
+
+import mainframe_ecs as mf
+from mainframe_ecs.components.storage.ids import INDEX
+from mainframe_ecs.systems.transforms.propagation import current_transforms
+from mainframe_ecs.world import store_of
+
+
+class Tag(mf.Component):
+    pass
+
+
+def ancestry(world, entity):
+    return [] if entity is None else [entity, *ancestry(world, world.parent(entity))]
+
+
+@pytest.mark.parametrize("turned", [False, True])
+@pytest.mark.parametrize("seed", range(4))
+def test_origins_follow_random_moves_and_reparenting(seed, turned):
+    rng = np.random.default_rng(seed)
+    world = mf.World()
+    if turned:
+        world.spawn(mf.Rotation(1))
+    entities = [world.spawn(mf.Position(), *[Tag()] * (number % 2)) for number in range(30)]
+    for turn in range(120):
+        entity, other = rng.choice(entities, 2).tolist()
+        if (chance := rng.random()) < 0.4:
+            if entity not in ancestry(world, other):
+                world.set_parent(entity, other)
+        elif chance < 0.7:
+            world.set(entity, mf.Position(rng.integers(-9, 9, 2)))
+        else:
+            for (position,) in world.query(mf.Position):
+                position.xy += rng.integers(-1, 2, position.xy.shape)
+        expected = [sum(complex(*world.get(up, mf.Position).xy) for up in ancestry(world, each)) for each in entities]
+        assert current_transforms(store_of(world)).origins[np.array(entities) & INDEX].tolist() == expected, turn
