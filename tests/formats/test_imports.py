@@ -13,7 +13,7 @@ import mainframe_ecs as mf
 def level(files):
     with pytest.warns(mf.FileWarning) as caught:
         world = opened(files / "godot/level.tscn")
-    assert [str(each.message).split("skipped: ")[1] for each in caught] == ["scripts; CPUParticles2D"]
+    assert [each.message.omissions for each in caught] == [{"scripts": 1, "CPUParticles2D": 1}]
     return world
 
 

@@ -38,7 +38,7 @@ class Section:
 
 
 def read_sections(path: Path) -> list[Section]:
-    """The first is the file's own header."""
+    """Parse a .tscn or .tres file. The first section is the file's own header."""
     sections = _Parser(read_text(path).replace("\r\n", "\n").replace("\r", "\n"), path).sections()
     if not sections or sections[0].tag not in ("gd_scene", "gd_resource"):
         raise FormatError(f"{path} does not start with [gd_scene or [gd_resource; give a Godot text file")
@@ -125,7 +125,7 @@ class _Parser:
         return arguments[0] if unwraps and len(arguments) == 1 else arguments
 
     def _items(self, end: str, depth: int) -> list[tuple[Any, Any]]:
-        """Values, each after its key if it has one."""
+        """Return each value after its key, or after itself if it has none."""
         items = []
         while not self._take(end):
             key = value = self._value(depth + 1)
