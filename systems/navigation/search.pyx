@@ -71,6 +71,11 @@ cdef struct Page:
     Page* older
 
 
+cdef struct RecentPage:
+    int64_t key
+    Page* page
+
+
 @cython.final
 cdef class Graph:
     """The searches of one `CostMap`. They take axial places, and return cells."""
@@ -79,7 +84,7 @@ cdef class Graph:
     cdef Lattice lattice
     cdef Step first_steps[256]  # of each set of steps
     cdef dict pages  # the address of each, by its key
-    cdef Page* recent_pages[RECENT_EDGE * RECENT_EDGE]  # a cache of `pages`, in which the map wraps round
+    cdef RecentPage recent_pages[RECENT_EDGE * RECENT_EDGE]  # a cache of `pages`, in which the map wraps round
     cdef Page* newest
     cdef Frontier frontier
     cdef Stack scratch  # the nodes of a flood or of a result
@@ -159,7 +164,6 @@ cdef class Graph:
         """Return whether each of many places is in the start's region."""
         cdef Py_ssize_t i
         cdef Node* start
-        cdef Node* goal
         result = np.zeros(min(a.shape[0], b.shape[0]), bool)
         cdef uint8_t[::1] found = result.view(np.uint8)
         self.begin()
@@ -168,8 +172,7 @@ cdef class Graph:
             if start != NULL:
                 self.label_region(start)
                 for i in range(found.shape[0]):
-                    goal = self.known_node(Place(a[i], b[i]))
-                    found[i] = goal != NULL and region_of(goal) == region_of(start)
+                    found[i] = self.known_region(Place(a[i], b[i])) == region_of(start)
             return result
         finally:
             self.end()
@@ -464,14 +467,15 @@ cdef class Graph:
         cdef Node* node = node_in(self.page_at(place), place)
         return node if node.is_open else NULL
 
-    cdef Node* known_node(self, Place place) except? NULL:
-        """Return a place's node, or NULL if its page has not been read."""
+    cdef int64_t known_region(self, Place place) except -1:
+        """Return a place's region, or 0 if that is not known. It reads no page of the map."""
         cdef int64_t column = place.a >> PAGE_BITS & RECENT_EDGE - 1
         cdef int64_t row = place.b >> PAGE_BITS & RECENT_EDGE - 1
-        cdef Page** recent = &self.recent_pages[row * RECENT_EDGE + column]
-        if recent[0] == NULL or page_key(recent[0].corner) != page_key(place):
-            recent[0] = <Page*><size_t>self.pages.get(page_key(place), 0)
-        return NULL if recent[0] == NULL else node_in(recent[0], place)
+        cdef RecentPage* recent = &self.recent_pages[row * RECENT_EDGE + column]
+        if recent.page == NULL or recent.key != page_key(place):
+            recent.key = page_key(place)
+            recent.page = <Page*><size_t>self.pages.get(recent.key, 0)
+        return 0 if recent.page == NULL else recent.page.regions[index_in_page(place)]
 
     cdef Page* page_at(self, Place place) except NULL:
         key = page_key(place)
@@ -545,8 +549,12 @@ cdef inline void set_region(Node* node, uint32_t region) noexcept:
     page_of(node).regions[node.index] = region
 
 
+cdef inline int64_t index_in_page(Place place) noexcept:
+    return (place.b & PAGE_EDGE - 1) * PAGE_EDGE + (place.a & PAGE_EDGE - 1)
+
+
 cdef inline Node* node_in(Page* page, Place place) noexcept:
-    return &page.nodes[(place.b & PAGE_EDGE - 1) * PAGE_EDGE + (place.a & PAGE_EDGE - 1)]
+    return &page.nodes[index_in_page(place)]
 
 
 cdef inline int64_t page_key(Place place) noexcept:

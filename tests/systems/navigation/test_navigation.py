@@ -460,3 +460,11 @@ def test_one_giant_does_not_widen_the_search_for_the_rest(world, monkeypatch, us
     own, other = (radii[:400, None] + radii[400:] >= np.hypot(*(places[:400, None] - places[400:]).T).T).nonzero()
     assert [each.tolist() for each in found] == [ids[own].tolist(), ids[400 + other].tolist()]
     assert sum(candidates) < 2 * len(own)
+
+
+def test_many_goals_that_are_far_apart_each_get_their_own_answer():
+    nav = mf.NavGrid(mf.TileMapLayer(tile_set()), rect=(-1100, 0, 3300, 1))
+    nav.set_solid((1500, 0))
+    xs = np.random.default_rng(0).integers(-3000, 3000, 2000)
+    reachable = nav.is_reachable((0, 0), np.column_stack([xs, 0 * xs]))
+    assert reachable.tolist() == ((xs >= -1100) & (xs < 1500)).tolist()
