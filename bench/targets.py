@@ -77,6 +77,10 @@ PHYSICS = {
     "The same, with scipy's tree built beforehand": Within("separate", "separate scipy built"),
 }
 FILES = {
+    "Load a room with a tile set of 12,000 tiles, against the release": against_release("room", 10),
+    "The same with its first tick": against_release("room tick"),
+    "Load a world of 17 such rooms, against one": Within("rooms", "room", 3),
+    "The same with their first ticks": Within("rooms tick", "room tick"),
     "Load three 1024x1024 layers as zlib, against PyTMX": Faster("load zlib 1", "load zlib pytmx", 20),
     "The same as CSV": Faster("load csv 1", "load csv pytmx", 12),
     "Ten times the cells as zlib, in time": Within("load zlib 10", "load zlib 1", 12),

@@ -46,7 +46,7 @@ class TileCatalog:
 
     def find(self, cell: Cell) -> TileData | None:
         source = self.sources.get(cell.source)
-        tile = tiles_of(source).by_coords.get(cell.atlas_coords) if source else None
+        tile = tiles_of(source).find(cell.atlas_coords) if source else None
         return tile.alternatives.get(cell.alternative & ALTERNATIVE_ID) if tile else None
 
     def all_data(self) -> Iterator[TileData]:

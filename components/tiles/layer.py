@@ -129,15 +129,21 @@ class TileMapLayer(CellMap, ObjectComponent):
 
     def set_cells_terrain_connect(
         self, coords: Any, terrain_set: TerrainSet | int, terrain: Terrain, *, seed: int = 0
-    ) -> None:
-        """Paint a terrain, or with None erase it, and fit those cells and their neighbours to each other."""
-        self._paint(coords, terrain_set, terrain, seed, as_path=False)
+    ) -> Array:
+        """Paint a terrain, or with None erase it, and fit those cells and their neighbours to each other.
+
+        Returns the cells in and around the stroke that still do not match a neighbour, as `(n, 2)`.
+        """
+        return self._paint(coords, terrain_set, terrain, seed, as_path=False)
 
     def set_cells_terrain_path(
         self, coords: Any, terrain_set: TerrainSet | int, terrain: Terrain, *, seed: int = 0
-    ) -> None:
-        """Paint cells that join in the given order, and not to other cells of paths that they only touch."""
-        self._paint(coords, terrain_set, terrain, seed, as_path=True)
+    ) -> Array:
+        """Paint cells that join in the given order, and not to other cells of paths that they only touch.
+
+        Returns the cells that still do not match a neighbour.
+        """
+        return self._paint(coords, terrain_set, terrain, seed, as_path=True)
 
     # Shapes
 
@@ -225,10 +231,12 @@ class TileMapLayer(CellMap, ObjectComponent):
             return None
         return self._cells.cell_touched(transform.inverse()(point - way * solids.INTO_SURFACE))
 
-    def _paint(self, coords: Any, terrain_set: TerrainSet | int, terrain: Terrain, seed: int, *, as_path: bool) -> None:
+    def _paint(
+        self, coords: Any, terrain_set: TerrainSet | int, terrain: Terrain, seed: int, *, as_path: bool
+    ) -> Array:
         terrains = find_terrain_set(self.tile_set, terrain_set)
         seed = checks.integer(seed, "seed", 0)
-        terrain_painting.paint(self._cells, *xs_and_ys(coords), terrains, terrain, seed, as_path=as_path)
+        return terrain_painting.paint(self._cells, *xs_and_ys(coords), terrains, terrain, seed, as_path=as_path)
 
     def _edited(self) -> None:
         self._cells.all_solid = self.all_solid

@@ -51,7 +51,7 @@ class ChunkPool:
         self._pending: list[int] = []  # cells that `set_one` wrote; their chunks get versions when someone asks
         self._dirty = DirtySlots()
         self._journal = Journal()
-        self._slot_table = HashTable(-1, 2)  # what `slot_of` holds, for kernels
+        self.slot_table = HashTable(-1, 2)  # what `slot_of` holds, for kernels
         self.cells = np.zeros((0, edge, edge), np.uint64)
         self.records = np.zeros(0, RECORD)
         self._keys = np.zeros(0, np.int64)
@@ -105,7 +105,7 @@ class ChunkPool:
 
     def slots(self, keys: Array) -> Array:
         """Return the slot of each key, or -1."""
-        found = self._slot_table.get(keys.astype(np.int64, copy=False).reshape(-1).view(np.uint64))
+        found = self.slot_table.get(keys.astype(np.int64, copy=False).reshape(-1).view(np.uint64))
         return found.astype(np.intp).reshape(keys.shape)
 
     def chunk_range(self, cells: CellRange) -> CellRange:
@@ -185,7 +185,7 @@ class ChunkPool:
 
     def addresses(self, x: Array, y: Array) -> Array:
         """Return each cell's index in the flattened pool, or a negative number where there is no chunk."""
-        return cell_writes.addresses_of(self._slot_table, self.edge, np.asarray(x, np.int64), np.asarray(y, np.int64))
+        return cell_writes.addresses_of(self.slot_table, self.edge, np.asarray(x, np.int64), np.asarray(y, np.int64))
 
     def get_many(self, x: Array, y: Array) -> Array:
         addresses = self.addresses(x, y)
@@ -254,9 +254,9 @@ class ChunkPool:
         if not block.size:
             return
         self.reserve(0)
-        if keys := cell_writes.chunks_needed(self._slot_table, self.edge, left, top, block):
+        if keys := cell_writes.chunks_needed(self.slot_table, self.edge, left, top, block):
             self.create(np.array(keys, np.int64))
-        self.touch(cell_writes.write_block(self._slot_table, self.cells, self.planes.get("terrain"), left, top, block))
+        self.touch(cell_writes.write_block(self.slot_table, self.cells, self.planes.get("terrain"), left, top, block))
 
     # The life of chunks
 
@@ -312,7 +312,7 @@ class ChunkPool:
         end = self.count - len(slots)
         for key in keys.tolist():
             del self.slot_of[key]
-        self._slot_table.set(keys.view(np.uint64), np.full(len(keys), -1, np.int32))
+        self.slot_table.set(keys.view(np.uint64), np.full(len(keys), -1, np.int32))
         holes = slots[slots < end]
         movers = np.setdiff1d(np.arange(end, self.count), slots)
         for each in (self.cells, self.records, self._keys, *self.planes.values()):
@@ -352,7 +352,7 @@ class ChunkPool:
         """Enter some chunks in the two tables that map keys to slots."""
         keys = self.keys(slots)
         self.slot_of.update(zip(keys.tolist(), slots.tolist(), strict=True))
-        self._slot_table.set(keys.view(np.uint64), slots.astype(np.int32))
+        self.slot_table.set(keys.view(np.uint64), slots.astype(np.int32))
 
     def _rearranged(self) -> None:
         self.layout = self._clock

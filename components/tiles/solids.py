@@ -35,6 +35,14 @@ class Ragged(NamedTuple):
         return spread(self.starts.take(tiles), self.counts.take(tiles))
 
 
+class _Shape(NamedTuple):
+    """One polygon in one orientation."""
+
+    sides: list[Outline]
+    pieces: list[Outline]
+    is_whole: bool
+
+
 class TileSolids:
     """The shapes of one physics layer of a tile set."""
 
@@ -42,19 +50,18 @@ class TileSolids:
         pieces: list[tuple[int, Outline, float]] = []
         edges: list[tuple[int, Outline, float]] = []
         self.full = np.zeros(len(table.z), bool)  # by oriented tile: solid over exactly its cell
-        whole = _snapped(table.grid.outline)
-        for row, art in enumerate(table.tiles, 1):
-            polygons = [
-                p for p in (_WHOLE_CELL if all_solid else art.data.collision) if p.physics_layer == physics_layer
-            ]
+        known: dict[TilePolygon, list[_Shape]] = {}  # most tiles share a few polygons
+        by_row = [_WHOLE_CELL] * (table.row_count - 1) if all_solid else [art.data.collision for art in table.described]
+        for row, collision in enumerate(by_row, 1):
+            polygons = [each for each in collision if each.physics_layer == physics_layer]
             for polygon in polygons:
-                outline = whole if polygon.points == FULL else _snapped([complex(*p) for p in polygon.points])
+                if polygon not in known:
+                    known[polygon] = _in_each_orientation(polygon, table)
                 margin = polygon.one_way_margin if polygon.one_way else SOLID
-                for tile in range(8 * row, 8 * row + 8):
-                    turned = whole if polygon.points == FULL else _turned(outline, tile & 7)
-                    self.full[tile] = len(polygons) == 1 and margin == SOLID and set(turned) == set(whole)
-                    edges += [(tile, side, margin) for side in zip(turned, turned[1:] + turned[:1], strict=True)]
-                    pieces += [(tile, piece, margin) for piece in _pieces(table, turned)]
+                for tile, shape in enumerate(known[polygon], 8 * row):
+                    self.full[tile] = len(polygons) == 1 and margin == SOLID and shape.is_whole
+                    edges += [(tile, side, margin) for side in shape.sides]
+                    pieces += [(tile, piece, margin) for piece in shape.pieces]
         self.pieces = _ragged(pieces, len(self.full), 4)
         self.edges = _ragged(edges, len(self.full), 2)
         points = self.edges.points.ravel()
@@ -100,6 +107,18 @@ def nearest_solid_cell(
     return best[1]
 
 
+def _in_each_orientation(polygon: TilePolygon, table: TileTable) -> list[_Shape]:
+    whole = _snapped(table.grid.outline)
+    outlines = [whole] * 8
+    if polygon.points != FULL:
+        upright = _snapped([complex(*point) for point in polygon.points])
+        outlines = [_turned(upright, orientation) for orientation in range(8)]
+    return [
+        _Shape(list(zip(each, each[1:] + each[:1], strict=True)), _pieces(table, each), set(each) == set(whole))
+        for each in outlines
+    ]
+
+
 def _snapped(points: Outline | list[complex]) -> Outline:
     snapped = (np.round(np.array(points) * SNAP) / SNAP).tolist()
     return tuple(point for at, point in enumerate(snapped) if point != snapped[at - 1])
@@ -111,7 +130,7 @@ def _turned(outline: Outline, orientation: int) -> Outline:
 
 
 def _pieces(table: TileTable, outline: Outline) -> list[Outline]:
-    if outline not in table.derived:  # most tiles share a few outlines
+    if outline not in table.derived:
         table.derived[outline] = convex_pieces(outline) if len(outline) > 2 and area(outline) > 0 else []
     pieces: list[Outline] = table.derived[outline]
     return pieces

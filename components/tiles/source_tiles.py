@@ -10,6 +10,7 @@ from typing import Any
 from mainframe_ecs.components.schema import checks
 from mainframe_ecs.components.sprites.sheet_grid import Pair, SpriteSheetGrid
 from mainframe_ecs.components.textures.texture import Cutout, Texture
+from mainframe_ecs.components.tiles.atlas_cells import AtlasCells
 from mainframe_ecs.components.tiles.cell import Cell
 from mainframe_ecs.components.tiles.data_layers import DataLayers
 from mainframe_ecs.components.tiles.tile_animation import TileAnimation
@@ -31,18 +32,30 @@ class SourceTiles:
     def __init__(self, layers: DataLayers, id: int) -> None:
         self.layers = layers
         self.id = id
-        self.by_coords: dict[Pair, Tile] = {}
+        self._made: dict[Pair, Tile] = {}
         # Tiled's flags for each alternative that stands for one of its flipped or turned tiles.
         self.gid_flags: dict[TileData, int] = {}
 
+    @property
+    def by_coords(self) -> dict[Pair, Tile]:
+        """Every tile, in the order of creation."""
+        return self._made
+
+    def split(self) -> tuple[dict[Pair, Tile], AtlasCells | None]:
+        """Return the tiles that have objects, in order, and an atlas whose other cells each hold a plain tile."""
+        return self._made, None
+
+    def find(self, coords: Pair) -> Tile | None:
+        return self._made.get(coords)
+
     def get(self, atlas_coords: Pair) -> Tile:
-        tile = self.by_coords.get(checks.int_pair(atlas_coords, "atlas_coords"))
+        tile = self.find(checks.int_pair(atlas_coords, "atlas_coords"))
         if tile is None:
             raise KeyError(f"source {self.id} has no tile {atlas_coords}; create it first")
         return tile
 
     def all_data(self) -> Iterator[TileData]:
-        """Yield every tile and alternative, in the order of creation."""
+        """Return every tile and alternative, in the order of creation."""
         return (data for tile in self.by_coords.values() for data in tile.alternatives.values())
 
     def create(self, coords: Pair, tile: Tile, settings: Mapping[str, Any]) -> Cell:
@@ -76,20 +89,51 @@ class SourceTiles:
 
 
 class AtlasTiles(SourceTiles):
+    """After `fill`, a tile gets its objects only when something asks for it. Most tiles of a large sheet never do."""
+
     def __init__(self, layers: DataLayers, id: int, texture: Texture, grid: SpriteSheetGrid) -> None:
         super().__init__(layers, id)
         self.texture = texture
         self.grid = grid
-        self.covered: dict[Pair, Pair] = {}  # each atlas cell that is taken, and the tile that has it
+        self._filled: AtlasCells | None = None  # while some of its tiles may lack their objects
+        self._covered: dict[Pair, Pair] = {}
+
+    def fill(self, cells: AtlasCells) -> None:
+        """Create a plain tile in every cell of a new atlas. `cells` has this atlas's texture and grid."""
+        if cells.count:
+            self._filled = cells
+            self.layers.edited()
+
+    @property
+    def by_coords(self) -> dict[Pair, Tile]:
+        self._make_all()
+        return self._made
+
+    @property
+    def covered(self) -> dict[Pair, Pair]:
+        """Each atlas cell that is taken, and the tile that has it."""
+        self._make_all()
+        return self._covered
+
+    def split(self) -> tuple[dict[Pair, Tile], AtlasCells | None]:
+        if self._filled is None:
+            return self._made, None
+        return {coords: self._made[coords] for coords in sorted(self._made, key=self._filled.number_at)}, self._filled
+
+    def find(self, coords: Pair) -> Tile | None:
+        if coords not in self._made and self._filled and self._filled.holds(coords):
+            self._made[coords] = self._plain_tile(coords)
+        return self._made.get(coords)
 
     def create(self, coords: Pair, tile: Tile, settings: Mapping[str, Any]) -> Cell:
         self.cutout(coords, tile.span)
-        covered = cells_in(coords, tile.span)
-        for each in covered:
-            if each in self.covered:
-                raise ValueError(f"atlas cell {each} belongs to tile {self.covered[each]}; remove that first")
+        taken = self.covered
+        wanted = cells_in(coords, tile.span)
+        for each in wanted:
+            if each in taken:
+                raise ValueError(f"atlas cell {each} belongs to tile {taken[each]}; remove that first")
         cell = super().create(coords, tile, settings)
-        self.covered |= dict.fromkeys(covered, coords)
+        taken |= dict.fromkeys(wanted, coords)
         return cell
 
     def remove(self, coords: Pair) -> None:
@@ -106,7 +150,12 @@ class AtlasTiles(SourceTiles):
         self.layers.edited()
 
     def cutout(self, coords: Pair, span: Pair) -> Cutout:
-        x, y, width, height = self.grid.cell_rect(coords, span=span)
+        grid = self.grid
+        across = grid.cell_size[0] + grid.separation[0]
+        down = grid.cell_size[1] + grid.separation[1]
+        # This is `grid.cell_rect` without its checks, which take ten times as long.
+        x, y = grid.margins[0] + coords[0] * across, grid.margins[1] + coords[1] * down
+        width, height = span[0] * across - grid.separation[0], span[1] * down - grid.separation[1]
         if x + width > self.texture.size[0] or y + height > self.texture.size[1]:
             columns, rows = self.grid.grid_size(self.texture.size)
             raise ValueError(
@@ -119,6 +168,16 @@ class AtlasTiles(SourceTiles):
         cell = self.grid.cell_size
         shown = display_size or cell
         return cutout.region[2] * shown[0] / cell[0], cutout.region[3] * shown[1] / cell[1]
+
+    def _plain_tile(self, coords: Pair) -> Tile:
+        return Tile((1, 1), None, {0: TileData(self.layers, Cell(self.id, *coords), {})})
+
+    def _make_all(self) -> None:
+        if self._filled is not None:
+            every = cells_in((0, 0), (self._filled.columns, self._filled.rows))
+            self._made = {coords: self._made.get(coords) or self._plain_tile(coords) for coords in every}
+            self._covered = dict(zip(every, every, strict=True))
+            self._filled = None
 
 
 class ImageTiles(SourceTiles):

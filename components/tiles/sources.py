@@ -55,7 +55,7 @@ class TileSource(Strict):
         return [data.cell for data in self._tiles.all_data()]
 
     def has_tile(self, atlas_coords: Pair, alternative: int = 0) -> bool:
-        tile = self._tiles.by_coords.get(checks.int_pair(atlas_coords, "atlas_coords"))
+        tile = self._tiles.find(checks.int_pair(atlas_coords, "atlas_coords"))
         return tile is not None and alternative & ALTERNATIVE_ID in tile.alternatives
 
     def get_tile_data(self, atlas_coords: Pair, alternative: int = 0) -> TileData:

@@ -6,8 +6,9 @@ from mainframe_ecs.components.math.arrays import Array
 from mainframe_ecs.components.tiles.cell import EMPTY_BITS
 from mainframe_ecs.components.tiles.grid import CellRange, TileGrid, as_rect, overlap, range_around, widened
 from mainframe_ecs.components.tiles.layer_cells import LayerCells
-from mainframe_ecs.components.tiles.pool import key_of
-from mainframe_ecs.components.tiles.terrain_rules import KNOWN, LINK_SHIFT, ON_PATH, REACH, TERRAIN, TerrainRules
+from mainframe_ecs.components.tiles.pool import coords_of, key_of
+from mainframe_ecs.components.tiles.terrain_corners import REACH, shifted
+from mainframe_ecs.components.tiles.terrain_rules import KNOWN, LINK_SHIFT, ON_PATH, TERRAIN, TerrainRules
 from mainframe_ecs.components.tiles.terrain_set import Terrain, TerrainSet, rules_of, terrain_index
 
 _PATCH = 64  # cells: a scattered stroke is painted in squares of this size
@@ -15,7 +16,8 @@ _PATCH = 64  # cells: a scattered stroke is painted in squares of this size
 
 def paint(
     cells: LayerCells, x: Array, y: Array, terrain_set: TerrainSet, terrain: Terrain, seed: int, *, as_path: bool
-) -> None:
+) -> Array:
+    """Paint some cells, and return those in and around the stroke that do not match a neighbour."""
     rules = rules_of(terrain_set)
     number = terrain_index(terrain, terrain_set.terrains) + 1
     if number and not rules.has_tiles_for(number):
@@ -26,9 +28,13 @@ def paint(
     cells.prepare_writes(x, y)
     patches = _patches(x, y)
     for _, extent in patches:  # Load all the surroundings first, so that a provider that fails leaves nothing painted.
-        cells.load(widened(extent, 2 * REACH))
-    for some, extent in patches:
-        _paint_patch(cells, rules, x[some], y[some], extent, marks[some], seed)
+        cells.load(widened(extent, 2 * rules.reach))
+    misfits = [_paint_patch(cells, rules, x[some], y[some], extent, marks[some], seed) for some, extent in patches]
+    if not (any(misfits) or rules.has_fallen_short):
+        return np.zeros((0, 2), np.int64)
+    found = [_mismatches(cells, rules, x[some], y[some], extent) for some, extent in patches]
+    keys = np.unique(np.concatenate([np.zeros(0, np.int64), *found]))
+    return np.column_stack(coords_of(keys))
 
 
 def _links(grid: TileGrid, x: Array, y: Array) -> Array:
@@ -64,12 +70,13 @@ def _patches(x: Array, y: Array) -> list[tuple[Array | slice, CellRange]]:
 
 def _paint_patch(
     cells: LayerCells, rules: TerrainRules, x: Array, y: Array, extent: CellRange, marks: Array, seed: int
-) -> None:
+) -> bool:
+    """Paint part of a stroke. Return whether a tile near it was left that does not fit its surroundings."""
     pool = cells.pool
     table = cells.table
-    area = overlap(widened(extent, REACH), cells.bounds)
-    window = as_rect(widened(area, REACH))
-    inner = (slice(REACH, -REACH),) * 2
+    area = overlap(widened(extent, rules.reach), cells.bounds)
+    window = as_rect(widened(area, rules.reach))
+    inner = (slice(rules.reach, -rules.reach),) * 2
     bits = pool.get_block(*window)
     used = np.flatnonzero(bits != EMPTY_BITS)
     had = np.zeros(bits.shape, np.int16)
@@ -78,17 +85,17 @@ def _paint_patch(
     painted.reshape(-1)[used] = np.append(rules.kinds[:, 0], np.uint8(0)).take(kinds)
     remembers = "terrain" in pool.planes or rules.corners_only or bool(marks[0] & ON_PATH)
     at = (y - window[1]) * window[2] + (x - window[0])
-    state = _remembered(cells, window, had, painted, at, marks) if remembers else None
+    state = _remembered(cells, rules, window, had, painted, at, marks) if remembers else None
     painted.reshape(-1)[at] = marks[0] & TERRAIN
     stroke = np.zeros(bits.shape, bool)
     stroke.reshape(-1)[at] = True
 
-    kinds = rules.patterns(painted, state if state is not None and (state & ON_PATH).any() else None, area)
+    kinds = rules.patterns(painted, state, area)
     # A neighbour keeps its tile if that still fits, or if it is no tile of this terrain set.
     retiled = stroke[inner]
     unfit = (kinds != had[inner]) & (had[inner] >= 0) & ~stroke[inner]
     if unfit.any():
-        retiled = retiled | unfit & _touching(cells.grid, rules, stroke, area)
+        retiled = retiled | unfit & _within_rings(cells.grid, stroke, rules.rings, area)
     rows, columns = (np.flatnonzero(retiled.any(axis=axis)) for axis in (1, 0))
     box = (slice(rows[0], rows[-1] + 1), slice(columns[0], columns[-1] + 1))
     tiles = rules.tiles(kinds, area, seed)
@@ -108,16 +115,35 @@ def _paint_patch(
             "terrain",
             columns + area[0],
             rows + area[1],
-            np.where(kept, kept, painted[inner][retiled] | np.uint32(KNOWN)),
+            np.where(kept & KNOWN, kept, kept | painted[inner][retiled] | np.uint32(KNOWN)),
         )
+    return bool((unfit & ~retiled).any())
 
 
-def _remembered(cells: LayerCells, window: CellRange, had: Array, painted: Array, at: Array, marks: Array) -> Array:
+def _mismatches(cells: LayerCells, rules: TerrainRules, x: Array, y: Array, extent: CellRange) -> Array:
+    """Return the keys of the cells that a stroke could change and that do not match a neighbour."""
+    area = overlap(widened(extent, rules.reach), cells.bounds)
+    left, top, width, height = as_rect(area)
+    bits = cells.pool.get_block(left, top, width, height)
+    found = rules.mismatches(rules.kind_of_row.take(cells.table.rows(bits)) * (bits != EMPTY_BITS), area)
+    if found.any():
+        stroke = np.zeros((height, width), bool)
+        stroke[y - top, x - left] = True
+        found &= _within_rings(cells.grid, np.pad(stroke, rules.reach), rules.rings, area)
+    rows, columns = found.nonzero()
+    return np.asarray(key_of(columns + left, rows + top))
+
+
+def _remembered(
+    cells: LayerCells, rules: TerrainRules, window: CellRange, had: Array, painted: Array, at: Array, marks: Array
+) -> Array:
     """Return the layer's terrain plane with a stroke added, and correct `painted` by what the plane held."""
     state = np.zeros(had.shape, np.uint32)
     if "terrain" in cells.pool.planes:
         state = cells.pool.get_block(*window, plane="terrain") * (had >= 0)
         np.copyto(painted, state & TERRAIN, casting="unsafe", where=state != 0)
+    if rules.corners_only:
+        np.copyto(state, rules.drawn_marks(had), where=state == 0)
     flat = state.reshape(-1)
     # Strokes of one terrain add up in any order: links gather, and a filled cell stays filled.
     same = painted.take(at) == marks & TERRAIN
@@ -128,5 +154,9 @@ def _remembered(cells: LayerCells, window: CellRange, had: Array, painted: Array
     return state
 
 
-def _touching(grid: TileGrid, rules: TerrainRules, stroke: Array, area: CellRange) -> Array:
-    return np.asarray(np.logical_or.reduce([rules.shifted(stroke, way, area) for way in grid.neighbors]))
+def _within_rings(grid: TileGrid, stroke: Array, rings: int, area: CellRange) -> Array:
+    """Return which cells are within some steps of a stroke, whose mask covers `rings * REACH` more all round."""
+    for ring in reversed(range(rings)):
+        cells = widened(area, ring * REACH)
+        stroke = np.logical_or.reduce([shifted(grid, stroke, way, cells) for way in (None, *grid.neighbors)])
+    return stroke

@@ -14,15 +14,15 @@ import numpy as np
 from mainframe_ecs.components.math.arrays import Array
 from mainframe_ecs.components.tiles.cell import EMPTY_BITS, to_bits
 from mainframe_ecs.components.tiles.grid import CellNeighbor, CellRange, scrambled
+from mainframe_ecs.components.tiles.terrain_corners import REACH, CornerSolver, shifted
 from mainframe_ecs.components.tiles.tile_table import TileTable
-
-REACH = 2  # no neighbour is further than this in either coordinate
 
 # A layer's "terrain" plane remembers what a tile cannot show. Zero means "as the tile says".
 TERRAIN = 0xFF
 KNOWN = 1 << 8
 ON_PATH = 1 << 9
 LINK_SHIFT = 16
+DRAWN_SHIFT = 10  # in corner mode, the bits from here hold the corners of an edge tile that came with the map
 
 _SIDE_WEIGHT = 3  # a wrong side shows more than a wrong corner
 _CORNER_WEIGHT = 1
@@ -40,14 +40,14 @@ class TerrainRules:
         self._values = terrains + 1
         self.corners_only = corners_only
         variants: dict[tuple[int, ...], list[int]] = {(0,) * (len(bits) + 1): []}  # nothing at all: erase
-        for row, art in enumerate(table.tiles, 1):
+        for row, art in enumerate(table.described, 1):
             if (own := art.data.terrain) and own.terrain_set == index:
                 edges = [own.peering_bits.get(bit, -1) + 1 for bit in bits]
                 centre = min(edges) if corners_only else own.terrain + 1
                 if max(edges) if corners_only else centre:
                     variants.setdefault((centre, *edges), []).append(row)
         self.kinds = np.array(list(variants), np.uint8)
-        self.kind_of_row = np.full(len(table.tiles) + 1, -1, np.int32)  # -1: a tile of some other sort
+        self.kind_of_row = np.full(table.row_count, -1, np.int32)  # -1: a tile of some other sort
         for kind, rows in enumerate(variants.values()):
             self.kind_of_row[rows] = kind
         self._list_variants(table, list(variants.values()))
@@ -58,15 +58,26 @@ class TerrainRules:
         # With few terrains, every surrounding can be numbered. Their kinds are filled in as they come up.
         count = self._values ** len(self._around)
         self._by_surroundings = np.full(count, -1, np.int16) if count <= _MAX_SURROUNDINGS else None
+        self._solver = CornerSolver(table.grid, self.kinds[:, 1:], self._values) if corners_only else None
+        self.rings = 1 + (self._solver.rounds if self._solver else 0)  # of neighbours that a painted cell can change
+        self.reach = REACH * self.rings
+        self.has_fallen_short = False  # whether any pattern asked for so far has had no tile
 
     def has_tiles_for(self, terrain: int) -> bool:
         return terrain in (self.kinds if self.corners_only else self.kinds[:, 0])
 
-    def patterns(self, painted: Array, paths: Array | None, cells: CellRange) -> Array:
-        """Return the kind of tile for each of some cells. The arrays cover them and `REACH` more all round."""
+    def patterns(self, painted: Array, state: Array | None, cells: CellRange) -> Array:
+        """Return the kind of tile for each of some cells. The arrays cover them and `reach` more all round.
+
+        `state` has what a layer's "terrain" plane holds.
+        """
+        drawn = self._drawn_corners(state) if self._solver and state is not None else None
+        if self._solver and (self._solver.rounds or drawn is not None):
+            return self._kinds_with_corners(self._solver.corners(painted, drawn, cells))
+        paths = state if state is not None and (state & ON_PATH).any() else None
 
         def beside(values: Array) -> Callable[[CellNeighbor | None], Array]:
-            return cache(lambda way: self.shifted(values, way, cells))
+            return cache(lambda way: shifted(self._grid, values, way, cells))
 
         terrains = beside(painted)
         known = self._by_surroundings
@@ -101,10 +112,71 @@ class TerrainRules:
         found = [self.kinds]
         for values in itertools.combinations(everything, 2) if self._by_surroundings is None else [everything]:
             choices = np.indices((len(values),) * len(self._around), np.uint8).reshape(len(self._around), -1)
-            found.append(_distinct_rows(self._wanted_in(np.array(values, np.uint8)[choices]))[0])
+            patterns = _distinct_rows(self._wanted_in(np.array(values, np.uint8)[choices]))[0]
+            found.append(patterns[~self._solver.keeps_apart(patterns[:, 1:])] if self._solver else patterns)
         wanted, which = _distinct_rows(list(np.concatenate(found).T))
         lacking = np.delete(wanted, which[: len(self.kinds)], axis=0)
         return np.asarray(lacking[np.lexsort(lacking.T[::-1])].astype(np.int64) - 1)
+
+    def drawn_marks(self, kinds: Array) -> Array:
+        """Return the bits of the terrain plane that keep the corners of some tiles. They are 0 for a plain one."""
+        corners = self.kinds[:, 1:].astype(np.uint32)
+        if self._values > 1 << (width := self._drawn_width):
+            return np.zeros(kinds.shape, np.uint32)
+        marks = (corners << (DRAWN_SHIFT + width * np.arange(len(self._bits), dtype=np.uint32))).sum(axis=1)
+        return np.append(marks * (np.ptp(corners, axis=1) > 0), 0).astype(np.uint32).take(kinds)
+
+    def mismatches(self, kinds: Array, cells: CellRange) -> Array:
+        """Return which of some cells differ from a neighbour along their common side. -1 is a tile of another sort.
+
+        Beside an empty cell, that counts only for a terrain that has some edge tile against no terrain.
+        """
+        grid = self._grid
+        has_open_edge = np.zeros(self._values, bool)
+        has_open_edge[self.kinds[(self.kinds[:, 1:] == 0).any(axis=1)]] = True
+        has_open_edge[0] = False
+        padded = np.pad(kinds, REACH, constant_values=-1)
+        found = np.zeros(kinds.shape, bool)
+        for side in grid.sides:
+            own = self._along(side)
+            others = self._along(CellNeighbor((side + 8) % 16))[:, ::-1]
+            differs = (own[:, None] != others).any(axis=2)  # by this cell's kind and its neighbour's
+            differs[:, 0] = has_open_edge[own if self.corners_only else own[:, own.shape[1] // 2, None]].any(axis=1)
+            differs[0] = False
+            found |= np.pad(differs, (0, 1))[kinds, shifted(grid, padded, side, cells)]
+        return found
+
+    def _along(self, side: CellNeighbor) -> Array:
+        """Return what each kind shows at the peering bits of one side, clockwise."""
+        ring = sorted(self._grid.sides + self._grid.corners)
+        at = ring.index(side)
+        bits = ring[at - 1], side, ring[(at + 1) % len(ring)]
+        return self.kinds[:, [1 + self._bits.index(bit) for bit in bits if bit in self._bits]]
+
+    @property
+    def _drawn_width(self) -> int:
+        return (32 - DRAWN_SHIFT) // len(self._bits)
+
+    def _drawn_corners(self, state: Array) -> list[Array] | None:
+        """Unpack `drawn_marks` as `CornerSolver.corners` takes them, or return None if there are none."""
+        marks = state >> DRAWN_SHIFT
+        if not marks.any():
+            return None
+        width = self._drawn_width
+        corners = [(marks >> width * at & (1 << width) - 1).astype(np.uint8) for at in range(len(self._bits))]
+        # A saved plane may be older than the terrain set's last edit.
+        return [np.where((marks == 0) | (each >= self._values), np.uint8(0xFF), each) for each in corners]
+
+    def _kinds_with_corners(self, corners: list[Array]) -> Array:
+        lowest = np.minimum.reduce(corners)
+        is_plain = lowest == np.maximum.reduce(corners)
+        plain = np.bincount(lowest[is_plain]).nonzero()[0]
+        by_terrain = np.zeros(self._values, np.int16)
+        by_terrain[plain] = self._nearest_kinds(plain[:, None].repeat(1 + len(corners), axis=1))
+        kinds: Array = by_terrain.take(lowest)
+        distinct, which = _distinct_rows([each[~is_plain] for each in (lowest, *corners)])
+        kinds[~is_plain] = self._nearest_kinds(distinct).take(which)
+        return np.asarray(kinds)
 
     def _wanted_in(self, surroundings: Array) -> list[Array]:
         """Return the patterns that some surroundings call for. Their rows follow `_around`."""
@@ -189,6 +261,7 @@ class TerrainRules:
         costs[wanted.any(axis=1), 0] = 500  # anything painted is better shown by a wrong tile than by none
         for column, weight in enumerate(weights):
             costs += (wanted[:, column, None] != self.kinds[:, column]) * np.int16(weight)
+        self.has_fallen_short |= bool(costs.min(axis=1).any())
         return np.asarray(costs.argmin(axis=1))
 
     def _list_variants(self, table: TileTable, variants: list[list[int]]) -> None:
@@ -196,32 +269,14 @@ class TerrainRules:
         tile_bits = [EMPTY_BITS]
         ends = [1.0]
         for kind, rows in enumerate(variants[1:], 1):
-            weights = np.array([table.tiles[row - 1].data.probability for row in rows])
+            weights = np.array([table.described[row - 1].data.probability for row in rows])
             weights = np.cumsum(weights if weights.any() else weights + 1)
-            tile_bits += [to_bits(table.tiles[row - 1].data.cell) for row in rows]
+            tile_bits += [to_bits(table.described[row - 1].data.cell) for row in rows]
             ends += (kind + weights / weights[-1]).tolist()
         self._tile_bits = np.array(tile_bits, np.uint64)
         self._ends = np.array(ends)
         self._counts = np.array([max(len(rows), 1) for rows in variants])
         self._first = np.cumsum(self._counts) - self._counts
-
-    def shifted(self, values: Array, way: CellNeighbor | None, cells: CellRange) -> Array:
-        """Return the value of each cell's neighbour in one direction.
-
-        In a stacked layout the step depends on the row or column.
-        """
-        height, width = values.shape[0] - 2 * REACH, values.shape[1] - 2 * REACH
-        parts = {}
-        for down, across in itertools.product((0, 1), repeat=2):
-            x, y = cells[0] + across, cells[1] + down
-            to_x, to_y = (x, y) if way is None else self._grid.step(x, y, way)
-            parts[down, across] = REACH + to_y - y, REACH + to_x - x
-        if len(set(parts.values())) == 1:
-            return values[parts[0, 0][0] :, parts[0, 0][1] :][:height, :width]
-        shifted = np.empty((height, width), values.dtype)
-        for (down, across), (top, left) in parts.items():
-            shifted[down::2, across::2] = values[top + down : top + height : 2, left + across : left + width : 2]
-        return shifted
 
 
 def _distinct_rows(columns: list[Array]) -> tuple[Array, Array]:

@@ -11,9 +11,9 @@ from mainframe_ecs.components.math.arrays import Array
 from mainframe_ecs.components.schema import checks
 from mainframe_ecs.components.tiles.catalog import TileCatalog
 from mainframe_ecs.components.tiles.cell import CELL, Cell, from_bits, to_bits
-from mainframe_ecs.components.tiles.grid import CellNeighbor, as_range
+from mainframe_ecs.components.tiles.grid import CellNeighbor, TileGrid, as_range
 from mainframe_ecs.components.tiles.sources import AtlasSource, tiles_of
-from mainframe_ecs.components.tiles.terrain_rules import REACH, TerrainRules
+from mainframe_ecs.components.tiles.terrain_rules import TerrainRules
 from mainframe_ecs.components.tiles.tile_data import TileTerrain, set_terrain
 
 MAX_TERRAINS = 62  # with "none", they fit the bits of one integer
@@ -69,9 +69,7 @@ class TerrainSet:
     @property
     def peering_bits(self) -> tuple[CellNeighbor, ...]:
         """The sides and corners that this mode matches, on the tile set's shape."""
-        grid = self._catalog.grid
-        sides = grid.sides if self._mode is not TerrainMode.MATCH_CORNERS else ()
-        return tuple(sorted(sides + (grid.corners if self._mode is not TerrainMode.MATCH_SIDES else ())))
+        return peering_bits_of(self._mode, self._catalog.grid)
 
     def add_terrain(self, name: str) -> int:
         if checks.instance(name, "name", str) in self._names or len(self._names) == MAX_TERRAINS:
@@ -146,7 +144,8 @@ class TerrainSet:
     def autotile(self, terrains: Any, origin: tuple[int, int], *, seed: int = 0) -> Array:
         """The cells for a `[y, x]` array of terrain indices whose top-left is at `origin`, as for a provider.
 
-        Beyond the array there is no terrain, so make it two cells larger all round, and cut the result.
+        Beyond the array there is no terrain, so make it two cells larger all round, and cut the result. Each
+        terrain that is put between two others may need two cells more.
         """
         numbers = checks.numbers(terrains, "terrains", "iu")
         if numbers.ndim != 2 or numbers.min(initial=0) < -1 or numbers.max(initial=-1) >= len(self._names):
@@ -154,12 +153,18 @@ class TerrainSet:
                 f"terrains is {checks.show(terrains)}; give rows of indices from -1 to {len(self._names) - 1}"
             )
         cells = as_range((*checks.int_pair(origin, "origin"), numbers.shape[1], numbers.shape[0]))
-        painted = np.pad((numbers + 1).astype(np.uint8), REACH)
         rules = rules_of(self)
+        painted = np.pad((numbers + 1).astype(np.uint8), rules.reach)
         return rules.tiles(rules.patterns(painted, None, cells), cells, checks.integer(seed, "seed", 0)).view(CELL)
 
     def __repr__(self) -> str:
         return f"<TerrainSet {self._index}: {', '.join(self._names)}>"
+
+
+def peering_bits_of(mode: TerrainMode, grid: TileGrid) -> tuple[CellNeighbor, ...]:
+    sides = grid.sides if mode is not TerrainMode.MATCH_CORNERS else ()
+    corners = grid.corners if mode is not TerrainMode.MATCH_SIDES else ()
+    return tuple(sorted(sides + corners))
 
 
 def rules_of(terrain_set: TerrainSet) -> TerrainRules:

@@ -179,6 +179,12 @@ def set_terrain(data: TileData, terrain: TileTerrain | None) -> None:
     data._edited()
 
 
+def set_checked(data: TileData, probability: float, custom: dict[str, Any], collision: tuple[TilePolygon, ...]) -> None:
+    """Give a tile values that an importer has checked once, for all the tile sets that use its sheet."""
+    data.__dict__.update(probability=probability, _custom=dict(custom), _collision=collision)
+    data._edited()
+
+
 def set_source_id(data: TileData, id: int) -> None:
     data._cell = data._cell._replace(source=id)
 

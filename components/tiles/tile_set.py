@@ -129,6 +129,11 @@ class TileSet(Strict, Resource):
         self._catalog.layers.custom[name] = CustomDataLayer(name, type, default)
         self._catalog.edited()
 
+    def get_custom_data_layer_by_name(self, name: str) -> int:
+        """The index of a layer in `custom_data_layers`, or -1 if none has that name."""
+        names = list(self._catalog.layers.custom)
+        return names.index(name) if checks.instance(name, "name", str) in names else -1
+
     def add_terrain_set(self, mode: TerrainMode, terrains: Iterable[str] = ()) -> TerrainSet:
         """Add some terrains that can meet, by name. List a background before what lies on it."""
         terrain_set = TerrainSet(self._catalog, len(self._terrain_sets), checks.choice(mode, "mode", TerrainMode))

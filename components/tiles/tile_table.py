@@ -14,7 +14,8 @@ import numpy as np
 from mainframe_ecs.components.math.affine import Affine, Bounds
 from mainframe_ecs.components.math.arrays import Array
 from mainframe_ecs.components.textures.texture import Cutout, alpha_in
-from mainframe_ecs.components.tiles.cell import EMPTY_BITS, ORIENTATION_SHIFT, oriented, to_bits
+from mainframe_ecs.components.tiles.atlas_cells import AtlasCells
+from mainframe_ecs.components.tiles.cell import EMPTY_BITS, ORIENTATION_SHIFT, Cell, oriented
 from mainframe_ecs.components.tiles.data_layers import CustomDataLayer
 from mainframe_ecs.components.tiles.grid import TileGrid
 from mainframe_ecs.components.tiles.hash_table import HashTable
@@ -53,24 +54,56 @@ class TileArt(NamedTuple):
         return tiles_of(self.source).drawn_size(self.frames[0], self.source.display_size)
 
 
+class _PlainTiles(NamedTuple):
+    """The tiles of a filled atlas that have no objects. They differ only in their images."""
+
+    source: TileSource
+    id: int
+    atlas: AtlasCells
+    numbers: Array
+
+    def art(self, number: int, cutout: Cutout) -> TileArt:
+        data = TileData(tiles_of(self.source).layers, Cell(self.id, *self.atlas.coords_of(number)), {})
+        return TileArt(data, self.source, (cutout,), None)
+
+    def sample(self) -> TileArt:
+        return self.art(0, Cutout(self.atlas.texture, (*self.atlas.grid.margins, *self.atlas.grid.cell_size)))
+
+    def bits(self) -> Array:
+        y, x = np.divmod(self.numbers, self.atlas.columns)
+        return np.asarray(self.id | x << 16 | y << 32).astype(np.uint64)
+
+
 class TileTable:
-    """Arrays by oriented tile. A tile's image spans `centre ± across / 2 ± down / 2` from its cell's centre."""
+    """Arrays by oriented tile. A tile's image spans `centre ± across / 2 ± down / 2` from its cell's centre.
+
+    The tiles in `described` have the rows from 1. All later rows are plain tiles, which have no data of their own.
+    """
 
     def __init__(self, grid: TileGrid, sources: Sequence[TileSource]) -> None:
         self.grid = grid
-        self.tiles = [
-            TileArt(data, source, tuple(tiles_of(source).cutout(f, tile.span) for f in tile.frames(at)), tile.animation)
-            for source in sources
-            for at, tile in tiles_of(source).by_coords.items()
-            for data in tile.alternatives.values()
-        ]
-        if len(self.tiles) > MAX_TILES:
-            raise ValueError(f"the tile set has {len(self.tiles)} tiles; split it into sets of {MAX_TILES}")
-        self.z = self._by_oriented_tile([art.data.z_index for art in self.tiles], np.int64)
-        self.y_sort_origin = self._by_oriented_tile([art.data.y_sort_origin for art in self.tiles], np.float64)
+        self.described: list[TileArt] = []
+        self._plain: list[_PlainTiles] = []
+        for source in sources:
+            self._add_source(source)
+        # One sample stands for all the plain tiles of an atlas, and the arrays repeat what is worked out for it.
+        self._samples = [*self.described, *(each.sample() for each in self._plain)]
+        self._repeats = np.array([1] * (1 + len(self.described)) + [len(each.numbers) for each in self._plain])
+        self.row_count = int(self._repeats.sum())
+        if self.row_count - 1 > MAX_TILES:
+            raise ValueError(f"the tile set has {self.row_count - 1} tiles; split it into sets of {MAX_TILES}")
         self.derived: dict[Any, Any] = {}  # what systems work out from this table, and drop with it
-        self._place()
-        self._index(np.arange(len(self.z), dtype=np.uint32) | self._traits())
+        z = _by_orientation([art.data.z_index for art in self._samples], np.int64)
+        self.z = self._repeated(z)
+        self.y_sort_origin = self._repeated(_by_orientation([art.data.y_sort_origin for art in self._samples], float))
+        fills = self._place() & (z == 0)
+        self._index(np.arange(len(self.z), dtype=np.uint32) | self._traits(fills))
+
+    @cached_property
+    def tiles(self) -> list[TileArt]:
+        """Every tile, from row 1."""
+        plain = [each.art(n, each.atlas.cutouts[n]) for each in self._plain for n in each.numbers.tolist()]
+        return self.described + plain
 
     def codes(self, bits: Array) -> Array:
         """Return the code of each cell, in the same shape."""
@@ -83,7 +116,8 @@ class TileTable:
     def custom(self, layer: CustomDataLayer) -> Array:
         """Return one custom data layer's value for each row."""
         if layer not in self.derived:
-            values = [layer.default, *(art.data.custom[layer.name] for art in self.tiles)]
+            values = [layer.default, *(art.data.custom[layer.name] for art in self.described)]
+            values += [layer.default] * (self.row_count - len(values))
             self.derived[layer] = np.array(values, layer.dtype)
         column: Array = self.derived[layer]
         return column
@@ -95,61 +129,101 @@ class TileTable:
         low, high = half - self.centre, half + self.centre
         return Bounds(*(float(edge.max()) for edge in (low.real, low.imag, high.real, high.imag)))
 
-    def _by_oriented_tile(self, values: Sequence[Any], dtype: Any) -> Array:
-        return np.repeat(np.array([0, *values], dtype), 8)
+    @cached_property
+    def known_bits(self) -> Array:
+        """Every cell that names a tile, and the empty cell, ascending."""
+        return np.sort(self._all_bits())
 
-    def _place(self) -> None:
-        tiles = self.tiles
-        orientation = np.tile(_ORIENTATIONS, len(self.tiles) + 1)
-        size = self._by_oriented_tile([complex(*t.drawn_size) for t in tiles], np.complex128)
-        own = self._by_oriented_tile(
-            [t.data.flip_h | t.data.flip_v << 1 | t.data.transpose << 2 for t in tiles], np.int64
-        )
-        self._spin = np.exp(1j * self._by_oriented_tile([t.data.rotation for t in tiles], np.float64))
-        self.across = oriented(oriented(size.real, own) * self._spin, orientation)
-        self.down = oriented(oriented(1j * size.imag, own) * self._spin, orientation)
-        self.centre = oriented(
-            -self._by_oriented_tile([complex(*t.data.texture_origin) for t in tiles], complex), orientation
-        )
-        self.centre += self._by_oriented_tile([complex(*t.source.offset) for t in tiles], np.complex128)
+    @property
+    def known_codes(self) -> Array:
+        return self.codes(self.known_bits)
+
+    @property
+    def _keys(self) -> Array:  # SHIM: use known_bits
+        return self.known_bits
+
+    @property
+    def _codes(self) -> Array:  # SHIM: use known_codes
+        return self.known_codes
+
+    def _add_source(self, source: TileSource) -> None:
+        own = tiles_of(source)
+        made, atlas = own.split()
+        for coords, tile in made.items():
+            frames = tuple(own.cutout(frame, tile.span) for frame in tile.frames(coords))
+            self.described += [TileArt(data, source, frames, tile.animation) for data in tile.alternatives.values()]
+        if atlas is not None and len(made) < atlas.count:
+            is_plain = np.ones(atlas.count, bool)
+            is_plain[[atlas.number_at(coords) for coords in made]] = False
+            self._plain.append(_PlainTiles(source, source.id, atlas, is_plain.nonzero()[0]))
+
+    def _repeated(self, values: Array) -> Array:
+        """Turn values for the orientations of each sample into values for every oriented tile."""
+        return values.reshape(-1, 8).repeat(self._repeats, axis=0).reshape(-1)
+
+    def _place(self) -> Array:
+        """Work out where each image lies. Return, for the samples, whether it exactly fills a square cell."""
+        samples = self._samples
+        data = [art.data for art in samples]
+        orientation = np.tile(_ORIENTATIONS, len(samples) + 1)
+        size = _by_orientation([complex(*art.drawn_size) for art in samples], complex)
+        own = _by_orientation([each.flip_h | each.flip_v << 1 | each.transpose << 2 for each in data], np.int64)
+        spin = np.exp(1j * _by_orientation([each.rotation for each in data], float))
+        centre = oriented(-_by_orientation([complex(*each.texture_origin) for each in data], complex), orientation)
+        centre += _by_orientation([complex(*art.source.offset) for art in samples], complex)
         diagonal = oriented(oriented(size, own), orientation)
-        self._covers = np.abs(diagonal.real) + 1j * np.abs(diagonal.imag)
-        cornered = self._by_oriented_tile([t.source.align == "bottom_left" for t in tiles], bool)
-        self.centre += cornered * np.conjugate(self._covers - self.grid.size) / 2
+        covers = np.abs(diagonal.real) + 1j * np.abs(diagonal.imag)
+        cornered = _by_orientation([art.source.align == "bottom_left" for art in samples], bool)
+        centre += cornered * np.conjugate(covers - self.grid.size) / 2
+        self.across = self._repeated(oriented(oriented(size.real, own) * spin, orientation))
+        self.down = self._repeated(oriented(oriented(1j * size.imag, own) * spin, orientation))
+        self.centre = self._repeated(centre)
+        return np.asarray((centre == 0) & (covers == self.grid.size) & (spin == 1) & self.grid.is_square)
 
-    def _traits(self) -> Array:
+    def _traits(self, fills: Array) -> Array:
         # One size of art, the commonest, can be looked up per pixel.
-        sizes = [{frame.region[2:] for frame in art.frames} for art in self.tiles]
-        fills = (self.centre == 0) & (self._covers == self.grid.size) & (self.z == 0) & self.grid.is_square
-        fills &= self._spin == 1
-        counts = Counter(size for row, each in enumerate(sizes, 1) if fills[8 * row] for size in each)
+        sizes = [{frame.region[2:] for frame in art.frames} for art in self._samples]
+        counts = Counter[tuple[float, float]]()
+        for row in fills[::8].nonzero()[0].tolist():
+            counts.update(dict.fromkeys(sizes[row - 1], self._repeats.item(row)))
         self.art_size = counts.most_common(1)[0][0] if counts else self.grid.tile_size
-        flat = fills & self._by_oriented_tile([each == {self.art_size} for each in sizes], bool)
-        traits = self._by_oriented_tile([_traits_of(art) for art in self.tiles], np.uint32)
+        flat = fills & _by_orientation([each == {self.art_size} for each in sizes], bool)
+        traits = _by_orientation([_traits_of(art) for art in self._samples], np.uint32)
         self.all_loose = not flat.any()
         self.has_random_starts = bool((traits & Trait.RANDOM_START).any())
         traits[~flat] |= Trait.LOOSE
+        traits = self._repeated(traits)
         traits[self.z != 0] |= Trait.RAISED
+        is_opaque = [np.array([False, *map(_is_opaque, self.described)])]
+        is_opaque += [each.atlas.is_opaque[each.numbers] for each in self._plain]
+        traits.reshape(-1, 8)[~np.concatenate(is_opaque)] |= Trait.SEE_THROUGH
         traits[:8] = Trait.SEE_THROUGH
         return traits
 
+    def _all_bits(self) -> Array:
+        """Return the empty cell, and then every tile in each orientation in turn."""
+        described = np.array([art.data.cell for art in self.described], np.uint16).reshape(-1).view(np.uint64)
+        tiles = np.concatenate([described, *(each.bits() for each in self._plain)])
+        flags = _ORIENTATIONS.astype(np.uint64) << np.uint64(ORIENTATION_SHIFT)
+        return np.append(np.uint64(EMPTY_BITS), flags[:, None] | tiles)
+
     def _index(self, codes: Array) -> None:
-        tiles = np.array([to_bits(art.data.cell) for art in self.tiles], np.uint64)
-        turned = tiles[:, None] | _ORIENTATIONS.astype(np.uint64) << np.uint64(ORIENTATION_SHIFT)
-        keys = np.append(turned.T[::-1], np.uint64(EMPTY_BITS))
-        codes = np.append(codes[8:].reshape(-1, 8).T[::-1], codes[0])
-        order = keys.argsort()
-        self.known_bits = keys[order]  # every cell that the table knows, ascending
-        self.known_codes = codes[order]
-        self._keys = self.known_bits  # SHIM: use known_bits
-        self._codes = self.known_codes  # SHIM: use known_codes
         # Empty and unturned cells go in first, as they are the commonest.
+        keys = self._all_bits()
         self.lookup = HashTable(Trait.MISSING | Trait.SEE_THROUGH, 16 if len(keys) < _FEW_KEYS else 4)
-        self.lookup.set(keys[::-1], codes[::-1].astype(np.int32))
+        self.lookup.set(keys, np.append(codes[0], codes[8:].reshape(-1, 8).T).astype(np.int32))
+
+
+def _by_orientation(values: Sequence[Any], dtype: Any) -> Array:
+    """Repeat each sample's value for its eight orientations, after zeros for "no tile"."""
+    return np.repeat(np.array([0, *values], dtype), 8)
+
+
+def _is_opaque(art: TileArt) -> bool:
+    return art.data.modulate[3] >= 1 and all(alpha_in(*frame).min(initial=255) == 255 for frame in art.frames)
 
 
 def _traits_of(art: TileArt) -> int:
-    opaque = art.data.modulate[3] >= 1 and all((alpha_in(f.texture, f.region) == 255).all() for f in art.frames)
     styled = art.animation is not None or art.data.modulate != (1, 1, 1, 1) or art.frames[0].texture.mipmaps
     random_start = art.animation is not None and art.animation.random_start
-    return Trait.SEE_THROUGH * (not opaque) | Trait.STYLED * styled | Trait.RANDOM_START * random_start
+    return Trait.STYLED * styled | Trait.RANDOM_START * random_start

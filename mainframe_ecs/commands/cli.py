@@ -47,6 +47,9 @@ def main(arguments: Sequence[str] | None = None) -> int:
 
 def _show_warning(message: Any, *where: Any, **more: Any) -> None:
     print(f"mainframe-ecs: warning: {message}", file=sys.stderr)
+    for what, count in getattr(message, "omissions", {}).items():  # a long list is cut short in the message
+        if what not in str(message):
+            print(f"  also {what} ({count})", file=sys.stderr)
 
 
 class _Parser(argparse.ArgumentParser):

@@ -84,7 +84,7 @@ class Area(NamedTuple):
         """Return the keys of the chunks that are within `margin` cells of the area."""
         if self.is_block:
             return pool.keys_in(pool.chunk_range(widened(self.extent, margin)))
-        steps = range(-margin, margin + 1)
+        steps = {*range(-margin, margin, pool.edge), margin}
         return np.unique([key_of((self.x + a) // pool.edge, (self.y + b) // pool.edge) for a in steps for b in steps])
 
     def write(self, layer: TileMapLayer, bits: Array, where: Array | None = None) -> None:

@@ -58,7 +58,10 @@ class Document:
             warnings.simplefilter("always")
             document = cls(load(path), path)
         for each in caught:
-            report(str(each.message))
+            report(text := str(each.message))
+            for what, count in getattr(each.message, "omissions", {}).items():  # a long list is cut short in the text
+                if what not in text:
+                    report(f"  also {what} ({count})")
         return document
 
     @property

@@ -11,7 +11,7 @@ from mainframe_ecs.components.tiles.coords import Coords
 from mainframe_ecs.components.tiles.grid import CellRange
 from mainframe_ecs.components.tiles.layer import TileMapLayer
 from mainframe_ecs.components.tiles.shape_tools import TilePattern
-from mainframe_ecs.components.tiles.terrain_rules import REACH
+from mainframe_ecs.components.tiles.terrain_set import rules_of
 from mainframe_ecs.editor.areas import Area, between, bucket
 from mainframe_ecs.editor.brush import Brush, Stamp
 from mainframe_ecs.editor.history import History
@@ -49,6 +49,11 @@ class Stroke:
     def lacks_tiles(self) -> bool:
         return self.brush.is_empty and not self.erases and self.tool not in (Tool.SELECT, Tool.PICKER)
 
+    @property
+    def reach(self) -> int:
+        """How many cells beyond its own area the stroke may change."""
+        return rules_of(self.layer.tile_set.terrain_sets[self.brush.terrain[0]]).reach if self.brush.terrain else 0
+
     def area(self, since: Coords | None = None) -> Area:
         layer = self.layer
         if self.tool is Tool.BUCKET:
@@ -80,7 +85,7 @@ class Stroke:
 
     def apply(self, since: Coords | None = None) -> None:
         if not (area := self.area(since)).is_empty:
-            keys = area.chunks(cells_of(self.layer).pool, REACH if self.brush.terrain else 0)
+            keys = area.chunks(cells_of(self.layer).pool, self.reach)
             loader = cells_of(self.layer).loader
             if loader and not loader.loaded.issuperset(keys.tolist()):
                 raise ValueError("those cells come from the game's provider, and would be lost; paint on another layer")

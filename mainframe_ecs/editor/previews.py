@@ -8,7 +8,6 @@ from mainframe_ecs.components.tiles.cell import EMPTY_BITS, Cell, to_bits
 from mainframe_ecs.components.tiles.cell_map import cells_of
 from mainframe_ecs.components.tiles.grid import TileGrid, as_rect, widened
 from mainframe_ecs.components.tiles.layer import TileMapLayer
-from mainframe_ecs.components.tiles.terrain_rules import REACH
 from mainframe_ecs.components.tiles.tile_set import TileSet, catalog_of
 from mainframe_ecs.components.transforms.transform import Position
 from mainframe_ecs.editor.areas import Area
@@ -74,7 +73,7 @@ class StrokePreview:
 
     def _paint_terrain(self, stroke: Stroke, area: Area) -> None:
         """Paint a terrain among copies of the cells around it, and then erase the copies that did not change."""
-        around = as_rect(widened(area.extent, 2 * REACH))
+        around = as_rect(widened(area.extent, 2 * stroke.reach))
         before = cells_of(stroke.layer).pool.get_block(*around)
         cells_of(self.tiles).write_block(around, before)
         stroke.paint(self.tiles, area)

@@ -226,4 +226,5 @@ def _with_internals(objects: Iterable[object]) -> Iterator[object]:
             yield catalog_of(each)
             yield catalog_of(each).layers
         elif isinstance(each, TileSource):
+            tiles_of(each).all_data()  # gives every tile its objects, so that an undo cannot drop any
             yield tiles_of(each)

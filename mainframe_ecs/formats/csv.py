@@ -1,5 +1,6 @@
 """Tile numbers as comma-separated text, plain or run-length encoded: "3x0,7" is 0, 0, 0, 7."""
 
+import csv
 import re
 from collections.abc import Iterator
 from typing import Any
@@ -18,12 +19,16 @@ _DIGITS = b"0123456789"
 _BLANKS = b" \t\r\n"
 _FAULT = re.compile(rb"[^0-9, \t\r\n]|[0-9]{11}|(?:^|,)\s*,|[0-9]\s+[0-9]")
 _PIECE_END = re.compile(rb",|\Z")
+_ROW_BREAK = re.compile(r"[0-9][ \t]*[\r\n]\s*[-0-9]|,[ \t]*[\r\n]\s*,")  # which one list never has
+_TAB_BETWEEN = re.compile(r"[0-9]\t+[-0-9]")
+_TILE_NUMBER = re.compile(r"(?<![-0-9])-?[0-9]{1,10}(?![0-9]|\s*x)")  # but not a run's length
+_MINUS_ONE = re.compile(r"-1(?![0-9])")
 _MOST_DIGITS = 10
 PIECE = 1 << 17  # bytes at a time, so that the work stays in the CPU's cache and needs no fresh memory
 
 
 def parse_numbers(text: bytes | memoryview) -> Iterator[Array]:
-    """Unsigned 32-bit numbers, some at a time. A comma may follow the last."""
+    """Yield unsigned 32-bit numbers, some at a time. A comma may follow the last."""
     start = 0
     while start < len(text):
         end = found.end() if (found := _PIECE_END.search(text, start + PIECE)) else len(text)
@@ -32,7 +37,7 @@ def parse_numbers(text: bytes | memoryview) -> Iterator[Array]:
 
 
 def _parsed(text: bytes) -> Array:
-    """From each number's last digit backwards. `np.fromstring` takes three times as long, and checks nothing."""
+    """Read each number from its last digit backwards. `np.fromstring` takes three times as long, and checks nothing."""
     raw = np.frombuffer(b" " * _MOST_DIGITS + text + b" ", np.uint8)
     digits = raw - np.uint8(ord("0"))
     is_digit = digits[_MOST_DIGITS:] < 10
@@ -74,9 +79,82 @@ def to_rle_csv(numbers: Any, *, atlas: AtlasSource | None = None) -> str:
     return ",".join(f"{count}x{number}" if count > 1 else str(number) for count, number in runs)
 
 
-def from_rle_csv(text: str, *, width: int | None = None, atlas: AtlasSource | None = None) -> Array:
-    """The numbers of run-length CSV, in rows of `width` if that is given. With `atlas`, they become its cells."""
+def from_rle_csv(
+    text: str, *, width: int | None = None, atlas: AtlasSource | None = None, zero_based: bool = False
+) -> Array:
+    """The numbers of plain or run-length CSV. With `atlas`, they become its cells.
+
+    A spreadsheet's table comes as its rows, and a blank is 0. One list of numbers comes in rows of `width`, if that
+    is given. `zero_based` is for Tiled's CSV export, where tiles count from 0 and -1 is empty: 1 is added to each.
+    """
     text = checks.instance(text, "text", str).removeprefix("\ufeff").replace("X", "x")
+    width = None if width is None else checks.integer(width, "width", 1)
+    rows = _rows_of(text, width)
+    if rows is not None:
+        blank = "-1" if zero_based else "0"
+        text = ",".join(field.strip() or blank for row in rows for field in row)
+    if checks.flag(zero_based, "zero_based"):
+        text = _TILE_NUMBER.sub(_counted_from_one, text)
+    elif _MINUS_ONE.search(text):
+        raise FormatError("the data has -1; if that is an empty cell and tiles count from 0, give zero_based=True")
+    lengths, numbers = _runs(text)
+    if rows is not None:
+        width = _table_width(rows, lengths, width)
+    numbers = numbers.repeat(lengths)
+    if width is not None:
+        if len(numbers) % width:
+            raise FormatError(f"the data holds {len(numbers)} cells, which is no whole number of rows of {width}")
+        numbers = numbers.reshape(-1, width)
+    return numbers if atlas is None else _cells_of(numbers, atlas)
+
+
+def _rows_of(text: str, width: int | None) -> list[list[str]] | None:
+    """Return the fields of each line of a table, or None if the text is one list that only wraps over its lines."""
+    lines = [line for line in text.splitlines() if line.strip(" ")]
+    if lines and (hint := re.fullmatch(r"sep=(.)", lines[0])):
+        delimiter = hint[1]
+        del lines[0]
+    elif ";" in text or ("," not in text and _TAB_BETWEEN.search(text)):
+        delimiter = ";" if ";" in text else "\t"
+    elif '"' in text or _ROW_BREAK.search(text) or (len(lines) > 1 and _fits_width(lines, width)):
+        delimiter = ","
+    else:
+        return None
+    try:
+        return list(csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=True)) or None
+    except csv.Error as error:
+        raise FormatError(f"the data is no table that can be read ({error}); save it again as CSV") from None
+
+
+def _fits_width(lines: list[str], width: int | None) -> bool:
+    """Return whether every line has `width` fields. A comma that ends a line is then a blank cell."""
+    if all(line.rstrip().endswith(",") for line in lines):
+        return False
+    return all(line.count(",") + 1 == width for line in lines)
+
+
+def _table_width(rows: list[list[str]], lengths: Array, width: int | None) -> int:
+    """Return how many cells each row has. `lengths` has the length of each field's run."""
+    counts = [len(row) for row in rows]
+    if len(lengths) != sum(counts):
+        raise FormatError("the data has a comma inside a field; give one whole number in each")
+    widths = np.add.reduceat(lengths, np.cumsum(counts) - counts)
+    if len(rows) == 1 and width:
+        return width
+    wanted = width or max(widths.item(0), 1)
+    if len(odd := np.flatnonzero(widths != wanted)):
+        raise FormatError(f"row {odd[0] + 1} of the data has {widths[odd[0]]} cells; give {wanted} in every row")
+    return wanted
+
+
+def _counted_from_one(found: re.Match[str]) -> str:
+    """Tiled writes a flipped tile's 32 bits as a signed number."""
+    number = int(found[0])
+    return "0" if number == -1 else str(number % 2**32 + 1) if -(2**31) <= number < 2**32 else found[0]
+
+
+def _runs(text: str) -> tuple[Array, Array]:
+    """Return the length and the number of each run in one list."""
     if fault := re.search(r"x[0-9\s]*x|x\s*(,|$)|(^|,)\s*x", text):
         around = text[max(fault.start() - 8, 0) : fault.end() + 8]
         raise FormatError(f"the data has {around[:40]!r}; write a run as its length, an x, and its number")
@@ -87,12 +165,7 @@ def from_rle_csv(text: str, *, width: int | None = None, atlas: AtlasSource | No
     lengths = np.where(np.roll(is_length, 1), np.roll(parts, 1), 1)[~is_length].astype(np.int64)
     if lengths.sum() > LIMITS["cells"]:
         raise FormatError(f"the data comes to {lengths.sum()} cells, and {LIMITS['cells']} can be read; split it up")
-    numbers = parts[~is_length].repeat(lengths)
-    if width is not None:
-        if len(numbers) % checks.integer(width, "width", 1):
-            raise FormatError(f"the data holds {len(numbers)} cells, which is no whole number of rows of {width}")
-        numbers = numbers.reshape(-1, width)
-    return numbers if atlas is None else _cells_of(numbers, atlas)
+    return lengths, parts[~is_length]
 
 
 def _cells_of(numbers: Array, atlas: AtlasSource) -> Array:

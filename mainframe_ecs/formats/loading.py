@@ -108,7 +108,7 @@ def _read_document(root: "Node", suffix: str, reading: "Reading", using: Any) ->
     if kind == "world" or (kind is None and keys & {"maps", "patterns"}):
         return worlds.read_world(root, reading)
     if kind == "map" or (kind is None and "layers" in keys):
-        return maps.read_map(root, maps.Shared(reading))
+        return maps.read_map(root, reading)
     if kind == "tileset" or (kind is None and "tilewidth" in keys):
         return maps.read_tile_set(root, reading)
     raise root.error("it is no map, tile set, level, sprite sheet or scene; give a file that an editor saved")

@@ -182,7 +182,7 @@ cdef class ChunkReader:
     """Reads the cells of a pool. It remembers the chunk of the last one, since the next is usually there too."""
 
     def __cinit__(self, pool):
-        self.slots = <HashTable?>pool._slot_table
+        self.slots = <HashTable?>pool.slot_table
         self.chunks = pool.cells
         self.edge = self.chunks.shape[1]
         self.move_to(0, 0)

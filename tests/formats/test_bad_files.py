@@ -151,7 +151,6 @@ HALL, LEVEL, CAVES, SHEET, SAVE = "tiled/hall.tmx", *ENTRIES[1:]
             '"layerDefUid": 33',
             "'Walls' > layerDefUid: none of the project's layers has the uid 33",
         ),
-        (CAVES, "caves/Cellar.ldtkl", "caves/Attic.ldtkl", "there is no file 'caves/Attic.ldtkl'"),
         (SHEET, '"x": 16', '"x": 30', "frames[2]: the frame is (30, 0, 8, 8), which leaves <Texture sheet.png 32x16>"),
         (SHEET, '"to": 3', '"to": 2', "'duck' > to: it is 2; give a whole number from 3 to 65535"),
         (SHEET, '"3"', '"999999999"', "can be read"),

@@ -8,6 +8,7 @@ from mainframe_ecs.components.math.arrays import Array
 from mainframe_ecs.display.surface import Surface
 from mainframe_ecs.editor.state import Editor
 from mainframe_ecs.editor.ui.backend import Backend
+from mainframe_ecs.editor.ui.keyboard_layout import glfw_name, key_in_layout
 from mainframe_ecs.editor.ui.shell import Shell
 from mainframe_ecs.systems.gpu.offscreen import Offscreen
 
@@ -55,6 +56,8 @@ def run_in_window(editor: Editor) -> None:
     times = {"frame": perf_counter(), "event": perf_counter()}
 
     def on_event(event: dict[str, Any]) -> None:
+        if "key" in event:
+            event = event | {"key": key_in_layout(event["key"], glfw_name)}
         app.backend.handle(event)
         times["event"] = perf_counter()
 

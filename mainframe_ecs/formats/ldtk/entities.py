@@ -3,15 +3,19 @@
 from typing import Any
 
 from mainframe_ecs.components.canvas.drawing import Drawing
+from mainframe_ecs.components.canvas.item import CanvasItem
 from mainframe_ecs.components.levels.map_object import MapObject
 from mainframe_ecs.components.schema.fields import Entity
 from mainframe_ecs.components.sprites.sprite import Sprite
 from mainframe_ecs.components.textures.texture import Texture, checked_region
 from mainframe_ecs.components.transforms.transform import Position
 from mainframe_ecs.formats.document import Node
-from mainframe_ecs.formats.ldtk.tile_sets import Definitions
+from mainframe_ecs.formats.ldtk.tile_sets import Definitions, unescaped
 from mainframe_ecs.formats.reading import linked_path
 from mainframe_ecs.state.scene import Scene, reference_to
+
+# These repeat what is read elsewhere, or show only in the editor.
+_HARMLESS = frozenset({"__grid", "__worldX", "__worldY", "__smartColor"})
 
 
 class EntityReader:
@@ -19,15 +23,20 @@ class EntityReader:
         self._definitions = definitions
         self._reading = definitions.reading
         self._by_iid: dict[str, Scene] = {}
+        self._textures: dict[int, Texture | None] = {}
 
     def fields(self, owner: Node) -> dict[str, Any]:
-        return {
-            each["__identifier"].string(): self._value(each["__value"], each["__type"].string())
-            for each in owner["fieldInstances"].items()
-        }
+        fields = {}
+        for each in owner["fieldInstances"].items():
+            kind = each["__type"].string()
+            if each["defUid"].integer(0) in self._definitions.multiline_fields:
+                kind = kind.replace("String", "Multilines")
+            fields[each["__identifier"].string()] = self._value(each["__value"], kind)
+        return fields
 
     def read(self, node: Node) -> Scene:
         self._reading.spend("nodes", 1, node)
+        node = self._reading.watch(node, "an entity", _HARMLESS)
         name = node["__identifier"].string()
         iid = node["iid"].string("")
         definition = self._definitions.get("entities", node["defUid"])
@@ -42,11 +51,20 @@ class EntityReader:
         form = "ellipse" if definition["renderMode"].value == "Ellipse" else "rectangle"
         scene.name = name
         scene.components = [Position(node["px"].numbers(2)), MapObject(name, properties, form=form, rect=rect, id=iid)]
-        if (tile := node["__tile"]) and (texture := self._definitions.texture(tile["tilesetUid"])):
+        if (tile := node["__tile"]) and (texture := self._texture(tile["tilesetUid"])):
             region = tile["srcRect"].numbers(4) if tile["srcRect"] else tuple(tile[key].number() for key in "xywh")
-            with tile.blamed():
+            with self._reading.optional(f"the picture of {name!r}"), tile.blamed():
                 scene.components.append(self._picture(texture, region, definition, rect, pivot))
+                if (opacity := _tile_opacity(definition)) != 1:
+                    scene.components.append(CanvasItem(self_modulate=(1, 1, 1, opacity)))
         return scene
+
+    def _texture(self, uid: Node) -> Texture | None:
+        if (key := uid.integer()) not in self._textures:
+            self._textures[key] = None
+            with self._reading.optional(f"the pictures of entities from tile set {key}"), uid.blamed():
+                self._textures[key] = self._definitions.texture(uid)
+        return self._textures[key]
 
     def _value(self, value: Node, kind: str) -> Any:
         if not value:
@@ -56,6 +74,8 @@ class EntityReader:
         match kind:
             case "Float":
                 return value.number()
+            case "Multilines":
+                return unescaped(value.string())
             case "Color":
                 return value.color()
             case "Point":
@@ -69,7 +89,7 @@ class EntityReader:
     def _picture(
         self, texture: Texture, region: tuple[float, ...], definition: Node, rect: tuple[float, ...], pivot: complex
     ) -> object:
-        """A sprite if it is drawn at its own size, and otherwise a drawing."""
+        """Return a sprite if the tile is drawn at its own size, and otherwise a drawing."""
         left, top, across, down = checked_region(texture, region, "the tile")
         x, y, width, height = rect
         mode = definition["tileRenderMode"].string("FitInside")
@@ -98,3 +118,12 @@ class EntityReader:
             return Sprite(texture, region=region, centered=False, offset=corner)
         drawing.texture(texture, (*corner, *shown), region=region)
         return drawing
+
+
+def _tile_opacity(definition: Node) -> float:
+    if definition["tileOpacity"]:
+        return definition["tileOpacity"].number()
+    # Before LDtk 1.0, a tile had no opacity of its own.
+    if definition["hollow"].flag():
+        return 0.25
+    return definition["fillOpacity"].number(1) if definition["renderMode"].value == "Tile" else 1

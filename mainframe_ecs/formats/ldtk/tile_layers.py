@@ -18,7 +18,7 @@ _MOST_STACKED = 256
 
 
 def read_tiles(listed: Node, tile_set: TileSet, reading: Reading) -> tuple[list[TileMapLayer], int]:
-    """The layers from the bottom up, and how many cells have a tile on any."""
+    """Return the layers from the bottom up, and how many cells have a tile on any."""
     atlas = cast(AtlasSource, tile_set.get_source(0))
     grid = tile_set.tile_size[0]
     table = _table(listed)
@@ -30,7 +30,7 @@ def read_tiles(listed: Node, tile_set: TileSet, reading: Reading) -> tuple[list[
     kinds, which = np.unique(
         np.column_stack([sources, shifts, flips.astype(np.int64) & 3]), axis=0, return_inverse=True
     )
-    made: dict[tuple[int, ...], Cell] = {}
+    made: dict[tuple[float, ...], Cell] = {}
     bits = np.array([to_bits(_cell(atlas, made, *kind)) for kind in kinds.tolist()], np.uint64)[which.ravel()]
     overhangs = shifts.any() or atlas.grid.cell_size[0] > grid
     depths = _depths_by_overlap(places, grid, atlas.grid.cell_size[0]) if overhangs else _depths_by_cell(cells)
@@ -51,7 +51,7 @@ def int_grid_cells(values: Array) -> Array:
 
 
 def _table(listed: Node) -> Array:
-    """A row for each tile: its place, its place in the image, its flips and its alpha."""
+    """Return a row for each tile: its place, its place in the image, its flips and its alpha."""
     try:
         table = np.array([(*t["px"], *t["src"], t.get("f", 0), t.get("a", 1)) for t in listed.sequence()], float)
         if (np.abs(table) < 2**31).all():
@@ -64,18 +64,19 @@ def _table(listed: Node) -> Array:
     raise listed.refusal("tiles that each have a px and a src")
 
 
-def _cell(atlas: AtlasSource, made: dict[tuple[int, ...], Cell], x: int, y: int, dx: int, dy: int, flips: int) -> Cell:
-    """A tile that is off the grid is an alternative with an origin. A cell's flips turn that origin too."""
+def _cell(
+    atlas: AtlasSource, made: dict[tuple[float, ...], Cell], x: int, y: int, dx: int, dy: int, flips: int
+) -> Cell:
+    """Return a placed tile's cell. One that is off the grid is an alternative with an origin, which flips turn too."""
     coords = atlas.grid.cell_at((x, y))
     if not atlas.has_tile(coords):
         return Cell(atlas.id, 0xFFFF, 0xFFFF)
-    origin = dx if flips & 1 else -dx, dy if flips & 2 else -dy
+    # A tile that is not its cell's size is mirrored about the cell, and an atlas's offset never is.
+    origin = dx - 2 * atlas.offset[0] if flips & 1 else -dx, dy - 2 * atlas.offset[1] if flips & 2 else -dy
     if (key := (*coords, *origin)) not in made:
         base = atlas.get_tile_data(coords)
         like = (
-            data.cell
-            for data in tiles_of(atlas).by_coords[coords].alternatives.values()
-            if data.texture_origin == origin
+            data.cell for data in tiles_of(atlas).get(coords).alternatives.values() if data.texture_origin == origin
         )
         made[key] = next(like, None) or atlas.create_alternative(coords, texture_origin=origin, custom=base.custom)
     return made[key]._replace(alternative=made[key].alternative | flips * FLIP_H)
@@ -90,7 +91,7 @@ def _depths_by_cell(cells: Array) -> Array:
 
 
 def _depths_by_overlap(places: Array, grid: int, size: int) -> Array:
-    """The lowest layer on which each tile is drawn after the earlier ones that it covers. Layers draw in rows."""
+    """Return the lowest layer on which each tile is drawn after the earlier ones that it covers."""
     reach = max(size, grid)
     depths = []
     near: dict[tuple[int, int], list[tuple[int, int, int]]] = defaultdict(list)

@@ -4,6 +4,7 @@ from typing import Any
 
 from mainframe_ecs.components.schema.fields import Color, Vec2
 from mainframe_ecs.components.textures.texture import Texture
+from mainframe_ecs.components.tiles.atlas_cells import AtlasCells
 from mainframe_ecs.components.tiles.data_layers import CustomDataLayer, TilePhysicsLayer
 from mainframe_ecs.components.tiles.grid import CellNeighbor
 from mainframe_ecs.components.tiles.sources import AtlasSource, ImageSource, TileSource, tiles_of
@@ -133,8 +134,12 @@ def _read_source(kind: str, props: Props, tiles: TileSet, file: ValueReader) -> 
             file.resource(props["Texture"], Texture), **look, **_CUT | props.settings(_CUT)
         )
         spans = {_coords(each["AtlasCoords"]): each["SizeInAtlas"].value for each in overrides if each["SizeInAtlas"]}
-        for coords in map(_coords, listed):
-            atlas.create_tile(coords, span=spans.get(coords, (1, 1)))
+        cells = AtlasCells(atlas.texture, atlas.grid)
+        if not spans and _lists_every_cell(props["Tiles"], cells):
+            tiles_of(atlas).fill(cells)
+        else:
+            for coords in map(_coords, listed):
+                atlas.create_tile(coords, span=spans.get(coords, (1, 1)))
     else:
         source = images = tiles.add_images(**look)
         textures = dict(enumerate(file.resource(each, Texture) for each in props["Textures"].items()))
@@ -151,6 +156,11 @@ def _read_source(kind: str, props: Props, tiles: TileSet, file: ValueReader) -> 
         with each.node.blamed():
             file.keep(each, "TileData", _read_tile(each, source, tiles, file))
     return source
+
+
+def _lists_every_cell(listed: Node, cells: AtlasCells) -> bool:
+    given = listed.sequence()
+    return len(given) == cells.count and given == [[x, y] for y in range(cells.rows) for x in range(cells.columns)]
 
 
 def _write_tile(tiles: TileSet, source: TileSource, data: TileData, out: ValueWriter) -> OneLine | None:

@@ -1,5 +1,6 @@
 """Tiled's files. XML is brought into the shape of its JSON, so that one reader serves for both."""
 
+import json
 import re
 from pathlib import Path
 from typing import Any
@@ -7,12 +8,13 @@ from xml.etree.ElementTree import Element, ParseError
 
 from mainframe_ecs.components.schema.errors import FormatError
 from mainframe_ecs.formats.document import MAX_NESTING, Node
-from mainframe_ecs.formats.files import decoded, read_bytes
+from mainframe_ecs.formats.files import encoding_error, read_bytes
 
 _LAYERS = {"layer": "tilelayer", "objectgroup": "objectgroup", "imagelayer": "imagelayer", "group": "group"}
 _LISTS = {
     **{"object": "objects", "tile": "tiles", "wangtile": "wangtiles", "wangcolor": "colors"},
-    **{"wangcornercolor": "cornercolors", "wangedgecolor": "edgecolors"},
+    **{"wangcornercolor": "cornercolors", "wangedgecolor": "edgecolors", "item": "value"},
+    **{"objecttype": "objecttypes", "property": "properties"},
 }
 _WRAPPED_LISTS = {
     "properties": "properties",
@@ -24,24 +26,34 @@ _WRAPPED_LISTS = {
 
 _DATA = re.compile(rb"<data encoding=[^<>]{0,99}>")
 _LONG_DATA = 1 << 16
+_MARKUP = re.compile(rb"\s*<")
+_DECLARED = re.compile(rb"<\?xml[^>]{0,99}encoding=[\"']([\w-]+)")
 
 
 def open_document(path: Path, kind: str | None = None) -> Node:
-    """A file that must hold a "map", a "tileset" or a "template", if `kind` says so."""
-    whole = read_bytes(path)
-    declared = re.match(rb"\s*<\?xml[^>]{0,99}encoding=[\"']([\w-]+)", whole)
-    data, bodies = _without_long_data(whole) if declared or whole.startswith(b"<map") else (whole, {})
-    text = decoded(data, path, declared[1].decode() if declared else "utf-8").lstrip()
-    root = Node(_from_xml(text, path, bodies), path) if text.startswith("<") else Node.of_json(path, text)
+    """Read an XML or JSON file. If `kind` is given, it must hold that: a "map", a "tileset" or a "template"."""
+    return parse_document(read_bytes(path), path, kind)
+
+
+def parse_document(data: bytes, path: Path, kind: str | None = None) -> Node:
+    # An editor that saves XML as UTF-16 leaves its declaration as it was, and the parser would refuse the mismatch.
+    if json.detect_encoding(data) != "utf-8":
+        text = _decoded(data, json.detect_encoding(data), path).lstrip()
+        root = Node(_from_xml(text, path, {}), path) if text.startswith("<") else Node.of_json(path, text)
+    elif _MARKUP.match(data):
+        markup, bodies = _without_long_data(data.lstrip())
+        root = Node(_from_xml(markup, path, bodies), path)
+    else:
+        root = Node.of_json(path, data)
     if kind and root["type"].string(kind) != kind:
         raise root.error(f"it holds a {root['type'].value}; give a Tiled file that holds a {kind}")
     return root
 
 
 def _without_long_data(data: bytes) -> tuple[bytes, dict[str, memoryview]]:
-    """Takes out the text of each large layer, which the XML parser would only copy about, and leaves its key.
+    """Take out the text of each large layer, which the XML parser would only copy about, and leave its key.
 
-    It leaves its line breaks too, so that errors name the right lines.
+    Its line breaks stay too, so that errors name the right lines.
     """
     kept = []
     bodies = dict[str, memoryview]()
@@ -55,17 +67,37 @@ def _without_long_data(data: bytes) -> tuple[bytes, dict[str, memoryview]]:
     return b"".join([*kept, data[done:]]), bodies
 
 
-def _from_xml(text: str, path: Path, bodies: dict[str, memoryview]) -> dict[str, Any]:
-    from defusedxml import DefusedXmlException, ElementTree
+def _decoded(data: bytes, encoding: str, path: Path) -> str:
+    try:
+        return data.decode(encoding)
+    except UnicodeDecodeError as error:
+        raise encoding_error(path, error) from None
+
+
+def _parsed(markup: bytes | str) -> Element:
+    from defusedxml import ElementTree
 
     try:
-        root = ElementTree.fromstring(text)
+        return ElementTree.fromstring(markup)
+    except (ParseError, ValueError):  # the parser lacks multi-byte encodings such as Shift_JIS, and aliases of UTF-8
+        if isinstance(markup, bytes) and (declared := _DECLARED.match(markup)):
+            return ElementTree.fromstring(markup.decode(declared[1].decode()))
+        raise
+
+
+def _from_xml(markup: bytes | str, path: Path, bodies: dict[str, memoryview]) -> dict[str, Any]:
+    from defusedxml import DefusedXmlException
+
+    try:
+        root = _parsed(markup)
         for data in root.iter("data"):
             data.text = bodies.get((data.text or "").rstrip(), data.text)  # type: ignore[assignment]
         return _converted(root, 0) | {"type": root.tag}
     except DefusedXmlException:
         raise FormatError(f"{path} declares XML entities, which are never expanded; save it again from Tiled") from None
-    except (ParseError, ValueError) as error:
+    except UnicodeDecodeError as error:
+        raise encoding_error(path, error) from None
+    except (ParseError, ValueError, LookupError) as error:
         raise FormatError(f"{path} is not XML that can be read ({error}); save it again from Tiled") from None
 
 
@@ -88,7 +120,7 @@ def _converted(element: Element, depth: int) -> dict[str, Any]:
             lists[_WRAPPED_LISTS[tag]] = [_converted(each, depth + 1) for each in child]
         elif tag in ("polygon", "polyline"):
             found[tag] = [dict(zip("xy", pair.split(","), strict=False)) for pair in child.get("points", "").split()]
-        elif tag in ("ellipse", "point"):
+        elif tag in ("ellipse", "capsule", "point"):
             found[tag] = True
         elif element.tag == "template" or (element.tag == "tile" and tag == "objectgroup"):
             found[tag] = _converted(child, depth + 1)
@@ -98,7 +130,7 @@ def _converted(element: Element, depth: int) -> dict[str, Any]:
             lists.setdefault(_LISTS.get(tag, "tilesets"), []).append(_converted(child, depth + 1))
         else:
             found[tag] = child.attrib | {"text": child.text or ""}
-    if element.tag == "property" and "value" not in found and not lists:
+    if element.tag in ("property", "item") and "value" not in found and not lists:
         found["value"] = element.text
     return found | lists
 

@@ -17,12 +17,13 @@ from mainframe_ecs.components.canvas.item import CanvasItem
 from mainframe_ecs.components.canvas.layer import CanvasLayer
 from mainframe_ecs.components.canvas.parallax import Parallax
 from mainframe_ecs.components.canvas.text import Text
-from mainframe_ecs.components.levels.map_object import MapObject, corners_of
+from mainframe_ecs.components.levels.map_object import MapObject, corners_of, polygons_of
 from mainframe_ecs.components.math.affine import IDENTITY, Affine
 from mainframe_ecs.components.math.arrays import Array
 from mainframe_ecs.components.sprites.animated_sprite import AnimatedSprite
 from mainframe_ecs.components.sprites.sprite import Sprite, source_regions
 from mainframe_ecs.components.textures.texture import Cutout
+from mainframe_ecs.components.tiles.cell import from_bits
 from mainframe_ecs.components.tiles.cell_map import cells_of
 from mainframe_ecs.components.tiles.grid import TileGrid, TileLayout, TileOffsetAxis, TileShape, as_rect, range_around
 from mainframe_ecs.components.tiles.layer import TileMapLayer
@@ -32,7 +33,10 @@ from mainframe_ecs.components.transforms.reader import global_transform
 from mainframe_ecs.components.transforms.transform import Position, Rotation, Scale
 from mainframe_ecs.formats.gids import FLIPPED_H, FLIPPED_V
 from mainframe_ecs.formats.reading import Omissions
-from mainframe_ecs.formats.tiled.export_tiles import TileWriter, add, add_properties, color_text, points_text
+from mainframe_ecs.formats.tiled.blending import mode_of
+from mainframe_ecs.formats.tiled.export_check import check_reads_back
+from mainframe_ecs.formats.tiled.export_tiles import TileWriter
+from mainframe_ecs.formats.tiled.export_values import PropertyWriter, add, checked_text, color_text, points_text
 from mainframe_ecs.formats.tiled.objects import ALIGNS, VERTICAL_ALIGNS
 from mainframe_ecs.formats.tiled.outlines import isometric
 from mainframe_ecs.state.scene import Scene
@@ -45,7 +49,7 @@ _NOTHING = MapObject()
 
 
 def map_files(scene: Scene, path: Path, omissions: Omissions) -> dict[Path, bytes]:
-    """The map comes last."""
+    """Return the files to write, with the map last. A map that would not load again is refused."""
     return _MapWriter(scene, path.absolute(), omissions).files()
 
 
@@ -75,6 +79,8 @@ class _MapWriter:
         self._measure(list(layers.values()))
         self._tiles = TileWriter(path, omissions, hexagonal=self._settings["orientation"] == "hexagonal")
         self._ids = self._object_ids()
+        objects = {entity: id for entity, id in self._ids.items() if entity not in self._layers}
+        self._properties = PropertyWriter(path.parent, objects, omissions)
         self._pending: list[tuple[Element, Array, Array, Array]] = []
 
     def files(self) -> dict[Path, bytes]:
@@ -83,14 +89,16 @@ class _MapWriter:
         store = store_of(self._world)
         root = add(Element(""), "map", version="1.8", **self._settings, tilewidth=width, tileheight=height)
         is_plain = (
-            not self._get(self._top, TileMapLayer) and not self._look(self._top) and about.form in ("map", "point")
+            not self._get(self._top, TileMapLayer)
+            and not self._layer_settings(self._top)
+            and about.form in ("map", "point")
         )
         if is_plain and self._top in self._layers:
             properties = dict(about.properties)
             if isinstance(properties.get("backgroundcolor"), tuple):
                 root.set("backgroundcolor", color_text(properties.pop("backgroundcolor")))
-            root.attrib |= {"class": about.class_name} if about.class_name else {}
-            add_properties(root, properties, self._path.parent, self._ids)
+            root.attrib |= {"class": checked_text(about.class_name)} if about.class_name else {}
+            self._properties.write(root, properties)
         body = Element("")
         self._add_children(body, self._top if is_plain and self._top in self._layers else 0, 0j)
         self._tiles.finish(self._grid.size)
@@ -101,10 +109,13 @@ class _MapWriter:
             self._omissions.add(f"{kind} components")
         root.set("nextobjectid", str(max(self._ids.values()) + 1))
         ElementTree.indent(root, " ")
-        return self._tiles.images | {self._path: ElementTree.tostring(root, "UTF-8", xml_declaration=True) + b"\n"}
+        # A parser would turn a bare carriage return in a text into a line feed.
+        data = ElementTree.tostring(root, "UTF-8", xml_declaration=True).replace(b"\r", b"&#13;") + b"\n"
+        check_reads_back(data, self._path, self._tiles.textures)
+        return self._tiles.images | {self._path: data}
 
     def _object_ids(self) -> dict[int, int]:
-        """An object that came from Tiled keeps its id, unless another has taken it."""
+        """Give each entity an id. An object that came from Tiled keeps its own, unless another has taken it."""
         entities = self._entities.tolist()
         owners = {self._about(each).id: each for each in reversed(entities) if each not in self._layers}
         ids = {entity: id for id, entity in owners.items() if isinstance(id, int) and id > 0}
@@ -118,9 +129,12 @@ class _MapWriter:
         return self._get(entity, MapObject) or _NOTHING
 
     def _places(self, layer: TileMapLayer) -> tuple[Array, Array, Array, Array]:
-        """The used cells' coordinates here, and in Tiled."""
+        """Return the x and y of the visible cells in the layer, and then in Tiled."""
         x, y = layer.get_used_cells().astype(np.int64).T
         shown = layer.is_cell_visible(np.column_stack([x, y]))
+        hidden = np.unique(cells_of(layer).pool.get_many(x[~shown], y[~shown])).tolist()
+        if any(getattr(layer.tile_set.get_tile_data(from_bits(bits)), "collision", ()) for bits in hidden):
+            self._omissions.add("hidden cells that collide")
         x, y = x[shown], y[shown]
         return (
             x,
@@ -158,19 +172,28 @@ class _MapWriter:
             self._to_screen = isometric(*self._grid.tile_size, self._size[1] * self._grid.tile_size[0] // 2)
             self._shift = self._to_screen.origin.real - self._grid.tile_size[0] / 2
 
-    def _look(self, entity: int) -> dict[str, Any]:
+    def _layer_settings(self, entity: int) -> dict[str, Any]:
         item = self._get(entity, CanvasItem) or CanvasItem()
-        look = dict[str, Any]()
+        settings = dict[str, Any]()
         *tint, alpha = item.modulate.tolist()
         if not item.visible or not getattr(self._get(entity, TileMapLayer), "enabled", True):
-            look["visible"] = False
-        look |= {"opacity": np.float32(min(alpha, 1))} if alpha < 1 else {}
-        look |= {"tintcolor": color_text((*tint, 1))} if tint != [1, 1, 1] else {}
+            settings["visible"] = False
+        settings |= {"opacity": np.float32(min(alpha, 1))} if alpha < 1 else {}
+        settings |= {"tintcolor": color_text((*tint, 1))} if tint != [1, 1, 1] else {}
         if parallax := self._get(entity, Parallax):
-            look["parallaxx"], look["parallaxy"] = parallax.scroll_scale.tolist()
+            settings["parallaxx"], settings["parallaxy"] = parallax.scroll_scale.tolist()
         if item.z_index:
             self._omissions.add("a layer's z_index")
-        return look
+        if item.material and (mode := mode_of(item.material)):
+            settings["mode"] = mode
+        elif item.material:
+            self._omissions.add("a layer's material")
+        if layer := self._get(entity, TileMapLayer):
+            if layer.all_solid or not layer.collision_enabled:
+                self._omissions.add("a layer's all_solid and collision_enabled")
+            if item.y_sort:
+                self._omissions.add("the y_sort of a tile layer")
+        return settings
 
     def _add_children(self, parent: Element, entity: int, offset: complex) -> None:
         children = [each for each in self._children[entity] if not self._get(each, CanvasLayer)]
@@ -199,14 +222,14 @@ class _MapWriter:
             self._omissions.add(f"the layer {name!r}, since a Tiled map has one grid")
             layer = None
         is_group = bool(children and (layer or sprite)) or not self._layers.isdisjoint(children)
-        own = {"name": name, "class_": about.class_name or None} | self._look(entity)
+        own = {"name": name, "class_": about.class_name or None} | self._layer_settings(entity)
         at = placed.origin - offset
         if is_group:
             element = group = add(parent, "group", **own, **_offsets(at))
             parent = group
             own = {"name": name}
             at = 0j
-            add_properties(group, about.properties, self._path.parent, self._ids)
+            self._properties.write(group, about.properties)
         if layer:
             at += cells_of(layer).grid.origin - self._shift
             element = add(parent, "layer", **own, width=self._size[0], height=self._size[1], **_offsets(at))
@@ -227,7 +250,7 @@ class _MapWriter:
         if is_group:
             self._add_children(group, entity, placed.origin)
         else:
-            add_properties(element, about.properties, self._path.parent, self._ids)
+            self._properties.write(element, about.properties)
 
     def _gids(self, layer: TileMapLayer, x: Array, y: Array) -> Array:
         (bits, which_bits), (colors, which_color) = (
@@ -235,10 +258,10 @@ class _MapWriter:
             for values in (cells_of(layer).pool.get_many(x, y), cells_of(layer).pool.get_extra("color", x, y))
         )
         pairs, which = np.unique(which_bits * len(colors) + which_color, return_inverse=True)
-        looks = zip(
+        kinds = zip(
             bits[pairs // max(len(colors), 1)].tolist(), colors[pairs % max(len(colors), 1)].tolist(), strict=True
         )
-        return np.array([self._tiles.cell_gid(layer.tile_set, *look) for look in looks], np.uint32)[which]
+        return np.array([self._tiles.cell_gid(layer.tile_set, *kind) for kind in kinds], np.uint32)[which]
 
     def _add_data(self, element: Element, x: Array, y: Array, gids: Array) -> None:
         data = add(element, "data", encoding="base64", compression="zlib")
@@ -254,19 +277,31 @@ class _MapWriter:
             add(data, "chunk", x=across * _CHUNK, y=down * _CHUNK, width=_CHUNK, height=_CHUNK).text = _packed(block)
 
     def _add_objects(self, group: Element, entities: list[int], offset: complex) -> None:
-        waiting = [(entity, True) for entity in reversed(entities)]
+        waiting = [(entity, True, 1.0) for entity in reversed(entities)]
         while waiting:
-            entity, visible = waiting.pop()
-            visible = visible and getattr(self._get(entity, CanvasItem), "visible", True)
+            entity, visible, opacity = waiting.pop()
+            if item := self._get(entity, CanvasItem):
+                visible = visible and item.visible
+                opacity *= item.modulate[3]
+                self._note_lost_settings(item, group.get("mode"))
             placed = global_transform(store_of(self._world), entity)
             about = self._about(entity)
             element = add(
                 group, "object", id=self._ids[entity], name=self._world.name(entity), type=about.class_name or None
             )
             element.attrib |= {} if visible else {"visible": "0"}
-            add_properties(element, about.properties, self._path.parent, self._ids)
+            element.attrib |= {} if opacity >= 1 else {"opacity": f"{opacity:.6g}"}
+            self._properties.write(element, about.properties)
             self._shape(element, entity, about, placed._replace(origin=placed.origin - offset))
-            waiting += [(child, visible) for child in reversed(self._children[entity]) if about.form != "text"]
+            waiting += [(child, visible, opacity) for child in reversed(self._children[entity]) if about.form != "text"]
+
+    def _note_lost_settings(self, item: CanvasItem, layer_mode: str | None) -> None:
+        if item.modulate.tolist()[:3] != [1, 1, 1] or item.self_modulate.tolist() != [1, 1, 1, 1]:
+            self._omissions.add("an object's tint")
+        if item.z_index:
+            self._omissions.add("an object's z_index")
+        if item.material and (layer_mode is None or mode_of(item.material) != layer_mode):
+            self._omissions.add("an object's material")
 
     def _shape(self, element: Element, entity: int, about: MapObject, placed: Affine) -> None:
         angle, scale = placed.angle_and_scale()
@@ -275,10 +310,10 @@ class _MapWriter:
         texts = [
             each for e in (entity, *self._children[entity] * (about.form == "text")) if (each := self._get(e, Text))
         ]
-        if picture := self._picture(entity):
-            sprite, cutout, (x, y, width, height) = picture
+        if shown := self._sprite_of(entity):
+            sprite, cutout, (x, y, width, height) = shown
             gid = (
-                self._tiles.picture_gid(cutout)
+                self._tiles.object_gid(cutout, _polygons_in_the_image(about, sprite, (x, y, width, height)))
                 | sprite.flip_h * FLIPPED_H
                 | (sprite.flip_v != (scale.imag < 0)) * FLIPPED_V
             )
@@ -291,15 +326,15 @@ class _MapWriter:
             points = self._to_screen.inverse().turn(corners.real * scale.real + 1j * corners.imag * scale.imag)
             add(element, "polyline" if about.form == "polyline" else "polygon", points=points_text(points))
             x = y = width = height = 0
-        elif about.form in ("ellipse", "point"):
+        elif about.form in ("ellipse", "capsule", "point"):
             add(element, about.form)
         at = self._to_screen.inverse()(placed(complex(x, y)))
         numbers = {"x": at.real, "y": at.imag, "width": width * scale.real, "height": height * abs(scale.imag)}
         numbers["rotation"] = math.degrees(angle)
         element.attrib |= add(Element(""), "", gid=gid, **{k: round(v, 6) or None for k, v in numbers.items()}).attrib
 
-    def _picture(self, entity: int) -> tuple[Any, Cutout, tuple[float, ...]] | None:
-        """A flipbook gives the frame that it shows."""
+    def _sprite_of(self, entity: int) -> tuple[Any, Cutout, tuple[float, ...]] | None:
+        """Return an entity's sprite, its image and its rectangle. A flipbook gives the frame that it shows."""
         if sprite := self._get(entity, Sprite):
             region = source_regions(store_of(self._world).select(entity, Sprite))[0]
             return sprite, Cutout(sprite.texture, tuple(region.tolist())), sprite.get_rect()
@@ -314,7 +349,7 @@ class _MapWriter:
 
 
 def _tiled_grid(grid: TileGrid, omissions: Omissions) -> tuple[TileGrid, dict[str, Any]]:
-    """The same cells as Tiled would number them, and a map's attributes for that."""
+    """Return the same grid as Tiled would number it, and a map's attributes for that."""
     if grid.is_square:
         return grid, {"orientation": "orthogonal"}
     if (grid.shape, grid.layout, grid.axis) == (
@@ -332,6 +367,16 @@ def _tiled_grid(grid: TileGrid, omissions: Omissions) -> tuple[TileGrid, dict[st
     return grid if even else replace(grid, layout=TileLayout.STACKED), settings
 
 
+def _polygons_in_the_image(about: MapObject, sprite: Any, rect: tuple[float, ...]) -> list[Array]:
+    """Return a tile object's collision polygons from the top-left corner of its image, before that is flipped."""
+    left, top, width, height = rect
+    polygons = []
+    for points in polygons_of(about) if about.form == "tile" else ():
+        x, y = (np.array(points) - (left, top)).T
+        polygons.append((width - x if sprite.flip_h else x) + 1j * (height - y if sprite.flip_v else y))
+    return polygons
+
+
 def _offsets(offset: complex) -> dict[str, Any]:
     return {"offsetx": offset.real or None, "offsety": offset.imag or None}
 
@@ -343,5 +388,5 @@ def _packed(gids: Array) -> str:
 def _add_text(element: Element, text: Text) -> None:
     halign = list(ALIGNS)[text.align]
     valign = list(VERTICAL_ALIGNS)[text.vertical_align]
-    look = {"pixelsize": round(text.size), "color": color_text(text.color), "wrap": text.width is not None}
-    add(element, "text", **look, halign=halign, valign=valign).text = text.text
+    settings = {"pixelsize": round(text.size), "color": color_text(text.color), "wrap": text.width is not None}
+    add(element, "text", **settings, halign=halign, valign=valign).text = checked_text(text.text)

@@ -2,16 +2,15 @@
 
 import hashlib
 import math
-from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
-from xml.etree.ElementTree import Element, SubElement
+from xml.etree.ElementTree import Element
 
 import numpy as np
 
 from mainframe_ecs.components.math.affine import Affine
 from mainframe_ecs.components.math.arrays import Array, as_complex
-from mainframe_ecs.components.schema.fields import Entity
+from mainframe_ecs.components.schema.fields import Vec2
 from mainframe_ecs.components.textures.images import MAX_PIXELS, encode_png
 from mainframe_ecs.components.textures.texture import Cutout, Texture
 from mainframe_ecs.components.tiles.cell import ORIENTATION_SHIFT, TRANSPOSE, from_bits, oriented
@@ -21,14 +20,14 @@ from mainframe_ecs.components.tiles.tile_set import TileSet, catalog_of
 from mainframe_ecs.components.tiles.tile_table import ORIENTED_TILE
 from mainframe_ecs.formats.files import link_to
 from mainframe_ecs.formats.gids import with_gid_flags
-from mainframe_ecs.formats.native.props import spelt
 from mainframe_ecs.formats.reading import Omissions
+from mainframe_ecs.formats.tiled.export_values import PropertyWriter, add, points_text
 from mainframe_ecs.formats.tiled.terrains import MODES, wang_bits
 from mainframe_ecs.formats.tiled.tile_sets import CLASS
 
 WHITE = 0xFFFF_FFFF
 BAKED = 1 << 27  # a baked tile's number, until the others have theirs
-_LOOKS = ("texture_origin", "modulate", "flip_h", "flip_v", "transpose", "rotation")
+_DRAWING_SETTINGS = ("texture_origin", "modulate", "flip_h", "flip_v", "transpose", "rotation")
 
 
 class _Baked(NamedTuple):
@@ -39,40 +38,8 @@ class _Baked(NamedTuple):
     corner: complex  # of the pictures, from the cell's top-left
 
 
-def add(parent: Element, tag: str, **attributes: Any) -> Element:
-    """Attributes that are None are left out."""
-    given = {name: int(value) if isinstance(value, bool) else spelt(value) for name, value in attributes.items()}
-    return SubElement(parent, tag, {name.rstrip("_"): str(value) for name, value in given.items() if value is not None})
-
-
-def color_text(color: Any) -> str:
-    return "#" + bytes(round(min(max(color[channel], 0), 1) * 255) for channel in (3, 0, 1, 2)).hex()
-
-
-def points_text(points: Array) -> str:
-    return " ".join(f"{spelt(round(point.real, 6))},{spelt(round(point.imag, 6))}" for point in points.tolist())
-
-
-def add_properties(parent: Element, values: Mapping[str, Any], folder: Path, ids: Mapping[int, int]) -> None:
-    group = add(parent, "properties") if values else parent
-    for name, value in values.items():
-        kind = {bool: "bool", int: "int", float: "float", Entity: "object", dict: "class"}.get(type(value))
-        if isinstance(value, Path):
-            kind = "file"
-            value = link_to(value, folder)
-        elif isinstance(value, tuple) and len(value) == 4:
-            kind = "color"
-            value = color_text(value)
-        text = ids.get(value, 0) if kind == "object" else str(value).lower() if kind == "bool" else value
-        each = add(
-            group, "property", name=name, type=kind, value=None if kind == "class" or text is None else str(text)
-        )
-        if kind == "class":
-            add_properties(each, value, folder, ids)
-
-
 class TileWriter:
-    """`images` are the files to write beside the map."""
+    """Writes a map's tile sets. `images` are the files to write beside it, and `textures` has each link's image."""
 
     def __init__(self, path: Path, omissions: Omissions, *, hexagonal: bool) -> None:
         self._path = path
@@ -80,9 +47,11 @@ class TileWriter:
         self._hexagonal = hexagonal
         self.root = Element("tilesets")
         self.images: dict[Path, bytes] = {}
+        self.textures: dict[str, Texture] = {}
+        self._properties = PropertyWriter(path.parent, {}, omissions)
         self._next_gid = 1
         self._gids: dict[TileSource, dict[tuple[int, int], int]] = {}
-        self._cutouts: dict[Cutout, int] = {}
+        self._object_gids: dict[tuple[Cutout, tuple[str, ...]], int] = {}
         self._baked: list[_Baked] = []
         self._known: dict[tuple[TileSet, int, int], int] = {}
         self._numbers: list[int] = []
@@ -92,16 +61,21 @@ class TileWriter:
             self._known[tiles, bits, color] = self._gid(tiles, bits, color)
         return self._known[tiles, bits, color]
 
-    def picture_gid(self, cutout: Cutout) -> int:
-        """For an object. It stands on the object's position, with no offset."""
-        if cutout not in self._cutouts:
+    def object_gid(self, cutout: Cutout, polygons: list[Array]) -> int:
+        """Return a tile for an object, which stands on its position. `polygons` are in the image's own pixels."""
+        outlines = tuple(map(points_text, polygons))
+        if (key := (cutout, outlines)) not in self._object_gids:
             x, y, width, height = map(round, cutout.region)
             whole = (x, y, width, height) == (0, 0, *cutout.texture.size)
             rows, columns = np.ogrid[y : y + max(height, 1), x : x + max(width, 1)]
             pixels = cutout.texture.pixels[rows % cutout.texture.size[1], columns % cutout.texture.size[0]]
-            element, self._cutouts[cutout] = self._tile_set(pixels.shape[1::-1], 1, 0j)
-            self.add_image(add(element, "tile", id=0), cutout.texture if whole else Texture(pixels))
-        return self._cutouts[cutout]
+            element, self._object_gids[key] = self._tile_set(pixels.shape[1::-1], 1, 0j)
+            tile = add(element, "tile", id=0)
+            self.add_image(tile, cutout.texture if whole else Texture(pixels))
+            shapes = add(tile, "objectgroup", draworder="index") if outlines else tile
+            for id, points in enumerate(outlines, 1):
+                add(add(shapes, "object", id=id, x=0, y=0), "polygon", points=points)
+        return self._object_gids[key]
 
     def add_image(self, parent: Element, texture: Texture) -> None:
         path = texture.path
@@ -110,10 +84,12 @@ class TileWriter:
             digest = hashlib.sha256(texture.pixels.tobytes() + repr(texture.size).encode()).hexdigest()[:10]
             path = self._path.with_name(f"{self._path.stem}-{digest}.png")
             self.images[path] = encode_png(texture.pixels)
-        add(parent, "image", source=link_to(path, self._path.parent), width=texture.size[0], height=texture.size[1])
+        link = link_to(path, self._path.parent)
+        self.textures[link] = texture
+        add(parent, "image", source=link, width=texture.size[0], height=texture.size[1])
 
     def final_gids(self, gids: Array) -> Array:
-        """After `finish`."""
+        """Replace the numbers of baked tiles with their final ones. Call it after `finish`."""
         baked = gids & BAKED != 0
         gids[baked] = np.array(self._numbers, np.uint32)[gids[baked] ^ BAKED]
         return gids
@@ -160,7 +136,7 @@ class TileWriter:
             self._omissions.add("a tile's z_index")
         gid = self._gids[source].get(cell.atlas_coords)
         base = source.get_tile_data(cell.atlas_coords)
-        if gid and color == WHITE and all(getattr(base, name) == TILE_DEFAULTS[name] for name in _LOOKS):
+        if gid and color == WHITE and all(getattr(base, name) == TILE_DEFAULTS[name] for name in _DRAWING_SETTINGS):
             *_, width, height = tiles_of(source).cutout(cell.atlas_coords, (1, 1)).region
             flags = tiles_of(source).gid_flags.get(data)
             if flags and cell.alternative >> 12 == _orientation(flags, self._hexagonal):
@@ -182,7 +158,7 @@ class TileWriter:
         return element, first
 
     def _add_source(self, tiles: TileSet, source: TileSource) -> dict[tuple[int, int], int]:
-        """Its tiles' numbers, or none if Tiled cannot cut or place them so."""
+        """Write a source as a tile set. Return its tiles' numbers, or none if Tiled cannot cut or place them so."""
         spans = {tile.span for tile in tiles_of(source).by_coords.values()}
         cutouts = {
             at: tiles_of(source).cutout(at, (1, 1))
@@ -239,14 +215,17 @@ class TileWriter:
         middle: complex,
         orientation: int = 0,
     ) -> Element:
-        """`middle` is the cell's, from the picture's top-left corner."""
+        """Write a tile's data. `middle` is the cell's middle, from the image's top-left corner."""
         if data is None:
             return add(parent, "tile", id=number)
         unset = {layer.name: layer.default for layer in tiles.custom_data_layers if not layer.default}
         custom = {name: value for name, value in data.custom.items() if name not in unset or value}
         probability = None if data.probability == 1 else data.probability
         tile = add(parent, "tile", id=number, type=custom.pop(CLASS, None), probability=probability)
-        add_properties(tile, custom, self._path.parent, {})
+        for name in (layer.name for layer in tiles.custom_data_layers if layer.type is Vec2 and layer.name in custom):
+            custom[name] = str(custom[name])
+            self._omissions.add("the type of custom data that is a Vec2, which is written as text")
+        self._properties.write(tile, custom)
         shapes = add(tile, "objectgroup", draworder="index") if data.collision else tile
         for id, polygon in enumerate(data.collision, 1):
             points = (
@@ -255,9 +234,13 @@ class TileWriter:
                 else as_complex(np.array(polygon.points))
             )
             shape = add(shapes, "object", id=id, x=0, y=0)
-            add_properties(shape, {"one_way": True} if polygon.one_way else {}, self._path.parent, {})
+            self._properties.write(shape, {"one_way": True} if polygon.one_way else {})
+            if polygon.physics_layer:
+                self._omissions.add("which physics layer a tile's polygon is on")
             add(shape, "polygon", points=points_text(oriented(points, orientation) + middle))
         if animation := tiles.get_source(data.cell.source).get_animation(data.atlas_coords):
+            if animation.random_start:
+                self._omissions.add("the random start of a tile's animation")
             listed = add(tile, "animation")
             for frame, length in zip(frames, animation.durations, strict=True):
                 add(listed, "frame", tileid=frame, duration=max(round(length / animation.speed * 1000), 1))
@@ -269,15 +252,15 @@ def _orientation(gid_flags: int, hexagonal: bool) -> int:
 
 
 def _on_a_pixel(point: complex) -> complex:
-    """Where a picture that starts between pixels is drawn."""
+    """Return where an image that starts between pixels is drawn."""
     return complex(math.ceil(round(point.real, 6) - 0.5), math.ceil(round(point.imag, 6) - 0.5))
 
 
 def _bake(tiles: TileSet, bits: int, color: int) -> _Baked:
     table = catalog_of(tiles).table
-    picture = int(table.codes(np.array([bits], np.uint64))[0] & ORIENTED_TILE)
-    art = table.tiles[picture // 8 - 1]
-    placed = Affine(table.across[picture], table.down[picture], table.centre[picture] + catalog_of(tiles).grid.size / 2)
+    tile = int(table.codes(np.array([bits], np.uint64))[0] & ORIENTED_TILE)
+    art = table.tiles[tile // 8 - 1]
+    placed = Affine(table.across[tile], table.down[tile], table.centre[tile] + catalog_of(tiles).grid.size / 2)
     reach = placed.reach(0.5 + 0.5j)
     low, high = _on_a_pixel(placed.origin - reach), _on_a_pixel(placed.origin + reach)
     y, x = np.ogrid[low.imag : max(high.imag, low.imag + 1), low.real : max(high.real, low.real + 1)]

@@ -3,15 +3,15 @@
 from dataclasses import replace
 
 from mainframe_ecs.components.levels.map_object import MapObject, corners_of
-from mainframe_ecs.components.math.affine import Affine
+from mainframe_ecs.components.math.affine import IDENTITY, Affine
 from mainframe_ecs.components.math.arrays import as_pairs
 from mainframe_ecs.formats.document import Node
 
-FORMS = ("ellipse", "point", "polygon", "polyline", "text")
+FORMS = ("ellipse", "capsule", "point", "polygon", "polyline", "text")
 
 
 def isometric(width: float, height: float, top_corner: float) -> Affine:
-    """To the screen from an isometric grid, whose objects are measured along it in tile heights."""
+    """Return the transform to the screen from an isometric grid, whose objects are measured in tile heights."""
     across = width / height / 2
     return Affine(complex(across, 0.5), complex(-across, 0.5), complex(top_corner))
 
@@ -21,7 +21,8 @@ def read_outline(node: Node, to_screen: Affine) -> MapObject:
     outline = MapObject(form=form, rect=(0.0, 0.0, abs(node["width"].number(0)), abs(node["height"].number(0))))
     if form in ("polygon", "polyline"):
         outline.points = tuple((each["x"].number(), each["y"].number()) for each in node[form].items())
-    if not outline.points and (to_screen.x == 1 or form not in ("rectangle", "ellipse") or not all(outline.rect[2:])):
+    has_area = form in ("rectangle", "ellipse", "capsule") and all(outline.rect[2:])
+    if not outline.points and (to_screen[:2] == IDENTITY[:2] or not has_area):
         return outline
     corners = as_pairs(to_screen.turn(corners_of(outline)))
     low, high = corners.min(axis=0), corners.max(axis=0)

@@ -3,20 +3,20 @@
 import bisect
 import cmath
 import math
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
 
 from mainframe_ecs.components.math.arrays import Array, as_complex, as_pairs
 from mainframe_ecs.components.schema.errors import FormatError
-from mainframe_ecs.components.tiles.cell import CELL, EMPTY_BITS, ORIENTATION_SHIFT, Cell, oriented, to_bits
+from mainframe_ecs.components.tiles.cell import CELL, EMPTY_BITS, FLIP_H, Cell, from_bits, oriented, to_bits
 from mainframe_ecs.components.tiles.sources import tiles_of
 from mainframe_ecs.components.tiles.tile_set import TileSet
 from mainframe_ecs.formats.document import Node
 from mainframe_ecs.formats.gids import FLIPPED_H, FLIPPED_V, GID, TURNED_60, TURNED_120, with_cell_flags
-from mainframe_ecs.formats.reading import Reading, linked_file
-from mainframe_ecs.formats.tiled.documents import open_document
 from mainframe_ecs.formats.tiled.tile_sets import Sheet, declare_custom_data
+from mainframe_ecs.formats.tiled.tile_shapes import TileImage
 
 _TABLED = 1 << 20  # higher tile numbers are looked up one by one
 _UNKNOWN = ~np.uint64(0)
@@ -25,28 +25,28 @@ _NO_SUCH_ROW = 0xFFFF
 
 class Palette:
     def __init__(
-        self,
-        tile_set: TileSet,
-        references: list[Node],
-        reading: Reading,
-        *,
-        hexagonal: bool = False,
-        alone: bool = False,
+        self, tile_set: TileSet, sheets: Sequence[tuple[int, Sheet | FormatError]], *, hexagonal: bool = False
     ) -> None:
-        """Unless it is loaded `alone`, a tile set may lack its file or its image while no tile of it is used."""
+        """`sheets` has each tile set's first number, ascending. An error stands for one that cannot be read."""
         self.tile_set = tile_set
         self._hexagonal = hexagonal
-        references = sorted(references, key=lambda each: each["firstgid"].integer(1, 1))
-        self._firsts = [each["firstgid"].integer(1) for each in references]
-        self._sheets = [_sheet(each, reading, alone=alone) for each in references]
-        declare_custom_data(self._sheets, tile_set)
-        known = {0: EMPTY_BITS}
-        for first, end, sheet in zip(self._firsts, [*self._firsts[1:], _TABLED], self._sheets, strict=False):
+        self._firsts = [first for first, _ in sheets]
+        self._sheets = [sheet for _, sheet in sheets]
+        self._first_sources: list[int] = []
+        declare_custom_data([each for each in self._sheets if isinstance(each, Sheet)], tile_set)
+        known = [(np.array([0]), np.array([EMPTY_BITS], np.uint64))]
+        for (first, sheet), end in zip(sheets, [*self._firsts[1:], _TABLED], strict=False):
+            if isinstance(sheet, FormatError):
+                self._first_sources.append(0)
+                continue
             with sheet.node.blamed():
-                sheet.add_to(tile_set)
-            known |= {first + n: to_bits(cell) for n, cell in sheet.cells.items() if first + n < min(end, _TABLED)}
-        self._bits = np.full(max(known) + 2, _UNKNOWN)  # the last stands for every number beyond
-        self._bits[list(known)] = list(known.values())
+                self._first_sources.append(sheet.add_to(tile_set))
+            numbers, bits = sheet.all_cells(self._first_sources[-1])
+            tabled = first + numbers < min(end, _TABLED)
+            known.append((first + numbers[tabled], bits[tabled]))
+        gids, bits = map(np.concatenate, zip(*known, strict=True))
+        self._bits = np.full(gids.max() + 2, _UNKNOWN)  # the last stands for every number beyond
+        self._bits[gids] = bits
         self._variants: dict[int, int] = {}
         self._has_variants = hexagonal or bool(tile_set.physics_layers)
 
@@ -66,35 +66,42 @@ class Palette:
         return bits.view(CELL)
 
     def locate(self, gid: int, holder: Node) -> tuple[Sheet, int]:
-        """A tile's set and its number there. The set may have lost that tile."""
-        at = bisect.bisect_right(self._firsts, gid & GID) - 1
-        if at >= 0 and (error := self._sheets[at].absence):
-            raise error
-        if at < 0 or not (self._sheets[at].cells or self._sheets[at].broken):
+        """Return a tile's set and its number there. The set may have lost that tile."""
+        at = self._sheet_index(gid)
+        sheet = self._sheets[at] if at >= 0 else None
+        if isinstance(sheet, FormatError):
+            raise sheet
+        if sheet is None or sheet.is_empty:
             raise holder.error(f"it uses tile {gid & GID}, which no tile set has; add its tile set in Tiled")
-        sheet = self._sheets[at]
         number = (gid & GID) - self._firsts[at]
         if number in sheet.broken:
             raise sheet.broken[number]
         return sheet, number
 
+    def _sheet_index(self, gid: int) -> int:
+        return bisect.bisect_right(self._firsts, gid & GID) - 1
+
     def _cell(self, gid: int, holder: Node) -> Cell:
         sheet, number = self.locate(gid, holder)
-        source = next((cell.source for cell in sheet.cells.values()), 0)
-        return sheet.cells.get(number, Cell(source, number & 0xFFFF, _NO_SUCH_ROW))
+        source = self._first_sources[self._sheet_index(gid)]
+        return sheet.cell(number, source) if sheet.has(number) else Cell(source, number & 0xFFFF, _NO_SUCH_ROW)
 
     def _variant(self, gid: int, bits: int, holder: Node) -> int:
-        """An alternative where flags cannot do: for a hexagon's turns, and for shapes that flip about their picture."""
+        """Return a cell's bits, with an alternative where flags cannot do.
+
+        That is for a hexagon's turns, and for collision shapes that flip about their image and not their cell.
+        """
         if gid not in self._variants:
-            self._variants[gid], (sheet, number) = bits, self.locate(gid, holder)
-            if number in sheet.cells:
+            self._variants[gid] = bits
+            sheet, number = self.locate(gid, holder)
+            if sheet.has(number):
                 with holder.blamed():
-                    self._variants[gid] |= self._alternative(sheet, number, gid, bits >> ORIENTATION_SHIFT) << 48
+                    self._variants[gid] |= self._alternative(from_bits(bits), sheet.image(number), gid) << 48
         return self._variants[gid]
 
-    def _alternative(self, sheet: Sheet, number: int, gid: int, orientation: int) -> int:
-        cell = sheet.cells[number]
-        middle, size = sheet.box(number)
+    def _alternative(self, cell: Cell, image: TileImage, gid: int) -> int:
+        _, middle, size = image
+        orientation = cell.alternative // FLIP_H
         source = self.tile_set.get_source(cell.source)
         data = source.get_tile_data(cell.atlas_coords)
         angle = math.radians(60 * bool(gid & TURNED_60) + 120 * bool(gid & TURNED_120)) * self._hexagonal
@@ -112,18 +119,3 @@ class Palette:
         made = source.create_alternative(cell.atlas_coords, rotation=angle, collision=collision, custom=data.custom)
         tiles_of(source).gid_flags[source.get_tile_data(cell.atlas_coords, made.alternative)] = gid & ~GID
         return made.alternative
-
-
-def _sheet(reference: Node, reading: Reading, *, alone: bool) -> Sheet:
-    node = reference
-    for key in ("source", "image"):
-        try:
-            path = linked_file(node[key]) if node[key].string("") else None
-        except FormatError as error:
-            if alone:
-                raise
-            reading.omissions.add(f"an unused tile set, whose file {node[key].value!r} is missing")
-            return Sheet(reference.holding({}), reading, absence=error)
-        if path and key == "source":
-            node = open_document(path, "tileset")
-    return Sheet(node, reading)

@@ -1,181 +1,251 @@
-"""One of Tiled's tile sets, as sources of a `TileSet`."""
+"""One of Tiled's tile sets. It is read once, and then becomes sources of the `TileSet` of each map that uses it."""
 
-import cmath
-import math
+from collections.abc import Iterable, Iterator
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
-from mainframe_ecs.components.levels.map_object import corners_of
-from mainframe_ecs.components.math.affine import IDENTITY
-from mainframe_ecs.components.math.arrays import as_pairs
+import numpy as np
+
+from mainframe_ecs.components.math.arrays import Array
 from mainframe_ecs.components.schema.errors import FormatError
-from mainframe_ecs.components.schema.fields import Color
-from mainframe_ecs.components.textures.texture import Cutout, Texture, checked_region
-from mainframe_ecs.components.tiles.cell import Cell
-from mainframe_ecs.components.tiles.sources import ImageSource, tiles_of
+from mainframe_ecs.components.schema.fields import Color, Entity
+from mainframe_ecs.components.sprites.sheet_grid import Pair, SpriteSheetGrid
+from mainframe_ecs.components.textures.texture import Cutout, Texture, checked_region, require_drawable
+from mainframe_ecs.components.tiles.atlas_cells import AtlasCells
+from mainframe_ecs.components.tiles.cell import Cell, to_bits
+from mainframe_ecs.components.tiles.grid import TileGrid
+from mainframe_ecs.components.tiles.sources import tiles_of
 from mainframe_ecs.components.tiles.tile_animation import TileAnimation
-from mainframe_ecs.components.tiles.tile_data import TilePolygon
+from mainframe_ecs.components.tiles.tile_data import set_checked
 from mainframe_ecs.components.tiles.tile_set import TileSet, catalog_of
-from mainframe_ecs.formats.document import Node
+from mainframe_ecs.formats.document import LimitError, Node
+from mainframe_ecs.formats.gids import atlas_bits
 from mainframe_ecs.formats.reading import Reading
-from mainframe_ecs.formats.tiled.outlines import isometric, read_outline
-from mainframe_ecs.formats.tiled.properties import class_of, read_image, read_properties
-from mainframe_ecs.formats.tiled.terrains import add_terrains
+from mainframe_ecs.formats.tiled.images import IMAGE_KEYS, read_image
+from mainframe_ecs.formats.tiled.properties import PropertyReader, class_of
+from mainframe_ecs.formats.tiled.terrains import add_terrain_sets, read_terrain_sets
+from mainframe_ecs.formats.tiled.tile_shapes import CollisionShape, ShapeReader, TileImage
 
 CLASS = "class"  # the custom data that holds a tile's class
-_CUSTOM_TYPES = {bool: bool, int: int, float: float, tuple: Color}
+_CUSTOM_TYPES = {bool: bool, int: int, Entity: int, float: float, tuple: Color}
+_HARMLESS = IMAGE_KEYS | {
+    *("type", "version", "tiledversion", "name", "firstgid", "tilecount", "columns", "backgroundcolor"),
+    *("editorsettings", "transformations", "propertytypes", "tilepropertytypes", "objectalignment", "tilerendersize"),
+    *("tilewidth", "tileheight", "margin", "spacing", "grid"),
+}
+_HARMLESS_IN_A_TILE = IMAGE_KEYS | {"id", "x", "y", "width", "height", "terrain", "propertytypes"}
+
+
+class _Placement(NamedTuple):
+    """The settings of a source. A collection needs a source for each way in which its images are drawn."""
+
+    align: str
+    offset: tuple[float, float]
+    display_size: Pair | None
+
+
+class _Image(NamedTuple):
+    """One tile of a collection of images."""
+
+    source: int  # counted from the tile set's first
+    column: int  # its x in that source
+    cutout: Cutout
+
+
+class TileFacts(NamedTuple):
+    """What a tile set says about one tile."""
+
+    class_name: str
+    properties: dict[str, Any]  # those set on the tile itself
+    custom: dict[str, Any]  # with its class and that class's defaults; a member is named as "stats.speed"
+    probability: float
+    frames: list[tuple[int, float]]  # each frame's tile and seconds
+    animation: TileAnimation | None
+    shapes: list[CollisionShape]
+
+
+NO_FACTS = TileFacts("", {}, {}, 1.0, [], None, [])
 
 
 class Sheet:
-    """Tiles go by Tiled's numbers. `broken` has the error of each tile whose image cannot be read."""
+    """A tile set, for maps with one grid. Tiles go by Tiled's numbers.
 
-    def __init__(self, node: Node, reading: Reading, *, absence: FormatError | None = None) -> None:
-        self.node = node
+    `broken` has the error of each tile whose image cannot be read.
+    """
+
+    def __init__(self, node: Node, grid: TileGrid, properties: PropertyReader, reading: Reading) -> None:
+        self._grid = grid
         self._reading = reading
-        self.absence = absence
-        self.tiles = _tiles_by_number(node)
-        self.properties = {number: read_properties(tile) for number, tile in self.tiles.items()}
+        self._atlas: AtlasCells | None = None
+        self._images: dict[int, _Image] = {}
+        self._placements: list[_Placement] = []
+        self.broken: dict[int, FormatError] = {}
+        texture = read_image(node, reading)  # first, so that nothing else is reported of a tile set that is left out
+        self.node = node = reading.watch(node, "a tile set", _HARMLESS)
         self.offset = complex(node["tileoffset"]["x"].number(0), node["tileoffset"]["y"].number(0))
         self.keeps_aspect = node["fillmode"].value == "preserve-aspect-fit"
-        self.cells: dict[int, Cell] = {}
-        self.broken: dict[int, FormatError] = {}
+        tiles = _tiles_by_number(node)
+        if texture is None:
+            self._read_images(tiles)
+        else:
+            self._read_atlas(texture)
+        shapes = ShapeReader(node["grid"], properties, reading)
+        self.facts: dict[int, TileFacts] = {}
+        self.custom_types: dict[str, set[Any]] = {}
+        for number, tile in tiles.items():
+            with tile.blamed():
+                self._read_facts(number, tile, properties, shapes)
+        self._terrain_sets = read_terrain_sets(node, tiles, grid, reading)
 
-    def custom_data(self, number: int) -> dict[str, Any]:
-        """The members of a class are named as "stats.speed"."""
-        name = class_of(self.tiles[number])
-        return dict(_flattened(self.properties[number], "")) | ({CLASS: name} if name else {})
+    @property
+    def is_empty(self) -> bool:
+        return not (self._atlas.count if self._atlas else self._images or self.broken)
 
-    def add_to(self, tile_set: TileSet) -> None:
-        self._tile_set = tile_set
-        texture = read_image(self.node, self._reading)
-        self._add_images() if texture is None else self._add_atlas(texture)
-        for number, tile in self.tiles.items():
-            if number in self.cells:
-                with tile.blamed():
-                    self._describe(number, tile)
-        add_terrains(self.node, self.tiles, self.cells, tile_set, self._reading.omissions)
+    def has(self, number: int) -> bool:
+        return number < self._atlas.count if self._atlas else number in self._images
+
+    def cell(self, number: int, first_source: int = 0) -> Cell:
+        if self._atlas:
+            return Cell(first_source, *self._atlas.coords_of(number))
+        return Cell(first_source + self._images[number].source, self._images[number].column, 0)
+
+    def all_cells(self, first_source: int) -> tuple[Array, Array]:
+        """Return the number and the bits of every tile."""
+        if self._atlas:
+            numbers = np.arange(self._atlas.count)
+            return numbers, atlas_bits(first_source, self._atlas.columns, numbers)
+        bits = [to_bits(self.cell(number, first_source)) for number in self._images]
+        return np.array(list(self._images), np.int64), np.array(bits, np.uint64)
 
     def cutout(self, number: int) -> Cutout:
-        cell = self.cells[number]
-        return tiles_of(self._tile_set.get_source(cell.source)).cutout(cell.atlas_coords, (1, 1))
+        if self._atlas:
+            return Cutout(self._atlas.texture, self._atlas.grid.cell_rect(self._atlas.coords_of(number)))
+        return self._images[number].cutout
 
-    def animation(self, number: int) -> list[tuple[int, float]]:
-        """Each frame's tile and seconds."""
-        listed = self.tiles[number]["animation"].items() if number in self.tiles else []
-        frames = [(each["tileid"].integer(), max(each["duration"].number(), 1) / 1000) for each in listed]
-        return [frame for frame in frames if frame[0] in self.cells]
+    def image(self, number: int) -> TileImage:
+        pixels = complex(*(self._atlas.grid.cell_size if self._atlas else self._images[number].cutout.region[2:]))
+        align, offset, display_size = self._placements[0 if self._atlas else self._images[number].source]
+        size = complex(*display_size) if display_size else pixels
+        standing = (size - self._grid.size).conjugate() / 2 * (align == "bottom_left")
+        return TileImage(pixels, standing + complex(*offset), size)
 
-    def box(self, number: int) -> tuple[complex, complex]:
-        """The middle of a tile's picture from its cell's, and its size."""
-        source = self._tile_set.get_source(self.cells[number].source)
-        size = complex(*tiles_of(source).drawn_size(self.cutout(number), source.display_size))
-        standing = (size - catalog_of(self._tile_set).grid.size).conjugate() / 2 * (source.align == "bottom_left")
-        return standing + complex(*source.offset), size
+    def add_to(self, tile_set: TileSet) -> int:
+        """Add sources to a tile set that has its custom data layers already, and return the id of the first."""
+        catalog = catalog_of(tile_set)
+        first = catalog.free_id(None)
+        self._add_sources(tile_set)
+        texts = {name for name, layer in catalog.layers.custom.items() if layer.type is str}
+        floats = {name for name, layer in catalog.layers.custom.items() if layer.type is float}
+        for number, facts in self.facts.items():
+            cell = self.cell(number, first)
+            tile = tiles_of(catalog.sources[cell.source]).get(cell.atlas_coords)
+            tile.animation = facts.animation
+            if facts.shapes and not catalog.layers.physics:
+                tile_set.add_physics_layer()
+            custom = {
+                name: _as_text(value) if name in texts else float(value) if name in floats else value
+                for name, value in facts.custom.items()
+            }
+            set_checked(tile.alternatives[0], facts.probability, custom, tuple(each.polygon for each in facts.shapes))
+        add_terrain_sets(self._terrain_sets, tile_set, lambda n: self.cell(n, first) if self.has(n) else None)
+        return first
 
-    def _look(self, width: float, height: float) -> dict[str, Any]:
-        """How pictures of one size are drawn."""
+    def _add_sources(self, tile_set: TileSet) -> None:
+        if cells := self._atlas:
+            self._reading.spend("tiles", len(self.facts), self.node)
+            grid = cells.grid
+            atlas = tile_set.add_atlas(
+                cells.texture,
+                region_size=grid.cell_size,
+                margins=grid.margins,
+                separation=grid.separation,
+                **self._placements[0]._asdict(),
+            )
+            tiles_of(atlas).fill(cells)
+        else:
+            self._reading.spend("tiles", len(self._images), self.node)
+            sources = [tile_set.add_images(**each._asdict()) for each in self._placements]
+            for source, index, (texture, region) in self._images.values():
+                sources[source].create_tile(texture, index=index, region=region)
+
+    def _placement(self, width: float, height: float) -> _Placement:
+        """Return how images of one size are drawn."""
         offset = self.offset
-        shown = None
-        if self.node["tilerendersize"].value == "grid":
-            cell = self._tile_set.tile_size
-            fit = min(cell[0] / width, cell[1] / height)
-            shown = (max(round(width * fit), 1), max(round(height * fit), 1)) if self.keeps_aspect else cell
-            offset = complex(offset.real * shown[0] / width, offset.imag * shown[1] / height)
+        if self.node["tilerendersize"].value != "grid":
+            return _Placement("bottom_left", (offset.real, offset.imag), None)
+        cell = self._grid.tile_size
+        fit = min(cell[0] / width, cell[1] / height)
+        shown = (max(round(width * fit), 1), max(round(height * fit), 1)) if self.keeps_aspect else cell
+        return _Placement("center", (offset.real * shown[0] / width, offset.imag * shown[1] / height), shown)
 
-        return {
-            "align": "center" if shown else "bottom_left",
-            "offset": (offset.real, offset.imag),
-            "display_size": shown,
-        }
-
-    def _add_atlas(self, texture: Texture) -> None:
+    def _read_atlas(self, texture: Texture) -> None:
         node = self.node
         size = node["tilewidth"].integer(low=1), node["tileheight"].integer(low=1)
-        gaps: dict[str, Any] = {
-            "margins": (node["margin"].integer(0),) * 2,
-            "separation": (node["spacing"].integer(0),) * 2,
-        }
-        atlas = self._tile_set.add_atlas(texture, region_size=size, **gaps | self._look(*size))
-        columns, rows = atlas.grid.grid_size(texture.size)
-        self._reading.spend("tiles", columns * rows, node)
-        self.cells = {number: atlas.create_tile(divmod(number, columns)[::-1]) for number in range(columns * rows)}
+        margin = node["margin"].integer(0)
+        spacing = node["spacing"].integer(0)
+        grid = SpriteSheetGrid(size, margins=(margin, margin), separation=(spacing, spacing))
+        self._atlas = AtlasCells(require_drawable(texture), grid)
+        self._placements = [self._placement(*size)]
+        self._reading.spend("tiles", self._atlas.count, node)
 
-    def _add_images(self) -> None:
-        sources: dict[tuple[Any, ...], ImageSource] = {}
-        self._reading.spend("tiles", len(self.tiles), self.node)
-        fits = max(self.tiles, default=0) < 0xFFFF
-        for place, (number, tile) in enumerate(self.tiles.items()):
+    def _read_images(self, tiles: dict[int, Node]) -> None:
+        fits = max(tiles, default=0) < 0xFFFF
+        for place, (number, tile) in enumerate(tiles.items()):
             try:
-                texture = read_image(tile, self._reading)
-            except FormatError as error:  # it matters only if the map uses this tile
-                self.broken[number] = error
-                self._reading.omissions.add(f"the unused tile {tile['image'].value!r}, whose image cannot be read")
-                continue
-            if texture is not None:
                 with tile.blamed():
-                    region = checked_region(
-                        texture, [tile[key].integer(0) for key in ("x", "y", "width", "height")], "its area"
-                    )
-                    look = self._look(*region[2:])
-                    if (key := tuple(look.values())) not in sources:
-                        sources[key] = self._tile_set.add_images(**look)
-                    self.cells[number] = sources[key].create_tile(
-                        texture, index=number if fits else place, region=region
-                    )
-
-    def _describe(self, number: int, tile: Node) -> None:
-        cell = self.cells[number]
-        tile_set = self._tile_set
-        source = tile_set.get_source(cell.source)
-        data = source.get_tile_data(cell.atlas_coords)
-        data.probability = tile["probability"].number(1)
-        for name, value in self.custom_data(number).items():
-            data.custom[name] = _as_text(value) if catalog_of(tile_set).layers.custom_layer(name).type is str else value
-        frames = [frame for frame in self.animation(number) if self.cells[frame[0]].source == cell.source]
-        if len(frames) < len(tile["animation"].items()):
-            self._reading.omissions.add("frames of a tile's animation that are missing, or scaled otherwise")
-        if frames:
-            places = [self.cells[each].atlas_coords for each, _ in frames]
-            seconds = [length for _, length in frames]
-            source.set_animation(cell.atlas_coords, TileAnimation(places, durations=seconds))
-        if polygons := self._polygons(number, tile["objectgroup"]["objects"].items()):
-            if not tile_set.physics_layers:
-                tile_set.add_physics_layer()
-            data.collision = polygons
-
-    def _polygons(self, number: int, shapes: list[Node]) -> list[TilePolygon]:
-        """Shapes are measured from the picture's top-left corner."""
-        *_, width, height = self.cutout(number).region
-        middle, size = self.box(number)
-        grid = self.node["grid"]
-        to_picture = IDENTITY
-        polygons = []
-        if grid["orientation"].value == "isometric":
-            across, down = grid["width"].integer(low=1), grid["height"].integer(low=1)
-            to_picture = isometric(across, down, 0)._replace(origin=complex(across / 2, height - down))
-        for shape in shapes:
-            outline = read_outline(shape, to_picture)
-            turn = cmath.exp(1j * math.radians(shape["rotation"].number(0)))
-            if outline.form in ("point", "text"):
+                    texture = read_image(tile, self._reading)
+                    if texture is None:
+                        continue
+                    area = [tile[key].integer(0) for key in ("x", "y", "width", "height")]
+                    cutout = Cutout(require_drawable(texture), checked_region(texture, area, "its area"))
+            except LimitError:
+                raise
+            except FormatError as error:  # it refuses the map only if a cell uses this tile
+                self.broken[number] = error
+                with self._reading.optional(f"the unused tile {tile['image'].value!r}"):
+                    raise
                 continue
-            corners = corners_of(outline) * turn + to_picture(complex(shape["x"].number(0), shape["y"].number(0)))
-            points = (as_pairs(corners) / (width, height) - 0.5) * (size.real, size.imag) + (middle.real, middle.imag)
-            try:
-                if outline.form == "polyline" and outline.points[:1] != outline.points[-1:]:
-                    raise ValueError("open")
-                one_way = read_properties(shape).get("one_way") is True
-                polygons.append(TilePolygon(points.round(9).tolist(), one_way=one_way))
-            except ValueError:  # Tiled allows such shapes, and they need not stop the map from loading
-                self._reading.omissions.add("a tile's collision shape that has no inside, or crosses itself")
-        return polygons
+            if (placement := self._placement(*cutout.region[2:])) not in self._placements:
+                self._placements.append(placement)
+            self._images[number] = _Image(self._placements.index(placement), number if fits else place, cutout)
+
+    def _read_facts(self, number: int, tile: Node, properties: PropertyReader, shapes: ShapeReader) -> None:
+        if self.has(number):
+            tile = self._reading.watch(tile, "a tile", _HARMLESS_IN_A_TILE)
+        class_name = class_of(tile)
+        own = properties.read(tile)
+        custom = dict(_flattened(properties.with_defaults(own, class_name, "tile").items(), ""))
+        custom |= {CLASS: class_name} if class_name else {}
+        for name, value in custom.items():
+            is_endless = isinstance(value, float) and not np.isfinite(value)  # which a float layer refuses
+            self.custom_types.setdefault(name, set()).add(str if is_endless else _CUSTOM_TYPES.get(type(value), str))
+        if not self.has(number):
+            return
+        if (probability := tile["probability"].number(1.0)) < 0:
+            raise tile["probability"].refusal("a number that is not negative")
+        listed = [(e["tileid"].integer(), max(e["duration"].number(), 1) / 1000) for e in tile["animation"].items()]
+        frames = [frame for frame in listed if self.has(frame[0])]
+        animation = self._animation(number, frames)
+        if len(animation.frames if animation else ()) < len(listed):
+            self._reading.omissions.add("frames of a tile's animation that are missing, or scaled otherwise")
+        objects = tile["objectgroup"]["objects"].items()
+        outlines = shapes.read(objects, self.image(number)) if objects else []
+        if custom or probability != 1 or frames or outlines:
+            self.facts[number] = TileFacts(class_name, own, custom, probability, frames, animation, outlines)
+
+    def _animation(self, number: int, frames: list[tuple[int, float]]) -> TileAnimation | None:
+        """Return the animation of a tile in a cell, which can show only the images of its own source."""
+        cells = [(self.cell(each), seconds) for each, seconds in frames]
+        usable = [(cell.atlas_coords, seconds) for cell, seconds in cells if cell.source == self.cell(number).source]
+        return TileAnimation([at for at, _ in usable], durations=[seconds for _, seconds in usable]) if usable else None
 
 
 def declare_custom_data(sheets: list[Sheet], tile_set: TileSet) -> None:
-    """A property that has several types is kept as text."""
+    """Add a custom data layer for each property of a map's tiles. One that has several types is kept as text."""
     kinds: dict[str, set[Any]] = {}
     for sheet in sheets:
-        for name, value in (pair for number in sheet.tiles for pair in sheet.custom_data(number).items()):
-            kinds.setdefault(name, set()).add(_CUSTOM_TYPES.get(type(value), str))
+        for name, types in sheet.custom_types.items():
+            kinds.setdefault(name, set()).update(types)
     for name, types in kinds.items():
         tile_set.add_custom_data(name, types.pop() if len(types) == 1 else float if types == {int, float} else str)
 
@@ -193,12 +263,13 @@ def _tiles_by_number(node: Node) -> dict[int, Node]:
     return tiles
 
 
-def _flattened(properties: dict[str, Any], prefix: str) -> list[tuple[str, Any]]:
-    return [
-        pair
-        for name, value in properties.items()
-        for pair in (_flattened(value, f"{prefix}{name}.") if isinstance(value, dict) else [(prefix + name, value)])
-    ]
+def _flattened(properties: Iterable[tuple[Any, Any]], prefix: str) -> Iterator[tuple[str, Any]]:
+    """Yield each value with its path, such as "stats.speed" in a class and "drops.0" in a list."""
+    for name, value in properties:
+        if isinstance(value, dict | list):
+            yield from _flattened(value.items() if isinstance(value, dict) else enumerate(value), f"{prefix}{name}.")
+        else:
+            yield f"{prefix}{name}", value
 
 
 def _as_text(value: Any) -> str:

@@ -1,24 +1,47 @@
 """A Tiled world: maps side by side, listed or found by patterns in their names."""
 
 import re
+from collections.abc import Iterator
+from pathlib import PurePath
 
 from mainframe_ecs.components.canvas.item import CanvasItem
 from mainframe_ecs.components.levels.map_object import MapObject
 from mainframe_ecs.components.transforms.transform import Position
 from mainframe_ecs.formats.document import Node
-from mainframe_ecs.formats.reading import Reading, extent_of, linked_file
+from mainframe_ecs.formats.files import file_name
+from mainframe_ecs.formats.reading import Reading, extent_of
 from mainframe_ecs.formats.tiled.documents import open_document
-from mainframe_ecs.formats.tiled.maps import Shared, read_map
-from mainframe_ecs.formats.tiled.properties import read_properties
+from mainframe_ecs.formats.tiled.library import Library
+from mainframe_ecs.formats.tiled.maps import read_map
 from mainframe_ecs.state.scene import Scene, details_of
 
 _MOST_REPEATS = 5
 
 
 def read_world(root: Node, reading: Reading) -> Scene:
-    places = [
-        (linked_file(each["fileName"]), each["x"].signed(0), each["y"].signed(0)) for each in root["maps"].items()
-    ]
+    root = reading.watch(root, "a world", ("type", "onlyShowAdjacentMaps"))
+    library = Library(root.path, reading)
+    maps = []
+    for entry in (*root["maps"].items(), *_matching_maps(root)):
+        reading.spend("nodes", 1, root)
+        link = entry["fileName"]
+        document = None
+        with reading.optional(f"the map {link.string()!r}"):
+            document = open_document(reading.file(link), "map")
+            if not document["layers"] and not document["tilewidth"]:
+                document = None
+                raise link.error("it is no map; save it from Tiled")
+        scene = _stand_in(entry) if document is None else read_map(document, reading, library)
+        scene.components.append(Position((entry["x"].signed(0), entry["y"].signed(0))))
+        details_of(scene).file = None if document is None else document.path
+        maps.append(scene)
+    properties = library.properties.with_defaults(library.properties.read(root), "", "world")
+    about = MapObject("", properties, form="map", rect=extent_of(maps))
+    return Scene(root.path.stem, [CanvasItem(), about], maps)
+
+
+def _matching_maps(root: Node) -> Iterator[Node]:
+    """Yield an entry like those of the world's own list for each file whose name fits a pattern."""
     for pattern in root["patterns"].items():
         expression = _compiled(pattern["regexp"])
         for path in sorted(root.path.absolute().parent.iterdir()):
@@ -28,16 +51,15 @@ def read_world(root: Node, reading: Reading) -> Scene:
                     + pattern[f"offset{axis}"].signed(0)
                     for group, axis in enumerate("XY", 1)
                 )
-                places.append((path, x, y))
-    shared = Shared(reading)
-    maps = []
-    for path, x, y in places:
-        reading.spend("nodes", 1, root)
-        maps.append(scene := read_map(open_document(path, "map"), shared))
-        scene.components.append(Position((x, y)))
-        details_of(scene).file = path
-    about = MapObject("", read_properties(root), form="map", rect=extent_of(maps))
-    return Scene(root.path.stem, [CanvasItem(), about], maps)
+                width = (pattern["mapWidth"] | pattern["multiplierX"]).value
+                height = (pattern["mapHeight"] | pattern["multiplierY"]).value
+                yield pattern.holding({"fileName": path.name, "x": x, "y": y, "width": width, "height": height})
+
+
+def _stand_in(entry: Node) -> Scene:
+    """Return an empty map with the name and the size of one that cannot be read."""
+    rect = 0.0, 0.0, abs(entry["width"].number(0)), abs(entry["height"].number(0))
+    return Scene(PurePath(file_name(entry["fileName"].value)).stem, [CanvasItem(), MapObject(form="map", rect=rect)])
 
 
 def _compiled(node: Node) -> re.Pattern[str]:
