@@ -9,6 +9,7 @@ its result is `REACH` cells smaller all round.
 """
 
 import itertools
+from functools import reduce
 
 import numpy as np
 
@@ -44,36 +45,39 @@ class CornerSolver:
             kept = self._highest(drawn, area)
             corners = [np.where(old == 0xFF, new, old) for old, new in zip(kept, corners, strict=True)]
         ranks = corners
-        for _ in range(self.rounds):
+        for done in range(self.rounds):
+            wishes = self._changes(corners, ranks)
+            if wishes is None:
+                margin = REACH * (self.rounds - done)
+                return [each[margin:-margin, margin:-margin] for each in corners]
             area = widened(area, -REACH)
-            changes = self._highest(self._changes(corners, ranks), area)
-            inner = (slice(REACH, -REACH),) * 2
-            corners = [
-                np.where(new, new.astype(np.uint8), old[inner]) for new, old in zip(changes, corners, strict=True)
-            ]
-            ranks = [
-                np.where(new, (new >> 8).astype(np.uint8), old[inner]) for new, old in zip(changes, ranks, strict=True)
-            ]
+            changes = self._highest(wishes, area)
+            corners = [_changed(old, new, new.astype(np.uint8)) for old, new in zip(corners, changes, strict=True)]
+            if done + 1 < self.rounds:
+                ranks = [_changed(old, new, new >> 8) for old, new in zip(ranks, changes, strict=True)]
         return corners
 
     def keeps_apart(self, patterns: Array) -> Array:
         """Return which rows of corners have two terrains that another is put between."""
         return np.asarray(self._next_on_the_way[patterns[:, :, None], patterns[:, None, :]].any(axis=(1, 2)))
 
-    def _changes(self, corners: list[Array], ranks: list[Array]) -> list[Array]:
-        """Return what each corner must become to suit its own cell, or 0. The rank of the cause is the high byte.
+    def _changes(self, corners: list[Array], ranks: list[Array]) -> list[Array] | None:
+        """Return what each corner must become to suit its own cell, with 0 for no change, or None if none must.
 
-        A corner's rank is its terrain, or else the rank of the corner that it gave way to.
+        The high byte is the rank of the cause. A corner's rank is its terrain, or that of the corner it gave way to.
         """
-        changes = [np.zeros(corners[0].shape, np.uint16) for _ in corners]
-        mixed = np.flatnonzero(np.maximum.reduce(corners) != np.minimum.reduce(corners))
-        values = [each.take(mixed) for each in corners]
-        own_ranks = [each.take(mixed).astype(np.uint16) for each in ranks]
-        for cause, at in itertools.permutations(range(len(corners)), 2):
-            between = self._next_on_the_way[values[cause], values[at]] * (own_ranks[cause] > own_ranks[at])
-            change = np.where(between, own_ranks[cause] << 8 | between, 0)
-            changes[at].flat[mixed] = np.maximum(changes[at].take(mixed), change)
-        return changes
+        mixed = np.flatnonzero(reduce(np.maximum, corners) != reduce(np.minimum, corners))
+        values = np.array([each.take(mixed) for each in corners], np.uint16)
+        between = self._next_on_the_way.take(values[:, None] * len(self._next_on_the_way) + values)  # by cause first
+        clash = between.any(axis=(0, 1))
+        if not clash.any():
+            return None
+        mixed = mixed[clash]
+        between = between[..., clash]
+        own = np.array([each.take(mixed) for each in ranks], np.uint16)
+        changes = np.zeros((len(corners), corners[0].size), np.uint16)
+        changes[:, mixed] = ((own[:, None] << 8 | between) * ((between != 0) & (own[:, None] > own))).max(axis=0)
+        return list(changes.reshape(-1, *corners[0].shape))
 
     def _highest(self, values: list[Array], cells: CellRange) -> list[Array]:
         """Return, for each corner of some cells, the highest value that any cell which shares it has there."""
@@ -84,6 +88,11 @@ class CornerSolver:
                 np.maximum(found, shifted(self._grid, values[corner], way, cells), out=found)
             highest.append(found)
         return highest
+
+
+def _changed(old: Array, where: Array, new: Array) -> Array:
+    """Return `old` without its margin, and with new values in some places."""
+    return np.where(where != 0, new, old[REACH:-REACH, REACH:-REACH])
 
 
 def shifted(grid: TileGrid, values: Array, way: CellNeighbor | None, cells: CellRange) -> Array:
@@ -106,6 +115,7 @@ def _chains(tiles: Array, values: int) -> tuple[Array, int]:
     meets = np.zeros((values, values), bool)
     meets[tiles[:, :, None], tiles[:, None, :]] = True
     meets[0] = meets[:, 0] = False  # an empty cell calls for no other terrain
+    # Where several chains are as short, the earliest terrain is taken, since a set lists its background first.
     first_step = np.zeros((values, values), np.uint8)
     reached = meets | np.eye(values, dtype=bool)
     for rounds in range(MOST_BETWEEN):

@@ -7,7 +7,7 @@ pattern is its own terrain and those values, and the tile is the nearest that th
 
 import itertools
 from collections.abc import Callable
-from functools import cache
+from functools import cache, cached_property
 
 import numpy as np
 
@@ -59,6 +59,8 @@ class TerrainRules:
         count = self._values ** len(self._around)
         self._by_surroundings = np.full(count, -1, np.int16) if count <= _MAX_SURROUNDINGS else None
         self._solver = CornerSolver(table.grid, self.kinds[:, 1:], self._values) if corners_only else None
+        count = self._values ** len(bits)
+        self._by_corners = np.full(count, -1, np.int16) if corners_only and count <= _MAX_SURROUNDINGS else None
         self.rings = 1 + (self._solver.rounds if self._solver else 0)  # of neighbours that a painted cell can change
         self.reach = REACH * self.rings
         self.has_fallen_short = False  # whether any pattern asked for so far has had no tile
@@ -86,16 +88,7 @@ class TerrainRules:
             wanted = self._wanted(terrains(None), masks, None if paths is None else beside(paths))
             distinct, which = _distinct_rows([column.ravel() for column in wanted])
             return np.asarray(self._nearest_kinds(distinct).take(which).reshape(wanted[0].shape))
-        numbers = terrains(None).astype(np.min_scalar_type(len(known)))
-        for way in self._around[1:]:
-            numbers *= self._values
-            numbers += terrains(way)
-        if (kinds := known.take(numbers)).min(initial=0) < 0:
-            new = np.unique(numbers[kinds < 0])
-            surroundings = np.array(np.unravel_index(new, (self._values,) * len(self._around)), np.uint8)
-            known[new] = self._nearest_kinds(np.column_stack(self._wanted_in(surroundings)))
-            kinds = known.take(numbers)
-        return np.asarray(kinds)
+        return self._look_up(known, [terrains(way) for way in self._around], self._wanted_in)
 
     def tiles(self, kinds: Array, cells: CellRange, seed: int) -> Array:
         """Return a tile's bits for each kind. Among variants, a cell's coordinates and the seed decide."""
@@ -120,31 +113,43 @@ class TerrainRules:
 
     def drawn_marks(self, kinds: Array) -> Array:
         """Return the bits of the terrain plane that keep the corners of some tiles. They are 0 for a plain one."""
+        return np.asarray(self._drawn_marks.take(kinds))
+
+    @cached_property
+    def _drawn_marks(self) -> Array:
+        """By kind, with a last item for -1. A set with too many terrains for the plane keeps no corners."""
         corners = self.kinds[:, 1:].astype(np.uint32)
         if self._values > 1 << (width := self._drawn_width):
-            return np.zeros(kinds.shape, np.uint32)
+            return np.zeros(len(corners) + 1, np.uint32)
         marks = (corners << (DRAWN_SHIFT + width * np.arange(len(self._bits), dtype=np.uint32))).sum(axis=1)
-        return np.append(marks * (np.ptp(corners, axis=1) > 0), 0).astype(np.uint32).take(kinds)
+        return np.append(marks * (np.ptp(corners, axis=1) > 0), 0).astype(np.uint32)
 
     def mismatches(self, kinds: Array, cells: CellRange) -> Array:
         """Return which of some cells differ from a neighbour along their common side. -1 is a tile of another sort.
 
         Beside an empty cell, that counts only for a terrain that has some edge tile against no terrain.
         """
-        grid = self._grid
+        padded = np.pad(kinds, REACH, constant_values=-1)
+        found = np.zeros(kinds.shape, bool)
+        for side, differs in self._differences.items():
+            found |= differs.take(kinds * len(differs) + shifted(self._grid, padded, side, cells) + len(differs) + 1)
+        return found
+
+    @cached_property
+    def _differences(self) -> dict[CellNeighbor, Array]:
+        """For each side, whether two tiles differ there, by one more than a cell's kind and than its neighbour's."""
         has_open_edge = np.zeros(self._values, bool)
         has_open_edge[self.kinds[(self.kinds[:, 1:] == 0).any(axis=1)]] = True
         has_open_edge[0] = False
-        padded = np.pad(kinds, REACH, constant_values=-1)
-        found = np.zeros(kinds.shape, bool)
-        for side in grid.sides:
+        tables = {}
+        for side in self._grid.sides:
             own = self._along(side)
             others = self._along(CellNeighbor((side + 8) % 16))[:, ::-1]
-            differs = (own[:, None] != others).any(axis=2)  # by this cell's kind and its neighbour's
+            differs = (own[:, None] != others).any(axis=2)
             differs[:, 0] = has_open_edge[own if self.corners_only else own[:, own.shape[1] // 2, None]].any(axis=1)
             differs[0] = False
-            found |= np.pad(differs, (0, 1))[kinds, shifted(grid, padded, side, cells)]
-        return found
+            tables[side] = np.pad(differs, (1, 0))
+        return tables
 
     def _along(self, side: CellNeighbor) -> Array:
         """Return what each kind shows at the peering bits of one side, clockwise."""
@@ -168,14 +173,22 @@ class TerrainRules:
         return [np.where((marks == 0) | (each >= self._values), np.uint8(0xFF), each) for each in corners]
 
     def _kinds_with_corners(self, corners: list[Array]) -> Array:
-        lowest = np.minimum.reduce(corners)
-        is_plain = lowest == np.maximum.reduce(corners)
-        plain = np.bincount(lowest[is_plain]).nonzero()[0]
-        by_terrain = np.zeros(self._values, np.int16)
-        by_terrain[plain] = self._nearest_kinds(plain[:, None].repeat(1 + len(corners), axis=1))
-        kinds: Array = by_terrain.take(lowest)
-        distinct, which = _distinct_rows([each[~is_plain] for each in (lowest, *corners)])
-        kinds[~is_plain] = self._nearest_kinds(distinct).take(which)
+        if (known := self._by_corners) is None:
+            distinct, which = _distinct_rows([each.ravel() for each in (np.minimum.reduce(corners), *corners)])
+            return np.asarray(self._nearest_kinds(distinct).take(which).reshape(corners[0].shape))
+        return self._look_up(known, corners, lambda wanted: [wanted.min(axis=0), *wanted])
+
+    def _look_up(self, known: Array, digits: list[Array], patterns_for: Callable[[Array], list[Array]]) -> Array:
+        """Return the kinds in a table that is indexed by some terrains. Entries are worked out as they come up."""
+        numbers = digits[0].astype(np.min_scalar_type(len(known)))
+        for each in digits[1:]:
+            numbers *= self._values
+            numbers += each
+        if (kinds := known.take(numbers)).min(initial=0) < 0:
+            new = np.unique(numbers[kinds < 0])
+            terrains = np.array(np.unravel_index(new, (self._values,) * len(digits)), np.uint8)
+            known[new] = self._nearest_kinds(np.column_stack(patterns_for(terrains)))
+            kinds = known.take(numbers)
         return np.asarray(kinds)
 
     def _wanted_in(self, surroundings: Array) -> list[Array]:

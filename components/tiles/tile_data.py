@@ -180,9 +180,8 @@ def set_terrain(data: TileData, terrain: TileTerrain | None) -> None:
 
 
 def set_checked(data: TileData, probability: float, custom: dict[str, Any], collision: tuple[TilePolygon, ...]) -> None:
-    """Give a tile values that an importer has checked once, for all the tile sets that use its sheet."""
+    """Give a tile values that an importer has checked already. The caller reports the edit, once for all."""
     data.__dict__.update(probability=probability, _custom=dict(custom), _collision=collision)
-    data._edited()
 
 
 def set_source_id(data: TileData, id: int) -> None:

@@ -1,5 +1,6 @@
 """One of Tiled's tile sets. It is read once, and then becomes sources of the `TileSet` of each map that uses it."""
 
+import math
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -147,6 +148,7 @@ class Sheet:
                 for name, value in facts.custom.items()
             }
             set_checked(tile.alternatives[0], facts.probability, custom, tuple(each.polygon for each in facts.shapes))
+        catalog.edited()
         add_terrain_sets(self._terrain_sets, tile_set, lambda n: self.cell(n, first) if self.has(n) else None)
         return first
 
@@ -217,7 +219,7 @@ class Sheet:
         custom = dict(_flattened(properties.with_defaults(own, class_name, "tile").items(), ""))
         custom |= {CLASS: class_name} if class_name else {}
         for name, value in custom.items():
-            is_endless = isinstance(value, float) and not np.isfinite(value)  # which a float layer refuses
+            is_endless = isinstance(value, float) and not math.isfinite(value)  # which a float layer refuses
             self.custom_types.setdefault(name, set()).add(str if is_endless else _CUSTOM_TYPES.get(type(value), str))
         if not self.has(number):
             return
@@ -225,10 +227,10 @@ class Sheet:
             raise tile["probability"].refusal("a number that is not negative")
         listed = [(e["tileid"].integer(), max(e["duration"].number(), 1) / 1000) for e in tile["animation"].items()]
         frames = [frame for frame in listed if self.has(frame[0])]
-        animation = self._animation(number, frames)
+        animation = self._animation(number, frames) if frames else None
         if len(animation.frames if animation else ()) < len(listed):
             self._reading.omissions.add("frames of a tile's animation that are missing, or scaled otherwise")
-        objects = tile["objectgroup"]["objects"].items()
+        objects = tile["objectgroup"]["objects"]
         outlines = shapes.read(objects, self.image(number)) if objects else []
         if custom or probability != 1 or frames or outlines:
             self.facts[number] = TileFacts(class_name, own, custom, probability, frames, animation, outlines)

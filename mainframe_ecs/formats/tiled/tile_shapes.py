@@ -13,8 +13,7 @@ from mainframe_ecs.formats.reading import Reading
 from mainframe_ecs.formats.tiled.outlines import FORMS, isometric, read_outline
 from mainframe_ecs.formats.tiled.properties import PropertyReader, class_of
 
-_GEOMETRY = ("x", "y", "width", "height", "rotation", *FORMS)
-_HARMLESS = frozenset({"id", "name", "visible", "opacity", *_GEOMETRY})
+_HARMLESS = frozenset({"id", "name", "visible", "opacity", "x", "y", "width", "height", "rotation", *FORMS})
 
 
 class TileImage(NamedTuple):
@@ -31,17 +30,22 @@ class CollisionShape(NamedTuple):
 
 
 class ShapeReader:
-    """Reads the shapes of one tile set. Many tiles have the same shape, and each is worked out once."""
+    """Reads the shapes of one tile set. Many tiles have the same shapes, which are worked out once."""
 
     def __init__(self, grid: Node, properties: PropertyReader, reading: Reading) -> None:
         self._grid = grid
         self._properties = properties
         self._reading = reading
-        self._known: dict[tuple[str, bool, TileImage], CollisionShape | None] = {}
+        self._known: dict[tuple[str, TileImage], list[CollisionShape]] = {}
 
-    def read(self, shapes: list[Node], image: TileImage) -> list[CollisionShape]:
+    def read(self, shapes: Node, image: TileImage) -> list[CollisionShape]:
+        if (key := (repr(shapes.value), image)) not in self._known:
+            self._known[key] = self._read_all(shapes, image)
+        return self._known[key]
+
+    def _read_all(self, shapes: Node, image: TileImage) -> list[CollisionShape]:
         found = []
-        for listed in shapes:
+        for listed in shapes.items():
             shape = self._reading.watch(listed, "a tile's collision shape", _HARMLESS)
             class_name = class_of(shape)
             own = self._properties.read(shape)
@@ -51,10 +55,7 @@ class ShapeReader:
                 continue
             if own.keys() - {"one_way"} or (class_name and not one_way):
                 self._reading.omissions.add("the class and properties of a tile's collision shape")
-            key = repr([listed.value.get(name) for name in _GEOMETRY]), one_way, image
-            if key not in self._known:
-                self._known[key] = self._shape(shape, one_way, image)
-            if made := self._known[key]:
+            if made := self._shape(shape, one_way, image):
                 found.append(made)
             else:
                 self._reading.omissions.add("a tile's collision shape that has no inside, or crosses itself")
