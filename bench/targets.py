@@ -38,7 +38,7 @@ TILES = {
     "Prepare a hexagonal layer, against a plain one": Within("prepare hexagonal", "prepare plain", 1.5),
     "Prepare an animated layer, against a plain one": Within("prepare animated", "prepare plain", 1.5),
     "Auto-tile 256x256 from an array, against bare numpy": Within("autotile", "autotile numpy"),
-    "The same from a list of cells": Within("paint terrain", "autotile numpy"),
+    "The same terrain from a list of cells": Within("paint terrain", "autotile numpy"),
     "Growth in memory from 10,000 cells flown to 100,000": AtMost("flight growth", 1, "MiB"),
 }
 SPRITES = {

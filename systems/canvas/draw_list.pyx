@@ -45,6 +45,7 @@ cnp.import_array()
 cdef int CANVAS_SHIFT = 46  # above a z's 14 bits
 cdef Py_ssize_t MOST_KEPT_ENTRIES = 1 << 18  # the room for more is given back after each frame
 cdef Py_ssize_t SPARE_QUADS = 4096  # that may lie unused on the GPU, beyond as many as are in use
+cdef Py_ssize_t GLANCE = 256  # entries
 cdef object NO_ROOM = np.empty(1, np.uint64)
 
 
@@ -103,27 +104,43 @@ cdef Extraction extraction(
 @cython.final
 @cython.internal
 cdef class Unkeying:
-    """Copies instances out of their entries."""
+    """Copies instances out of their entries. With `checks_order`, it gives up at the first key that is out of order."""
 
     cdef const Entry* entries
     cdef Instance* instances
-    cdef Py_ssize_t count
+    cdef Py_ssize_t start, stop
+    cdef bint checks_order, is_done
 
     def run(self):
         cdef const Entry* entries = self.entries
         cdef Instance* instances = self.instances
-        cdef Py_ssize_t place
+        cdef bint checks_order = self.checks_order
+        cdef Py_ssize_t place = self.start, stop = self.stop
         with nogil:
-            for place in range(self.count):
+            while place < stop and not (checks_order and place and entries[place].key < entries[place - 1].key):
                 instances[place] = entries[place].instance
+                place += 1
+        self.is_done = place == stop
 
 
-cdef Unkeying unkeying(const Entry* entries, Instance* instances, Py_ssize_t start, Py_ssize_t stop):
-    cdef Unkeying job = Unkeying()
-    job.entries = entries + start
-    job.instances = instances + start
-    job.count = stop - start
-    return job
+cdef bint unkey(const Entry* entries, into, Py_ssize_t count, bint checks_order) except -1:
+    """Copy the instances of some entries into an array, and return whether all were copied."""
+    cdef Unkeying first = Unkeying(), second = Unkeying()
+    first.entries = second.entries = entries
+    first.instances = second.instances = <Instance*>cnp.PyArray_DATA(into)
+    first.checks_order = second.checks_order = checks_order
+    if count < SHARED_FROM:
+        first.stop = count
+        first.run()
+        return first.is_done
+    first.stop = GLANCE  # most lists that need sorting show it at once, with no need to wake a second core
+    first.run()
+    if not first.is_done:
+        return False
+    first.stop = second.start = count // 2
+    second.stop = count
+    run_both(first.run, second.run)
+    return first.is_done and second.is_done
 
 
 @cython.final
@@ -366,6 +383,7 @@ cdef class DrawList:
         cdef Py_ssize_t number, count = self.count()
         cdef Keys keys = Keys(NULL, 1, 0)
         cdef uint64_t* prefixes
+        cdef Entry* in_order
         for number in range(self.output.appearances.count):
             keys.stride = max(keys.stride, self.scene.states[appearances[number].state].depth + 1)
         if keys.stride > 1:
@@ -377,14 +395,11 @@ cdef class DrawList:
         if len(self.spare) < len(self.entries):
             self.spare = room_for(self.capacity)
         cdef Entry* entries = <Entry*>cnp.PyArray_DATA(self.entries)
-        cdef Entry* in_order = sort_entries(entries, <Entry*>cnp.PyArray_DATA(self.spare), count, keys)
-        unused = self.spare if in_order == entries else self.entries
-        cdef Instance* instances = <Instance*>cnp.PyArray_DATA(unused)
-        if count < SHARED_FROM:
-            unkeying(in_order, instances, 0, count).run()
-        else:
-            half = count // 2
-            run_both(unkeying(in_order, instances, 0, half).run, unkeying(in_order, instances, half, count).run)
+        unused = self.spare
+        if keys.prefixes != NULL or not unkey(entries, unused, count, True):
+            in_order = sort_entries(entries, <Entry*>cnp.PyArray_DATA(self.spare), count, keys)
+            unused = self.spare if in_order == entries else self.entries
+            unkey(in_order, unused, count, False)
         self.last_count = count
         if self.capacity > MOST_KEPT_ENTRIES:
             self.entries = self.spare = NO_ROOM

@@ -281,7 +281,7 @@ class Figures(Drawable):
     def shape_version(self):
         return self.shapes
 
-    def prepare(self, DrawList draw_list not None, entry_table, frame_view, frame):
+    def prepare(self, DrawList draw_list not None, quad_table, frame_view, frame):
         if not (self.is_edited or (draw_list.has_moved and self.cache)):
             return False
         cdef list cache = self.cache, shown = []
@@ -303,7 +303,7 @@ class Figures(Drawable):
                 cached.lay_out(zoom)
                 redrawn += 1
             if cached.generation != draw_list.generation:
-                hold(entry_table, cached.textures)
+                hold(quad_table, cached.textures)
         self.shown = shown
         self.is_edited = self.lost_shown = False
         frame.stats.figures_redrawn += redrawn
@@ -312,13 +312,13 @@ class Figures(Drawable):
     def textures(self):
         return [texture for cached in self.shown for texture in (<CachedFigure>cached).textures]
 
-    def extract(self, DrawList draw_list not None, entry_table):
+    def extract(self, DrawList draw_list not None, quad_table):
         cdef Context context = no_context()
         cdef CachedFigure cached
         for cached in <list>self.shown:
             if cached.textures and shows(&draw_list.scene, &context, index_of(cached.entity)):
                 if cached.generation != draw_list.generation:
-                    cached.send_quads(draw_list, entry_table.places)
+                    cached.send_quads(draw_list, quad_table.places)
                 cached.extract(draw_list, &context)
 
     def measure(self, boxes):
@@ -328,11 +328,11 @@ class Figures(Drawable):
                 boxes.add(index_of(cached.entity), box)
 
 
-cdef int hold(entry_table, list textures) except -1:
-    cdef dict places = entry_table.places
+cdef int hold(quad_table, list textures) except -1:
+    cdef dict places = quad_table.places
     for texture in textures:
         if PyWeakref_NewRef(texture, None) not in places:
-            entry_table.hold(textures)
+            quad_table.hold(textures)
             break
     return 0
 

@@ -1,4 +1,8 @@
-"""Sprites and flipbooks as drawables: an entry for each row that is in view."""
+"""Sprites and flipbooks as drawables: an entry for each row that is in view.
+
+Rows are taken a block at a time. In a crowd, the rows of a block mostly differ only in their place and their frame, and
+a shorter loop then serves. The swarm and the hierarchy in bench/ time it.
+"""
 
 import numpy as np
 
@@ -20,21 +24,28 @@ from mainframe_ecs.components.storage.store cimport Store
 from mainframe_ecs.components.storage.table cimport Column
 from mainframe_ecs.systems.canvas.boxes cimport Boxes
 from mainframe_ecs.systems.canvas.draw_list cimport (
+    CanvasView,
     Context,
     DrawList,
     Output,
     Scene,
     add_appearance,
+    context_of,
     is_in_view,
     appearance_of,
     no_context,
     put_entry,
     shows,
 )
+from mainframe_ecs.systems.canvas.items cimport ItemState
 from mainframe_ecs.systems.canvas.pool cimport pool_add
 from mainframe_ecs.systems.canvas.records cimport CORNERED, FLIP_SHIFT, FRAME_QUADS, Appearance, Quad, Entry, float2
 
 cnp.import_array()
+
+
+cdef enum:
+    BLOCK = 256  # rows
 
 
 # The fields that both kinds have.
@@ -44,6 +55,7 @@ cdef struct Common:
     const uint8_t* centered
     const uint8_t* flip_h
     const uint8_t* flip_v
+    bint is_uniform  # whether all the table's rows are known to share every field but their cel
 
 
 # The appearance of the row before, and what it was made from.
@@ -61,6 +73,7 @@ cdef Common common_in(Column column) except *:
     common.centered = <uint8_t*>column.pointer("centered")
     common.flip_h = <uint8_t*>column.pointer("flip_h")
     common.flip_v = <uint8_t*>column.pointer("flip_v")
+    common.is_uniform = False
     return common
 
 
@@ -106,6 +119,107 @@ cdef LastAppearance new_appearance(
     return LastAppearance(context.number, row, index, add_appearance(output, &appearance))
 
 
+# Blocks of like rows
+
+
+cdef inline bint is_constant(const void* values, size_t size, Py_ssize_t start, Py_ssize_t stop) noexcept nogil:
+    cdef const char* first = <const char*>values + start * size
+    return memcmp(first, first + size, (stop - start - 1) * size) == 0
+
+
+cdef bint share_common_fields(const Common* sprites, Py_ssize_t start, Py_ssize_t stop) noexcept nogil:
+    return sprites.is_uniform or (
+        is_constant(sprites.flip_h, 1, start, stop)
+        and is_constant(sprites.flip_v, 1, start, stop)
+        and is_constant(sprites.centered, 1, start, stop)
+        and is_constant(sprites.offset, sizeof(Vec2), start, stop)
+    )
+
+
+cdef bint is_uniform(dict known, Column column, int64_t version, const Common* common, const Stills* stills) except -1:
+    """Return whether all of a table's rows share their fields. `known` keeps the answer for each table's version."""
+    cdef Py_ssize_t count = column.table.count
+    cdef tuple answer = known.get(column.table.number)
+    if answer is None or answer[0] != version:
+        found = share_common_fields(common, 0, count) and (stills == NULL or have_one_region(stills, 0, count))
+        answer = known[column.table.number] = version, found
+    return answer[1]
+
+
+cdef bint are_alike(const Scene* scene, const Common* sprites, Py_ssize_t start, Py_ssize_t stop) noexcept nogil:
+    """Return whether some rows are upright, and share their item state and the fields that both kinds have."""
+    cdef uint32_t differences = 0, state = scene.state_at[index_of(sprites.entity[start])]
+    cdef Py_ssize_t row
+    if scene.x_at != NULL or not isfinite(sprites.offset[start].x + sprites.offset[start].y):
+        return False
+    if not share_common_fields(sprites, start, stop):
+        return False
+    for row in range(start, stop):
+        differences |= scene.state_at[index_of(sprites.entity[row])] ^ state
+    return not differences
+
+
+# Where a row finds its half size: `halves[cel[row]]`, or `halves[0]` if `cel` is NULL.
+cdef struct Sizes:
+    const int32_t* cel
+    const Vec2* halves
+    uint32_t count
+
+
+cdef inline uint32_t cel_of(const Sizes* sizes, Py_ssize_t row) noexcept nogil:
+    return <uint32_t>sizes.cel[row] if sizes.cel != NULL and <uint32_t>sizes.cel[row] < sizes.count else 0
+
+
+cdef Entry* put_alike(
+    Scene scene, const Common* sprites, Sizes sizes, Py_ssize_t start, Py_ssize_t stop, Entry* entry
+) noexcept nogil:
+    """Write an entry for each of some like rows that is in view, and return the end. `finish_alike` must follow."""
+    cdef Context context = no_context()
+    if not shows(&scene, &context, index_of(sprites.entity[start])):
+        return entry
+    # The compiler knows that no entry overwrites these copies, so it takes their tests out of the loop.
+    cdef ItemState state = context.state[0]
+    cdef CanvasView view = context.view[0]
+    context.state = &state
+    context.view = &view
+    scene.x_at = NULL
+    cdef const int64_t* entities = sprites.entity
+    cdef Vec2 half, offset = sprites.offset[start]
+    cdef bint is_centered = sprites.centered[start]
+    cdef Py_ssize_t row, index
+    cdef uint32_t cel
+    for row in range(start, stop):
+        index = index_of(entities[row])
+        cel = cel_of(&sizes, row)
+        half = sizes.halves[cel]
+        if is_in_view(&scene, &view, index, offset if is_centered else add(offset, half), half) and half.x + half.y:
+            put_entry(entry, &scene, &context, index, cel, 0)
+            entry += 1
+    return entry
+
+
+cdef void finish_alike(
+    const Scene* scene,
+    const Common* sprites,
+    Py_ssize_t row,
+    Entry* end,
+    uint32_t quad,
+    uint32_t first_quad,
+    uint32_t flags,
+    Output* output,
+) noexcept nogil:
+    """Give the entries that `put_alike` wrote what they share with `row`, and add them to the output."""
+    cdef Context context = context_of(scene, scene.state_at[index_of(sprites.entity[row])])
+    cdef uint32_t appearance = new_appearance(scene, context, sprites[0], row, first_quad, flags, output).number
+    cdef Entry* entry = output.entries
+    quad |= flips_of(sprites, row)
+    while entry != end:
+        entry.instance.quad |= quad
+        entry.instance.appearance = appearance
+        entry += 1
+    output.entries = end
+
+
 cdef int report_nan(Store store, DrawList draw_list, Column column, tuple names) except -1:
     if draw_list.output.saw_nan:
         for name in names:
@@ -119,22 +233,33 @@ cdef int report_nan(Store store, DrawList draw_list, Column column, tuple names)
 
 cdef struct Flipbooks:
     Common common
-    const int32_t* cel
-    const Vec2* halves  # by cel
-    uint32_t cel_count
+    Sizes sizes
     uint32_t first_quad
 
 
 cdef Flipbooks flipbooks_in(Column column, halves, uint32_t first_quad) except *:
-    cdef const Vec2* by_cel = <Vec2*>cnp.PyArray_DATA(halves)
-    return Flipbooks(common_in(column), <int32_t*>column.pointer("_cel"), by_cel, len(halves), first_quad)
-
-
-cdef inline uint32_t cel_of(const Flipbooks* sprites, Py_ssize_t row) noexcept nogil:
-    return <uint32_t>sprites.cel[row] if <uint32_t>sprites.cel[row] < sprites.cel_count else 0
+    cdef Sizes sizes = Sizes(<int32_t*>column.pointer("_cel"), <Vec2*>cnp.PyArray_DATA(halves), len(halves))
+    return Flipbooks(common_in(column), sizes, first_quad)
 
 
 cdef void extract_flipbooks(
+    const Scene* scene, const void* columns, Py_ssize_t start, Py_ssize_t stop, Output* output
+) noexcept nogil:
+    cdef const Flipbooks* sprites = <const Flipbooks*>columns
+    cdef Py_ssize_t block_end
+    cdef Entry* end
+    while start < stop:
+        block_end = min(start + BLOCK, stop)
+        if are_alike(scene, &sprites.common, start, block_end):
+            end = put_alike(scene[0], &sprites.common, sprites.sizes, start, block_end, output.entries)
+            if end != output.entries:
+                finish_alike(scene, &sprites.common, start, end, 0, sprites.first_quad, 0, output)
+        else:
+            extract_each_flipbook(scene, columns, start, block_end, output)
+        start = block_end
+
+
+cdef void extract_each_flipbook(
     const Scene* shared, const void* columns, Py_ssize_t start, Py_ssize_t stop, Output* output
 ) noexcept nogil:
     cdef Scene scene = shared[0]  # local copies, which the compiler knows that no entry overwrites
@@ -147,10 +272,10 @@ cdef void extract_flipbooks(
     cdef Vec2 centre, half
     for row in range(start, stop):
         index = index_of(sprites.common.entity[row])
-        cel = cel_of(&sprites, row)
+        cel = cel_of(&sprites.sizes, row)
         if not shows(&scene, &context, index):
             continue
-        half = sprites.halves[cel]
+        half = sprites.sizes.halves[cel]
         centre = centre_of(&sprites.common, row, half)
         if is_drawn(is_in_view(&scene, context.view, index, centre, half), centre, half, output):
             if not appears_the_same(&scene, &context, &sprites.common, row, &last):
@@ -163,6 +288,7 @@ cdef void extract_flipbooks(
 class AnimatedSprites(Drawable):
     def __init__(self, Store store not None):
         self.store = store
+        self.uniform = {}
         self.animations = store.service(AnimationTable)
         self.versions = store.versions(AnimatedSprite)
         self.halves = np.zeros(1, np.complex128)
@@ -177,18 +303,21 @@ class AnimatedSprites(Drawable):
     def shape_version(self):
         return self.versions.of("_cel", "offset", "centered"), self.table_version
 
-    def prepare(self, draw_list, entry_table, frame_view, frame):
+    def prepare(self, draw_list, quad_table, frame_view, frame):
         version = self.shape_version(), self.versions.of("flip_h", "flip_v")
         has_changed = version != self.drawn_version
         self.drawn_version = version
         return has_changed
 
-    def extract(self, DrawList draw_list not None, entry_table):
+    def extract(self, DrawList draw_list not None, quad_table):
         cdef Column column
         cdef Flipbooks sprites
         cdef Py_ssize_t count = 0
         for column in self.store.columns(AnimatedSprite):
-            sprites = flipbooks_in(column, self.halves, entry_table.first_cel)
+            sprites = flipbooks_in(column, self.halves, quad_table.first_cel)
+            if column.table.count > BLOCK:
+                version = column.versions.of("offset", "centered", "flip_h", "flip_v")
+                sprites.common.is_uniform = is_uniform(self.uniform, column, version, &sprites.common, NULL)
             count += draw_list.extract_rows(extract_flipbooks, &sprites, column.table.count)
             report_nan(self.store, draw_list, column, ("offset",))
         self.drawn = count
@@ -203,7 +332,7 @@ class AnimatedSprites(Drawable):
         for column in self.store.columns(AnimatedSprite):
             sprites = flipbooks_in(column, self.halves, 0)
             for row in range(column.table.count):
-                measure_row(boxes, &sprites.common, row, sprites.halves[cel_of(&sprites, row)])
+                measure_row(boxes, &sprites.common, row, sprites.sizes.halves[cel_of(&sprites.sizes, row)])
 
 
 cdef inline void measure_row(Boxes boxes, const Common* sprites, Py_ssize_t row, Vec2 half) noexcept:
@@ -248,7 +377,7 @@ cdef Stills stills_in(Column column, sheets) except *:
     return sprites
 
 
-cdef inline bint have_one_cut(const Stills* sprites, Py_ssize_t row, Py_ssize_t other) noexcept nogil:
+cdef inline bint share_a_region(const Stills* sprites, Py_ssize_t row, Py_ssize_t other) noexcept nogil:
     return (
         sprites.texture[row] == sprites.texture[other]
         and sprites.frame[row] == sprites.frame[other]
@@ -304,7 +433,41 @@ cdef Py_ssize_t add_quad(const Sheet* sheet, const float* region, Output* output
     return number
 
 
+cdef bint have_one_region(const Stills* sprites, Py_ssize_t start, Py_ssize_t stop) noexcept nogil:
+    return sprites.common.is_uniform or (
+        is_constant(sprites.texture, 4, start, stop)
+        and is_constant(sprites.frame, 4, start, stop)
+        and is_constant(sprites.hframes, 4, start, stop)
+        and is_constant(sprites.vframes, 4, start, stop)
+        and is_constant(sprites.region, 16, start, stop)
+    )
+
+
 cdef void extract_stills(
+    const Scene* scene, const void* columns, Py_ssize_t start, Py_ssize_t stop, Output* output
+) noexcept nogil:
+    cdef const Stills* sprites = <const Stills*>columns
+    cdef Py_ssize_t block_end
+    cdef float region[4]
+    cdef Vec2 half
+    cdef Entry* end
+    cdef uint32_t quad
+    while start < stop:
+        block_end = min(start + BLOCK, stop)
+        if have_one_region(sprites, start, block_end) and are_alike(scene, &sprites.common, start, block_end):
+            find_region(sprites, start, region)
+            output.saw_nan |= region[2] != region[2]
+            half = vec(region[2] / 2, region[3] / 2)
+            end = put_alike(scene[0], &sprites.common, Sizes(NULL, &half, 1), start, block_end, output.entries)
+            if end != output.entries:
+                quad = <uint32_t>add_quad(sheet_of(sprites, start), region, output)
+                finish_alike(scene, &sprites.common, start, end, quad, 0, FRAME_QUADS, output)
+        else:
+            extract_each_still(scene, columns, start, block_end, output)
+        start = block_end
+
+
+cdef void extract_each_still(
     const Scene* shared, const void* columns, Py_ssize_t start, Py_ssize_t stop, Output* output
 ) noexcept nogil:
     cdef Scene scene = shared[0]
@@ -312,18 +475,18 @@ cdef void extract_stills(
     cdef Context context = no_context()
     cdef LastAppearance last = LastAppearance(-1, 0, 0, 0)
     cdef Entry* entry = output.entries
-    cdef Py_ssize_t row, index, cut_row = -1, quad = -1
+    cdef Py_ssize_t row, index, region_row = -1, quad = -1
     cdef float region[4]
     cdef Vec2 centre, half = vec(0, 0)
     for row in range(start, stop):
         index = index_of(sprites.common.entity[row])
         if not shows(&scene, &context, index):
             continue
-        if cut_row < 0 or not have_one_cut(&sprites, row, cut_row):
+        if region_row < 0 or not share_a_region(&sprites, row, region_row):
             find_region(<const Stills*>columns, row, region)
             output.saw_nan |= region[2] != region[2]
             half = vec(region[2] / 2, region[3] / 2)
-            cut_row = row
+            region_row = row
             quad = -1
         centre = centre_of(&sprites.common, row, half)
         if is_drawn(is_in_view(&scene, context.view, index, centre, half), centre, half, output):
@@ -360,6 +523,7 @@ cdef object no_sheets(Store store):
 class Sprites(Drawable):
     def __init__(self, Store store not None):
         self.store = store
+        self.uniform = {}
         self.versions = store.versions(Sprite)
         self.sheets = no_sheets(store)
         self.new_textures = {}
@@ -369,7 +533,7 @@ class Sprites(Drawable):
     def shape_version(self):
         return self.versions.latest
 
-    def prepare(self, draw_list, entry_table, frame_view, frame):
+    def prepare(self, draw_list, quad_table, frame_view, frame):
         cdef Store store = self.store
         handles_key = store.handles.sweeps, len(store.handles.objects)
         if handles_key != self.handles_key:  # a handle may now stand for another texture
@@ -380,27 +544,30 @@ class Sprites(Drawable):
             return False
         self.new_textures = unknown_textures(store, self.sheets, self.seen)
         if self.new_textures:
-            entry_table.hold(self.new_textures.values())
+            quad_table.hold(self.new_textures.values())
         self.seen = self.versions.latest
         return True
 
     def textures(self):
         return unknown_textures(self.store, no_sheets(self.store), -1).values()
 
-    def extract(self, DrawList draw_list not None, entry_table):
-        if self.layout != entry_table.layout:
-            self.layout = entry_table.layout
+    def extract(self, DrawList draw_list not None, quad_table):
+        if self.layout != quad_table.layout:
+            self.layout = quad_table.layout
             self.sheets = no_sheets(self.store)
             self.new_textures = unknown_textures(self.store, self.sheets, -1)
         while self.new_textures:
             handle, texture = self.new_textures.popitem()
-            *image, page = entry_table.place_of(texture)
+            *image, page = quad_table.place_of(texture)
             self.sheets[handle] = image, page, texture.wrap
         cdef Column column
         cdef Stills sprites
         cdef Py_ssize_t count = 0
         for column in self.store.columns(Sprite):
             sprites = stills_in(column, self.sheets)
+            if column.table.count > BLOCK:
+                version = column.versions.latest
+                sprites.common.is_uniform = is_uniform(self.uniform, column, version, &sprites.common, &sprites)
             count += draw_list.extract_rows(extract_stills, &sprites, column.table.count)
             report_nan(self.store, draw_list, column, ("offset", "region"))
         self.drawn = count
@@ -419,6 +586,6 @@ class Sprites(Drawable):
         for column in self.store.columns(Sprite):
             sprites = stills_in(column, sheets)
             for row in range(column.table.count):
-                if not row or not have_one_cut(&sprites, row, row - 1):
+                if not row or not share_a_region(&sprites, row, row - 1):
                     find_region(&sprites, row, region)
                 measure_row(boxes, &sprites.common, row, vec(region[2] / 2, region[3] / 2))

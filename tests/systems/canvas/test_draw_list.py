@@ -220,3 +220,40 @@ def test_prepare_submits_its_uploads_seldom_but_surely(world, monkeypatch):
         world.set(mover, mf.Position((frame / 100, 0)))
         renderer.prepare(world)
     assert 2 <= len(submits) <= 5
+
+
+ODD_ONES = {
+    "offset": lambda world, entity, kind: world.set(entity, kind, offset=(2, 1)),
+    "centered": lambda world, entity, kind: world.set(entity, kind, centered=False),
+    "flip_h": lambda world, entity, kind: world.set(entity, kind, flip_h=True),
+    "flip_v": lambda world, entity, kind: world.set(entity, kind, flip_v=True),
+    "frame": lambda world, entity, kind: world.set(entity, kind, frame=1),
+    "tint": lambda world, entity, kind: world.set(entity, mf.CanvasItem, modulate=(1, 0, 0)),
+}
+
+
+@pytest.mark.parametrize("change", ODD_ONES)
+@pytest.mark.parametrize("kind", [mf.Sprite, mf.AnimatedSprite])
+def test_one_sprite_that_differs_from_its_crowd_is_drawn_as_it_is_alone(kind, change):
+    sheet = noise(4, 16, 8)
+    frames = mf.SpriteFrames()
+    frames.add_animation("default", sheet, [(0, 0, 8, 8), (8, 0, 8, 8)])
+    pictures = []
+    for count in (1, 700):
+        world = mf.World()
+        sprite = mf.Sprite(sheet, hframes=2) if kind is mf.Sprite else mf.AnimatedSprite(frames)
+        odd_one = world.spawn_batch(count, sprite, mf.Position((-50, 0)))[count // 2]
+        world.set(odd_one, mf.Position((8, 8)))
+        renderer = mf.Renderer((16, 16))
+        before = renderer.render(world)
+        ODD_ONES[change](world, odd_one, kind)
+        pictures.append(renderer.render(world))
+        assert not np.array_equal(pictures[-1], before)
+    assert np.array_equal(*pictures)
+
+
+@pytest.mark.parametrize("lifted", [3, 19_999, 20_000, 39_990])
+def test_a_crowd_that_is_in_order_but_for_one_is_sorted(world, lifted):
+    crowd = world.spawn_batch(40_000, mf.Sprite(plain(RED)))
+    world.set(crowd[lifted], mf.CanvasItem, z_index=1, modulate=(0.2, 1, 1))
+    assert pixel(mf.Renderer((8, 8)).render(world), 0, 0) == (51, 0, 0, 255)
