@@ -72,6 +72,8 @@ cdef class DrawList:
     cdef Pool views, prefixes, newly_kept
     cdef Output output, second_output
     cdef object entries, spare
+    cdef object order  # of the last frame's entries, or None
+    cdef int64_t sorted_version  # of `items`, in that frame
     cdef Py_ssize_t capacity, last_count, kept_in_use
 
     cdef Py_ssize_t count(self) noexcept

@@ -104,29 +104,61 @@ cdef Extraction extraction(
 @cython.final
 @cython.internal
 cdef class Unkeying:
-    """Copies instances out of their entries. With `checks_order`, it gives up at the first key that is out of order."""
+    """Copies instances out of their entries, taken as they lie or in an `order`.
+
+    With `checks_order`, it gives up at the first entry that a stable sort would have put earlier.
+    """
 
     cdef const Entry* entries
+    cdef const uint32_t* order
     cdef Instance* instances
     cdef Py_ssize_t start, stop
     cdef bint checks_order, is_done
 
     def run(self):
         cdef const Entry* entries = self.entries
+        cdef const uint32_t* order = self.order
         cdef Instance* instances = self.instances
         cdef bint checks_order = self.checks_order
         cdef Py_ssize_t place = self.start, stop = self.stop
+        cdef const Entry* entry
+        cdef const Entry* before = entry_at(entries, order, max(place - 1, 0))
         with nogil:
-            while place < stop and not (checks_order and place and entries[place].key < entries[place - 1].key):
-                instances[place] = entries[place].instance
+            while place < stop:
+                entry = entry_at(entries, order, place)
+                if checks_order and (entry.key < before.key or (entry.key == before.key and entry < before)):
+                    break
+                instances[place] = entry.instance
+                before = entry
                 place += 1
         self.is_done = place == stop
 
 
-cdef bint unkey(const Entry* entries, into, Py_ssize_t count, bint checks_order) except -1:
-    """Copy the instances of some entries into an array, and return whether all were copied."""
+cdef inline const Entry* entry_at(const Entry* entries, const uint32_t* order, Py_ssize_t place) noexcept nogil:
+    return entries + (place if order == NULL else order[place])
+
+
+cdef object order_of(const Entry* entries, spare, Py_ssize_t count):
+    """Return the stable order of some entries by their own keys."""
+    copies = room_for(count)
+    cdef Entry* numbered = <Entry*>cnp.PyArray_DATA(copies)
+    cdef Py_ssize_t place
+    for place in range(count):
+        numbered[place] = entries[place]
+        numbered[place].instance.quad = <uint32_t>place
+    numbered = sort_entries(numbered, <Entry*>cnp.PyArray_DATA(spare), count, Keys(NULL, 1, 0))
+    order = np.empty(count, np.uint32)
+    cdef uint32_t* numbers = <uint32_t*>cnp.PyArray_DATA(order)
+    for place in range(count):
+        numbers[place] = numbered[place].instance.quad
+    return order
+
+
+cdef bint unkey(const Entry* entries, order, into, Py_ssize_t count, bint checks_order) except -1:
+    """Copy the instances of some entries into an array, and return whether all were copied. `order` may be None."""
     cdef Unkeying first = Unkeying(), second = Unkeying()
     first.entries = second.entries = entries
+    first.order = second.order = NULL if order is None else <uint32_t*>cnp.PyArray_DATA(order)
     first.instances = second.instances = <Instance*>cnp.PyArray_DATA(into)
     first.checks_order = second.checks_order = checks_order
     if count < SHARED_FROM:
@@ -396,10 +428,19 @@ cdef class DrawList:
             self.spare = room_for(self.capacity)
         cdef Entry* entries = <Entry*>cnp.PyArray_DATA(self.entries)
         unused = self.spare
-        if keys.prefixes != NULL or not unkey(entries, unused, count, True):
+        # Without y-sort, a crowd that only moves keeps its order. That order is checked as it is used.
+        is_settled = keys.stride == 1 and count == self.last_count and self.items.version == self.sorted_version
+        self.sorted_version = self.items.version
+        if not is_settled:
+            self.order = None
+        is_sorted = keys.prefixes == NULL and unkey(entries, self.order, unused, count, True)
+        if not is_sorted and is_settled and count >= SHARED_FROM:
+            self.order = order_of(entries, self.spare, count)
+            unkey(entries, self.order, unused, count, False)
+        elif not is_sorted:
             in_order = sort_entries(entries, <Entry*>cnp.PyArray_DATA(self.spare), count, keys)
             unused = self.spare if in_order == entries else self.entries
-            unkey(in_order, unused, count, False)
+            unkey(in_order, None, unused, count, False)
         self.last_count = count
         if self.capacity > MOST_KEPT_ENTRIES:
             self.entries = self.spare = NO_ROOM

@@ -257,3 +257,13 @@ def test_a_crowd_that_is_in_order_but_for_one_is_sorted(world, lifted):
     crowd = world.spawn_batch(40_000, mf.Sprite(plain(RED)))
     world.set(crowd[lifted], mf.CanvasItem, z_index=1, modulate=(0.2, 1, 1))
     assert pixel(mf.Renderer((8, 8)).render(world), 0, 0) == (51, 0, 0, 255)
+
+
+def test_a_kept_order_gives_way_when_other_sprites_come_into_view(world):
+    parents = world.spawn_batch(20_000, mf.Sprite(plain(RED, 1, 1)), mf.Position((1.5, 1.5)))
+    children = world.spawn_batch(20_000, mf.Sprite(plain(GREEN, 1, 1)), parent=parents)
+    renderer = mf.Renderer((2, 2))
+    for hidden in (children[:1], children[:1], children[:1], children[-1:], children[-1:], children[:1]):
+        world.set(children, mf.Position((0, 0)))
+        world.set(hidden, mf.Position((-99, 0)))
+        assert pixel(renderer.render(world), 1, 1) == (RED if hidden[0] == children[-1] else GREEN)
