@@ -5,6 +5,8 @@ from typing import Any, NamedTuple
 
 from mainframe_ecs.components.canvas.viewport import PointerMode, Viewport
 from mainframe_ecs.components.input.keys import DIRECTIONS, KEYS, checked_key, real_keys
+from mainframe_ecs.components.input.mappings import mapping_lines
+from mainframe_ecs.components.input.wheel import Wheel
 from mainframe_ecs.components.schema import checks
 from mainframe_ecs.components.schema.settings import Setting, Strict
 from mainframe_ecs.components.storage.store import Store
@@ -22,6 +24,7 @@ class Sample(NamedTuple):
     just_released: frozenset[str] = frozenset()
     pointer: tuple[float, float] = _STILL
     motion: tuple[float, float] = _STILL
+    wheel: tuple[float, float] = _STILL
 
 
 class Controls(Strict):
@@ -39,7 +42,10 @@ class Controls(Strict):
         self._strengths: dict[str, float] = {}  # as of the last change
         self._presses: dict[str, float] = {}  # since the last tick
         self._releases: set[str] = set()
-        self._next_pointer = self._sampled_pointer = _STILL
+        self._next_pointer = _STILL
+        self._sampled_pointer = _STILL
+        self._wheel = Wheel()
+        self._gamepad_mappings: tuple[str, ...] = ()
         self._now = Sample({})
         self._is_settled = True
 
@@ -51,7 +57,7 @@ class Controls(Strict):
         return {action: tuple(keys) for action, keys in self._bindings.items()}
 
     def bind(self, action: str, *keys: str) -> None:
-        """Define an action, or add keys to it."""
+        """Define an action, or add keys to it. A key that is down already holds the action, but is no new press."""
         checks.instance(action, "action", str)
         self._rebind(action, [*self._bindings.get(action, ()), *map(checked_key, keys)])
 
@@ -60,6 +66,10 @@ class Controls(Strict):
         bound = self._bindings[self._action(action)]
         dropped = set(map(checked_key, keys or bound))
         self._rebind(action, [key for key in bound if key not in dropped])
+
+    def add_gamepad_mappings(self, mappings: str) -> None:
+        """Teach the window about gamepads that it does not know, with lines as in SDL's gamecontrollerdb.txt."""
+        self._gamepad_mappings += tuple(mapping_lines(mappings))
 
     # Reading
 
@@ -82,7 +92,8 @@ class Controls(Strict):
 
     def vector(self, left: str, right: str, up: str, down: str) -> tuple[float, float]:
         """A direction no longer than 1."""
-        x, y = self.axis(left, right), self.axis(up, down)
+        x = self.axis(left, right)
+        y = self.axis(up, down)
         length = max(1.0, math.hypot(x, y))
         return x / length, y / length
 
@@ -107,6 +118,11 @@ class Controls(Strict):
     def pointer_motion(self) -> tuple[float, float]:
         """How far it moved since the tick before, in the window's real pixels, even while it is captured."""
         return self._now.motion
+
+    @property
+    def wheel(self) -> tuple[float, float]:
+        """How many notches it turned since the tick before, to the right and up. A trackpad gives fractions."""
+        return self._now.wheel
 
     # Feeding
 
@@ -148,7 +164,7 @@ class Controls(Strict):
         self._hold(self._held_keys, {real_keys(stick + way)[0]: min(max(tilt * share, 0), 1) for way, tilt in ways})
 
     def move_pointer(self, target_position: Any) -> None:
-        """To a place in the window's real pixels."""
+        """Move it to a place in the window's real pixels."""
         x, y = checks.pair(target_position, "target_position")
         if self._viewport.pointer_mode is PointerMode.CONFINED:
             x, y = (min(max(at, 0), side - 1) for at, side in zip((x, y), self._viewport.target_size, strict=True))
@@ -159,17 +175,28 @@ class Controls(Strict):
         """Move the pointer to where a point of the world shows now."""
         self.move_pointer(self._viewport.canvas_to_target(checks.pair(position, "position")))
 
+    def turn_wheel(self, notches: Any) -> None:
+        """Turn it to the right and up. Each whole notch up or down taps "WheelUp" or "WheelDown", one tap a tick."""
+        self._wheel.turn(checks.point(notches, "notches"))
+        self._is_settled = False
+
     def _sample(self, dt: float) -> None:
         if self._is_settled:
             return
+        wheel, wheel_key = self._wheel.take()
+        if wheel_key:
+            self.press_key(wheel_key)
+            self.release_key(wheel_key)
         at = self._next_pointer
         before = self._sampled_pointer
         motion = (at[0] - before[0], at[1] - before[1])
         self._sampled_pointer = at
         taps = {action: peak for action, peak in self._presses.items() if self._strengths.get(action, 0) < PRESSED}
         pointer = self._now.pointer if self._viewport.pointer_mode is PointerMode.CAPTURED else at
-        self._now = Sample(self._strengths | taps, frozenset(self._presses), frozenset(self._releases), pointer, motion)
-        self._is_settled = not (self._presses or self._releases or any(motion) or pointer != at)
+        strengths = self._strengths | taps
+        self._now = Sample(strengths, frozenset(self._presses), frozenset(self._releases), pointer, motion, wheel)
+        is_moving = any(motion) or pointer != at or any(wheel) or wheel_key
+        self._is_settled = not (self._presses or self._releases or is_moving)
         self._presses = {}
         self._releases = set()
 
@@ -184,7 +211,9 @@ class Controls(Strict):
     def _rebind(self, action: str, keys: list[str]) -> None:
         self._bindings[action] = list(dict.fromkeys(keys))
         self._real_keys[action] = {each for key in keys for each in real_keys(key)}
+        presses = dict(self._presses)
         self._note_changes()
+        self._presses = presses  # or the key that a player chose for an action would set it off
 
     def _hold(self, held: dict[str, float], strengths: dict[str, float]) -> None:
         for name, strength in strengths.items():
@@ -214,3 +243,7 @@ class Controls(Strict):
 
     def _edited(self) -> None:
         pass
+
+
+def gamepad_mappings_of(controls: Controls) -> tuple[str, ...]:
+    return controls._gamepad_mappings

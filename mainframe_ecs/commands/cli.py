@@ -23,7 +23,7 @@ from mainframe_ecs.commands.pictures import check_output, save_picture
 from mainframe_ecs.commands.staging import staged
 from mainframe_ecs.components.textures.images import encode_png
 from mainframe_ecs.demos import DEMOS
-from mainframe_ecs.display.surface import has_display
+from mainframe_ecs.display.screen import has_display
 
 _FILES = "a scene or a resource of ours, or a file from Tiled, Godot, LDtk or Aseprite"
 

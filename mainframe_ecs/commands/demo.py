@@ -10,7 +10,7 @@ from mainframe_ecs.commands.pictures import check_output, save_picture
 from mainframe_ecs.components.schema import checks
 from mainframe_ecs.components.textures.images import encode_gif, encode_png
 from mainframe_ecs.demos import load_demo
-from mainframe_ecs.display.surface import has_display
+from mainframe_ecs.display.screen import has_display
 
 _GIF_TICKS = 3  # between frames: a twentieth of a second, which a GIF's hundredths hold exactly
 _GIF_ZOOM = 0.5
@@ -29,19 +29,32 @@ def play_demo(options: argparse.Namespace) -> None:
     check_output(record, ".gif")
     demo = load_demo(options.name)
     world = demo.build()
-    if not (options.headless or record) and has_display():
-        print(demo.CONTROLS)
-        world.viewport.title = options.name
-        mf.run(world, background=demo.BACKGROUND, ticks=ticks)
-    else:
-        if not (options.headless or record):
-            print("There is no display, so this is a scripted run.")
-            screenshot = screenshot or _unused_path(options.name)
+    is_scripted = options.headless or record
+    if not is_scripted and (problem := _play_in_window(demo, world, options.name, ticks)):
+        print(f"{problem}, so this is a scripted run.")
+        screenshot = screenshot or _unused_path(options.name)
+        is_scripted = True
+    if is_scripted:
         demo.autopilot(world)
         _play(world, demo.TICKS if ticks is None else ticks, record, demo.BACKGROUND)
         print(f"Played {world.tick} ticks of {options.name}.")
     if screenshot:
         save_picture(screenshot, encode_png(mf.render(world, background=demo.BACKGROUND)))
+
+
+def _play_in_window(demo: Any, world: mf.World, title: str, ticks: int | None) -> str | None:
+    """Return why no window could be opened, or None once it has been closed."""
+    if not has_display():
+        return "There is no display"
+    print(demo.CONTROLS)
+    world.viewport.title = title
+    try:
+        mf.run(world, background=demo.BACKGROUND, ticks=ticks)
+    except mf.DisplayError as error:
+        if world.tick:
+            raise
+        return f"There is no window ({error})"
+    return None
 
 
 def _play(world: mf.World, ticks: int, record: Path | None, background: Any) -> None:

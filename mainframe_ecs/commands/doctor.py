@@ -92,13 +92,19 @@ def _adapters() -> list[Finding]:
 
 def _display() -> list[Finding]:
     from mainframe_ecs.components.schema.errors import DisplayError
-    from mainframe_ecs.display.surface import describe_display
+    from mainframe_ecs.display.gamepads import PLAYERS_MAPPINGS, add_mappings, describe_joysticks
+    from mainframe_ecs.display.screen import describe_screen, start_glfw
 
     try:
-        screen, gamepads = describe_display()
+        start_glfw()
     except DisplayError as error:
         return [Finding("display", *str(error).split("; ", 1))]
-    return [Finding("display", screen), Finding("gamepads", ", ".join(gamepads) or "none plugged in")]
+    add_mappings(())
+    joysticks = describe_joysticks()
+    known = ", ".join(name for name, _, is_gamepad in joysticks if is_gamepad)
+    cure = f"GLFW has no mapping for it; give one to world.input.add_gamepad_mappings, or in {PLAYERS_MAPPINGS}"
+    unknown = [Finding("gamepad", f"{name} ({guid})", cure) for name, guid, is_gamepad in joysticks if not is_gamepad]
+    return [Finding("display", describe_screen()), Finding("gamepads", known or "none that GLFW knows"), *unknown]
 
 
 def _sound() -> list[Finding]:

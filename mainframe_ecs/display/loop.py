@@ -8,11 +8,13 @@ from mainframe_ecs.components.schema import checks
 from mainframe_ecs.components.sound.audio import playlist_of
 from mainframe_ecs.display.devices import Devices
 from mainframe_ecs.display.pacer import Pacer
-from mainframe_ecs.display.renderer import Renderer
+from mainframe_ecs.display.renderer import ViewportRenderer
 from mainframe_ecs.display.surface import Surface
 from mainframe_ecs.systems.sound.mixer import Mixer
 from mainframe_ecs.systems.sound.speaker import Speaker
 from mainframe_ecs.world import World
+
+_MOST_LOSSES = 3
 
 
 def run(world: World, *, background: Any = (0, 0, 0), ticks: int | None = None) -> World:
@@ -31,10 +33,12 @@ class _Loop:
         viewport = pacer.world.viewport
         self._pacer = pacer
         self._surface = Surface(viewport.title, viewport.window_size)
-        self._renderer = Renderer(viewport.window_size, background=background)
+        self._renderer = ViewportRenderer()
+        self._background = background
         self._devices = Devices(self._surface, lambda: pacer.world.input)
         self._mixer = Mixer()
         self._speaker: Speaker | None = None
+        self._losses = 0  # of the device, since the last frame that was drawn
         self._drawn_at: float | None = None
 
     def run(self) -> None:
@@ -56,11 +60,23 @@ class _Loop:
         pacer.advance(now - (self._drawn_at or now))
         self._drawn_at = now
         self._sound(before, first_tick)
-        texture = self._surface.texture()
-        self._renderer.size = (texture.width, texture.height)
-        self._renderer._pixel_ratio = ratio
-        self._renderer._draw(pacer.world, texture, pacer.moment())
+        self._draw(ratio)
         return not pacer.finished
+
+    def _draw(self, pixel_ratio: float) -> None:
+        """A device that is lost is replaced. All that was on it is uploaded again from the world."""
+        try:
+            if (texture := self._surface.texture()) is not None:
+                self._renderer.pixel_ratio = pixel_ratio
+                self._renderer.draw(self._pacer.world, texture, self._background, self._pacer.positions())
+                self._losses = 0
+        except Exception:
+            if not self._surface.device.is_lost() or self._losses == _MOST_LOSSES:
+                raise
+            self._losses += 1
+            self._surface.skip_frame()
+            self._surface.renew_device()
+            self._renderer = ViewportRenderer()
 
     def _sound(self, world: World, since_tick: int) -> None:
         """The device opens at the first sound, so that a silent game never holds it."""

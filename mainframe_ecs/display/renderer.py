@@ -1,6 +1,7 @@
 """Pictures of a world. wgpu is loaded when the first renderer is made."""
 
 import math
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -138,20 +139,32 @@ class Renderer:
 
     def prepare(self, world: World) -> None:
         """Cull, sort, batch and upload, without drawing."""
-        self.stats = self._viewport.prepare(checks.instance(world, "world", World), self.size)
+        checks.instance(world, "world", World)
+        self.stats = self._on_a_live_device(lambda: self._viewport.prepare(world, self.size))
 
     def draw(self, world: World) -> None:
         """Prepare and draw a frame and wait for it, without reading the pixels back."""
-        self._draw_offscreen(world).wait()
+        self._on_a_live_device(lambda: self._draw_offscreen(world).wait())
 
     def render(self, world: World) -> Array:
         """The picture, as RGBA with straight alpha, indexed `[y, x]`."""
-        return np.asarray(self._draw_offscreen(world).pixels())
+        return np.asarray(self._on_a_live_device(lambda: self._draw_offscreen(world).pixels()))
 
     def _draw_offscreen(self, world: World) -> Any:
         checks.instance(world, "world", World)
         self.stats = self._viewport.draw(world, self._offscreen().texture, self.background)
         return self._target
+
+    def _on_a_live_device(self, work: Callable[[], Any]) -> Any:
+        """If the device has been lost, do the work again on a new one."""
+        try:
+            return work()
+        except Exception:
+            if not self._viewport.device.is_lost():
+                raise
+        self._viewport = ViewportRenderer()
+        self._target = None
+        return work()
 
     def _offscreen(self) -> Any:
         if self._target is None or self._target.size != self.size:
@@ -162,12 +175,6 @@ class Renderer:
 
     def _edited(self) -> None:
         pass
-
-    # SHIM: use a ViewportRenderer in place of a Renderer, with its pixel_ratio and draw
-    _pixel_ratio = property(None, lambda self, value: setattr(self._viewport, "pixel_ratio", value))
-
-    def _draw(self, world: World, texture: Any, positions: Positions) -> None:  # SHIM: as above
-        self.stats = self._viewport.draw(world, texture, self.background, positions)
 
 
 def render(world: World, *, rect: Any = None, zoom: float = 1, background: Any = (0, 0, 0, 0)) -> Array:

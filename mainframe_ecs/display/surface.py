@@ -1,52 +1,35 @@
 """A real window to draw in."""
 
-import os
-import sys
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
 from mainframe_ecs.components.canvas.viewport import PointerMode, Viewport
-from mainframe_ecs.components.schema.errors import DisplayError
+from mainframe_ecs.components.schema.errors import AdapterError, DisplayError
 from mainframe_ecs.display.interrupts import Interrupts
+from mainframe_ecs.display.screen import CURE, fitted_size, move_into_work_area, start_glfw
 
-if TYPE_CHECKING:
+if TYPE_CHECKING:  # importing wgpu is slow
     from mainframe_ecs.systems.gpu.device import Device
 
-_CURE = "set DISPLAY, or run without a window by world.step and mf.render"
 
-
-def has_display() -> bool:
-    return sys.platform != "linux" or bool(os.environ.get("DISPLAY") or os.environ.get("WAYLAND_DISPLAY"))
-
-
-def require_display() -> None:
-    if not has_display():
-        raise DisplayError(f"there is no display to open a window on; {_CURE}")
-
-
-def describe_display() -> tuple[str, list[str]]:
-    """The main screen, and the gamepads' names."""
-    require_display()
-    import glfw
-
-    if not glfw.init():
-        raise DisplayError(f"the display does not answer; {_CURE}")
-    mode = (monitor := glfw.get_primary_monitor()) and glfw.get_video_mode(monitor)
-    gamepads = filter(glfw.joystick_is_gamepad, range(glfw.JOYSTICK_LAST + 1))
-    return f"{mode.size[0]}x{mode.size[1]}" if mode else "no monitor", [
-        str(glfw.get_gamepad_name(each)) for each in gamepads
-    ]
+class NoAdapterError(DisplayError, AdapterError):
+    """A window cannot be opened, because there is nothing to draw it with."""
 
 
 class Surface:
-    def __init__(self, title: str, size: tuple[int, int]) -> None:
-        require_display()
-        from mainframe_ecs.systems.gpu.device import shared_device
+    """Every failure to make one is a `DisplayError`."""
 
-        self.canvas, self._loop = _open_canvas(title, size)
+    def __init__(self, title: str, size: tuple[int, int]) -> None:
+        start_glfw()
+        self.device = _presenting_device()
+        self.canvas, self._loop = _open_canvas(title, fitted_size(size))
         self._applied = {"title": title, "window_size": size, "fullscreen": False, "pointer_mode": PointerMode.VISIBLE}
+        self._is_skipping = False
         try:
-            self._context = self._configured(shared_device())
+            if (fitted := fitted_size(size, self.handle)) != fitted_size(size):  # now that its borders are known
+                self.canvas.set_logical_size(*fitted)
+            move_into_work_area(self.handle)
+            self._configure()
         except BaseException:
             self.canvas.close()
             raise
@@ -56,24 +39,40 @@ class Surface:
         """GLFW's window, for what rendercanvas has no call for."""
         return self.canvas._window
 
-    def texture(self) -> Any:
-        """This frame's target."""
-        return self._context.get_current_texture()
+    def texture(self) -> Any | None:
+        """Return this frame's target, or None if nothing is to be drawn, as for a covered window on macOS."""
+        import wgpu
+
+        if self.device.is_lost():
+            raise AdapterError("the graphics device was lost, as when its driver is reset; start the program again")
+        try:
+            return self._context.get_current_texture()
+        except wgpu.DrawCancelled:
+            self.skip_frame()
+            return None
+
+    def renew_device(self) -> None:
+        """Draw with a new device from now on, after the last one was lost."""
+        self.device = _presenting_device()
+        self._configure()
 
     def run(self, frame: Callable[[], bool]) -> None:
         """Call `frame` until it returns false or raises, or the window is closed."""
         errors: list[BaseException] = []
 
         def draw() -> None:
+            import wgpu
+
             try:
                 goes_on = not errors and frame()
             except BaseException as error:
-                if type(error).__name__ == "DrawCancelled":  # wgpu's way to skip a frame
-                    raise
                 errors.append(error)  # rendercanvas would log it and carry on
                 goes_on = False
             if not goes_on:
                 self._loop.call_soon(self.canvas.close)
+            if self._is_skipping or errors:
+                self._is_skipping = False
+                raise wgpu.DrawCancelled("there is nothing to show")  # which tells rendercanvas not to present
 
         interrupts = Interrupts(lambda: self._loop.call_soon_threadsafe(self.canvas.close))
         self._loop.call_soon(interrupts.take_over)
@@ -86,13 +85,17 @@ class Surface:
             raise errors[0]
         interrupts.deliver()
 
+    def skip_frame(self) -> None:
+        """Show nothing of what this frame has drawn."""
+        self._is_skipping = True
+
     def set_title(self, title: str) -> None:
         if title != self._applied["title"]:
             self.canvas.set_title(title)
             self._applied["title"] = title
 
     def ask_before_closing(self, ask: Callable[[], None]) -> None:
-        """The close button then only calls this."""
+        """Make the close button call `ask` in place of closing the window."""
         import glfw
 
         def refuse(window: Any) -> None:
@@ -111,17 +114,16 @@ class Surface:
         width, height = (max(round(side), 1) for side in self.canvas.get_logical_size())
         viewport.window_size = self._applied["window_size"] = width, height
 
-    def _configured(self, device: "Device") -> Any:
-        if "OpenGL" in (adapter := device.adapter.summary):  # wgpu would abort the process
-            raise DisplayError(
-                f"the adapter is {adapter}, which draws only offscreen; for a window, install "
-                "a Vulkan driver (Debian and Ubuntu: sudo apt-get install mesa-vulkan-drivers)"
-            )
-        context = self.canvas.get_wgpu_context()
-        # Colours blend as they are stored, here as offscreen, so the surface must not convert them.
-        self.format = context.get_preferred_format(device.adapter).removesuffix("-srgb")
-        context.configure(device=device.gpu, format=self.format, usage=device.target_usage)
-        return context
+    def _configure(self) -> None:
+        device = self.device
+        try:
+            self._context = self.canvas.get_wgpu_context()
+            # Colours blend as they are stored, here as offscreen, so the surface must not convert them.
+            self.format = self._context.get_preferred_format(device.adapter).removesuffix("-srgb")
+            self._context.configure(device=device.gpu, format=self.format, usage=device.target_usage)
+        except Exception as error:
+            problem = f"{device.adapter.summary} cannot draw in the window ({error})"
+            raise DisplayError(f"{problem}; update the graphics driver") from error
 
     def _apply(self, name: str, value: Any) -> None:
         import glfw
@@ -129,7 +131,7 @@ class Surface:
         if name == "title":
             self.canvas.set_title(value)
         elif name == "window_size":
-            self.canvas.set_logical_size(*value)
+            self.canvas.set_logical_size(*fitted_size(value, self.handle))
         elif name == "pointer_mode":
             modes = glfw.CURSOR_NORMAL, glfw.CURSOR_HIDDEN, glfw.CURSOR_CAPTURED, glfw.CURSOR_DISABLED
             glfw.set_input_mode(self.handle, glfw.CURSOR, modes[value])
@@ -141,10 +143,25 @@ class Surface:
             glfw.set_window_monitor(self.handle, None, *self._windowed, glfw.DONT_CARE)  # type: ignore[arg-type]
 
 
+def _presenting_device() -> "Device":
+    from mainframe_ecs.systems.gpu.device import shared_device
+
+    try:
+        device = shared_device()
+    except AdapterError as error:
+        raise NoAdapterError(*error.args) from error
+    if "OpenGL" in (adapter := device.adapter.summary):  # wgpu would end the process
+        raise DisplayError(
+            f"the adapter is {adapter}, which draws only offscreen; for a window, install "
+            "a Vulkan driver (Debian and Ubuntu: sudo apt-get install mesa-vulkan-drivers)"
+        )
+    return device
+
+
 def _open_canvas(title: str, size: tuple[int, int]) -> tuple[Any, Any]:
     try:
         from rendercanvas.glfw import RenderCanvas, loop
 
         return RenderCanvas(title=title, size=size, update_mode="continuous", max_fps=240, vsync=True), loop
     except Exception as error:
-        raise DisplayError(f"the window could not be opened ({error}); {_CURE}") from error
+        raise DisplayError(f"the window could not be opened ({error}); {CURE}") from error

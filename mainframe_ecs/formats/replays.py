@@ -19,7 +19,8 @@ from mainframe_ecs.state.recording import Frame, Recording, labels_of
 FORMAT = 1
 _COLUMNS = {"tick": "<u4", "field": "<u4", "entity": "<i8", "digest": "<u4"}
 _ROW_BYTES = 20
-_UNSET: dict[str, Any] = {"held": {}, "pointer": (0, 0), "motion": (0, 0), "pressed": [], "released": []}
+_PAIRS = ("pointer", "motion", "wheel")
+_UNSET: dict[str, Any] = {"held": {}, "pressed": [], "released": []} | dict.fromkeys(_PAIRS, (0, 0))
 
 
 def replay_bytes(recording: Recording) -> bytes:
@@ -30,6 +31,7 @@ def replay_bytes(recording: Recording) -> bytes:
             "held": dict(sorted(sample.strengths.items())),
             "pointer": sample.pointer,
             "motion": sample.motion,
+            "wheel": sample.wheel,
             "window": (*window_size, pixel_ratio),
             "pressed": sorted(sample.just_pressed),
             "released": sorted(sample.just_released),
@@ -93,10 +95,10 @@ def _frame(given: dict[str, Node]) -> Frame:
         for name, each in given["held"].entries().items()
     }
     pressed, released = (frozenset(each.string() for each in given[key].items()) for key in ("pressed", "released"))
-    pointer, motion = (checks.pair(given[key].numbers(2, (0, 0)), key) for key in ("pointer", "motion"))
+    pointer, motion, wheel = (checks.pair(given[key].numbers(2, (0, 0)), key) for key in _PAIRS)
     *size, ratio = checks.numbers(given["window"].value, "window").reshape(3).tolist()
     window = checks.size(list(map(int, size)), "window"), checks.number(ratio, "the pixel ratio", 0.01, 100)
-    return Frame(Sample(held, pressed, released, pointer, motion), *window)
+    return Frame(Sample(held, pressed, released, pointer, motion, wheel), *window)
 
 
 def _read_checks(node: Node, recording: Recording) -> None:

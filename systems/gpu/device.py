@@ -12,11 +12,11 @@ from typing import Any
 
 import wgpu
 
-from mainframe_ecs.components.canvas.material import BlendMode, Material
+from mainframe_ecs.components.canvas.material import BlendMode, Material, shader_source
 from mainframe_ecs.components.schema.errors import AdapterError, ShaderError
 from mainframe_ecs.systems.canvas.frame import INSTANCE, LINE_END, Style
 
-STORAGE = ("looks", "pictures", "steps", "phases")  # in the shader's order
+STORAGE = ("appearances", "quads", "steps", "phases")  # in the shader's order
 
 _BOTH_STAGES = wgpu.ShaderStage.VERTEX | wgpu.ShaderStage.FRAGMENT
 # The source factor, the destination factor and the operation: for colour, and then for alpha.
@@ -59,14 +59,22 @@ class Device:
         self.material_layout = self._layout({"buffer": {"type": "uniform"}})
         self._pipeline = lru_cache(_KEPT_PIPELINES)(self._build)
 
+    def is_lost(self) -> bool:
+        """Return whether the driver has given the device up. wgpu tells only by refusing to make things on it."""
+        try:
+            self.gpu.create_buffer(size=0, usage=wgpu.BufferUsage.COPY_DST)
+        except wgpu.GPUError:
+            return True
+        return False
+
     def pipeline(self, kind: str, style: Style, target_format: str, material: Material | None = None) -> Any:
         """`kind` is "picture", "chunk", "overview", "bake", "baked", "row" or "line"."""
-        own_code = f"{material.shader}\n{material.uniforms._struct()}" if material else _NO_MATERIAL
+        own_code = shader_source(material) if material else _NO_MATERIAL
         return self._pipeline(kind, style, target_format, own_code)
 
     @contextmanager
     def render_pass(self, target: Any, clear: tuple[float, ...] | None) -> Iterator[Any]:
-        """Commands that are submitted at the end. Without a colour to clear to, they draw over what is there."""
+        """Yield a pass whose commands are submitted at the end. With no `clear` colour, it draws over the target."""
         encoder = self.gpu.create_command_encoder()
         start = {"load_op": "load"} if clear is None else {"load_op": "clear", "clear_value": clear}
         commands = encoder.begin_render_pass(
@@ -142,8 +150,15 @@ def adapter_names() -> list[str]:
     return [each.summary for each in wgpu.gpu.enumerate_adapters_sync()]
 
 
-@cache
 def shared_device() -> Device:
+    """Return the process's device. One that was lost is replaced."""
+    if _latest_device().is_lost():
+        _latest_device.cache_clear()
+    return _latest_device()
+
+
+@cache
+def _latest_device() -> Device:
     if sys.platform == "linux":
         os.environ.setdefault("XDG_RUNTIME_DIR", "/tmp")  # or Mesa complains on stderr, three times
     logger = logging.getLogger("wgpu")
@@ -153,9 +168,18 @@ def shared_device() -> Device:
         adapter = wgpu.gpu.request_adapter_sync(power_preference="high-performance")
     except Exception as error:
         raise AdapterError(
-            "no graphics adapter was found. Update the graphics driver or, on Linux with no GPU, install Mesa's "
-            "software one (Debian and Ubuntu: sudo apt-get install mesa-vulkan-drivers). Simulation needs none"
+            f"no graphics adapter was found ({_one_line(error)}). Update the graphics driver or, on Linux with no GPU, "
+            "install Mesa's software one (Debian and Ubuntu: sudo apt-get install mesa-vulkan-drivers). "
+            "Simulation needs none"
         ) from error
     finally:
         logger.setLevel(level)
-    return Device(adapter)
+    try:
+        return Device(adapter)
+    except Exception as error:
+        problem = f"{adapter.summary} could not be started ({_one_line(error)})"
+        raise AdapterError(f"{problem}; update the graphics driver") from error
+
+
+def _one_line(error: Exception) -> str:
+    return " ".join(str(error).split()) or type(error).__name__

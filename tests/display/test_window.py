@@ -1,7 +1,5 @@
 """The loop's pacing, and a real window under Xvfb with real key and pointer events."""
 
-import os
-import shutil
 import subprocess
 import sys
 import time
@@ -83,7 +81,7 @@ def test_positions_are_interpolated_between_ticks(world):
     pacer = Pacer(world)
     pacer.advance(3.25 / 60)
     newcomer = world.spawn(mf.Position((7, 7)))
-    assert pacer.moment().origins[[mover, newcomer]] == pytest.approx([22.5, 7 + 7j])
+    assert pacer.positions().origins[[mover, newcomer]] == pytest.approx([22.5, 7 + 7j])
     assert xy(world, mover) == (30, 0)
     pacer.advance(100)
     assert world.tick == 3 + 15
@@ -95,19 +93,6 @@ def test_no_display_is_explained(world, monkeypatch):
         monkeypatch.delenv(name, raising=False)
     with pytest.raises(mf.DisplayError, match="no display"):
         mf.run(world)
-
-
-@pytest.fixture(scope="module")
-def screen():
-    if not (shutil.which("Xvfb") and shutil.which("xdotool")):
-        pytest.skip("Xvfb and xdotool are not installed")
-    if "OpenGL" in mf.Renderer().adapter:
-        pytest.skip("an OpenGL adapter cannot present to a window")
-    command = ["Xvfb", "-displayfd", "1", "-nolisten", "tcp", "-screen", "0", "1400x900x24"]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
-        environment = {name: value for name, value in os.environ.items() if name != "WAYLAND_DISPLAY"}
-        yield environment | {"DISPLAY": f":{server.stdout.readline().strip()}", "XDG_SESSION_TYPE": "x11"}
-        server.terminate()
 
 
 def send(screen, steps, timeout=20):

@@ -4,8 +4,10 @@ import random
 
 import pytest
 
+import mainframe_ecs as mf
+from mainframe_ecs.components.input.controls import gamepad_mappings_of
 from mainframe_ecs.components.input.keys import GAMEPAD_BUTTONS, KEYS
-from mainframe_ecs.display.devices import Gamepads
+from mainframe_ecs.display.gamepads import Gamepads, add_mappings
 from mainframe_ecs.display.keyboard import NAMES, Keyboard
 
 WAYS = "left", "right", "up", "down"
@@ -139,3 +141,68 @@ def test_a_modifier_is_down_while_either_of_its_keys_is(world, left):
         keyboard.feed(world.input, code, down=down)
         world.step()
         assert world.input.pressed("run") == held
+
+
+def taps_and_amounts(world, ticks):
+    found = []
+    for _ in range(ticks):
+        world.step()
+        found.append((world.input.just_pressed("up") - world.input.just_pressed("down"), world.input.wheel[1]))
+    return found
+
+
+def test_the_wheel_gives_its_amount_and_a_tap_for_each_whole_notch(world):
+    world.input.bind("up", "WheelUp")
+    world.input.bind("down", "WheelDown")
+    for _ in range(3):
+        world.input.turn_wheel((0, 1))
+    assert taps_and_amounts(world, 5) == [(1, 3), (1, 0), (1, 0), (0, 0), (0, 0)]
+    found = []
+    for _ in range(20):
+        world.input.turn_wheel((0, -0.1))
+        found += taps_and_amounts(world, 1)
+    assert found == ([(0, -0.1)] * 9 + [(-1, -0.1)]) * 2
+    world.input.turn_wheel((0, 9))
+    world.input.turn_wheel((0, -1))
+    assert taps_and_amounts(world, 2) == [(-1, 8), (0, 0)]
+
+
+def test_a_replay_keeps_the_wheels_amount(world, tmp_path):
+    recording = world.input.record()
+    world.input.turn_wheel((0.25, -0.5))
+    world.step(3)
+    mf.save(recording, tmp_path / "a.mreplay")
+    again = mf.World()
+    again.input.replay(mf.load(tmp_path / "a.mreplay"))
+    amounts = []
+    again.system()(lambda world, dt: amounts.append(world.input.wheel))
+    again.step(3)
+    assert amounts == [(0.25, -0.5), (0, 0), (0, 0)]
+
+
+def test_binding_a_key_that_is_down_is_no_press(world):
+    world.input.bind("fire", "f")
+    world.input.press_key("Space")
+    world.step()
+    world.input.press_key("f")
+    world.input.bind("jump", "Space")
+    world.step()
+    assert seen(world, "jump") == (True, False, False)
+    assert seen(world, "fire") == (True, True, False)
+    world.input.release_key("Space")
+    world.input.press_key("Space")
+    world.step()
+    assert world.input.just_pressed("jump")
+
+
+def test_gamepad_mappings_are_checked_and_the_players_come_last(world, monkeypatch):
+    glfw = pytest.importorskip("glfw")
+    ours, theirs = (f"{digit * 32},Pad {digit},a:b0,leftx:a0,platform:Linux," for digit in "12")
+    world.input.add_gamepad_mappings(f"# Linux\r\n\r\n{ours}\r\nxinput,XInput Controller,a:b0,\r\n")
+    with pytest.raises(ValueError, match=r"line 2 of the mappings is .pads\.txt.; give a GUID"):
+        world.input.add_gamepad_mappings(f"{theirs}\npads.txt")
+    given = []
+    monkeypatch.setattr(glfw, "update_gamepad_mappings", given.append)
+    monkeypatch.setenv("SDL_GAMECONTROLLERCONFIG", theirs)
+    add_mappings(gamepad_mappings_of(world.input))
+    assert given == [f"{ours}\n{theirs}"]

@@ -68,7 +68,8 @@ def run_in_window(editor: Editor) -> None:
         seconds = perf_counter() - times["frame"]
         times["frame"] = perf_counter()
         surface.set_title(app.shell.title)
-        app.frame(surface.texture(), surface.canvas.get_pixel_ratio(), seconds)
+        if (texture := surface.texture()) is not None:
+            app.frame(texture, surface.canvas.get_pixel_ratio(), seconds)
         return not app.shell.files.has_quit
 
     surface.canvas.add_event_handler(on_event, *_EVENTS)
