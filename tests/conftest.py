@@ -1,4 +1,5 @@
 import shutil
+from importlib.util import find_spec
 from pathlib import Path
 
 import pytest
@@ -7,6 +8,7 @@ from _pytest.runner import runtestprotocol
 from mainframe_ecs.commands import checkout
 
 pytest_plugins = ["pytester"]
+collect_ignore = [] if find_spec("imgui_bundle") else ["editor/test_editor_interface.py"]  # as on an Intel Mac
 
 
 def pytest_configure():

@@ -117,13 +117,18 @@ class Typeface:
         )
 
 
+def default_font_file() -> Path:
+    """Return Roboto's file. It is a variable font, whose default instance is the regular weight."""
+    return Path(str(resources.files("fontpkg_roboto") / "files" / "Roboto[wdth,wght].ttf"))
+
+
 class Font(Resource):
     """`Font()` is the default, Roboto, which has the Latin, Greek and Cyrillic alphabets."""
 
     def __init__(self, path: str | os.PathLike[str] | None = None) -> None:
         if path is not None and not Path(path).is_file():
             raise FileNotFoundError(f"there is no font at {path}; check the path, which starts from {Path.cwd()}")
-        file = resources.files("font_roboto") / "files" / "Roboto-Regular.ttf" if path is None else Path(path)
+        file = default_font_file() if path is None else Path(path)
         self._typeface = Typeface(file.read_bytes(), str(path), is_default=path is None)
         if path is not None:
             self._filed(Path(path))

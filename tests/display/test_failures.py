@@ -117,7 +117,7 @@ def test_a_window_never_opens_larger_than_the_screen(screen, dpi, size):
 
 @pytest.mark.skipif(not shutil.which("setxkbmap"), reason="setxkbmap is not installed")
 @pytest.mark.parametrize(
-    ("layout", "keys"), [("us", "qazym;1"), ("de", "qayzm;1"), ("fr", "aqwy,m1"), ("ru", "qazym;1")]
+    ("layout", "keys"), [("us", "qazym;1"), ("de", "qayzmö1"), ("fr", "aqwy,m1"), ("ru", "qazym;1")]
 )
 def test_shortcuts_follow_the_layouts_letters(screen, layout, keys):
     code = """

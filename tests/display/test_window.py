@@ -160,6 +160,7 @@ def test_the_viewer_shows_a_file_and_can_be_dragged(screen, files):
 
 
 def test_the_editor_paints_in_a_window_and_keeps_the_work_when_it_is_killed(screen, content, tmp_path):
+    pytest.importorskip("imgui_bundle")
     xdotool = partial(send, screen, timeout=60)
     environment = screen | {"MAINFRAME_ECS_AUTOSAVES": str(tmp_path / "kept")}
     with subprocess.Popen(

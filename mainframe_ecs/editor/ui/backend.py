@@ -9,6 +9,7 @@ from typing import Any
 from imgui_bundle import imgui
 from wgpu.utils.imgui import ImguiWgpuBackend
 
+from mainframe_ecs.components.canvas.font import default_font_file
 from mainframe_ecs.components.textures.texture import Texture, require_drawable
 from mainframe_ecs.systems.gpu.device import shared_device
 
@@ -106,7 +107,7 @@ class Backend:
 
 
 def _load_fonts(fonts: Any) -> None:
-    fonts.add_font_from_file_ttf(str(resources.files("font_roboto") / "files" / "Roboto-Regular.ttf"), _FONT_SIZE)
+    fonts.add_font_from_file_ttf(str(default_font_file()), _FONT_SIZE)
     icons = imgui.ImFontConfig()
     icons.merge_mode = True
     icons.glyph_min_advance_x = _FONT_SIZE + 1

@@ -6,11 +6,11 @@ import pickle
 
 import numpy as np
 import pytest
-from font_roboto import Roboto
 from kit import CLEAR, GREEN, RED, block, noise, pixel
 from PIL import Image, ImageDraw, ImageFont
 
 import mainframe_ecs as mf
+from mainframe_ecs.components.canvas.font import default_font_file
 
 Y, X = np.indices((40, 40)) + 0.5
 
@@ -85,7 +85,7 @@ def test_a_callback_that_keeps_failing_warns_once_with_its_traceback():
 @pytest.mark.parametrize("zoom", [1, 4])
 def test_accented_text_is_as_sharp_as_pillows(zoom):
     theirs = Image.new("L", (40 * zoom, 40 * zoom))
-    ImageDraw.Draw(theirs).text((0, 0), "é", 255, ImageFont.truetype(Roboto, 24 * zoom))
+    ImageDraw.Draw(theirs).text((0, 0), "é", 255, ImageFont.truetype(default_font_file(), 24 * zoom))
     ours = Image.fromarray(picture_of(mf.Text("é", size=24), zoom=zoom)[..., 3])
     assert np.array_equal(ours.crop(ours.getbbox()), theirs.crop(theirs.getbbox()))
 
@@ -98,7 +98,7 @@ def test_huge_text_has_edges_a_pixel_or_two_wide():
 
 def test_text_wraps_and_aligns():
     line = mf.Text("wide").get_rect()
-    assert line[2] == pytest.approx(ImageFont.truetype(Roboto, 1600).getlength("wide") / 100, abs=0.3)
+    assert line[2] == pytest.approx(ImageFont.truetype(default_font_file(), 1600).getlength("wide") / 100, abs=0.3)
     assert mf.Text("wide wide wide", width=40).get_rect()[3] == pytest.approx(3 * line[3])
     assert np.argwhere(picture_of(mf.Text("i", align=mf.Align.END), mf.Position((40, 0)))[..., 3])[:, 1].min() > 35
 
