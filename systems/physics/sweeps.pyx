@@ -452,6 +452,8 @@ cdef class Sweeper:
         if is_slope or -dot(unit(motion), contact.normal) < GLANCING:
             if not self.cast(contact.sidestep, &beside):
                 return False  # this is no gap: there is room to slide along the surface, margin and all
+            if is_slope and (<Body>beside.body).motion.is_moving:
+                return False  # it is being pushed onto the slope
         if self.cast_with(contact.sidestep, 0, False, &beside):
             return (1 - beside.fraction) * length(contact.sidestep) <= TOUCH
         return True
