@@ -297,11 +297,3 @@ class TileGrid:
 
     def swapped(self, a: Any, b: Any) -> tuple[Any, Any]:
         return (b, a) if self.is_vertical else (a, b)
-
-    @property
-    def _row_layout(self) -> TileLayout:  # SHIM: use row_layout
-        return self.row_layout
-
-    @property
-    def _row_step(self) -> float:  # SHIM: use row_step
-        return self.row_step

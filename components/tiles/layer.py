@@ -20,7 +20,7 @@ from mainframe_ecs.components.tiles.cell import CELL, EMPTY_BITS, Cell, array_to
 from mainframe_ecs.components.tiles.cell_map import CellMap, cells_of
 from mainframe_ecs.components.tiles.chunk_loader import ChunkLoader, Provider
 from mainframe_ecs.components.tiles.coords import Coords, Rect, checked_block, xs_and_ys
-from mainframe_ecs.components.tiles.grid import CellRange, TileGrid, as_range
+from mainframe_ecs.components.tiles.grid import as_range
 from mainframe_ecs.components.tiles.layer_cells import Anchor
 from mainframe_ecs.components.tiles.merging import merge_cells
 from mainframe_ecs.components.tiles.pool import ChunkPool, key_of
@@ -256,22 +256,10 @@ class TileMapLayer(CellMap, ObjectComponent):
     def __repr__(self) -> str:
         return f"<TileMapLayer of {self._cells.pool.count} chunks>"
 
-    # SHIM: use cells_of(layer).pool, .grid, .bounds, .version and .loader, and home_of(layer)
+    # SHIM: use cells_of(layer).pool and .loader, and home_of(layer)
     @property
     def _pool(self) -> ChunkPool:
         return self._cells.pool
-
-    @property
-    def _grid(self) -> TileGrid:
-        return self._cells.grid
-
-    @property
-    def _bounds(self) -> CellRange | None:
-        return self._cells.bounds
-
-    @property
-    def _version(self) -> int:
-        return self._cells.version
 
     @property
     def _supply(self) -> ChunkLoader | None:

@@ -3,7 +3,7 @@
 Points are complex, in pixels from the cell's centre, and snapped to `SNAP` so that shared edges match exactly.
 """
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
@@ -70,15 +70,6 @@ class TileSolids:
     def around(self, box: Bounds) -> Bounds:
         """Return the box that holds the centre of every cell whose shapes can touch `box`."""
         return box.padded(self.reach)
-
-
-def solids_of(layer: Any) -> dict[int, TileSolids]:  # SHIM: use cells_of(layer).solids
-    return layer._cells.solids  # type: ignore[no-any-return]
-
-
-def cell_touched(layer: Any, point: complex, physics_layer: int | None = None) -> tuple[int, int] | None:
-    # SHIM: use cells_of(layer).cell_touched
-    return layer._cells.cell_touched(point, physics_layer)  # type: ignore[no-any-return]
 
 
 def nearest_solid_cell(

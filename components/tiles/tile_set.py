@@ -15,7 +15,6 @@ from mainframe_ecs.components.tiles.grid import TileGrid, TileLayout, TileOffset
 from mainframe_ecs.components.tiles.sources import AtlasSource, ImageSource, TileSource
 from mainframe_ecs.components.tiles.terrain_set import TerrainMode, TerrainSet
 from mainframe_ecs.components.tiles.tile_data import TileData
-from mainframe_ecs.components.tiles.tile_table import TileTable
 
 
 def _length_or_none(value: Any, name: str) -> float | None:
@@ -152,21 +151,6 @@ class TileSet(Strict, Resource):
 
     def _forget_file(self) -> None:
         self._file_stamp = None
-
-    @property
-    def _grid(self) -> TileGrid:  # SHIM: use catalog_of(tile_set).grid, or cells_of(layer).grid
-        return self._catalog.grid
-
-    @property
-    def _table(self) -> TileTable:  # SHIM: use catalog_of(tile_set).table, or cells_of(layer).table
-        return self._catalog.table
-
-    @property
-    def _custom_layers(self) -> dict[str, CustomDataLayer]:  # SHIM: use catalog_of(tile_set).layers.custom
-        return self._catalog.layers.custom
-
-    def _custom_layer(self, name: str) -> CustomDataLayer:  # SHIM: use catalog_of(tile_set).layers.custom_layer
-        return self._catalog.layers.custom_layer(name)
 
     def __repr__(self) -> str:
         return f"<TileSet of {self.tile_size[0]}x{self.tile_size[1]} tiles from {len(self._catalog.sources)} sources>"

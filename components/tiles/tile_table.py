@@ -25,7 +25,6 @@ from mainframe_ecs.components.tiles.tile_data import TileData
 
 ORIENTED_TILE_BITS = 22
 ORIENTED_TILE = (1 << ORIENTED_TILE_BITS) - 1
-PICTURE_BITS = ORIENTED_TILE_BITS  # SHIM: use ORIENTED_TILE_BITS
 PICTURE = ORIENTED_TILE  # SHIM: use ORIENTED_TILE
 MAX_TILES = ORIENTED_TILE // 8
 _FEW_KEYS = 1 << 14  # up to here, a hash table so sparse that keys seldom collide is still small
@@ -137,14 +136,6 @@ class TileTable:
     @property
     def known_codes(self) -> Array:
         return self.codes(self.known_bits)
-
-    @property
-    def _keys(self) -> Array:  # SHIM: use known_bits
-        return self.known_bits
-
-    @property
-    def _codes(self) -> Array:  # SHIM: use known_codes
-        return self.known_codes
 
     def _add_source(self, source: TileSource) -> None:
         own = tiles_of(source)

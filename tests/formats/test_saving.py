@@ -22,6 +22,7 @@ from kit import GRASS, SHEET, STONE, flipbook, floor, noise, opened, tile_set, x
 
 import mainframe_ecs as mf
 from mainframe_ecs.components.storage.component import Component
+from mainframe_ecs.components.tiles.tile_set import catalog_of
 
 SAMPLES = FILES / "formats"
 
@@ -166,7 +167,7 @@ def test_a_tile_set_keeps_every_setting(tmp_path):
     assert [vars(each) | {"_on_edit": 0, "_unknown": 0} for each in new.physics_layers] == [
         vars(each) | {"_on_edit": 0, "_unknown": 0} for each in old.physics_layers
     ]
-    for was, now in zip(old._table.tiles, new._table.tiles, strict=True):
+    for was, now in zip(catalog_of(old).table.tiles, catalog_of(new).table.tiles, strict=True):
         public = [
             {k: v for k, v in vars(art.data).items() if k[0] != "_"} | dict(art.data.custom) for art in (was, now)
         ]
