@@ -2,6 +2,8 @@
 
 import json
 import math
+import re
+import warnings
 
 import numpy as np
 import pytest
@@ -282,3 +284,30 @@ def test_an_export_that_would_not_read_back_is_refused_first(tmp_path, propertie
     with pytest.raises(ValueError, match=message):
         saved_with(path, properties, *components)
     assert path.read_text() == "the good map"
+
+
+def test_spoiled_classes_lists_and_shapes_load_or_are_refused(tmx, tmp_path):
+    stats = "Stats", ["property"], [member("speed", "float", 1), member("l", "list", [member("", "int", 2)])]
+    orc = "Orc", ["object", "tile"], [member("stats", "class", {"speed": 2, "l": []}, "Stats")]
+    write_project(project := tmp_path / "a.tiled-project", stats, orc)
+    own = '<properties><property name="l" type="list"><item type="class" propertytype="Stats"/></property></properties>'
+    things = f'<object type="Orc" gid="1" opacity="1">{own}</object><object width="2" height="4"><capsule/></object>'
+    wang = '<wangsets><wangset type="corner"><wangcolor name="a"/><wangtile tileid="0" wangid="0,1,0,1,0,1,0,1"/>'
+    body = objects(things) + cells("1,2,0,3", 'mode="add"')
+    path = tmx(body, tiles=f"{POST}{wang}</wangset></wangsets>", options='orientation="oblique" skewx="2"')
+    odd = ['""', '"Orc"', '"class"', '"list"', '"-1"', '"0"', '"1e300"', '"9"', "[]", "{}", "null", "7", '{"value": 1}']
+    rng = np.random.default_rng(0)
+    refused = 0
+    for file in (path, project):
+        text = file.read_text()
+        values = list(re.finditer(r'(?<==)"[^"]*"|(?<=: )("[^"]*"|\d+|\[\])', text))
+        for _ in range(60):
+            value = values[rng.integers(len(values))]
+            file.write_text(text[: value.start()] + rng.choice(odd[:8] if file is path else odd) + text[value.end() :])
+            try:
+                with warnings.catch_warnings(action="ignore", category=mf.FileWarning):
+                    opened(path)
+            except mf.FormatError:
+                refused += 1
+        file.write_text(text)
+    assert 10 < refused < 110
