@@ -93,9 +93,14 @@ class Sheet:
         shapes = ShapeReader(node["grid"], properties, reading)
         self.facts: dict[int, TileFacts] = {}
         self.custom_types: dict[str, set[Any]] = {}
+        known: dict[object, TileFacts | None] = {}  # many tiles of an atlas differ only in their numbers
         for number, tile in tiles.items():
-            with tile.blamed():
-                self._read_facts(number, tile, properties, shapes)
+            key = repr(tile.mapping() | {"id": None}) if self._atlas and self.has(number) else number
+            if key not in known:
+                with tile.blamed():
+                    known[key] = self._read_facts(number, tile, properties, shapes)
+            if facts := known[key]:
+                self.facts[number] = facts
         self._terrain_sets = read_terrain_sets(node, tiles, grid, reading)
 
     @property
@@ -211,7 +216,8 @@ class Sheet:
                 self._placements.append(placement)
             self._images[number] = _Image(self._placements.index(placement), number if fits else place, cutout)
 
-    def _read_facts(self, number: int, tile: Node, properties: PropertyReader, shapes: ShapeReader) -> None:
+    def _read_facts(self, number: int, tile: Node, properties: PropertyReader, shapes: ShapeReader) -> TileFacts | None:
+        """Return what is said about a tile, or None if that is nothing or the tile is gone."""
         if self.has(number):
             tile = self._reading.watch(tile, "a tile", _HARMLESS_IN_A_TILE)
         class_name = class_of(tile)
@@ -222,7 +228,7 @@ class Sheet:
             is_endless = isinstance(value, float) and not math.isfinite(value)  # which a float layer refuses
             self.custom_types.setdefault(name, set()).add(str if is_endless else _CUSTOM_TYPES.get(type(value), str))
         if not self.has(number):
-            return
+            return None
         if (probability := tile["probability"].number(1.0)) < 0:
             raise tile["probability"].refusal("a number that is not negative")
         listed = [(e["tileid"].integer(), max(e["duration"].number(), 1) / 1000) for e in tile["animation"].items()]
@@ -233,7 +239,8 @@ class Sheet:
         objects = tile["objectgroup"]["objects"]
         outlines = shapes.read(objects, self.image(number)) if objects else []
         if custom or probability != 1 or frames or outlines:
-            self.facts[number] = TileFacts(class_name, own, custom, probability, frames, animation, outlines)
+            return TileFacts(class_name, own, custom, probability, frames, animation, outlines)
+        return None
 
     def _animation(self, number: int, frames: list[tuple[int, float]]) -> TileAnimation | None:
         """Return the animation of a tile in a cell, which can show only the images of its own source."""
