@@ -81,19 +81,13 @@ class Figure:
     tint: Rgba = OPAQUE_WHITE  # what the parts' colours are multiplied by
 
     def parts(self) -> list[Part]:
-        return self._parts()
+        raise NotImplementedError
 
     def pick_bounds(self) -> Bounds | None:
         return bounds_of(self.parts())
 
     def mark_reshaped(self) -> None:
         self.version = self.shape_version = stamp()
-
-    def _parts(self) -> list[Part]:  # SHIM: use parts, which a subclass overrides; then parts raises this
-        raise NotImplementedError
-
-    def _edited(self) -> None:  # SHIM: use mark_reshaped
-        self.mark_reshaped()
 
 
 def bounds_of(parts: list[Part]) -> Bounds | None:

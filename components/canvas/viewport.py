@@ -115,10 +115,8 @@ class Viewport(Strict):
     def _take_over(self, other: "Viewport") -> None:  # SHIM: use carry_over(old, new)
         carry_over(other, self)
 
-    # SHIM: use projection_of(viewport), with canvas_transform, camera_regions and is_editing
+    # SHIM: use projection_of(viewport).canvas_transform
     _canvas_transform = property(lambda self: self._projection.canvas_transform)
-    _regions = property(lambda self: self._projection.camera_regions)
-    _is_editing = property(None, lambda self, value: setattr(self._projection, "is_editing", value))
 
 
 class Projection:

@@ -25,7 +25,7 @@ def decode_image(source: Path | bytes, name: str) -> Array:
                 if image.width * image.height > MAX_PIXELS:
                     raise ValueError(f"it is {image.width} by {image.height}, and {MAX_PIXELS} pixels can be read")
                 if not image.mode.startswith("I"):
-                    return np.asarray(image.convert("RGBA"))
+                    return np.asarray(image if image.mode == "RGBA" else image.convert("RGBA"))
                 grey = np.asarray(image)  # Pillow would clip 16-bit grey, not scale it
                 alpha = np.where(grey == image.info.get("transparency", -1), 0, 255)
                 return np.dstack([grey >> 8] * 3 + [alpha]).astype(np.uint8)

@@ -96,17 +96,11 @@ class Texture(Resource):
             top += down
         return block
 
-    def _with_wrap(self, wrap: Wrap) -> "Texture":  # SHIM: use with_wrap(texture, wrap)
-        return with_wrap(self, wrap)
-
     def _drawable(self) -> "Texture":  # SHIM: use require_drawable(texture)
         return require_drawable(self)
 
     def _region(self, region: Any, name: str, *, may_wrap: bool = False) -> Region:  # SHIM: use checked_region
         return checked_region(self, region, name, may_wrap=may_wrap)
-
-    def _alpha(self, region: Region) -> Array:  # SHIM: use alpha_in(texture, region)
-        return alpha_in(self, region)
 
 
 def options_of(texture: Texture) -> dict[str, Any]:
@@ -175,8 +169,10 @@ def _as_rgba(pixels: Any) -> Array:
     channels = array[..., None] if array.ndim == 2 else array
     if channels.ndim != 3 or channels.shape[2] > 4 or not channels.size:
         raise ValueError(f"pixels have shape {array.shape}; give (height, width, 4), with no side zero")
+    if channels.shape[2] == 4:
+        return channels.copy()
     rgba = np.full((*channels.shape[:2], 4), 255, np.uint8)
     rgba[..., :3] = channels[..., :3] if channels.shape[2] > 2 else channels[..., :1]
-    if channels.shape[2] in (2, 4):
+    if channels.shape[2] == 2:
         rgba[..., 3] = channels[..., -1]
     return rgba

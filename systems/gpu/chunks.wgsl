@@ -66,8 +66,12 @@ fn chunk_color(chunk: Chunk, detail: f32) -> vec4f {
     if CUTS && (code & QUAD) == 0u {
         discard;
     }
-    sampling = Sampling(vec4f(corner, chunk.art_size), image, page, LINEAR, detail);
     inside *= chunk.art_size;
+    if !(LINEAR || FANCY || CUSTOM || LIT) {
+        // A tile starts on a whole texel, so it needs less than `shade` does, which a software adapter feels.
+        return color * texel(corner + clamp(floor(inside), vec2f(0.0), ceil(chunk.art_size) - 1.0), page);
+    }
+    sampling = Sampling(vec4f(corner, chunk.art_size), image, page, LINEAR, detail);
     return shade(select(floor(inside), inside, LINEAR || FANCY || CUSTOM), color, chunk.position.xy, chunk.flags);
 }
 
