@@ -52,13 +52,6 @@ def encoding_error(path: Path, error: UnicodeDecodeError) -> FormatError:
     return FormatError(f"in {path}, at line {line}: it is not {error.encoding} text; save it as UTF-8")
 
 
-def decoded(data: bytes, path: Path, encoding: str = "utf-8") -> str:  # SHIM: use the XML parser or Node.of_json
-    try:
-        return data.decode(encoding if (marked := json.detect_encoding(data)) == "utf-8" else marked)
-    except (UnicodeError, LookupError):
-        raise FormatError(f"in {path}: it is not {encoding} text; save it as UTF-8") from None
-
-
 def find_file(link: str, folders: Iterable[Path]) -> Path | None:
     """Find a file from one of `folders`, whatever slashes, letter case and accents another machine wrote."""
     steps = PurePosixPath(link.replace("\\", "/")).parts

@@ -46,7 +46,7 @@ def sort_into_sprites(
 ) -> list[ExportedSprite]:
     """If the names are not in Aseprite's default form, the frames are taken to be all of one sprite's, in order."""
     names = [name for text, _ in named if (name := _parsed(text))]
-    if len(set(names)) != len(named) or _is_a_series_of_files(names, tags):
+    if len(set(names)) != len(named) or _has_other_numbering(names, tags):
         names = [_Name("", "", "", number) for number in range(len(named))]
     sprites: dict[str, ExportedSprite] = {}
     for name, (_, frame) in zip(names, named, strict=True):
@@ -61,13 +61,14 @@ def _parsed(text: str) -> _Name | None:
     return found and _Name(found[1], found[2] or "", found[3] or "", int(found[4] or 0))
 
 
-def _is_a_series_of_files(names: list[_Name], tags: list[Tag]) -> bool:
-    """Names that count from 1, or that are all different but for their number, are not the sprite's numbering."""
+def _has_other_numbering(names: list[_Name], tags: list[Tag]) -> bool:
+    """Return whether the names only look like the default ones, as those that count from 1 or within each tag do."""
     last = max((tag.last for tag in tags), default=-1)
-    if any(name.layer or name.tag for name in names) or last != len(names) - 1:
+    if not 0 <= last < len(names) or any(name.layer or name.tag for name in names):
         return False
     numbers = [name.number for name in names]
-    return not any(numbers) or numbers == list(range(1, len(names) + 1))
+    has_several_titles = len({name.title for name in names}) > 1
+    return numbers == list(range(1, len(names) + 1)) or (has_several_titles and last > max(numbers))
 
 
 def _share_out(tags: list[Tag], sprites: list[ExportedSprite], omissions: Omissions) -> None:

@@ -114,9 +114,9 @@ def test_an_export_by_layer(load):
     assert shown(sheet) == {"walk": [0, 2], "walk/Body": [0, 1], "walk/Hat": [None, 2]}
 
 
-@pytest.mark.parametrize("names", [["imp 1", "imp 2", "imp 3"], ["imp_a", "imp_b", "imp_c"], ["imp"] * 3])
+@pytest.mark.parametrize("names", ["imp 1,imp 2,imp 3,imp 4", "imp_0,imp_1,imp_2,imp_3", "a 0,b 0,b 1,c 0", "a,a,a,a"])
 def test_names_of_another_form_are_read_by_position(load, names):
-    assert shown(load(export(names, ("idle", 0, 0), ("walk", 1, 2)))) == {"idle": [0], "walk": [1, 2]}
+    assert shown(load(export(names.split(","), ("idle", 0, 0), ("walk", 1, 2)))) == {"idle": [0], "walk": [1, 2]}
 
 
 def test_slices_hold_from_their_keys_on(load):
