@@ -23,6 +23,7 @@ lint: .venv/has-lint kernels
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	PATH="$(CURDIR)/$(BIN):$$PATH" cython-lint $(KERNELS) $(DECLARATIONS)
+	$(BIN)/python tools/private_members.py
 	rm -rf $(STAGE) && mkdir -p $(STAGE)/mainframe_ecs
 	ln -s "$(CURDIR)"/mainframe_ecs/* "$(CURDIR)"/components "$(CURDIR)"/systems "$(CURDIR)"/demos $(STAGE)/mainframe_ecs
 	ln -s "$(CURDIR)"/pyproject.toml $(STAGE)

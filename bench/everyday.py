@@ -111,6 +111,19 @@ def physics_calls(hall):
     yield "instantiate", lambda: world.despawn(world.instantiate(scene))
 
 
+def state_calls(hall):
+    world = hall.world
+    snapshot = world.snapshot()
+
+    def changed_hash():
+        hall.march()
+        return world.state_hash()
+
+    yield "state_hash", changed_hash
+    yield "snapshot", world.snapshot
+    yield "restore", lambda: world.restore(snapshot)
+
+
 def frames(hall):
     """A frame is a movement query, `step` and `prepare`, with a line of text on a HUD."""
     world = hall.world
@@ -147,7 +160,7 @@ def seconds_each(work, calls):
 
 def main():
     hall = Hall()
-    for group in (store_calls, frames, physics_calls):
+    for group in (store_calls, frames, physics_calls, state_calls):
         for name, work in group(hall):
             work()
             calls = min(int(TURN_SECONDS / seconds_each(work, 3)) + 1, 2000)

@@ -41,6 +41,16 @@ def test_everyday_calls(sides, samples):
     assert theirs.returncode == 0
 
 
+def test_a_level_of_named_entities(sides, samples):
+    for _ in range(3):
+        runs = {suffix: install.report("village.py", "5000") for suffix, install in sides.items()}
+        for suffix, run in runs.items():
+            samples[f"village save{suffix}"].append(run["save"])
+            samples[f"village load{suffix}"].append(run["load"])
+        larger = sides[""].report("village.py", "50000")
+        samples["village growth"].append(sum(larger.values()) / sum(runs[""].values()))
+
+
 def test_a_million_sprites(sides, samples):
     for _ in range(2):
         for suffix, install in sides.items():

@@ -69,7 +69,7 @@ from .components.schema.errors import (
     MissingTileWarning as MissingTileWarning,
     ShaderError as ShaderError,
 )
-from .components.schema.fields import Color as Color, Entity as Entity, Vec2 as Vec2
+from .components.schema.fields import Color as Color, Entity as Entity, Vec2 as Vec2, field as field
 from .components.sound.sound import Sound as Sound
 from .components.sound.voice import Voice as Voice
 from .components.sprites.animated_sprite import AnimatedSprite as AnimatedSprite

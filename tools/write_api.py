@@ -6,9 +6,12 @@ import inspect
 import types
 from pathlib import Path
 
+import declared_types
 import public_api
 
 import mainframe_ecs as mf
+from mainframe_ecs.components.schema.record import fields_of
+from mainframe_ecs.components.schema.settings import Setting
 
 PAGE = Path(__file__).parents[1] / "docs/api.md"
 INTRO = """\
@@ -31,6 +34,15 @@ SECTIONS = {
     "Errors and warnings": ("errors",),
 }
 PROPERTIES = property | functools.cached_property | types.GetSetDescriptorType
+# What a setting holds, by the name of its check.
+CHECKED_TYPES = {
+    "flag": "bool",
+    "integer": "int",
+    "number": "float",
+    "positive": "float",
+    "pair": "Point",
+    "color": "ColorLike",
+}
 CONSTANTS = """\
 ## Constants
 
@@ -54,7 +66,13 @@ def shown(value):
     return text if len(text) < 40 and "<" not in text else "..."
 
 
-def signature(parameters):
+def typed(name, kind, default=None):
+    """Return a parameter or a field as Python writes it."""
+    text = f"{name}: {kind}" if kind else name
+    return text if default is None else f"{text}{' = ' if kind else '='}{default}"
+
+
+def signature(parameters, kinds):
     parts = []
     starred = False
     for each in parameters:
@@ -63,8 +81,33 @@ def signature(parameters):
         starred |= each.kind in (each.KEYWORD_ONLY, each.VAR_POSITIONAL)
         stars = {each.VAR_POSITIONAL: "*", each.VAR_KEYWORD: "**"}.get(each.kind, "")
         if not each.name.startswith("_"):
-            parts.append(stars + each.name + ("" if each.default is each.empty else f"={shown(each.default)}"))
-    return f"({', '.join(parts).removesuffix(', *')})"
+            default = None if each.default is each.empty else shown(each.default)
+            parts.append(typed(stars + each.name, kinds.get(each.name), default))
+    result = kinds.get("return")
+    return f"({', '.join(parts).removesuffix(', *')}){'' if result in (None, 'None') else f' -> {result}'}"
+
+
+def call_of(title, thing):
+    return f"`{title}{signature(public_api.parameters(thing), declared_types.of_callable(thing))}`"
+
+
+def field_of(kind, name):
+    """Return a field of a component or an event, with its type, its default and its unit."""
+    spec = fields_of(kind)[name]
+    declared = declared_types.of_attribute(kind, name) or "Any"
+    if declared.startswith(("Annotated", "Int32", "Layers")):
+        declared = ("float" if spec.dtype.kind == "f" else "int") + "".join(f"[{each}]" for each in spec.shape)
+    default = shown(tuple(spec.default.tolist()) if getattr(spec.default, "ndim", 0) else spec.default)
+    has_default = issubclass(kind, mf.Component) and default != "..."
+    text = typed(name, "Entity" if declared == "Id" else declared, default if has_default else None)
+    return f"`{text}`" + (spec.unit and f" ({spec.unit})")
+
+
+def attribute_type(kind, name, member):
+    if (declared := declared_types.of_attribute(kind, name)) or not isinstance(member, Setting):
+        return declared
+    spec = member.field()
+    return spec.enum.__name__ if spec.enum else CHECKED_TYPES.get(member.check.__name__)
 
 
 def summary(thing):
@@ -82,22 +125,21 @@ def members(kind):
             continue
         if public_api.is_method(member):
             owner = f"{kind.__name__}." if public_api.is_class_method(member) else ""
-            called = signature(public_api.method_parameters(kind, name, member))
+            kinds = declared_types.of_function(declared_types.member_declarations(kind, name))
+            called = signature(public_api.method_parameters(kind, name, member), kinds)
             lines.append(f"- `{owner}{name}{called}` {summary(getattr(kind, name))}")
         elif isinstance(member, PROPERTIES) and member.__doc__:
-            lines.append(f"- `{name}` {summary(member)}")
-        elif issubclass(kind, mf.Component) and name in kind._fields:
-            default = kind._fields[name].default
-            default = tuple(default.tolist()) if getattr(default, "ndim", 0) else default
-            attributes.append(name + ("" if shown(default) == "..." else f"={shown(default)}"))
+            lines.append(f"- `{typed(name, attribute_type(kind, name, member))}` {summary(member)}")
+        elif issubclass(kind, mf.Component | mf.Event) and name in fields_of(kind):
+            attributes.append(field_of(kind, name))
         else:
-            attributes.append(name)
+            attributes.append(f"`{typed(name, attribute_type(kind, name, member))}`")
     return attributes, [line.rstrip() for line in lines]
 
 
 def entry(title, thing):
     if not inspect.isclass(thing):
-        return [f"### {title}", f"`{title}{signature(public_api.parameters(thing))}` {summary(thing)}"]
+        return [f"### {title}", f"{call_of(title, thing)} {summary(thing)}"]
     if issubclass(thing, enum.Enum):
         return [f"### {title}", f"{summary(thing)} {', '.join(f'`{each.name}`' for each in thing)}."]
     if issubclass(thing, Exception):
@@ -109,8 +151,8 @@ def entry(title, thing):
     elif issubclass(thing, mf.Component | mf.Event):
         opening = "An event." if issubclass(thing, mf.Event) else "A component."
     elif public_api.is_constructed(title):
-        opening = f"`{title}{signature(public_api.parameters(thing))}`"
-    listed = ", ".join(f"`{each}`" for each in attributes)
+        opening = call_of(title, thing)
+    listed = ", ".join(attributes)
     return [f"### {title}", f"{opening} {summary(thing)}", listed and f"Has {listed}.", "\n".join(lines)]
 
 

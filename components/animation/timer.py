@@ -16,10 +16,10 @@ class Timer(Component):
 
     _positional = 1
 
-    seconds: float = field(1.0, low=SHORTEST)
+    seconds: float = field(1.0, low=SHORTEST, unit="seconds")
     repeat: bool = False
     running: bool = True
-    elapsed: float = 0.0
+    elapsed: float = field(0.0, unit="seconds")
 
     @property
     def time_left(self) -> Any:

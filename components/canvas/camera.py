@@ -31,15 +31,15 @@ class Camera(Component):
     _positional = 0
 
     zoom: float = field(1.0, low=MIN_ZOOM, high=MAX_ZOOM)
-    offset: Vec2
+    offset: Vec2 = field(unit="pixels")
     follow: Id
     centered: bool = True  # or the entity is the view's top-left corner
     drag_margins: Annotated[Any, np.float64, 4] = field(low=0, high=1)
-    smoothing: float = field(0.0, low=0)
-    limits: Annotated[Any, np.float64, 4] = _UNLIMITED
+    smoothing: float = field(0.0, low=0, unit="per second")
+    limits: Annotated[Any, np.float64, 4] = field(_UNLIMITED, unit="pixels")
     limit_smoothed: bool = False
     ignore_rotation: bool = True
-    rotation_smoothing: float = field(0.0, low=0)
+    rotation_smoothing: float = field(0.0, low=0, unit="per second")
     pixel_snap: bool = False
     enabled: bool = True
     priority: int = 0

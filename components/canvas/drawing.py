@@ -220,14 +220,6 @@ class Drawing(Strict, ObjectComponent):
             slices = [patch for each in slices for patch in outlines.cut_to(outlines.of_rect(*rect), each)]
         self._figure.add(slices)
 
-    # SHIM: use figure_of_drawing(drawing), with add, parts, draw, pick_rect, antialiased and is_stale
-    _add = property(lambda self: self._figure.add)
-    _parts = property(lambda self: self._figure.parts)
-    _draw = property(lambda self: self._figure.draw)
-    _pick_rect = property(lambda self: self._figure.pick_rect)
-    _antialiased = property(lambda self: self._figure.antialiased)
-    _stale = property(None, lambda self, value: setattr(self._figure, "is_stale", value))
-
 
 def figure_of_drawing(drawing: Drawing) -> DrawingFigure:
     return drawing._figure

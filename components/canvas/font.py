@@ -16,7 +16,7 @@ import numpy as np
 from mainframe_ecs.components.schema import checks
 from mainframe_ecs.components.schema.errors import FormatError
 from mainframe_ecs.components.schema.git_lfs import refuse_lfs_pointer
-from mainframe_ecs.components.schema.resource import Resource
+from mainframe_ecs.components.schema.resource import Resource, note_file
 from mainframe_ecs.components.textures.texture import Texture
 
 _EM = 2048  # text is laid out at this size, so that hinting cannot move it as the zoom changes
@@ -131,7 +131,7 @@ class Font(Resource):
         file = default_font_file() if path is None else Path(path)
         self._typeface = Typeface(file.read_bytes(), str(path), is_default=path is None)
         if path is not None:
-            self._filed(Path(path))
+            note_file(self, Path(path))
 
     def measure(
         self, text: str, size: float, *, width: float | None = None, line_spacing: float = 1
@@ -147,18 +147,6 @@ class Font(Resource):
 
     def __repr__(self) -> str:
         return f"<Font {self.path.name if self.path else 'Roboto' if self._typeface.is_default else 'from a scene'}>"
-
-    @classmethod
-    def _from_bytes(cls, data: bytes) -> "Font":  # SHIM: use font_from_bytes(data)
-        return font_from_bytes(data)
-
-    @property
-    def _data(self) -> bytes:  # SHIM: use typeface_of(font).data
-        return self._typeface.data
-
-    @property
-    def _is_default(self) -> bool:  # SHIM: use typeface_of(font).is_default
-        return self._typeface.is_default
 
 
 def typeface_of(font: Font | None) -> Typeface:

@@ -46,4 +46,4 @@ class Clip(Component):
 
     requires = (CanvasItem,)
 
-    rect: Annotated[Any, np.float64, 4]
+    rect: Annotated[Any, np.float64, 4] = field(unit="pixels")

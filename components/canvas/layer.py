@@ -23,15 +23,14 @@ class CanvasLayer(Component):
     """
 
     _positional = 0
-    _unhashed = ("ignore_zoom",)  # SHIM: delete with Component._unhashed
 
     layer: Int32 = 1
     visible: bool = True
-    offset: Vec2
-    rotation: float = 0.0
-    scale: Vec2 = field((1, 1), convert=both_axes)
+    offset: Vec2 = field(unit="pixels")
+    rotation: float = field(0.0, unit="radians")
+    scale: Vec2 = field((1, 1)).hooked(convert=both_axes)
     follow_viewport: bool = False
     follow_scale: float = field(1.0, low=1e-6, high=1e6)
-    scroll_scale: Vec2 = field((1, 1), convert=both_axes)
-    repeat_size: Vec2 = field(low=0)
+    scroll_scale: Vec2 = field((1, 1)).hooked(convert=both_axes)
+    repeat_size: Vec2 = field(low=0, unit="pixels")
     ignore_zoom: bool = False

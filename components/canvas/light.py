@@ -37,10 +37,10 @@ class PointLight(Component):
 
     color: Color = (1, 1, 1, 1)
     energy: float = field(1.0, low=0, high=1e6)
-    radius: float = field(64.0, low=1e-3, high=1e9)
+    radius: float = field(64.0, low=1e-3, high=1e9, unit="pixels")
     texture: Texture | None = None
     texture_scale: float = field(1.0, low=1e-6, high=1e6)
-    offset: Vec2
+    offset: Vec2 = field(unit="pixels")
     mode: LightMode = LightMode.ADD
     mask: Annotated[Any, np.uint16] = 1
     enabled: bool = True

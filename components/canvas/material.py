@@ -57,9 +57,6 @@ class Uniforms(MutableMapping[str, Any]):
             raise KeyError(f"no uniform is named {name!r}; {checks.nearest(name, self._sizes)}")
         return self._rows[list(self._sizes).index(name), : self._sizes[name]]
 
-    def _struct(self) -> str:  # SHIM: use shader_source(material)
-        return _declaration(self)
-
 
 class Material(Strict):
     """`shader` is WGSL that defines `fn fragment(pixel: Pixel) -> vec4f`. An `unshaded` item ignores light."""

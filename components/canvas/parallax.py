@@ -15,5 +15,5 @@ class Parallax(Component):
 
     requires = (Position,)
 
-    scroll_scale: Vec2 = field((1, 1), convert=both_axes)
-    origin: Vec2
+    scroll_scale: Vec2 = field((1, 1)).hooked(convert=both_axes)
+    origin: Vec2 = field(unit="pixels")

@@ -45,7 +45,7 @@ class Text(Strict, ObjectComponent):
 
     text: Setting[str] = Setting(checks.instance, str)
     font = Setting(_font)
-    size = Setting(checks.positive)
+    size = Setting(checks.positive, unit="pixels")
     color = Setting(checks.color)
     width = Setting(_width)
     align = Setting(checks.choice, Align)
@@ -93,9 +93,6 @@ class Text(Strict, ObjectComponent):
 
     def _edited(self) -> None:
         self._figure.show(words_of(self, 0j, OPAQUE_WHITE), self.color)
-
-    def _words(self, at: complex) -> Words:  # SHIM: use words_of(text, at, text.color)
-        return words_of(self, at, self.color)
 
 
 def figure_of_text(text: Text) -> TextFigure:

@@ -112,12 +112,6 @@ class Viewport(Strict):
     def _edited(self) -> None:
         self._projection.version = stamp()
 
-    def _take_over(self, other: "Viewport") -> None:  # SHIM: use carry_over(old, new)
-        carry_over(other, self)
-
-    # SHIM: use projection_of(viewport).canvas_transform
-    _canvas_transform = property(lambda self: self._projection.canvas_transform)
-
 
 class Projection:
     """The transforms that follow from a viewport's settings and its world's cameras and canvas layers.

@@ -10,6 +10,7 @@ from mainframe_ecs.components.schema import checks
 from mainframe_ecs.components.schema.fields import Id, Int32, Vec2, field
 from mainframe_ecs.components.schema.record import fields_of
 from mainframe_ecs.components.storage.component import Component
+from mainframe_ecs.components.storage.members import selection_of
 from mainframe_ecs.components.storage.selection import Selection
 from mainframe_ecs.components.transforms.transform import Rotation
 
@@ -18,8 +19,8 @@ MAX_SPEED = 1e9
 MAX_FORCE = 1e15
 
 
-def _speed() -> Any:
-    return field(low=-MAX_SPEED, high=MAX_SPEED)
+def _speed(unit: str) -> Any:
+    return field(low=-MAX_SPEED, high=MAX_SPEED, unit=unit)
 
 
 class StaticBody(Component):
@@ -33,10 +34,9 @@ class KinematicBody(Component):
 
     requires = (Collider, Rotation)
     _positional = 0
-    _unhashed = ("_axis",)
 
-    velocity: Vec2 = _speed()
-    angular_velocity: float = _speed()
+    velocity: Vec2 = _speed("pixels a second")
+    angular_velocity: float = _speed("radians a second")
 
     _placed: bool  # whether `_origin` is known
     _origin: Vec2  # where it was after the last tick
@@ -50,12 +50,12 @@ class RigidBody(Component):
     requires = (Collider, Rotation)
     _positional = 0
 
-    velocity: Vec2 = _speed()
-    angular_velocity: float = _speed()
+    velocity: Vec2 = _speed("pixels a second")
+    angular_velocity: float = _speed("radians a second")
     mass: float = field(1.0, low=1e-6, high=1e9)
     gravity_scale: float = field(1.0, low=-1e6, high=1e6)
-    linear_damping: float = field(0.0, low=0, high=1e6)
-    angular_damping: float = field(0.0, low=0, high=1e6)
+    linear_damping: float = field(0.0, low=0, high=1e6, unit="per second")
+    angular_damping: float = field(0.0, low=0, high=1e6, unit="per second")
     lock_rotation: bool = False
     bullet: bool = False
     can_sleep: bool = True
@@ -68,22 +68,22 @@ class RigidBody(Component):
 
     def apply_force(self, force: Any, *, at: Any = None) -> None:
         """Push during the next tick. `at` is an offset from the centre of mass, along the world's axes."""
-        bodies = self._selection()
+        bodies = selection_of(self)
         force = _vectors(bodies, force, "force")
         _accumulate(bodies, _force=force, _torque=_leverage(bodies, at, force))
 
     def apply_impulse(self, impulse: Any, *, at: Any = None) -> None:
         """Change the velocity now, by `impulse / mass`."""
-        bodies = self._selection()
+        bodies = selection_of(self)
         impulse = _vectors(bodies, impulse, "impulse")
         change = impulse / bodies.get("mass")[:, None]
         _accumulate(bodies, velocity=change, _torque_impulse=_leverage(bodies, at, impulse))
 
     def apply_torque(self, torque: Any) -> None:
-        _accumulate(self._selection(), _torque=checks.numbers(torque, "torque"))
+        _accumulate(selection_of(self), _torque=checks.numbers(torque, "torque"))
 
     def apply_torque_impulse(self, impulse: Any) -> None:
-        _accumulate(self._selection(), _torque_impulse=checks.numbers(impulse, "impulse"))
+        _accumulate(selection_of(self), _torque_impulse=checks.numbers(impulse, "impulse"))
 
 
 class MotionMode(IntEnum):
@@ -111,20 +111,19 @@ class CharacterBody(Component):
 
     requires = (Collider,)
     _positional = 0
-    _unhashed = ("_local",)
 
-    velocity: Vec2 = _speed()
+    velocity: Vec2 = _speed("pixels a second")
     motion_mode: MotionMode = MotionMode.GROUNDED
-    up_direction: Vec2 = field((0, -1), convert=_direction)
-    floor_max_angle: float = field(math.pi / 4, low=0, high=math.pi)
-    floor_snap_length: float = field(1.0, low=0, high=1e4)
+    up_direction: Vec2 = field((0, -1)).hooked(convert=_direction)
+    floor_max_angle: float = field(math.pi / 4, low=0, high=math.pi, unit="radians")
+    floor_snap_length: float = field(1.0, low=0, high=1e4, unit="pixels")
     floor_stop_on_slope: bool = True
     floor_constant_speed: bool = False
     floor_block_on_wall: bool = True
     slide_on_ceiling: bool = True
-    wall_min_slide_angle: float = field(math.radians(15), low=0, high=math.pi)
+    wall_min_slide_angle: float = field(math.radians(15), low=0, high=math.pi, unit="radians")
     max_slides: Int32 = field(4, low=1, high=64)
-    safe_margin: float = field(0.08, low=0.001, high=256)
+    safe_margin: float = field(0.08, low=0.001, high=256, unit="pixels")
     platform_floor_layers: Layers = layers(ALL_LAYERS)
     platform_wall_layers: Layers = layers(0)
     platform_on_leave: PlatformOnLeave = PlatformOnLeave.ADD_VELOCITY
@@ -145,7 +144,7 @@ class CharacterBody(Component):
 
     def drop_through(self) -> None:
         """Fall through the one-way floor underfoot. Lower ones still catch it."""
-        self._selection().put("_dropping", True)
+        selection_of(self).put("_dropping", True)
 
 
 class Area(Component):

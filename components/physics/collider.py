@@ -22,7 +22,7 @@ def layer_bits(value: Any, name: str) -> int:
 
 
 def layers(default: int) -> Any:
-    return field(default, convert=lambda value, label: value if np.ndim(value) else layer_bits(value, label))
+    return field(default).hooked(convert=lambda value, label: value if np.ndim(value) else layer_bits(value, label))
 
 
 def _shapes(value: Any, label: str) -> Any:
@@ -41,11 +41,11 @@ class Collider(Component):
     requires = (Position,)
     _positional = 1
 
-    shape: Shape | tuple[Shape, ...] = field((), convert=_shapes)
+    shape: Shape | tuple[Shape, ...] = field(()).hooked(convert=_shapes)
     layer: Layers = layers(1)
     mask: Layers = layers(1)
     friction: float = field(1.0, low=0, high=1e6)
     bounce: float = field(0.0, low=0, high=1)
     one_way: bool = False
-    one_way_margin: float = field(1.0, low=0)
+    one_way_margin: float = field(1.0, low=0, unit="pixels")
     enabled: bool = True

@@ -44,8 +44,8 @@ class Placement(Component):
     _positional = 2
     _suspends_collision = True
 
-    layer: Id = field(REQUIRED, convert=layer_entity)
-    rules: tuple[Rule, ...] = field((), convert=_rules_of_each)
+    layer: Id = field(REQUIRED).hooked(convert=layer_entity)
+    rules: tuple[Rule, ...] = field(()).hooked(convert=_rules_of_each)
     exact: bool = False
     thresholds: Thresholds = Thresholds()
     follow_pointer: bool = True

@@ -29,13 +29,18 @@ def show(value: object) -> str:
     return reprlib.repr(value) if isinstance(value, list | tuple | dict) else repr(value)
 
 
-def nearest(name: object, known: Iterable[str]) -> str:
-    """The cure for an unknown name: its closest match, or else the choices."""
+def closest(name: object, known: Iterable[str], likeness: float = 0.6) -> str | None:
+    """Return the known name that another may be a slip for."""
     import difflib
 
+    return next(iter(difflib.get_close_matches(str(name), list(known), 1, likeness)), None)
+
+
+def nearest(name: object, known: Iterable[str]) -> str:
+    """Return the cure for an unknown name: its closest match, or else the choices."""
     names = list(known)
-    if close := difflib.get_close_matches(str(name), names, n=1):
-        return f"did you mean {close[0]!r}?"
+    if close := closest(name, names):
+        return f"did you mean {close!r}?"
     return f"the choices are {', '.join(map(repr, names[:12]))}" if names else "there are none yet"
 
 

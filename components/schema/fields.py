@@ -1,24 +1,18 @@
 """Fields: how one annotation on a component or an event becomes a numpy type, and what it accepts."""
 
-import inspect
 import math
-import sys
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from enum import IntEnum
 from functools import cached_property
 from types import UnionType
-from typing import Annotated, Any, ClassVar, TypeAlias, Union, get_args, get_origin
+from typing import Annotated, Any, TypeAlias, Union, get_args, get_origin
 
 import numpy as np
 
 from mainframe_ecs.components.schema import checks
-from mainframe_ecs.components.schema.values import REQUIRED as REQUIRED, Accessor
-
-
-class Entity(int):
-    """In a query, the ids of a table's rows. As an annotation, a field that holds an id, or 0 for none."""
-
+from mainframe_ecs.components.schema.annotations import Entity as Entity, evaluated, is_class_variable, own_annotations
+from mainframe_ecs.components.schema.values import REQUIRED as REQUIRED, Accessor, Values
 
 # A field reads as one value or as a whole column, so to a type checker these are Any.
 Vec2: TypeAlias = Annotated[Any, np.float64, 2]
@@ -27,11 +21,12 @@ Id: TypeAlias = Annotated[Any, Entity]
 Int32: TypeAlias = Annotated[Any, np.int32]
 
 _PLAIN_NUMBERS = {bool: np.bool_, int: np.int64, float: np.float64, Entity: np.int64}
+DECLARED = "__declared_fields__"  # on a plain class, the options that `field` gave its attributes
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Field:
-    """One named value of a record. A field that is not numeric holds any object of type `holds`."""
+    """One named part of a type's state. In a record, one that is not numeric holds any object of type `holds`."""
 
     name: str = ""
     label: str = ""  # "Position.xy", for messages
@@ -44,8 +39,27 @@ class Field:
     is_color: bool = False
     low: float = -math.inf
     high: float = math.inf
+    unit: str = ""
+    description: str = ""
+    is_derived: bool = False
+    hint: Any = None  # the annotation of a plain class's attribute
     convert: Callable[[Any, str], Any] | None = None
     on_set: Callable[..., None] | None = None
+
+    def __set_name__(self, owner: type, name: str) -> None:
+        """On a plain class, leave the bare default in this field's place, for `dataclass` and for instances."""
+        if not issubclass(owner, Values):
+            setattr(owner, DECLARED, vars(owner).get(DECLARED, {}) | {name: self})
+            if self.default is ...:
+                delattr(owner, name)
+            else:
+                setattr(owner, name, self.default)
+
+    def hooked(
+        self, *, convert: Callable[[Any, str], Any] | None = None, on_set: Callable[..., None] | None = None
+    ) -> Any:
+        """Add the engine's hooks: `convert(value, label)` before the check, and `on_set(store, entities, value)`."""
+        return replace(self, convert=convert, on_set=on_set)
 
     @cached_property
     def _accessor(self) -> Any:
@@ -54,6 +68,11 @@ class Field:
     def checked(self, value: Any) -> Any:
         """Return a private copy of one value, or of an array with a value for each row."""
         return self._accessor.check(value)
+
+    def checker(self) -> Callable[[Any], Any]:
+        """Return `checked` in its compiled form, for a loop."""
+        check: Callable[[Any], Any] = self._accessor.check
+        return check
 
     def checked_rows(self, value: Any, count: int) -> Any:
         """Check a value that is for `count` rows."""
@@ -112,35 +131,61 @@ class Field:
             raise TypeError(f"{self.label} is {checks.show(value)}; give a {self.holds[0].__name__}")
 
 
-def field(default: Any = None, **options: Any) -> Any:
-    """A default with options: `low`, `high`, `convert(value, label)` and `on_set(store, entities, value)`."""
-    return Field(default=default, **options)
+def field(
+    default: Any = ...,
+    *,
+    low: float = -math.inf,
+    high: float = math.inf,
+    unit: str = "",
+    description: str = "",
+    derived: bool = False,
+) -> Any:
+    """A field's default with its options, in an array component, an event or a dataclass.
+
+    Array components refuse values outside `low` and `high`; tweens and the editor keep any field within them.
+    A `derived` field is one that a game works out again, so it is neither hashed nor saved.
+    """
+    for name, limit in (("low", low), ("high", high)):
+        if limit not in (-math.inf, math.inf):
+            checks.number(limit, name)
+    if low > high:
+        raise ValueError(f"low is {low} and high is {high}; give a low that is no greater")
+    return Field(
+        default=default,
+        low=low,
+        high=high,
+        unit=checks.instance(unit, "unit", str),
+        description=checks.instance(description, "description", str),
+        is_derived=checks.flag(derived, "derived"),
+    )
 
 
 def declared_fields(kind: type) -> dict[str, Field]:
-    """The fields that a class's own annotations declare."""
+    """Return the fields that a record class's own annotations declare."""
     fields = {}
-    for name, annotation in inspect.get_annotations(kind).items():
-        label = f"{kind.__name__}.{name}"
-        if isinstance(annotation, str):
-            annotation = _evaluated(annotation, kind, label)
-        if ClassVar in (annotation, get_origin(annotation)):
+    for name, annotation in own_annotations(kind).items():
+        if is_class_variable(annotation):
             continue
-        options = kind.__dict__.get(name)
+        label = f"{kind.__name__}.{name}"
+        hint = _evaluated(annotation, kind, label)
+        options = vars(kind).get(name)
         if not isinstance(options, Field):
-            options = Field(default=options)
-        fields[name] = _with_default(_typed(replace(options, name=name, label=label), annotation))
+            notes = get_args(hint)[1:] if get_origin(hint) is Annotated else ()
+            noted = next((each for each in notes if isinstance(each, Field)), Field())
+            options = replace(noted, default=vars(kind).get(name, noted.default))
+        default = None if options.default is ... else options.default
+        fields[name] = _with_default(_typed(replace(options, name=name, label=label, default=default), hint))
     return fields
 
 
-def _evaluated(annotation: str, kind: type, label: str) -> Any:
-    module = sys.modules.get(kind.__module__)
-    try:
-        return eval(annotation, vars(module) if module else {})
-    except NameError as error:
-        if "." in annotation:
-            raise TypeError(f"{label} is annotated {annotation}; import {error.name} at module level") from None
-        return object  # a class that is defined later, or inside a function
+def _evaluated(annotation: Any, kind: type, label: str) -> Any:
+    text = getattr(annotation, "__forward_arg__", annotation)
+    if not isinstance(text, str):
+        return annotation
+    hint, undefined = evaluated(text, kind)
+    if undefined and "." in text:
+        raise TypeError(f"{label} is annotated {text}; import {undefined[0]} at module level")
+    return object if undefined else hint  # a class that is defined later, or inside a function
 
 
 def _typed(spec: Field, annotation: Any) -> Field:
@@ -151,7 +196,7 @@ def _typed(spec: Field, annotation: Any) -> Field:
                 spec = replace(spec, shape=note if isinstance(note, tuple) else (note,))
             elif note == "color":
                 spec = replace(spec, is_color=True)
-            elif annotation is Any:
+            elif annotation is Any and not isinstance(note, Field):
                 annotation = note
     if annotation == Entity | None:
         annotation = Entity
@@ -165,6 +210,8 @@ def _typed(spec: Field, annotation: Any) -> Field:
         low, high = _limits(dtype)
         spec = replace(spec, low=max(spec.low, low), high=min(spec.high, high))
         return replace(spec, dtype=dtype, is_entity=annotation is Entity)
+    if (spec.low, spec.high) != (-math.inf, math.inf):
+        raise TypeError(f"{spec.label} has a range, but holds no numbers; annotate it as int, float or Vec2")
     options = get_args(annotation) if get_origin(annotation) in (Union, UnionType) else (annotation,)
     classes = [get_origin(option) or option for option in options]
     if np.ndarray in classes:
@@ -191,5 +238,10 @@ def _with_default(spec: Field) -> Field:
     if default is None:
         if spec.holds is not None:
             return replace(spec, default="") if spec.holds == (str,) else spec
-        default = next(iter(spec.enum)) if spec.enum else np.full(spec.shape, int(spec.is_color))
+        default = next(iter(spec.enum)) if spec.enum else np.full(spec.shape, _nearest(spec, int(spec.is_color)))
     return replace(spec, default=replace(spec, default=None).checked(default))
+
+
+def _nearest(spec: Field, number: float) -> float:
+    """A field with no default starts as near to zero as its range allows."""
+    return min(max(number, spec.low), spec.high)

@@ -1,7 +1,7 @@
 """The base of array components and events: a class whose annotations are its fields."""
 
 import inspect
-from typing import Any, ClassVar, Self, TypeVar
+from typing import Any, ClassVar, TypeVar
 
 import numpy as np
 
@@ -40,10 +40,6 @@ class Record(Values):
             if name in own or isinstance(inspect.getattr_static(cls, name), Accessor):
                 setattr(cls, name, accessor)
         cls.dtype = np.dtype([(name, spec.dtype, spec.shape) for name, spec in cls._fields.items()])
-
-    @classmethod
-    def _holding(cls, values: dict[str, Any]) -> Self:  # SHIM: use record_of(kind, values)
-        return record_of(cls, values)
 
     def __reduce__(self) -> tuple[Any, ...]:
         return record_of, (self._layout.kind, self._values), getattr(self, "__dict__", None) or None

@@ -11,20 +11,30 @@ class Resource:
     """A scene refers to a resource by its file while the two agree, and otherwise holds it whole."""
 
     _path: Path | None = None
-    _file_stamp: tuple[int, ...] | None = None  # until the resource is edited
+    _file_stamp: object = None  # an edit sets it to None
 
     @property
     def path(self) -> Path | None:
         """The file that it was last loaded from or saved to."""
         return self._path
 
-    @property
-    def _matches_file(self) -> bool:
-        return self._path is not None and self._path.is_file() and self._file_stamp == _stamp_of(self._path)
 
-    def _filed(self, path: Path) -> None:
-        self._path = path.absolute()
-        self._file_stamp = _stamp_of(path)
+def note_file(resource: Resource, path: Path) -> None:
+    """Remember that a resource has just been loaded from a file or saved to it."""
+    resource._path = path.absolute()
+    resource._file_stamp = _stamp_of(path)
+
+
+def matches_file(resource: Resource) -> bool:
+    """Return whether neither a resource nor its file has changed since `note_file`."""
+    return resource.path is not None and resource.path.is_file() and resource._file_stamp == _stamp_of(resource.path)
+
+
+def edition_of_resource(resource: Resource) -> object:
+    """Return something that is equal until a resource is edited or saved."""
+    if resource._file_stamp is None:
+        resource._file_stamp = object()
+    return resource._file_stamp
 
 
 def _stamp_of(path: Path) -> tuple[int, ...]:

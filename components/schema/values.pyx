@@ -14,7 +14,7 @@ from cpython.long cimport PyLong_AsLongLongAndOverflow
 from cpython.object cimport PyObject, PyTypeObject
 from libc.math cimport isfinite
 from libc.stdint cimport int64_t
-from libc.string cimport memcpy
+from libc.string cimport memcmp, memcpy
 
 from mainframe_ecs.components.math.ndarrays cimport new_vector
 
@@ -272,6 +272,57 @@ cdef class Layout:
         if len(values) != len(self.accessors):
             raise ValueError(f"{self.kind.__name__} has {len(self.accessors)} fields, not {len(values)}")
         return self.holding(values)
+
+    def record_with(self, dict checked not None):
+        """Return a record with some values that are checked already, by field, and the defaults for the rest."""
+        cdef list values = self.defaults[:]
+        for name, value in checked.items():
+            values[(<Accessor>self.by_name[name]).number] = value
+        return self.holding(values)
+
+    @property
+    def finishes_rows(self):
+        """Whether the class changes rows as they are stored."""
+        return self.stored is not None
+
+    def records(self, list columns not None, Py_ssize_t count):
+        """Return a record for each row of some columns, which are given in the order of the fields."""
+        cdef list rows = [self.defaults[:] for _ in range(count)]
+        cdef Accessor accessor
+        cdef const char* place
+        cdef Py_ssize_t row
+        for accessor, column in zip(self.accessors, columns, strict=True):
+            if accessor.holds is not None:
+                for values, value in zip(rows, column.tolist(), strict=True):
+                    if not (type(value) is str and value == accessor.default):
+                        values[accessor.number] = value
+                continue
+            column = np.ascontiguousarray(column, accessor.dtype).reshape(count, accessor.items)
+            for row in range(count):
+                place = cnp.PyArray_BYTES(column) + row * accessor.size
+                if accessor.default_bytes is None or memcmp(place, <const char*>accessor.default_bytes, accessor.size):
+                    value = accessor.read_array(place, cnp.ndarray) if accessor.ndim else accessor.read(place)
+                    (<list>rows[row])[accessor.number] = value
+        return [self.holding(values) for values in rows]
+
+
+def given_values(Values record not None):
+    """Return, by field, those of a record's values that are not the very objects that its defaults are."""
+    record = record.plain()
+    cdef Py_ssize_t number
+    return {
+        (<Accessor>record.layout.accessors[number]).name: record.values[number]
+        for number in range(len(record.values))
+        if record.values[number] is not record.layout.defaults[number]
+    }
+
+
+def with_values(Values record not None, dict checked not None):
+    """Return a copy of a record in which some fields have other values, which are checked already."""
+    record = record.plain().detached()
+    for name, value in checked.items():
+        record.values[(<Accessor>record.layout.by_name[name]).number] = value
+    return record
 
 
 cdef class Values:

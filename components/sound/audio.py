@@ -71,9 +71,6 @@ class Audio(Strict):
     def set_volume(self, group: str, volume: float) -> None:
         self._playlist.set_volume(self._known_group(group), checks.number(volume, "volume", 0, LOUDEST))
 
-    def _take_over(self, other: "Audio") -> None:  # SHIM: use playlist_of(audio).inherit_volumes(playlist_of(other))
-        self._playlist.inherit_volumes(other._playlist)
-
     def _known_group(self, group: str) -> str:
         if group not in self._playlist.volumes:
             cure = checks.nearest(group, self._playlist.volumes)

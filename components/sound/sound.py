@@ -11,7 +11,7 @@ from mainframe_ecs.components.math.arrays import Array
 from mainframe_ecs.components.schema import checks
 from mainframe_ecs.components.schema.errors import FormatError
 from mainframe_ecs.components.schema.git_lfs import refuse_lfs_pointer
-from mainframe_ecs.components.schema.resource import Resource
+from mainframe_ecs.components.schema.resource import Resource, note_file
 
 RATE = 44100  # of the mix, and of every sound that is read from a file
 FULL_SCALE = 32767
@@ -44,7 +44,7 @@ class Sound(Resource):
         if not path.is_file():
             raise FileNotFoundError(f"there is no sound at {path}; check the path, which starts from {Path.cwd()}")
         sound = cls(_decoded(path))
-        sound._filed(path)
+        note_file(sound, path)
         return sound
 
     @property

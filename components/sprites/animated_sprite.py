@@ -15,6 +15,7 @@ from mainframe_ecs.components.sprites.sprite import Sprite, drawn_rects
 from mainframe_ecs.components.sprites.sprite_frames import SpriteFrames
 from mainframe_ecs.components.storage.component import Component
 from mainframe_ecs.components.storage.ids import IdList
+from mainframe_ecs.components.storage.members import members_of, per_entity, selection_of
 from mainframe_ecs.components.storage.store import Store
 
 
@@ -28,33 +29,32 @@ class AnimatedSprite(Component):
     requires = (CanvasItem,)
     _excludes = (Sprite,)
     _positional = 1
-    _derived = ("_clip", "_cel", "_rate")
     _cross_checked = ("animation", "autoplay")
     _validate = staticmethod(playback.validate)
     _stored = staticmethod(playback.start)
 
-    frames: SpriteFrames = field(REQUIRED, on_set=playback.set_frames)
-    animation: str = field(playback.DEFAULT, on_set=playback.set_animation)
+    frames: SpriteFrames = field(REQUIRED).hooked(on_set=playback.set_frames)
+    animation: str = field(playback.DEFAULT).hooked(on_set=playback.set_animation)
     autoplay: str = ""
-    playing: bool = field(False, on_set=playback.set_playing)
-    frame: Int32 = field(0, on_set=playback.set_frame)
+    playing: bool = field(False).hooked(on_set=playback.set_playing)
+    frame: Int32 = field(0).hooked(on_set=playback.set_frame)
     frame_progress: float = 0.0
-    speed_scale: float = field(1.0, on_set=playback.set_speed_scale)
+    speed_scale: float = field(1.0).hooked(on_set=playback.set_speed_scale)
     centered: bool = True
-    offset: Vec2
+    offset: Vec2 = field(unit="pixels")
     flip_h: bool = False
     flip_v: bool = False
 
     _custom_speed: float = 1.0
     _direction: Annotated[Any, np.int8] = 1  # -1 while a ping-pong is on its way back
     _past_autoplay: bool  # in a scene: it has gone on to something else, and must not start afresh
-    _clip: Int32
-    _cel: Int32
-    _rate: float  # progress a second, signed; 0 when not playing
+    _clip: Int32 = field(derived=True)
+    _cel: Int32 = field(derived=True)
+    _rate: float = field(derived=True)  # progress a second, signed; 0 when not playing
 
     def play(self, name: Any = None, custom_speed: Any = 1.0, *, from_end: Any = False) -> None:
         """Start an animation, or resume the current one. Calling it again while it plays changes nothing."""
-        store, sprites = self._members()
+        store, sprites = members_of(self)
         playback.play(
             store,
             sprites,
@@ -67,34 +67,34 @@ class AnimatedSprite(Component):
         self.play(name, -1.0, from_end=True)
 
     def pause(self) -> None:
-        playback.set_playing(*self._members(), False)
+        playback.set_playing(*members_of(self), False)
 
     def stop(self) -> None:
         """Pause, and go back to the start of the first frame."""
-        playback.stop(*self._members())
+        playback.stop(*members_of(self))
 
     def is_playing(self) -> Any:
         return self.playing
 
     def set_frame_and_progress(self, frame: Any, progress: Any) -> None:
-        store, sprites = self._members()
+        store, sprites = members_of(self)
         frame = _FIELDS["frame"].checked_rows(frame, len(sprites))
         progress = _FIELDS["frame_progress"].checked_rows(progress, len(sprites))
         playback.set_frame_and_progress(store, sprites, frame, progress)
 
     def get_playing_speed(self) -> Any:
         """`speed_scale` times the custom speed, negative when going backwards and 0 when not playing."""
-        sprites = self._selection(writes=False)
+        sprites = selection_of(self, writes=False)
         speeds = sprites.get("speed_scale") * sprites.get("_custom_speed")
-        return self._per_entity(speeds * sprites.get("_direction") * sprites.get("playing") + 0.0)
+        return per_entity(self, speeds * sprites.get("_direction") * sprites.get("playing") + 0.0)
 
     def get_rect(self) -> Any:
         """The drawn rectangle in the entity's own space, as `(x, y, width, height)`."""
-        sprites = self._selection(writes=False)
+        sprites = selection_of(self, writes=False)
         cels, which = np.unique(sprites.get("_cel"), return_inverse=True)
         frames = [sprites.store.service(AnimationTable).cels[cel] for cel in cels.tolist()]
         sizes = [frame.size if frame else (0, 0) for frame in frames]
-        return self._per_entity(drawn_rects(sprites, np.reshape(sizes, (-1, 2))[which]))
+        return per_entity(self, drawn_rects(sprites, np.reshape(sizes, (-1, 2))[which]))
 
     @classmethod
     def _validate_change(cls, store: Store, entities: IdList, values: dict[str, Any]) -> None:

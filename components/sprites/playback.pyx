@@ -56,8 +56,9 @@ cdef class Playback:
             self.table.clear()
         return 0
 
-    def relink_all(self):
-        """Find each sprite's clip by name again, after the table has been cleared."""
+    def relink_all(self, kind=None):
+        """Find each sprite's clip by name again. `kind` is `AnimatedSprite`, for sprites that came without a spawn."""
+        self.kind = kind or self.kind
         self.known = {}
         self.last_key = -1
         self.follow_table()

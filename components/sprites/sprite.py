@@ -11,6 +11,7 @@ from mainframe_ecs.components.schema import checks
 from mainframe_ecs.components.schema.fields import REQUIRED, Int32, Vec2, field
 from mainframe_ecs.components.storage.component import Component
 from mainframe_ecs.components.storage.ids import IdList
+from mainframe_ecs.components.storage.members import per_entity, selection_of
 from mainframe_ecs.components.storage.selection import Selection
 from mainframe_ecs.components.storage.store import Store
 from mainframe_ecs.components.textures.texture import Texture
@@ -33,19 +34,19 @@ class Sprite(Component):
     _cross_checked = ("region", "frame")
 
     texture: Texture = REQUIRED
-    region: Annotated[Any, np.float32, 4] = field(convert=_whole_if_none)
+    region: Annotated[Any, np.float32, 4] = field().hooked(convert=_whole_if_none)
     hframes: Int32 = field(1, low=1)
     vframes: Int32 = field(1, low=1)
     frame: Int32 = field(0, low=0)
     centered: bool = True
-    offset: Vec2
+    offset: Vec2 = field(unit="pixels")
     flip_h: bool = False
     flip_v: bool = False
 
     def get_rect(self) -> Any:
         """The drawn rectangle in the entity's own space, as `(x, y, width, height)`."""
-        selection = self._selection(writes=False)
-        return self._per_entity(drawn_rects(selection, source_regions(selection)[:, 2:]))
+        selection = selection_of(self, writes=False)
+        return per_entity(self, drawn_rects(selection, source_regions(selection)[:, 2:]))
 
     def _validate(self) -> None:
         _check_region(self.texture, self.region)
@@ -66,7 +67,8 @@ class Sprite(Component):
     @classmethod
     def _packing(cls, columns: dict[str, Array]) -> None:
         columns["frame"] = np.minimum(columns["frame"], columns["hframes"] * columns["vframes"] - 1)
-        _keep_inside(columns["region"], np.array([_region_limits(each) for each in columns["texture"]], np.float32))
+        limits = {each: _region_limits(each) for each in set(columns["texture"])}
+        _keep_inside(columns["region"], np.array(list(map(limits.get, columns["texture"])), np.float32))
 
 
 def _check_region(texture: Any, region: Array) -> None:

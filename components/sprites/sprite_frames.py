@@ -82,7 +82,7 @@ def _frames(value: Iterable[Any], name: str) -> tuple[SpriteFrame, ...]:
 class SpriteAnimation(Strict):
     """`speed` is in frames a second. Assign to any setting, and the sprites that use it follow."""
 
-    speed = Setting(checks.number, 0)
+    speed = Setting(checks.number, 0, unit="frames a second")
     loop = Setting(checks.choice, Loop)
     frames = Setting(_frames)
 

@@ -1,5 +1,7 @@
 """Sets of components: a bundle has the values given to one call, and a signature has the classes that an entity has."""
 
+import warnings
+
 from mainframe_ecs.components.schema import checks
 from mainframe_ecs.components.schema.record import Record
 from mainframe_ecs.components.storage.component import Component, ObjectComponent, check_compatible, with_required
@@ -81,17 +83,32 @@ cdef class Bundle:
     def remap(self, copy, renumber):
         """Replace each object in a field with `copy(object)`, and each value of an id field with `renumber(ids)`."""
         cdef Values record
-        cdef Accessor accessor
-        self.records = [record.layout.holding(record.values[:]) for record in self.records]
-        for record in self.records:
-            for accessor in record.layout.accessors:
-                value = record.values[accessor.number]
-                if value is accessor.default:
-                    continue
-                if accessor.is_entity:
-                    record.values[accessor.number] = renumber(value)
-                elif accessor.holds is not None:
-                    record.values[accessor.number] = copy(value)
+        self.records = [remap_in(record.layout.holding(record.values[:]), copy, renumber) for record in self.records]
+
+    def merge(self, Bundle other not None):
+        """Take another bundle's components, in place of any of the same types."""
+        kinds = [filed_under(type(each)) for each in other.objects]
+        self.records = [each for each in self.records if other.find((<Values>each).layout) is None] + other.records
+        self.objects[:] = [each for each in self.objects if filed_under(type(each)) not in kinds] + other.objects
+        self.brought += other.brought
+
+
+def remapped(Values record not None, copy, renumber):
+    """Return a record that shares no array with another, and is otherwise as `Bundle.remap` would make it."""
+    return remap_in(record.plain().detached(), copy, renumber)
+
+
+cdef Values remap_in(Values record, copy, renumber):
+    cdef Accessor accessor
+    for accessor in record.layout.accessors:
+        value = record.values[accessor.number]
+        if value is accessor.default:
+            continue
+        if accessor.is_entity:
+            record.values[accessor.number] = renumber(value)
+        elif accessor.holds is not None:
+            record.values[accessor.number] = copy(value)
+    return record
 
 
 cdef bint needs_validation(Values record) except -1:
@@ -116,6 +133,8 @@ cdef int require_object(component) except -1:
             f"{checks.show(component)} is not a component; give instances such as Position((0, 0)), "
             "each as its own argument"
         )
+    if (advice := getattr(kind, "_if_spawned", None)) is not None:
+        warnings.warn(f"{component!r} is being stored as a component; {advice}")
     return 0
 
 

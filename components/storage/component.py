@@ -7,11 +7,7 @@ from typing import TYPE_CHECKING, Any, ClassVar, Self, TypeAlias
 from mainframe_ecs.components.math.arrays import Array
 from mainframe_ecs.components.schema import checks
 from mainframe_ecs.components.schema.record import Record
-
-if TYPE_CHECKING:
-    from mainframe_ecs.components.storage.ids import IdList
-    from mainframe_ecs.components.storage.selection import Selection
-    from mainframe_ecs.components.storage.store import Store
+from mainframe_ecs.components.schema.settings import Configurable
 
 Filter: TypeAlias = type | Iterable[type]  # one class of component, or several
 Kinds: TypeAlias = frozenset[type["Component"]]
@@ -28,8 +24,6 @@ class Component(Record):
 
     requires: ClassVar[tuple[type["Component"], ...]] = ()
     _excludes: ClassVar[tuple[type["Component"], ...]] = ()
-    _derived: ClassVar[tuple[str, ...]] = ()  # the fields that `_stored` works out, which are not saved
-    _unhashed: ClassVar[tuple[str, ...]] = ()  # saved fields that recorded replays have no checks of
     _kind: ClassVar[type["Component"]]  # in a view's class, the component that it shows
 
     def __init_subclass__(cls, *, view: bool = False) -> None:
@@ -47,22 +41,10 @@ class Component(Record):
             super().__init_subclass__()
             cls._kind = cls
 
-    def _members(self, *, writes: bool = True) -> tuple["Store", "IdList"]:
-        """Return the store and the entities behind a view."""
-        name = type(self).__name__
-        raise TypeError(f"this {name} is not in a world; spawn it and use world.get(entity, {name})")
-
-    def _selection(self, *, writes: bool = True) -> "Selection":
-        """Return the rows behind a view."""
-        store, entities = self._members(writes=writes)
-        return store.select(entities, self._kind)
-
-    def _per_entity(self, results: Array) -> Any:
-        """A method's result for this view's rows."""
-        return results
+    # The store calls the hooks below, and passes itself. It is typed Any, since the store imports this module.
 
     @classmethod
-    def _validate_change(cls, store: "Store", entities: "IdList", values: dict[str, Any]) -> None:
+    def _validate_change(cls, store: Any, entities: Any, values: dict[str, Any]) -> None:
         """Refuse new values for some fields of stored rows, among which is one that is `_cross_checked`."""
 
     @classmethod
@@ -70,7 +52,7 @@ class Component(Record):
         """Change copies of stored rows into values that, when spawned, behave as those rows do."""
 
     @classmethod
-    def _pooled(cls, store: "Store") -> list[tuple[int, Any]] | None:
+    def _pooled(cls, store: Any) -> list[tuple[int, Any]] | None:
         """For records that live outside the tables: each owning entity and its array."""
         return None
 
@@ -80,7 +62,7 @@ class Component(Record):
         def __getitem__(self, rows: Any) -> Self: ...
 
 
-class ObjectComponent:
+class ObjectComponent(Configurable):
     """An object component of the engine's own, which brings array components and knows its entity."""
 
     requires: ClassVar[tuple[type[Component], ...]] = ()
@@ -90,14 +72,14 @@ class ObjectComponent:
         if ObjectComponent in cls.__bases__:
             cls._kind = cls  # a game's subclass is filed under the engine's class, where systems look
 
-    def _check_free(self, store: "Store", entities: list[int] | None, count: int) -> None:
+    def _check_free(self, store: Any, entities: list[int] | None, count: int) -> None:
         """Refuse to join `count` entities (None: new ones), before anything is stored."""
 
     def _copy(self) -> Self:
-        """Its like, on no entity, sharing its resources."""
+        """Return a copy that belongs to no entity, and shares this one's resources."""
         return copy.copy(self)
 
-    def _attached(self, store: "Store", entity: int) -> None:
+    def _attached(self, store: Any, entity: int) -> None:
         """Learn which entity this is on."""
 
 

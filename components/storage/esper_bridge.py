@@ -7,12 +7,13 @@ entity map are stand-ins, which keep the store in step when esper code creates a
 
 import threading
 from collections import deque
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
 import esper
 
 from mainframe_ecs.components.storage.component import ObjectComponent
+from mainframe_ecs.components.storage.ids import INDEX
 from mainframe_ecs.components.storage.table import stamp
 
 Processor = esper.Processor
@@ -64,6 +65,10 @@ class _Holders(set[int]):
     def __init__(self, entities: Iterable[int]) -> None:
         super().__init__(entities)
         self.recent = deque[tuple[int, int]](maxlen=_REMEMBERED)  # versions, each with its entity
+
+    def __iter__(self) -> Iterator[int]:
+        """A set's own order depends on its history, which a restored world does not share."""
+        return iter(sorted(super().__iter__(), key=INDEX.__and__))
 
     def add(self, entity: int) -> None:
         super().add(entity)
@@ -156,7 +161,7 @@ class EsperBridge:
     def all(self, kind: type) -> list[tuple[int, Any]]:
         """Each entity that has such an object, with the object, in order of id."""
         key = filed_under(kind)
-        found = [(entity, self.entities[entity][key]) for entity in sorted(self._by_kind.get(key, ()))]
+        found = [(entity, self.entities[entity][key]) for entity in sorted(self._unordered(key))]
         return found if key is kind else [pair for pair in found if isinstance(pair[1], kind)]
 
     def kinds(self) -> list[type]:
@@ -169,8 +174,11 @@ class EsperBridge:
     def holders(self, kind: type) -> list[int]:
         """Return the entities that have such an object, in no order."""
         if filed_under(kind) is kind:
-            return list(self._by_kind.get(kind, ()))
+            return list(self._unordered(kind))
         return [entity for entity, _ in self.all(kind)]
+
+    def _unordered(self, kind: type) -> Iterable[int]:
+        return set.__iter__(self._by_kind[kind]) if kind in self._by_kind else ()
 
     def version_of(self, kind: type) -> int:
         """Return a number that differs once an object of a class has come or gone. It is 0 if there is none."""
@@ -191,6 +199,22 @@ class EsperBridge:
         with self:
             for entity in entities:
                 esper.add_component(entity, component, kind)
+
+    def add_all(self, store: Any, objects: list[tuple[int, list[Any]]]) -> None:
+        """Give each of some entities its objects, and tell the engine's own where they are."""
+        with self:
+            for entity, components in objects:
+                for component in components:
+                    esper.add_component(entity, component, filed_under(type(component)))
+                    if isinstance(component, ObjectComponent):
+                        component._attached(store, entity)
+
+    def forget_all(self) -> list[dict[type, Any]]:
+        """Take every entity out of esper, and return their objects."""
+        objects = list(self.entities.values())
+        for entity in list(self.entities):
+            self.forget(entity)
+        return objects
 
     def remove(self, entities: Iterable[int], kind: type) -> None:
         with self:

@@ -2,6 +2,8 @@
 
 import warnings
 from collections import deque
+from copy import copy
+from operator import itemgetter
 
 import numpy as np
 
@@ -102,6 +104,46 @@ cdef class EventLog:
             found.reverse()
             return Records.of(kind, np.concatenate(found, dtype=kind.dtype))
         return Records.of(kind, found[0] if found else new_records(kind.dtype, 0))
+
+    def kept(self, int64_t start):
+        """Return the batches from a serial on, each as its serial, its class and its records."""
+        found = []
+        for kind, queue in self.queues.items():
+            for serial, records in reversed((<Queue>queue).batches):
+                if serial < start:
+                    break
+                found.append((serial, kind, as_array(records)))
+        found.sort(key=itemgetter(0))
+        return found
+
+    def waiting(self):
+        """Return the events that handlers have yet to hear of, each batch as its class and its records."""
+        return [(kind, np.array(list(copy(rows)), kind.dtype)) for kind, rows, _ in self.unhandled]
+
+    def restart(self, list turns not None, Py_ssize_t outside, list waiting not None):
+        """Replace all events with lists of batches, and return the serial at which each list starts, and the end.
+
+        Code outside the tick reads from the list `outside` on, and handlers hear only of those in `waiting`.
+        """
+        cdef Queue queue
+        self.queues.clear()
+        starts = [self.serial]
+        for batches in turns:
+            for kind, records in batches:
+                queue = self.queues.setdefault(kind, Queue())
+                queue.batches.append((self.serial, records))
+                queue.count += len(records)
+                self.serial += 1
+            starts.append(self.serial)
+        self.window_start = starts[outside]
+        # `dispatch` may be in the middle of the first batch, and will remove that itself.
+        current = [self.unhandled[0]] if self.chain and self.unhandled else []
+        for _, rows, _ in current:
+            deque(rows, 0)
+        self.unhandled.clear()
+        self.unhandled += current + [(kind, iter(records.tolist()), 1) for kind, records in waiting]
+        self.has_unhandled = len(self.unhandled) > 0
+        return starts
 
     cdef int forget(self, int64_t read_by_systems, int64_t step_start) except -1:
         """Drop what no reader can ask for. Both arguments are serials."""

@@ -1,17 +1,24 @@
 """One component of some entities, read and written as if their rows were in one table."""
 
-from typing import TYPE_CHECKING, Any
+from typing import Any, Protocol
 
 import numpy as np
 
 from mainframe_ecs.components.math.arrays import Array, Rows, as_pairs, pick
 from mainframe_ecs.components.storage.component import Component
+from mainframe_ecs.components.storage.handles import Handles
 from mainframe_ecs.components.storage.table import Column
 
-if TYPE_CHECKING:
-    from mainframe_ecs.components.storage.tables import Tables
-
 Part = tuple[Column, Rows, Rows]  # a column, its rows, and their places in the selection
+
+
+class Owner(Protocol):
+    """What a selection and its users need of the store that made it."""
+
+    @property
+    def handles(self) -> Handles: ...
+    def service(self, make: Any) -> Any: ...
+    def require_valid(self, column: Column, name: str) -> None: ...
 
 
 class Selection:
@@ -19,14 +26,14 @@ class Selection:
 
     __slots__ = ("entities", "kind", "parts", "store")
 
-    def __init__(self, store: "Tables", kind: type[Component], entities: Array, parts: list[Part]) -> None:
+    def __init__(self, store: Owner, kind: type[Component], entities: Array, parts: list[Part]) -> None:
         self.store = store
         self.kind = kind
         self.entities = entities
         self.parts = parts
 
     @classmethod
-    def of_rows(cls, store: "Tables", column: Column, rows: Rows) -> "Selection":
+    def of_rows(cls, store: Owner, column: Column, rows: Rows) -> "Selection":
         return cls(store, column.kind, column.table.entities[rows], [(column, rows, slice(None))])
 
     def __len__(self) -> int:

@@ -69,6 +69,10 @@ cdef class Store(Tables):
         """Return the signature of entities that are spawned with a bundle, if they can be."""
         return self.no_components.joined(bundle)
 
+    def require_free(self, Bundle bundle not None, Py_ssize_t count):
+        """Refuse a bundle with an object that could not join some new entities."""
+        self.check_objects(bundle, None, count)
+
     cdef IdList spawn_list(self, Py_ssize_t count, Bundle bundle, IdList parents, name):
         """`parents` is None, or has one live id or one for each. Only a single entity has a `name`."""
         cdef Signature signature = self.no_components.joined(bundle)
@@ -138,7 +142,7 @@ cdef class Store(Tables):
         self.layout = stamp()
 
     def clear(self, upcoming):
-        """Despawn everything and forget all events. `upcoming` are the ids to hand out next."""
+        """Despawn everything. `upcoming` are the ids to hand out next."""
         self.ids.require_complete(upcoming)
         self.reap()
         while len(self.ids):  # more than once only if an object spawns something as it is freed
@@ -147,7 +151,7 @@ cdef class Store(Tables):
                 raise RuntimeError("a world cannot be emptied inside a query loop; finish the loop first")
         self.ids.restart(upcoming)
         self.tree.reserve()
-        self.events.queues.clear()
+        self.forget_despawned()
 
     # Changes of values, which wait only behind a structural change of the same component
 

@@ -46,11 +46,16 @@ cdef class Column:
     cdef readonly Versions kind_versions
     cdef readonly dict arrays
     cdef readonly set lent  # the fields whose raw arrays a query gave out; a system may clear it
+    cdef int64_t restored_at  # its version just after a restore
+    cdef int64_t restored_as  # what that version counts as, for a game's `changed=`
     cdef Layout layout
     cdef char** data  # by field number
 
     cdef inline char* place(self, Accessor accessor, Py_ssize_t row) noexcept:
         return self.data[accessor.number] + row * accessor.size
+
+    cdef inline int64_t changed_at(self) noexcept:
+        return self.restored_as if self.versions.latest == self.restored_at else self.versions.latest
 
     cdef void* pointer(self, str name) except NULL
     cpdef int touch(self, str name) except -1
@@ -64,6 +69,7 @@ cdef class Column:
 @cython.final
 cdef class Table:
     cdef readonly Py_ssize_t number
+    cdef readonly Py_ssize_t rank  # its place in the order of the tables, or -1 while it has none
     cdef readonly Py_ssize_t count
     cdef readonly int64_t version  # when its rows last changed
     cdef readonly dict columns

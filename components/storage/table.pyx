@@ -180,6 +180,7 @@ cdef class Table:
     def __cinit__(self, Py_ssize_t number, dict kinds not None):
         """`kinds` has the components, each with its versions in the whole world."""
         self.number = number
+        self.rank = -1
         self.columns = {kind: Column(self, kind, versions) for kind, versions in kinds.items()}
         self.column_list = tuple(self.columns.values())
         self.id_array = np.zeros(0, np.int64)

@@ -15,7 +15,9 @@ cdef class Tables:
     cdef readonly Handles handles
     cdef readonly EventLog events
     cdef readonly object objects
-    cdef readonly list tables
+    cdef readonly list tables  # by number
+    cdef readonly list order  # the tables in use, as queries meet them; a new list after any change but an addition
+    cdef readonly dict ranks  # by title, the place in that order of each table that has been in use
     cdef public int64_t layout  # the version of the last structural change
     cdef public int64_t last_run  # inside a system, the version at which it last ran
     cdef readonly set loops  # the query loops in progress
@@ -44,6 +46,7 @@ cdef class Tables:
     cdef int require(self, IdList entities, kind) except -1
     cdef list by_table(self, IdList entities)
     cpdef Table table_for(self, Signature signature)
+    cdef int put_in_order(self, Table table) except -1
     cdef Signature signature_of(self, Table table)
     cdef int assign(self, IdList entities, Layout layout, dict checked) except -1
     cdef int write_field(self, IdList entities, Layout layout, Accessor accessor, checked) except -1

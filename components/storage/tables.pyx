@@ -3,6 +3,8 @@
 The changes here trust their arguments. `Store`, which builds on this, checks them and decides when they are made.
 """
 
+from operator import attrgetter
+
 import numpy as np
 
 from mainframe_ecs.components.schema import checks
@@ -36,6 +38,8 @@ cdef class Tables:
         self.handles = Handles()
         self.events = EventLog()
         self.tables = []
+        self.order = []
+        self.ranks = {}
         self.loops = set()
         self.columns_by_kind = {}
         self.objects_by_entity = {}
@@ -192,15 +196,48 @@ cdef class Tables:
         return accessor.read_array(place, np.ndarray) if accessor.ndim else accessor.read(place)
 
     cpdef Table table_for(self, Signature signature):
-        cdef Column column
         if signature.table is None:
             ordered = sorted(signature.kinds, key=name_and_module)
             signature.table = Table(len(self.tables), {kind: self.versions(kind) for kind in ordered})
             self.tables.append(signature.table)
             self.signatures.append(signature)
-            for column in signature.table.column_list:
-                self.columns_by_kind.setdefault(column.kind, []).append(column)
+        if signature.table.rank < 0:
+            self.put_in_order(signature.table)
         return signature.table
+
+    cdef int put_in_order(self, Table table) except -1:
+        """A table goes last, unless a restored world had it before some that are here already."""
+        cdef Column column
+        cdef set taken = {(<Table>each).rank for each in self.order}
+        title = " ".join([kind.__name__ for kind in table.columns])
+        while self.ranks.get(title) in taken:  # two classes have one name
+            title += "'"
+        table.rank = self.ranks.setdefault(title, len(self.ranks))
+        cdef bint is_last = not self.order or (<Table>self.order[len(self.order) - 1]).rank < table.rank
+        if is_last:
+            self.order.append(table)
+        else:
+            self.order = sorted([*self.order, table], key=attrgetter("rank"))
+        for column in table.column_list:
+            columns = self.columns_by_kind.setdefault(column.kind, [])
+            columns.append(column)
+            if not is_last:
+                columns.sort(key=attrgetter("table.rank"))
+        return 0
+
+    def arrange(self, list titles not None):
+        """While the tables are empty, say in which order tables will come once they have rows."""
+        cdef Table table
+        if titles == list(self.ranks):
+            return
+        if any([table.count for table in self.order]):
+            raise RuntimeError("tables can be arranged only while they are empty")
+        for table in self.order:
+            table.rank = -1
+        self.order = []
+        self.ranks = {title: rank for rank, title in enumerate(dict.fromkeys(titles))}
+        for columns in self.columns_by_kind.values():
+            columns.clear()
 
     cdef Signature signature_of(self, Table table):
         return self.no_components if table is None else <Signature>self.signatures[table.number]

@@ -12,6 +12,7 @@ cdef class Query:
     cdef tuple readonly
     cdef tuple changed
     cdef object pooled  # a component whose records live outside the tables, or None
+    cdef list order  # the store's, of which the first `tables_seen` have been looked at
     cdef list tables
     cdef Py_ssize_t tables_seen
     cdef object __weakref__

@@ -36,7 +36,26 @@ cdef object get(Tables store, entities, kind):
     if not is_one(entities):
         return copy_view(store, store.ids.listed(entities), kind)
     entity = store.ids.living(entities)
-    cdef Layout layout = store.column_of(entity, kind, &row).layout
+    return view_of_entity(store, entity, store.column_of(entity, kind, &row).layout)
+
+
+def entity_view(Tables store not None, int64_t entity, kind):
+    """Return a view of an entity that need not exist yet."""
+    return view_of_entity(store, entity, <Layout?>kind._layout)
+
+
+def shown_by(record, bint writes):
+    """Return the store and the entities behind a view, or None for a record that is no view."""
+    return (store_of(record), (<View>record).members(writes)) if isinstance(record, View) else None
+
+
+def viewed(EntityView view not None):
+    """Return the entity that a view shows, and the class of the component."""
+    store_of(view)
+    return view.entity, view.layout.kind
+
+
+cdef inline EntityView view_of_entity(Tables store, int64_t entity, Layout layout):
     if layout.entity_view is None:
         layout.entity_view = view_class(EntityView, layout)
     cdef EntityView view = <EntityView>new_view(EntityView, layout.entity_view, store, layout)
@@ -96,14 +115,11 @@ cdef class View(Values):
 
     def __array__(self, dtype=None, copy=None):
         """Return a copy of the rows as records of the component's `dtype`."""
-        selection = self._selection(writes=False)
+        selection = store_of(self).select(self.members(False), self.layout.kind)
         records = np.empty(len(selection), self.layout.kind.dtype)
         for name in self.layout.by_name:
             records[name] = selection.get(name)
         return records
-
-    def _members(self, *, writes=True):
-        return store_of(self), self.members(writes)
 
     cdef IdList members(self, bint writes):
         """Return the entities that it shows, all alive."""
@@ -182,10 +198,6 @@ cdef object in_place(vector, operate, other):
 cdef class EntityView(View):
     """One entity's component: live, and still valid when rows move."""
 
-    @property
-    def _entity(self):
-        return self.entity
-
     cdef object read_field(self, Accessor accessor):
         store_of(self)
         accessor = self.layout.own(accessor)
@@ -216,9 +228,6 @@ cdef class EntityView(View):
         cdef Py_ssize_t row = 0
         store_of(self).column_of(self.entity, self.layout.kind, &row)
         return IdList.single(self.entity)
-
-    def _per_entity(self, results):
-        return results.item(0) if results.ndim == 1 else tuple(results[0].tolist())
 
 
 @cython.final
@@ -381,8 +390,12 @@ cdef class Query:
 
     cdef list matching(self):
         cdef Table table
-        while self.tables_seen < len(self.store.tables):
-            table = <Table>self.store.tables[self.tables_seen]
+        if self.order is not self.store.order:
+            self.order = self.store.order
+            self.tables = []
+            self.tables_seen = 0
+        while self.tables_seen < len(self.order):
+            table = <Table>self.order[self.tables_seen]
             self.tables_seen += 1
             if self.required <= table.columns.keys() and table.columns.keys().isdisjoint(self.without):
                 self.tables.append(table)
@@ -411,7 +424,7 @@ def each_table(Query query not None):
 cdef bint has_changed(Query query, Table table) except -1:
     for kind in query.changed:
         column = table.columns.get(kind)
-        if column is not None and (<Column>column).versions.latest > query.store.last_run:
+        if column is not None and (<Column>column).changed_at() > query.store.last_run:
             return True
     return False
 

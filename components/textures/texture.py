@@ -13,7 +13,7 @@ from mainframe_ecs.components.math.arrays import Array
 from mainframe_ecs.components.math.masks import nearest_set
 from mainframe_ecs.components.schema import checks
 from mainframe_ecs.components.schema.errors import AdapterError
-from mainframe_ecs.components.schema.resource import Resource
+from mainframe_ecs.components.schema.resource import Resource, note_file
 from mainframe_ecs.components.textures.images import decode_image
 
 Region = tuple[float, float, float, float]
@@ -58,7 +58,7 @@ class Texture(Resource):
         if not path.is_file():
             raise FileNotFoundError(f"there is no image at {path}; check the path, which starts from {Path.cwd()}")
         texture = cls(decode_image(path, str(path)), **options)
-        texture._filed(path)
+        note_file(texture, path)
         return texture
 
     @property
@@ -95,12 +95,6 @@ class Texture(Resource):
             block[top : top + down, width : width + across] = _bled(level)
             top += down
         return block
-
-    def _drawable(self) -> "Texture":  # SHIM: use require_drawable(texture)
-        return require_drawable(self)
-
-    def _region(self, region: Any, name: str, *, may_wrap: bool = False) -> Region:  # SHIM: use checked_region
-        return checked_region(self, region, name, may_wrap=may_wrap)
 
 
 def options_of(texture: Texture) -> dict[str, Any]:

@@ -29,9 +29,6 @@ from mainframe_ecs.components.tiles.tile_data import TileData
 from mainframe_ecs.components.tiles.tile_set import TileSet, catalog_of
 from mainframe_ecs.components.tiles.tile_table import Trait
 
-# SHIM: use tiles.coords, and tiles.layer_cells for Anchor
-__all__ = ["Anchor", "CellMap", "Coords", "Rect", "cells_of", "checked_block", "xs_and_ys"]
-
 _LOW, _HIGH = 1 - (1 << 30), (1 << 30) - 1  # Python compares integers between these fastest
 
 

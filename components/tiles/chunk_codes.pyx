@@ -14,7 +14,7 @@ from libc.stdint cimport int32_t, int64_t, uint8_t, uint32_t, uint64_t
 
 from mainframe_ecs.components.tiles.hash_table cimport Entries, HashTable, entry_for
 
-cdef uint32_t PICTURE = tile_table.PICTURE
+cdef uint32_t ORIENTED_TILE = tile_table.ORIENTED_TILE
 cdef uint32_t MISSING = tile_table.Trait.MISSING
 cdef uint32_t NO_TILE = tile_table.Trait.SEE_THROUGH  # the whole code of an empty cell
 
@@ -50,9 +50,9 @@ cdef Summary encode(
             summary.used -= codes[i] == NO_TILE
             if hidden and hidden[i]:
                 codes[i] = NO_TILE
-            summary.drawn -= (codes[i] & PICTURE) == 0
+            summary.drawn -= (codes[i] & ORIENTED_TILE) == 0
             traits |= codes[i]
-    summary.traits = traits & ~PICTURE
+    summary.traits = traits & ~ORIENTED_TILE
     return summary
 
 
@@ -209,8 +209,8 @@ cdef class ChunkCodes:
             old = self.code_at[row, cell]
             new = entry_for(&self.lookup.entries, (&cells[slot, 0, 0])[cell]).value
             self.code_at[row, cell] = new
-            summary.version = 0 if old & ~new & ~PICTURE else versions[slot]
-            summary.traits |= new & ~PICTURE
+            summary.version = 0 if old & ~new & ~ORIENTED_TILE else versions[slot]
+            summary.traits |= new & ~ORIENTED_TILE
             summary.used += (old == NO_TILE) - (new == NO_TILE)
-            summary.drawn += ((old & PICTURE) == 0) - ((new & PICTURE) == 0)
+            summary.drawn += ((old & ORIENTED_TILE) == 0) - ((new & ORIENTED_TILE) == 0)
             summary.is_unsent = True

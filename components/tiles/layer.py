@@ -23,7 +23,7 @@ from mainframe_ecs.components.tiles.coords import Coords, Rect, checked_block, x
 from mainframe_ecs.components.tiles.grid import as_range
 from mainframe_ecs.components.tiles.layer_cells import Anchor
 from mainframe_ecs.components.tiles.merging import merge_cells
-from mainframe_ecs.components.tiles.pool import ChunkPool, key_of
+from mainframe_ecs.components.tiles.pool import key_of
 from mainframe_ecs.components.tiles.shape_tools import TilePattern
 from mainframe_ecs.components.tiles.terrain_set import Terrain, TerrainSet
 from mainframe_ecs.components.tiles.tile_set import TileSet, find_terrain_set
@@ -59,7 +59,7 @@ class TileMapLayer(CellMap, ObjectComponent):
     requires = (CanvasItem,)
 
     enabled = Setting(checks.flag)
-    y_sort_origin = Setting(checks.number)
+    y_sort_origin = Setting(checks.number, unit="pixels")
     x_draw_order_reversed = Setting(checks.flag)
     y_draw_order_reversed = Setting(checks.flag)
     collision_enabled = Setting(checks.flag)
@@ -255,22 +255,6 @@ class TileMapLayer(CellMap, ObjectComponent):
 
     def __repr__(self) -> str:
         return f"<TileMapLayer of {self._cells.pool.count} chunks>"
-
-    # SHIM: use cells_of(layer).pool and .loader, and home_of(layer)
-    @property
-    def _pool(self) -> ChunkPool:
-        return self._cells.pool
-
-    @property
-    def _supply(self) -> ChunkLoader | None:
-        return self._cells.loader
-
-    @_supply.setter
-    def _supply(self, loader: ChunkLoader | None) -> None:
-        self._cells.loader = loader
-
-    def _live_home(self) -> tuple[Store, int] | None:
-        return home_of(self)
 
 
 def home_of(layer: TileMapLayer) -> tuple[Store, int] | None:

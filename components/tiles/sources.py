@@ -36,7 +36,7 @@ class TileSource(Strict):
     """
 
     align = Setting(_alignment)
-    offset = Setting(checks.pair)
+    offset = Setting(checks.pair, unit="pixels")
     display_size = Setting(_size_or_none)
 
     def __init__(self, tiles: SourceTiles, display_size: Any, align: str, offset: Any) -> None:

@@ -95,15 +95,15 @@ class TileData(Strict):
     `texture_origin` moves it left and up.
     """
 
-    texture_origin = Setting(checks.pair)
+    texture_origin = Setting(checks.pair, unit="pixels")
     modulate = Setting(checks.color)
     z_index = Setting(checks.integer, -MAX_Z, MAX_Z)
-    y_sort_origin = Setting(checks.number)
+    y_sort_origin = Setting(checks.number, unit="pixels")
     probability = Setting(checks.number, 0)
     flip_h = Setting(checks.flag)
     flip_v = Setting(checks.flag)
     transpose = Setting(checks.flag)
-    rotation = Setting(checks.number)
+    rotation = Setting(checks.number, unit="radians")
 
     _layers: DataLayers
     _cell: Cell

@@ -25,7 +25,6 @@ from mainframe_ecs.components.tiles.tile_data import TileData
 
 ORIENTED_TILE_BITS = 22
 ORIENTED_TILE = (1 << ORIENTED_TILE_BITS) - 1
-PICTURE = ORIENTED_TILE  # SHIM: use ORIENTED_TILE
 MAX_TILES = ORIENTED_TILE // 8
 _FEW_KEYS = 1 << 14  # up to here, a hash table so sparse that keys seldom collide is still small
 _ORIENTATIONS = np.arange(8)

@@ -8,7 +8,7 @@ from mainframe_ecs.components.storage.component import Component
 class Position(Component):
     """In pixels, with +Y down."""
 
-    xy: Vec2
+    xy: Vec2 = field(unit="pixels")
 
 
 class Rotation(Component):
@@ -16,7 +16,7 @@ class Rotation(Component):
 
     requires = (Position,)
 
-    angle: float
+    angle: float = field(unit="radians")
 
 
 class Scale(Component):
@@ -24,4 +24,4 @@ class Scale(Component):
 
     requires = (Position,)
 
-    xy: Vec2 = field((1, 1), convert=both_axes)
+    xy: Vec2 = field((1, 1)).hooked(convert=both_axes)

@@ -9,7 +9,8 @@ import numpy as np
 import mainframe_ecs as mf
 from mainframe_ecs.components.tiles.tile_set import catalog_of
 from mainframe_ecs.display.extent import extent_of
-from mainframe_ecs.state.scene import component_of, walk
+from mainframe_ecs.state.scene import component_of, details_of, walk
+from mainframe_ecs.world.own_state import ViewportState
 
 _GAP = 4  # pixels between the pictures of a resource
 _SHOWN = mf.Sprite, mf.AnimatedSprite, mf.Drawing, mf.Text, mf.PointLight
@@ -21,10 +22,10 @@ def staged(path: Path, *, tiles_only: bool = False, plays: bool = False) -> tupl
     world = mf.World()
     if tiles_only:
         _keep_scenery(scene)
-    if scene._state:
-        world.viewport.texture_filter, world.viewport.ambient = map(
-            scene._state.viewport.get, ("texture_filter", "ambient")
-        )
+    for part in snapshot.parts if (snapshot := details_of(scene).snapshot) else ():
+        if isinstance(part, ViewportState):
+            world.viewport.texture_filter = part.viewport.texture_filter
+            world.viewport.ambient = part.viewport.ambient
     world.instantiate(scene)
     about = component_of(scene, mf.MapObject)
     return world, about.rect if about and about.form == "map" and all(about.rect[2:]) else extent_of(world)

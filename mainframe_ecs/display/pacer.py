@@ -44,9 +44,6 @@ class Pacer:
             self._owed = 0.0
             self._has_ticked = False
 
-    def moment(self) -> Positions:  # SHIM: use positions
-        return self.positions()
-
     def positions(self) -> Positions:
         """Return where entities are drawn in this frame."""
         store = store_of(self.world)

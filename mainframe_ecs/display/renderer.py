@@ -56,9 +56,6 @@ class CanvasRenderer:
         return frame.stats
 
 
-Easel = CanvasRenderer  # SHIM: use CanvasRenderer
-
-
 class ViewportRenderer:
     """Draws what a world's viewport shows onto a texture: stretched as its content scale says, under the overlay."""
 

@@ -13,7 +13,7 @@ from mainframe_ecs.components.canvas.material import Material
 from mainframe_ecs.components.canvas.viewport import projection_of
 from mainframe_ecs.components.schema.errors import FormatError
 from mainframe_ecs.components.schema.record import fields_of
-from mainframe_ecs.components.schema.resource import Resource
+from mainframe_ecs.components.schema.resource import Resource, matches_file
 from mainframe_ecs.components.sprites.sprite import Sprite
 from mainframe_ecs.components.sprites.sprite_frames import SpriteFrames
 from mainframe_ecs.components.textures.texture import Texture
@@ -25,7 +25,7 @@ from mainframe_ecs.formats.loading import load
 from mainframe_ecs.formats.native.writer import resource_bytes, scene_bytes
 from mainframe_ecs.formats.reading import Omissions
 from mainframe_ecs.formats.saving import save
-from mainframe_ecs.state.scene import Scene
+from mainframe_ecs.state.scene import Scene, details_of
 from mainframe_ecs.world import World
 from mainframe_ecs.world.world import store_of
 
@@ -45,10 +45,14 @@ class Document:
         self.resource = content if isinstance(content, TileSet | SpriteFrames | Material) else None
         self.edited_resources: dict[Resource, None] = {}
         projection_of(self.world.viewport).is_editing = True
-        self.root = self.world.instantiate(_as_scene(None if self.resource else content, source))
+        scene = _as_scene(None if self.resource else content, source)
+        details = details_of(scene)
+        details.instances = details.instances[details.unlinked :]  # this is the file itself, not an instance of it
+        details.unlinked = 0
+        self.root = self.world.instantiate(scene)
         self.trash = self.world.spawn(CanvasItem(visible=False))
         # A save game has a clock and resources besides its entities, which saving the scene over it would lose.
-        is_own = source and source.suffix.lower() == self.suffix and not getattr(content, "_state", None)
+        is_own = source and source.suffix.lower() == self.suffix and details.snapshot is None
         self.path = source if is_own else None
 
     @classmethod
@@ -89,14 +93,14 @@ class Document:
         path = self.checked_path(path)
         for each in self.unsaved_resources():
             save(each, each.path)  # type: ignore[arg-type]
-        save(self.resource or self.world.pack(self.root), path)
+        save(self.resource or self.world.pack(self.root, keep_links=True), path)
         self.path = path
         self.history.mark_saved()
 
     def unsaved_resources(self) -> list[Resource]:
         """Return the edited resources that saving would write to files of their own."""
         filed = (each for each in self.edited_resources if each.path and each.path.suffix.lower() == ".mres")
-        return [each for each in filed if each is not self.resource and not each._matches_file]
+        return [each for each in filed if each is not self.resource and not matches_file(each)]
 
     def check_unused(self, path: Path) -> None:
         """Refuse a file for a new resource if saving this could later write an old one over it."""
@@ -118,7 +122,7 @@ class Document:
         """Return the file that saving at `path` would write, and change nothing."""
         if self.resource:
             return resource_bytes(self.resource, path)
-        return scene_bytes(self.world.pack(self.root), path, Omissions())
+        return scene_bytes(self.world.pack(self.root, keep_links=True), path, Omissions())
 
     def is_in_scene(self, entity: int) -> bool:
         while (parent := self.world.parent(entity)) is not None:

@@ -6,7 +6,8 @@ from typing import Any
 import numpy as np
 
 from mainframe_ecs.components.math.arrays import Array
-from mainframe_ecs.components.schema.record import fields_of
+from mainframe_ecs.components.schema.record import fields_of, record_of
+from mainframe_ecs.components.schema.schema import schema_of
 from mainframe_ecs.components.storage.bundle import bundle_of
 from mainframe_ecs.components.storage.component import Component
 from mainframe_ecs.components.storage.ids import INDEX
@@ -14,7 +15,6 @@ from mainframe_ecs.components.storage.store import Store
 from mainframe_ecs.components.storage.table import stamp
 from mainframe_ecs.components.tiles.cell_map import CellMap, cells_of
 from mainframe_ecs.components.tiles.pool import EMPTY, PLANE_DEFAULTS
-from mainframe_ecs.state.copying import attributes_of, put_attributes
 
 _AT_A_TIME = 128
 _NOT_CONTENT = ("_path", "_file_stamp", "_compiled", "_waiting")
@@ -32,14 +32,29 @@ class Attributes:
             self._states[at] = each, (now := _state_of(each))
             for name in now.keys() - state.keys():
                 del vars(each)[name]
-            put_attributes(each, state)
+            schema_of(type(each)).fill(each, state)
         if hasattr(self._owner, "_edited"):
             self._owner._edited()
 
 
 def _state_of(value: object) -> dict[str, Any]:
-    own = {name: each for name, each in attributes_of(value).items() if name not in _NOT_CONTENT}
+    attributes = schema_of(type(value)).attributes_of(value)
+    own = {name: each for name, each in attributes.items() if name not in _NOT_CONTENT}
     return {name: each.copy() if type(each) in (dict, list, set) else each for name, each in own.items()}
+
+
+class FieldValue:
+    """A memento of one field of an object component or a resource."""
+
+    def __init__(self, owner: object, name: str) -> None:
+        self._owner = owner
+        self._name = name
+        self._value = getattr(owner, name)
+
+    def swap(self) -> None:
+        value = self._value
+        self._value = getattr(self._owner, self._name)
+        setattr(self._owner, self._name, value)
 
 
 class Rows:
@@ -58,7 +73,7 @@ class Rows:
         if not has.all():
             self._store.remove(self._entities[~has], (self._kind,))
         if has.any():
-            self._store.add(self._entities[has], bundle_of([self._kind._holding(values)], int(has.sum())))
+            self._store.add(self._entities[has], bundle_of([record_of(self._kind, values)], int(has.sum())))
 
     def _read(self) -> tuple[Array, dict[str, Any]]:
         store = self._store

@@ -13,11 +13,10 @@ from mainframe_ecs.components.sprites.animated_sprite import AnimatedSprite
 from mainframe_ecs.components.storage.component import Component
 from mainframe_ecs.components.storage.ids import INDEX
 from mainframe_ecs.components.storage.table import stamp
-from mainframe_ecs.components.tiles.layer import TileMapLayer
 from mainframe_ecs.components.transforms.reader import global_transform
 from mainframe_ecs.components.transforms.transform import Position
 from mainframe_ecs.editor.document import Document
-from mainframe_ecs.editor.mementos import Attributes, Rows, TreeLinks
+from mainframe_ecs.editor.mementos import FieldValue, Rows, TreeLinks
 from mainframe_ecs.world.world import store_of
 
 
@@ -101,21 +100,6 @@ def set_field(
 
 
 def set_setting(document: Document, owner: Any, name: str, value: Any, *, merge: object = None) -> None:
-    """Set one setting of an object component or a material."""
-    memento = _Setting(owner, name) if isinstance(owner, TileMapLayer) else Attributes(owner, [owner])
-    with document.history.edit(f"Set {type(owner).__name__}.{name}", memento, merge=merge):
+    """Set one field of an object component or a material."""
+    with document.history.edit(f"Set {type(owner).__name__}.{name}", FieldValue(owner, name), merge=merge):
         setattr(owner, name, value)
-
-
-class _Setting:
-    """A memento of one setting of a layer. `Attributes` would also keep the layer's cells."""
-
-    def __init__(self, owner: object, name: str) -> None:
-        self._owner = owner
-        self._name = name
-        self._value = getattr(owner, name)
-
-    def swap(self) -> None:
-        value = self._value
-        self._value = getattr(self._owner, self._name)
-        setattr(self._owner, self._name, value)

@@ -9,6 +9,7 @@ import numpy as np
 
 from mainframe_ecs.components.schema import checks
 from mainframe_ecs.components.schema.errors import FormatError
+from mainframe_ecs.components.schema.garbage import collection_paused
 from mainframe_ecs.components.sound.sound import SUFFIXES as SOUNDS, Sound
 from mainframe_ecs.state.scene import Scene
 
@@ -35,9 +36,9 @@ def load(
 ) -> Any:
     """Read a `Scene` for `world.instantiate` or, from a file that holds one alone, a resource or a recording.
 
-    `classes` gives components to a map's objects: for each class, a component class to fill from the object's
-    properties, a component, a function of its `MapObject`, or a list of those. `using` lists the plain classes
-    and the functions that a saved scene may name.
+    `classes` says what a map's objects become: for each class, a component class to fill from the object's properties,
+    a component, a scene whose fields they override, a function of its `MapObject`, or a list of those. `using` lists
+    the plain classes and the functions that a saved scene may name, and a game's resources for it to share.
     """
     from mainframe_ecs.formats.classes import apply_classes
     from mainframe_ecs.formats.reading import Reading
@@ -48,10 +49,10 @@ def load(
         raise FileNotFoundError(f"there is no file at {path}; check the path, which starts from {Path.cwd()}")
     if classes is not None and not isinstance(classes, Mapping):
         raise TypeError(f"classes is {checks.show(classes)}; give a dict such as {{'Chest': Chest}}")
-    with np.errstate(all="ignore"):  # what overflows is refused as infinite
+    with collection_paused(), np.errstate(all="ignore"):  # what overflows is refused as infinite
         loaded = _read(path, reading, using)
     if classes and isinstance(loaded, Scene):
-        apply_classes(loaded, classes, path)
+        apply_classes(loaded, classes, path, reading.omissions)
     reading.report(path)
     return loaded
 

@@ -167,10 +167,6 @@ def _is_default(value: Any, default: Any) -> bool:
     return bool(value == default)
 
 
-def linked_file(link: Node, folders: Iterable[Path] | None = None, name: str | None = None) -> Path:
-    return Reading().file(link, folders, name)  # SHIM: use reading.file, which warns of a file found by its name alone
-
-
 def linked_path(link: Node) -> Path:
     """Return where a link leads, whether or not a file is there."""
     if "\0" in link.string():

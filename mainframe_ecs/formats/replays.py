@@ -14,7 +14,7 @@ from mainframe_ecs.formats.document import Node
 from mainframe_ecs.formats.files import MAX_FILE_BYTES, read_text
 from mainframe_ecs.formats.native.layout import Lines, OneLine, laid_out
 from mainframe_ecs.state.fingerprints import Digests
-from mainframe_ecs.state.recording import Frame, Recording, labels_of
+from mainframe_ecs.state.recording import Frame, Recording, labels_of, log_of
 
 FORMAT = 1
 _COLUMNS = {"tick": "<u4", "field": "<u4", "entity": "<i8", "digest": "<u4"}
@@ -26,7 +26,7 @@ _UNSET: dict[str, Any] = {"held": {}, "pressed": [], "released": []} | dict.from
 def replay_bytes(recording: Recording) -> bytes:
     lines = Lines()
     before = dict[str, Any]()
-    for tick, (sample, window_size, pixel_ratio) in recording._frames.items():
+    for tick, (sample, window_size, pixel_ratio) in log_of(recording).frames.items():
         lasting = {
             "held": dict(sorted(sample.strengths.items())),
             "pointer": sample.pointer,
@@ -47,7 +47,7 @@ def _written_checks(recording: Recording) -> dict[str, Any]:
         return {}
     parts = [
         np.broadcast_arrays(tick, labels[label], change.entities, change.digests)
-        for tick, check in recording._checks.items()
+        for tick, check in log_of(recording).checks.items()
         for label, change in check.items()
     ]
     columns = [
@@ -72,8 +72,8 @@ def _recording(root: Node) -> Recording:
         raise root["format"].error(f"it is in format {version}, and this version reads format {FORMAT}; {cure}")
     root["type"].choice({"Replay": True})
     recording = Recording(checks.positive(root["tick_rate"].number(), "tick_rate"), root["seed"].integer(high=2**256))
-    recording._ticks = root["ticks"].integer()
-    recording._is_open = False
+    log_of(recording).ticks = root["ticks"].integer()
+    log_of(recording).is_open = False
     lasting = {key: root.holding(None) for key in (*_UNSET, "window")}
     earliest = 0
     for line in root["input"].items():
@@ -81,8 +81,8 @@ def _recording(root: Node) -> Recording:
         lasting = {key: line[key] | each for key, each in lasting.items()}
         earliest = tick + 1
         with line.blamed():
-            recording._frames[tick] = _frame(lasting)
-    if recording.ticks and not recording._frames:
+            log_of(recording).frames[tick] = _frame(lasting)
+    if recording.ticks and not log_of(recording).frames:
         raise root["input"].refusal("the input of the first tick")
     if root["checks"]:
         _read_checks(root["checks"], recording)
@@ -122,4 +122,4 @@ def _read_checks(node: Node, recording: Recording) -> None:
     starts = np.flatnonzero(np.diff(ticks.astype(np.int64) << 32 | fields, prepend=-1)).tolist()
     for start, end in zip(starts, [*starts[1:], count], strict=False):
         change = Digests(entities[start:end], digests[start:end].astype(np.uint64))
-        recording._checks.setdefault(ticks.item(start), {})[labels[fields.item(start)]] = change
+        log_of(recording).checks.setdefault(ticks.item(start), {})[labels[fields.item(start)]] = change

@@ -1,15 +1,18 @@
 """`save`: from a thing and a file's name to its writer."""
 
 import os
+from collections.abc import Iterable, Mapping
 from pathlib import Path
+from typing import Any
 
 from mainframe_ecs.components.canvas.material import Material
 from mainframe_ecs.components.schema import checks
-from mainframe_ecs.components.schema.resource import Resource
+from mainframe_ecs.components.schema.garbage import collection_paused
+from mainframe_ecs.components.schema.resource import Resource, note_file
 from mainframe_ecs.components.sprites.sprite_frames import SpriteFrames
 from mainframe_ecs.components.textures.images import encode_png
 from mainframe_ecs.components.textures.texture import Texture
-from mainframe_ecs.components.tiles.layer import TileMapLayer
+from mainframe_ecs.components.tiles.layer import TileMapLayer, home_of
 from mainframe_ecs.components.tiles.tile_set import TileSet
 from mainframe_ecs.state.recording import Recording
 from mainframe_ecs.state.scene import Scene
@@ -24,13 +27,15 @@ _SUFFIXES: dict[type, tuple[str, ...]] = {
 }
 
 
-def save(thing: Savable, path: str | os.PathLike[str]) -> None:
+def save(thing: Savable, path: str | os.PathLike[str], *, using: Iterable[Any] | Mapping[str, Any] = ()) -> None:
     """Write a world, a scene or a layer as .mscene or .tmx, a resource as .mres, a texture as .png, or a
     recording as .mreplay.
 
     A failure leaves the file as it was. Scenes that are saved later refer to a resource by its file.
+    `using` gives names, for `load` to know them by, to resources and to things that cannot be saved, such as a lambda.
     """
     from mainframe_ecs.formats.files import check_folder, write_atomically
+    from mainframe_ecs.formats.native.definitions import Definitions
     from mainframe_ecs.formats.native.writer import resource_bytes, scene_bytes
     from mainframe_ecs.formats.reading import Omissions
 
@@ -53,22 +58,23 @@ def save(thing: Savable, path: str | os.PathLike[str]) -> None:
 
         files = {path: replay_bytes(thing)}
     elif not isinstance(thing, World | Scene | TileMapLayer):
-        files = {path: resource_bytes(thing, path)}
+        files = {path: resource_bytes(thing, path, Definitions(using))}
     elif path.suffix.lower() == ".tmx":
         from mainframe_ecs.formats.tiled.export import map_files
 
         files = map_files(_as_scene(thing), path, omissions)
     else:
-        files = {path: scene_bytes(_as_scene(thing), path, omissions)}
+        with collection_paused():
+            files = {path: scene_bytes(_as_scene(thing), path, omissions, Definitions(using))}
     for target, data in files.items():
         write_atomically(target, data)
     if isinstance(thing, Resource):
-        thing._filed(path)
+        note_file(thing, path)
     omissions.report(f"{path} was saved without")
 
 
 def _as_scene(thing: World | Scene | TileMapLayer) -> Scene:
     if not isinstance(thing, TileMapLayer):
         return thing.pack() if isinstance(thing, World) else thing
-    home = thing._live_home()
+    home = home_of(thing)
     return Scene((home and home[0].tree.names.get(home[0].ids.index(home[1]))) or "Layer", [thing])

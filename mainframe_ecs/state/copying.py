@@ -1,189 +1,168 @@
 """Copying a game's objects into and out of scenes: resources stay shared, and entities are renumbered."""
 
 import copy
-import dataclasses
-import sys
-from collections import deque
-from collections.abc import Callable
-from enum import Enum
-from functools import cache
-from types import MemberDescriptorType, MethodType
+from collections.abc import Callable, Container
 from typing import Any
 
 import numpy as np
 
-from mainframe_ecs.components.schema.fields import Entity
-from mainframe_ecs.components.schema.resource import PlainData
-from mainframe_ecs.components.storage.component import ObjectComponent
-from mainframe_ecs.state.id_places import Places, id_places, of_item, of_values
-
-_PLAIN = frozenset({type(None), bool, int, float, complex, str, bytes})
-
-
-@dataclasses.dataclass(eq=False, repr=False)
-class Foreign(PlainData):
-    """Part of a file that this program has no class for, kept to be saved again.
-
-    It is JSON in which references have become resources and entities. On an entity, it is the rest of its node.
-    """
-
-    data: dict[str, Any]
-
-    def row(self, row: int, count: int) -> "Foreign":
-        """One entity's share of a batch's."""
-
-        def share(data: Any) -> Any:
-            if not isinstance(data, dict):
-                return data
-            if list(data) == ["rows"] and isinstance(data["rows"], list) and len(data["rows"]) == count:
-                return data["rows"][row]
-            return {key: share(each) for key, each in data.items()}
-
-        return Foreign(share(self.data))
-
-    def __repr__(self) -> str:
-        name = self.data.get("class") or self.data.get("function") or self.data.get("type")
-        return f"<{name}, which was not given to load in using=>"
+from mainframe_ecs.components.physics.shapes import Shape
+from mainframe_ecs.components.schema.annotations import Entity, IdPlaces, ids_of_item, ids_of_values
+from mainframe_ecs.components.schema.recipes import Recipe, own_recipe
+from mainframe_ecs.components.schema.resource import Resource
+from mainframe_ecs.components.schema.schema import ATOMS, Nature, Schema, is_standard, per_class, schema_of
+from mainframe_ecs.components.storage.store import Store
+from mainframe_ecs.components.storage.views import EntityView, entity_view, viewed
+from mainframe_ecs.state.stand_ins import Owner, ViewOf, WorldPart
 
 
-def is_engine_class(kind: type) -> bool:
-    return kind.__module__.startswith("mainframe_ecs.") and not kind.__module__.startswith("mainframe_ecs.demos")
-
-
-@cache
-def is_data_class(kind: type) -> bool:
-    """Whether its instances are wholly their attributes, and are a game's to keep."""
-    own = [base.__module__.partition(".")[0] for base in kind.__mro__[:-1] if base.__module__ not in ("abc", "typing")]
-    return PlainData in kind.__mro__ or (
-        bool(own)
-        and not any(name == "numpy" or (name in sys.stdlib_module_names and name != "__main__") for name in own)
-        and not any(map(is_engine_class, kind.__mro__))
-        and kind.__basicsize__ <= object.__basicsize__ + 8 * (len(slots_of(kind)) + 2)  # no fields in C
-    )
-
-
-@cache
-def _is_shared(kind: type) -> bool:
-    """Whether it is one of the engine's resources or values, which a copy goes on sharing."""
-    copied = (ObjectComponent, PlainData, tuple, frozenset, list, set, deque, dict, np.ndarray, int)
-    return any(map(is_engine_class, kind.__mro__)) and not issubclass(kind, copied)
-
-
-@cache
-def slots_of(kind: type) -> dict[str, MemberDescriptorType]:
-    members = {name: each for base in reversed(kind.__mro__) for name, each in vars(base).items()}
-    return {name: each for name, each in members.items() if isinstance(each, MemberDescriptorType)}
-
-
-def attributes_of(value: object) -> dict[str, Any]:
-    kind: type = type(value)
-    slots = {name: getattr(value, name) for name in slots_of(kind) if hasattr(value, name)}
-    attributes = slots | getattr(value, "__dict__", {})
-    attributes.pop("__orig_class__", None)  # typing's note on an instance of a generic class
-    return attributes
-
-
-def put_attributes(value: object, attributes: dict[str, Any]) -> None:
-    """None of the class's own code runs."""
-    kind: type = type(value)
-    slots = slots_of(kind)
-    for name, each in attributes.items():
-        if name in slots:
-            slots[name].__set__(value, each)
-        else:
-            vars(value)[name] = each
-
-
-def can_wait(kind: type) -> bool:
-    """Whether an instance can go into a set or a dict before it has its attributes. Long chains are made in a loop."""
-    hashing: Any = kind.__hash__
-    return hashing in (None, object.__hash__) and not _is_frozen(kind)
-
-
-def _is_frozen(kind: type) -> bool:
-    return bool(getattr(vars(kind).get("__dataclass_params__"), "frozen", False))
+@per_class
+def is_never_copied(kind: type) -> bool:
+    """Whether a class is a text, a resource or a shape, which is most of what array components hold."""
+    return kind is str or issubclass(kind, Resource | Shape)
 
 
 class Copier:
-    """One copy of many values, in which what was shared is shared still."""
+    """One copy of many values, in which what was shared is shared still.
 
-    def __init__(self, renumber: Callable[[int], int]) -> None:
+    Values that come `out_of` a world get stand-ins for its parts, and those that go `into` one get its own parts.
+    `members` are the identities of the object components that are being copied, unless a whole world is.
+    """
+
+    def __init__(
+        self,
+        renumber: Callable[[int], int] | None = None,
+        *,
+        out_of: Store | None = None,
+        into: Store | None = None,
+        members: Container[int] | None = None,
+    ) -> None:
         self._renumber = renumber
-        self._copies: dict[int, tuple[Any, Any]] = {}  # each beside its original, so that no id is reused
+        self._into = into
+        self._members = members
+        self._copies: dict[int, tuple[Any, Any]] = {}  # each beside its original, so that no identity is reused
         self._unfilled: list[Any] = []
+        for part, stand_in in out_of.service(Owner).stand_ins() if out_of else ():
+            self.substitute(part, stand_in)
 
-    def __call__(self, value: Any, ids: Places = False) -> Any:
+    def __call__(self, value: Any, ids: IdPlaces = False) -> Any:
         twin = self._copy(value, ids)
         while self._unfilled:
             self._fill(self._unfilled.pop())
         return twin
 
-    def _copy(self, value: Any, ids: Places) -> Any:
-        kind: Any = type(value)
-        if kind is Entity or (ids is True and (kind is int or isinstance(value, np.integer))):
-            return Entity(self._renumber(int(value)))
-        if kind in _PLAIN or _is_shared(kind) or isinstance(value, Enum | np.generic):
-            return value
-        if id(value) in self._copies:
-            return self._copies[id(value)][1]
-        if isinstance(value, ObjectComponent):
-            return self._noted(value, value._copy())
-        if is_data_class(kind):
-            return self._object(value)
-        if isinstance(value, tuple | frozenset):
-            return self._tuple(value, ids)
-        if isinstance(value, list | set | deque | dict):
-            return self._container(value, ids)
-        if ids and isinstance(value, np.ndarray) and value.dtype.kind == "i":
-            renumbered = np.array([self._renumber(each) for each in value.ravel().tolist()], np.int64)
-            return self._noted(value, renumbered.reshape(value.shape))
-        owner: type = type(getattr(value, "__self__", None))
-        if kind is MethodType and is_data_class(owner):
-            return MethodType(value.__func__, self._copy(value.__self__, False))
-        if callable(value) or any(map(is_engine_class, kind.__mro__)):
-            return value
-        try:
-            return self._noted(value, copy.deepcopy(value))
-        except TypeError:  # a file or a lock, which only saving needs to refuse
-            return value
-
-    def _noted(self, value: Any, twin: Any) -> Any:
+    def substitute(self, value: Any, twin: Any) -> Any:
+        """Say what a value's copy is."""
         self._copies[id(value)] = value, twin
         return twin
 
-    def _items(self, value: Any, ids: Places) -> list[Any]:
-        return [self._copy(each, of_item(ids, at)) for at, each in enumerate(value)]
-
-    def _tuple(self, value: Any, ids: Places) -> Any:
+    def _copy(self, value: Any, ids: IdPlaces) -> Any:
         kind: Any = type(value)
+        if ids is True and (kind is int or isinstance(value, np.integer)):
+            return self._entity(value)
+        if kind in ATOMS:
+            return value
+        if id(value) in self._copies:
+            return self._copies[id(value)][1]
+        schema = schema_of(kind)
+        match schema.nature:
+            case Nature.SHARED | Nature.ATOM:
+                return value
+            case Nature.ENTITY:
+                return self._entity(value)
+            case Nature.COLLECTION if isinstance(value, tuple | frozenset):
+                return self._tuple(value, schema, ids)
+            case Nature.COLLECTION:
+                return self._collection(value, schema, ids)
+            case Nature.OBJECT:
+                return self._engine_value(value) if schema.is_engine_value else self._object(value, schema)
+            case Nature.CONFIGURABLE:
+                return self._with_attributes(self.substitute(value, value._copy()), schema.added_by_subclass(value))
+            case Nature.ARRAY if value.dtype != object:
+                return self.substitute(value, self._array(value, ids))
+        return self._made(value)
+
+    def _entity(self, value: Any) -> Any:
+        return value if self._renumber is None else Entity(self._renumber(int(value)))
+
+    def _array(self, value: Any, ids: IdPlaces) -> Any:
+        if ids and self._renumber and value.dtype.kind == "i":
+            return np.array(list(map(self._renumber, value.ravel().tolist())), np.int64).reshape(value.shape)
+        return copy.deepcopy(value)
+
+    def _items(self, value: Any, ids: IdPlaces) -> list[Any]:
+        return [self._copy(each, ids_of_item(ids, at)) for at, each in enumerate(value)]
+
+    def _tuple(self, value: Any, schema: Schema, ids: IdPlaces) -> Any:
+        kind: Any = schema.kind
         is_named = hasattr(kind, "_make")
-        items = self._items(value, tuple(id_places(kind, n) for n in kind._fields) if is_named else ids)
+        items = self._items(
+            value, tuple(schema.id_places.get(name, False) for name in kind._fields) if is_named else ids
+        )
         if all(new is old for new, old in zip(items, value, strict=True)):
             return value
         return kind._make(items) if is_named else kind(items)
 
-    def _container(self, value: Any, ids: Places) -> Any:
-        twin = self._noted(value, copy.copy(value))
+    def _collection(self, value: Any, schema: Schema, ids: IdPlaces) -> Any:
+        twin = self.substitute(value, copy.copy(value))
         twin.clear()
         if isinstance(value, dict):
             for key, each in value.items():
-                twin[self._copy(key, of_item(ids, 0))] = self._copy(each, of_values(ids))
+                twin[self._copy(key, ids_of_item(ids, 0))] = self._copy(each, ids_of_values(ids))
         else:
             (twin.update if isinstance(value, set) else twin.extend)(self._items(value, ids))
+        return twin if is_standard(schema.kind) else self._with_attributes(twin, schema.attributes_of(value))
+
+    def _with_attributes(self, twin: Any, attributes: dict[str, Any]) -> Any:
+        if attributes:
+            schema = schema_of(type(twin))
+            places = schema.id_places
+            schema.fill(twin, {name: self._copy(each, places.get(name, False)) for name, each in attributes.items()})
         return twin
 
-    def _object(self, value: Any) -> Any:
-        kind: Any = type(value)
-        twin = self._noted(value, object.__new__(kind))
-        if can_wait(kind):
+    def _engine_value(self, value: Any) -> Any:
+        if isinstance(value, WorldPart) and self._into:
+            return self._into.service(Owner).resolve(value)
+        return self._view(value.entity, value.kind) if isinstance(value, ViewOf) else value
+
+    def _view(self, entity: int, kind: type) -> Any:
+        entity = self._entity(entity)
+        return entity_view(self._into, entity, kind) if self._into else ViewOf(Entity(entity), kind)
+
+    def _object(self, value: Any, schema: Schema) -> Any:
+        twin = self.substitute(value, schema.blank())
+        if schema.can_wait:
             self._unfilled.append(value)
             return twin
-        put_attributes(twin, attributes_of(value))  # for its hash, if a set that it holds holds it
-        return self._noted(value, value) if not self._fill(value) and _is_frozen(kind) else twin
+        schema.fill(twin, schema.state_of(value))  # for its hash, if a set that it holds holds it
+        differs = self._fill(value)
+        return twin if differs or not schema.is_frozen else self.substitute(value, value)
 
     def _fill(self, value: Any) -> bool:
-        """Give a copy its attributes, and say whether any is not the original's own."""
-        before = attributes_of(value)
-        after = {name: self._copy(each, id_places(type(value), name)) for name, each in before.items()}
-        put_attributes(self._copies[id(value)][1], after)
+        """Give a copy its attributes, and return whether any is not the original's own."""
+        schema = schema_of(type(value))
+        places = schema.id_places
+        before = schema.state_of(value)
+        after = {name: self._copy(each, places.get(name, False)) for name, each in before.items()}
+        schema.fill(self._copies[id(value)][1], after)
         return any(after[name] is not each for name, each in before.items())
+
+    def _made(self, value: Any) -> Any:
+        if isinstance(value, EntityView):
+            return self._view(*viewed(value))
+        if self._belongs_elsewhere(value):
+            return value
+        if (recipe := own_recipe(value)) is not None:
+            make, *parts = recipe
+            twin = Recipe(make, *(self._copy(each, False) for each in parts))
+            return self.substitute(value, twin.finish(make(*twin.arguments)))
+        try:
+            return value if callable(value) else self.substitute(value, copy.deepcopy(value))
+        except TypeError:  # it is outside the game, as a file or a lock is
+            return value
+
+    def _belongs_elsewhere(self, value: Any) -> bool:
+        """Whether it is built on object components that are not being copied, as a prefab's `NavGrid` is."""
+        if self._members is None or not hasattr(type(value), "__built_on__"):
+            return False
+        return not any(id(each) in self._members for each in value.__built_on__())

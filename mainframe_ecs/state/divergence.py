@@ -34,5 +34,5 @@ def _dotted(label: Label) -> str:
 def _shown(side: Digests | None, entity: int) -> str | None:
     if side is None or entity not in side.entities:
         return "nothing"
-    value = side.value_of and side.value_of(int(side.entities.searchsorted(entity)))
+    value = side.value_of and side.value_of(entity)
     return None if side.value_of is None or isinstance(value, bytes) else checks.show(value)[:100]

@@ -5,42 +5,48 @@ from typing import Any
 import numpy as np
 
 from mainframe_ecs.components.math.arrays import Array
+from mainframe_ecs.components.schema.record import fields_of, layout_of, record_of
+from mainframe_ecs.components.schema.schema import schema_of
 from mainframe_ecs.components.storage.component import Component
 from mainframe_ecs.components.storage.ids import INDEX
-from mainframe_ecs.components.storage.selection import Selection
 from mainframe_ecs.components.storage.store import Store
 from mainframe_ecs.components.storage.table import Column
 from mainframe_ecs.state.copying import Copier
-from mainframe_ecs.state.id_places import id_places
-from mainframe_ecs.state.scene import NodeDetails, Scene, details_of, node_with, reference_to
+from mainframe_ecs.state.instances import Instances
+from mainframe_ecs.state.scene import ROW_BITS, Instance, NodeDetails, Scene, details_of, node_with, walk
 
 ROOT_NAME = "Root"
 _LEAST_BATCH = 16  # plain siblings in a row
 
 
 class Packer:
-    """`nodes` are the packed entities at the top. Ids of entities left out become 0, unless `keeps_ids`."""
+    """`nodes` are the packed entities at the top. Ids of entities left out become 0, unless it `keeps_ids`."""
 
-    def __init__(self, store: Store, entity: int | None = None, *, keeps_ids: bool = False) -> None:
-        if store.is_held:
-            raise RuntimeError("a world cannot be packed inside a query loop, on_add or on_remove; finish that first")
+    def __init__(
+        self, store: Store, entity: int | None = None, *, keeps_ids: bool = False, keeps_links: bool = False
+    ) -> None:
+        require_settled(store)
         self._store = store
         self._keeps_ids = keeps_ids
-        self._links = np.zeros(store.ids.end, np.int64)
-        self._columns: dict[Column, dict[str, Array]] = {}
-        self.copy = Copier(lambda entity: self._linked(np.array([entity])).item() if abs(entity) < 2**63 else 0)
-        self.nodes: list[Scene] = []
-        runs = self._runs(self._in_drawing_order(entity))
-        node_at = dict[int, Scene]()
-        for run in runs:
-            index = run.item(0)
-            node = node_at[index] = node_with(NodeDetails(count=len(run)), store.tree.names.get(index, ""))
-            details_of(node).ids = store.ids.live[run] if keeps_ids else None
-            self._links[run] = reference_to(node) - np.arange(len(run))
-            parent = node_at.get(store.tree.parent.item(index))
-            (self.nodes if parent is None else parent.children).append(node)
-        for run in runs:
-            node_at[run.item(0)].components = self._components(run)
+        self._instances = store.service(Instances).by_root if keeps_links else {}
+        indices = self._in_drawing_order(entity)
+        starts = self._starts(indices)
+        counts = np.diff(starts, append=len(indices))
+        nodes = self._make_tree(indices, starts, counts)
+
+        numbers = np.array([details_of(node).number for node in nodes], np.int64)
+        self._references = np.zeros(store.ids.end, np.int64)
+        self._references[indices] = -((numbers << ROW_BITS) - starts).repeat(counts) - np.arange(len(indices))
+        entities = store.ids.live[indices[starts]].tolist()
+        objects = [store.objects.entities.get(each, {}).values() for each in entities]
+        members = {id(each) for own in objects for each in own}
+        self.copy = Copier(self._reference_to, out_of=store, members=None if keeps_ids else members)
+
+        self._add_records(nodes, indices, starts, counts)
+        for node, entity, own in zip(nodes, entities, objects, strict=True):
+            node.components += map(self.copy, own)
+            if entity in self._instances:
+                details_of(node).instances = tuple(map(self._packed_instance, self._instances[entity]))
 
     def _in_drawing_order(self, entity: int | None) -> Array:
         ids = self._store.ids
@@ -49,66 +55,104 @@ class Packer:
             indices = (ids.live[: ids.end] > 0).nonzero()[0]
         else:
             indices = tree.with_descendants(np.array([ids.index(entity)]))
-        return np.asarray(indices[tree.ranks()[indices].argsort()]) if len(indices) else indices
+        return np.asarray(indices[tree.ranks()[indices].argsort()]) if len(indices) > 1 else indices
 
-    def _runs(self, indices: Array) -> list[Array]:
-        """The indices of each node: one entity, or a batch of them."""
+    def _starts(self, indices: Array) -> Array:
+        """Return the places at which nodes start. A node is one entity, or a batch of like siblings."""
         store = self._store
-        if not len(indices):
-            return []
         alone = np.zeros(store.ids.end, bool)
         alone[[*store.tree.names, *(entity & INDEX for entity in store.objects.entities)]] = True
         alone[store.tree.parent[indices]] = True
         alone = alone[indices]
-        tables = store.ids.table[indices]
-        parents = store.tree.parent[indices]
-        starts = np.append(True, alone[1:] | alone[:-1] | (tables[1:] != tables[:-1]) | (parents[1:] != parents[:-1]))
+        prefab_nodes = self._prefab_nodes()[indices]
+        starts = np.ones(len(indices), bool)
+        starts[1:] = alone[1:] | alone[:-1]
+        for keys in (store.ids.table[indices], store.tree.parent[indices], prefab_nodes):
+            starts[1:] |= keys[1:] != keys[:-1]
         run = np.cumsum(starts)
-        starts |= np.bincount(run)[run] < _LEAST_BATCH
-        return np.split(indices, starts.nonzero()[0][1:])
+        starts |= (np.bincount(run)[run] < _LEAST_BATCH) & (prefab_nodes == 0)
+        return starts.nonzero()[0]
 
-    def _components(self, run: Array) -> list[object]:
+    def _prefab_nodes(self) -> Array:
+        """Return, by index, a number that only the entities from one node of one instance share, or 0."""
+        ids = self._store.ids
+        numbers = np.zeros(ids.end, np.int64)
+        taken = 0
+        for instance in (each for own in self._instances.values() for each in own):
+            counts = [details_of(node).count for node, _ in walk(instance.prefab.scene)]
+            alive = ids.are_alive(instance.members)
+            numbers[instance.members[alive] & INDEX] = taken + 1 + np.arange(len(counts)).repeat(counts)[alive]
+            taken += len(counts)
+        return numbers
+
+    def _make_tree(self, indices: Array, starts: Array, counts: Array) -> list[Scene]:
+        """Return every node, still without components, and put those at the top in `nodes`."""
+        tree = self._store.tree
+        entities = self._store.ids.live[indices]
+        firsts = indices[starts]
+        self.nodes: list[Scene] = []
+        node_at: dict[int, Scene] = {}
+        for index, parent, start, count in zip(
+            firsts.tolist(), tree.parent[firsts].tolist(), starts.tolist(), counts.tolist(), strict=True
+        ):
+            details = NodeDetails(count=count, ids=entities[start : start + count] if self._keeps_ids else None)
+            node = node_at[index] = node_with(details, tree.names.get(index, ""))
+            (node_at[parent].children if parent in node_at else self.nodes).append(node)
+        return list(node_at.values())
+
+    def _add_records(self, nodes: list[Scene], indices: Array, starts: Array, counts: Array) -> None:
         store = self._store
-        index = run.item(0)
-        rows = store.ids.row[run] if len(run) > 1 else store.ids.row.item(index)
-        columns = store.tables[store.ids.table.item(index)].columns.values()
-        objects = store.objects.entities.get(store.ids.live.item(index), {}).values()
-        return [*(_rows_of(column.kind, self._values(column), rows) for column in columns), *map(self.copy, objects)]
+        tables = store.ids.table[indices[starts]]
+        rows = store.ids.row[indices]
+        for number in np.unique(tables[counts == 1]).tolist():
+            places = ((tables == number) & (counts == 1)).nonzero()[0]
+            own = [nodes[place].components for place in places.tolist()]
+            for column in store.tables[number].columns.values():
+                values = list(self._values(column, rows[starts[places]]).values())
+                for components, record in zip(own, layout_of(column.kind).records(values, len(own)), strict=True):
+                    components.append(record)
+        for place in (counts > 1).nonzero()[0].tolist():
+            batch = rows[starts[place] : starts[place] + counts[place]]
+            for column in store.tables[tables[place]].columns.values():
+                nodes[place].components.append(record_of(column.kind, self._values(column, batch)))
 
-    def _values(self, column: Column) -> dict[str, Array]:
-        if column not in self._columns:
-            store = self._store
-            kind = column.kind
-            values = {}
-            selection = Selection.of_rows(store, column, slice(0, column.table.count))
-            for name, spec in kind._fields.items():
-                if spec.holds is not None:
-                    handles, which = np.unique(column.read(name), return_inverse=True)
-                    ids = id_places(kind, name)
-                    copies = [self.copy(each, ids) for each in store.handles.decode(handles)]
-                    values[name] = np.fromiter(copies, object, len(handles))[which]
-                elif spec.is_entity:
-                    values[name] = self._linked(column.read(name))
-                else:
-                    store.require_valid(column, name)
-                    values[name] = selection.get(name)
-            kind._packing(values)
-            self._columns[column] = values
-        return self._columns[column]
+    def _values(self, column: Column, rows: Array) -> dict[str, Array]:
+        store = self._store
+        kind: type[Component] = column.kind
+        values = {}
+        for name, spec in fields_of(kind).items():
+            own = column.read(name).take(rows, axis=0)
+            if spec.holds is not None:
+                handles, which = np.unique(own, return_inverse=True)
+                ids = schema_of(kind).id_places.get(name, False)
+                copies = [self.copy(each, ids) for each in store.handles.decode(handles)]
+                own = np.fromiter(copies, object, len(handles))[which]
+            elif spec.is_entity:
+                own = self._references_to(own)
+            elif spec.is_derived:
+                own[...] = spec.default
+            elif not ((own >= spec.low) & (own <= spec.high)).all():
+                store.require_valid(column, name)
+            values[name] = own
+        kind._packing(values)
+        return values
 
-    def _linked(self, entities: Array) -> Array:
-        links = self._links.take(entities & INDEX, mode="clip")
-        return np.where(self._store.ids.are_alive(entities), links, np.maximum(entities, 0) * self._keeps_ids)
+    def _packed_instance(self, instance: Instance) -> Instance:
+        return Instance(instance.prefab, self._references_to(instance.members))
+
+    def _reference_to(self, entity: Any) -> int:
+        return int(self._references_to(np.array([entity])).item()) if abs(entity) < 2**63 else 0
+
+    def _references_to(self, entities: Array) -> Array:
+        references = self._references.take(entities & INDEX, mode="clip")
+        return np.where(self._store.ids.are_alive(entities), references, np.maximum(entities, 0) * self._keeps_ids)
 
 
-def pack(store: Store, entity: int | None) -> Scene:
-    nodes = Packer(store, entity).nodes
+def require_settled(store: Store) -> None:
+    if store.is_held:
+        raise RuntimeError("a world cannot be packed inside a query loop, on_add or on_remove; finish that first")
+
+
+def pack(store: Store, entity: int | None, *, keeps_links: bool = False) -> Scene:
+    nodes = Packer(store, entity, keeps_links=keeps_links).nodes
     return nodes[0] if len(nodes) == 1 and details_of(nodes[0]).count == 1 else Scene(ROOT_NAME, children=nodes)
-
-
-def _rows_of(kind: type[Component], columns: dict[str, Array], rows: Array | int) -> Component:
-    values: dict[str, Any] = {}
-    for name, spec in kind._fields.items():
-        single = isinstance(rows, int) and not spec.shape
-        values[name] = spec.decoded(columns[name].item(rows)) if single else columns[name][rows]
-    return kind._holding(values)

@@ -5,11 +5,11 @@ from collections.abc import Callable
 import numpy as np
 
 from mainframe_ecs.components.input.controls import Sample
+from mainframe_ecs.components.schema.schema import is_engine_class
 from mainframe_ecs.components.storage.store import Store
-from mainframe_ecs.state.copying import is_engine_class
 from mainframe_ecs.state.divergence import require_same
 from mainframe_ecs.state.fingerprints import NO_ENTITY, Digests, Fingerprint
-from mainframe_ecs.state.recording import Frame, Recording, applied, difference, labels_of, shortened
+from mainframe_ecs.state.recording import Frame, Recording, applied, difference, labels_of, log_of, shortened
 
 Kinds = tuple[type, ...]
 _LEFT_OUT = "without="  # in place of a component in a label, whose field then names a class that was left out
@@ -34,14 +34,14 @@ class Recorder:
 
     def add(self, sample: Sample, window_size: tuple[int, int], pixel_ratio: float) -> None:
         if (frame := Frame(sample, window_size, pixel_ratio)) != self._frame:
-            self.recording._frames[self.recording._ticks] = self._frame = frame
-        self.recording._ticks += 1
+            log_of(self.recording).frames[log_of(self.recording).ticks] = self._frame = frame
+        log_of(self.recording).ticks += 1
 
     def check(self) -> None:
         """After each tick."""
         if self._frame is not None:  # it may have been started during this one
             state = shortened(self._fingerprint(self._without)) | self._marks
-            self.recording._checks[self.recording._ticks - 1] = difference(self._state, state)
+            log_of(self.recording).checks[log_of(self.recording).ticks - 1] = difference(self._state, state)
             self._state = state
 
 
@@ -64,13 +64,13 @@ class Player:
 
     def next_actions(self) -> set[str]:
         """Those of the next frame, if it is not the last one again."""
-        frame = self._recording._frames.get(self._played)
+        frame = log_of(self._recording).frames.get(self._played)
         return {*frame.sample.strengths, *frame.sample.just_pressed, *frame.sample.just_released} if frame else set()
 
     def next_frame(self) -> Frame:
-        if frame := self._recording._frames.get(self._played):
+        if frame := log_of(self._recording).frames.get(self._played):
             self._frame = frame
-        for label, change in self._recording._checks.get(self._played, {}).items():
+        for label, change in log_of(self._recording).checks.get(self._played, {}).items():
             if label[0] != _LEFT_OUT:
                 self._expected[label] = applied(self._expected.get(label), change)
         self._played += 1
@@ -78,8 +78,8 @@ class Player:
 
     def check(self) -> None:
         """After each tick. Once the runs have parted, the rest plays unchecked."""
-        if self._labels and self._played - 1 in self._recording._checks:
-            kinds = (*self._store.columns_by_kind, *self._store.objects._by_kind) if self._left_out else ()
+        if self._labels and self._played - 1 in log_of(self._recording).checks:
+            kinds = (*self._store.columns_by_kind, *self._store.objects.kinds()) if self._left_out else ()
             without = tuple(kind for kind in kinds if _class_name(kind) in self._left_out)
             tick, state = self._now(without)
             labels = self._labels

@@ -1,5 +1,6 @@
 """What each tick of a run saw of its input and, if asked, how the state changed."""
 
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 import numpy as np
@@ -16,21 +17,27 @@ class Frame(NamedTuple):
     pixel_ratio: float
 
 
+@dataclass
+class InputLog:
+    """What a recording holds. `frames` and `checks` go by the tick from its start, and have only what changed."""
+
+    ticks: int = 0
+    is_open: bool = True
+    frames: dict[int, Frame] = field(default_factory=dict)
+    checks: dict[int, Fingerprint] = field(default_factory=dict)
+
+
 class Recording:
     """It grows with each tick until `stop`. `mf.save` writes it as .mreplay, and `mf.load` reads it back."""
 
     def __init__(self, tick_rate: float, seed: int) -> None:
         self._tick_rate = tick_rate
         self._seed = seed
-        self._ticks = 0
-        self._is_open = True
-        # Both go by the tick from the recording's start, and hold only what changed.
-        self._frames: dict[int, Frame] = {}
-        self._checks: dict[int, Fingerprint] = {}
+        self._log = InputLog()
 
     @property
     def ticks(self) -> int:
-        return self._ticks
+        return self._log.ticks
 
     @property
     def tick_rate(self) -> float:
@@ -42,10 +49,14 @@ class Recording:
         return self._seed
 
     def stop(self) -> None:
-        self._is_open = False
+        self._log.is_open = False
 
     def __repr__(self) -> str:
-        return f"<Recording of {self._ticks} ticks at {self._tick_rate:g} a second>"
+        return f"<Recording of {self._log.ticks} ticks at {self._tick_rate:g} a second>"
+
+
+def log_of(recording: Recording) -> InputLog:
+    return recording._log
 
 
 def shortened(found: Fingerprint) -> Fingerprint:
@@ -69,4 +80,4 @@ def applied(before: Digests | None, change: Digests) -> Digests:
 
 
 def labels_of(recording: Recording) -> list[Label]:
-    return list({label: None for check in recording._checks.values() for label in check})
+    return list({label: None for check in log_of(recording).checks.values() for label in check})

@@ -7,7 +7,7 @@ import itertools
 from collections.abc import Iterator
 from dataclasses import KW_ONLY, dataclass, field
 from pathlib import Path
-from typing import Any, NamedTuple, TypeVar
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
 from mainframe_ecs.components.math.arrays import Array
 from mainframe_ecs.components.schema import checks
@@ -19,20 +19,13 @@ ROW_BITS = 28  # a reference is the negative of a node's number above these bits
 _next_number = itertools.count(1).__next__
 
 
-@dataclass(slots=True, kw_only=True)
-class Origin:  # SHIM: use the fields of details_of(scene)
-    cells: int | None = None
-    inner: bool = False
-    reverses: bool = False
-    file: Path | None = None
-
-
 @dataclass(eq=False, slots=True)
 class Prefab:
     """A scene file as it was when it was read. Nothing edits `scene`."""
 
     path: Path
     scene: "Scene"
+    editions: dict[int, object] = field(default_factory=dict)  # by identity, tells whether a resource is edited since
 
 
 class Instance(NamedTuple):
@@ -52,7 +45,8 @@ class NodeDetails:
     number: int = field(default_factory=_next_number)
     ids: Array | None = None  # in a snapshot
     instances: tuple[Instance, ...] = ()  # several if its prefab's own root is an instance; the outermost first
-    is_linked: bool = False  # whether saving writes the first of those as a link to its file
+    unlinked: int = 0  # how many of those, from the first, saving does not write as links
+    snapshot: Any = None  # on the root of one, its `Snapshot`
 
     # Only importers set these, for `info` to list a node as its own editor does.
     cells: int | None = None  # of a layer, as its editor counts them
@@ -70,14 +64,16 @@ class Scene:
     children: list["Scene"] = field(default_factory=list)
     _: KW_ONLY
     _details: NodeDetails = field(default_factory=NodeDetails)
-    _origin: Any = None  # SHIM: use details_of(scene)
-    _state: Any = None
+    _if_spawned = "to spawn its entities, write world.instantiate(scene)"
 
-    def __post_init__(self) -> None:  # SHIM: goes with Origin
-        origin = self._origin
-        for name in ("cells", "inner", "reverses", "file") if isinstance(origin, Origin) else ():
-            setattr(self._details, name, getattr(origin, name))
-        self._origin = self._details
+    if not TYPE_CHECKING:  # or a type checker would allow any attribute
+
+        def __getattr__(self, name):
+            """A snapshot makes its nodes when they are first asked for."""
+            if name != "children" or self._details.snapshot is None:
+                raise AttributeError(f"'Scene' object has no attribute {name!r}", name=name, obj=self)
+            self.children = self._details.snapshot.nodes()
+            return self.children
 
     def find(self, path: str) -> "Scene":
         """The first node with a name, or at the end of a path of names such as "Objects/Hero"."""
@@ -95,19 +91,6 @@ class Scene:
         if (found := component_of(self, kind)) is None:
             raise MissingComponentError(f"{self} has no {kind.__name__}; use scene.find(name) for the node that has")
         return found
-
-    def _find(self, kind: type[Kind]) -> Kind | None:  # SHIM: use component_of(scene, kind)
-        return component_of(self, kind)
-
-    def _link(self, row: int = 0) -> Entity:  # SHIM: use reference_to(scene)
-        return reference_to(self, row)
-
-    def _walk(self) -> Iterator[tuple["Scene", "Scene | None"]]:  # SHIM: use walk(scene)
-        return walk(self)
-
-    @property
-    def _count(self) -> int:  # SHIM: use details_of(scene).count
-        return self._details.count
 
     def __repr__(self) -> str:
         return f"<Scene {self.name!r} with {len(self.children)} children>"

@@ -1,128 +1,133 @@
-"""A whole world as a scene: besides its entities, their ids and row order, and the clock, settings and resources."""
+"""A whole world as a scene: besides its entities, their ids and their order, and the state that is outside the tables.
 
+A new snapshot is an image of the store's memory. It gets its nodes when they are first asked for, to be saved or looked
+at. From then on the nodes are what it holds, since a game may edit them.
+"""
+
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
 
-from mainframe_ecs.components.canvas.viewport import Viewport
 from mainframe_ecs.components.math.arrays import Array
 from mainframe_ecs.components.schema import checks
 from mainframe_ecs.components.storage.ids import INDEX
+from mainframe_ecs.components.storage.image import Image, put_image, take_image
+from mainframe_ecs.components.storage.state_part import StatePart, no_rows
 from mainframe_ecs.components.storage.store import Store
-from mainframe_ecs.state.copying import Foreign
-from mainframe_ecs.state.packing import ROOT_NAME, Packer
-from mainframe_ecs.state.scene import Scene, details_of
+from mainframe_ecs.state.copying import Copier
+from mainframe_ecs.state.packing import ROOT_NAME, Packer, require_settled
+from mainframe_ecs.state.scene import NodeDetails, Scene, details_of, node_with
 from mainframe_ecs.state.spawning import Spawner
-from mainframe_ecs.systems.animation.tweens import Tweens
-from mainframe_ecs.systems.physics.space import Space
-
-# The others belong to the player's window, and stay as they are.
-VIEWPORT_SETTINGS = (
-    *("content_scale", "canvas_scale", "canvas_offset", "global_canvas_scale", "global_canvas_offset"),
-    *("texture_filter", "ambient"),
-)
 
 
-def _no_ids() -> Array:
-    return np.zeros(0, np.int64)
+@dataclass
+class Arrangement:
+    """What a tree of nodes does not tell of a store, but a game can see."""
+
+    order: Array = field(default_factory=no_rows)  # the ids, by table and row
+    free: Array = field(default_factory=no_rows)  # the ids that come next
+    tables: list[str] = field(default_factory=list)  # their titles, in the order in which queries meet them
+    named: Array = field(default_factory=no_rows)  # the ids in the order in which `find` meets them, if that matters
+
+    @classmethod
+    def of(cls, store: Store) -> "Arrangement":
+        ids = store.ids
+        names = store.tree.names
+        order = np.concatenate([no_rows(), *(table.entities for table in store.order)])
+        is_ambiguous = len(set(names.values())) < len(names) or any("/" in name for name in names.values())
+        named = ids.live.take(list(names)) if is_ambiguous else no_rows()
+        return cls(order, ids.upcoming(ids.end - 1 - len(ids)), list(store.ranks), named)
 
 
-@dataclass(kw_only=True)
-class WorldState:
-    tick: int
-    tick_rate: float
-    rng: Any
-    resources: dict[str, Any]  # by the names of their keys
-    keys: dict[str, type] = field(default_factory=dict)  # those that are known
-    left_out: tuple[str, ...] = ()  # the names of the resources that restoring leaves as they are
-    time: float = 0.0
-    time_error: float = 0.0
-    gravity: complex = 980j
-    pixels_per_metre: float = 32.0
-    viewport: dict[str, Any] = field(default_factory=dict)
-    order: Array = field(default_factory=_no_ids)  # the ids, by table and row
-    free: Array = field(default_factory=_no_ids)  # the ids that come next
-    overlaps: Array = field(default_factory=_no_ids)  # each area beside what is in it
-    tweens: list[tuple[str, str, Array]] = field(default_factory=list)
+class Snapshot:
+    """What a snapshot's root holds. It has either an `image` or an `arrangement`."""
+
+    def __init__(self, parts: list[StatePart], image: Image | None = None, arrangement: Arrangement | None = None):
+        self.parts = parts
+        self.image = image
+        self.arrangement = arrangement or Arrangement()
+        self._nodes: list[Scene] = []
+
+    def nodes(self) -> list[Scene]:
+        """Return the nodes at the top, and make them if the entities are still an image."""
+        if self.image is not None:
+            put_image(store := Store(), self.image)
+            packer = Packer(store, keeps_ids=True)
+            self.parts = [part.copied(packer.copy) for part in self.parts]
+            self.arrangement = Arrangement.of(store)
+            self._nodes = packer.nodes
+            self.image = None
+        return self._nodes
 
 
-def take_snapshot(store: Store, own: dict[str, Any], resources: dict[type, Any], without: tuple[type, ...]) -> Scene:
-    resources = {kind: each for kind, each in resources.items() if kind not in without}
-    packer = Packer(store, keeps_ids=True)
-    space = store.service(Space)
-    viewport = store.service(Viewport)
-    keys = {kind.__name__: kind for kind in resources}
-    if len(keys) < len(resources):
-        twin = next(kind for kind in resources if keys[kind.__name__] is not kind)
-        raise ValueError(f"two resources have classes named {twin.__name__}; rename one, or leave it out with without=")
-    state = WorldState(
-        **own,
-        resources={name: packer.copy(resources[kind]) for name, kind in keys.items()},
-        keys=keys,
-        left_out=tuple(kind.__name__ for kind in without),
-        time=store.time,
-        time_error=store.time_error,
-        gravity=space.gravity,
-        pixels_per_metre=space.pixels_per_metre,
-        viewport={name: getattr(viewport, name) for name in VIEWPORT_SETTINGS},
-        order=np.concatenate([_no_ids(), *(table.entities for table in store.tables)]),
-        free=store.ids.upcoming(store.ids.end - 1 - len(store.ids)),
-        overlaps=space.areas.pairs,
-        tweens=store.service(Tweens).saved(),
-    )
-    return Scene(ROOT_NAME, children=packer.nodes, _state=state)
+def take_snapshot(store: Store, parts: Iterable[StatePart], left_out: Any) -> Scene:
+    """`left_out` are the entities whose branches it does without."""
+    require_settled(store)
+    copy = Copier(out_of=store)
+    image = _copied(take_image(store), copy)
+    if len(left_out):
+        put_image(rest := Store(), image)
+        rest.despawn(left_out)
+        image = take_image(rest)
+    root = node_with(NodeDetails(snapshot=Snapshot([part.copied(copy) for part in parts], image)), ROOT_NAME)
+    del root.children  # until they are asked for
+    return root
 
 
-def restore_snapshot(store: Store, scene: Scene, resources: dict[type, Any]) -> WorldState:
-    state: WorldState | None = checks.instance(scene, "snapshot", Scene)._state
-    if state is None:
+def restore_snapshot(store: Store, scene: Scene) -> None:
+    snapshot: Snapshot | None = details_of(checks.instance(scene, "snapshot", Scene)).snapshot
+    if snapshot is None:
         raise ValueError(f"{scene} is no snapshot; spawn it with world.instantiate, or save world.snapshot() instead")
     if store.is_held:
         raise RuntimeError("world.restore was called inside a query loop, on_add or on_remove; finish that first")
-    if unknown := [each for each in state.resources.values() if isinstance(each, Foreign)]:
-        raise ValueError(f"the snapshot has the resource {unknown[0]}")
-    spawner = Spawner(store, scene.children)
-    entities, free = _ids_for(spawner.nodes, state.free)
+    if "children" in vars(scene):
+        snapshot.nodes()
+    for part in snapshot.parts:
+        part.require_usable()
+    if snapshot.image is not None:
+        copy = Copier(into=store)
+        image = _copied(snapshot.image, copy)
+        parts = [part.copied(copy) for part in snapshot.parts]
+        put_image(store, image)
+    else:
+        parts = _restore_nodes(store, scene.children, snapshot)
+    for part in parts:
+        part.restore(store)
+
+
+def _copied(image: Image, copy: Copier) -> Image:
+    objects = [(entity, list(map(copy, own))) for entity, own in image.objects]
+    return Image(*image[:-2], {handle: copy(each) for handle, each in image.held.items()}, objects)
+
+
+def _restore_nodes(store: Store, nodes: list[Scene], snapshot: Snapshot) -> list[StatePart]:
+    """Return the snapshot's parts, with the ids and the objects that the world now has."""
+    arrangement = snapshot.arrangement
+    spawner = Spawner(store, nodes)
+    entities, free = _ids_for(spawner.nodes, arrangement.free)
     ranks = np.zeros(len(entities) + len(free) + 1, np.int64)
-    ranks.put(state.order & INDEX, np.arange(len(state.order)), mode="clip")
-    spawner.prepare(entities)
-    restored = {name: spawner.copy(each) for name, each in state.resources.items()}
+    ranks.put(arrangement.order & INDEX, np.arange(len(arrangement.order)), mode="clip")
+    spawner.prepare(entities, is_whole_world=True)
+    parts = [part.copied(spawner.copy) for part in snapshot.parts]
 
     # Going back in time neither adds nor removes anything, so no handler hears of it.
     with store.lifecycle.muted():
         store.clear(np.concatenate([entities, free]))
+        store.arrange(arrangement.tables)
         spawner.spawn_in_order(ranks)
-    store.time = state.time
-    store.time_error = state.time_error
-    space = store.service(Space)
-    viewport = store.service(Viewport)
-    space.restart(state.overlaps.reshape(-1, 2))
-    space.gravity = state.gravity
-    space.pixels_per_metre = state.pixels_per_metre
-    for name, value in state.viewport.items():
-        setattr(viewport, name, value)
-    keys = state.keys | {kind.__name__: kind for kind in resources}
-    for kind in [kind for kind in resources if kind.__name__ not in state.left_out]:
-        del resources[kind]
-    for name, each in restored.items():
-        bases = (kind for kind in type(each).__mro__ if kind.__name__ == name)
-        resources[keys.get(name) or next(bases, type(each))] = each
-    store.service(Tweens).restore(state.tweens)
-    return state
+    names = store.tree.names
+    for index in (arrangement.named & INDEX).tolist():
+        if index in names:
+            names[index] = names.pop(index)
+    return parts
 
 
 def _ids_for(nodes: list[Scene], free: Array) -> tuple[Array, Array]:
-    """The nodes' ids, and the free ones. Nodes added to the snapshot get new ids, and those taken out free theirs."""
-    entities = np.concatenate(
-        [
-            _no_ids(),
-            *(
-                np.zeros(details_of(n).count, np.int64) if details_of(n).ids is None else details_of(n).ids
-                for n in nodes
-            ),
-        ]
-    )
+    """Return the nodes' ids, and the free ones. A node that was added gets new ids, and one taken out frees its own."""
+    details = map(details_of, nodes)
+    entities = np.concatenate([no_rows(), *(np.zeros(n.count, np.int64) if n.ids is None else n.ids for n in details)])
     indices = np.concatenate([entities[entities != 0], free]) & INDEX
     uses = np.bincount(np.append(indices, 0))
     if uses.max() > 1:

@@ -100,7 +100,7 @@ def _letters(art: str, meanings: Mapping[str, Any]) -> Array:
 def _spawn(world: World, recipe: list[Any], position: Array) -> int | None:
     makers = [part for part in recipe if inspect.isroutine(part) or type(part).__module__ == "functools"]
     parts = [part for part in recipe if not any(part is maker for maker in makers)]
-    own = [part if isinstance(part, Component) else Copier(int)(part) for part in parts]
+    own = [part if isinstance(part, Component) else Copier(members=())(part) for part in parts]
     if not makers:
         return world.spawn(Position(position), *own)
     entity: int | None = makers[0](world, tuple(position.tolist()))

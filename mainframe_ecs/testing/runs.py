@@ -3,11 +3,12 @@
 import inspect
 from collections.abc import Callable
 from contextlib import suppress
-from typing import Any, Self, SupportsIndex, cast
+from typing import Any, Self, SupportsIndex
 
 import numpy as np
 
 from mainframe_ecs.components.schema import checks
+from mainframe_ecs.components.schema.record import public_fields
 from mainframe_ecs.components.storage.component import Filter
 from mainframe_ecs.components.storage.events import Event
 from mainframe_ecs.components.storage.views import EntityView, as_kinds
@@ -57,7 +58,7 @@ def _explained(world: World, condition: Callable[[], object]) -> list[str]:
 def _shown(world: World, value: Any, kinds: list[type], names: tuple[str, ...]) -> str:
     """Describe a value. An entity's id comes with its position and the components that the condition names."""
     is_view = isinstance(value, EntityView)
-    if is_view and (fields := [name for name in cast(Any, value)._public if name in names]):
+    if is_view and (fields := [name for name in public_fields(type(value)) if name in names]):
         given = [f"{name}={checks.show(getattr(value, name))}" for name in fields]
         return f"{type(value).__name__}({', '.join(given)}, ...)"
     if not (isinstance(value, int | np.integer) and not isinstance(value, bool) and world.is_alive(value)):

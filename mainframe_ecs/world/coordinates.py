@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from mainframe_ecs.components.canvas.viewport import Viewport
+from mainframe_ecs.components.canvas.viewport import Viewport, projection_of
 from mainframe_ecs.components.math.affine import Affine, Bounds
 from mainframe_ecs.components.math.arrays import Array, as_complex, as_pairs
 from mainframe_ecs.components.placement.layers import layer_entity
@@ -56,10 +56,10 @@ class Coordinates(Entities):
 
     def canvas_transform(self, entity: int) -> Array:
         """From the entity's canvas to the viewport."""
-        return _matrix(self.viewport._canvas_transform(entity))
+        return _matrix(projection_of(self.viewport).canvas_transform(entity))
 
     def global_transform_with_canvas(self, entity: int) -> Array:
-        return _matrix(self.viewport._canvas_transform(entity) @ global_transform(self._store, entity))
+        return _matrix(projection_of(self.viewport).canvas_transform(entity) @ global_transform(self._store, entity))
 
     def reset_interpolation(self, entities: Any) -> None:
         """Have entities and their descendants drawn where they are, not on their way there, until the next tick.

@@ -6,7 +6,7 @@ from typing import Any, TypeAlias, TypeVar, overload
 
 from mainframe_ecs.components.math.arrays import Array
 from mainframe_ecs.components.schema import checks
-from mainframe_ecs.components.storage.events import Event
+from mainframe_ecs.components.storage.events import Event, Records
 from mainframe_ecs.world.arguments import a_class, a_function
 from mainframe_ecs.world.entities import Entities
 
@@ -15,7 +15,7 @@ Watcher: TypeAlias = Callable[[Array], object]
 
 
 class Handlers(Entities):
-    def events(self, kind: type[Event]) -> Any:
+    def events(self, kind: type[Signal]) -> Records[Signal]:
         """A read-only record array: in a system, those since it last ran; outside, those of the last `step`."""
         return self._store.events.read(_an_event_class(kind))
 

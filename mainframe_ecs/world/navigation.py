@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 
@@ -163,9 +163,29 @@ class NavGrid(Strict):
     def flow_field(self, goals: Any, *, rect: Rect | None = None) -> FlowField:
         """Towards the cheapest of one or more cells. On a large map, `rect` keeps the search to a part."""
         cells = None if rect is None else as_range(checked_block(rect))
-        return FlowField(self._terrain, checks.coords(goals, "goals").reshape(-1, 2).copy(), cells)
+        return FlowField(self, self._terrain, checks.coords(goals, "goals").reshape(-1, 2).copy(), cells)
 
-    def _hashed_state(self) -> dict[str, Any]:
+    # How it is copied, saved and hashed: see components/schema/recipes.py.
+
+    def __recipe__(self) -> tuple[tuple[Any, ...], dict[str, Any] | None]:
+        terrain = self._terrain
+        added = {name: each for name, each in vars(self).items() if name not in ("_terrain", "_graph")}
+        return (list(terrain.layers), terrain.options(), *terrain.overrides()), added or None
+
+    @classmethod
+    def __from_recipe__(cls, layers: Any, options: dict[str, Any], solids: Any, weights: Any) -> Self:
+        grid = cls.__new__(cls)
+        NavGrid.__init__(grid, layers, **options)
+        for cells, values in solids:
+            NavGrid.set_solid(grid, cells, np.isinf(values))
+        for cells, values in weights:
+            NavGrid.set_weight(grid, cells, values)
+        return grid
+
+    def __built_on__(self) -> Sequence[TileMapLayer]:
+        return self._terrain.layers
+
+    def __hashed_state__(self) -> dict[str, Any]:
         return self._terrain.state()
 
     def _current_graph(self) -> Graph:

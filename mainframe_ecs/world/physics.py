@@ -167,7 +167,7 @@ class Physics(Strict):
     def slide_collisions(self, character: int) -> list[Hit]:
         """What a character ran into in the last tick, in order."""
         self._store.get(character, CharacterBody)
-        return self._space.characters.collisions(int(character))
+        return self._space.collisions(int(character))
 
     def entities_in_area(self, area: int) -> Array:
         """The ids of what an area overlapped at the end of the last tick."""

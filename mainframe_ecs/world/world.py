@@ -1,22 +1,26 @@
 """The world: the face over a store, its schedule and the engine's systems."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import AbstractContextManager, contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass
 from functools import cached_property, partial
-from typing import TYPE_CHECKING, Any, ClassVar, NoReturn, TypeVar
+from typing import TYPE_CHECKING, Any, NoReturn, TypeVar, overload
 
 import numpy as np
 
 from mainframe_ecs.components.canvas.item import TextureFilter
-from mainframe_ecs.components.canvas.viewport import Viewport
+from mainframe_ecs.components.canvas.viewport import Viewport, carry_over
 from mainframe_ecs.components.schema import checks
+from mainframe_ecs.components.sound.audio import playlist_of
 from mainframe_ecs.components.storage.component import Filter
 from mainframe_ecs.components.storage.esper_bridge import Processor
+from mainframe_ecs.components.storage.ids import is_one
 from mainframe_ecs.components.storage.store import Store
 from mainframe_ecs.components.storage.views import as_kinds
+from mainframe_ecs.components.tiles.cell_map import cells_of
 from mainframe_ecs.components.tiles.layer import TileMapLayer
+from mainframe_ecs.state.stand_ins import Owner
 from mainframe_ecs.systems.animation.flipbooks import animate
 from mainframe_ecs.systems.animation.timers import Timers
 from mainframe_ecs.systems.physics.space import Space, checked_gravity
@@ -24,7 +28,7 @@ from mainframe_ecs.systems.tiles.chunks import Chunks
 from mainframe_ecs.systems.tiles.streaming import Streaming
 from mainframe_ecs.systems.transforms.cameras import move_cameras
 from mainframe_ecs.systems.transforms.propagation import Transforms
-from mainframe_ecs.world.arguments import a_function
+from mainframe_ecs.world.arguments import a_function, a_name
 from mainframe_ecs.world.coordinates import Coordinates
 from mainframe_ecs.world.handlers import Handlers
 from mainframe_ecs.world.hierarchy import Hierarchy
@@ -39,6 +43,8 @@ if TYPE_CHECKING:  # these load when they are first used, which keeps a world qu
     from mainframe_ecs.state.scene import Scene
     from mainframe_ecs.world.physics import Physics
 
+Resource = TypeVar("Resource")
+Other = TypeVar("Other")
 SystemFunction = TypeVar("SystemFunction", bound=Callable[["World", float], object])
 _watchers: ContextVar[tuple[Callable[["World"], None], ...]] = ContextVar("watchers", default=())
 
@@ -59,6 +65,15 @@ class WorldStats:
 class Resources(dict[type, Any]):
     """A world's one-of-a-kind objects, by their class."""
 
+    if TYPE_CHECKING:  # a key is any callable here, or an abstract class could not be one
+
+        def __getitem__(self, kind: Callable[..., Resource], /) -> Resource: ...
+        @overload  # type: ignore[override]
+        def get(self, kind: Callable[..., Resource], /) -> Resource | None: ...
+        @overload
+        def get(self, kind: Callable[..., Resource], default: Other, /) -> Resource | Other: ...
+        def get(self, kind: Any, default: Any = None, /) -> Any: ...
+
     def __missing__(self, kind: type) -> Any:
         name = getattr(kind, "__name__", kind)
         raise KeyError(f"the world has no {name} resource; set one with world.resources[{name}] = {name}()")
@@ -69,8 +84,6 @@ class World(Coordinates, Timing, Handlers, Hierarchy):
 
     Wherever a method takes `entities`, that is one id or an array of them.
     """
-
-    _watchers: ClassVar[list[Callable[["World"], None]]] = []  # SHIM: use watch_new_worlds
 
     def __init__(
         self,
@@ -83,6 +96,7 @@ class World(Coordinates, Timing, Handlers, Hierarchy):
     ) -> None:
         self._seed = checks.integer(seed, "seed", 0)
         store = self._store
+        store.service(Owner).world = self
         self.resources = Resources()
         self.viewport = store.service(Viewport)
         self.viewport.texture_filter = texture_filter
@@ -111,7 +125,7 @@ class World(Coordinates, Timing, Handlers, Hierarchy):
             ("transforms", Stage.TRANSFORM, store.service(Transforms).update, True),
         ):
             self._scheduler.add(name, stage, system, when_paused)
-        for watcher in (*self._watchers, *_watchers.get()):
+        for watcher in _watchers.get():
             watcher(self)
 
     @cached_property
@@ -152,7 +166,7 @@ class World(Coordinates, Timing, Handlers, Hierarchy):
         return WorldStats(
             entities=len(store.ids),
             tables=sum(table.count > 0 for table in store.tables),
-            chunks=sum(layer._pool.count for _, layer in store.objects.all(TileMapLayer)),
+            chunks=sum(cells_of(layer).pool.count for _, layer in store.objects.all(TileMapLayer)),
             chunks_loaded=self._streaming.loaded - self._loaded_before,
             chunks_rebuilt=self._chunks.rebuilt - self._rebuilt_before,
             box2d_bodies=rigid.world.bodyCount if rigid else 0,
@@ -164,35 +178,46 @@ class World(Coordinates, Timing, Handlers, Hierarchy):
 
     # Scenes
 
-    def instantiate(self, scene: "Scene", *, parent: int | None = None) -> int:
-        """Spawn a scene, and return its root."""
+    def instantiate(
+        self, scene: "Scene", *components: object, parent: int | None = None, name: str | None = None
+    ) -> int:
+        """Spawn a scene, and return its root. That gets `components`, in place of any of the same types, and `name`."""
         from mainframe_ecs.state.spawning import instantiate
 
         if parent is not None:
             self._store.ids.index(parent)
-        return instantiate(self._store, scene, parent or 0)
+        if name is not None:
+            a_name(name)
+        return instantiate(self._store, scene, components, parent or 0, name)
 
-    def pack(self, entity: int | None = None) -> "Scene":
-        """A copy of an entity and its descendants or, by default, of every entity."""
+    def pack(self, entity: int | None = None, *, keep_links: bool = False) -> "Scene":
+        """A copy of an entity and its descendants or, by default, of every entity.
+
+        With `keep_links`, what was instantiated from a `.mscene` is saved as a link to it, with only what differs.
+        """
         from mainframe_ecs.state.packing import pack
 
-        return pack(self._store, entity)
+        return pack(self._store, entity, keeps_links=checks.flag(keep_links, "keep_links"))
 
-    def snapshot(self, *, without: Filter = ()) -> "Scene":
-        """A copy of the entities with their ids, the clock, `rng`, the settings and the resources but `without`."""
+    def snapshot(self, *, without: Filter | int | Iterable[type | int] = ()) -> "Scene":
+        """A copy of the whole game as it is now.
+
+        `without` leaves out resources, by their classes, and branches, by the ids of their roots.
+        """
         from mainframe_ecs.state.snapshots import take_snapshot
+        from mainframe_ecs.world.parts import capture_parts
 
-        own = {"tick": self.tick, "tick_rate": self.tick_rate, "rng": self.rng.bit_generator.state}
-        return take_snapshot(self._store, own, self.resources, as_kinds(without))
+        listed = [without] if isinstance(without, type) or is_one(without) else list(without)  # type: ignore[arg-type]
+        kinds = tuple([each for each in listed if isinstance(each, type)])
+        branches = [each for each in listed if not isinstance(each, type)]
+        left_out = self._store.ids.checked(branches) if branches else ()
+        return take_snapshot(self._store, capture_parts(self._store, kinds), left_out)
 
     def restore(self, snapshot: "Scene") -> None:
         """Go back to a snapshot of this world or of another. Systems, handlers, alarms and input stay as they are."""
         from mainframe_ecs.state.snapshots import restore_snapshot
 
-        state = restore_snapshot(self._store, snapshot, self.resources)
-        self._scheduler.ticks = state.tick
-        self._scheduler.tick_rate = state.tick_rate
-        self.rng.bit_generator.state = state.rng
+        restore_snapshot(self._store, snapshot)
 
     # The tick
 
@@ -286,18 +311,16 @@ class World(Coordinates, Timing, Handlers, Hierarchy):
 
     def state_hash(self, *, without: Filter = ()) -> str:
         """A digest of the entities, resources, clock and `rng`. Runs that went alike on one platform share it."""
-        from mainframe_ecs.state.fingerprints import hash_of
+        from mainframe_ecs.state.fingerprints import state_hash
+        from mainframe_ecs.world.parts import PARTS
 
-        return hash_of(self._fingerprint(as_kinds(without)))
+        return state_hash(self._store, PARTS, as_kinds(without))
 
     def _fingerprint(self, without: tuple[type, ...]) -> "Fingerprint":
         from mainframe_ecs.state.fingerprints import fingerprint
+        from mainframe_ecs.world.parts import PARTS
 
-        own = {"tick": self.tick, "time": self.time, "rng": self.rng, "paused": self.paused}
-        return fingerprint(self._store, own | {"gravity": self.physics.gravity}, self.resources, without)
-
-    def _hand_over(self) -> None:  # SHIM: use hand_over(world)
-        hand_over(self)
+        return fingerprint(self._store, PARTS, without)
 
 
 def store_of(world: World) -> Store:
@@ -313,8 +336,8 @@ def begin_run(world: World) -> None:
 def hand_over(world: World) -> None:
     """Give the next world what belongs to the player: the window, the keys that are down, and the volumes."""
     if successor := world._next_world:
-        successor.viewport._take_over(world.viewport)
-        successor.audio._take_over(world.audio)
+        carry_over(world.viewport, successor.viewport)
+        playlist_of(successor.audio).inherit_volumes(playlist_of(world.audio))
         successor.input._take_over(world.input)
         world.input.release_all_keys()
         world._next_world = None

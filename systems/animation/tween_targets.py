@@ -1,16 +1,16 @@
-"""The fields that a tween can move. An object component's are found from its values and annotations."""
+"""The fields that a tween can move. An object component's are found from its values and its schema."""
 
-import inspect
-import sys
+from dataclasses import replace
 from enum import Enum
-from types import NoneType, SimpleNamespace, UnionType
-from typing import Any, Union, get_args, get_origin, get_type_hints
+from typing import Any, get_args, get_origin
 
 import numpy as np
 
 from mainframe_ecs.components.math.arrays import Array
 from mainframe_ecs.components.schema import checks
+from mainframe_ecs.components.schema.annotations import bare
 from mainframe_ecs.components.schema.fields import Entity, Field
+from mainframe_ecs.components.schema.schema import schema_of
 from mainframe_ecs.components.storage.store import Store
 
 NEEDS_NUMBERS = "a tween needs numbers, so set it later with world.after"
@@ -24,7 +24,9 @@ def attribute_field(component: object, kind: type, name: str) -> Field:
     value = getattr(component, name)
     if (array := np.asarray(value)).dtype.kind not in "biuf" or array.ndim > 1:
         raise TypeError(f"{kind.__name__}.{name} is {checks.show(value)}; {NEEDS_NUMBERS}")
-    return _object_field(kind, name, value)
+    found = _object_field(kind, name, value)
+    declared = schema_of(kind).fields.get(name, found)
+    return replace(found, low=max(found.low, declared.low), high=min(found.high, declared.high))
 
 
 class Attribute:
@@ -66,18 +68,8 @@ def _object_field(kind: type, name: str, value: Any) -> Field:
 
 
 def _hint(kind: type, name: str) -> Any:
-    """The annotation of a field, inherited or not, less its `| None`."""
-    for base in kind.__mro__:
-        try:
-            if name not in (annotations := inspect.get_annotations(base)):
-                continue
-            alone = SimpleNamespace(__annotations__={name: annotations[name]})  # the others may not evaluate
-            hint = get_type_hints(alone, getattr(sys.modules.get(base.__module__), "__dict__", {}))[name]
-        except (NameError, AttributeError, SyntaxError, TypeError):
-            return None
-        options = set(get_args(hint)) - {NoneType} if get_origin(hint) in (Union, UnionType) else ()
-        return next(iter(options)) if len(options) == 1 else hint
-    return None
+    fields = schema_of(kind).fields
+    return bare(fields[name].hint) if name in fields else None
 
 
 def _item_hints(kind: type, name: str, count: int) -> list[Any]:

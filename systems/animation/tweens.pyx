@@ -128,6 +128,13 @@ cdef class Track:
         cdef int64_t entity = self.at(row).entity
         return self.store.ids.alive(entity) and self.store.holds_one(entity, self.kind)
 
+    cdef bint is_idle(self) except -1:
+        cdef Py_ssize_t row
+        for row in range(self.count - 1, -1, -1):
+            if self.is_live(row):
+                return False
+        return True
+
     cdef int advance(self, double dt) except -1:
         cdef IdList moving = IdList.empty(self.count)  # with the rows of this track
         cdef Py_ssize_t row, waiting = 0
@@ -349,6 +356,10 @@ cdef class Tweens:
 
     cdef Track track_for(self, kind, Accessor accessor):
         track = self.tracks.get((kind, accessor.name))
+        # A snapshot leaves out an idle track, so that must not keep its place in the order.
+        if track is not None and not self.store.holds and (<Track>track).is_idle():
+            del self.tracks[kind, accessor.name]
+            track = None
         if track is None:
             track = self.tracks[kind, accessor.name] = Track(self.store, kind, accessor)
         return <Track>track
@@ -406,7 +417,7 @@ cdef class Tweens:
         cdef Track track
         self.tracks = {}
         for kind_name, name, rows in saved:
-            for kind in (*self.store.columns_by_kind, *self.store.objects._by_kind):
+            for kind in (*self.store.columns_by_kind, *self.store.objects.kinds()):
                 own = rows[self.store.has(rows["entity"], kind)] if kind.__name__ == kind_name else ()
                 if not len(own):
                     continue

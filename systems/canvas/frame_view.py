@@ -127,11 +127,6 @@ def frame_view_of(store: Store, layout: Layout, positions: Positions) -> FrameVi
     return FrameViews(store).at(layout, positions)
 
 
-Shot = FrameView  # SHIM: use FrameView
-Moment = Positions  # SHIM: use Positions
-viewport_shot = frame_view_of  # SHIM: use frame_view_of
-
-
 def _parallax_shifts(store: Store, views: dict[int, View], origins: Array) -> dict[int, complex]:
     """Return, by index, how far each entity with a `Parallax` is drawn from where it is."""
     shifts = {}

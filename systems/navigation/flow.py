@@ -1,5 +1,6 @@
 """The way to the nearest goal from every cell, for any number of agents."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -8,7 +9,7 @@ from mainframe_ecs.components.math.affine import IDENTITY, Affine
 from mainframe_ecs.components.math.arrays import Array, as_complex, as_pairs
 from mainframe_ecs.components.schema import checks
 from mainframe_ecs.components.tiles.grid import CellRange, as_rect, overlap
-from mainframe_ecs.components.tiles.layer import home_of
+from mainframe_ecs.components.tiles.layer import TileMapLayer, home_of
 from mainframe_ecs.components.transforms.reader import global_transform
 from mainframe_ecs.systems.navigation.cost_map import CostMap
 from mainframe_ecs.systems.navigation.flow_search import Flow
@@ -24,7 +25,8 @@ class FlowField:
     Points are in world coordinates, one or many.
     """
 
-    def __init__(self, terrain: Terrain, goals: Array, cells: CellRange | None) -> None:
+    def __init__(self, nav_grid: Any, terrain: Terrain, goals: Array, cells: CellRange | None) -> None:
+        self._nav_grid = nav_grid
         self._terrain = terrain
         self._goals = goals
         self._cells = cells
@@ -48,7 +50,19 @@ class FlowField:
         flow = self._current_flow()
         return flow.costs_at(*self._places(at)).reshape(at.shape)[()]
 
-    def _hashed_state(self) -> dict[str, Any]:
+    # How it is copied, saved and hashed: see components/schema/recipes.py.
+
+    def __recipe__(self) -> tuple[tuple[Any, ...], None]:
+        return (self._nav_grid, self._goals, self._cells and as_rect(self._cells)), None
+
+    @classmethod
+    def __from_recipe__(cls, nav_grid: Any, goals: Array, rect: Any) -> Any:
+        return nav_grid.flow_field(goals, rect=rect)
+
+    def __built_on__(self) -> Sequence[TileMapLayer]:
+        return self._terrain.layers
+
+    def __hashed_state__(self) -> dict[str, Any]:
         return self._terrain.state() | {"goals": self._goals, "rect": self._cells}
 
     def _in_layer(self, points: Any) -> tuple[Array, Affine]:

@@ -10,12 +10,12 @@ from mainframe_ecs.components.math.arrays import Array
 from mainframe_ecs.components.tiles.cell import EMPTY_BITS
 from mainframe_ecs.components.tiles.cell_map import cells_of
 from mainframe_ecs.components.tiles.data_layers import DataLayers
-from mainframe_ecs.components.tiles.grid import CellRange, TileGrid, as_range, range_around
+from mainframe_ecs.components.tiles.grid import CellRange, TileGrid, as_range, as_rect, range_around
 from mainframe_ecs.components.tiles.layer import TileMapLayer, home_of
 from mainframe_ecs.components.tiles.pool import ChunkPool, coords_of
-from mainframe_ecs.components.tiles.tile_table import PICTURE
+from mainframe_ecs.components.tiles.tile_table import ORIENTED_TILE
 from mainframe_ecs.systems.navigation.cost_map import CostMap, Lattice, TileCosts
-from mainframe_ecs.systems.placement.sites import Occupancy, Taken
+from mainframe_ecs.systems.placement.sites import Occupancy, OccupiedCells
 
 _NOWHERE: CellRange = (0, 0, -1, -1)
 
@@ -73,7 +73,7 @@ class Terrain:
         self._lightest_set = 1.0
         self._setup: object = None
         self._clocks: list[int] = []
-        self._taken: Taken | None = None
+        self._taken: OccupiedCells | None = None
         self._buildings = np.zeros(0, np.int64)
         self._cost_map: CostMap | None = None
         self.current()
@@ -121,6 +121,21 @@ class Terrain:
             "diagonal_mode": self.diagonal_mode,
         }
 
+    def options(self) -> dict[str, Any]:
+        """Return the keywords of the `NavGrid` that made it."""
+        return {
+            "mask": self._mask,
+            "solid": self._solid,
+            "weight": self._weight,
+            "needs_ground": self._needs_ground,
+            "diagonal_mode": self.diagonal_mode,
+            "rect": self._given_limits and as_rect(self._given_limits),
+        }
+
+    def overrides(self) -> list[list[tuple[Array, Array]]]:
+        """Return the cells and values that were set, for solids and then for weights. An unused kind has no pair."""
+        return [[_filled_cells(pool)] if pool.count else [] for pool in (self._set_solid, self._set_weight)]
+
     def set_solid(self, x: Array, y: Array, solid: Array | None) -> None:
         self._override(self._set_solid, x, y, None if solid is None else np.where(solid, np.inf, 1.0))
 
@@ -156,7 +171,7 @@ class Terrain:
                 table = cells_of(layer).table
                 blocks = self._blocks(layer)
                 weights = self._weights(layer, blocks)
-                pictures = np.append(table.known_codes & PICTURE, 0)
+                pictures = np.append(table.known_codes & ORIENTED_TILE, 0)
                 costs = TileCosts(table.known_bits, blocks[pictures].view(np.uint8), weights[pictures])
                 self._costs.append((cells_of(layer).pool, costs))
                 self._lightest_tile = float(weights[weights > 0].min(initial=self._lightest_tile))
@@ -223,6 +238,13 @@ def _custom_data(layer: TileMapLayer, name: Any, types: tuple[type, ...]) -> Arr
             f"the custom data {name!r} is of the wrong type; make it {types[0].__name__} or {types[1].__name__}"
         )
     return cells_of(layer).table.custom(column).repeat(8)
+
+
+def _filled_cells(pool: ChunkPool) -> tuple[Array, Array]:
+    slots, rows, columns = (pool.cells[: pool.count] != EMPTY_BITS).nonzero()
+    chunk_x, chunk_y = coords_of(pool.keys(slots))
+    cells = np.stack([chunk_x * pool.edge + columns, chunk_y * pool.edge + rows], axis=1)
+    return cells, pool.cells[slots, rows, columns].view(np.float64)
 
 
 def _lightest(bits: Array) -> float:

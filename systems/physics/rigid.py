@@ -59,6 +59,7 @@ class RigidWorld:
         self._scale = pixels_per_metre
         self.reports = ContactReports(store, pixels_per_metre)
         self.keeps_all_tiles = False
+        self._lacks_contacts = False
         self._depenetrator = Depenetrator(current_colliders(store).bodies)
         self._start_afresh()
 
@@ -116,9 +117,28 @@ class RigidWorld:
                 layers.setdefault(source.entity, []).append(tiles.cell_at)
             self.reports.update(colliders.entities[reporting], self._mirror["body"][reporting], layers)
 
+    def resume(self, touching: dict[int, list[tuple[int, int]]]) -> None:
+        """Take what the reporting bodies of a restored world were touching."""
+        self.reports.touching = touching
+        self._lacks_contacts = bool(touching)
+
+    def _find_contacts(self) -> None:
+        """Box2D looks for no contacts of a sleeping body, so wake those for a step that takes no time."""
+        self._lacks_contacts = False
+        sleepers = [body for body in self._mirror["body"][self._rows] if not body.awake]
+        for body in sleepers:
+            body.awake = True
+        self.world.autoClearForces = False
+        self.world.Step(0, 0, 0)
+        self.world.autoClearForces = True
+        for body in sleepers:
+            body.awake = False
+
     def _solve(self, dt: float) -> None:
-        self._listener.begin_step()
         try:
+            if self._lacks_contacts:
+                self._find_contacts()
+            self._listener.begin_step()
             self.world.Step(dt, _VELOCITY_ITERATIONS, _POSITION_ITERATIONS)
         except BaseException:  # such as Ctrl-C in the listener
             box2d.abandon(self.world)

@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING
 
 from mainframe_ecs.components.math.arrays import Array
 from mainframe_ecs.components.physics.collider import Collider
+from mainframe_ecs.components.physics.signals import Hit
 from mainframe_ecs.components.schema import checks
 from mainframe_ecs.components.storage.store import Store
 from mainframe_ecs.systems.physics.areas import Areas
@@ -14,6 +15,7 @@ from mainframe_ecs.systems.physics.kinematics import move_kinematic_bodies
 if TYPE_CHECKING:
     from mainframe_ecs.systems.physics.rigid import RigidWorld
 
+Touching = dict[int, list[tuple[int, int]]]  # by reporting rigid body, the entities that it touches, and on which side
 TELEPORT = 2  # metres in a tick
 _MAX_GRAVITY = 1e7
 _KINEMATIC = int(BodyKind.KINEMATIC)
@@ -37,24 +39,41 @@ class Space:
         self.characters = Characters(self._colliders)
         self.areas = Areas(self._colliders)
         self.rigid: RigidWorld | None = None
+        self._restored_touching: Touching = {}  # these two stand until the first tick after a restore
+        self._restored_collisions: dict[int, list[Hit]] | None = None
+
+    @property
+    def touching(self) -> Touching:
+        return self.rigid.reports.touching if self.rigid else self._restored_touching
+
+    def collisions(self, character: int) -> list[Hit]:
+        """Return what a character ran into in the last tick, in order."""
+        if self._restored_collisions is None:
+            return self.characters.collisions(character)
+        return list(self._restored_collisions.get(character, ()))
 
     def rigid_world(self) -> "RigidWorld":
         if self.rigid is None:
             from mainframe_ecs.systems.physics.rigid import RigidWorld  # Box2D loads only for games that need it
 
             self.rigid = RigidWorld(self._store, self.pixels_per_metre)
+            self.rigid.resume(self._restored_touching)
+            self._restored_touching = {}
         return self.rigid
 
-    def restart(self, overlaps: Array) -> None:
-        """Forget every body and contact, and take `overlaps` for what the areas held after the last tick."""
+    def restart(self, overlaps: Array, touching: Touching, collisions: dict[int, list[Hit]]) -> None:
+        """Forget every body, and take what areas, rigid bodies and characters had met after the last tick."""
         self._colliders.forget()
         self.characters = Characters(self._colliders)
         self.areas = Areas(self._colliders, overlaps)
         self.rigid = None
+        self._restored_touching = touching
+        self._restored_collisions = collisions
 
     def step(self, dt: float) -> None:
         if not dt or not (self._versions.latest or self.rigid):
             return
+        self._restored_collisions = None
         colliders = self._colliders
         teleport = TELEPORT * self.pixels_per_metre
         colliders.update()
@@ -62,7 +81,7 @@ class Space:
         if colliders.members(_KINEMATIC):
             move_kinematic_bodies(colliders, dt, teleport)
         self.characters.carry_and_push()
-        if self.rigid or colliders.members(_DYNAMIC):
+        if self.rigid or self._restored_touching or colliders.members(_DYNAMIC):
             self.rigid_world().step(self.gravity, dt)
             colliders.update()
         self.characters.move()

@@ -58,7 +58,7 @@ cdef class TileShapes:
             self.has_one_way |= self.sides[i].one_way_margin >= 0
         self.reach = vec(solids.reach.real, solids.reach.imag)
 
-        pictures = table.known_codes & tile_table.PICTURE
+        pictures = table.known_codes & tile_table.ORIENTED_TILE
         is_solid = solids.edges.counts[pictures] > 0
         pictures = pictures[is_solid]
         columns = solids.full, solids.pieces.starts, solids.pieces.counts, solids.edges.starts, solids.edges.counts

@@ -169,6 +169,3 @@ class Occupancy:
                     np.array(np.broadcast_arrays(key_of(*cells.cells.T), owner, outline.layers(cells))),
                 )
         return found
-
-
-Taken = OccupiedCells  # SHIM: use OccupiedCells

@@ -23,6 +23,7 @@ class _Seen:
     layer: TileMapLayer
     table: TileTable | None = None
     version: int = 0
+    reported: object = None  # after a restore, the edition of the layer that has had its event already
     warned: set[int] = field(default_factory=set)
 
 
@@ -42,6 +43,17 @@ class Chunks:
             table = cells_of(layer).table
             if seen.table is not table or seen.version != cells_of(layer).version or cells_of(layer).pool.is_dirty:
                 self._rebuild_layer(entity, seen, table)
+
+    def reported(self) -> list[int]:
+        """Return the entities whose layers have had an event for every change so far."""
+        layers = self._store.objects.all(TileMapLayer)
+        return [entity for entity, layer in layers if _is_reported(self._seen.get(entity), layer)]
+
+    def take_as_reported(self, entities: list[int]) -> None:
+        """Have some restored layers rebuilt with no event, unless they are edited first."""
+        for entity in entities:
+            if (layer := self._store.objects.get(entity, TileMapLayer)) is not None:
+                self._state(entity, layer).reported = _edition(layer)
 
     def rebuild(self) -> None:
         self.step(0)
@@ -70,6 +82,8 @@ class Chunks:
         layer = seen.layer
         pool = cells_of(seen.layer).pool
         cells_of(layer).home = weakref.ref(self._store), entity  # the layer may have come through esper
+        is_news = seen.reported is None or seen.reported != _edition(layer)
+        seen.reported = None
         slots = pool.take_dirty()
         if seen.table is not table:
             slots = np.arange(pool.count)
@@ -82,9 +96,24 @@ class Chunks:
         seen.table = table
         seen.version = cells_of(layer).version
         self.rebuilt += len(slots)
-        self._store.events.emit(TileMapChanged, entity=[entity])
+        if is_news:
+            self._store.events.emit(TileMapChanged, entity=[entity])
         if missing:
             self.report_missing(entity, layer, np.concatenate(missing))
+
+
+def _edition(layer: TileMapLayer) -> object:
+    cells = cells_of(layer)
+    return cells.table, cells.version, cells.pool.clock
+
+
+def _is_reported(seen: _Seen | None, layer: TileMapLayer) -> bool:
+    if seen is None or seen.layer is not layer:
+        return False
+    cells = cells_of(layer)
+    if seen.reported is not None:
+        return seen.reported == _edition(layer)
+    return seen.table is cells.table and seen.version == cells.version and not cells.pool.is_dirty
 
 
 def _codes_for(pool: ChunkPool, table: TileTable) -> ChunkCodes:

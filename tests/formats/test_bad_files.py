@@ -248,7 +248,7 @@ def spoiled(text, rng):
     return text[:start] + text[max(start + rng.integers(-60, 60), 0) :]
 
 
-@pytest.mark.parametrize("entry", ENTRIES)
+@pytest.mark.parametrize("entry", [*ENTRIES, "formats/3/camp.mscene", "formats/3/game.mscene"])
 def test_fuzzed_files_load_whole_or_are_refused(files, entry):
     sources = texts((files / entry).parent)
     refused = 0

@@ -5,12 +5,14 @@ import difflib
 import errno
 import json
 import os
+import random
 import signal
 import struct
 import subprocess
 import sys
 import warnings
 from dataclasses import dataclass, field
+from fractions import Fraction
 from pathlib import Path
 
 import everything
@@ -140,7 +142,7 @@ def test_a_rigid_body_goes_on_after_a_restore_in_a_tick(world):
         world.restore(world.pack())
 
 
-def test_the_samples_of_each_format_version_open():
+def test_the_samples_of_format_2_open():
     world = mf.World()
     world.restore(mf.load(SAMPLES / "2" / "everything.mscene", using=USING))
     check_the_games_own(world)
@@ -157,7 +159,34 @@ def test_the_samples_of_each_format_version_open():
     assert sprite.animation == "idle"
     assert sprite.get_playing_speed() == 2
     assert ground.tile_set.path.name == "tiles.mres"
-    assert np.array_equal(picture(world), mf.load(SAMPLES / "2" / "everything.png").pixels)
+    differences = picture(world).astype(int) - mf.load(SAMPLES / "2" / "everything.png").pixels
+    for words in (differences[33:50, 3:40], differences[93:107, 109:137]):  # in another edition of the default font
+        assert abs(words.mean()) < 4
+        words[:] = 0
+    assert not differences.any()
+
+
+def test_the_samples_of_format_3_open(world):
+    world.instantiate(mf.load(SAMPLES / "3" / "camp.mscene"))
+    chief = world.find("Chief")
+    assert world.get(world.find("Grunt"), Hunter).prey == chief
+    assert world.get(chief, mf.Position).xy.tolist() == [40, 0]
+    assert [world.name(each) for each in world.children(chief)] == ["Bar", "Flag"]
+    assert world.get(world.find("Chief/Bar"), mf.Text).text == "boss"
+    assert world.get(world.find("Chief/Bar"), mf.Text).size == 9
+
+    world.restore(mf.load(SAMPLES / "3" / "game.mscene"))
+    kept = world.resources[dict]
+    assert world.paused
+    assert world.tick == 3
+    assert kept["share"] == Fraction(1, 3)
+    assert kept["dice"].random() == random.Random(5).random()
+    assert kept["notes"] == [1]
+    assert kept["notes"] is kept["same notes"]
+    assert kept["kind"] is mf.Sprite
+    assert kept["label"].text == "loose"
+    assert kept["prefab"].find("Bar").get(mf.Text).text == "hp"
+    assert world.events(mf.Timeout).entity.tolist() == [world.find("Clock")]
 
 
 def test_a_tile_set_keeps_every_setting(tmp_path):
@@ -322,7 +351,8 @@ def test_classes_may_gain_and_lose_fields(world, path):
         coins: int
         keys: list = field(default_factory=list)
 
-    assert mf.load(path, using={"Bag": Sack}).get(Sack) == Sack(3, [])
+    with pytest.warns(mf.FileWarning, match="the field Sack.torn, which the class does not have"):
+        assert mf.load(path, using={"Bag": Sack}).get(Sack) == Sack(3, [])
 
 
 def test_loading_imports_nothing_and_makes_only_plain_data(path, tmp_path, monkeypatch):
@@ -404,7 +434,7 @@ def test_what_cannot_be_saved_is_named_and_the_file_is_kept(world, path, spoil, 
 @pytest.mark.parametrize(
     ("change", "message"),
     [
-        (lambda text: text.replace('"format": 2', '"format": 3'), "format 3, and this version reads format 2; upgrade"),
+        (lambda text: text.replace('"format": 2', '"format": 4'), "format 4, and this version reads formats 2 to 3"),
         (lambda text: text.replace(blob(1, (0, 0, 0, 1, 0, 0)), blob(3)), r"TileMapData\[0\]: it is in chunk format 3"),
     ],
 )

@@ -102,7 +102,7 @@ def test_the_sample_of_format_1_opens_and_plays(world):
     world.step(recording.ticks)
     assert recording.ticks == 6
     assert world.get(walker, mf.Position).xy.tolist() == [0.75, 9]
-    assert len(recording._checks) == 6
+    assert len(recording._log.checks) == 6
 
 
 def test_a_checked_replay_names_where_it_parts(path):

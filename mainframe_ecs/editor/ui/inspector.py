@@ -13,8 +13,8 @@ from mainframe_ecs.components.canvas.material import Material
 from mainframe_ecs.components.levels.map_object import MapObject
 from mainframe_ecs.components.schema import checks
 from mainframe_ecs.components.schema.fields import Field
-from mainframe_ecs.components.schema.record import fields_of, public_fields
-from mainframe_ecs.components.schema.settings import Setting
+from mainframe_ecs.components.schema.record import public_fields
+from mainframe_ecs.components.schema.schema import schema_of
 from mainframe_ecs.components.sprites.animated_sprite import AnimatedSprite
 from mainframe_ecs.components.sprites.sprite_frames import SpriteFrames
 from mainframe_ecs.components.storage.component import Component
@@ -26,23 +26,33 @@ from mainframe_ecs.editor.ui import widgets
 from mainframe_ecs.editor.ui.context import Context
 from mainframe_ecs.editor.ui.widgets import field, hint, section, words
 from mainframe_ecs.formats.loading import EDITABLE, load
-from mainframe_ecs.state.copying import Foreign
+from mainframe_ecs.state.foreign import Foreign
 from mainframe_ecs.world.world import store_of
 
 _TRANSFORM = Position, Rotation, Scale
 
 
-def settings_of(owner: object) -> dict[str, Setting[Any]]:
-    members = {name: each for kind in reversed(type(owner).__mro__) for name, each in vars(kind).items()}
-    return {name: each for name, each in members.items() if isinstance(each, Setting)}
+def settings_of(owner: object) -> dict[str, Field]:
+    """Return the fields of an object that can be edited."""
+    schema = schema_of(type(owner))
+    editable = () if schema.is_frozen else schema.fields.items()
+    return {name: spec for name, spec in editable if name[0] != "_" and not spec.is_derived and hasattr(owner, name)}
 
 
 def setting_row(owner: object, name: str) -> Any:
     value = getattr(owner, name)
-    is_color = settings_of(owner)[name]._check is checks.color
-    if isinstance(value, bool | int | float | str | tuple):
-        return field(words(name), value, is_color=is_color)
-    return None
+    is_vector = isinstance(value, tuple) and 0 < len(value) <= 4 and all(type(each) in (int, float) for each in value)
+    return _row(settings_of(owner)[name], value) if is_vector or isinstance(value, bool | int | float | str) else None
+
+
+def _row(spec: Field, value: Any) -> Any:
+    """Draw a field as its declaration says, and return its new value, kept within its range, or None."""
+    new = field(words(spec.name), value, is_color=spec.is_color)
+    if about := ". ".join(filter(None, (spec.description.removesuffix("."), spec.unit and f"In {spec.unit}"))):
+        widgets.tooltip(about)
+    if type(new) in (int, float):
+        return type(new)(min(max(new, spec.low), spec.high))
+    return tuple(type(each)(min(max(each, spec.low), spec.high)) for each in new) if type(new) is tuple else new
 
 
 class Inspector:
@@ -71,8 +81,8 @@ class Inspector:
         for kind in sorted((each for each in kinds if each not in _TRANSFORM), key=lambda each: each is CanvasItem):
             if section(kind.__name__):
                 with widgets.scope(kind.__name__):
-                    for name in public_fields(kind):
-                        self._field(entity, kind, fields_of(kind)[name])
+                    for spec in public_fields(kind).values():
+                        self._field(entity, kind, spec)
 
     def _transform(self, entity: int) -> None:
         document = self._editor.document
@@ -99,7 +109,7 @@ class Inspector:
                 title, value, spec.holds[0], partial(nodes.set_field, self._editor.document, entity, kind, spec.name)
             )
         elif isinstance(value, bool | int | float | str) or (isinstance(value, tuple) and spec.shape):
-            self._set(entity, kind, spec.name, field(title, value, is_color=spec.is_color))
+            self._set(entity, kind, spec.name, _row(spec, value))
         else:
             _shown(title, value)
 
@@ -110,7 +120,7 @@ class Inspector:
         if not section(type(component).__name__):
             return
         with widgets.scope(type(component).__name__):
-            for name in settings_of(component):
+            for name in () if isinstance(component, MapObject) else settings_of(component):
                 if isinstance(value := getattr(component, name), TileSet):
                     self._resource(
                         "Tile set", value, TileSet, partial(nodes.set_setting, editor.document, component, name)

@@ -14,11 +14,11 @@ from mainframe_ecs.components.math.arrays import Array
 from mainframe_ecs.components.tiles.cell_map import cells_of
 from mainframe_ecs.components.tiles.grid import TileGrid, as_rect, overlap
 from mainframe_ecs.components.tiles.layer import TileMapLayer
-from mainframe_ecs.display.renderer import Easel
+from mainframe_ecs.display.renderer import CanvasRenderer
 from mainframe_ecs.editor.previews import StrokePreview
 from mainframe_ecs.editor.state import Editor
 from mainframe_ecs.editor.ui.backend import Backend
-from mainframe_ecs.systems.canvas.frame_view import WORLD, Moment, Shot, View, viewport_shot
+from mainframe_ecs.systems.canvas.frame_view import WORLD, FrameView, Positions, View, frame_view_of
 from mainframe_ecs.world import World
 from mainframe_ecs.world.world import store_of
 
@@ -31,7 +31,7 @@ _LEAST_APART = 7  # pixels between lines
 class ScenePicture:
     def __init__(self, backend: Backend) -> None:
         self._backend = backend
-        self._easels = (Easel(backend.device), Easel(backend.device))
+        self._renderers = (CanvasRenderer(backend.device), CanvasRenderer(backend.device))
         self._texture: Any = None
         self._reference: Any = None
         self.preview = StrokePreview()
@@ -46,16 +46,16 @@ class ScenePicture:
                 each.update_internals()
                 store_of(each).events.queues.clear()  # nothing steps these worlds, so nothing else would
             layout = Layout((size[0] / pixel_ratio, size[1] / pixel_ratio), size, (0, 0), size)
-            shot = viewport_shot(store_of(world), layout, Moment.now(store_of(world)))
-            for canvas in [each for each in shot.views if each != WORLD and editor.is_hidden(each)]:
-                del shot.views[canvas]
-            self._easels[0].draw(world, shot, texture, BACKGROUND)
+            frame = frame_view_of(store_of(world), layout, Positions.now(store_of(world)))
+            for canvas in [each for each in frame.views if each != WORLD and editor.is_hidden(each)]:
+                del frame.views[canvas]
+            self._renderers[0].draw(world, frame, texture, BACKGROUND)
             if layer and to_view:
                 view = View.through(Affine.of(0j, 0, pixel_ratio * (1 + 1j)) @ to_view, size)
                 lines = grid_lines(layer, view.bounds, abs(to_view.determinant) ** 0.5) if editor.show_grid else None
-                origins, version, _ = Moment.now(store_of(self.preview.world))
-                self._easels[1].draw(
-                    self.preview.world, Shot(size, {WORLD: view}, origins, version), texture, None, lines
+                origins, version, _ = Positions.now(store_of(self.preview.world))
+                self._renderers[1].draw(
+                    self.preview.world, FrameView(size, {WORLD: view}, origins, version), texture, None, lines
                 )
         return self._reference
 

@@ -1,26 +1,33 @@
-"""A game's classes and functions, by the names that a file gives. Nothing is ever imported."""
+"""A game's classes, functions and resources, by the names that a file gives. Nothing of a game's is ever imported."""
 
 import dataclasses
 import sys
 from collections.abc import Collection, Iterable, Mapping
 from enum import Enum
 from functools import cached_property
-from typing import Any
+from typing import Any, TypeAlias
 
 from mainframe_ecs.components.schema import checks
+from mainframe_ecs.components.schema.recipes import maker_named
+from mainframe_ecs.components.schema.record import Record, layout_of
 from mainframe_ecs.components.schema.resource import PlainData
-from mainframe_ecs.components.storage.component import Component
+from mainframe_ecs.components.schema.schema import Nature, is_engine_class, is_standard, per_class, schema_of
+from mainframe_ecs.components.storage.component import Component, ObjectComponent
 from mainframe_ecs.components.tiles.cell import Cell
-from mainframe_ecs.state.copying import Foreign, is_data_class, is_engine_class
+from mainframe_ecs.state.foreign import Foreign
 
-_ENGINE_PREFIX = "mf."
+ENGINE_PREFIX = "mf."
+Using: TypeAlias = Iterable[Any] | Mapping[str, Any]
 
 
 def name_of(thing: Any) -> str:
-    name = getattr(thing, "__name__", type(thing).__name__)
-    if isinstance(thing, type):
-        name = thing.__qualname__.rpartition("<locals>.")[2]  # so that Player.State is not Enemy.State
-    return _ENGINE_PREFIX + name if isinstance(thing, type) and is_engine_class(thing) else name
+    return _class_name(thing) if isinstance(thing, type) else getattr(thing, "__name__", type(thing).__name__)
+
+
+@per_class
+def _class_name(kind: type) -> str:
+    name = kind.__qualname__.rpartition("<locals>.")[2]  # so that Player.State is not Enemy.State
+    return ENGINE_PREFIX + name if is_engine_class(kind) else name
 
 
 def home_of(kind: type) -> str:
@@ -31,57 +38,99 @@ def is_named_tuple(kind: type) -> bool:
     return issubclass(kind, tuple) and hasattr(kind, "_make") and (kind is Cell or not is_engine_class(kind))
 
 
+def is_engine_component(kind: type) -> bool:
+    return is_engine_class(kind) and issubclass(kind, Component | ObjectComponent)
+
+
+def engine_component(name: str) -> type | None:
+    """Return one of the engine's components. Being public is all that it needs to be read from a file."""
+    kind = _public(name)
+    return kind if isinstance(kind, type) and is_engine_component(kind) and kind is not Component else None
+
+
+def _public(name: str) -> Any:
+    engine = sys.modules["mainframe_ecs"]
+    return getattr(engine, name) if name in engine.__all__ else None
+
+
 class Definitions:
     """What `using` lists comes first. Components, dataclasses, named tuples and enums are found without it."""
 
-    def __init__(self, using: Iterable[Any] | Mapping[str, Any]) -> None:
-        self._usable: dict[str, list[type]] = {}
-        listed = [using] if callable(using) else using
-        self._given = dict(listed) if isinstance(listed, Mapping) else {name_of(each): each for each in listed}
-        for each in self._given.values():
-            if not callable(each):
-                raise TypeError(f"using holds {checks.show(each)}; give classes and functions")
+    def __init__(self, using: Using) -> None:
+        self._usable: dict[tuple[str, bool], list[type]] = {}
+        if isinstance(using, Mapping):
+            pairs = [(checks.instance(name, "a name in using", str), each) for name, each in using.items()]
+        else:
+            listed = using if isinstance(using, Iterable) and not callable(using) else [using]
+            pairs = [(name_of(each) if callable(each) else "", each) for each in listed]
+        for _, each in pairs:
+            if not callable(each) and schema_of(type(each)).nature not in (Nature.SHARED, Nature.RECIPE):
+                raise TypeError(f"using holds {checks.show(each)}; give classes, functions and resources")
+        self.named = {name: each for name, each in pairs if name}
+        self.things = [each for _, each in pairs]
 
     def function(self, name: str) -> Any:
-        return self._given.get(name)
+        return self.named.get(name)
 
-    def kind(self, name: str, home: object, fields: Collection[str]) -> Any:
-        """Of several with one name: the one from `home`, or else the one with most of `fields`, or else the latest."""
-        if isinstance(given := self._given.get(name), type):
+    def kind(self, name: str, home: object, fields: Collection[str], *, records: bool = False) -> Any:
+        """Of several with one name, return the one from `home`, or else that with most of `fields`, or else the latest.
+
+        With `records`, it may also be an event or one of the engine's components.
+        """
+        if isinstance(given := self.named.get(name), type):
             return given
+        if isinstance(home, str) and isinstance(standard := maker_named(home), type):
+            return standard
+        if (name, records) not in self._usable:
+            if name.startswith(ENGINE_PREFIX):  # it may not have been loaded yet
+                _public(name.removeprefix(ENGINE_PREFIX))
+                vars(self).pop("_defined", None)
+            alike = [
+                each for each in reversed(self._defined.get(name.rpartition(".")[2], [])) if _is_module_named(each)
+            ]
+            usable = [each for each in alike if _is_plain_data(each) or (records and _is_record(each))]
+            self._usable[name, records] = [each for each in usable if name_of(each) == name]
+        usable = self._usable[name, records]
+        if len(usable) == 1:
+            return usable[0]
 
-        def fit(kind: type) -> tuple[bool, int]:
-            own = getattr(kind, "_fields", None) or getattr(kind, "__dataclass_fields__", None) or vars(kind)
+        def likeness(kind: type) -> tuple[bool, int]:
+            own = vars(kind) if issubclass(kind, Enum) else getattr(kind, "_fields", None) or schema_of(kind).fields
             return home_of(kind) == home, sum(each in own for each in fields)
 
-        if name not in self._usable:
-            if name.startswith(_ENGINE_PREFIX):  # it may not have been loaded yet
-                getattr(sys.modules["mainframe_ecs"], name.removeprefix(_ENGINE_PREFIX), None)
-                vars(self).pop("_defined", None)
-            alike = self._defined.get(name.rpartition(".")[2], [])
-            self._usable[name] = [each for each in reversed(alike) if _is_plain_data(each) and name_of(each) == name]
-        return max(self._usable[name], key=fit, default=None)
+        return max(usable, key=likeness, default=None)
 
     @cached_property
     def _defined(self) -> dict[str, list[type]]:
         found: dict[str, list[type]] = {}
-        kinds = list[type]([object])
-        seen = set[int]()
+        kinds: list[type] = [object]
+        seen: set[int] = set()
         for kind in kinds:
             below: list[type] = type.__subclasses__(kind)
-            kinds += [each for each in below if id(each) not in seen]
-            seen.update(map(id, below))
+            if below:
+                kinds += [each for each in below if id(each) not in seen]
+                seen.update(map(id, below))
             found.setdefault(kind.__name__, []).append(kind)
         return found
 
 
+def _is_module_named(kind: type) -> bool:
+    return isinstance(getattr(kind, "__module__", None), str)
+
+
+def _is_record(kind: type) -> bool:
+    """A view's class is not, though it has the name of its component."""
+    return is_engine_component(kind) if not issubclass(kind, Record) else layout_of(kind).kind is kind
+
+
 def _is_plain_data(kind: type) -> bool:
-    module = getattr(kind, "__module__", None)
-    if not isinstance(module, str) or (module.partition(".")[0] in sys.stdlib_module_names and module != "__main__"):
+    if is_standard(kind):
         return False
-    if issubclass(kind, Component):
-        return vars(kind).get("_kind") is kind and not is_engine_class(kind)
+    if issubclass(kind, Record):
+        return issubclass(kind, Component) and _is_record(kind) and not is_engine_class(kind)
     if is_engine_class(kind):
-        return kind is Cell or (kind is not Foreign and issubclass(kind, Enum | PlainData))
-    is_record = dataclasses.is_dataclass(kind) and is_data_class(kind) and not hasattr(kind, "__del__")
-    return is_record or issubclass(kind, Enum) or is_named_tuple(kind)
+        is_declared = issubclass(kind, Enum | PlainData) or hasattr(kind, "__from_recipe__")
+        return kind is Cell or schema_of(kind).is_engine_value or (is_declared and kind is not Foreign)
+    if dataclasses.is_dataclass(kind):
+        return schema_of(kind).nature is Nature.OBJECT and not hasattr(kind, "__del__")
+    return issubclass(kind, Enum) or is_named_tuple(kind)

@@ -1,7 +1,7 @@
-"""Properties: how settings are named and spelt in a file, and keeping those that this version does not know."""
+"""Properties: how settings are named and written in a file, and keeping those that this version does not know."""
 
 import inspect
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Collection, Container, Mapping
 from enum import Enum
 from functools import cache
 from typing import Any
@@ -32,8 +32,10 @@ def key_of(name: str) -> str:
     return _KEYS.get(name) or pascal(name)
 
 
-def spelt(value: Any) -> Any:
+def as_json(value: Any) -> Any:
     """A setting as JSON: enums by name, vectors as lists, and whole numbers without a point."""
+    if type(value) is float:
+        return int(value) if value.is_integer() and abs(value) < 2**53 else value
     if isinstance(value, Enum):
         return pascal(value.name) if value.name in type(value).__members__ else value.value
     if isinstance(value, np.ndarray | np.generic):
@@ -42,7 +44,7 @@ def spelt(value: Any) -> Any:
     if isinstance(value, complex):
         value = value.real, value.imag
     if isinstance(value, list | tuple):
-        return [spelt(each) for each in value]
+        return [as_json(each) for each in value]
     return int(value) if isinstance(value, float) and value.is_integer() and abs(value) < 2**53 else value
 
 
@@ -58,7 +60,7 @@ def defaults_of(function: Callable[..., Any], *skipped: str) -> dict[str, Any]:
 def changed(source: Any, defaults: Mapping[str, Any]) -> dict[str, Any]:
     """The properties for those of an object's attributes, or a dict's values, that are not their defaults."""
     values = {name: source[name] if isinstance(source, dict) else getattr(source, name) for name in defaults}
-    return {key_of(name): spelt(each) for name, each in values.items() if spelt(each) != spelt(defaults[name])}
+    return {key_of(name): as_json(each) for name, each in values.items() if as_json(each) != as_json(defaults[name])}
 
 
 def present(**props: Any) -> dict[str, Any]:
@@ -70,11 +72,15 @@ class Props:
 
     def __init__(self, node: Node) -> None:
         self.node = node
-        self._unread = dict.fromkeys(node.mapping())
+        self._unread = dict(node.mapping())
 
     def __getitem__(self, key: str) -> Node:
         self._unread.pop(key, None)
         return self.node[key]
+
+    def take(self, keys: Container[str]) -> list[tuple[str, Any]]:
+        """Return those of the keys that the file has and nothing has asked for, each with its value."""
+        return [(key, self._unread.pop(key)) for key in list(self._unread) if key in keys]
 
     def has_any(self, keys: Collection[str]) -> bool:
         return not self._unread.keys().isdisjoint(keys)

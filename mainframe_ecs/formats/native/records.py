@@ -1,5 +1,6 @@
-"""Array components as properties. In a batch, a field whose rows differ is `{"rows": [...]}`."""
+"""Array components and events as properties. In a batch, a field whose rows differ is `{"rows": [...]}`."""
 
+from collections.abc import Collection
 from typing import Any
 
 import numpy as np
@@ -9,15 +10,15 @@ from mainframe_ecs.components.canvas.light import PointLight
 from mainframe_ecs.components.placement.placement import Placement
 from mainframe_ecs.components.placement.rules import Thresholds
 from mainframe_ecs.components.schema.fields import REQUIRED, Field
-from mainframe_ecs.components.storage.bundle import bundle_of
-from mainframe_ecs.components.storage.component import Component
+from mainframe_ecs.components.schema.record import Record, layout_of
+from mainframe_ecs.components.schema.schema import is_engine_class, per_class, schema_of
+from mainframe_ecs.components.schema.values import given_values
 from mainframe_ecs.components.transforms.transform import Position, Rotation, Scale
 from mainframe_ecs.formats.document import Node
-from mainframe_ecs.formats.native.layout import OneLine
-from mainframe_ecs.formats.native.props import Props, key_of, member, spelt
+from mainframe_ecs.formats.native.layout import OneLine, plain_numbers
+from mainframe_ecs.formats.native.props import Props, as_json, key_of, member
 from mainframe_ecs.formats.native.values_in import ValueReader
 from mainframe_ecs.formats.native.values_out import ValueWriter
-from mainframe_ecs.state.copying import is_engine_class
 
 _KEYS: dict[tuple[type, str], str] = {
     (Position, "xy"): "Position",
@@ -27,53 +28,90 @@ _KEYS: dict[tuple[type, str], str] = {
     (Placement, "layer"): "Layer",
     (PointLight, "mask"): "Mask",
 }
-_KEYED: dict[type, dict[str, Field]] = {}
 
 
-def keyed_fields(kind: type[Component]) -> dict[str, Field]:
-    """A game's fields keep their own names."""
+@per_class
+def keyed_fields(kind: type) -> dict[str, Field]:
+    """Return the saved fields by their keys in a file. A game's keep their own names."""
+    saved = {name: spec for name, spec in schema_of(kind).fields.items() if not spec.is_derived}
     if not is_engine_class(kind):
-        return kind._fields
-    if kind not in _KEYED:
-        saved = {name: spec for name, spec in kind._fields.items() if name not in kind._derived}
-        _KEYED[kind] = {_KEYS.get((kind, name)) or key_of(name): spec for name, spec in saved.items()}
-    return _KEYED[kind]
+        return saved
+    return {_KEYS.get((kind, name)) or key_of(name): spec for name, spec in saved.items()}
 
 
-def write_record(component: Component, out: ValueWriter) -> dict[str, Any]:
-    values = component._values
+@per_class
+def _writers(kind: type) -> dict[str, tuple[str, Field, Any]]:
+    """By name: a field's key, and for a plain number or vector, its default as JSON."""
+    return {
+        spec.name: (key, spec, as_json(spec.default) if _is_plain(spec) else None)
+        for key, spec in keyed_fields(kind).items()
+    }
+
+
+def _is_plain(spec: Field) -> bool:
+    is_exact = spec.dtype.kind != "f" or spec.dtype == np.float64  # as Python holds it
+    return is_exact and not (spec.holds or spec.enum or spec.is_entity or spec.shape[1:] or spec.default is REQUIRED)
+
+
+@per_class
+def required_keys(kind: type) -> tuple[str, ...]:
+    return tuple(key for key, spec in keyed_fields(kind).items() if spec.default is REQUIRED)
+
+
+def write_record(record: Record, out: ValueWriter, keys: Collection[str] | None = None) -> dict[str, Any]:
+    """Write the fields that are not at their defaults or, whatever they hold, those with some `keys`."""
+    kind = layout_of(type(record)).kind
+    values = given_values(record)
+    if keys is None and out.in_full and not is_engine_class(kind):
+        keys = keyed_fields(kind)
+    if keys is not None:
+        specs = [spec for key, spec in keyed_fields(kind).items() if key in keys]
+        values = {spec.name: values.get(spec.name, spec.default) for spec in specs}
+    writers = _writers(kind)
     props = {}
-    for key, spec in keyed_fields(component._kind).items():
-        value = values[spec.name]
-        if spec.rows_in(value) is not None:
+    for name, value in values.items():
+        if name not in writers:
+            continue
+        key, spec, default = writers[name]
+        if default is not None and (written := plain_numbers(value, len(spec.shape))) is not None:
+            if keys is not None or written != default:
+                props[key] = written
+            continue
+        if isinstance(value, np.ndarray) and spec.rows_in(value) is not None:
             if not _all_alike(spec, value):
                 plain = spec.holds is None and spec.enum is None and not spec.is_entity
-                props[key] = OneLine(rows=spelt(value) if plain else [_written(spec, v, out) for v in value.tolist()])
+                props[key] = OneLine(rows=as_json(value) if plain else [_written(spec, v, out) for v in value.tolist()])
                 continue
             value = value[0] if spec.shape else value.item(0)
-        if not _is_default(spec, value) or (out.in_full and not is_engine_class(component._kind)):
+        if keys is not None or not _is_default(spec, value):
             props[key] = _written(spec, value, out)
     return props
 
 
-def read_record(kind: type[Component], props: Props, count: int, file: ValueReader) -> Component:
-    values = {name: spec.default for name, spec in kind._fields.items()}
-    for key, spec in keyed_fields(kind).items():
-        if key not in props.node.mapping():
-            if spec.default is REQUIRED:
-                raise props[key].refusal("one")
-            continue
-        node = props[key]
-        with node.blamed():
-            if isinstance(node.value, dict) and "rows" in node.value:
-                values[spec.name] = spec.checked(_rows(spec, node["rows"], file))
-            else:
-                values[spec.name] = spec.checked(_read(spec, node, file))
-            spec.require_rows(values[spec.name], count)
-    with props.node.blamed():
-        record = kind._holding(values)
-        bundle_of([record], count)
-    return record
+def read_record(kind: type[Record], props: Props, count: int, file: ValueReader) -> Any:
+    """Return a record for `count` rows. Whether its fields agree with each other is for the caller to check."""
+    for key in required_keys(kind):
+        if not props.has_any([key]):
+            raise props[key].refusal("one")
+    return layout_of(kind).record_with(read_fields(kind, props, count, file))
+
+
+def read_fields(kind: type[Record], props: Props, count: int, file: ValueReader) -> dict[str, Any]:
+    """Return the checked values of those fields that the file gives."""
+    keyed = keyed_fields(kind)
+    values = {}
+    for key, value in props.take(keyed):
+        spec = keyed[key]
+        try:
+            if type(value) is dict and "rows" in value:
+                value = _rows(spec, props.node[key]["rows"], file)
+            elif spec.holds or spec.is_entity or spec.enum or spec.dtype.char in "LQ":
+                value = _read(spec, props.node[key], file)
+            values[spec.name] = spec.checked_rows(value, count)
+        except Exception:
+            with props.node[key].blamed():
+                raise
+    return values
 
 
 def _all_alike(spec: Field, rows: np.ndarray) -> bool:
@@ -94,8 +132,10 @@ def _written(spec: Field, value: Any, out: ValueWriter) -> Any:
     if spec.holds:
         return out.value(value)
     if spec.is_entity:
-        return [out.link(int(each)) for each in np.ravel(value)] if spec.shape else out.link(value)
-    return spelt(spec.enum(value) if spec.enum and not spec.shape else np.asarray(value, spec.dtype))
+        return [out.entity(int(each)) for each in np.ravel(value)] if spec.shape else out.entity(value)
+    if spec.enum and not spec.shape:
+        return as_json(spec.enum(value))
+    return as_json(value if spec.dtype.char in "?d" else np.asarray(value, spec.dtype))
 
 
 def _read(spec: Field, node: Node, file: ValueReader) -> Any:

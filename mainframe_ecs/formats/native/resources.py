@@ -8,17 +8,18 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from mainframe_ecs.components.canvas.font import Font
+from mainframe_ecs.components.canvas.font import Font, font_from_bytes, typeface_of
 from mainframe_ecs.components.canvas.material import Material
 from mainframe_ecs.components.physics.shapes import Box, Capsule, Circle, Polygon, Segment
+from mainframe_ecs.components.schema.resource import Resource, matches_file
 from mainframe_ecs.components.sound.sound import Sound
 from mainframe_ecs.components.sprites.sprite_frames import Loop, Slice, SpriteAnimation, SpriteFrame, SpriteFrames
 from mainframe_ecs.components.textures.images import decode_image, encode_png
-from mainframe_ecs.components.textures.texture import Texture, blank
+from mainframe_ecs.components.textures.texture import Texture, blank, options_of
 from mainframe_ecs.components.tiles.tile_set import TileSet
 from mainframe_ecs.formats.files import link_to
 from mainframe_ecs.formats.native.layout import OneLine
-from mainframe_ecs.formats.native.props import Props, changed, defaults_of, present, spelt
+from mainframe_ecs.formats.native.props import Props, as_json, changed, defaults_of, present
 from mainframe_ecs.formats.native.tile_sets import read_tile_set, write_tile_set
 from mainframe_ecs.formats.native.values_in import ResourceReader, ValueReader
 from mainframe_ecs.formats.native.values_out import ResourceWriter, ValueWriter, uid_for, unknown_of
@@ -35,8 +36,7 @@ class Codec(NamedTuple):
 
 
 def _texture_options(texture: Texture) -> dict[str, Any]:
-    options = {"mipmaps": texture.mipmaps, "wrap": texture.wrap, "fix_alpha_border": texture._fixes_alpha_border}
-    return changed(options, TEXTURE_OPTIONS)
+    return changed(options_of(texture), TEXTURE_OPTIONS)
 
 
 def _write_texture(texture: Texture, out: ValueWriter) -> dict[str, Any]:
@@ -54,11 +54,12 @@ def _read_texture(props: Props, file: ValueReader) -> Texture:
 
 
 def _write_font(font: Font, out: ValueWriter) -> dict[str, Any]:
-    return {} if font._is_default else {"Data": base64.b64encode(font._data).decode()}
+    typeface = typeface_of(font)
+    return {} if typeface.is_default else {"Data": base64.b64encode(typeface.data).decode()}
 
 
 def _read_font(props: Props, file: ValueReader) -> Font:
-    return Font._from_bytes(props["Data"].base64()) if props["Data"] else Font()
+    return font_from_bytes(props["Data"].base64()) if props["Data"] else Font()
 
 
 def _write_sound(sound: Sound, out: ValueWriter) -> dict[str, Any]:
@@ -72,7 +73,7 @@ def _read_sound(props: Props, file: ValueReader) -> Sound:
 
 
 def _write_material(material: Material, out: ValueWriter) -> dict[str, Any]:
-    uniforms = {name: spelt(material.uniforms._row(name).squeeze()) for name in material.uniforms}
+    uniforms = {name: as_json(np.float32(each)) for name, each in material.uniforms.items()}
     return changed(material, _MATERIAL) | present(Uniforms=uniforms)
 
 
@@ -83,13 +84,13 @@ def _read_material(props: Props, file: ValueReader) -> Material:
 def _write_animation(animation: SpriteAnimation, out: ValueWriter) -> OneLine:
     textures = {each: at for at, each in enumerate(dict.fromkeys(frame.texture for frame in animation.frames))}
     frames = [
-        spelt([textures[each.texture], *(each.region or ()), each.duration, *each.margins * any(each.margins)])
+        as_json([textures[each.texture], *(each.region or ()), each.duration, *each.margins * any(each.margins)])
         for each in animation.frames
     ]
     pace = {"loop": animation.loop is not Loop.NONE, "ping_pong": animation.loop is Loop.PING_PONG}
     props = changed(animation, {"name": "default", "speed": 5}) | changed(pace, {"loop": True, "ping_pong": False})
     slices = [
-        {"Frame": at, "Name": each.name} | present(Rect=spelt(each.rect), Pivot=each.pivot, Center=each.center)
+        {"Frame": at, "Name": each.name} | present(Rect=as_json(each.rect), Pivot=each.pivot, Center=each.center)
         for at, frame in enumerate(animation.frames)
         for each in frame.slices
     ]
@@ -156,12 +157,12 @@ def uid_of(resource: object) -> str:
 
 
 def _entry(codec: Codec, resource: Any, out: ValueWriter) -> dict[str, Any]:
-    if not getattr(resource, "_matches_file", False):
+    if not (isinstance(resource, Resource) and resource.path and matches_file(resource)):
         return out.entry(codec.name, codec.write(resource, out), resource)
     is_texture = isinstance(resource, Texture)
     uid = uid_for("tex", resource.path.name) if is_texture else uid_of(resource)
     link = OneLine(ref=unknown_of(resource).get("ref") or uid, path=link_to(resource.path, out.folder))
-    return OneLine(link | present(props=_texture_options(resource) if is_texture else {}))
+    return OneLine(link | present(props=_texture_options(resource) if isinstance(resource, Texture) else {}))
 
 
 WRITERS: dict[type, ResourceWriter] = {kind: partial(_entry, codec) for kind, codec in CODECS.items()}

@@ -14,7 +14,7 @@ from mainframe_ecs.components.tiles.tile_data import TILE_DEFAULTS, TileData, Ti
 from mainframe_ecs.components.tiles.tile_set import TileSet, find_terrain_set
 from mainframe_ecs.formats.document import Node
 from mainframe_ecs.formats.native.layout import OneLine
-from mainframe_ecs.formats.native.props import Props, changed, defaults_of, member, present, spelt
+from mainframe_ecs.formats.native.props import Props, as_json, changed, defaults_of, member, present
 from mainframe_ecs.formats.native.values_in import ValueReader
 from mainframe_ecs.formats.native.values_out import ValueWriter, unknown_of
 
@@ -33,7 +33,7 @@ _IMAGES = "TileSetImageSource"
 
 def write_tile_set(tiles: TileSet, out: ValueWriter) -> dict[str, Any]:
     terrain_sets = [
-        out.part("TileSetTerrainSet", {"Mode": spelt(each.mode), "Terrains": list(each.terrains)}, each)
+        out.part("TileSetTerrainSet", {"Mode": as_json(each.mode), "Terrains": list(each.terrains)}, each)
         for each in tiles.terrain_sets
     ]
     return changed(tiles, _GRID) | present(
@@ -92,8 +92,8 @@ def _read_terrain_set(kind: str, props: Props, tiles: TileSet, file: ValueReader
 
 def _as_text(value: Any) -> str:
     if isinstance(value, tuple):
-        return ",".join(map(str, spelt(value)))
-    return str(value).lower() if isinstance(value, bool) else str(spelt(value))
+        return ",".join(map(str, as_json(value)))
+    return str(value).lower() if isinstance(value, bool) else str(as_json(value))
 
 
 def _from_text(node: Node, kind: Any) -> Any:
@@ -113,13 +113,15 @@ def _write_source(tiles: TileSet, source: TileSource, out: ValueWriter) -> OneLi
     elif isinstance(source, ImageSource):
         images = sorted(tiles_of(source).images.items())
         textures = {texture: at for at, texture in enumerate(dict.fromkeys(each.texture for _, each in images))}
-        rows = [[index, textures[texture], *spelt(region)] for (index, _), (texture, region) in images]
+        rows = [[index, textures[texture], *as_json(region)] for (index, _), (texture, region) in images]
         props |= present(Textures=[out.value(each) for each in textures], Images=rows)
     overrides = [
         _write_tile(tiles, source, source.get_tile_data(cell.atlas_coords, cell.alternative), out)
         for cell in source.tiles
     ]
-    props |= present(Tiles=spelt(list(tiles_of(source).by_coords)), TileOverrides=[each for each in overrides if each])
+    props |= present(
+        Tiles=as_json(list(tiles_of(source).by_coords)), TileOverrides=[each for each in overrides if each]
+    )
     return out.part(_ATLAS if isinstance(source, AtlasSource) else _IMAGES, props, source)
 
 
@@ -167,20 +169,20 @@ def _write_tile(tiles: TileSet, source: TileSource, data: TileData, out: ValueWr
     tile = tiles_of(source).by_coords[data.atlas_coords]
     props = present(AlternativeId=data.alternative_id) | changed(data, _TILE)
     if not data.alternative_id:
-        props |= {"SizeInAtlas": spelt(tile.span)} if tile.span != (1, 1) else {}
+        props |= {"SizeInAtlas": as_json(tile.span)} if tile.span != (1, 1) else {}
         if tile.animation:
-            props["Animation"] = OneLine(Frames=spelt(tile.animation.frames), **changed(tile.animation, _PACE))
+            props["Animation"] = OneLine(Frames=as_json(tile.animation.frames), **changed(tile.animation, _PACE))
     props |= present(Collision=[out.part("TileCollisionPolygon", changed(p, _POLYGON), p) for p in data.collision])
     if any(data.custom[layer.name] != layer.default for layer in tiles.custom_data_layers):
         props["CustomData"] = [_as_text(value) for value in data.custom.values()]
     if data.terrain:
         number, terrain, bits = data.terrain
         usable = tiles.terrain_sets[number].peering_bits
-        peering = OneLine({spelt(bit): each for bit, each in bits.items() if each >= 0 and bit in usable})
+        peering = OneLine({as_json(bit): each for bit, each in bits.items() if each >= 0 and bit in usable})
         props |= {"TerrainSet": number, "Terrain": terrain} | present(PeeringBits=peering)
     if not props and not vars(data).get("_unknown"):
         return None
-    return out.part("TileData", {"AtlasCoords": spelt(data.atlas_coords)} | props, data)
+    return out.part("TileData", {"AtlasCoords": as_json(data.atlas_coords)} | props, data)
 
 
 def _read_tile(props: Props, source: TileSource, tiles: TileSet, file: ValueReader) -> TileData:

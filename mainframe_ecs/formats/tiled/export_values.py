@@ -14,7 +14,7 @@ from mainframe_ecs.components.schema import checks
 from mainframe_ecs.components.schema.fields import Entity
 from mainframe_ecs.formats.document import MAX_NESTING
 from mainframe_ecs.formats.files import link_to
-from mainframe_ecs.formats.native.props import spelt
+from mainframe_ecs.formats.native.props import as_json
 from mainframe_ecs.formats.reading import Omissions
 
 _NOT_IN_XML = re.compile("[\\x00-\\x08\\x0b\\x0c\\x0e-\\x1f\\ud800-\\udfff\\ufffe\\uffff]")
@@ -38,7 +38,7 @@ def color_text(color: Any) -> str:
 
 
 def points_text(points: Array) -> str:
-    return " ".join(f"{spelt(round(point.real, 6))},{spelt(round(point.imag, 6))}" for point in points.tolist())
+    return " ".join(f"{as_json(round(point.real, 6))},{as_json(round(point.imag, 6))}" for point in points.tolist())
 
 
 class PropertyWriter:
@@ -96,7 +96,7 @@ class PropertyWriter:
 def _attribute_text(value: Any) -> str:
     if isinstance(value, str):
         return checked_text(value)
-    return str(int(value) if isinstance(value, bool) else spelt(value))
+    return str(int(value) if isinstance(value, bool) else as_json(value))
 
 
 def _is_color(value: Any) -> bool:

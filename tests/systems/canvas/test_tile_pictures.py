@@ -100,7 +100,7 @@ def test_colours_cost_memory_only_when_used_and_follow_their_cells(world):
     world.spawn(layer)
     layer.set_cell_color((0, 0), (1, 1, 1))
     layer.set_cell_visible((0, 0), True)
-    assert not layer._pool.planes
+    assert not layer._cells.pool.planes
     layer.set_cell_color([(0, 0), (1, 0), (2, 0), (11, 11), (50, 50)], (1, 0, 0))
     layer.erase_cell((0, 0))
     layer.set_cells([(1, 0)], mf.EMPTY)
