@@ -52,14 +52,14 @@ class ChunkPool:
         self._dirty = DirtySlots()
         self._journal = Journal()
         self.slot_table = HashTable(-1, 2)  # what `slot_of` holds, for kernels
-        self.cells = np.zeros((0, edge, edge), np.uint64)
-        self.records = np.zeros(0, RECORD)
-        self._keys = np.zeros(0, np.int64)
+        self.cells = np.zeros((1, edge, edge), np.uint64)
+        self.records = np.zeros(1, RECORD)
+        self._keys = np.zeros(1, np.int64)
         self.planes: dict[str, Array] = {}
         self._is_shared = False
-        self._flat: memoryview
-        self._resize(1)
+        self._flat = self.cells.reshape(-1).data
         self._extent: tuple[int, CellRange] | None = None
+        self.watchers.notify()
 
     def copy(self) -> "ChunkPool":
         """Return a pool that shares its cells with this one until either is written."""
@@ -72,9 +72,9 @@ class ChunkPool:
         twin.records = self.records.copy()
         twin.records["body"] = 0
         twin._keys = self._keys.copy()
-        twin._index_slots(np.arange(self.count))
+        twin._index_slots(slots := np.arange(self.count))
         twin.planes = {name: plane.copy() for name, plane in self.planes.items()}
-        twin._dirty.add(np.arange(self.count), self.count)
+        twin._dirty.add(slots, self.count)
         self._is_shared = twin._is_shared = True
         return twin
 

@@ -32,8 +32,10 @@ from mainframe_ecs.components.textures.texture import Texture
 from mainframe_ecs.components.tiles.cell_map import cells_of
 from mainframe_ecs.components.tiles.layer import TileMapLayer
 from mainframe_ecs.components.tiles.pool import EMPTY, PLANE_DEFAULTS, ChunkPool
+from mainframe_ecs.components.tiles.tile_set import TileSet
 
 _TOLD_BY_TEXT = (Fraction, Decimal, date, time, timedelta, UUID)
+_PCG64 = b"Generator[1dict[8%b9:'uinteger%b11:'has_uint32dict[4%b4:'inc%b6:'state6:'state6:'PCG6414:'bit_generator"
 _LONGEST_REMEMBERED = 256  # characters or bytes
 # The digests of large things, each after the version that it is of. They depend on nothing but the thing itself.
 _large: "weakref.WeakKeyDictionary[Any, tuple[int, bytes]]" = weakref.WeakKeyDictionary()
@@ -45,12 +47,33 @@ def digest(value: Any) -> int:
     if kind in ATOMS:
         is_long = kind in (str, bytes) and len(value) > _LONGEST_REMEMBERED
         return _walked(value) if is_long else _remembered(value)
-    return _remembered(value) if isinstance(value, Enum | Shape) else _walked(value)
+    if isinstance(value, Enum | Shape) or (kind is tuple and set(map(type, value)) == {float}):
+        return _remembered(value)
+    if kind is SpriteFrames or kind is TileSet:  # their parts are a few plain settings
+        return _remembered_parts(kind, tuple(_parts(value)))
+    return _of_generator(value) if kind is np.random.Generator else _walked(value)
+
+
+@lru_cache(256)
+def _remembered_parts(kind: type, parts: tuple[Any, ...]) -> int:
+    return _finished([b"%b[%d" % (kind.__name__.encode(), len(parts))], list(parts))
+
+
+def _of_generator(value: "np.random.Generator") -> int:
+    """A world's own changes at every draw, so there is no use in remembering it, but its form is known."""
+    state = value.bit_generator.state
+    if state["bit_generator"] != "PCG64":
+        return _walked(value)
+    numbers = state["uinteger"], state["has_uint32"], state["state"]["inc"], state["state"]["state"]
+    return _finished([_PCG64 % tuple([b"%d:%b" % (len(text), text) for text in map(b"%x".__mod__, numbers)])], [])
 
 
 def _walked(value: Any) -> int:
-    written = []
-    waiting = [value]
+    return _finished([], [value])
+
+
+def _finished(written: list[bytes], waiting: list[Any]) -> int:
+    """Return the digest of some text and then of some values, which are taken from the last."""
     seen: dict[int, tuple[int, Any]] = {}  # each beside the object, so that no identity is reused
     while waiting:
         each = waiting.pop()

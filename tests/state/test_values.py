@@ -20,6 +20,7 @@ import pytest
 from kit import RED, flipbook, noise, plain, tile_set
 
 import mainframe_ecs as mf
+from mainframe_ecs.state import digests
 
 
 @dataclass
@@ -285,3 +286,10 @@ def test_a_renamed_field_is_warned_of_in_every_kind_of_class(world, path):
         "the field Purse.coin, which the class does not have (is it now coins?)",
         "the field Stats.healht, which the class does not have (is it now health?)",
     ]
+
+
+def test_the_quick_digests_are_those_of_the_walk():
+    generator = np.random.default_rng(3)
+    generator.integers(5, dtype=np.uint32)
+    for value in (generator, np.random.default_rng(4), flipbook(), tile_set(), (1.0, 0.5), (True, 0.5)):
+        assert digests.digest(value) == digests._walked(value)
