@@ -52,7 +52,7 @@ def of_function(found):
                 options.setdefault(each.arg, []).append(text_of(each.annotation))
         options.setdefault("return", []).append(text_of(function.returns))
     known = {name: [each for each in dict.fromkeys(own) if each != "Any"] for name, own in options.items()}
-    return {name: " | ".join(own) for name, own in known.items() if own}
+    return {"return": "Any"} | {name: " | ".join(own) for name, own in known.items() if own}
 
 
 def of_callable(thing):
@@ -68,7 +68,7 @@ def of_attribute(kind, name):
     """Return the type of a field, a property or a setting, or None if the source does not say."""
     found = member_declarations(kind, name)
     if found and isinstance(found[0], ast.FunctionDef):
-        return of_function(found).get("return")
+        return of_function(found)["return"]
     if found:
         text = text_of(found[0].annotation)
         return None if text == "Any" else text[8:-1] if text.startswith("Setting[") else text

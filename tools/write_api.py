@@ -3,6 +3,7 @@
 import enum
 import functools
 import inspect
+import re
 import types
 from pathlib import Path
 
@@ -10,6 +11,7 @@ import declared_types
 import public_api
 
 import mainframe_ecs as mf
+from mainframe_ecs.components.schema import loose_types
 from mainframe_ecs.components.schema.record import fields_of
 from mainframe_ecs.components.schema.settings import Setting
 
@@ -19,7 +21,21 @@ INTRO = """\
 
 Everything that a game may call, as `mf.Name` after `import mainframe_ecs as mf`. What is not here is internal. A
 component's fields are also its constructor's keywords. `make docs` writes this page from the source.
+
+A call that shows no result returns None, and an argument that shows no type is described with its call. These names
+stand for several forms:
+
+| Type | Is |
+| --- | --- |
+| `Array` | A numpy array |
+| `Coords`, `Rect` | A cell's `(x, y)`, and `(x, y, width, height)` in cells |
+| `Filter` | One class of component, or several |
+| `Kind`, `Signal` | The class of component or of event that was passed |
+| `Records[Signal]` | Events, as a record array |
+| `Watcher` | A function of an array of ids |
 """
+LOOSE_TYPES = re.findall(r"(\w+): TypeAlias = Any  # (.*)", inspect.getsource(loose_types))
+INTRO += "".join(f"| `{name}` | {text[0].upper()}{text[1:]} |\n" for name, text in LOOSE_TYPES)
 # The first folder that a name's module is in decides its section.
 SECTIONS = {
     "The world": ("world.world", "schedule", "storage.", "schema.fields", "schema.record", "transforms."),
@@ -62,7 +78,7 @@ def shown(value):
         return f"{value:.6g}"
     if type(value) is tuple and len(value) > 1:
         return f"({', '.join(map(shown, value))})"
-    text = "EMPTY" if value is mf.EMPTY else repr(value)
+    text = "EMPTY" if value is mf.EMPTY else "..." if value is ... else repr(value)
     return text if len(text) < 40 and "<" not in text else "..."
 
 

@@ -1,8 +1,7 @@
 """Timers, and what they and tweens report."""
 
-from typing import Any
-
 from mainframe_ecs.components.schema.fields import Id, field
+from mainframe_ecs.components.schema.loose_types import Numbers
 from mainframe_ecs.components.storage.component import Component
 from mainframe_ecs.components.storage.events import Event
 
@@ -22,7 +21,7 @@ class Timer(Component):
     elapsed: float = field(0.0, unit="seconds")
 
     @property
-    def time_left(self) -> Any:
+    def time_left(self) -> Numbers:
         return self.seconds - self.elapsed
 
 

@@ -18,6 +18,7 @@ from mainframe_ecs.components.math.affine import Bounds
 from mainframe_ecs.components.math.arrays import as_complex, cross
 from mainframe_ecs.components.math.polygons import simple_polygon, triangles
 from mainframe_ecs.components.schema import checks
+from mainframe_ecs.components.schema.loose_types import ColorLike, Point, Points, RectLike
 from mainframe_ecs.components.schema.settings import Strict
 from mainframe_ecs.components.storage.component import ObjectComponent
 from mainframe_ecs.components.textures.texture import Texture, checked_region, require_drawable
@@ -92,7 +93,11 @@ class Drawing(Strict, ObjectComponent):
     requires = (CanvasItem,)
 
     def __init__(
-        self, draw: Callable[["Drawing"], object] | None = None, *, pick_rect: Any = None, antialiased: bool = False
+        self,
+        draw: Callable[["Drawing"], object] | None = None,
+        *,
+        pick_rect: RectLike = None,
+        antialiased: bool = False,
     ) -> None:
         if draw is not None and not callable(draw):
             raise TypeError(f"draw is {checks.show(draw)}; give a function that takes the drawing")
@@ -118,10 +123,10 @@ class Drawing(Strict, ObjectComponent):
         left, top, right, bottom = bounds_of(self._figure.parts()) or (0, 0, 0, 0)
         return left, top, right - left, bottom - top
 
-    def line(self, start: Any, end: Any, color: Any = WHITE, *, width: float = 1) -> None:
+    def line(self, start: Point, end: Point, color: ColorLike = WHITE, *, width: float = 1) -> None:
         self.polyline([checks.pair(start, "start"), checks.pair(end, "end")], color, width=width)
 
-    def polyline(self, points: Any, color: Any = WHITE, *, width: float = 1, closed: bool = False) -> None:
+    def polyline(self, points: Points, color: ColorLike = WHITE, *, width: float = 1, closed: bool = False) -> None:
         path = as_complex(checks.points(points, "points").reshape(-1, 2)).tolist()
         path = [point for at, point in enumerate(path) if point != path[at - 1] or not (at or closed)]
         half_width = checks.positive(width, "width") / 2
@@ -131,7 +136,7 @@ class Drawing(Strict, ObjectComponent):
         else:
             self._figure.add(_stroke(path, half_width, rgba, closed))
 
-    def rect(self, rect: Any, color: Any = WHITE, *, width: float | None = None) -> None:
+    def rect(self, rect: RectLike, color: ColorLike = WHITE, *, width: float | None = None) -> None:
         """An outline lies inside the rectangle."""
         x, y, across, down = checks.rect(rect, "rect")
         rgba = checks.color(color, "color")
@@ -148,7 +153,7 @@ class Drawing(Strict, ObjectComponent):
         else:
             self._figure.add([Patch(complex(left, top), complex(w), 1j * h, rgba) for left, top, w, h in boxes])
 
-    def circle(self, center: Any, radius: float, color: Any = WHITE, *, width: float | None = None) -> None:
+    def circle(self, center: Point, radius: float, color: ColorLike = WHITE, *, width: float | None = None) -> None:
         """An outline lies inside the radius."""
         radius = checks.positive(radius, "radius")
         hole = 0 if width is None else max(1 - checks.positive(width, "width") / radius, 0)
@@ -157,7 +162,7 @@ class Drawing(Strict, ObjectComponent):
         rgba = checks.color(color, "color")
         self._figure.add([Patch(corner, complex(2 * radius), 2j * radius, rgba, form, hole=hole)])
 
-    def polygon(self, points: Any, color: Any = WHITE, *, width: float | None = None) -> None:
+    def polygon(self, points: Points, color: ColorLike = WHITE, *, width: float | None = None) -> None:
         """A filled one may be concave, but must not cross itself."""
         if width is not None:
             return self.polyline(points, color, width=width, closed=True)
@@ -170,7 +175,7 @@ class Drawing(Strict, ObjectComponent):
                 [_triangle(*(outline[corner] for corner in each), color=rgba) for each in triangles(outline)]
             )
 
-    def texture(self, texture: Texture, rect: Any, color: Any = WHITE, *, region: Any = None) -> None:
+    def texture(self, texture: Texture, rect: RectLike, color: ColorLike = WHITE, *, region: RectLike = None) -> None:
         """Stretch a texture, or a region of it, over a rectangle."""
         x, y, across, down = checks.rect(rect, "rect")
         require_drawable(checks.instance(texture, "texture", Texture))
@@ -179,7 +184,9 @@ class Drawing(Strict, ObjectComponent):
         patch = Patch(complex(x, y), complex(across), 1j * down, rgba, Form.QUAD, texture, source)
         self._add_slices([patch], (x, y, across, down))
 
-    def nine_slice(self, texture: Texture, rect: Any, margins: Any, color: Any = WHITE, *, region: Any = None) -> None:
+    def nine_slice(
+        self, texture: Texture, rect: RectLike, margins: Any, color: ColorLike = WHITE, *, region: RectLike = None
+    ) -> None:
         """Stretch the middle and the edges, and keep the corners. `margins` is one, or (left, top, right, bottom)."""
         box = checks.rect(rect, "rect")
         rgba = checks.color(color, "color")
@@ -201,7 +208,7 @@ class Drawing(Strict, ObjectComponent):
         ]
         self._add_slices(slices, box)
 
-    def text(self, text: str, position: Any, color: Any = WHITE, **settings: Any) -> None:
+    def text(self, text: str, position: Point, color: ColorLike = WHITE, **settings: Any) -> None:
         """`settings` are those of `Text`."""
         label = Text(text, color=color, **settings)
         self._figure.add([words_of(label, checks.point(position, "position"), label.color)])

@@ -7,6 +7,7 @@ from mainframe_ecs.components.canvas.figures import OPAQUE_WHITE, Align, Figure,
 from mainframe_ecs.components.canvas.font import Font
 from mainframe_ecs.components.canvas.item import CanvasItem
 from mainframe_ecs.components.schema import checks
+from mainframe_ecs.components.schema.loose_types import ColorLike
 from mainframe_ecs.components.schema.settings import Setting, Strict
 from mainframe_ecs.components.storage.component import ObjectComponent
 from mainframe_ecs.components.storage.table import stamp
@@ -59,7 +60,7 @@ class Text(Strict, ObjectComponent):
         *,
         font: Font | None = None,
         size: float = 16,
-        color: Any = (1, 1, 1),
+        color: ColorLike = (1, 1, 1),
         width: float | None = None,
         align: Align = Align.START,
         vertical_align: Align = Align.START,

@@ -17,6 +17,7 @@ from mainframe_ecs.components.canvas.layer import CanvasLayer
 from mainframe_ecs.components.math.affine import Affine, Bounds
 from mainframe_ecs.components.math.arrays import Array, as_complex, as_pairs
 from mainframe_ecs.components.schema import checks
+from mainframe_ecs.components.schema.loose_types import Points
 from mainframe_ecs.components.schema.settings import Setting, Strict
 from mainframe_ecs.components.storage.ids import INDEX
 from mainframe_ecs.components.storage.store import Store
@@ -89,17 +90,17 @@ class Viewport(Strict):
         width, height = (max(round(side * self.pixel_ratio), 1) for side in self.window_size)
         return width, height
 
-    def viewport_to_target(self, points: Any) -> Array:
+    def viewport_to_target(self, points: Points) -> Array:
         return _through(self._projection.to_target(), points)
 
-    def target_to_viewport(self, points: Any) -> Array:
+    def target_to_viewport(self, points: Points) -> Array:
         return _through(self._projection.to_target().inverse(), points)
 
-    def canvas_to_target(self, points: Any, entity: int | None = None) -> Array:
+    def canvas_to_target(self, points: Points, entity: int | None = None) -> Array:
         """From the canvas that an entity is on, by default the world's."""
         return _through(self._projection.to_target() @ self._projection.canvas_transform(entity), points)
 
-    def target_to_canvas(self, points: Any, entity: int | None = None) -> Array:
+    def target_to_canvas(self, points: Points, entity: int | None = None) -> Array:
         transform = self._projection.to_target() @ self._projection.canvas_transform(entity)
         if not transform.determinant:
             raise ValueError(f"the canvas layer of entity {entity} has a scale of zero; give it a size")

@@ -8,6 +8,7 @@ from mainframe_ecs.components.input.keys import DIRECTIONS, KEYS, checked_key, r
 from mainframe_ecs.components.input.mappings import mapping_lines
 from mainframe_ecs.components.input.wheel import Wheel
 from mainframe_ecs.components.schema import checks
+from mainframe_ecs.components.schema.loose_types import Point
 from mainframe_ecs.components.schema.settings import Setting, Strict
 from mainframe_ecs.components.storage.store import Store
 
@@ -152,7 +153,7 @@ class Controls(Strict):
         """A window does this when it loses the focus."""
         self._hold(self._held_keys, dict.fromkeys(self._held_keys, 0.0))
 
-    def move_stick(self, stick: str, position: Any) -> None:
+    def move_stick(self, stick: str, position: Point) -> None:
         """Tilt a stick, such as "GamepadLeftStick". Its reach beyond `deadzone` becomes its directions' strengths."""
         if not str(stick).endswith("Stick") or f"{stick}Up" not in KEYS:
             sticks = sorted(key.removesuffix("Up") for key in KEYS if key.endswith("StickUp"))
@@ -163,7 +164,7 @@ class Controls(Strict):
         ways = zip(DIRECTIONS, (-x, x, -y, y), strict=True)
         self._hold(self._held_keys, {real_keys(stick + way)[0]: min(max(tilt * share, 0), 1) for way, tilt in ways})
 
-    def move_pointer(self, target_position: Any) -> None:
+    def move_pointer(self, target_position: Point) -> None:
         """Move it to a place in the window's real pixels."""
         x, y = checks.pair(target_position, "target_position")
         if self._viewport.pointer_mode is PointerMode.CONFINED:
@@ -171,7 +172,7 @@ class Controls(Strict):
         self._next_pointer = (x, y)
         self._is_settled = False
 
-    def point_at(self, position: Any) -> None:
+    def point_at(self, position: Point) -> None:
         """Move the pointer to where a point of the world shows now."""
         self.move_pointer(self._viewport.canvas_to_target(checks.pair(position, "position")))
 

@@ -8,6 +8,7 @@ from mainframe_ecs.components.math.arrays import Array, as_complex, cross
 from mainframe_ecs.components.physics.collider import ALL_LAYERS, Collider, Layers, layers
 from mainframe_ecs.components.schema import checks
 from mainframe_ecs.components.schema.fields import Id, Int32, Vec2, field
+from mainframe_ecs.components.schema.loose_types import Numbers, Points
 from mainframe_ecs.components.schema.record import fields_of
 from mainframe_ecs.components.storage.component import Component
 from mainframe_ecs.components.storage.members import selection_of
@@ -66,23 +67,23 @@ class RigidBody(Component):
     _torque: float = field(low=-MAX_FORCE, high=MAX_FORCE)
     _torque_impulse: float = field(low=-MAX_FORCE, high=MAX_FORCE)
 
-    def apply_force(self, force: Any, *, at: Any = None) -> None:
+    def apply_force(self, force: Points, *, at: Points = None) -> None:
         """Push during the next tick. `at` is an offset from the centre of mass, along the world's axes."""
         bodies = selection_of(self)
         force = _vectors(bodies, force, "force")
         _accumulate(bodies, _force=force, _torque=_leverage(bodies, at, force))
 
-    def apply_impulse(self, impulse: Any, *, at: Any = None) -> None:
+    def apply_impulse(self, impulse: Points, *, at: Points = None) -> None:
         """Change the velocity now, by `impulse / mass`."""
         bodies = selection_of(self)
         impulse = _vectors(bodies, impulse, "impulse")
         change = impulse / bodies.get("mass")[:, None]
         _accumulate(bodies, velocity=change, _torque_impulse=_leverage(bodies, at, impulse))
 
-    def apply_torque(self, torque: Any) -> None:
+    def apply_torque(self, torque: Numbers) -> None:
         _accumulate(selection_of(self), _torque=checks.numbers(torque, "torque"))
 
-    def apply_torque_impulse(self, impulse: Any) -> None:
+    def apply_torque_impulse(self, impulse: Numbers) -> None:
         _accumulate(selection_of(self), _torque_impulse=checks.numbers(impulse, "impulse"))
 
 

@@ -8,6 +8,7 @@ import numpy as np
 from mainframe_ecs.components.canvas.item import CanvasItem
 from mainframe_ecs.components.math.arrays import Array
 from mainframe_ecs.components.schema.fields import REQUIRED, Int32, Vec2, field
+from mainframe_ecs.components.schema.loose_types import Flags, Numbers, RectLike
 from mainframe_ecs.components.schema.record import fields_of
 from mainframe_ecs.components.sprites import playback
 from mainframe_ecs.components.sprites.animation_table import AnimationTable
@@ -52,7 +53,7 @@ class AnimatedSprite(Component):
     _cel: Int32 = field(derived=True)
     _rate: float = field(derived=True)  # progress a second, signed; 0 when not playing
 
-    def play(self, name: Any = None, custom_speed: Any = 1.0, *, from_end: Any = False) -> None:
+    def play(self, name: Any = None, custom_speed: Numbers = 1.0, *, from_end: Flags = False) -> None:
         """Start an animation, or resume the current one. Calling it again while it plays changes nothing."""
         store, sprites = members_of(self)
         playback.play(
@@ -73,22 +74,22 @@ class AnimatedSprite(Component):
         """Pause, and go back to the start of the first frame."""
         playback.stop(*members_of(self))
 
-    def is_playing(self) -> Any:
+    def is_playing(self) -> Flags:
         return self.playing
 
-    def set_frame_and_progress(self, frame: Any, progress: Any) -> None:
+    def set_frame_and_progress(self, frame: Numbers, progress: Numbers) -> None:
         store, sprites = members_of(self)
         frame = _FIELDS["frame"].checked_rows(frame, len(sprites))
         progress = _FIELDS["frame_progress"].checked_rows(progress, len(sprites))
         playback.set_frame_and_progress(store, sprites, frame, progress)
 
-    def get_playing_speed(self) -> Any:
+    def get_playing_speed(self) -> Numbers:
         """`speed_scale` times the custom speed, negative when going backwards and 0 when not playing."""
         sprites = selection_of(self, writes=False)
         speeds = sprites.get("speed_scale") * sprites.get("_custom_speed")
         return per_entity(self, speeds * sprites.get("_direction") * sprites.get("playing") + 0.0)
 
-    def get_rect(self) -> Any:
+    def get_rect(self) -> RectLike:
         """The drawn rectangle in the entity's own space, as `(x, y, width, height)`."""
         sprites = selection_of(self, writes=False)
         cels, which = np.unique(sprites.get("_cel"), return_inverse=True)

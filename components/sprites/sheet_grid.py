@@ -2,9 +2,9 @@
 
 import math
 from dataclasses import KW_ONLY, dataclass
-from typing import Any
 
 from mainframe_ecs.components.schema import checks
+from mainframe_ecs.components.schema.loose_types import Point
 
 Pair = tuple[int, int]
 
@@ -54,7 +54,7 @@ class SpriteSheetGrid:
         width, height = (span[axis] * self._step(axis) - self.separation[axis] for axis in (0, 1))
         return x, y, width, height
 
-    def cell_at(self, pixel: Any) -> Pair:
+    def cell_at(self, pixel: Point) -> Pair:
         """The cell under a pixel, or (-1, -1) in a margin or a gap."""
         point = checks.pair(pixel, "pixel")
         cell = []

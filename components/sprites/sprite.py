@@ -9,6 +9,7 @@ from mainframe_ecs.components.canvas.item import CanvasItem
 from mainframe_ecs.components.math.arrays import Array
 from mainframe_ecs.components.schema import checks
 from mainframe_ecs.components.schema.fields import REQUIRED, Int32, Vec2, field
+from mainframe_ecs.components.schema.loose_types import RectLike
 from mainframe_ecs.components.storage.component import Component
 from mainframe_ecs.components.storage.ids import IdList
 from mainframe_ecs.components.storage.members import per_entity, selection_of
@@ -43,7 +44,7 @@ class Sprite(Component):
     flip_h: bool = False
     flip_v: bool = False
 
-    def get_rect(self) -> Any:
+    def get_rect(self) -> RectLike:
         """The drawn rectangle in the entity's own space, as `(x, y, width, height)`."""
         selection = selection_of(self, writes=False)
         return per_entity(self, drawn_rects(selection, source_regions(selection)[:, 2:]))

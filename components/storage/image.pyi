@@ -7,7 +7,7 @@ class TableImage(NamedTuple):
     kinds: tuple[type, ...]
     rows: int
     data: bytes
-    lent: list[set[str]]
+    exposed: list[set[str]]
 
 class Image(NamedTuple):
     live: Array

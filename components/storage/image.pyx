@@ -17,7 +17,7 @@ cnp.import_array()
 
 # `held` has the object for each handle that the tables use, and `objects` each entity that has any with a list of them.
 Image = namedtuple("Image", "live free links child_count names titles tables held objects", module=__name__)
-TableImage = namedtuple("TableImage", "kinds rows data lent", module=__name__)
+TableImage = namedtuple("TableImage", "kinds rows data exposed", module=__name__)
 
 
 def take_image(Store store not None):
@@ -64,7 +64,7 @@ cdef object image_of_table(Store store, Table table, dict held):
             for row in range(table.count if accessor.holds is not None else 0):
                 if not row or handles[row] != handles[row - 1]:
                     held[handles[row]] = store.handles.object_at(handles[row])
-    return TableImage(tuple(table.columns), table.count, data, [column.lent.copy() for column in table.column_list])
+    return TableImage(tuple(table.columns), table.count, data, [column.exposed.copy() for column in table.column_list])
 
 
 def put_image(Store store not None, image):
@@ -133,9 +133,9 @@ cdef int put_table(Store store, image, dict handles) except -1:
     for row in range(count):
         store.ids.table_at[index_of(table.ids[row])] = <int32_t>table.number
         store.ids.row_at[index_of(table.ids[row])] = <int32_t>row
-    for kind, lent in zip(image.kinds, image.lent):
+    for kind, exposed in zip(image.kinds, image.exposed):
         column = table.columns[kind]
-        column.lent.update(lent)
+        column.exposed.update(exposed)
         for accessor in column.layout.accessors:
             memcpy(column.data[accessor.number], place, count * accessor.size)
             place += count * accessor.size

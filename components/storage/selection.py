@@ -82,6 +82,6 @@ class Selection:
     def require_valid(self, *names: str) -> None:
         """Report values that a game wrote into raw arrays, and that the fields would have refused."""
         for column, _, _ in self.parts:
-            for name in column.lent.intersection(names):
+            for name in column.exposed.intersection(names):
                 self.store.require_valid(column, name)
-                column.lent.discard(name)
+                column.exposed.discard(name)

@@ -45,7 +45,7 @@ cdef class Column:
     cdef readonly Versions versions
     cdef readonly Versions kind_versions
     cdef readonly dict arrays
-    cdef readonly set lent  # the fields whose raw arrays a query gave out; a system may clear it
+    cdef readonly set exposed  # the fields whose raw arrays a query gave out; a system may clear it
     cdef int64_t restored_at  # its version just after a restore
     cdef int64_t restored_as  # what that version counts as, for a game's `changed=`
     cdef Layout layout

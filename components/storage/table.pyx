@@ -97,7 +97,7 @@ cdef class Column:
         self.layout = <Layout?>kind._layout
         self.versions = Versions(kind)
         self.kind_versions = kind_versions
-        self.lent = set()
+        self.exposed = set()
         self.arrays = {}
         self.data = <char**>zeroed(len(self.layout.accessors), sizeof(char*))
 
@@ -222,8 +222,8 @@ cdef class Table:
                     size = (<Accessor>column.layout.accessors[number]).size
                     gather(column.data[number] + start * size, old.data[number], entities.rows, entities.count, size)
                 column.versions.unlisted = max(column.versions.unlisted, old.versions.unlisted)
-                if old.lent:
-                    column.lent.update(old.lent)
+                if old.exposed:
+                    column.exposed.update(old.exposed)
             for old in source.column_list:
                 if old.kind_versions.journal is not None and old.kind not in self.columns:
                     old.kind_versions.journal.note(entities.ids, entities.count)

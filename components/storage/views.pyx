@@ -232,44 +232,44 @@ cdef class EntityView(View):
 
 @cython.final
 @cython.freelist(8)
-cdef class Loan:
+cdef class ColumnAccess:
     """A column that a query has handed to a game."""
 
     cdef Column column
     cdef bint is_readonly
-    cdef list borrowed  # the fields whose raw arrays it gave out
+    cdef list exposed  # the fields whose raw arrays it gave out
 
 
-cdef inline Loan loan_of(Values view):
+cdef inline ColumnAccess access_of(Values view):
     store_of(view)
-    return <Loan>view.source
+    return <ColumnAccess>view.source
 
 
 cdef class ColumnView(View):
     """One table's column, as a query yields it. Numeric fields are the table's own memory."""
 
     def __len__(self):
-        return loan_of(self).column.table.count
+        return access_of(self).column.table.count
 
     def __getitem__(self, rows):
         """Return the view that `world.get` would give for these rows' entities."""
-        return get(store_of(self), loan_of(self).column.table.entities[rows], self.layout.kind)
+        return get(store_of(self), access_of(self).column.table.entities[rows], self.layout.kind)
 
     cdef object read_field(self, Accessor accessor):
-        cdef Loan loan = loan_of(self)
+        cdef ColumnAccess access = access_of(self)
         accessor = self.layout.own(accessor)
         if accessor.holds is not None:
-            return frozen(store_of(self).handles.decode(loan.column.view(accessor, False)))
-        if not loan.is_readonly:
-            if loan.borrowed is None:
-                loan.borrowed = [accessor]
-            elif accessor not in loan.borrowed:
-                loan.borrowed.append(accessor)
-            lend(loan.column, accessor)
-        return loan.column.view(accessor, not loan.is_readonly)
+            return frozen(store_of(self).handles.decode(access.column.view(accessor, False)))
+        if not access.is_readonly:
+            if access.exposed is None:
+                access.exposed = [accessor]
+            elif accessor not in access.exposed:
+                access.exposed.append(accessor)
+            expose(access.column, accessor)
+        return access.column.view(accessor, not access.is_readonly)
 
     cdef int assign(self, Accessor accessor, value) except -1:
-        if loan_of(self).is_readonly or accessor.on_set or accessor.holds or accessor.is_color:
+        if access_of(self).is_readonly or accessor.on_set or accessor.holds or accessor.is_color:
             return View.assign(self, accessor, value)
         values = self.read_field(accessor)
         try:
@@ -281,14 +281,14 @@ cdef class ColumnView(View):
         return 0
 
     cdef IdList members(self, bint writes):
-        if loan_of(self).is_readonly and writes:
+        if access_of(self).is_readonly and writes:
             raise ValueError(f"{self.layout.kind.__name__} is read-only in this query; leave it out of readonly=")
-        return ids_in(loan_of(self).column.table)
+        return ids_in(access_of(self).column.table)
 
 
-cdef inline int lend(Column column, Accessor accessor) except -1:
+cdef inline int expose(Column column, Accessor accessor) except -1:
     column.mark(accessor.number)
-    column.lent.add(accessor.name)
+    column.exposed.add(accessor.name)
     return 0
 
 
@@ -440,19 +440,19 @@ cdef object view_of(Query query, Table table, kind):
     if column.layout.column_view is None:
         column.layout.column_view = view_class(ColumnView, column.layout)
     cdef ColumnView view = <ColumnView>new_view(ColumnView, column.layout.column_view, query.store, column.layout)
-    cdef Loan loan = Loan.__new__(Loan)
-    loan.column = column
-    loan.is_readonly = kind in query.readonly
-    view.source = loan
+    cdef ColumnAccess access = ColumnAccess.__new__(ColumnAccess)
+    access.column = column
+    access.is_readonly = kind in query.readonly
+    view.source = access
     return view
 
 
 cdef int give_back(tuple views) except -1:
     """Mark the arrays again: a system that ran inside the loop may have seen them before the game had finished."""
     for view in views:
-        if isinstance(view, ColumnView) and loan_of(<Values>view).borrowed is not None:
-            for accessor in loan_of(<Values>view).borrowed:
-                lend(loan_of(<Values>view).column, <Accessor>accessor)
+        if isinstance(view, ColumnView) and access_of(<Values>view).exposed is not None:
+            for accessor in access_of(<Values>view).exposed:
+                expose(access_of(<Values>view).column, <Accessor>accessor)
     return 0
 
 

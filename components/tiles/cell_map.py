@@ -6,6 +6,7 @@ import numpy as np
 
 from mainframe_ecs.components.math.arrays import Array, as_complex, as_pairs
 from mainframe_ecs.components.schema import checks
+from mainframe_ecs.components.schema.loose_types import CellCoords, ColorLike, Flags, Point
 from mainframe_ecs.components.schema.settings import Setting, Strict
 from mainframe_ecs.components.tiles.cell import (
     CELL,
@@ -97,7 +98,7 @@ class CellMap(Strict):
     def erase_cell(self, coords: Coords) -> None:
         self.set_cell(coords, EMPTY)
 
-    def set_cells(self, coords: Any, cells: Any) -> None:
+    def set_cells(self, coords: CellCoords, cells: Any) -> None:
         """Write one cell to many places, or a cell to each."""
         x, y = xs_and_ys(coords)
         bits = array_to_bits(cells, "cells")
@@ -128,7 +129,7 @@ class CellMap(Strict):
 
     # Colour and visibility. They belong to a used cell: repainting keeps them, and erasing resets them.
 
-    def set_cell_color(self, coords: Any, color: Any) -> None:
+    def set_cell_color(self, coords: CellCoords, color: ColorLike) -> None:
         """Tint one cell or many, with one colour or a colour each. It is kept as 8 bits a channel."""
         colors = checks.numbers(color, "color")
         if colors.shape[-1:] not in ((3,), (4,)) or colors.min(initial=0) < 0 or colors.max(initial=0) > 1:
@@ -137,14 +138,14 @@ class CellMap(Strict):
         channels[..., : colors.shape[-1]] = np.round(colors * 255)
         self._set_extra("color", coords, channels.view(np.uint32)[..., 0])
 
-    def get_cell_color(self, coords: Any) -> Array:
+    def get_cell_color(self, coords: CellCoords) -> Array:
         return np.asarray(self._get_extra("color", coords)[..., None].view(np.uint8) / 255)
 
-    def set_cell_visible(self, coords: Any, visible: Any) -> None:
+    def set_cell_visible(self, coords: CellCoords, visible: Flags) -> None:
         """Show or hide one cell or many. A hidden cell still collides, and counts as used."""
         self._set_extra("hidden", coords, checks.numbers(visible, "visible", "biu") == 0)
 
-    def is_cell_visible(self, coords: Any) -> Any:
+    def is_cell_visible(self, coords: CellCoords) -> Flags:
         visible = ~self._get_extra("hidden", coords)
         return visible if visible.ndim else bool(visible)
 
@@ -153,7 +154,7 @@ class CellMap(Strict):
     def get_cell(self, coords: Coords) -> Cell:
         return from_bits(self._cells.pool.get_one(*checks.int_pair(coords, "coords")))
 
-    def get_cells(self, coords: Any) -> Array:
+    def get_cells(self, coords: CellCoords) -> Array:
         """A new `CELL` array, with an item for each place."""
         places = checks.coords(coords, "coords")
         return self._cells.pool.get_many(*places.reshape(-1, 2).T).reshape(places.shape[:-1]).view(CELL)
@@ -185,7 +186,7 @@ class CellMap(Strict):
     def is_cell_transposed(self, coords: Coords) -> bool:
         return bool(self.get_cell(coords).alternative & TRANSPOSE)
 
-    def get_custom_data(self, coords: Any, name: str) -> Any:
+    def get_custom_data(self, coords: CellCoords, name: str) -> Any:
         """One custom value for one cell or many. A cell with no tile gives the default."""
         table = self._cells.table
         column = table.custom(self._cells.catalog.layers.custom_layer(name))
@@ -213,24 +214,24 @@ class CellMap(Strict):
 
     # Places
 
-    def local_to_map(self, local_position: Any) -> Array:
+    def local_to_map(self, local_position: Point) -> Array:
         """The cell under one point of the layer's own space, or under each of many."""
         points = checks.points(local_position, "local_position")
         if np.abs(points).max(initial=0) > 1e15:
             raise ValueError(f"local_position reaches {np.abs(points).max():g}; keep it within 1e15 pixels")
         return np.stack(self._cells.grid.cells_at(as_complex(points)), axis=-1)
 
-    def map_to_local(self, coords: Any) -> Array:
+    def map_to_local(self, coords: CellCoords) -> Array:
         """The centre of one cell, or of each of many."""
         places = checks.coords(coords, "coords")
         return as_pairs(self._cells.grid.centres(places[..., 0], places[..., 1]))
 
-    def get_neighbor_cell(self, coords: Any, neighbor: CellNeighbor) -> Array:
+    def get_neighbor_cell(self, coords: CellCoords, neighbor: CellNeighbor) -> Array:
         places = checks.coords(coords, "coords")
         way = checks.choice(neighbor, "neighbor", CellNeighbor)
         return np.stack(self._cells.grid.step(places[..., 0], places[..., 1], way), axis=-1)
 
-    def get_surrounding_cells(self, coords: Any) -> Array:
+    def get_surrounding_cells(self, coords: CellCoords) -> Array:
         """The cells that share a side, clockwise from the right: shape `(..., sides, 2)`."""
         return np.stack([self.get_neighbor_cell(coords, side) for side in self._cells.grid.sides], axis=-2)
 

@@ -11,6 +11,7 @@ from mainframe_ecs.components.math.affine import IDENTITY
 from mainframe_ecs.components.math.arrays import Array
 from mainframe_ecs.components.schema import checks
 from mainframe_ecs.components.schema.fields import Id
+from mainframe_ecs.components.schema.loose_types import CellCoords, Point
 from mainframe_ecs.components.schema.settings import Setting
 from mainframe_ecs.components.storage.component import ObjectComponent
 from mainframe_ecs.components.storage.events import Event
@@ -128,7 +129,7 @@ class TileMapLayer(CellMap, ObjectComponent):
     # Terrains
 
     def set_cells_terrain_connect(
-        self, coords: Any, terrain_set: TerrainSet | int, terrain: Terrain, *, seed: int = 0
+        self, coords: CellCoords, terrain_set: TerrainSet | int, terrain: Terrain, *, seed: int = 0
     ) -> Array:
         """Paint a terrain, or with None erase it, and fit those cells and their neighbours to each other.
 
@@ -137,7 +138,7 @@ class TileMapLayer(CellMap, ObjectComponent):
         return self._paint(coords, terrain_set, terrain, seed, as_path=False)
 
     def set_cells_terrain_path(
-        self, coords: Any, terrain_set: TerrainSet | int, terrain: Terrain, *, seed: int = 0
+        self, coords: CellCoords, terrain_set: TerrainSet | int, terrain: Terrain, *, seed: int = 0
     ) -> Array:
         """Paint cells that join in the given order, and not to other cells of paths that they only touch.
 
@@ -172,7 +173,7 @@ class TileMapLayer(CellMap, ObjectComponent):
         rect = checked_block(self.bounds or self.get_used_rect() if within is None else within, "within")
         self.set_cells(np.argwhere(self._cells.pool.get_block(*rect) == wanted)[:, ::-1] + rect[:2], new)
 
-    def scatter(self, coords: Any, tiles: Any, *, rng: Any, weights: Any = None, scattering: float = 0) -> None:
+    def scatter(self, coords: CellCoords, tiles: Any, *, rng: Any, weights: Any = None, scattering: float = 0) -> None:
         """Paint each place with one of `tiles`, but leave the share `scattering` of them as they are.
 
         `weights` default to the tiles' probabilities. `rng` is a seed or a generator, such as `world.rng`.
@@ -193,7 +194,7 @@ class TileMapLayer(CellMap, ObjectComponent):
         places = places[rng.random(len(places)) >= share_left]
         self.set_cells(places, rng.choice(choices, len(places), p=shares / shares.sum()).view(CELL))
 
-    def get_pattern(self, coords: Any) -> TilePattern:
+    def get_pattern(self, coords: CellCoords) -> TilePattern:
         """Copy some cells."""
         return shape_tools.copy_pattern(self._cells, *xs_and_ys(coords))
 
@@ -222,7 +223,7 @@ class TileMapLayer(CellMap, ObjectComponent):
             bits = full[full]
         return merge_cells(x, y, bits)[0]
 
-    def get_coords_for_collision(self, global_position: Any, normal: Any) -> Coords | None:
+    def get_coords_for_collision(self, global_position: Point, normal: Point) -> Coords | None:
         """The solid cell that a contact point lies on, or None if there is none within a pixel."""
         point = checks.point(global_position, "global_position")
         way = checks.point(normal, "normal")

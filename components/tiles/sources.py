@@ -6,6 +6,7 @@ from typing import Any, overload
 import numpy as np
 
 from mainframe_ecs.components.schema import checks
+from mainframe_ecs.components.schema.loose_types import RectLike
 from mainframe_ecs.components.schema.settings import Setting, Strict
 from mainframe_ecs.components.sprites.sheet_grid import Pair, SpriteSheetGrid
 from mainframe_ecs.components.textures.texture import Cutout, Texture, alpha_in, checked_region, require_drawable
@@ -159,7 +160,7 @@ class ImageSource(TileSource):
     def __init__(self, layers: DataLayers, id: int, **placement: Any) -> None:
         super().__init__(ImageTiles(layers, id), **placement)
 
-    def create_tile(self, image: Any, *, index: int | None = None, region: Any = None, **settings: Any) -> Cell:
+    def create_tile(self, image: Any, *, index: int | None = None, region: RectLike = None, **settings: Any) -> Cell:
         """Create a tile from a texture, an array of pixels or a file, or from a `region` of one."""
         if not isinstance(image, Texture):
             image = Texture(image) if isinstance(image, np.ndarray) else Texture.load(image)

@@ -2,9 +2,9 @@
 
 import math
 from time import perf_counter
-from typing import Any
 
 from mainframe_ecs.components.schema import checks
+from mainframe_ecs.components.schema.loose_types import ColorLike
 from mainframe_ecs.components.sound.audio import playlist_of
 from mainframe_ecs.display.devices import Devices
 from mainframe_ecs.display.pacer import Pacer
@@ -17,7 +17,7 @@ from mainframe_ecs.world import World
 _MOST_LOSSES = 3
 
 
-def run(world: World, *, background: Any = (0, 0, 0), ticks: int | None = None) -> World:
+def run(world: World, *, background: ColorLike = (0, 0, 0), ticks: int | None = None) -> World:
     """Play a world in a window until it quits, the window is closed or `ticks` have run.
 
     The window follows `world.viewport`. The result is the world that was playing at the end.

@@ -10,6 +10,7 @@ from mainframe_ecs.components.canvas.content_scale import Layout, layout_of
 from mainframe_ecs.components.math.affine import Affine
 from mainframe_ecs.components.math.arrays import Array
 from mainframe_ecs.components.schema import checks
+from mainframe_ecs.components.schema.loose_types import ColorLike, RectLike
 from mainframe_ecs.components.schema.settings import Setting
 from mainframe_ecs.display.overlay import Overlay, debug_lines
 from mainframe_ecs.systems.canvas.canvas import Canvas
@@ -122,7 +123,7 @@ class Renderer:
     size = Setting(checks.size)
     background = Setting(checks.color)
 
-    def __init__(self, size: tuple[int, int] = (1280, 720), *, background: Any = (0, 0, 0, 0)) -> None:
+    def __init__(self, size: tuple[int, int] = (1280, 720), *, background: ColorLike = (0, 0, 0, 0)) -> None:
         self.size = size
         self.background = background
         self.stats = RenderStats()
@@ -174,7 +175,7 @@ class Renderer:
         pass
 
 
-def render(world: World, *, rect: Any = None, zoom: float = 1, background: Any = (0, 0, 0, 0)) -> Array:
+def render(world: World, *, rect: RectLike = None, zoom: float = 1, background: ColorLike = (0, 0, 0, 0)) -> Array:
     """A picture of what the window would show or, with `rect`, of that part of the world's own canvas.
 
     It has `zoom` pixels for each of theirs, as RGBA with straight alpha, indexed `[y, x]`.

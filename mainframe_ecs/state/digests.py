@@ -50,13 +50,13 @@ def digest(value: Any) -> int:
     if isinstance(value, Enum | Shape) or (kind is tuple and set(map(type, value)) == {float}):
         return _remembered(value)
     if kind is SpriteFrames or kind is TileSet:  # their parts are a few plain settings
-        return _remembered_parts(kind, tuple(_parts(value)))
+        return _remembered_parts(kind.__name__, tuple(_parts(value)))
     return _of_generator(value) if kind is np.random.Generator else _walked(value)
 
 
 @lru_cache(256)
-def _remembered_parts(kind: type, parts: tuple[Any, ...]) -> int:
-    return _finished([b"%b[%d" % (kind.__name__.encode(), len(parts))], list(parts))
+def _remembered_parts(name: str, parts: tuple[Any, ...]) -> int:
+    return _finished([b"%b[%d" % (name.encode(), len(parts))], list(parts))
 
 
 def _of_generator(value: "np.random.Generator") -> int:

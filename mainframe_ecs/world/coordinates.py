@@ -1,7 +1,7 @@
 """The part of a world that says where things are: transforms, picking and buildings."""
 
 from functools import cached_property, partial
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -11,6 +11,7 @@ from mainframe_ecs.components.math.arrays import Array, as_complex, as_pairs
 from mainframe_ecs.components.placement.layers import layer_entity
 from mainframe_ecs.components.placement.placement import Placement, PlacementResult
 from mainframe_ecs.components.schema import checks
+from mainframe_ecs.components.schema.loose_types import CellCoords, EntityIds, Point, Points, RectLike
 from mainframe_ecs.components.storage.ids import INDEX, is_one
 from mainframe_ecs.components.tiles.layer import TileMapLayer
 from mainframe_ecs.components.transforms.reader import TransformReader, global_transform, local_transform
@@ -31,16 +32,16 @@ class Coordinates(Entities):
 
     # Transforms
 
-    def global_position(self, entities: Any) -> Array:
+    def global_position(self, entities: EntityIds) -> Array:
         if is_one(entities):
             return self._store.service(TransformReader).position(entities)
         return as_pairs(current_transforms(self._store).origins.take(self._store.ids.checked(entities) & INDEX))
 
-    def to_global(self, entity: int, points: Any) -> Array:
+    def to_global(self, entity: int, points: Points) -> Array:
         """One point of an entity's own space, or many, in world coordinates."""
         return as_pairs(global_transform(self._store, entity)(as_complex(checks.points(points, "points"))))
 
-    def to_local(self, entity: int, points: Any) -> Array:
+    def to_local(self, entity: int, points: Points) -> Array:
         transform = global_transform(self._store, entity)
         if not transform.determinant:
             raise ValueError(f"{self._store.describe(entity)} has a scale of zero, so no local space; give it a size")
@@ -61,7 +62,7 @@ class Coordinates(Entities):
     def global_transform_with_canvas(self, entity: int) -> Array:
         return _matrix(projection_of(self.viewport).canvas_transform(entity) @ global_transform(self._store, entity))
 
-    def reset_interpolation(self, entities: Any) -> None:
+    def reset_interpolation(self, entities: EntityIds) -> None:
         """Have entities and their descendants drawn where they are, not on their way there, until the next tick.
 
         A smoothed camera that is among them, or that follows one of them, snaps to its place.
@@ -75,7 +76,7 @@ class Coordinates(Entities):
 
     # Picking
 
-    def items_at(self, point: Any, *, grab_distance: float = 0) -> Array:
+    def items_at(self, point: Point, *, grab_distance: float = 0) -> Array:
         """The ids of what shows at a point of the viewport, topmost first.
 
         An entity that draws nothing counts if its origin is within `grab_distance`.
@@ -83,7 +84,7 @@ class Coordinates(Entities):
         at = checks.point(point, "point")
         return self._picker.at_point(at, checks.number(grab_distance, "grab_distance", 0))
 
-    def items_in_rect(self, rect: Any, *, origins: bool = False) -> Array:
+    def items_in_rect(self, rect: RectLike, *, origins: bool = False) -> Array:
         """The ids of what shows wholly inside a rectangle of the viewport, topmost first.
 
         With `origins`, an entity that draws nothing counts if its origin is inside.
@@ -103,7 +104,7 @@ class Coordinates(Entities):
         """The verdict on a `Placement` as things are now. `afresh` is for a change that only a `CustomRule` sees."""
         return self._previews.check(int(self._store.ids.checked(entity)[0]), afresh=afresh)
 
-    def buildings_at(self, layer: int | TileMapLayer, cells: Any) -> Any:
+    def buildings_at(self, layer: int | TileMapLayer, cells: CellCoords) -> EntityIds:
         """The `Building` whose footprint has a cell of a layer: an id or None, or for many cells, an array with 0s."""
         from mainframe_ecs.systems.placement.sites import Occupancy
 

@@ -9,6 +9,7 @@ from mainframe_ecs.components.math.arrays import as_complex
 from mainframe_ecs.components.physics.shapes import Shape, as_shapes
 from mainframe_ecs.components.placement.rules import Thresholds
 from mainframe_ecs.components.schema import checks
+from mainframe_ecs.components.schema.loose_types import Point
 from mainframe_ecs.components.tiles.cell_map import cells_of
 from mainframe_ecs.components.tiles.grid import TileGrid
 from mainframe_ecs.components.tiles.layer import TileMapLayer
@@ -21,11 +22,11 @@ _DEFAULTS = Thresholds()
 def footprint(
     shapes: Shape | list[Shape] | tuple[Shape, ...],
     *,
-    position: Any = (0, 0),
+    position: Point = (0, 0),
     rotation: float = 0,
     scale: Any = 1,
     transform: Any = None,
-    tile_size: Any = None,
+    tile_size: Point = None,
     grid: TileSet | TileMapLayer | None = None,
     exact: bool = False,
     thresholds: Thresholds = _DEFAULTS,

@@ -1,18 +1,17 @@
 """The part of a world that tells of parents, children and names."""
 
-from typing import Any
-
 import numpy as np
 
 from mainframe_ecs.components.math.arrays import Array
 from mainframe_ecs.components.schema import checks
+from mainframe_ecs.components.schema.loose_types import EntityIds
 from mainframe_ecs.components.storage.ids import INDEX, is_one
 from mainframe_ecs.world.arguments import a_name
 from mainframe_ecs.world.entities import Entities
 
 
 class Hierarchy(Entities):
-    def parent(self, entities: Any) -> Any:
+    def parent(self, entities: EntityIds) -> EntityIds:
         """For one entity, its parent or None. For many, an array with 0 for a root."""
         ids = self._store.ids
         parents = self._store.tree.parent

@@ -9,6 +9,7 @@ import numpy as np
 from mainframe_ecs.components.math.arrays import Array
 from mainframe_ecs.components.physics.collider import ALL_LAYERS, layer_bits
 from mainframe_ecs.components.schema import checks
+from mainframe_ecs.components.schema.loose_types import CellCoords, Flags, Numbers
 from mainframe_ecs.components.schema.settings import Strict
 from mainframe_ecs.components.tiles.coords import Coords, Rect, checked_block, xs_and_ys
 from mainframe_ecs.components.tiles.grid import as_range, as_rect
@@ -62,21 +63,21 @@ class NavGrid(Strict):
 
     # Cells
 
-    def get_weight(self, cells: Any) -> Any:
+    def get_weight(self, cells: CellCoords) -> Numbers:
         """Of one cell or many. That of a solid one is infinity."""
         coords = checks.coords(cells, "cells")
         return self._terrain.current().weights_at(*coords.reshape(-1, 2).T).reshape(coords.shape[:-1])[()]
 
-    def is_solid(self, cells: Any) -> Any:
+    def is_solid(self, cells: CellCoords) -> Flags:
         solid = np.isinf(self.get_weight(cells))
         return solid if solid.ndim else bool(solid)
 
-    def set_solid(self, cells: Any, solid: Any = True) -> None:
+    def set_solid(self, cells: CellCoords, solid: Flags = True) -> None:
         """Overrule the layers and the buildings, for one cell or many. None goes back to them."""
         x, y = xs_and_ys(cells)
         self._terrain.set_solid(x, y, None if solid is None else _one_or_each(solid, "solid", len(x)))
 
-    def set_weight(self, cells: Any, weight: Any) -> None:
+    def set_weight(self, cells: CellCoords, weight: Numbers) -> None:
         """Overrule the layers, for one cell or many. None goes back to them."""
         x, y = xs_and_ys(cells)
         weights = None if weight is None else _one_or_each(weight, "weight", len(x))
@@ -97,7 +98,7 @@ class NavGrid(Strict):
         grid = self._terrain.grid
         return graph.find_path(*grid.to_axial(start_x, start_y), *grid.to_axial(goal_x, goal_y), closest)
 
-    def path_cost(self, path: Any) -> float:
+    def path_cost(self, path: CellCoords) -> float:
         """Of cells that are each next to the last. It is infinity if one of them, or a diagonal step, is blocked."""
         if path is None:
             raise TypeError("path is None, as find_path gives when there is no way; check for that first")
@@ -122,7 +123,7 @@ class NavGrid(Strict):
                 return math.inf
         return float((weights[1:] * (1 if is_hex else np.hypot(across, down))).sum())
 
-    def is_reachable(self, start: Coords, goals: Any) -> Any:
+    def is_reachable(self, start: Coords, goals: CellCoords) -> Flags:
         """For one goal or many."""
         first = checks.int_pair(start, "start")
         cells = checks.coords(goals, "goals")
@@ -141,7 +142,7 @@ class NavGrid(Strict):
         cells = graph.reachable_cells(*self._terrain.grid.to_axial(*first), limit)
         return cells[np.lexsort(cells.T)]
 
-    def has_line_of_sight(self, starts: Any, ends: Any) -> Any:
+    def has_line_of_sight(self, starts: CellCoords, ends: CellCoords) -> Flags:
         """Whether no solid cell lies between the centres of two cells. Either may be many."""
         first = checks.coords(starts, "starts")
         last = checks.coords(ends, "ends")
@@ -160,7 +161,7 @@ class NavGrid(Strict):
         lines = np.array([*grid.to_axial(*first.reshape(-1, 2).T), *grid.to_axial(*last.reshape(-1, 2).T)])
         return can_see_each(cost_map, lines).reshape(first.shape[:-1])
 
-    def flow_field(self, goals: Any, *, rect: Rect | None = None) -> FlowField:
+    def flow_field(self, goals: CellCoords, *, rect: Rect | None = None) -> FlowField:
         """Towards the cheapest of one or more cells. On a large map, `rect` keeps the search to a part."""
         cells = None if rect is None else as_range(checked_block(rect))
         return FlowField(self, self._terrain, checks.coords(goals, "goals").reshape(-1, 2).copy(), cells)

@@ -11,6 +11,7 @@ from mainframe_ecs.components.physics.collider import ALL_LAYERS
 from mainframe_ecs.components.physics.shapes import Shape
 from mainframe_ecs.components.physics.signals import Hit, RayHits
 from mainframe_ecs.components.schema import checks
+from mainframe_ecs.components.schema.loose_types import EntityIds, Flags, Numbers, Point, Points
 from mainframe_ecs.components.schema.settings import Strict
 from mainframe_ecs.components.storage.store import Store
 from mainframe_ecs.systems.physics.crowds import Crowds
@@ -50,11 +51,11 @@ class Physics(Strict):
 
     def raycast(
         self,
-        start: Any,
-        end: Any,
+        start: Point,
+        end: Point,
         *,
         mask: int = ALL_LAYERS,
-        exclude: Any = (),
+        exclude: EntityIds = (),
         areas: bool = False,
         hit_from_inside: bool = False,
     ) -> Hit | None:
@@ -67,11 +68,11 @@ class Physics(Strict):
 
     def raycast_many(
         self,
-        starts: Any,
-        ends: Any,
+        starts: Points,
+        ends: Points,
         *,
         mask: int = ALL_LAYERS,
-        exclude: Any = (),
+        exclude: EntityIds = (),
         areas: bool = False,
         hit_from_inside: bool = False,
     ) -> RayHits:
@@ -94,29 +95,31 @@ class Physics(Strict):
     def shape_cast(
         self,
         shape: Shape | list[Shape],
-        start: Any,
-        end: Any,
+        start: Point,
+        end: Point,
         *,
         rotation: float = 0,
         mask: int = ALL_LAYERS,
-        exclude: Any = (),
+        exclude: EntityIds = (),
         areas: bool = False,
     ) -> Hit | None:
         """The first thing that a shape meets on its way. What it overlaps at the start is hit at fraction 0."""
         return self._queries.shape_cast(shape, start, end, rotation, mask, exclude, areas)
 
-    def intersect_point(self, point: Any, *, mask: int = ALL_LAYERS, exclude: Any = (), areas: bool = False) -> Array:
+    def intersect_point(
+        self, point: Point, *, mask: int = ALL_LAYERS, exclude: EntityIds = (), areas: bool = False
+    ) -> Array:
         """The ids of the bodies and tile layers that are solid at a point, ascending."""
         return self._queries.intersect_point(point, mask, exclude, areas)
 
     def intersect_shape(
         self,
         shape: Shape | list[Shape],
-        position: Any,
+        position: Point,
         *,
         rotation: float = 0,
         mask: int = ALL_LAYERS,
-        exclude: Any = (),
+        exclude: EntityIds = (),
         areas: bool = False,
     ) -> Array:
         """The ids of the bodies and tile layers that a shape overlaps, ascending. Touching is not enough."""
@@ -125,21 +128,23 @@ class Physics(Strict):
     def overlaps(
         self,
         shape: Shape | list[Shape] | None,
-        position: Any,
+        position: Point,
         *,
         rotation: float = 0,
         mask: int = ALL_LAYERS,
-        exclude: Any = (),
+        exclude: EntityIds = (),
         areas: bool = False,
     ) -> list[Hit]:
         """A hit for each body and each cell that a shape overlaps or, with None, that a point is in."""
         return self._queries.overlaps(shape, position, rotation, mask, exclude, areas)
 
-    def points_in_tiles(self, points: Any, *, mask: int = ALL_LAYERS) -> Any:
+    def points_in_tiles(self, points: Points, *, mask: int = ALL_LAYERS) -> Flags:
         """For one point or many, whether a tile is solid there."""
         return self._crowds.points_in_tiles(points, mask)
 
-    def pairs_within(self, entities: Any, others: Any, radius: Any, *, other_radius: Any = 0) -> tuple[Array, Array]:
+    def pairs_within(
+        self, entities: EntityIds, others: EntityIds, radius: Numbers, *, other_radius: Numbers = 0
+    ) -> tuple[Array, Array]:
         """Two arrays of ids: each entity beside each other one that is within `radius + other_radius` of it.
 
         A set is an array of ids, or a component's class for all that have it. A radius is one number or one for each
@@ -147,7 +152,7 @@ class Physics(Strict):
         """
         return self._crowds.pairs_within(entities, others, radius, other_radius)
 
-    def nearest(self, entities: Any, others: Any, *, within: float = math.inf) -> tuple[Array, Array]:
+    def nearest(self, entities: EntityIds, others: EntityIds, *, within: float = math.inf) -> tuple[Array, Array]:
         """For each entity, the id of the nearest of `others` and its distance, or 0 and infinity if none is `within`.
 
         The sets are as in `pairs_within`; a class stands for its entities in ascending order. An entity is never its
@@ -156,7 +161,7 @@ class Physics(Strict):
         reach = math.inf if isinstance(within, float) and within == math.inf else checks.number(within, "within", 0)
         return self._crowds.nearest(entities, others, reach)
 
-    def separate(self, entities: Any, radius: Any, *, mask: int = ALL_LAYERS) -> None:
+    def separate(self, entities: EntityIds, radius: Numbers, *, mask: int = ALL_LAYERS) -> None:
         """Push apart entities that overlap as circles, and keep them out of the solid tiles in `mask`.
 
         The set and the radius are as in `pairs_within`. It changes their positions now, and never takes one through

@@ -6,6 +6,7 @@ from typing import Any
 from mainframe_ecs.components.animation.timer import SHORTEST
 from mainframe_ecs.components.math.easing import Ease
 from mainframe_ecs.components.schema import checks
+from mainframe_ecs.components.schema.loose_types import EntityIds, Flags, Numbers
 from mainframe_ecs.components.storage.ids import is_one
 from mainframe_ecs.systems.animation.timers import Alarm, Timers
 from mainframe_ecs.systems.animation.tweens import Tweens
@@ -25,14 +26,14 @@ class Timing(Entities):
 
     def tween(
         self,
-        entities: Any,
+        entities: EntityIds,
         kind: type,
         field: str,
         to: Any,
-        seconds: Any,
+        seconds: Numbers,
         *,
         ease: Ease = Ease.LINEAR,
-        delay: Any = 0,
+        delay: Numbers = 0,
         loops: int | None = 1,
         ping_pong: bool = False,
         when_paused: bool = False,
@@ -45,10 +46,10 @@ class Timing(Entities):
         tweens = self._store.service(Tweens)
         tweens.add(entities, a_class(kind), field, to, seconds, ease, delay, loops, ping_pong, when_paused)
 
-    def stop_tweens(self, entities: Any, kind: type | None = None) -> None:
+    def stop_tweens(self, entities: EntityIds, kind: type | None = None) -> None:
         """Leave their fields, or those of one component, as they are now."""
         self._store.service(Tweens).stop(entities, kind and a_class(kind))
 
-    def is_tweening(self, entities: Any, kind: type | None = None) -> Any:
+    def is_tweening(self, entities: EntityIds, kind: type | None = None) -> Flags:
         found = self._store.service(Tweens).moving(entities, kind and a_class(kind))
         return bool(found[0]) if is_one(entities) else found

@@ -19,10 +19,10 @@ cdef double MAX_TIMEOUTS = timing.MAX_TIMEOUTS
 def count_down(Store store not None, double dt):
     cdef Column column
     for column in store.columns(Timer):
-        if column.lent:
-            for name in column.lent & {"seconds", "elapsed"}:
+        if column.exposed:
+            for name in column.exposed & {"seconds", "elapsed"}:
                 store.require_valid(column, name)
-            column.lent.clear()
+            column.exposed.clear()
         count_column(store, column, dt)
 
 

@@ -58,7 +58,7 @@ cpdef list current_columns(Store store):
     cdef list columns = store.columns(AnimatedSprite)
     cdef Column column
     for column in columns:
-        if column.lent:
+        if column.exposed:
             follow_raw_writes(store, column)
     return columns
 
@@ -67,19 +67,19 @@ cdef int follow_raw_writes(Store store, Column column) except -1:
     cdef Playback playback = <Playback>store.service(Playback)
     cdef Flipbooks sprites
     cdef Py_ssize_t row
-    for name in sorted(column.lent & (SPEEDS | {"frame_progress"})):
+    for name in sorted(column.exposed & (SPEEDS | {"frame_progress"})):
         if not isfinite(column.read(name).sum()):
             store.require_valid(column, name)
-    if "_clip" in column.lent:
+    if "_clip" in column.exposed:
         playback.follow_sweeps()
         playback.relink_column(column)
-    elif not column.lent.isdisjoint(LINKED):
+    elif not column.exposed.isdisjoint(LINKED):
         column.touch("_cel")
         column.touch("_rate")
         sprites = playback.sprites_in(column)
         for row in range(column.table.count):
             playback.derive(&sprites, row)
-    column.lent.clear()
+    column.exposed.clear()
     return 0
 
 

@@ -105,7 +105,7 @@ class FrameViews:
         self._stretch = self._projection.stretch(layout.content, layout.render)
         self._layers = {}
         for column in self.store.columns(CanvasLayer):
-            for name in [name for name in column.lent if column.arrays[name].dtype.kind == "f"]:
+            for name in [name for name in column.exposed if column.arrays[name].dtype.kind == "f"]:
                 self.store.require_valid(column, name)
             for row, entity in enumerate(column.table.entities.tolist()):
                 if column.arrays["visible"][row]:
@@ -131,7 +131,7 @@ def _parallax_shifts(store: Store, views: dict[int, View], origins: Array) -> di
     """Return, by index, how far each entity with a `Parallax` is drawn from where it is."""
     shifts = {}
     for column in store.columns(Parallax):
-        for name in column.lent:
+        for name in column.exposed:
             store.require_valid(column, name)
         for row, entity in enumerate(column.table.entities.tolist()):
             index = entity & INDEX

@@ -156,9 +156,9 @@ cdef class Items:
                     if column.versions.unlisted > self.version:
                         columns.append(column)
         for column in columns:
-            for name in sorted(column.lent & {"modulate", "self_modulate"}):
+            for name in sorted(column.exposed & {"modulate", "self_modulate"}):
                 self.store.require_valid(column, name)
-                column.lent.discard(name)
+                column.exposed.discard(name)
         return columns
 
     cdef int start_afresh(self) except -1:

@@ -8,6 +8,7 @@ import numpy as np
 from mainframe_ecs.components.math.affine import IDENTITY, Affine
 from mainframe_ecs.components.math.arrays import Array, as_complex, as_pairs
 from mainframe_ecs.components.schema import checks
+from mainframe_ecs.components.schema.loose_types import Numbers, Points
 from mainframe_ecs.components.tiles.grid import CellRange, as_rect, overlap
 from mainframe_ecs.components.tiles.layer import TileMapLayer, home_of
 from mainframe_ecs.components.transforms.reader import global_transform
@@ -35,7 +36,7 @@ class FlowField:
         self._weights = np.zeros(0)
         self._flow: Flow
 
-    def directions(self, points: Any) -> Array:
+    def directions(self, points: Points) -> Array:
         """Unit vectors towards each point's next cell. They are zero in a goal, and where none is in reach.
 
         From inside a solid cell, they lead to the nearest open one.
@@ -44,7 +45,7 @@ class FlowField:
         flow = self._current_flow()
         return flow.directions_from(*self._places(at), as_pairs(at.reshape(-1)), to_world).reshape(*at.shape, 2)
 
-    def costs(self, points: Any) -> Any:
+    def costs(self, points: Points) -> Numbers:
         """Of the path from each point's cell: 0 in a goal, and infinity if there is none."""
         at, _ = self._in_layer(points)
         flow = self._current_flow()

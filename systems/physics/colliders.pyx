@@ -47,11 +47,11 @@ cdef object by_key = attrgetter("key")
 
 cdef int require_valid(Store store, Column column, tuple names) except -1:
     """Report values that a game wrote into raw arrays, and that the fields would have refused."""
-    if column.lent:
+    if column.exposed:
         for name in names:
-            if name in column.lent:
+            if name in column.exposed:
                 store.require_valid(column, name)
-                column.lent.discard(name)
+                column.exposed.discard(name)
     return 0
 
 
