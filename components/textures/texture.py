@@ -10,10 +10,10 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from mainframe_ecs.components.math.arrays import Array
-from mainframe_ecs.components.math.masks import nearest_set
 from mainframe_ecs.components.schema import checks
 from mainframe_ecs.components.schema.errors import AdapterError
 from mainframe_ecs.components.schema.resource import Resource, note_file
+from mainframe_ecs.components.textures.alpha_border import spread_colors
 from mainframe_ecs.components.textures.images import decode_image
 
 Region = tuple[float, float, float, float]
@@ -29,6 +29,12 @@ class Wrap(IntEnum):
     MIRROR = 2
 
 
+class _Decoded(NamedTuple):
+    """Pixels that nothing else refers to, so that a texture need not copy them."""
+
+    rgba: Array
+
+
 class Texture(Resource):
     """An image that never changes: `pixels` is read-only RGBA with straight alpha, indexed `[y, x]`.
 
@@ -39,7 +45,9 @@ class Texture(Resource):
     def __init__(
         self, pixels: Any, *, mipmaps: bool = False, wrap: Wrap = Wrap.CLAMP, fix_alpha_border: bool = False
     ) -> None:
-        self.pixels = _bled(_as_rgba(pixels)) if checks.flag(fix_alpha_border, "fix_alpha_border") else _as_rgba(pixels)
+        self.pixels = pixels.rgba if isinstance(pixels, _Decoded) else _as_rgba(pixels)
+        if checks.flag(fix_alpha_border, "fix_alpha_border"):
+            spread_colors(self.pixels)
         self.pixels.flags.writeable = False
         self._mipmaps = checks.flag(mipmaps, "mipmaps")
         self._wrap = checks.choice(wrap, "wrap", Wrap)
@@ -57,7 +65,7 @@ class Texture(Resource):
         path = Path(path)
         if not path.is_file():
             raise FileNotFoundError(f"there is no image at {path}; check the path, which starts from {Path.cwd()}")
-        texture = cls(decode_image(path, str(path)), **options)
+        texture = cls(_Decoded(decode_image(path, str(path))), **options)
         note_file(texture, path)
         return texture
 
@@ -92,7 +100,8 @@ class Texture(Resource):
         block[:height, :width] = self.pixels
         for across, down in sizes:
             level = np.array(image.resize((across, down), Image.Resampling.BOX))
-            block[top : top + down, width : width + across] = _bled(level)
+            spread_colors(level)
+            block[top : top + down, width : width + across] = level
             top += down
         return block
 
@@ -147,13 +156,6 @@ def blank() -> Texture:
 class Cutout(NamedTuple):
     texture: Texture
     region: Region
-
-
-def _bled(pixels: Array) -> Array:
-    clear = pixels[..., 3] == 0
-    if clear.any() and not clear.all():
-        pixels[..., :3] = pixels.reshape(-1, 4).take(nearest_set(~clear), axis=0)[..., :3]
-    return pixels
 
 
 def _as_rgba(pixels: Any) -> Array:

@@ -1,0 +1,3 @@
+from mainframe_ecs.components.math.arrays import Array
+
+def spread_colors(rgba: Array) -> None: ...
