@@ -82,6 +82,7 @@ class TileTable:
         self.grid = grid
         self.described: list[TileArt] = []
         self._plain: list[_PlainTiles] = []
+        self._is_opaque = [False]  # for row 0 and the described tiles
         for source in sources:
             self._add_source(source)
         # One sample stands for all the plain tiles of an atlas, and the arrays repeat what is worked out for it.
@@ -141,7 +142,13 @@ class TileTable:
         made, atlas = own.split()
         for coords, tile in made.items():
             frames = tuple(own.cutout(frame, tile.span) for frame in tile.frames(coords))
-            self.described += [TileArt(data, source, frames, tile.animation) for data in tile.alternatives.values()]
+            if atlas is None:
+                is_opaque = all(alpha_in(*frame).min(initial=255) == 255 for frame in frames)
+            else:
+                is_opaque = all(atlas.is_opaque[atlas.number_at(frame)] for frame in tile.frames(coords))
+            for data in tile.alternatives.values():
+                self.described.append(TileArt(data, source, frames, tile.animation))
+                self._is_opaque.append(is_opaque and data.modulate[3] >= 1)
         if atlas is not None and len(made) < atlas.count:
             is_plain = np.ones(atlas.count, bool)
             is_plain[[atlas.number_at(coords) for coords in made]] = False
@@ -184,7 +191,7 @@ class TileTable:
         traits[~flat] |= Trait.LOOSE
         traits = self._repeated(traits)
         traits[self.z != 0] |= Trait.RAISED
-        is_opaque = [np.array([False, *map(_is_opaque, self.described)])]
+        is_opaque = [np.array(self._is_opaque)]
         is_opaque += [each.atlas.is_opaque[each.numbers] for each in self._plain]
         traits.reshape(-1, 8)[~np.concatenate(is_opaque)] |= Trait.SEE_THROUGH
         traits[:8] = Trait.SEE_THROUGH
@@ -192,7 +199,7 @@ class TileTable:
 
     def _all_bits(self) -> Array:
         """Return the empty cell, and then every tile in each orientation in turn."""
-        described = np.array([art.data.cell for art in self.described], np.uint16).reshape(-1).view(np.uint64)
+        described = np.array([field for art in self.described for field in art.data.cell], np.uint16).view(np.uint64)
         tiles = np.concatenate([described, *(each.bits() for each in self._plain)])
         flags = _ORIENTATIONS.astype(np.uint64) << np.uint64(ORIENTATION_SHIFT)
         return np.append(np.uint64(EMPTY_BITS), flags[:, None] | tiles)
@@ -207,10 +214,6 @@ class TileTable:
 def _by_orientation(values: Sequence[Any], dtype: Any) -> Array:
     """Repeat each sample's value for its eight orientations, after zeros for "no tile"."""
     return np.repeat(np.array([0, *values], dtype), 8)
-
-
-def _is_opaque(art: TileArt) -> bool:
-    return art.data.modulate[3] >= 1 and all(alpha_in(*frame).min(initial=255) == 255 for frame in art.frames)
 
 
 def _traits_of(art: TileArt) -> int:

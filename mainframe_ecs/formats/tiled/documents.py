@@ -4,7 +4,7 @@ import json
 import re
 from pathlib import Path
 from typing import Any
-from xml.etree.ElementTree import Element, ParseError
+from xml.etree.ElementTree import Element, ParseError, fromstring
 
 from mainframe_ecs.components.schema.errors import FormatError
 from mainframe_ecs.formats.document import MAX_NESTING, Node
@@ -75,14 +75,21 @@ def _decoded(data: bytes, encoding: str, path: Path) -> str:
 
 
 def _parsed(markup: bytes | str) -> Element:
-    from defusedxml import ElementTree
-
     try:
-        return ElementTree.fromstring(markup)
+        return _parsed_without_entities(markup)
     except (ParseError, ValueError):  # the parser lacks multi-byte encodings such as Shift_JIS, and aliases of UTF-8
         if isinstance(markup, bytes) and (declared := _DECLARED.match(markup)):
-            return ElementTree.fromstring(markup.decode(declared[1].decode()))
+            return _parsed_without_entities(markup.decode(declared[1].decode()))
         raise
+
+
+def _parsed_without_entities(markup: bytes | str) -> Element:
+    """defusedxml refuses entities, but takes three times as long, so it gets only the files that could declare one."""
+    from defusedxml import ElementTree
+
+    data = markup if isinstance(markup, bytes) else markup.encode(errors="replace")
+    is_suspect = b"<!ENTITY" in data or b"\0" in data  # with a zero byte, the parser may take it for UTF-16
+    return ElementTree.fromstring(markup) if is_suspect else fromstring(markup)
 
 
 def _from_xml(markup: bytes | str, path: Path, bodies: dict[str, memoryview]) -> dict[str, Any]:

@@ -1,7 +1,8 @@
 """One of Tiled's tile sets. It is read once, and then becomes sources of the `TileSet` of each map that uses it."""
 
 import math
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from functools import cached_property
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -140,22 +141,30 @@ class Sheet:
         catalog = catalog_of(tile_set)
         first = catalog.free_id(None)
         self._add_sources(tile_set)
-        texts = {name for name, layer in catalog.layers.custom.items() if layer.type is str}
-        floats = {name for name, layer in catalog.layers.custom.items() if layer.type is float}
-        for number, facts in self.facts.items():
-            cell = self.cell(number, first)
-            tile = tiles_of(catalog.sources[cell.source]).get(cell.atlas_coords)
-            tile.animation = facts.animation
-            if facts.shapes and not catalog.layers.physics:
-                tile_set.add_physics_layer()
-            custom = {
-                name: _as_text(value) if name in texts else float(value) if name in floats else value
-                for name, value in facts.custom.items()
-            }
-            set_checked(tile.alternatives[0], facts.probability, custom, tuple(each.polygon for each in facts.shapes))
+        if not catalog.layers.physics and any(facts.shapes for facts in self.facts.values()):
+            tile_set.add_physics_layer()
+        by_type: dict[type, Callable[[Any], Any]] = {str: _as_text, float: float}
+        casts = {name: by_type.get(layer.type) for name, layer in catalog.layers.custom.items()}
+        for facts, places in self._places_by_facts:
+            custom = {name: cast(value) if (cast := casts[name]) else value for name, value in facts.custom.items()}
+            collision = tuple(each.polygon for each in facts.shapes)
+            for source, coords in places:
+                tile = tiles_of(catalog.sources[first + source]).find(coords)
+                assert tile is not None
+                tile.animation = facts.animation
+                set_checked(tile.alternatives[0], facts.probability, custom, collision)
         catalog.edited()
         add_terrain_sets(self._terrain_sets, tile_set, lambda n: self.cell(n, first) if self.has(n) else None)
         return first
+
+    @cached_property
+    def _places_by_facts(self) -> list[tuple[TileFacts, list[tuple[int, Pair]]]]:
+        """Each distinct `TileFacts`, with the source and the coordinates of the tiles that share it."""
+        groups: dict[int, tuple[TileFacts, list[tuple[int, Pair]]]] = {}
+        for number, facts in self.facts.items():
+            cell = self.cell(number)
+            groups.setdefault(id(facts), (facts, []))[1].append((cell.source, cell.atlas_coords))
+        return list(groups.values())
 
     def _add_sources(self, tile_set: TileSet) -> None:
         if cells := self._atlas:
