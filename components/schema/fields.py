@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from enum import IntEnum
 from functools import cached_property
 from types import UnionType
@@ -55,11 +55,18 @@ class Field:
             else:
                 setattr(owner, name, self.default)
 
+    def with_changes(self, **changes: Any) -> "Field":
+        """Return a copy with some changes. `dataclasses.replace` would add a tenth to the engine's start-up."""
+        twin = object.__new__(Field)
+        vars(twin).update(vars(self), **changes)
+        vars(twin).pop("_accessor", None)
+        return twin
+
     def hooked(
         self, *, convert: Callable[[Any, str], Any] | None = None, on_set: Callable[..., None] | None = None
     ) -> Any:
         """Add the engine's hooks: `convert(value, label)` before the check, and `on_set(store, entities, value)`."""
-        return replace(self, convert=convert, on_set=on_set)
+        return self.with_changes(convert=convert, on_set=on_set)
 
     @cached_property
     def _accessor(self) -> Any:
@@ -172,9 +179,9 @@ def declared_fields(kind: type) -> dict[str, Field]:
         if not isinstance(options, Field):
             notes = get_args(hint)[1:] if get_origin(hint) is Annotated else ()
             noted = next((each for each in notes if isinstance(each, Field)), Field())
-            options = replace(noted, default=vars(kind).get(name, noted.default))
+            options = noted.with_changes(default=vars(kind).get(name, noted.default))
         default = None if options.default is ... else options.default
-        fields[name] = _with_default(_typed(replace(options, name=name, label=label, default=default), hint))
+        fields[name] = _with_default(_typed(options.with_changes(name=name, label=label, default=default), hint))
     return fields
 
 
@@ -193,30 +200,30 @@ def _typed(spec: Field, annotation: Any) -> Field:
         annotation, *notes = get_args(annotation)
         for note in notes:
             if isinstance(note, int | tuple):
-                spec = replace(spec, shape=note if isinstance(note, tuple) else (note,))
+                spec = spec.with_changes(shape=note if isinstance(note, tuple) else (note,))
             elif note == "color":
-                spec = replace(spec, is_color=True)
+                spec = spec.with_changes(is_color=True)
             elif annotation is Any and not isinstance(note, Field):
                 annotation = note
     if annotation == Entity | None:
         annotation = Entity
-        spec = replace(spec, convert=lambda value, label: 0 if value is None else value)
+        spec = spec.with_changes(convert=lambda value, label: 0 if value is None else value)
     number = _PLAIN_NUMBERS.get(annotation, annotation) if isinstance(annotation, type) else None
     if number is not None and issubclass(number, IntEnum):
-        spec = replace(spec, enum=number)
+        spec = spec.with_changes(enum=number)
         number = np.int32
     if number is not None and issubclass(number, np.bool_ | np.integer | np.floating):
         dtype = np.dtype(number)
         low, high = _limits(dtype)
-        spec = replace(spec, low=max(spec.low, low), high=min(spec.high, high))
-        return replace(spec, dtype=dtype, is_entity=annotation is Entity)
+        spec = spec.with_changes(low=max(spec.low, low), high=min(spec.high, high))
+        return spec.with_changes(dtype=dtype, is_entity=annotation is Entity)
     if (spec.low, spec.high) != (-math.inf, math.inf):
         raise TypeError(f"{spec.label} has a range, but holds no numbers; annotate it as int, float or Vec2")
     options = get_args(annotation) if get_origin(annotation) in (Union, UnionType) else (annotation,)
     classes = [get_origin(option) or option for option in options]
     if np.ndarray in classes:
         raise TypeError(f"{spec.label} is an array of no fixed shape; write Annotated[np.float32, 3] for 3 floats")
-    return replace(spec, holds=tuple(c if isinstance(c, type) and c is not Any else object for c in classes))
+    return spec.with_changes(holds=tuple(c if isinstance(c, type) and c is not Any else object for c in classes))
 
 
 def _limits(dtype: np.dtype[Any]) -> tuple[float, float]:
@@ -237,9 +244,9 @@ def _with_default(spec: Field) -> Field:
         )
     if default is None:
         if spec.holds is not None:
-            return replace(spec, default="") if spec.holds == (str,) else spec
+            return spec.with_changes(default="") if spec.holds == (str,) else spec
         default = next(iter(spec.enum)) if spec.enum else np.full(spec.shape, _nearest(spec, int(spec.is_color)))
-    return replace(spec, default=replace(spec, default=None).checked(default))
+    return spec.with_changes(default=spec.with_changes(default=None).checked(default))
 
 
 def _nearest(spec: Field, number: float) -> float:

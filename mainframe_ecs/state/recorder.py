@@ -32,6 +32,10 @@ class Recorder:
         self._frame: Frame | None = None
         self._state: Fingerprint = {}
 
+    @property
+    def is_open(self) -> bool:
+        return log_of(self.recording).is_open
+
     def add(self, sample: Sample, window_size: tuple[int, int], pixel_ratio: float) -> None:
         if (frame := Frame(sample, window_size, pixel_ratio)) != self._frame:
             log_of(self.recording).frames[log_of(self.recording).ticks] = self._frame = frame

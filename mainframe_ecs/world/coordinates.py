@@ -1,5 +1,6 @@
 """The part of a world that says where things are: transforms, picking and buildings."""
 
+import sys
 from functools import cached_property, partial
 from typing import TYPE_CHECKING
 
@@ -9,7 +10,6 @@ from mainframe_ecs.components.canvas.viewport import Viewport, projection_of
 from mainframe_ecs.components.math.affine import Affine, Bounds
 from mainframe_ecs.components.math.arrays import Array, as_complex, as_pairs
 from mainframe_ecs.components.placement.layers import layer_entity
-from mainframe_ecs.components.placement.placement import Placement, PlacementResult
 from mainframe_ecs.components.schema import checks
 from mainframe_ecs.components.schema.loose_types import CellCoords, EntityIds, Point, Points, RectLike
 from mainframe_ecs.components.storage.ids import INDEX, is_one
@@ -17,13 +17,13 @@ from mainframe_ecs.components.tiles.layer import TileMapLayer
 from mainframe_ecs.components.transforms.reader import TransformReader, global_transform, local_transform
 from mainframe_ecs.systems.transforms.cameras import snap_cameras
 from mainframe_ecs.systems.transforms.propagation import current_transforms
+from mainframe_ecs.world.entities import Entities
 from mainframe_ecs.world.input import Input
 
 if TYPE_CHECKING:  # these load when they are first used, which keeps a world quick to import
+    from mainframe_ecs.components.placement.placement import PlacementResult
     from mainframe_ecs.systems.canvas.picking import Picker
     from mainframe_ecs.systems.placement.previews import Previews
-
-from mainframe_ecs.world.entities import Entities
 
 
 class Coordinates(Entities):
@@ -100,7 +100,7 @@ class Coordinates(Entities):
 
     # Buildings
 
-    def check_placement(self, entity: int, *, afresh: bool = False) -> PlacementResult:
+    def check_placement(self, entity: int, *, afresh: bool = False) -> "PlacementResult":
         """The verdict on a `Placement` as things are now. `afresh` is for a change that only a `CustomRule` sees."""
         return self._previews.check(int(self._store.ids.checked(entity)[0]), afresh=afresh)
 
@@ -120,7 +120,8 @@ class Coordinates(Entities):
         return self._store.service(Previews)
 
     def _update_placements(self, dt: float) -> None:
-        if Placement in self._store.columns_by_kind:
+        module = sys.modules.get("mainframe_ecs.components.placement.placement")  # most games never load it
+        if module and module.Placement in self._store.columns_by_kind:
             self._previews.step(partial(self.viewport.target_to_canvas, self.input.target_pointer))
 
 

@@ -8,7 +8,6 @@ from mainframe_ecs.components.schema import checks
 from mainframe_ecs.components.storage.component import Filter
 from mainframe_ecs.components.storage.store import Store
 from mainframe_ecs.components.storage.views import as_kinds
-from mainframe_ecs.state.recording import log_of
 from mainframe_ecs.world.schedule import Scheduler
 
 if TYPE_CHECKING:
@@ -83,7 +82,7 @@ class Input(Controls):
         if self._player:
             self._now, viewport.window_size, viewport.pixel_ratio = self._player.next_frame()
         for recorder in self._recorders:
-            if log_of(recorder.recording).is_open:
+            if recorder.is_open:
                 recorder.add(self._now, viewport.window_size, viewport.pixel_ratio)
             else:
                 self._recorders = [each for each in self._recorders if each is not recorder]

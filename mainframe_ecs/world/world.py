@@ -12,7 +12,6 @@ import numpy as np
 from mainframe_ecs.components.canvas.item import TextureFilter
 from mainframe_ecs.components.canvas.viewport import Viewport, carry_over
 from mainframe_ecs.components.schema import checks
-from mainframe_ecs.components.sound.audio import playlist_of
 from mainframe_ecs.components.storage.component import Filter
 from mainframe_ecs.components.storage.esper_bridge import Processor
 from mainframe_ecs.components.storage.ids import is_one
@@ -336,6 +335,8 @@ def begin_run(world: World) -> None:
 def hand_over(world: World) -> None:
     """Give the next world what belongs to the player: the window, the keys that are down, and the volumes."""
     if successor := world._next_world:
+        from mainframe_ecs.components.sound.audio import playlist_of
+
         carry_over(world.viewport, successor.viewport)
         playlist_of(successor.audio).inherit_volumes(playlist_of(world.audio))
         successor.input._take_over(world.input)
