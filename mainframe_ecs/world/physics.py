@@ -177,7 +177,7 @@ class Physics(Strict):
     def entities_in_area(self, area: int) -> Array:
         """The ids of what an area overlapped at the end of the last tick."""
         self._store.get(area, Area)
-        return self._space.areas.entities_in(int(area))
+        return self._space.stepper.areas.entities_in(int(area))
 
     def build_tile_bodies(self) -> None:
         """Give every chunk its Box2D bodies now, and keep them. By default they come as rigid bodies near."""

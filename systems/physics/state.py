@@ -57,7 +57,7 @@ class ContactsState(StatePart):
         touching = [number for entity, own in space.touching.items() for each in own for number in (entity, *each)]
         characters = [entity for column in store.columns(CharacterBody) for entity in column.table.entities.tolist()]
         collisions = [Collisions(entity, hits) for entity in characters if (hits := space.collisions(entity))]
-        return cls(space.areas.pairs.ravel(), np.array(touching, np.int64), collisions)
+        return cls(space.stepper.areas.pairs.ravel(), np.array(touching, np.int64), collisions)
 
     def restore(self, store: Store) -> None:
         touching: dict[int, list[tuple[int, int]]] = {}
