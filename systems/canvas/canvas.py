@@ -1,4 +1,4 @@
-"""One view of one world, from frame to frame. The draw list is made anew whenever anything has changed."""
+"""One view of one world, from frame to frame. The draw list is patched or made anew when anything has changed."""
 
 import numpy as np
 
@@ -8,8 +8,9 @@ from mainframe_ecs.components.math.arrays import Array
 from mainframe_ecs.components.storage.store import Store
 from mainframe_ecs.systems.canvas.batches import Batches
 from mainframe_ecs.systems.canvas.draw_list import DrawList
+from mainframe_ecs.systems.canvas.drawable import Drawable
 from mainframe_ecs.systems.canvas.drawables import Drawables
-from mainframe_ecs.systems.canvas.frame import LINE_END, QUAD, Frame, Run, Uploads
+from mainframe_ecs.systems.canvas.frame import LINE_END, Frame, Run, Uploads
 from mainframe_ecs.systems.canvas.frame_view import WORLD, FrameView, View
 from mainframe_ecs.systems.canvas.lights import Lights
 from mainframe_ecs.systems.canvas.quad_table import QuadTable
@@ -41,17 +42,16 @@ class Canvas:
         if frame_view.views != self._views:
             self._move_anchors(frame_view)
         draw_list.begin_frame(frame_view, self._anchors)
-        has_changed = draw_list.has_moved
-        for drawable in drawables:
-            has_changed |= drawable.prepare(draw_list, quad_table, frame_view, frame)
+        edited = [each for each in drawables if each.prepare(draw_list, quad_table, frame_view, frame)]
         lights = Lights(self.store, frame_view) if self.store.columns(PointLight) else None
-        if self._place_textures(lights, frame) or has_changed:
-            self._extract(frame)
+        if self._place_textures(lights, frame) or draw_list.has_moved or edited:
+            self._extract(edited, frame)
 
         self._batches.encode(self._runs, frame_view, self._anchors, lights, frame)
         if lines is not None:
             _write_lines(frame_view.views[WORLD].to_screen, *lines, frame)
         frame.stats.draw_calls += bool(frame.line_ends)
+        frame.stats.sprites_drawn = draw_list.sprite_count
         for drawable in drawables:
             drawable.count(frame.stats)
         return frame
@@ -81,14 +81,15 @@ class Canvas:
             self._uploads.forget("quads")
         return has_moved
 
-    def _extract(self, frame: Frame) -> None:
-        self._draw_list.clear()
+    def _extract(self, edited: list[Drawable], frame: Frame) -> None:
+        self._draw_list.start(edited)
         for drawable in self._drawables:
             drawable.extract(self._draw_list, self._quad_table)
-        instances, self._runs, appearances, quads, first_quad = self._draw_list.finish()
-        self._uploads.write(frame, "instances", instances)
-        self._uploads.write(frame, "appearances", appearances)
-        self._uploads.write(frame, "quads", quads, first_quad * QUAD.itemsize)
+        update = self._draw_list.finish()
+        self._runs = update.runs
+        self._uploads.write(frame, "instances", update.instances, update.instances_offset)
+        self._uploads.write(frame, "appearances", update.appearances, update.appearances_offset)
+        self._uploads.write(frame, "quads", update.quads, update.quads_offset)
 
 
 def _write_lines(to_screen: Affine, ends: Array, colors: Array, frame: Frame) -> None:

@@ -4,9 +4,13 @@ from libc.stdint cimport int32_t, int64_t, uint32_t, uint64_t
 from libc.string cimport memcpy
 
 from mainframe_ecs.components.math.vectors cimport Transform, Vec2, dot, vec
+from mainframe_ecs.components.storage.table cimport Table
+from mainframe_ecs.systems.canvas.changes cimport Changes
 from mainframe_ecs.systems.canvas.items cimport MAX_Z, Items, ItemState
+from mainframe_ecs.systems.canvas.kept_entries cimport KeptEntries
 from mainframe_ecs.systems.canvas.pool cimport Pool, pool_add
-from mainframe_ecs.systems.canvas.records cimport LIGHT_MASK_SHIFT, LINEAR, Appearance, Quad, Entry, float2
+from mainframe_ecs.systems.canvas.records cimport LIGHT_MASK_SHIFT, LINEAR, Appearance, Entry, Instance, Quad, float2
+from mainframe_ecs.systems.canvas.sorting cimport Keys
 
 
 cdef enum:
@@ -62,6 +66,8 @@ ctypedef void (*RowKernel)(
 @cython.final
 cdef class DrawList:
     cdef readonly bint has_moved
+    cdef readonly Py_ssize_t sprite_count  # in the whole list
+    cdef readonly int64_t rows_read  # how many rows of tables have been extracted so far
     cdef Py_ssize_t first_kept, kept_count
     cdef int64_t generation
     cdef Items items
@@ -74,16 +80,33 @@ cdef class DrawList:
     cdef object entries, spare
     cdef object order  # of the last frame's entries, or None
     cdef int64_t sorted_version  # of `items`, in that frame
-    cdef Py_ssize_t capacity, last_count, kept_in_use
+    cdef Py_ssize_t capacity, last_count, kept_in_use, kept_needed
+    cdef Py_ssize_t stride  # of `prefixes`
+    cdef Changes changes
+    cdef KeptEntries kept  # None unless the list can be patched
+    cdef object setting  # what all the entries depend on
+    cdef bint is_patch, should_keep
+    cdef Py_ssize_t first_appearance  # of those that this frame adds
+    cdef Py_ssize_t most_records  # appearances and kept quads, past which the unused ones are cleared out
+
+    cdef inline bint wants(self, Py_ssize_t index) noexcept:
+        """Whether an entity is to be extracted."""
+        return not self.is_patch or (index < self.changes.capacity and self.changes.marks[index])
 
     cdef Py_ssize_t count(self) noexcept
+    cdef bint can_patch(self, list edited, bint* is_calm) except -1
     cdef int reserve(self, Py_ssize_t extra) except -1
-    cdef Py_ssize_t extract_rows(self, RowKernel kernel, const void* columns, Py_ssize_t rows) except -1
+    cdef int extract_sprites(self, RowKernel kernel, const void* columns, Table table) except -1
+    cdef int extract_changed_rows(self, RowKernel kernel, const void* columns, Table table) except -1
+    cdef int extract_all_rows(self, RowKernel kernel, const void* columns, Py_ssize_t rows) except -1
     cdef int join_outputs(self, Entry* second_start) except -1
     cdef Quad* keep_quads(self, Py_ssize_t count) except NULL
-    cdef int write_prefixes(self, Py_ssize_t stride) except -1
+    cdef int write_prefixes(self, Py_ssize_t first) except -1
+    cdef Keys sort_keys(self) except *
     cdef object sorted_instances(self)
-    cdef list runs_of(self, instances)
+    cdef object spliced_instances(self)
+    cdef int release_entries(self) except -1
+    cdef list runs_of(self, const Instance* instances, size_t step, Py_ssize_t count)
 
 
 cdef inline Context no_context() noexcept nogil:

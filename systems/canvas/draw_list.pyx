@@ -3,6 +3,8 @@
 A sort key is a row of 64-bit words, each with a rank in its lower half. The first has the canvas and z above that. Each
 y-sorted list that the item is in adds a word with a height, and puts its sorter's rank in the word before. Only the
 last word is kept with the entry, as the others are the same for all that share an appearance.
+
+While few entities change, the list is patched: only those are extracted, and their entries replace the ones they had.
 """
 
 import numpy as np
@@ -10,7 +12,7 @@ import numpy as np
 from mainframe_ecs.components.canvas.layer import CanvasLayer
 from mainframe_ecs.components.canvas.viewport import Viewport
 from mainframe_ecs.systems.canvas.cores import run_both
-from mainframe_ecs.systems.canvas.frame import INSTANCE
+from mainframe_ecs.systems.canvas.frame import INSTANCE, ListUpdate
 
 cimport cython
 cimport numpy as cnp
@@ -20,11 +22,13 @@ from libc.stdint cimport INT32_MAX, int32_t, int64_t, uint8_t, uint32_t, uint64_
 from libc.string cimport memcmp, memcpy, memset
 
 from mainframe_ecs.components.math.vectors cimport Vec2, dot, vec
-from mainframe_ecs.components.storage.ids cimport index_of
+from mainframe_ecs.components.storage.ids cimport Ids, index_of
 from mainframe_ecs.components.storage.store cimport Store
-from mainframe_ecs.components.storage.table cimport Column
+from mainframe_ecs.components.storage.table cimport Column, Table
+from mainframe_ecs.systems.canvas.changes cimport Changes
 from mainframe_ecs.systems.canvas.items cimport MAX_Z, Items, ItemState
-from mainframe_ecs.systems.canvas.pool cimport Pool, pool_extend, pool_free
+from mainframe_ecs.systems.canvas.kept_entries cimport KeptEntries
+from mainframe_ecs.systems.canvas.pool cimport Pool, pool_extend, pool_free, pool_seal
 from mainframe_ecs.systems.canvas.records cimport (
     FIGURE,
     FRAME_QUADS,
@@ -46,6 +50,7 @@ cdef int CANVAS_SHIFT = 46  # above a z's 14 bits
 cdef Py_ssize_t MOST_KEPT_ENTRIES = 1 << 18  # the room for more is given back after each frame
 cdef Py_ssize_t SPARE_QUADS = 4096  # that may lie unused on the GPU, beyond as many as are in use
 cdef Py_ssize_t GLANCE = 256  # entries
+cdef Py_ssize_t PATCHED_FROM = 1024  # entities: with fewer, a new list costs no more than a patch
 cdef object NO_ROOM = np.empty(1, np.uint64)
 
 
@@ -62,8 +67,8 @@ cdef void* extended(Pool* pool, Py_ssize_t count, size_t size) except NULL:
     return first
 
 
-cdef bytes bytes_of(const Pool* pool, size_t size):
-    return PyBytes_FromStringAndSize(pool.data, pool.count * size)
+cdef bytes bytes_of(const Pool* pool, size_t size, Py_ssize_t first=0):
+    return PyBytes_FromStringAndSize(pool.data + first * size, (pool.count - first) * size)
 
 
 cdef inline Vec2 as_vec(double complex point) noexcept:
@@ -177,7 +182,7 @@ cdef bint unkey(const Entry* entries, order, into, Py_ssize_t count, bint checks
 
 @cython.final
 cdef class DrawList:
-    """Call `begin_frame` in each frame. To make the list anew, call `clear`, add to it, and call `finish`.
+    """Call `begin_frame` in each frame. To bring the list up to date, call `start` or `clear`, add, and `finish`.
 
     No code of a game may run from the first of those calls to the last, as the list points into the world's arrays.
     Quads are either for one frame, or kept on the GPU until `generation` changes.
@@ -185,6 +190,7 @@ cdef class DrawList:
 
     def __cinit__(self, Store store not None):
         self.items = <Items>store.service(Items)
+        self.changes = Changes(self.items)
         self.own_draws = {}
         self.entries = self.spare = NO_ROOM
         self.output.entries = <Entry*>cnp.PyArray_DATA(self.entries)
@@ -243,12 +249,50 @@ cdef class DrawList:
         self.first_kept = first
         self.kept_count = 0
         self.generation += 1
+        self.kept = None
+
+    def start(self, list edited not None):
+        """Begin a patch if few entities have changed, and otherwise clear. `edited` are the drawables with changes."""
+        cdef bint is_calm = False
+        cdef bint is_patch = self.items.store.ids.end >= PATCHED_FROM and self.can_patch(edited, &is_calm)
+        if not is_patch:
+            self.clear()
+            self.should_keep = is_calm
+            return
+        self.is_patch = True
+        self.kept_count += self.output.quads.count  # the kept entries go on using the last frame's quads
+        self.output.quads.count = self.newly_kept.count = 0
+        self.first_appearance = self.output.appearances.count
+        pool_seal(&self.output.appearances)  # an equal appearance may need another prefix by now
+
+    cdef bint can_patch(self, list edited, bint* is_calm) except -1:
+        """Find the changes. `is_calm` is set if the next frame's are likely to be few, so that keeping a list pays."""
+        cdef Changes changes = self.changes
+        views = bytes_of(&self.views, sizeof(CanvasView))
+        setting = views, self.scene.texture_filter, self.scene.x_at == NULL, self.items.restarts
+        changes.watch(self.scene.origin_at, self.scene.x_at, self.scene.y_at)
+        is_calm[0] = changes.sample() and (self.setting is None or setting == self.setting)
+        if self.setting is None or not is_calm[0]:
+            self.setting = setting
+            return False
+        changes.start()
+        for drawable in edited:
+            drawable.add_changes(changes)
+        is_calm[0] = not changes.are_many
+        if self.kept is None or self.output.appearances.count + self.kept_count > self.most_records:
+            return False
+        changes.compare()
+        return not changes.are_many
 
     def clear(self):
-        if self.kept_count > 2 * self.kept_in_use + SPARE_QUADS:
+        if self.kept_count > 2 * self.kept_needed + SPARE_QUADS:
             self.forget_quads(self.first_kept)
+        self.kept = None
+        self.is_patch = self.should_keep = False
         self.output.entries = <Entry*>cnp.PyArray_DATA(self.entries)
         self.output.appearances.count = self.output.quads.count = self.newly_kept.count = self.kept_in_use = 0
+        self.first_appearance = self.sprite_count = 0
+        self.stride = 1
         self.output.lacks_memory = self.output.saw_nan = False
         self.own_draws.clear()
 
@@ -278,7 +322,7 @@ cdef class DrawList:
         """
         cdef Context context = no_context()
         cdef Py_ssize_t place, count = len(instances)
-        if not (count and self.items.is_alive(index) and shows(&self.scene, &context, index)):
+        if not (count and self.items.is_alive(index) and self.wants(index) and shows(&self.scene, &context, index)):
             return
         instances = np.ascontiguousarray(instances, INSTANCE)
         cdef const Instance* tiles = <Instance*>cnp.PyArray_DATA(instances)
@@ -304,23 +348,37 @@ cdef class DrawList:
         self.own_draws[self.output.appearances.count - 1] = own_draw
 
     def finish(self):
-        """Return the sorted instances and their runs, the appearances, and the new quads with the row of their first.
+        """Return a `ListUpdate`. Its instances are valid until the next `start` or `clear`.
 
-        The instances are valid until the next `clear`. A run is its first instance, its length, its canvas, the index
-        of its clip, its material's handle, its own draw or None, whether any of it is filtered linearly, and whether it
-        has figures.
+        A run is its first instance, its length, its canvas, the index of its clip, its material's handle, its own draw
+        or None, whether any of it is filtered linearly, and whether it has figures.
         """
         if self.output.lacks_memory:
             raise MemoryError
         cdef Appearance* appearances = <Appearance*>self.output.appearances.data
-        cdef Py_ssize_t number
-        for number in range(self.output.appearances.count):
+        cdef Py_ssize_t number, records
+        for number in range(self.first_appearance, self.output.appearances.count):
             if appearances[number].flags & FRAME_QUADS:
                 appearances[number].first_quad += <uint32_t>(self.first_kept + self.kept_count)
-        instances = self.sorted_instances()
-        quads = bytes_of(&self.newly_kept, sizeof(Quad)) + bytes_of(&self.output.quads, sizeof(Quad))
-        first = self.first_kept + self.kept_count - self.newly_kept.count
-        return instances, self.runs_of(instances), bytes_of(&self.output.appearances, sizeof(Appearance)), quads, first
+        if self.is_patch:
+            instances = self.spliced_instances()
+            runs = self.runs_of(&self.kept.entries.instance, sizeof(Entry), self.kept.count)
+        else:
+            instances = self.sorted_instances()
+            runs = self.runs_of(<Instance*>cnp.PyArray_DATA(instances), sizeof(Instance), self.last_count)
+            records = self.output.appearances.count + self.kept_count + self.output.quads.count
+            self.most_records = records + self.last_count // 4 + SPARE_QUADS
+            self.kept_needed = self.kept_in_use
+        self.release_entries()
+        return ListUpdate(
+            instances,
+            self.kept.start * sizeof(Instance) if self.is_patch else 0,
+            bytes_of(&self.output.appearances, sizeof(Appearance), self.first_appearance),
+            self.first_appearance * sizeof(Appearance),
+            bytes_of(&self.newly_kept, sizeof(Quad)) + bytes_of(&self.output.quads, sizeof(Quad)),
+            (self.first_kept + self.kept_count - self.newly_kept.count) * sizeof(Quad),
+            runs,
+        )
 
     cdef Py_ssize_t count(self) noexcept:
         return self.output.entries - <Entry*>cnp.PyArray_DATA(self.entries)
@@ -328,7 +386,7 @@ cdef class DrawList:
     cdef int reserve(self, Py_ssize_t extra) except -1:
         cdef Py_ssize_t count = self.count(), capacity
         if count + extra > self.capacity:
-            capacity = max(count + extra + count // 2, self.last_count) + min(extra, 1024) + 64
+            capacity = max(count + extra + count // 2, 0 if self.is_patch else self.last_count) + min(extra, 1024) + 64
             entries = room_for(capacity)
             memcpy(cnp.PyArray_DATA(entries), cnp.PyArray_DATA(self.entries), count * sizeof(Entry))
             self.entries = entries
@@ -336,13 +394,34 @@ cdef class DrawList:
             self.output.entries = <Entry*>cnp.PyArray_DATA(entries) + count
         return 0
 
-    cdef Py_ssize_t extract_rows(self, RowKernel kernel, const void* columns, Py_ssize_t rows) except -1:
-        """Run a kernel that makes at most one entry for each row of a table, and return how many it made."""
+    cdef int extract_sprites(self, RowKernel kernel, const void* columns, Table table) except -1:
+        """Run a kernel that makes at most one entry for each row of a table."""
+        cdef Py_ssize_t before = self.count()
+        if self.is_patch:
+            self.extract_changed_rows(kernel, columns, table)
+        else:
+            self.extract_all_rows(kernel, columns, table.count)
+        self.sprite_count += self.count() - before
+        return 0
+
+    cdef int extract_changed_rows(self, RowKernel kernel, const void* columns, Table table) except -1:
+        cdef Ids ids = self.items.store.ids
+        cdef Py_ssize_t place, index
+        self.reserve(min(self.changes.count, table.count))
+        for place in range(self.changes.count):
+            index = self.changes.indices[place]
+            if ids.table_at[index] == table.number and self.items.is_alive(index):
+                kernel(&self.scene, columns, ids.row_at[index], ids.row_at[index] + 1, &self.output)
+                self.rows_read += 1
+        return 0
+
+    cdef int extract_all_rows(self, RowKernel kernel, const void* columns, Py_ssize_t rows) except -1:
         self.reserve(rows)
+        self.rows_read += rows
         cdef Entry* start = self.output.entries
         if rows < SHARED_FROM:
             kernel(&self.scene, columns, 0, rows, &self.output)
-            return self.output.entries - start
+            return 0
         self.second_output.entries = start + rows // 2
         self.second_output.appearances.count = self.second_output.quads.count = 0
         self.second_output.lacks_memory = self.second_output.saw_nan = False
@@ -350,8 +429,7 @@ cdef class DrawList:
             extraction(kernel, &self.scene, columns, 0, rows // 2, &self.output).run,
             extraction(kernel, &self.scene, columns, rows // 2, rows, &self.second_output).run,
         )
-        self.join_outputs(start + rows // 2)
-        return self.output.entries - start
+        return self.join_outputs(start + rows // 2)
 
     cdef int join_outputs(self, Entry* second_start) except -1:
         cdef Output* first = &self.output
@@ -386,15 +464,17 @@ cdef class DrawList:
         self.kept_count += count
         return quads
 
-    cdef int write_prefixes(self, Py_ssize_t stride) except -1:
+    cdef int write_prefixes(self, Py_ssize_t first) except -1:
+        """Write the prefixes of the appearances from one on."""
         cdef const Appearance* appearances = <Appearance*>self.output.appearances.data
         cdef const ItemState* outer
         cdef Context context
-        cdef Py_ssize_t number, word, sorter, carrier
-        self.prefixes.count = 0
-        cdef uint64_t* prefix = <uint64_t*>extended(&self.prefixes, stride * self.output.appearances.count, 8)
-        memset(prefix, 0, 8 * self.prefixes.count)
-        for number in range(self.output.appearances.count):
+        cdef Py_ssize_t number, word, sorter, carrier, stride = self.stride
+        cdef Py_ssize_t words = stride * (self.output.appearances.count - first)
+        self.prefixes.count = stride * first
+        cdef uint64_t* prefix = <uint64_t*>extended(&self.prefixes, words, 8)
+        memset(prefix, 0, 8 * words)
+        for number in range(first, self.output.appearances.count):
             context = context_of(&self.scene, appearances[number].state)
             prefix[0] = context.state.depth
             sorter = context.state.sorter
@@ -410,23 +490,27 @@ cdef class DrawList:
             prefix += stride
         return 0
 
-    cdef object sorted_instances(self):
+    cdef Keys sort_keys(self) except *:
         cdef const Appearance* appearances = <Appearance*>self.output.appearances.data
-        cdef Py_ssize_t number, count = self.count()
-        cdef Keys keys = Keys(NULL, 1, 0)
-        cdef uint64_t* prefixes
-        cdef Entry* in_order
-        for number in range(self.output.appearances.count):
-            keys.stride = max(keys.stride, self.scene.states[appearances[number].state].depth + 1)
-        if keys.stride > 1:
-            self.write_prefixes(keys.stride)
-            # Prefixes that are all the same decide nothing.
-            prefixes = <uint64_t*>self.prefixes.data
-            if memcmp(prefixes, prefixes + keys.stride, 8 * (self.prefixes.count - keys.stride)):
-                keys.prefixes = prefixes
+        cdef Py_ssize_t number, before = self.stride
+        for number in range(self.first_appearance, self.output.appearances.count):
+            self.stride = max(self.stride, self.scene.states[appearances[number].state].depth + 1)
+        if self.stride == 1:
+            return Keys(NULL, 1, 0)
+        self.write_prefixes(self.first_appearance if self.stride == before else 0)
+        cdef uint64_t* prefixes = <uint64_t*>self.prefixes.data
+        # Prefixes that are all the same decide nothing.
+        if memcmp(prefixes, prefixes + self.stride, 8 * (self.prefixes.count - self.stride)) == 0:
+            prefixes = NULL
+        return Keys(prefixes, self.stride, 0)
+
+    cdef object sorted_instances(self):
+        cdef Py_ssize_t count = self.count()
+        cdef Keys keys = self.sort_keys()
         if len(self.spare) < len(self.entries):
             self.spare = room_for(self.capacity)
         cdef Entry* entries = <Entry*>cnp.PyArray_DATA(self.entries)
+        cdef Entry* in_order = entries
         unused = self.spare
         # Without y-sort, a crowd that only moves keeps its order. That order is checked as it is used.
         is_settled = keys.stride == 1 and count == self.last_count and self.items.version == self.sorted_version
@@ -438,23 +522,48 @@ cdef class DrawList:
             self.order = order_of(entries, self.spare, count)
             unkey(entries, self.order, unused, count, False)
         elif not is_sorted:
+            self.order = None
             in_order = sort_entries(entries, <Entry*>cnp.PyArray_DATA(self.spare), count, keys)
             unused = self.spare if in_order == entries else self.entries
             unkey(in_order, None, unused, count, False)
         self.last_count = count
+        self.changes.drop_copies()
+        if self.should_keep:
+            self.kept = KeptEntries()
+            self.kept.fill(in_order, NULL if self.order is None else <uint32_t*>cnp.PyArray_DATA(self.order), count)
+            self.changes.copy_all()
+        return unused[:2 * count]
+
+    cdef object spliced_instances(self):
+        """Put the patch's entries among the kept ones, and return the instances that have changed or shifted."""
+        cdef KeptEntries kept = self.kept
+        cdef Py_ssize_t count = self.count()
+        cdef Keys keys = self.sort_keys()
+        spare = room_for(count)
+        cdef Entry* added = <Entry*>cnp.PyArray_DATA(self.entries)
+        added = sort_entries(added, <Entry*>cnp.PyArray_DATA(spare), count, keys)
+        cdef const Appearance* appearances = <Appearance*>self.output.appearances.data
+        self.sprite_count -= kept.splice(self.changes.catch_up(), added, count, keys, appearances, self.own_draws)
+        count = kept.stop - kept.start
+        instances = self.spare[:2 * count] if len(self.spare) >= 2 * count else np.empty(2 * count, np.uint64)
+        if count:
+            unkey(kept.entries + kept.start, None, instances, count, False)
+        return instances
+
+    cdef int release_entries(self) except -1:
         if self.capacity > MOST_KEPT_ENTRIES:
             self.entries = self.spare = NO_ROOM
             self.capacity = 0
         self.output.entries = <Entry*>cnp.PyArray_DATA(self.entries)
-        return unused[:2 * count]
+        return 0
 
-    cdef list runs_of(self, instances):
-        cdef const Instance* instance = <Instance*>cnp.PyArray_DATA(instances)
+    cdef list runs_of(self, const Instance* instances, size_t step, Py_ssize_t count):
+        """`step` is the bytes from one instance to the next."""
         cdef const Appearance* appearances = <Appearance*>self.output.appearances.data
         cdef const Appearance* appearance
         cdef const Appearance* following
         cdef const ItemState* state
-        cdef Py_ssize_t number, start = 0, stop, count = len(instances) // 2
+        cdef Py_ssize_t number, start = 0, stop
         cdef uint32_t flags = 0
         cdef bint is_one_run = True
         cdef list runs = []
@@ -462,13 +571,13 @@ cdef class DrawList:
             is_one_run &= can_share_a_draw(&self.scene, appearances, &appearances[number])
             flags |= appearances[number].flags
         while start < count:
-            appearance = &appearances[instance[start].appearance]
+            appearance = &appearances[appearance_at(instances, step, start)]
             stop = count
             if not is_one_run:
                 flags = appearance.flags
                 stop = start + 1
                 while stop < count:
-                    following = &appearances[instance[stop].appearance]
+                    following = &appearances[appearance_at(instances, step, stop)]
                     if not can_share_a_draw(&self.scene, appearance, following):
                         break
                     appearance = following
@@ -481,6 +590,10 @@ cdef class DrawList:
             runs.append((start, stop - start, canvas, state.clip, state.material, own, is_linear, flags & FIGURE != 0))
             start = stop
         return runs
+
+
+cdef inline uint32_t appearance_at(const Instance* instances, size_t step, Py_ssize_t place) noexcept:
+    return (<const Instance*>(<const char*>instances + place * step)).appearance
 
 
 cdef CanvasView canvas_view(view, double complex anchor) except *:

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable
 
 from mainframe_ecs.components.textures.texture import Texture
 from mainframe_ecs.systems.canvas.boxes import Boxes
+from mainframe_ecs.systems.canvas.changes import Changes
 from mainframe_ecs.systems.canvas.draw_list import DrawList
 from mainframe_ecs.systems.canvas.frame import Frame, RenderStats
 from mainframe_ecs.systems.canvas.frame_view import FrameView
@@ -28,12 +29,16 @@ class Drawable:
         """
         raise NotImplementedError
 
+    def add_changes(self, changes: Changes) -> None:
+        """After `prepare` has returned True, add the entities for which it did. The others' entries may be kept."""
+        changes.add_everything()
+
     def textures(self) -> Iterable[Texture]:
         """Return all that `extract` needs, for when the pages are packed anew."""
         return ()
 
     def extract(self, draw_list: DrawList, quad_table: QuadTable) -> None:
-        """Add the instances that are in view."""
+        """Add the instances that are in view. A list that is being patched takes only those of changed entities."""
         raise NotImplementedError
 
     def count(self, stats: RenderStats) -> None:

@@ -15,6 +15,7 @@ from mainframe_ecs.components.math.vectors cimport Transform, Vec2, add, determi
 from mainframe_ecs.components.storage.ids cimport index_of
 from mainframe_ecs.components.storage.store cimport Store
 from mainframe_ecs.systems.canvas.boxes cimport Box
+from mainframe_ecs.systems.canvas.changes cimport Changes
 from mainframe_ecs.systems.canvas.draw_list cimport (
     CanvasView,
     Context,
@@ -233,7 +234,9 @@ class Figures(Drawable):
         self.by_entity = {}
         self.shown = []
         self.shapes = 0
-        self.is_edited = self.lost_shown = False
+        self.lost = []  # the entities whose figures were in view when they went
+        self.changed = []
+        self.is_edited = False
 
     def follow(self):
         """Call `put` for each entity whose figure has come or gone, or else `put_all`."""
@@ -248,7 +251,8 @@ class Figures(Drawable):
         self.shapes += 1
         if cached is not None:
             del self.by_entity[entity]
-            self.lost_shown |= cached.is_shown
+            if cached.is_shown:
+                self.lost.append(entity)
             self.is_edited = True
             last = cache.pop()
             if last is not cached:
@@ -284,16 +288,17 @@ class Figures(Drawable):
     def prepare(self, DrawList draw_list not None, quad_table, frame_view, frame):
         if not (self.is_edited or (draw_list.has_moved and self.cache)):
             return False
-        cdef list cache = self.cache, shown = []
+        cdef list cache = self.cache, shown = [], changed = self.lost
         cdef Context context = no_context()
-        cdef bint has_changed = self.lost_shown, was_shown
+        cdef bint was_shown
         cdef Py_ssize_t redrawn = 0
         cdef double zoom
         cdef CachedFigure cached
         for cached in cache:
             was_shown = cached.is_shown
             cached.is_shown = is_seen(cached, draw_list, &context)
-            has_changed |= was_shown != cached.is_shown or (cached.is_shown and cached.is_edited)
+            if was_shown != cached.is_shown or (cached.is_shown and cached.is_edited):
+                changed.append(cached.entity)
             cached.is_edited = False
             if not cached.is_shown:
                 continue
@@ -305,9 +310,15 @@ class Figures(Drawable):
             if cached.generation != draw_list.generation:
                 hold(quad_table, cached.textures)
         self.shown = shown
-        self.is_edited = self.lost_shown = False
+        self.changed = changed
+        self.lost = []
+        self.is_edited = False
         frame.stats.figures_redrawn += redrawn
-        return has_changed
+        return len(changed) > 0
+
+    def add_changes(self, Changes changes not None):
+        for entity in <list>self.changed:
+            changes.add(index_of(entity))
 
     def textures(self):
         return [texture for cached in self.shown for texture in (<CachedFigure>cached).textures]
@@ -315,8 +326,10 @@ class Figures(Drawable):
     def extract(self, DrawList draw_list not None, quad_table):
         cdef Context context = no_context()
         cdef CachedFigure cached
+        cdef Py_ssize_t index
         for cached in <list>self.shown:
-            if cached.textures and shows(&draw_list.scene, &context, index_of(cached.entity)):
+            index = index_of(cached.entity)
+            if cached.textures and draw_list.wants(index) and shows(&draw_list.scene, &context, index):
                 if cached.generation != draw_list.generation:
                     cached.send_quads(draw_list, quad_table.places)
                 cached.extract(draw_list, &context)

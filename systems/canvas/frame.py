@@ -109,6 +109,18 @@ OwnDraw = Callable[[int, bool, Affine], Draw]  # from its first instance, its fi
 Run = tuple[int, int, int, int, int, OwnDraw | None, bool, bool]  # see `DrawList.finish`
 
 
+class ListUpdate(NamedTuple):
+    """What a draw list has to upload, each with its offset in bytes, and all its runs."""
+
+    instances: Array
+    instances_offset: int
+    appearances: bytes
+    appearances_offset: int
+    quads: bytes
+    quads_offset: int
+    runs: list[Run]
+
+
 class CellSheet:
     """Names one layer's texture of resident chunks, a chunk to a row. The GPU's copy lives as long as this."""
 

@@ -53,6 +53,7 @@ cdef struct ItemColumns:
 cdef class Items:
     cdef readonly int64_t version
     cdef readonly int64_t visits  # how many states and ranks have been worked out so far
+    cdef int64_t restarts  # how often the states have been numbered anew
     cdef Store store
     cdef Tree tree
     cdef Journal edits

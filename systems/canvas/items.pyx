@@ -162,6 +162,7 @@ cdef class Items:
         return columns
 
     cdef int start_afresh(self) except -1:
+        self.restarts += 1
         self.states.count = 0
         if pool_add(&self.states, &ROOT, sizeof(ItemState)) < 0:
             raise MemoryError

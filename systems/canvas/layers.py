@@ -11,6 +11,7 @@ from mainframe_ecs.components.tiles.grid import as_range
 from mainframe_ecs.components.tiles.layer import TileMapLayer
 from mainframe_ecs.components.tiles.tile_table import Trait
 from mainframe_ecs.systems.canvas.boxes import Boxes, Use
+from mainframe_ecs.systems.canvas.changes import Changes
 from mainframe_ecs.systems.canvas.draw_list import DrawList
 from mainframe_ecs.systems.canvas.drawable import Drawable, Hit
 from mainframe_ecs.systems.canvas.flat_tiles import FlatTiles
@@ -33,6 +34,7 @@ class TileLayers(Drawable):
         self._version = 0
         self._layers: list[tuple[int, TileMapLayer]] = []
         self._drawings: dict[int, LayerDrawing] = {}
+        self._changed: list[int] = []  # the entities whose instances differ from the last frame's
 
     def refresh(self) -> None:
         if self._version != (version := self._store.objects.version_of(TileMapLayer)):
@@ -43,22 +45,28 @@ class TileLayers(Drawable):
         if not (self._layers or self._drawings):
             return False
         drawings = {}
-        has_changed = len(self._layers) != len(self._drawings)
+        changed = self._changed = []
         for entity, layer in self._layers:
             drawing = self._drawings.get(entity)
             if drawing is None or not drawing.is_for(layer):
                 drawing = LayerDrawing(self._store, entity, layer)
-                has_changed = True
+                changed.append(entity)
             index = entity & INDEX
             is_visible, sorts, drawing.color = self._items.of(index)
             view = frame_view.views.get(self._items.canvas_of(index)) if is_visible else None
             transform = self._transforms.placed_at(index, frame_view.origins)
-            has_changed |= drawing.update(transform, view.bounds if view else None, frame, y_sorted=sorts)
+            if drawing.update(transform, view.bounds if view else None, frame, y_sorted=sorts):
+                changed.append(entity)
             drawings[entity] = drawing
+        changed += self._drawings.keys() - drawings.keys()
         self._drawings = drawings
-        if has_changed:
+        if changed:
             quad_table.tables = list(dict.fromkeys([drawing.table for drawing in drawings.values()]))
-        return has_changed
+        return bool(changed)
+
+    def add_changes(self, changes: Changes) -> None:
+        for entity in self._changed:
+            changes.add(entity & INDEX)
 
     def extract(self, draw_list: DrawList, quad_table: QuadTable) -> None:
         for entity, drawing in self._drawings.items():

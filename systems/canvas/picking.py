@@ -99,7 +99,7 @@ class Picker:
         self._draw_list.clear()
         for index, (z, height) in found.items():
             self._draw_list.add_marker(index, z, height)
-        indices = self._draw_list.finish()[0].view(INSTANCE)["quad"]
+        indices = self._draw_list.finish().instances.view(INSTANCE)["quad"]
         return np.asarray(self._store.ids.live.take(indices[::-1]))
 
 

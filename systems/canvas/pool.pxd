@@ -2,7 +2,7 @@
 # It is all inline, so this file has no module of its own.
 
 from cpython.mem cimport PyMem_RawFree, PyMem_RawRealloc
-from libc.stdint cimport int32_t, uint64_t
+from libc.stdint cimport INT32_MAX, int32_t, uint64_t
 from libc.string cimport memcmp, memcpy
 
 
@@ -48,6 +48,13 @@ cdef inline Py_ssize_t pool_add(Pool* pool, const void* record, size_t size) noe
     memcpy(added, record, size)
     known[0] = <int32_t>(pool.count - 1)
     return known[0]
+
+
+cdef inline void pool_seal(Pool* pool) noexcept nogil:
+    """Have no record that is added later get the number of one that is there now."""
+    cdef Py_ssize_t place
+    for place in range(1 << MEMO_BITS):
+        pool.memo[place] = INT32_MAX
 
 
 cdef inline void pool_free(Pool* pool) noexcept nogil:

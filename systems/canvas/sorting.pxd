@@ -16,3 +16,4 @@ cdef struct Keys:
 
 
 cdef Entry* sort_entries(Entry* entries, Entry* spare, Py_ssize_t count, Keys keys) except NULL
+cdef Py_ssize_t place_among(const Entry* entry, const Entry* entries, Py_ssize_t count, Keys keys) noexcept nogil

@@ -56,6 +56,22 @@ cdef inline bint precedes(const Entry* a, const Entry* b, Keys keys) noexcept no
     return word_of(a, keys) < word_of(b, keys)
 
 
+cdef Py_ssize_t place_among(const Entry* entry, const Entry* entries, Py_ssize_t count, Keys keys) noexcept nogil:
+    """Return where an entry belongs among sorted ones. The nearer to their end that is, the sooner it is found."""
+    cdef Py_ssize_t low = count, high = count, step = 1, middle
+    while low and precedes(entry, &entries[low - 1], keys):
+        high = low - 1
+        low = max(low - step, 0)
+        step *= 2
+    while low < high:
+        middle = (low + high) // 2
+        if precedes(entry, &entries[middle], keys):
+            high = middle
+        else:
+            low = middle + 1
+    return low
+
+
 cdef inline void insertion_sort(Entry* entries, Py_ssize_t count, Keys keys) noexcept nogil:
     cdef Py_ssize_t place, hole
     cdef Entry entry

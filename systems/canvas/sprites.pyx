@@ -23,6 +23,7 @@ from mainframe_ecs.components.storage.ids cimport index_of
 from mainframe_ecs.components.storage.store cimport Store
 from mainframe_ecs.components.storage.table cimport Column
 from mainframe_ecs.systems.canvas.boxes cimport Boxes
+from mainframe_ecs.systems.canvas.changes cimport Changes, RowEdits
 from mainframe_ecs.systems.canvas.draw_list cimport (
     CanvasView,
     Context,
@@ -291,6 +292,7 @@ class AnimatedSprites(Drawable):
         self.uniform = {}
         self.animations = store.service(AnimationTable)
         self.versions = store.versions(AnimatedSprite)
+        self.edits = RowEdits(store, AnimatedSprite)
         self.halves = np.zeros(1, np.complex128)
         self.table_version = self.drawn_version = None
 
@@ -312,18 +314,17 @@ class AnimatedSprites(Drawable):
     def extract(self, DrawList draw_list not None, quad_table):
         cdef Column column
         cdef Flipbooks sprites
-        cdef Py_ssize_t count = 0
         for column in self.store.columns(AnimatedSprite):
             sprites = flipbooks_in(column, self.halves, quad_table.first_cel)
-            if column.table.count > BLOCK:
+            if column.table.count > BLOCK and not draw_list.is_patch:
                 version = column.versions.of("offset", "centered", "flip_h", "flip_v")
                 sprites.common.is_uniform = is_uniform(self.uniform, column, version, &sprites.common, NULL)
-            count += draw_list.extract_rows(extract_flipbooks, &sprites, column.table.count)
+            draw_list.extract_sprites(extract_flipbooks, &sprites, column.table)
             report_nan(self.store, draw_list, column, ("offset",))
-        self.drawn = count
+        (<RowEdits>self.edits).catch_up()
 
-    def count(self, stats):
-        stats.sprites_drawn += self.drawn
+    def add_changes(self, Changes changes not None):
+        (<RowEdits>self.edits).add_to(changes)
 
     def measure(self, Boxes boxes not None):
         cdef Column column
@@ -525,6 +526,7 @@ class Sprites(Drawable):
         self.store = store
         self.uniform = {}
         self.versions = store.versions(Sprite)
+        self.edits = RowEdits(store, Sprite)
         self.sheets = no_sheets(store)
         self.new_textures = {}
         self.handles_key = self.layout = None
@@ -562,18 +564,17 @@ class Sprites(Drawable):
             self.sheets[handle] = image, page, texture.wrap
         cdef Column column
         cdef Stills sprites
-        cdef Py_ssize_t count = 0
         for column in self.store.columns(Sprite):
             sprites = stills_in(column, self.sheets)
-            if column.table.count > BLOCK:
+            if column.table.count > BLOCK and not draw_list.is_patch:
                 version = column.versions.latest
                 sprites.common.is_uniform = is_uniform(self.uniform, column, version, &sprites.common, &sprites)
-            count += draw_list.extract_rows(extract_stills, &sprites, column.table.count)
+            draw_list.extract_sprites(extract_stills, &sprites, column.table)
             report_nan(self.store, draw_list, column, ("offset", "region"))
-        self.drawn = count
+        (<RowEdits>self.edits).catch_up()
 
-    def count(self, stats):
-        stats.sprites_drawn += self.drawn
+    def add_changes(self, Changes changes not None):
+        (<RowEdits>self.edits).add_to(changes)
 
     def measure(self, Boxes boxes not None):
         sheets = no_sheets(self.store)
