@@ -55,7 +55,7 @@ def _written_checks(recording: Recording) -> dict[str, Any]:
         for each, code in zip(zip(*parts, strict=True), _COLUMNS.values(), strict=True)
     ]
     data = base64.b64encode(zlib.compress(b"".join(column.tobytes() for column in columns))).decode()
-    return {"checks": {"fields": Lines(map(list, labels)), "data": data}}
+    return {"checks": {"edition": log_of(recording).edition, "fields": Lines(map(list, labels)), "data": data}}
 
 
 def load_replay(path: Path) -> Recording:
@@ -103,6 +103,7 @@ def _frame(given: dict[str, Node]) -> Frame:
 
 def _read_checks(node: Node, recording: Recording) -> None:
     labels = [(kind.string(), name.string()) for kind, name in (each.items() for each in node["fields"].items())]
+    log_of(recording).edition = node["edition"].integer(1, 1)
     stream = zlib.decompressobj()
     try:
         data = stream.decompress(node["data"].base64(), MAX_FILE_BYTES)

@@ -1,6 +1,6 @@
 """Digests of values that are the same in every process: none depends on an address, a handle or the hash seed.
 
-Recorded replays hold them, so a value's digest must stay what it is.
+Recorded replays hold them, so a value's digest must stay what it is, or else `recording.EDITION` must rise.
 """
 
 import hashlib
@@ -90,6 +90,20 @@ def _finished(written: list[bytes], waiting: list[Any]) -> int:
 
 
 _remembered = lru_cache(1024, typed=True)(_walked)
+
+
+def holds_any(value: Any, kinds: tuple[type, ...]) -> bool:
+    """Return whether a value, or anything that its digest covers, is of one of some classes."""
+    waiting = [value]
+    seen: dict[int, Any] = {}
+    while waiting:
+        each = waiting.pop()
+        if isinstance(each, kinds):
+            return True
+        if id(each) not in seen and _leaf(each) is None:
+            seen[id(each)] = each
+            waiting += _parts(each)
+    return False
 
 
 def named_parts(value: Any) -> dict[str, Any]:

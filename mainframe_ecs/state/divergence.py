@@ -6,10 +6,10 @@ from mainframe_ecs.components.storage.store import Store
 from mainframe_ecs.state.fingerprints import Digests, Fingerprint, Label, changes
 
 _LISTED = 6
-_CURE = "Look for a clock, a set's order, or randomness that is not world.rng, in what writes it"
+CURE = "Look for a clock, a set's order, or randomness that is not world.rng, in what writes it"
 
 
-def require_same(store: Store, tick: int, first: Fingerprint, second: Fingerprint) -> None:
+def require_same(store: Store, tick: int, first: Fingerprint, second: Fingerprint, cure: str = CURE) -> None:
     """Raise `DivergenceError` for the first field in which they differ."""
     differences = {label: changes(first.get(label), second.get(label)).entities for label in {**first, **second}}
     labels = [label for label, entities in differences.items() if len(entities)]
@@ -24,7 +24,7 @@ def require_same(store: Store, tick: int, first: Fingerprint, second: Fingerprin
     report += f": {values[0]} against {values[1]}" if all(values) and values[0] != values[1] else ""
     report += f". It differs for {len(entities) - 1} more entities" if len(entities) > 1 else ""
     report += f". These differ too: {', '.join(map(_dotted, labels[1:][:_LISTED]))}" if labels[1:] else ""
-    raise DivergenceError(f"{report}. {_CURE}", tick, entity or None, *label)
+    raise DivergenceError(f"{report}. {cure}", tick, entity or None, *label)
 
 
 def _dotted(label: Label) -> str:

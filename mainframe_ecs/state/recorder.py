@@ -7,12 +7,16 @@ import numpy as np
 from mainframe_ecs.components.input.controls import Sample
 from mainframe_ecs.components.schema.schema import is_engine_class
 from mainframe_ecs.components.storage.store import Store
-from mainframe_ecs.state.divergence import require_same
+from mainframe_ecs.state.divergence import CURE, require_same
 from mainframe_ecs.state.fingerprints import NO_ENTITY, Digests, Fingerprint
-from mainframe_ecs.state.recording import Frame, Recording, applied, difference, labels_of, log_of, shortened
+from mainframe_ecs.state.recording import EDITION, Frame, Recording, applied, difference, labels_of, log_of, shortened
 
 Kinds = tuple[type, ...]
 _LEFT_OUT = "without="  # in place of a component in a label, whose field then names a class that was left out
+_OTHER_VERSION = (
+    "Another version of mainframe-ecs recorded it, whose rounding and choice among equal paths may differ; "
+    "record it again, or remove the checks from its file"
+)
 
 
 def _class_name(kind: type) -> str:
@@ -88,5 +92,16 @@ class Player:
             tick, state = self._now(without)
             labels = self._labels
             self._labels = []
-            require_same(self._store, tick, self._expected, shortened({k: state[k] for k in labels if k in state}))
+            self._compare(tick, shortened({label: state[label] for label in labels if label in state}))
             self._labels = labels
+
+    def _compare(self, tick: int, state: Fingerprint) -> None:
+        edition = log_of(self._recording).edition
+        expected = self._expected
+        if edition == 1:
+            from mainframe_ecs.state.first_edition import incomparable
+
+            skipped = incomparable(expected, state)
+            expected = {label: each for label, each in expected.items() if label not in skipped}
+            state = {label: each for label, each in state.items() if label not in skipped}
+        require_same(self._store, tick, expected, state, CURE if edition == EDITION else _OTHER_VERSION)

@@ -8,6 +8,8 @@ import numpy as np
 from mainframe_ecs.components.input.controls import Sample
 from mainframe_ecs.state.fingerprints import Digests, Fingerprint, Label, changes
 
+EDITION = 2  # of the digests and of the engine's own arithmetic, which a recording's checks depend on
+
 
 class Frame(NamedTuple):
     """The window counts as input, because the pointer's place in the world and streaming depend on it."""
@@ -23,6 +25,7 @@ class InputLog:
 
     ticks: int = 0
     is_open: bool = True
+    edition: int = EDITION
     frames: dict[int, Frame] = field(default_factory=dict)
     checks: dict[int, Fingerprint] = field(default_factory=dict)
 

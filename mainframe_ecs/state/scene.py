@@ -32,9 +32,7 @@ class Instance(NamedTuple):
     """Says that a node or an entity is the root of a copy of a prefab."""
 
     prefab: Prefab
-    members: (
-        Array  # the reference or the id of each of the prefab's entities, in drawing order; 0 for one that has gone
-    )
+    members: Array  # the reference or id of each of the prefab's entities, in drawing order; 0 if it has gone
 
 
 @dataclass(eq=False, slots=True, kw_only=True)
@@ -91,6 +89,11 @@ class Scene:
         if (found := component_of(self, kind)) is None:
             raise MissingComponentError(f"{self} has no {kind.__name__}; use scene.find(name) for the node that has")
         return found
+
+    def __hashed_state__(self) -> dict[str, Any]:
+        """Snapshots share a scene, so it counts by its outline. Its details differ from one process to the next."""
+        nodes = [node for node, _ in walk(self)] if self._details.snapshot is None else []
+        return {"nodes": [(node.name, node._details.count, len(node.children)) for node in nodes]}
 
     def __repr__(self) -> str:
         return f"<Scene {self.name!r} with {len(self.children)} children>"

@@ -8,8 +8,10 @@ import random
 import subprocess
 import sys
 import threading
+from dataclasses import dataclass
 from decimal import Decimal
 from fractions import Fraction
+from types import SimpleNamespace
 
 import arena
 import everything
@@ -327,3 +329,44 @@ def test_the_hash_sees_a_nav_grids_overrides_but_not_its_searches(world):
         assert world.state_hash() != before
         change(None)
         assert world.state_hash() == before
+
+
+@dataclass
+class Armoury:
+    thing: object
+    shots: int = 0
+
+
+def armed(thing):
+    world = mf.World()
+    world.resources[Armoury] = Armoury(thing)
+    return world
+
+
+def test_worlds_that_hold_like_prefabs_have_one_hash(tmp_path):
+    mf.save(mf.Scene("Bullet", [mf.Position()], [mf.Scene("Trail")]), file := tmp_path / "bullet.mscene")
+    assert armed(mf.load(file)).state_hash() == armed(mf.load(file)).state_hash()
+    assert armed(mf.load(file)).state_hash() != armed(mf.Scene("Bullet")).state_hash()
+
+
+def replaying_the_first_edition(name, shots=0):
+    world = mf.World()
+    things = {"scene": mf.Scene("Bullet"), "record": mf.Position((1, 2)), "space": SimpleNamespace(a=1)}
+    world.resources[Armoury] = Armoury([things, world.audio.play(mf.Sound(np.zeros(9)))], shots)
+    world.resources[SimpleNamespace] = SimpleNamespace(lives=3)
+    world.resources[mf.Scene] = mf.Scene("Goblin")
+    world.input.replay(mf.load(name))
+    return world
+
+
+def test_checks_of_the_first_edition_hold_whatever_a_game_keeps(path):
+    mf.save(mf.load(FILES / "formats/replay-1/armoury.mreplay"), path)
+    world = replaying_the_first_edition(path)
+    world.step(3)
+    assert world.tick == 3
+
+
+def test_checks_of_the_first_edition_still_tell_a_difference():
+    world = replaying_the_first_edition(FILES / "formats/replay-1/armoury.mreplay", shots=1)
+    with pytest.raises(mf.DivergenceError, match=r"in resources\[Armoury\]\.shots\. Another version"):
+        world.step()
