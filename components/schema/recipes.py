@@ -26,8 +26,8 @@ NEW = copyreg.__newobj__  # type: ignore[attr-defined]  # makes an instance with
 # By module, the standard library's makers of plain values. They do nothing else.
 _STANDARD = {
     "array": ("array", "_array_reconstructor"),
-    "builtins": ("bytearray", "iter", "range", "slice"),
-    "collections": ("ChainMap", "UserDict", "UserList", "defaultdict"),
+    "builtins": ("bytearray", "enumerate", "iter", "range", "reversed", "slice", "zip"),
+    "collections": ("ChainMap", "UserDict", "UserList", "UserString", "defaultdict"),
     "datetime": ("date", "datetime", "time", "timedelta", "timezone"),
     "decimal": ("Decimal",),
     "fractions": ("Fraction",),
@@ -38,6 +38,7 @@ _STANDARD = {
     "types": ("SimpleNamespace",),
     "uuid": ("UUID",),
 }
+_LAZY = ("builtins.enumerate", "builtins.iter", "builtins.zip", "itertools.cycle")  # they take no items when made
 _BIT_GENERATORS = ("MT19937", "PCG64", "PCG64DXSM", "Philox", "SFC64")
 
 
@@ -101,10 +102,18 @@ def own_recipe(value: Any) -> Recipe | None:
     return pickled_recipe(value) if type(value) is partial else None
 
 
+def is_masked(value: Any) -> bool:
+    return type(value).__module__.startswith("numpy.ma")  # `np.ma` itself is slow to import
+
+
 def recipe_of(value: Any) -> Recipe | None:
     """Return how a file makes a value again, or None if nothing can."""
     if (recipe := own_recipe(value)) is not None:
         return recipe
+    if is_masked(value):
+        return Recipe(masked_array, (value.data, np.ma.getmaskarray(value), value.fill_value))
+    if isinstance(value, np.dtype) and not value.hasobject:
+        return Recipe(dtype, (np.lib.format.dtype_to_descr(value),))
     if isinstance(value, np.ndarray | np.generic) and not value.dtype.hasobject:
         form = np.lib.format.dtype_to_descr(value.dtype)
         return Recipe(array, (form, value.shape if isinstance(value, np.ndarray) else None, value.tobytes()))
@@ -149,6 +158,14 @@ def array(form: Any, shape: tuple[int, ...] | None, data: bytes) -> Any:
     return items.reshape(())[()] if shape is None else items.reshape(shape).copy()
 
 
+def masked_array(data: Array, mask: Array, fill_value: Any) -> Any:
+    return np.ma.MaskedArray(checks.instance(data, "its data", np.ndarray), mask, fill_value=fill_value)
+
+
+def dtype(form: Any) -> Any:
+    return np.lib.format.descr_to_dtype(form)
+
+
 def generator(state: dict[str, Any]) -> "np.random.Generator":
     return np.random.Generator(_bit_generator(state))
 
@@ -175,7 +192,8 @@ def _bit_generator(state: dict[str, Any]) -> Any:
 
 
 _OWN: dict[str, Callable[..., Any]] = {
-    each.__name__: each for each in (record, method, object_array, array, generator, random_state, time_zone)
+    each.__name__: each
+    for each in (record, method, object_array, array, masked_array, dtype, generator, random_state, time_zone)
 }
 
 
@@ -199,7 +217,7 @@ def require_harmless(recipe: Recipe) -> None:
     first = recipe.arguments[0] if recipe.arguments else None
     holds_iterator = any(isinstance(each, Iterator | range) for each in recipe.arguments)
     if (
-        (holds_iterator and name not in ("itertools.cycle", "builtins.iter"))
+        (holds_iterator and name not in _LAZY)
         or (name == "builtins.iter" and len(recipe.arguments) != 1)
         or (name == "builtins.bytearray" and isinstance(first, int))
         or (name == "fractions.Fraction" and not isinstance(first, int))

@@ -1,7 +1,5 @@
 """Instances of prefabs in a scene: making one, and telling which of its nodes are still the prefab's."""
 
-from pathlib import Path
-
 import numpy as np
 
 from mainframe_ecs.components.schema.record import layout_of
@@ -38,17 +36,6 @@ def members_of(root: Scene, instance: Instance) -> dict[Scene, Scene]:
             if node and own == [reference_to(node, row) for row in range(details_of(node).count)]:
                 found[original] = node
     return found
-
-
-def route_to(prefab: Prefab, path: Path) -> list[Path]:
-    """Return the files through which a prefab holds an instance of a file, ending with that, or else nothing."""
-    if prefab.path == path:
-        return [path]
-    for node, _ in walk(prefab.scene):
-        for instance in details_of(node).instances:
-            if instance.prefab.path == path:
-                return [prefab.path, path]
-    return []
 
 
 def as_spawned(record: Component) -> Component:

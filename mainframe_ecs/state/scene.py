@@ -4,7 +4,7 @@ Inside a scene, a node stands for its entity by a reference, which is a negative
 """
 
 import itertools
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import KW_ONLY, dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
@@ -63,6 +63,14 @@ class Scene:
     _: KW_ONLY
     _details: NodeDetails = field(default_factory=NodeDetails)
     _if_spawned = "to spawn its entities, write world.instantiate(scene)"
+
+    def __post_init__(self) -> None:
+        if isinstance(self.name, list):
+            raise TypeError(f"name is {checks.show(self.name)}; give a str, and then the components")
+        if type(self.components) is not list or type(self.children) is not list:
+            for name, given in (("components", self.components), ("children", self.children)):
+                if not isinstance(given, Iterable):
+                    raise TypeError(f"{name} is {checks.show(given)}; give a list")
 
     if not TYPE_CHECKING:  # or a type checker would allow any attribute
 

@@ -11,6 +11,7 @@ from mainframe_ecs.components.canvas.item import TextureFilter
 from mainframe_ecs.components.canvas.viewport import Viewport
 from mainframe_ecs.components.schema import checks, fields
 from mainframe_ecs.components.schema.settings import settings_of
+from mainframe_ecs.components.storage.component import Component
 from mainframe_ecs.components.storage.state_part import Label, StatePart
 from mainframe_ecs.components.storage.store import Store
 from mainframe_ecs.state.digests import named_parts
@@ -127,7 +128,14 @@ class ResourcesState(StatePart):
 
     @classmethod
     def capture(cls, store: Store, without: tuple[type, ...] = ()) -> Self:
-        resources = {kind: each for kind, each in store.service(Owner).world.resources.items() if kind not in without}
+        present = store.service(Owner).world.resources
+        for kind in without:
+            if kind not in present and (issubclass(kind, Component) or kind in store.objects.kinds()):
+                raise ValueError(
+                    f"without has {kind.__name__}, which is a component and no resource; "
+                    f"to leave out the entities that have it, give world.entities({kind.__name__})"
+                )
+        resources = {kind: each for kind, each in present.items() if kind not in without}
         keys = {kind.__name__: kind for kind in resources}
         if len(keys) < len(resources):
             twin = next(kind for kind in resources if keys[kind.__name__] is not kind).__name__

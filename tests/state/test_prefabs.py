@@ -311,3 +311,26 @@ def test_a_class_or_a_property_that_nearly_matches_is_warned_of(folder, recipe):
         "the class 'goblin', which classes= does not have (is it 'Goblin'?)",
         "the property 'helth' of a Goblin, which no field takes (is it Foe.health?)",
     ]
+
+
+def test_a_cycle_is_judged_by_the_files_as_they_are_now(folder):
+    def save_holding(prefab, name):
+        world = mf.World()
+        world.instantiate(prefab, parent=(root := world.spawn()))
+        saved(world, root, folder / name)
+
+    mf.save(mf.Scene("Camp"), folder / "camp.mscene")
+    empty_camp = mf.load(folder / "camp.mscene")
+    save_holding(mf.load(folder / "goblin.mscene"), "camp.mscene")
+    with pytest.raises(ValueError, match=r"\(goblin.mscene > camp.mscene > goblin.mscene\)"):
+        save_holding(empty_camp, "goblin.mscene")
+    assert mf.load(folder / "camp.mscene").find("Goblin").get(Foe).health == 10
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [(([Rare()],), "give a str, and then"), (("A", Rare()), "components is"), (("A", [], mf.Scene()), "children is")],
+)
+def test_a_scene_says_which_argument_is_wrong(arguments, message):
+    with pytest.raises(TypeError, match=message):
+        mf.Scene(*arguments)

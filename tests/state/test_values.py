@@ -9,7 +9,8 @@ import random
 import re
 import threading
 import uuid
-from collections import ChainMap, defaultdict, deque
+import warnings
+from collections import ChainMap, Counter, UserString, defaultdict, deque
 from dataclasses import dataclass, field
 from decimal import Decimal
 from fractions import Fraction
@@ -29,6 +30,12 @@ class Box:
 
     def peek(self):
         return self.thing
+
+
+@dataclass
+class Tally:
+    goal: int
+    count: int = field(default=0, init=False)
 
 
 class Bag(dict):
@@ -101,6 +108,15 @@ VALUES = {
     "Hit": lambda n: mf.Hit(n, (0, 0), (0, 1), None, 0.5),
     "ContentScale": lambda n: mf.ContentScale((n, n)),
     "ring": ring,
+    "standard class": lambda n: [None, tuple, np.float32][n],
+    "defaultdict of counters": lambda n: defaultdict(Counter, a=n),
+    "dtype": lambda n: np.dtype(f"i{n}"),
+    "masked array": lambda n: np.ma.array([n, 0], mask=[False, True]),
+    "enumerate": lambda n: enumerate([0], n),
+    "zip": lambda n: zip([0], [n], strict=False),
+    "reversed": lambda n: reversed([0, n]),
+    "UserString": lambda n: UserString("a" * n),
+    "field that is not in init": Tally,
 }
 
 
@@ -277,6 +293,7 @@ def test_a_renamed_field_is_warned_of_in_every_kind_of_class(world, path):
 
     class Plain:
         def __init__(self):
+            self.new = 1
             self.kept = 2
 
     with pytest.warns(mf.FileWarning) as caught:
@@ -293,3 +310,41 @@ def test_the_quick_digests_are_those_of_the_walk():
     generator.integers(5, dtype=np.uint32)
     for value in (generator, np.random.default_rng(4), flipbook(), tile_set(), (1.0, 0.5), (True, 0.5)):
         assert digests.digest(value) == digests._walked(value)
+
+
+def test_an_attribute_that_other_code_gave_a_plain_object_is_no_fault(world, path):
+    class Guard:
+        def __init__(self):
+            self.alert = False
+
+    guard = Guard()
+    guard.post = "gate"
+    world.spawn(guard)
+    mf.save(world, path)
+    with warnings.catch_warnings(action="error"):
+        assert mf.load(path, using=[Guard]).get(Guard).post == "gate"
+
+
+def test_functions_that_have_one_name_are_warned_of(path):
+    def adding(amount):
+        def add(number):
+            return number + amount
+
+        return add
+
+    named = {"one": adding(1), "two": adding(2)}
+    snapshot = holding([*named.values(), double, double]).snapshot()
+    with pytest.warns(mf.FileWarning, match="without: a way to tell apart the functions that are named add; [^;]*$"):
+        mf.save(snapshot, path)
+    mf.save(snapshot, path, using=named)
+    again = restored(mf.load(path, using=named | {"double": double}))
+    assert [each(5) for each in again.resources[Box].thing] == [6, 7, 10, 10]
+
+
+def test_a_snapshot_cannot_leave_a_component_out(world):
+    world.spawn(mf.Text("menu"))
+    for kind in (mf.Text, mf.Position):
+        with pytest.raises(ValueError, match=rf"give world.entities\({kind.__name__}\)"):
+            world.snapshot(without=kind)
+    world.restore(world.snapshot(without=world.entities(mf.Text)))
+    assert len(world.entities()) == 0

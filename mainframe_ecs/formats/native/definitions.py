@@ -61,7 +61,9 @@ class Definitions:
         if isinstance(using, Mapping):
             pairs = [(checks.instance(name, "a name in using", str), each) for name, each in using.items()]
         else:
-            listed = using if isinstance(using, Iterable) and not callable(using) else [using]
+            listed = (
+                using if isinstance(using, Iterable) and not (callable(using) or isinstance(using, str)) else [using]
+            )
             pairs = [(name_of(each) if callable(each) else "", each) for each in listed]
         for _, each in pairs:
             if not callable(each) and schema_of(type(each)).nature not in (Nature.SHARED, Nature.RECIPE):

@@ -12,12 +12,13 @@ from mainframe_ecs.formats.native.components_out import components_by_kind, kept
 from mainframe_ecs.formats.native.definitions import ENGINE_PREFIX, is_engine_component, name_of
 from mainframe_ecs.formats.native.descriptions import Describer, edition_of
 from mainframe_ecs.formats.native.layout import OneLine
+from mainframe_ecs.formats.native.links import route_between
 from mainframe_ecs.formats.native.node_types import LINKED_FORMAT, child_path, paths_in
 from mainframe_ecs.formats.native.props import present
 from mainframe_ecs.formats.native.records import keyed_fields
 from mainframe_ecs.formats.native.values_out import ValueWriter, about
 from mainframe_ecs.state.foreign import Foreign
-from mainframe_ecs.state.prefabs import as_spawned, members_of, route_to
+from mainframe_ecs.state.prefabs import as_spawned, members_of
 from mainframe_ecs.state.scene import Instance, Scene, details_of
 
 Fields = dict[str, Any]
@@ -31,7 +32,7 @@ def linked_instance(node: Scene, target: Path, *, is_root: bool) -> Instance | N
     if is_root and target in files:  # the scene is being saved over the file that it came from
         instances = instances[files.index(target) + 1 :]
     for instance in instances:
-        if route := route_to(instance.prefab, target):
+        if route := route_between(instance.prefab.path, target):
             cycle = " > ".join(each.name for each in (target, *route))
             raise ValueError(f"the scenes would hold each other ({cycle}); take {node} out, or pack without keep_links")
         if instance.prefab.path.is_file():  # or the link would lose what it stands for

@@ -1,13 +1,14 @@
 """Reading values: a game's own data, references to nodes, and the file's table of resources."""
 
 import dataclasses
+import dis
 from collections import defaultdict, deque
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from enum import Enum
 from functools import partial
 from pathlib import Path
-from types import CodeType
+from types import CodeType, FunctionType
 from typing import Any, TypeVar
 
 import numpy as np
@@ -20,7 +21,7 @@ from mainframe_ecs.formats.document import Node, check_depth
 from mainframe_ecs.formats.native.definitions import Definitions, is_named_tuple
 from mainframe_ecs.formats.native.node_types import LINKED_FORMAT
 from mainframe_ecs.formats.native.props import Props
-from mainframe_ecs.formats.native.values_out import COLLECTIONS, FACTORIES, TAGS, unknown_of
+from mainframe_ecs.formats.native.values_out import COLLECTIONS, FACTORIES, STANDARD_CLASSES, TAGS, unknown_of
 from mainframe_ecs.formats.reading import Reading, linked_path
 from mainframe_ecs.state.foreign import Foreign
 from mainframe_ecs.state.scene import Prefab, Scene, details_of, reference_to
@@ -162,7 +163,7 @@ class ValueReader:
         values = {name: self.value(each) for name, each in fields.entries().items()}
         for name in [name for name in values if name.startswith("__")]:
             raise fields[name].error("that name is Python's own; remove it")
-        if (known := _attribute_names(kind)) is not None and not values.keys() <= known:
+        if (known := _attribute_names(kind)) is not None and not values.keys() <= known and _is_missed(kind, values):
             self.note_unused(kind, sorted(values.keys() - known))
         if not hasattr(target, "__dict__"):
             values = {name: each for name, each in values.items() if name in schema.slots}
@@ -171,6 +172,8 @@ class ValueReader:
             if spec.name in values or spec.name in present:
                 continue
             if spec.default is not dataclasses.MISSING:
+                if not spec.init and spec.name not in schema.slots:
+                    continue  # as in a new instance, the class's attribute stands for it
                 values[spec.name] = spec.default
             elif spec.default_factory is not dataclasses.MISSING:
                 values[spec.name] = spec.default_factory()
@@ -322,7 +325,9 @@ class ValueReader:
 
     def _class(self, entry: Node, key: tuple[str, bool]) -> Any:
         name = entry["props"]["Name"].string()
-        return FACTORIES.get(name) or self.kind(name, entry.holding({}), records=True) or self._foreign(entry, key)
+        if name in STANDARD_CLASSES and name not in self._homes:  # a game's own class may have such a name
+            return STANDARD_CLASSES[name]
+        return self.kind(name, entry.holding({}), records=True) or self._foreign(entry, key)
 
     def _made(self, entry: Node, key: tuple[str, bool]) -> Any:
         props = entry["props"]
@@ -379,6 +384,24 @@ def _generator(state: Node) -> np.random.Generator:
     except (KeyError, TypeError, ValueError, OverflowError, IndexError):
         raise state.refusal("the state of a PCG64 generator") from None
     return rng
+
+
+def _is_missed(kind: type, values: dict[str, Any]) -> bool:
+    """Whether a saved attribute that a class never mentions is worth a warning.
+
+    Any code may add attributes to a plain object. One is taken for renamed only if the object lacks another.
+    """
+    schema = schema_of(kind)
+    if dataclasses.is_dataclass(kind) or schema.slots:
+        return True
+    return not _set_by_init(kind).union(schema.fields) <= values.keys()
+
+
+@per_class
+def _set_by_init(kind: type) -> frozenset[str]:
+    constructors = [vars(base).get("__init__") for base in kind.__mro__]
+    steps = [step for each in constructors if isinstance(each, FunctionType) for step in dis.get_instructions(each)]
+    return frozenset(step.argval for step in steps if step.opname == "STORE_ATTR")
 
 
 @per_class

@@ -9,7 +9,7 @@ from collections.abc import Callable, Collection, Iterator, Mapping
 from contextlib import contextmanager
 from enum import Enum
 from pathlib import Path, PurePath
-from types import FunctionType
+from types import FunctionType, MethodType
 from typing import Any
 
 import numpy as np
@@ -35,6 +35,12 @@ TAGS = ("res", "node", "of", "enum", "array", "rows", "path", "float", "complex"
 COLLECTIONS: dict[str, Any] = {"tuple": tuple, "set": set, "frozenset": frozenset, "deque": deque, "dict": dict}
 COLLECTIONS |= {"defaultdict": defaultdict, "ordereddict": OrderedDict, "counter": Counter}
 FACTORIES = {kind.__name__: kind for kind in (list, dict, set, deque, int, float, bool, str)}  # of a defaultdict
+# The classes that any file may name without `using`.
+STANDARD_CLASSES: dict[str, type] = {
+    kind.__name__: kind for kind in (*FACTORIES.values(), *COLLECTIONS.values(), bytes, complex, object)
+}
+STANDARD_CLASSES |= {f"numpy.{np.dtype(code).name}": np.dtype(code).type for code in "?bBhHiIlLefdFD"}
+_STANDARD_NAMES = {kind: name for name, kind in STANDARD_CLASSES.items()}
 _PLAIN_COLLECTIONS = {list, *COLLECTIONS.values()}
 _PLAIN_SCALARS = (np.bool_, np.int64, np.float64, np.complex128, np.str_, np.bytes_)  # these act as Python's own do
 ResourceWriter = Callable[[Any, "ValueWriter"], dict[str, Any]]
@@ -78,6 +84,7 @@ class ValueWriter:
         self._met: dict[int, Any] = {}
         self._resource_writers = resource_writers
         self._names = {id(each): name for name, each in self.definitions.named.items()}
+        self._functions: dict[str, Any] = {}  # the first that was written under each name
         self._claimed: set[int] = set()
         self._references: dict[object, tuple[OneLine, object]] = {}
         self._counts: Counter[str] = Counter()
@@ -122,7 +129,11 @@ class ValueWriter:
         return name
 
     def function_name(self, function: Any) -> str:
-        return self._names.get(id(function)) or name_of(function)
+        name = self._names.get(id(function)) or name_of(function)
+        if not _act_alike(self._functions.setdefault(name, function), function):
+            cure = "give each a name in the using= of both save and load"
+            self.omissions[f"a way to tell apart the functions that are named {name}; {cure}"] = 1
+        return name
 
     def claim(self, component: object) -> bool:
         """Return whether an object component has yet to be written. Two entities may have the same one."""
@@ -201,7 +212,7 @@ class ValueWriter:
             case Nature.COLLECTION if is_named_tuple(kind):
                 return self.in_table(value, self._object)
             case Nature.SHARED if isinstance(value, FunctionType) and value.__name__.isidentifier():
-                return OneLine(function=value.__name__)
+                return OneLine(function=self.function_name(value))
             case Nature.SHARED if isinstance(value, type):
                 return self.in_table(value, self._class, "Class")
             case Nature.SHARED:
@@ -278,7 +289,7 @@ class ValueWriter:
 
     def _class(self, kind: type) -> dict[str, Any]:
         self.require_format(LINKED_FORMAT)
-        name = kind.__name__ if kind in FACTORIES.values() else self.class_name(kind)
+        name = _STANDARD_NAMES.get(kind) or self.class_name(kind)
         return {"type": "Class", "props": {"Name": name}}
 
     def _recipe(self, value: Any) -> dict[str, Any]:
@@ -311,6 +322,14 @@ class ValueWriter:
         return f"{kind}_{self._counts[kind]}"
 
 
+def _act_alike(first: Any, second: Any) -> bool:
+    """Whether either of two functions can stand for the other."""
+    if not (isinstance(first, FunctionType) and isinstance(second, FunctionType)):
+        return first is second or (isinstance(first, MethodType) and first == second)
+    holds_nothing = not (first.__closure__ or first.__defaults__ or first.__kwdefaults__)
+    return first is second or (first.__code__ is second.__code__ and holds_nothing)
+
+
 def _written_as(kind: type) -> type:
     return ObjectComponent if issubclass(kind, ObjectComponent) else kind
 
@@ -319,7 +338,7 @@ def _is_plain(value: Any) -> bool:
     """Whether the format has a form of its own for a collection, an array or a generator."""
     kind = type(value)
     if isinstance(value, np.ndarray):
-        return value.dtype.kind in "biufc" or value.dtype == CELL
+        return (value.dtype.kind in "biufc" or value.dtype == CELL) and not recipes.is_masked(value)
     if kind is defaultdict:
         return value.default_factory in (None, *FACTORIES.values())
     return kind in _PLAIN_COLLECTIONS or (kind is np.random.Generator and type(value.bit_generator) is np.random.PCG64)
