@@ -154,5 +154,7 @@ def require_settled(store: Store) -> None:
 
 
 def pack(store: Store, entity: int | None, *, keeps_links: bool = False) -> Scene:
-    nodes = Packer(store, entity, keeps_links=keeps_links).nodes
+    packer = Packer(store, entity, keeps_links=keeps_links)
+    del packer.copy  # which refers back to it, and would keep the nodes until the cycle collector runs
+    nodes = packer.nodes
     return nodes[0] if len(nodes) == 1 and details_of(nodes[0]).count == 1 else Scene(ROOT_NAME, children=nodes)

@@ -113,4 +113,7 @@ def instantiate(store: Store, scene: Scene, overrides: Sequence[object], parent:
     spawner = Spawner(store, [scene], keeps_ids=details_of(scene).snapshot is None)
     with collection_paused() if spawner.count > _MANY else _AS_IT_IS:
         spawner.prepare(store.ids.upcoming(spawner.count), overrides)
-    return spawner.spawn(parent, name)
+        del spawner.copy  # which refers back to it, and would keep its bundles until the cycle collector runs
+        root = spawner.spawn(parent, name)
+        del spawner
+    return root

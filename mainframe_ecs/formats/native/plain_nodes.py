@@ -4,7 +4,7 @@ Nothing here reports a fault or changes the file's state. What it cannot take, `
 """
 
 from collections.abc import Callable
-from functools import cache, partial
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -41,7 +41,7 @@ class Plan(NamedTuple):
 class PlainNodes:
     def __init__(self, file: ValueReader) -> None:
         self._file = file
-        self._plan = cache(self._new_plan)
+        self._plans: dict[tuple[Any, ...], Plan | None] = {}
 
     def plan_for(self, entry: Any) -> Plan | None:
         """Return None if a node's entry is not plain."""
@@ -54,7 +54,10 @@ class PlainNodes:
                 if group in entry
                 for name, fields in entry[group].items()
             ]
-            return self._plan(entry.get("type", BARE_TYPE), tuple(entry.get("props", _NO_FIELDS).keys()), *listed)
+            keys = entry.get("type", BARE_TYPE), tuple(entry.get("props", _NO_FIELDS).keys()), *listed
+            if keys not in self._plans:
+                self._plans[keys] = self._new_plan(*keys)
+            return self._plans[keys]
         except (AttributeError, TypeError):  # a value is of the wrong type
             return None
 

@@ -44,7 +44,7 @@ def _writers(kind: type) -> dict[str, tuple[str, Field, Any]]:
     """By name: a field's key, and for a plain number or vector, its default as JSON."""
     return {
         spec.name: (key, spec, as_json(spec.default) if _is_plain(spec) else None)
-        for key, spec in keyed_fields(kind).items()
+        for key, spec in keyed_fields(layout_of(kind).kind).items()
     }
 
 
@@ -60,11 +60,14 @@ def required_keys(kind: type) -> tuple[str, ...]:
 
 def write_record(record: Record, out: ValueWriter, keys: Collection[str] | None = None) -> dict[str, Any]:
     """Write the fields that are not at their defaults or, whatever they hold, those with some `keys`."""
-    kind = layout_of(type(record)).kind
+    kind = type(record)
     values = given_values(record)
-    if keys is None and out.in_full and not is_engine_class(kind):
-        keys = keyed_fields(kind)
+    if keys is None and out.in_full and not is_engine_class(layout_of(kind).kind):
+        keys = keyed_fields(layout_of(kind).kind)
+    if keys is None and not values:
+        return {}
     if keys is not None:
+        kind = layout_of(kind).kind
         specs = [spec for key, spec in keyed_fields(kind).items() if key in keys]
         values = {spec.name: values.get(spec.name, spec.default) for spec in specs}
     writers = _writers(kind)
