@@ -80,7 +80,7 @@ class Text(Strict, ObjectComponent):
         self.__dict__["_figure"] = TextFigure(words_of(self, 0j, OPAQUE_WHITE), self.color)
 
     def get_rect(self) -> tuple[float, float, float, float]:
-        """Its lines' box in the entity's own space, as `(x, y, width, height)`."""
+        """Return its lines' box in the entity's own space, as `(x, y, width, height)`."""
         left, top, right, bottom = self._figure.words.bounds()
         return left, top, right - left, bottom - top
 

@@ -97,7 +97,7 @@ class Viewport(Strict):
         return _through(self._projection.to_target().inverse(), points)
 
     def canvas_to_target(self, points: Points, entity: int | None = None) -> Array:
-        """From the canvas that an entity is on, by default the world's."""
+        """Map points to the window's pixels from the canvas that an entity is on, by default the world's."""
         return _through(self._projection.to_target() @ self._projection.canvas_transform(entity), points)
 
     def target_to_canvas(self, points: Points, entity: int | None = None) -> Array:

@@ -85,7 +85,7 @@ class Controls(Strict):
         return self._action(action) in self._now.just_released
 
     def strength(self, action: str) -> float:
-        """From 0 to 1. Only sticks and triggers give anything between."""
+        """Return how hard it is held, from 0 to 1. Only sticks and triggers give anything between."""
         return self._now.strengths.get(self._action(action), 0.0)
 
     def axis(self, negative: str, positive: str) -> float:

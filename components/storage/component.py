@@ -53,7 +53,7 @@ class Component(Record):
 
     @classmethod
     def _pooled(cls, store: Any) -> list[tuple[int, Any]] | None:
-        """For records that live outside the tables: each owning entity and its array."""
+        """Return each owning entity with its array, if the records live outside the tables."""
         return None
 
     if TYPE_CHECKING:

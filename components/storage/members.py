@@ -1,4 +1,4 @@
-"""For the methods of the engine's components: the entities behind the view that a method was called on."""
+"""Finding the entities behind the view that one of a component's methods was called on."""
 
 from typing import Any
 

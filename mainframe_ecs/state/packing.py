@@ -1,4 +1,4 @@
-"""From a world's entities to a scene."""
+"""Packing a world's entities into a scene."""
 
 from typing import Any
 

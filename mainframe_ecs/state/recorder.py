@@ -46,7 +46,7 @@ class Recorder:
         log_of(self.recording).ticks += 1
 
     def check(self) -> None:
-        """After each tick."""
+        """Note how the state changed in the tick that has just run."""
         if self._frame is not None:  # it may have been started during this one
             state = shortened(self._fingerprint(self._without)) | self._marks
             log_of(self.recording).checks[log_of(self.recording).ticks - 1] = difference(self._state, state)
@@ -85,7 +85,7 @@ class Player:
         return self._frame
 
     def check(self) -> None:
-        """After each tick. Once the runs have parted, the rest plays unchecked."""
+        """Compare the state with the recording's, after a tick. Once the runs have parted, the rest plays unchecked."""
         if self._labels and self._played - 1 in log_of(self._recording).checks:
             kinds = (*self._store.columns_by_kind, *self._store.objects.kinds()) if self._left_out else ()
             without = tuple(kind for kind in kinds if _class_name(kind) in self._left_out)

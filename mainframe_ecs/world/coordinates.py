@@ -48,15 +48,15 @@ class Coordinates(Entities):
         return as_pairs(transform.inverse()(as_complex(checks.points(points, "points"))))
 
     def local_transform(self, entity: int) -> Array:
-        """As a 2x3 matrix that takes `(x, y, 1)` to the parent's space."""
+        """Return the 2x3 matrix that takes `(x, y, 1)` to the parent's space."""
         return _matrix(local_transform(self._store, entity))
 
     def global_transform(self, entity: int) -> Array:
-        """To the entity's canvas: the world's, or that of the canvas layer that it is under."""
+        """Return the matrix to the entity's canvas: the world's, or that of the canvas layer that it is under."""
         return _matrix(global_transform(self._store, entity))
 
     def canvas_transform(self, entity: int) -> Array:
-        """From the entity's canvas to the viewport."""
+        """Return the matrix from the entity's canvas to the viewport."""
         return _matrix(projection_of(self.viewport).canvas_transform(entity))
 
     def global_transform_with_canvas(self, entity: int) -> Array:

@@ -38,13 +38,13 @@ cdef class Entities:
         return self._store.spawn_list(1, bundle_of(components, 1), parents, name).ids[0]
 
     def spawn_batch(self, count, *components, parent=None):
-        """Each field, and `parent`, is one value for all or an array with a row for each."""
+        """Spawn `count` entities. Each field, and `parent`, is one value for all or an array with a row for each."""
         count = checks.integer(count, "count", 0, 2**31 - 2)
         cdef IdList parents = parents_for(self._store, parent, count)
         return self._store.spawn_list(count, bundle_of(components, count), parents, None).array()
 
     def despawn(self, entities):
-        """Their descendants go with them. Within one tick, despawning an entity again is harmless."""
+        """Remove entities and their descendants. Within one tick, despawning an entity again is harmless."""
         self._store.despawn(entities)
 
     def is_alive(self, entities):
@@ -78,7 +78,7 @@ cdef class Entities:
         return self._store.has(self._store.ids.checked(entities), checked_class(kind))
 
     def get(self, entities, kind):
-        """For one id, a live view that stays valid when rows move. For many, read-only copies."""
+        """Return a live view for one id, which stays valid when rows move, or read-only copies for many."""
         return views.get(self._store, entities, kind)
 
     def set(self, entities, *components, **fields):

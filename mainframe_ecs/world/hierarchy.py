@@ -12,7 +12,7 @@ from mainframe_ecs.world.entities import Entities
 
 class Hierarchy(Entities):
     def parent(self, entities: EntityIds) -> EntityIds:
-        """For one entity, its parent or None. For many, an array with 0 for a root."""
+        """Return one entity's parent or None, or for many an array, with 0 for a root."""
         ids = self._store.ids
         parents = self._store.tree.parent
         if is_one(entities):
@@ -21,7 +21,7 @@ class Hierarchy(Entities):
         return np.maximum(ids.live[parents[ids.checked(entities) & INDEX]], 0)
 
     def children(self, entity: int) -> Array:
-        """In draw order."""
+        """Return an entity's children, in draw order."""
         return self._store.tree.children(self._store.ids.index(entity))
 
     def name(self, entity: int) -> str | None:

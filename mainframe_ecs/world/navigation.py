@@ -64,7 +64,7 @@ class NavGrid(Strict):
     # Cells
 
     def get_weight(self, cells: CellCoords) -> Numbers:
-        """Of one cell or many. That of a solid one is infinity."""
+        """Return the weight of one cell or many. That of a solid one is infinity."""
         coords = checks.coords(cells, "cells")
         return self._terrain.current().weights_at(*coords.reshape(-1, 2).T).reshape(coords.shape[:-1])[()]
 
@@ -99,7 +99,7 @@ class NavGrid(Strict):
         return graph.find_path(*grid.to_axial(start_x, start_y), *grid.to_axial(goal_x, goal_y), closest)
 
     def path_cost(self, path: CellCoords) -> float:
-        """Of cells that are each next to the last. It is infinity if one of them, or a diagonal step, is blocked."""
+        """Return the cost of a path of neighbouring cells: infinity if one of them, or a diagonal step, is blocked."""
         if path is None:
             raise TypeError("path is None, as find_path gives when there is no way; check for that first")
         cells = checks.coords(path, "path").reshape(-1, 2)
@@ -124,7 +124,7 @@ class NavGrid(Strict):
         return float((weights[1:] * (1 if is_hex else np.hypot(across, down))).sum())
 
     def is_reachable(self, start: Coords, goals: CellCoords) -> Flags:
-        """For one goal or many."""
+        """Return whether a path leads to one goal, or to each of many."""
         first = checks.int_pair(start, "start")
         cells = checks.coords(goals, "goals")
         graph = self._current_graph()
@@ -162,7 +162,7 @@ class NavGrid(Strict):
         return can_see_each(cost_map, lines).reshape(first.shape[:-1])
 
     def flow_field(self, goals: CellCoords, *, rect: Rect | None = None) -> FlowField:
-        """Towards the cheapest of one or more cells. On a large map, `rect` keeps the search to a part."""
+        """Return the field that leads to the cheapest of some cells. On a large map, `rect` keeps it to a part."""
         cells = None if rect is None else as_range(checked_block(rect))
         return FlowField(self, self._terrain, checks.coords(goals, "goals").reshape(-1, 2).copy(), cells)
 

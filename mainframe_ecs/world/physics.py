@@ -33,7 +33,7 @@ class Physics(Strict):
 
     @property
     def gravity(self) -> tuple[float, float]:
-        """For rigid bodies, in pixels a second, each second."""
+        """The gravity of rigid bodies, in pixels a second, each second."""
         return self._space.gravity.real, self._space.gravity.imag
 
     @gravity.setter
@@ -139,7 +139,7 @@ class Physics(Strict):
         return self._queries.overlaps(shape, position, rotation, mask, exclude, areas)
 
     def points_in_tiles(self, points: Points, *, mask: int = ALL_LAYERS) -> Flags:
-        """For one point or many, whether a tile is solid there."""
+        """Return whether a tile is solid at one point, or at each of many."""
         return self._crowds.points_in_tiles(points, mask)
 
     def pairs_within(

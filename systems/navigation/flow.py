@@ -46,7 +46,7 @@ class FlowField:
         return flow.directions_from(*self._places(at), as_pairs(at.reshape(-1)), to_world).reshape(*at.shape, 2)
 
     def costs(self, points: Points) -> Numbers:
-        """Of the path from each point's cell: 0 in a goal, and infinity if there is none."""
+        """Return the cost of the path from each point's cell: 0 in a goal, and infinity if there is none."""
         at, _ = self._in_layer(points)
         flow = self._current_flow()
         return flow.costs_at(*self._places(at)).reshape(at.shape)[()]
