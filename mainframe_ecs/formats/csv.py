@@ -2,6 +2,7 @@
 
 import csv
 import re
+import warnings
 from collections.abc import Iterator
 from typing import Any
 
@@ -9,7 +10,7 @@ import numpy as np
 
 from mainframe_ecs.components.math.arrays import Array
 from mainframe_ecs.components.schema import checks
-from mainframe_ecs.components.schema.errors import FormatError
+from mainframe_ecs.components.schema.errors import FileWarning, FormatError
 from mainframe_ecs.components.tiles.cell import CELL, EMPTY_BITS, array_to_bits, from_bits
 from mainframe_ecs.components.tiles.sources import AtlasSource
 from mainframe_ecs.formats.gids import GID, atlas_bits, with_cell_flags, with_gid_flags
@@ -22,6 +23,8 @@ _PIECE_END = re.compile(rb",|\Z")
 _ROW_BREAK = re.compile(r"[0-9][ \t]*[\r\n]\s*[-0-9]|,[ \t]*[\r\n]\s*,")  # which one list never has
 _TAB_BETWEEN = re.compile(r"[0-9]\t+[-0-9]")
 _TILE_NUMBER = re.compile(r"(?<![-0-9])-?[0-9]{1,10}(?![0-9]|\s*x)")  # but not a run's length
+# As pandas and numpy write whole numbers. "1.000" is left out, since it may be a thousand.
+_AS_FLOAT = re.compile(r"(?<![^,])-?[0-9]{1,10}(?:\.0{1,2}|\.0{4,20}|(?:\.[0-9]{1,20})?[eE]\+0?[0-9])(?![^,])")
 _MINUS_ONE = re.compile(r"-1(?![0-9])")
 _MOST_DIGITS = 10
 PIECE = 1 << 17  # bytes at a time, so that the work stays in the CPU's cache and needs no fresh memory
@@ -92,7 +95,7 @@ def from_rle_csv(
     rows = _rows_of(text, width)
     if rows is not None:
         blank = "-1" if zero_based else "0"
-        text = ",".join(field.strip() or blank for row in rows for field in row)
+        text = _AS_FLOAT.sub(_as_whole, ",".join(field.strip() or blank for row in rows for field in row))
     if checks.flag(zero_based, "zero_based"):
         text = _TILE_NUMBER.sub(_counted_from_one, text)
     elif _MINUS_ONE.search(text):
@@ -128,9 +131,17 @@ def _rows_of(text: str, width: int | None) -> list[list[str]] | None:
 
 def _fits_width(lines: list[str], width: int | None) -> bool:
     """Return whether every line has `width` fields. A comma that ends a line is then a blank cell."""
-    if all(line.rstrip().endswith(",") for line in lines):
+    if width is None or any(line.count(",") + 1 != width for line in lines):
         return False
-    return all(line.count(",") + 1 == width for line in lines)
+    if not all(line.rstrip().endswith(",") for line in lines):
+        return True
+    if any("x" in line for line in lines):
+        return False
+    if len(lines) % width:  # as one list, it would not come to whole rows
+        return True
+    cure = "if it is a table whose last column is blank, put a 0 in that column"
+    warnings.warn(FileWarning(f"every line ends in a comma, so the data is read as one list; {cure}"), stacklevel=4)
+    return False
 
 
 def _table_width(rows: list[list[str]], lengths: Array, width: int | None) -> int:
@@ -145,6 +156,11 @@ def _table_width(rows: list[list[str]], lengths: Array, width: int | None) -> in
     if len(odd := np.flatnonzero(widths != wanted)):
         raise FormatError(f"row {odd[0] + 1} of the data has {widths[odd[0]]} cells; give {wanted} in every row")
     return wanted
+
+
+def _as_whole(found: re.Match[str]) -> str:
+    number = float(found[0])
+    return str(int(number)) if number.is_integer() else found[0]
 
 
 def _counted_from_one(found: re.Match[str]) -> str:

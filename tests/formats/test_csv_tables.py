@@ -57,6 +57,7 @@ def test_a_bad_table_is_refused_with_its_cure(text, width, message):
         mf.from_rle_csv(text, width=width)
 
 
+@pytest.mark.filterwarnings("ignore:every line ends in a comma")
 def test_random_text_is_read_or_refused():
     rng = np.random.default_rng(0)
     pieces = ["1", "23", "0", "-1", ",", ",", "\n", "\r\n", ";", "\t", '"', "x", " ", "sep=", "-", "\0"]
@@ -70,3 +71,23 @@ def test_random_text_is_read_or_refused():
         assert numbers.dtype == np.uint32
         read += 1
     assert 100 < read < 1400
+
+
+@pytest.mark.parametrize("text", ["1.0,2.0,\n0.0,5.00,6.0\n", "1.0000e+00,2E+00,0e+00\n0,5,0.6e+01\n"])
+def test_whole_numbers_may_be_written_as_floats(text):
+    assert mf.from_rle_csv(text, width=3).tolist() == ROWS
+
+
+@pytest.mark.parametrize("field", ["1.5", "1.000", "1.5e+00"])
+def test_other_floats_are_refused(field):
+    with pytest.raises(mf.FormatError, match="give whole numbers"):
+        mf.from_rle_csv(f"{field},2\n3,4")
+
+
+def test_a_last_column_may_be_wholly_blank():
+    assert mf.from_rle_csv("1,2,\n4,5,\n", width=3).tolist() == [[1, 2, 0], [4, 5, 0]]
+
+
+def test_lines_that_are_both_a_list_and_a_table_are_warned_of():
+    with pytest.warns(mf.FileWarning, match="last column is blank"):
+        assert mf.from_rle_csv("1,2,\n3,4,\n5,6,\n", width=3).tolist() == [[1, 2, 3], [4, 5, 6]]
