@@ -311,3 +311,35 @@ def test_spoiled_classes_lists_and_shapes_load_or_are_refused(tmx, tmp_path):
                 refused += 1
         file.write_text(text)
     assert 10 < refused < 110
+
+
+def write_world_of(folder, *bodies):
+    for number, body in enumerate(bodies):
+        (folder / f"{number}.tmx").write_text(f'<map width="1" height="1" tilewidth="8" tileheight="8">{body}</map>')
+    maps = [{"fileName": f"{number}.tmx"} for number in range(len(bodies))]
+    (folder / "a.world").write_text(json.dumps({"type": "world", "maps": maps}))
+    return folder / "a.world"
+
+
+def test_a_map_whose_cells_are_damaged_does_not_refuse_its_world(tmp_path):
+    damaged = '<layer><data encoding="base64" compression="zlib">AAAA</data></layer>'
+    with pytest.warns(mf.FileWarning, match=r"the map '0\.tmx' \(it is damaged zlib"):
+        scene = mf.load(write_world_of(tmp_path, damaged, "<objectgroup/>"))
+    assert [len(each.children) for each in scene.children] == [0, 1]
+
+
+@pytest.mark.parametrize(
+    "tile_set", ['<tileset source="gone"/>', '<tileset><tile id="0"><image source="gone"/></tile></tileset>']
+)
+def test_a_missing_tile_set_that_cells_use_refuses_a_world(tmp_path, tile_set):
+    body = tile_set.replace("<tileset", '<tileset firstgid="1"') + '<layer><data encoding="csv">1</data></layer>'
+    with pytest.raises(mf.FormatError, match="there is no file 'gone'"):
+        mf.load(write_world_of(tmp_path, body))
+
+
+def test_properties_on_the_group_of_a_tiles_shapes_are_warned_of(tmx):
+    group = (
+        '<objectgroup id="2" draworder="index"><properties><property name="a" value="b"/></properties></objectgroup>'
+    )
+    with pytest.warns(mf.FileWarning, match="skipped: 'properties' of a tile's collision shapes$"):
+        mf.load(tmx(cells("0,0,0,0"), tiles=f'<tile id="0">{group}</tile>'))

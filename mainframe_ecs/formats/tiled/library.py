@@ -51,6 +51,13 @@ class Library:
                 self._templates[key] = Template(root["object"], self.palette(TileSet(), references))
         return self._templates[key]
 
+    def is_about_a_tile_set(self, error: FormatError) -> bool:
+        """Return whether an error is that of a tile set, or of an image of one, which a cell has tried to use."""
+        return any(
+            error is each or (isinstance(each, Sheet) and error in each.broken.values())
+            for each in self._sheets.values()
+        )
+
     def _sheet(self, reference: Node, grid: TileGrid) -> Sheet | FormatError:
         """Return a tile set, or the error that a cell which uses it will raise."""
         link = reference["source"]

@@ -245,8 +245,7 @@ class Sheet:
         animation = self._animation(number, frames) if frames else None
         if len(animation.frames if animation else ()) < len(listed):
             self._reading.omissions.add("frames of a tile's animation that are missing, or scaled otherwise")
-        objects = tile["objectgroup"]["objects"]
-        outlines = shapes.read(objects, self.image(number)) if objects else []
+        outlines = shapes.read(tile["objectgroup"], self.image(number)) if tile["objectgroup"] else []
         if custom or probability != 1 or frames or outlines:
             return TileFacts(class_name, own, custom, probability, frames, animation, outlines)
         return None

@@ -14,6 +14,8 @@ from mainframe_ecs.formats.tiled.outlines import FORMS, isometric, read_outline
 from mainframe_ecs.formats.tiled.properties import PropertyReader, class_of
 
 _HARMLESS = frozenset({"id", "name", "visible", "opacity", "x", "y", "width", "height", "rotation", *FORMS})
+_HARMLESS_IN_A_GROUP = frozenset({"id", "name", "type", "draworder", "color", "visible", "opacity", "width", "height"})
+_AT_ORIGIN = dict.fromkeys(("x", "y", "offsetx", "offsety"), 0)
 
 
 class TileImage(NamedTuple):
@@ -38,7 +40,8 @@ class ShapeReader:
         self._reading = reading
         self._known: dict[tuple[str, TileImage], list[CollisionShape]] = {}
 
-    def read(self, shapes: Node, image: TileImage) -> list[CollisionShape]:
+    def read(self, group: Node, image: TileImage) -> list[CollisionShape]:
+        shapes = self._reading.watch(group, "a tile's collision shapes", _HARMLESS_IN_A_GROUP, _AT_ORIGIN)["objects"]
         if (key := (repr(shapes.value), image)) not in self._known:
             self._known[key] = self._read_all(shapes, image)
         return self._known[key]

@@ -6,6 +6,7 @@ from pathlib import PurePath
 
 from mainframe_ecs.components.canvas.item import CanvasItem
 from mainframe_ecs.components.levels.map_object import MapObject
+from mainframe_ecs.components.schema.errors import FormatError
 from mainframe_ecs.components.transforms.transform import Position
 from mainframe_ecs.formats.document import Node
 from mainframe_ecs.formats.files import file_name
@@ -24,20 +25,31 @@ def read_world(root: Node, reading: Reading) -> Scene:
     maps = []
     for entry in (*root["maps"].items(), *_matching_maps(root)):
         reading.spend("nodes", 1, root)
-        link = entry["fileName"]
-        document = None
-        with reading.optional(f"the map {link.string()!r}"):
-            document = open_document(reading.file(link), "map")
-            if not document["layers"] and not document["tilewidth"]:
-                document = None
-                raise link.error("it is no map; save it from Tiled")
-        scene = _stand_in(entry) if document is None else read_map(document, reading, library)
+        if (scene := _map(entry["fileName"], library)) is None:
+            scene = _stand_in(entry)
         scene.components.append(Position((entry["x"].signed(0), entry["y"].signed(0))))
-        details_of(scene).file = None if document is None else document.path
         maps.append(scene)
     properties = library.properties.with_defaults(library.properties.read(root), "", "world")
     about = MapObject("", properties, form="map", rect=extent_of(maps))
     return Scene(root.path.stem, [CanvasItem(), about], maps)
+
+
+def _map(link: Node, library: Library) -> Scene | None:
+    """Return None, with a warning, if a map cannot be read. A tile set that its cells use stays an error."""
+    reading = library.reading
+    try:
+        document = open_document(reading.file(link), "map")
+        if not document["layers"] and not document["tilewidth"]:
+            raise link.error("it is no map; save it from Tiled")
+        scene = read_map(document, reading, library)
+    except (FormatError, OSError) as error:
+        if isinstance(error, FormatError) and library.is_about_a_tile_set(error):
+            raise
+        with reading.optional(f"the map {link.string()!r}"):
+            raise
+        return None
+    details_of(scene).file = document.path
+    return scene
 
 
 def _matching_maps(root: Node) -> Iterator[Node]:
