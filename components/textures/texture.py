@@ -111,6 +111,11 @@ def options_of(texture: Texture) -> dict[str, Any]:
     return {"mipmaps": texture.mipmaps, "wrap": texture.wrap, "fix_alpha_border": texture._fixes_alpha_border}
 
 
+def with_pixels(texture: Texture, pixels: Array) -> Texture:
+    """Return a texture of other pixels, with the same options."""
+    return Texture(pixels, **options_of(texture))
+
+
 def with_wrap(texture: Texture, wrap: Wrap) -> Texture:
     """Return a texture that shares another's pixels, and wraps in its own way."""
     twin = copy.copy(texture)

@@ -32,7 +32,7 @@ def read_texture(path: Path, omissions: Counter[str], spend: Callable[[int], Non
     if suffix == ".svg":
         from mainframe_ecs.formats.svg import rasterize
 
-        texture = Texture(rasterize(path, svg_scale), **options)
+        texture = Texture(rasterize(path, omissions, svg_scale), **options)
     else:
         texture = Texture.load(path, **options)
     spend(texture.size[0] * texture.size[1])
@@ -46,9 +46,11 @@ def _meta_options(image: Path, omissions: Counter[str]) -> dict[str, Any]:
     options = {}
     try:
         data = read_bytes(path)
-        if b"{" not in data[:16]:  # Unity keeps YAML under the same name
+        if b"fileFormatVersion:" in data[:32]:  # Unity keeps its own settings under the same name
             return {}
-        for key, value in Node.of_json(path, data)["settings"].entries().items():
+        root = Node.of_json(path, data)
+        omissions.update(f"{key!r} of {path.name}, which is not in 'settings'" for key in _META_READERS if root[key])
+        for key, value in root["settings"].entries().items():
             if key in _META_READERS:
                 name, read = _META_READERS[key]
                 options[name] = read(value)

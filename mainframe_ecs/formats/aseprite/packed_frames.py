@@ -6,7 +6,7 @@ import numpy as np
 
 from mainframe_ecs.components.schema.errors import FormatError
 from mainframe_ecs.components.sprites.sprite_frames import Slice, SpriteFrame
-from mainframe_ecs.components.textures.texture import Texture, blank, checked_region, require_drawable
+from mainframe_ecs.components.textures.texture import Texture, blank, checked_region, require_drawable, with_pixels
 from mainframe_ecs.formats.document import Node
 from mainframe_ecs.formats.reading import Reading
 
@@ -75,7 +75,7 @@ def _turned_back(texture: Texture, region: tuple[int, int, int, int]) -> Texture
     """A packer turns a frame a quarter clockwise, and gives the size that it had before."""
     x, y, width, height = region
     checked_region(texture, (x, y, height, width), "the frame")
-    return Texture(np.rot90(texture.pixels[y : y + width, x : x + height]))
+    return with_pixels(texture, np.rot90(texture.pixels[y : y + width, x : x + height]))
 
 
 def _with_pivot_and_center(frame: SpriteFrame, entry: Node) -> SpriteFrame:

@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from mainframe_ecs.components.sprites.sprite_frames import Slice, SpriteFrame, SpriteFrames
-from mainframe_ecs.components.textures.texture import Texture, blank
+from mainframe_ecs.components.textures.texture import blank, with_pixels
 from mainframe_ecs.formats.aseprite.animations import DIRECTIONS, SliceKeys, Tag, add_animation, slices_at
 from mainframe_ecs.formats.aseprite.atlases import read_atlas
 from mainframe_ecs.formats.aseprite.blending import NORMAL, blend_onto
@@ -19,6 +19,7 @@ _LAST_FRAME = 0xFFFF
 
 
 def read_sheet(root: Node, reading: Reading) -> SpriteFrames:
+    root = reading.watch(root, "the sheet", ("meta",))
     is_timed = bool(root["frames"]) and any(each["duration"] for _, each in named_entries(root["frames"]))
     if not is_timed and not root["meta"]["frameTags"].sequence():
         return read_atlas(root, reading)
@@ -123,7 +124,7 @@ class _SheetReader:
             left, top = map(int, part.margins[:2])
             source = part.texture.pixels[y : y + height, x : x + width]
             blend_onto(canvas[top : top + height, left : left + width], source, 1, NORMAL)
-        return SpriteFrame(Texture(canvas), duration=parts[0].duration)
+        return SpriteFrame(with_pixels(parts[0].texture, canvas), duration=parts[0].duration)
 
 
 def _renumbered(layers: dict[str, Strip], tag: Tag) -> dict[str, Strip]:

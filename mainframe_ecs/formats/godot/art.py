@@ -11,7 +11,7 @@ from mainframe_ecs.components.canvas.item import TextureFilter
 from mainframe_ecs.components.canvas.material import BlendMode, Material
 from mainframe_ecs.components.math.arrays import Array
 from mainframe_ecs.components.sprites.sprite_frames import Loop, SpriteFrame, SpriteFrames
-from mainframe_ecs.components.textures.texture import Texture, blank
+from mainframe_ecs.components.textures.texture import Texture, blank, with_pixels
 from mainframe_ecs.formats.document import Node, check_depth
 from mainframe_ecs.formats.godot.filters import texture_filter, uses_mipmaps
 from mainframe_ecs.formats.godot.project import Project, declaration, path_of
@@ -66,7 +66,7 @@ class Art:
         left, top, right, bottom = map(int, image.margins)
         self._reading.spend("pixels", math.prod(map(int, image.size)), place)
         pixels = image.texture.pixels[y : y + height, x : x + width]
-        return Texture(np.pad(pixels, ((top, bottom), (left, right), (0, 0))))
+        return with_pixels(image.texture, np.pad(pixels, ((top, bottom), (left, right), (0, 0))))
 
     def frames(self, section: Section) -> SpriteFrames:
         if section not in self._frames:

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from mainframe_ecs.components.textures.texture import Texture, require_drawable
+from mainframe_ecs.components.textures.texture import Texture, require_drawable, with_pixels
 from mainframe_ecs.components.tiles.atlas_cells import AtlasCells
 from mainframe_ecs.components.tiles.source_tiles import cells_in
 from mainframe_ecs.components.tiles.sources import tiles_of
@@ -93,7 +93,7 @@ class Definitions:
         ]
         if any(spare):
             self.reading.spend("pixels", (texture.size[0] + spare[0]) * (texture.size[1] + spare[1]), sheet)
-            texture = Texture(np.pad(texture.pixels, ((0, spare[1]), (0, spare[0]), (0, 0))))
+            texture = with_pixels(texture, np.pad(texture.pixels, ((0, spare[1]), (0, spare[0]), (0, 0))))
         tiles = TileSet((grid, grid))
         offset = (size - grid) * (0.5 + 0.5j - pivot)
         atlas = tiles.add_atlas(

@@ -3,7 +3,7 @@
 import numpy as np
 
 from mainframe_ecs.components.textures.images import decode_image
-from mainframe_ecs.components.textures.texture import Texture
+from mainframe_ecs.components.textures.texture import Texture, with_pixels
 from mainframe_ecs.formats.document import Node
 from mainframe_ecs.formats.reading import Reading
 
@@ -26,4 +26,4 @@ def read_image(owner: Node, reading: Reading) -> Texture | None:
     pixels = texture.pixels.copy()
     key = np.round(np.multiply(owner["transparentcolor"].color()[:3], 255))
     pixels[(pixels[..., :3] == key).all(axis=2)] = 0
-    return Texture(pixels)
+    return with_pixels(texture, pixels)

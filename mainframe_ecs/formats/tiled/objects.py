@@ -12,7 +12,7 @@ from mainframe_ecs.components.schema.fields import Entity
 from mainframe_ecs.components.sprites.animated_sprite import AnimatedSprite
 from mainframe_ecs.components.sprites.sprite import Sprite
 from mainframe_ecs.components.sprites.sprite_frames import SpriteFrames
-from mainframe_ecs.components.textures.texture import Texture
+from mainframe_ecs.components.textures.texture import with_pixels
 from mainframe_ecs.components.transforms.transform import Position, Rotation, Scale
 from mainframe_ecs.formats.document import Node
 from mainframe_ecs.formats.gids import FLIPPED_DIAGONALLY, FLIPPED_H, FLIPPED_V, GID
@@ -120,7 +120,9 @@ class ObjectReader:
         x, y = (corner + sheet.offset).real, (corner + sheet.offset).imag
         if gid & FLIPPED_DIAGONALLY:  # its bottom-left corner stays put
             left, top = map(int, region[:2])
-            texture = Texture(texture.pixels[top : top + int(height), left : left + int(width)].swapaxes(0, 1))
+            texture = with_pixels(
+                texture, texture.pixels[top : top + int(height), left : left + int(width)].swapaxes(0, 1)
+            )
             x, y = x * across / down, (y + height) * down / across - width
             width, height = height, width
             across, down = down, across

@@ -139,3 +139,21 @@ def test_phasers_layout_has_a_list_of_textures(load):
     pages = [{"image": "s.png", "scale": scale, "frames": entries([name])} for name, scale in (("a", 1), ("b", 0.5))]
     with pytest.warns(mf.FileWarning, match=r"skipped: 'scale' of the atlas$"):
         assert shown(load({"textures": pages})) == {"default": [0, 0], "a": [0], "b": [0]}
+
+
+def test_an_atlas_goes_on_in_its_related_files(files):
+    def write(name, frame, others, **more):
+        meta = {"image": "aseprite/sheet.png", "related_multi_packs": others}
+        frames = {frame: {"frame": {"x": 0, "y": 0, "w": len(frame), "h": 1}}}
+        (files / name).write_text(json.dumps({"frames": frames, "meta": meta, **more}))
+
+    write("0.json", "a", ["1.json", "2.json"], animations={"hop": ["bb", "ccc", "a"]}, glow=1)
+    write("1.json", "bb", ["0.json", "2.json"])
+    with pytest.warns(mf.FileWarning) as caught:
+        sheet = mf.load(files / "0.json")
+    assert [frame.size[0] for frame in sheet.get_animation("hop").frames] == [2, 1]
+    assert set(caught[0].message.omissions) == {
+        "the frames in '2.json' (there is no file '2.json')",
+        "frames of the animation 'hop' that are not in the atlas",
+        "'glow' of the sheet",
+    }
