@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from mainframe_ecs.components.canvas.item import MAX_Z
-from mainframe_ecs.components.math.polygons import simple_polygon
+from mainframe_ecs.components.math.polygons import Outline, simple_polygon
 from mainframe_ecs.components.schema import checks
 from mainframe_ecs.components.schema.settings import Setting, Strict
 from mainframe_ecs.components.tiles.cell import Cell
@@ -15,6 +15,7 @@ from mainframe_ecs.components.tiles.data_layers import DataLayers
 from mainframe_ecs.components.tiles.grid import CellNeighbor
 
 FULL = "full"
+_CLEARLY = 1e-6  # a side in pixels, or the sine of a corner, that is well clear of zero
 TILE_DEFAULTS: Mapping[str, Any] = {
     "texture_origin": (0.0, 0.0),
     "modulate": (1.0, 1.0, 1.0, 1.0),
@@ -51,7 +52,8 @@ class TilePolygon:
 
     def __post_init__(self) -> None:
         if not isinstance(self.points, str):
-            corners = tuple((point.real, point.imag) for point in simple_polygon(self.points, "the polygon"))
+            outline = _plainly_convex(self.points) or simple_polygon(self.points, "the polygon")
+            corners = tuple((point.real, point.imag) for point in outline)
             object.__setattr__(self, "points", corners)
         elif self.points != FULL:
             raise ValueError(f'the polygon is {self.points!r}; give "full", or a list of points')
@@ -186,6 +188,22 @@ def set_checked(data: TileData, probability: float, custom: dict[str, Any], coll
 
 def set_source_id(data: TileData, id: int) -> None:
     data._cell = data._cell._replace(source=id)
+
+
+def _plainly_convex(value: Any) -> Outline | None:
+    """Return three or four corners that all clearly turn one way, clockwise. That is most of a tile set's shapes.
+
+    They cannot cross, and `simple_polygon` takes twenty times as long to find that out.
+    """
+    array = checks.points(value, "the polygon")
+    if array.shape not in ((3, 2), (4, 2)):
+        return None
+    corners = tuple(complex(x, y) for x, y in array.tolist())
+    sides = [corner - corners[at - 1] for at, corner in enumerate(corners)]
+    if not all(_CLEARLY < abs(side.real) + abs(side.imag) < 1 / _CLEARLY for side in sides):
+        return None
+    sines = [(turn := side / sides[at - 1]).imag / abs(turn) for at, side in enumerate(sides)]
+    return corners if min(sines) > _CLEARLY else corners[::-1] if max(sines) < -_CLEARLY else None
 
 
 def _is_one_polygon(value: Any) -> bool:

@@ -36,6 +36,7 @@ _HARMLESS = IMAGE_KEYS | {
     *("tilewidth", "tileheight", "margin", "spacing", "grid"),
 }
 _HARMLESS_IN_A_TILE = IMAGE_KEYS | {"id", "x", "y", "width", "height", "terrain", "propertytypes"}
+_Values = tuple[dict[str, Any], dict[str, Any]]  # a tile's own properties, and its custom data
 
 
 class _Placement(NamedTuple):
@@ -81,6 +82,7 @@ class Sheet:
         self._atlas: AtlasCells | None = None
         self._images: dict[int, _Image] = {}
         self._placements: list[_Placement] = []
+        self._values: dict[tuple[str, ...], _Values] = {}  # tiles with other shapes often have the same properties
         self.broken: dict[int, FormatError] = {}
         texture = read_image(node, reading)  # first, so that nothing else is reported of a tile set that is left out
         self.node = node = reading.watch(node, "a tile set", _HARMLESS)
@@ -230,12 +232,9 @@ class Sheet:
         if self.has(number):
             tile = self._reading.watch(tile, "a tile", _HARMLESS_IN_A_TILE)
         class_name = class_of(tile)
-        own = properties.read(tile)
-        custom = dict(_flattened(properties.with_defaults(own, class_name, "tile").items(), ""))
-        custom |= {CLASS: class_name} if class_name else {}
-        for name, value in custom.items():
-            is_endless = isinstance(value, float) and not math.isfinite(value)  # which a float layer refuses
-            self.custom_types.setdefault(name, set()).add(str if is_endless else _CUSTOM_TYPES.get(type(value), str))
+        if (key := (class_name, repr(tile["properties"].value), repr(tile["propertytypes"].value))) not in self._values:
+            self._values[key] = self._read_values(tile, class_name, properties)
+        own, custom = self._values[key]
         if not self.has(number):
             return None
         if (probability := tile["probability"].number(1.0)) < 0:
@@ -249,6 +248,15 @@ class Sheet:
         if custom or probability != 1 or frames or outlines:
             return TileFacts(class_name, own, custom, probability, frames, animation, outlines)
         return None
+
+    def _read_values(self, tile: Node, class_name: str, properties: PropertyReader) -> _Values:
+        own = properties.read(tile)
+        custom = dict(_flattened(properties.with_defaults(own, class_name, "tile").items(), ""))
+        custom |= {CLASS: class_name} if class_name else {}
+        for name, value in custom.items():
+            is_endless = isinstance(value, float) and not math.isfinite(value)  # which a float layer refuses
+            self.custom_types.setdefault(name, set()).add(str if is_endless else _CUSTOM_TYPES.get(type(value), str))
+        return own, custom
 
     def _animation(self, number: int, frames: list[tuple[int, float]]) -> TileAnimation | None:
         """Return the animation of a tile in a cell, which can show only the images of its own source."""
