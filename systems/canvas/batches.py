@@ -41,7 +41,7 @@ class Batches:
             views = self._view_numbers[canvas]
             if own_draw is None:
                 style = Style(linear, quad_table.animated, False, False, quad_table.has_options or has_figures)
-                draw = Draw("picture", 4, first, length, style, views=views, scissor=scissor)
+                draw = Draw("quad", 4, first, length, style, views=views, scissor=scissor)
             else:
                 draw = own_draw(first, linear, frame_view.views[canvas].to_screen)
                 if quad_table.has_options and draw.style.styled:

@@ -84,7 +84,7 @@ class Style(NamedTuple):
 
 
 class Draw(NamedTuple):
-    """A run of instances, of the kind "picture" or, for one layer and its `cells`, "chunk", "overview" or "row"."""
+    """A run of instances, of the kind "quad" or, for one layer and its `cells`, "chunk", "overview" or "row"."""
 
     kind: str
     vertices: int  # for each instance

@@ -15,6 +15,7 @@ import wgpu
 from mainframe_ecs.components.canvas.material import BlendMode, Material, shader_source
 from mainframe_ecs.components.schema.errors import AdapterError, ShaderError
 from mainframe_ecs.systems.canvas.frame import INSTANCE, LINE_END, Style
+from mainframe_ecs.systems.gpu.material_names import without_clashes
 
 STORAGE = ("appearances", "quads", "steps", "phases")  # in the shader's order
 
@@ -29,9 +30,9 @@ _BLENDS = {
 }
 _NO_MATERIAL = "fn fragment(pixel: Pixel) -> vec4f { return pixel.color; }\nstruct Uniforms { unused: f32 }"
 # These make one module.
-_CANVAS = "records.wgsl", "shading.wgsl", "pictures.wgsl", "outlines.wgsl", "chunks.wgsl", "lines.wgsl"
+_CANVAS = "records.wgsl", "shading.wgsl", "quads.wgsl", "outlines.wgsl", "chunks.wgsl", "lines.wgsl"
 _KEPT_PIPELINES = 256
-_FRAGMENTS = {"row": "picture", "bake": "chunk"}  # kinds of draw that share another's fragment shader
+_FRAGMENTS = {"row": "quad", "bake": "chunk"}  # kinds of draw that share another's fragment shader
 _INSTANCES = INSTANCE.itemsize, "instance", (("float32x2", 0), ("uint32", 8), ("uint32", 12))
 _LINE_ENDS = LINE_END.itemsize, "vertex", (("float32x2", 0), ("unorm8x4", 8))
 
@@ -68,7 +69,7 @@ class Device:
         return False
 
     def pipeline(self, kind: str, style: Style, target_format: str, material: Material | None = None) -> Any:
-        """`kind` is "picture", "chunk", "overview", "bake", "baked", "row" or "line"."""
+        """`kind` is "quad", "chunk", "overview", "bake", "baked", "row" or "line"."""
         own_code = shader_source(material) if material else _NO_MATERIAL
         return self._pipeline(kind, style, target_format, own_code)
 
@@ -100,8 +101,9 @@ class Device:
         switches = [
             f"const {name.upper()} = {str(on).lower()};" for name, on in style._asdict().items() if name != "blend"
         ]
+        engine_code = "\n".join([*switches, *map(shader_text, _CANVAS)])
         try:
-            return self.gpu.create_shader_module(code="\n".join([own_code, *switches, *map(shader_text, _CANVAS)]))
+            return self.gpu.create_shader_module(code=f"{without_clashes(own_code, engine_code)}\n{engine_code}")
         except wgpu.GPUValidationError as error:
             raise ShaderError(_explain(str(error), own_code.splitlines()[:-1])) from None
 

@@ -240,9 +240,13 @@ cdef Tally translate_rows(Table table, Tree tree, const Vec2* positions, Vec2* o
     cdef const int32_t* parent_at = tree.parent_at
     cdef const int32_t* first_child_at = tree.first_child_at
     cdef Tally tally = Tally(0, 0, False)
-    cdef Py_ssize_t row, index, parent = 0
+    cdef Py_ssize_t row, index, parent = 0, count = table.count
     cdef Vec2 outer = vec(0, 0)
-    for row in range(table.count):
+    if not tree.child_count:
+        for row in range(count):
+            origin_at[index_of(ids[row])] = add(positions[row], outer)
+        return tally
+    for row in range(count):
         index = index_of(ids[row])
         if parent_at[index] != parent:
             parent = parent_at[index]

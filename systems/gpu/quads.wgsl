@@ -14,7 +14,7 @@ struct QuadVertex {
 }
 
 @vertex
-fn picture_vertex(@builtin(vertex_index) vertex: u32, instance: Instance) -> QuadVertex {
+fn quad_vertex(@builtin(vertex_index) vertex: u32, instance: Instance) -> QuadVertex {
     return quad_corner(vertex, instance);
 }
 
@@ -85,7 +85,7 @@ fn smooth_corner(vertex: u32, instance: Instance, number: u32, is_disc: bool) ->
 }
 
 @fragment
-fn picture_fragment(input: QuadVertex) -> @location(0) vec4f {
+fn quad_fragment(input: QuadVertex) -> @location(0) vec4f {
     let page = input.page_and_flags.x;
     let flags = input.page_and_flags.y;
     sampling = Sampling(input.region, input.image, page, (flags & FLAG_LINEAR) != 0u, texels_in_a_pixel(input.at));
