@@ -94,7 +94,7 @@ class TileTable:
         self.derived: dict[Any, Any] = {}  # what systems work out from this table, and drop with it
         z = _by_orientation([art.data.z_index for art in self._samples], np.int64)
         self.z = self._repeated(z)
-        self.y_sort_origin = self._repeated(_by_orientation([art.data.y_sort_origin for art in self._samples], float))
+        self._y_sort_origin = _by_orientation([art.data.y_sort_origin for art in self._samples], float)
         fills = self._place() & (z == 0)
         self._index(np.arange(len(self.z), dtype=np.uint32) | self._traits(fills))
 
@@ -103,6 +103,23 @@ class TileTable:
         """Every tile, from row 1."""
         plain = [each.art(n, each.atlas.cutouts[n]) for each in self._plain for n in each.numbers.tolist()]
         return self.described + plain
+
+    # Only drawing needs these four, and for a large tile set they are megabytes.
+    @cached_property
+    def across(self) -> Array:
+        return self._repeated(self._across)
+
+    @cached_property
+    def down(self) -> Array:
+        return self._repeated(self._down)
+
+    @cached_property
+    def centre(self) -> Array:
+        return self._repeated(self._centre)
+
+    @cached_property
+    def y_sort_origin(self) -> Array:
+        return self._repeated(self._y_sort_origin)
 
     def codes(self, bits: Array) -> Array:
         """Return the code of each cell, in the same shape."""
@@ -124,8 +141,8 @@ class TileTable:
     @cached_property
     def reach(self) -> Bounds:
         """How far any tile's image goes from its cell's centre, to the left, top, right and bottom."""
-        half = Affine(self.across, self.down, 0).reach(0.5 + 0.5j)
-        low, high = half - self.centre, half + self.centre
+        half = Affine(self._across, self._down, 0).reach(0.5 + 0.5j)
+        low, high = half - self._centre, half + self._centre
         return Bounds(*(float(edge.max()) for edge in (low.real, low.imag, high.real, high.imag)))
 
     @cached_property
@@ -172,9 +189,9 @@ class TileTable:
         covers = np.abs(diagonal.real) + 1j * np.abs(diagonal.imag)
         cornered = _by_orientation([art.source.align == "bottom_left" for art in samples], bool)
         centre += cornered * np.conjugate(covers - self.grid.size) / 2
-        self.across = self._repeated(oriented(oriented(size.real, own) * spin, orientation))
-        self.down = self._repeated(oriented(oriented(1j * size.imag, own) * spin, orientation))
-        self.centre = self._repeated(centre)
+        self._across = oriented(oriented(size.real, own) * spin, orientation)
+        self._down = oriented(oriented(1j * size.imag, own) * spin, orientation)
+        self._centre = centre
         return np.asarray((centre == 0) & (covers == self.grid.size) & (spin == 1) & self.grid.is_square)
 
     def _traits(self, fills: Array) -> Array:
