@@ -29,6 +29,8 @@ _OF_THE_PROCESS = frozenset(
 
 
 class Nature(Enum):
+    """How the values of a type are copied, hashed and saved."""
+
     ATOM = 0  # it never changes, and holds nothing that does
     ENTITY = 1
     ARRAY = 2
@@ -40,7 +42,7 @@ class Nature(Enum):
 
 
 class Schema:
-    """Get one from `schema_of`."""
+    """The fields of one type, and how to read and write them on an instance. Get one from `schema_of`."""
 
     def __init__(self, kind: type) -> None:
         self.kind = kind
@@ -52,7 +54,7 @@ class Schema:
         members.pop("__dict__", None)
         self.slots = {name: each for name, each in members.items() if isinstance(each, MemberDescriptorType)}
         self.nature = self._nature()
-        # Whether an instance can go into a set before it has its attributes, so that long chains are made in a loop.
+        # An instance whose hash ignores its attributes can be filled in later, so a long chain needs no recursion.
         hashing: Any = kind.__hash__
         self.can_wait = hashing in (None, object.__hash__) and not self.is_frozen
 

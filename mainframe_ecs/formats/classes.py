@@ -2,6 +2,8 @@
 
 import inspect
 from collections.abc import Collection, Iterator, Mapping
+from enum import Enum
+from pathlib import PurePath
 from typing import Any
 
 from mainframe_ecs.components.canvas.item import CanvasItem
@@ -79,6 +81,8 @@ class _Object:
             yield recipe(**self._values_for(recipe, names))
         elif inspect.isroutine(recipe) or (callable(recipe) and type(recipe).__module__ == "functools"):
             yield from self._parts(recipe(self._thing))
+        elif isinstance(recipe, str | PurePath) and str(recipe).endswith(".mscene"):
+            raise TypeError(f"its class is a path; give the scene, mf.load({str(recipe)!r})")
         elif recipe is not None:
             yield recipe if isinstance(recipe, Component | Scene) else Copier(members=())(recipe)
 
@@ -121,7 +125,10 @@ class _Object:
             for name, each in values.items():
                 setattr(component, name, each)
         elif values:
-            state = schema.state_of(component) | values
+            state = schema.state_of(component)
+            for name, each in values.items():
+                is_named = isinstance(state[name], Enum) and isinstance(each, str)
+                state[name] = _member(type(state[name]), each, f"{kind.__name__}.{name}") if is_named else each
             component = schema.blank() if schema.is_frozen else component  # a frozen one is still the scene's own
             schema.fill(component, state)
         return component
@@ -146,19 +153,27 @@ def _public_fields(kind: type[Component]) -> list[str]:
 def _converted(spec: Field, value: Any, kind: type) -> Any:
     if issubclass(kind, Component) and isinstance(value, Entity) and not (spec.is_entity or spec.holds):
         raise TypeError(f"{spec.label} is given an object; annotate it as Entity")
-    if spec.enum and isinstance(value, str):
-        members = {_spelling(each.name): each for each in spec.enum}
-        if _spelling(value) not in members:
-            raise ValueError(f"{spec.label} is {value!r}; {checks.nearest(value.upper(), spec.enum.__members__)}")
-        return members[_spelling(value)]
-    return value
+    return _member(spec.enum, value, spec.label) if spec.enum and isinstance(value, str) else value
+
+
+def _member(kind: type[Enum], name: str, label: str) -> Enum:
+    members = {_spelling(each.value): each for each in kind if isinstance(each.value, str)}
+    members |= {_spelling(each.name): each for each in kind}
+    if _spelling(name) not in members:
+        raise ValueError(f"{label} is {name!r}; {checks.nearest(name.upper(), kind.__members__)}")
+    return members[_spelling(name)]
 
 
 def _spelling(name: str) -> str:
     return "".join(filter(str.isalnum, name)).casefold()
 
 
+def _digits(name: str) -> list[str]:
+    return [each for each in name if each.isdigit()]
+
+
 def _slip_for(name: str, known: Collection[str]) -> str | None:
-    by_spelling = {_spelling(each): each for each in known}
-    close = checks.closest(_spelling(name), by_spelling, _SLIP) if name and known else None
+    """Return the known name that `name` may be a slip for. Names with different numbers, such as Door2, are meant."""
+    by_spelling = {_spelling(each): each for each in known if _digits(each) == _digits(name)}
+    close = checks.closest(_spelling(name), by_spelling, _SLIP) if name and by_spelling else None
     return None if close is None else by_spelling[close]

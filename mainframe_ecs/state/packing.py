@@ -16,7 +16,7 @@ from mainframe_ecs.state.instances import Instances
 from mainframe_ecs.state.scene import ROW_BITS, Instance, NodeDetails, Scene, details_of, node_with, walk
 
 ROOT_NAME = "Root"
-_LEAST_BATCH = 16  # plain siblings in a row
+_LEAST_BATCH = 16  # the fewest unnamed, childless siblings of one table that are packed as one node
 
 
 class Packer:
@@ -58,7 +58,7 @@ class Packer:
         return np.asarray(indices[tree.ranks()[indices].argsort()]) if len(indices) > 1 else indices
 
     def _starts(self, indices: Array) -> Array:
-        """Return the places at which nodes start. A node is one entity, or a batch of like siblings."""
+        """Return the places at which nodes start. A node is one entity, or a batch of siblings in one table."""
         store = self._store
         alone = np.zeros(store.ids.end, bool)
         alone[[*store.tree.names, *(entity & INDEX for entity in store.objects.entities)]] = True

@@ -24,11 +24,11 @@ from mainframe_ecs.state.spawning import Spawner
 
 @dataclass
 class Arrangement:
-    """What a tree of nodes does not tell of a store, but a game can see."""
+    """The orders that a game can observe in a store, and that a tree of nodes does not record."""
 
     order: Array = field(default_factory=no_rows)  # the ids, by table and row
     free: Array = field(default_factory=no_rows)  # the ids that come next
-    tables: list[str] = field(default_factory=list)  # their titles, in the order in which queries meet them
+    tables: list[str] = field(default_factory=list)  # by their components' names, in the order of queries
     named: Array = field(default_factory=no_rows)  # the ids in the order in which `find` meets them, if that matters
 
     @classmethod
@@ -63,10 +63,12 @@ class Snapshot:
 
 
 def take_snapshot(store: Store, parts: Iterable[StatePart], left_out: Any) -> Scene:
-    """`left_out` are the entities whose branches it does without."""
+    """Return a snapshot without the entities in `left_out` and their descendants."""
     require_settled(store)
     copy = Copier(out_of=store)
     image = _copied(take_image(store), copy)
+    if deleted := store.objects.entities.deleted:  # by esper, and the store has yet to hear of it
+        left_out = np.array([*left_out, *filter(store.ids.is_alive, deleted)], np.int64)
     if len(left_out):
         put_image(rest := Store(), image)
         rest.despawn(left_out)

@@ -20,8 +20,8 @@ from mainframe_ecs.state.instances import Instances
 from mainframe_ecs.state.renumbering import Renumbering
 from mainframe_ecs.state.scene import Scene, details_of
 
-_MANY = 500  # entities
-_AS_IT_IS = nullcontext()
+_MANY = 500  # above this many entities, it pays to pause the garbage collector
+_COLLECTING = nullcontext()
 
 
 class Spawner(Renumbering):
@@ -109,9 +109,9 @@ class Spawner(Renumbering):
 
 def instantiate(store: Store, scene: Scene, overrides: Sequence[object], parent: int, name: str | None) -> int:
     checks.instance(scene, "scene", Scene)
-    # The ids in a snapshot are of entities that had gone.
+    # A snapshot's plain ids are of entities that had been despawned, so they become 0.
     spawner = Spawner(store, [scene], keeps_ids=details_of(scene).snapshot is None)
-    with collection_paused() if spawner.count > _MANY else _AS_IT_IS:
+    with collection_paused() if spawner.count > _MANY else _COLLECTING:
         spawner.prepare(store.ids.upcoming(spawner.count), overrides)
         del spawner.copy  # which refers back to it, and would keep its bundles until the cycle collector runs
         root = spawner.spawn(parent, name)

@@ -22,7 +22,7 @@ _MOST_TURNS = 1 << 16  # far more than a schedule has systems
 @dataclass
 class EventBatch:
     kind: type[Event]
-    turn: int  # readers whose own turn is no later have yet to read these
+    turn: int  # its place in time: a reader whose `turn` is this or less has yet to read it
     records: Array
 
     def copied(self, copy: Callable[[Any], Any]) -> "EventBatch":
@@ -41,7 +41,7 @@ class Reader:
 
     name: str
     turn: int
-    ran: int  # it has seen the changes that are numbered no higher
+    ran: int  # it has seen the changes whose numbers in `TableChanges.changed` are this or less
 
 
 @dataclass
@@ -60,7 +60,7 @@ class UnseenState(StatePart):
     events: list[EventBatch] = field(default_factory=list)
     unhandled: list[EventBatch] = field(default_factory=list)
     readers: list[Reader] = field(default_factory=list)
-    outside_turn: int = 0  # of the code outside the tick
+    outside_turn: int = 0  # the turn from which `world.events` reads outside a tick
     changes: list[TableChanges] = field(default_factory=list)
     done: list[str] = field(default_factory=list)  # in the middle of a tick, the systems that have begun
     tick_is_paused: bool = False

@@ -1,4 +1,4 @@
-"""The state that a world holds itself: its clock, its `rng`, its resources and its viewport's canvas settings."""
+"""The state that a world holds itself: its clock, its `rng`, its resources, its canvas settings and so on."""
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
@@ -167,6 +167,19 @@ class ResourcesState(StatePart):
         for kind in sorted(resources.keys() - set(without), key=_name):
             for name, value in sorted(named_parts(resources[kind]).items()):
                 yield (f"resources[{_name(kind)}]", name), value
+
+
+@dataclass
+class DeletionsState(StatePart):
+    to_delete: list[int] = field(default_factory=list)  # those that `esper.delete_entity` has left for the tick's end
+
+    @classmethod
+    def capture(cls, store: Store) -> Self:
+        return cls(sorted(map(int, store.objects.doomed)))
+
+    def restore(self, store: Store) -> None:
+        store.objects.doomed.clear()
+        store.objects.doomed.update(filter(store.ids.is_alive, self.to_delete))
 
 
 @dataclass

@@ -6,7 +6,14 @@ from mainframe_ecs.systems.animation.state import AnimationState
 from mainframe_ecs.systems.physics.state import ContactsState, SpaceState
 from mainframe_ecs.systems.tiles.state import ChunksState
 from mainframe_ecs.world.event_state import UnseenState
-from mainframe_ecs.world.own_state import ClockState, InstancesState, RandomState, ResourcesState, ViewportState
+from mainframe_ecs.world.own_state import (
+    ClockState,
+    DeletionsState,
+    InstancesState,
+    RandomState,
+    ResourcesState,
+    ViewportState,
+)
 
 # They are restored in this order. The last undoes the events and the changes that restoring the others has made.
 PARTS: tuple[type[StatePart], ...] = (
@@ -15,6 +22,7 @@ PARTS: tuple[type[StatePart], ...] = (
     SpaceState,
     ViewportState,
     ResourcesState,
+    DeletionsState,
     InstancesState,
     AnimationState,
     ContactsState,
@@ -24,5 +32,5 @@ PARTS: tuple[type[StatePart], ...] = (
 
 
 def capture_parts(store: Store, without: tuple[type, ...]) -> list[StatePart]:
-    """`without` are the resources to leave out."""
+    """Return the state of every part, less the resources whose classes are in `without`."""
     return [ResourcesState.capture(store, without) if part is ResourcesState else part.capture(store) for part in PARTS]

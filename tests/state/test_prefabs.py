@@ -1,8 +1,10 @@
 """Instances of scenes: overriding them as they spawn, and keeping them linked to their files."""
 
+import enum
 import json
 import subprocess
 import sys
+import warnings
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -334,3 +336,33 @@ def test_a_cycle_is_judged_by_the_files_as_they_are_now(folder):
 def test_a_scene_says_which_argument_is_wrong(arguments, message):
     with pytest.raises(TypeError, match=message):
         mf.Scene(*arguments)
+
+
+def test_names_that_differ_in_a_number_are_no_slips(folder):
+    with warnings.catch_warnings(action="error"):
+        world = load_map(folder, thing(1, "Goblin1") + thing(2, "Goblin2", health2=1), {"Goblin2": Foe})
+    assert world.count(Foe) == 1
+
+
+def test_a_path_is_no_class(folder):
+    for path in (folder / "goblin.mscene", "goblin.mscene"):
+        with pytest.raises(mf.FormatError, match=r"its class is a path; give the scene, mf.load\("):
+            load_map(folder, thing(1, "Goblin"), {"Goblin": path})
+
+
+def test_a_property_names_a_member_of_an_enum_in_a_prefabs_object(folder):
+    class Stance(enum.Enum):
+        ASLEEP = 1
+        ON_GUARD = 2
+
+    @dataclass
+    class Sentry:
+        stance: Stance = Stance.ASLEEP
+
+    def sentry(stance):
+        objects = thing(1, "Sentry", stance=stance).replace('type="int"', 'type="string"')
+        return load_map(folder, objects, {"Sentry": mf.Scene("Sentry", [Sentry()])}).objects(Sentry)[0][1]
+
+    assert sentry("on guard").stance is Stance.ON_GUARD
+    with pytest.raises(mf.FormatError, match=r"Sentry.stance is 'aslep'.*ASLEEP"):
+        sentry("aslep")

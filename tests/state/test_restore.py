@@ -7,6 +7,7 @@ import subprocess
 import sys
 
 import bazaar
+import esper
 import pytest
 from folders import SUPPORT
 from kit import GRASS, floor, level
@@ -188,3 +189,27 @@ def test_an_event_that_cannot_be_saved_is_named_and_stops_nothing(world, tmp_pat
     world.restore(mf.load(tmp_path / "slot.mscene"))
     assert world.events(bazaar.Shout).words.tolist() == ["kept"]
     assert not len(world.events(Call))
+
+
+@pytest.mark.parametrize("through_a_file", [False, True])
+@pytest.mark.parametrize("immediate", [False, True])
+def test_what_esper_has_deleted_stays_deleted(world, immediate, through_a_file, tmp_path):
+    victim = world.spawn(mf.Text("a"))
+    with world.esper_context():
+        esper.delete_entity(victim, immediate)
+        snapshot = world.snapshot()
+    if through_a_file:
+        mf.save(snapshot, tmp_path / "slot.mscene")
+        snapshot = mf.load(tmp_path / "slot.mscene")
+    again = mf.World()
+    again.restore(snapshot)
+    again.step()
+    assert not again.is_alive(victim)
+
+
+def test_a_restore_undoes_a_deletion_that_esper_has_yet_to_make(world):
+    hero = world.spawn(mf.Text("a"))
+    checkpoint = world.snapshot()
+    world.system()(lambda world, dt: (esper.delete_entity(hero), world.restore(checkpoint)))
+    world.step()
+    assert world.is_alive(hero)

@@ -246,7 +246,7 @@ class ValueWriter:
                 return self.in_table(value, lambda each: {"type": "Shared", "props": {"Value": self._inline(each)}})
             if id(value) in self._met:
                 self.met_twice[id(value)] = value
-                return None  # this pass is in vain now
+                return None  # the writer will start again, with this value in `shared`
             self._met[id(value)] = value
         return self._inline(value)
 
