@@ -9,7 +9,7 @@ _LISTED = 6
 CURE = "Look for a clock, a set's order, or randomness that is not world.rng, in what writes it"
 
 
-def require_same(store: Store, tick: int, first: Fingerprint, second: Fingerprint, cure: str = CURE) -> None:
+def require_same(store: Store, tick: int, first: Fingerprint, second: Fingerprint, *, cure: str = CURE) -> None:
     """Raise `DivergenceError` for the first field in which they differ."""
     differences = {label: changes(first.get(label), second.get(label)).entities for label in {**first, **second}}
     labels = [label for label, entities in differences.items() if len(entities)]

@@ -104,4 +104,4 @@ class Player:
             skipped = incomparable(expected, state)
             expected = {label: each for label, each in expected.items() if label not in skipped}
             state = {label: each for label, each in state.items() if label not in skipped}
-        require_same(self._store, tick, expected, state, CURE if edition == EDITION else _OTHER_VERSION)
+        require_same(self._store, tick, expected, state, cure=CURE if edition == EDITION else _OTHER_VERSION)

@@ -136,6 +136,9 @@ class ResourcesState(StatePart):
                     f"to leave out the entities that have it, give world.entities({kind.__name__})"
                 )
         resources = {kind: each for kind, each in present.items() if kind not in without}
+        for key in resources:
+            if not hasattr(key, "__name__"):
+                raise TypeError(f"world.resources has the key {checks.show(key)}; file each resource under a class")
         keys = {kind.__name__: kind for kind in resources}
         if len(keys) < len(resources):
             twin = next(kind for kind in resources if keys[kind.__name__] is not kind).__name__

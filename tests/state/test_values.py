@@ -15,6 +15,7 @@ from dataclasses import dataclass, field
 from decimal import Decimal
 from fractions import Fraction
 from types import SimpleNamespace
+from typing import Protocol
 
 import numpy as np
 import pytest
@@ -348,3 +349,18 @@ def test_a_snapshot_cannot_leave_a_component_out(world):
             world.snapshot(without=kind)
     world.restore(world.snapshot(without=world.entities(mf.Text)))
     assert len(world.entities()) == 0
+
+
+def test_a_resource_comes_back_under_a_key_that_is_no_base_of_its_class(world, path):
+    class Container(Protocol):
+        thing: object
+
+    world.resources[Container] = Box(3)
+    mf.save(world.snapshot(), path)
+    assert restored(mf.load(path, using=[Container])).resources == {Container: Box(3)}
+
+
+def test_a_snapshot_names_a_resource_key_that_is_no_class(world):
+    world.resources["score"] = 3
+    with pytest.raises(TypeError, match="the key 'score'; file each resource under a class"):
+        world.snapshot()

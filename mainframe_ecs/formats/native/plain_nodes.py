@@ -54,7 +54,7 @@ class PlainNodes:
                 if group in entry
                 for name, fields in entry[group].items()
             ]
-            keys = entry.get("type", BARE_TYPE), tuple(entry.get("props", _NO_FIELDS).keys()), *listed
+            keys: Any = entry.get("type", BARE_TYPE), tuple(entry.get("props", _NO_FIELDS).keys()), *listed
             if keys not in self._plans:
                 self._plans[keys] = self._new_plan(*keys)
             return self._plans[keys]

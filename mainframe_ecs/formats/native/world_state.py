@@ -25,6 +25,7 @@ from mainframe_ecs.formats.native.values_out import ValueWriter, about
 from mainframe_ecs.formats.reading import LIMITS
 from mainframe_ecs.state.snapshots import Arrangement, Snapshot
 from mainframe_ecs.world.event_state import EventBatch
+from mainframe_ecs.world.own_state import ResourcesState
 from mainframe_ecs.world.parts import PARTS
 
 _MOST_EVENTS = 1 << 24
@@ -40,6 +41,9 @@ def read_state(world: Node, file: ValueReader) -> Snapshot:
         parts = [_read_fields(kind, world, file) for kind in PARTS]
         for part in parts:
             part.check()
+            if isinstance(part, ResourcesState):  # a key may be a protocol, which its resource's class does not lead to
+                listed = file.library.definitions.named
+                part.keys = {name: listed[name] for name in part.resources if isinstance(listed.get(name), type)}
         arrangement = _read_fields(Arrangement, world, file)
     for name in ("order", "free", "named"):
         setattr(arrangement, name, checked_ids(world[pascal(name)]["rows"]))
