@@ -33,17 +33,24 @@ cdef struct Summary:
 SUMMARY = np.dtype([("version", "i8"), ("traits", "u4"), ("used", "i4"), ("drawn", "i4"), ("is_unsent", "i4")])
 
 
+cdef inline uint32_t look_up(const Entries* table, const uint64_t* cells, uint32_t* codes, Py_ssize_t i) noexcept nogil:
+    codes[i] = entry_for(table, cells[i]).value
+    return codes[i]
+
+
 cdef Summary encode(
     Entries table, const uint64_t* cells, const uint8_t* hidden, uint32_t* codes, Py_ssize_t count
 ) noexcept nogil:
     """Look up the cells of one chunk. Hidden ones get the code of an empty cell."""
     cdef Summary summary = Summary(0, 0, <int32_t>count, <int32_t>count, True)
-    cdef uint32_t code, traits = 0
+    cdef uint32_t traits = 0
     cdef Py_ssize_t i
-    for i in range(count):
-        code = entry_for(&table, cells[i]).value
-        codes[i] = code
-        traits |= code
+    # Four at a time, because the loop's own steps cost as much as a look-up.
+    for i in range(0, count - 3, 4):
+        traits |= look_up(&table, cells, codes, i) | look_up(&table, cells, codes, i + 1)
+        traits |= look_up(&table, cells, codes, i + 2) | look_up(&table, cells, codes, i + 3)
+    for i in range(count - count % 4, count):
+        traits |= look_up(&table, cells, codes, i)
     if hidden or traits & NO_TILE:
         traits &= MISSING
         for i in range(count):

@@ -13,6 +13,8 @@ from mainframe_ecs.systems.canvas.sorting cimport Keys, place_among
 
 cnp.import_array()
 
+cdef Py_ssize_t ROOMY_TABLE = 1024  # entries: nearly every rank then finds a free one at once
+
 
 @cython.final
 cdef class KeptEntries:
@@ -43,21 +45,29 @@ cdef class KeptEntries:
 
         Return how many sprites were taken out.
         """
-        cdef Py_ssize_t before = self.count
-        self.start = before
-        self.stop = 0
+        cdef Py_ssize_t later
+        self.reserve(self.count + count)
+        self.start = self.count
+        self.stop = self.gap = 0
         cdef Py_ssize_t sprites = self.remove(ranks, appearances, own_draws) if len(ranks) else 0
+        if count:
+            later = place_among(&added[count - 1], self.entries + self.stop, self.count - self.stop, keys)
+            self.move_gap(self.stop + later)
+        cdef Py_ssize_t growth = count - self.gap
+        if growth:
+            shift(self.entries, self.stop, self.count, growth)
+        self.count += growth
         self.insert(added, count, keys)
-        self.stop = max(self.stop if self.count == before else self.count, self.start)
+        self.stop = max(self.count if growth else self.stop, self.start)
         return sprites
 
     cdef Py_ssize_t remove(self, ranks, const Appearance* appearances, dict own_draws) except -1:
-        """An entity's entries are known by its rank, which is the lower half of their keys."""
-        cdef HashTable table = HashTable(False, 16)
+        """Gather the room of some entities' entries in the gap. An entity's rank is the lower half of its keys."""
+        cdef HashTable table = HashTable(False, max(16, ROOMY_TABLE // len(ranks)))
         table.set(ranks, np.ones(len(ranks), np.int32))
         cdef Entries is_stale = table.entries
         cdef Entry* entries = self.entries
-        cdef Py_ssize_t place, count = self.count, removed = 0, sprites = 0
+        cdef Py_ssize_t place, count = self.count, sprites = 0
         cdef uint32_t flags
         for place in range(count):
             if entry_for(&is_stale, <uint32_t>entries[place].key).value:
@@ -65,25 +75,29 @@ cdef class KeptEntries:
                 sprites += not flags & (TILES | FIGURE)
                 if flags & OWN_DRAW:
                     own_draws.pop(entries[place].instance.appearance, None)
+                self.move_gap(place)
                 self.start = min(self.start, place)
-                self.stop = place + 1
-                removed += 1
-            elif removed:
-                entries[place - removed] = entries[place]
-        self.count -= removed
+                self.stop += 1
+                self.gap += 1
         return sprites
 
-    cdef int insert(self, const Entry* added, Py_ssize_t count, Keys keys) except -1:
-        """It works from the back, so that each entry moves once."""
-        cdef Py_ssize_t place, unmoved = self.count
-        self.reserve(self.count + count)
-        self.count += count
+    cdef void move_gap(self, Py_ssize_t stop) noexcept:
+        """Move the gap on, so that it ends at a later place."""
+        if self.gap:
+            shift(self.entries, self.stop, stop, -self.gap)
+        self.stop = stop
+
+    cdef void insert(self, const Entry* added, Py_ssize_t count, Keys keys) noexcept:
+        """Merge entries with those before the gap, which now fits them. From the back, each entry moves once."""
+        cdef Py_ssize_t place, unmoved = self.stop - self.gap
         while count:
             place = place_among(&added[count - 1], self.entries, unmoved, keys)
-            memmove(self.entries + place + count, self.entries + place, (unmoved - place) * sizeof(Entry))
-            self.entries[place + count - 1] = added[count - 1]
-            self.start = min(self.start, place)
-            self.stop = max(self.stop, place + count)
-            unmoved = place
+            shift(self.entries, place, unmoved, count)
             count -= 1
-        return 0
+            self.entries[place + count] = added[count]
+            self.start = min(self.start, place)
+            unmoved = place
+
+
+cdef inline void shift(Entry* entries, Py_ssize_t start, Py_ssize_t stop, Py_ssize_t by) noexcept:
+    memmove(entries + start + by, entries + start, (stop - start) * sizeof(Entry))

@@ -1,10 +1,12 @@
 """Global transforms, as arrays by entity index. They are derived data: updating them changes no state.
 
 An update redoes the tables that have changed, and then the branches under those of their entities that have moved.
+A few entities that were spawned, reparented or written one by one are redone alone, with their branches.
 """
 
 import numpy as np
 
+from mainframe_ecs.components.canvas.layer import CanvasLayer
 from mainframe_ecs.components.math.affine import IDENTITY, Affine
 from mainframe_ecs.components.math.arrays import grown, pick
 from mainframe_ecs.components.storage.ids import INDEX
@@ -18,11 +20,13 @@ from libc.string cimport memset
 from mainframe_ecs.components.math.vectors cimport Transform, Vec2, add, transform_point, transform_vector, vec
 from mainframe_ecs.components.storage.ids cimport index_of
 from mainframe_ecs.components.storage.store cimport Store
-from mainframe_ecs.components.storage.table cimport Column, Table, stamp
+from mainframe_ecs.components.storage.table cimport Column, Journal, Table, stamp
 from mainframe_ecs.components.storage.tree cimport Tree
 from mainframe_ecs.components.transforms.reader cimport TransformColumns, TransformReader
 
 cnp.import_array()
+
+cdef int64_t ROWS_A_NOTE = 32  # that a pass over a table redoes in the time that one noted entity takes
 
 
 cdef enum Mark:
@@ -48,6 +52,9 @@ cdef class Transforms:
         self.positions = store.versions(Position)
         self.rotations = store.versions(Rotation)
         self.scales = store.versions(Scale)
+        self.canvases = store.versions(CanvasLayer)
+        self.edits = self.positions.journal = self.rotations.journal = self.scales.journal = Journal()
+        self.edits_read = -1
         self.origins = self.all_origins = np.zeros(0, np.complex128)
         self.seen_layout = -1
 
@@ -56,13 +63,18 @@ cdef class Transforms:
         self.has_turned = is_reshaped or max(self.rotations.latest, self.scales.latest) > self.version
         if not self.has_turned and self.positions.latest <= self.version:
             return 0
-        cdef list tables = self.changed_tables()
+        cdef bint follows_notes = self.can_follow_notes()
+        cdef list tables = self.changed_tables(follows_notes)
         cdef bint needs_all = is_reshaped and self.follow_layout()
         if needs_all:
             self.refresh_branch(0)
         else:
             self.refresh_tables(tables)
-            self.refresh_reparented()
+            if follows_notes or self.tree.reparented > self.version:
+                self.refresh_noted(self.tree.journal, self.notes_read)
+            if follows_notes:
+                self.refresh_noted(self.edits, self.edits_read)
+        self.edits_read = self.edits.count
         self.notes_read = self.tree.journal.count
         self.seen_layout = self.store.layout
         self.version = stamp()
@@ -70,7 +82,27 @@ cdef class Transforms:
             self.axes_version = self.version
         return 0
 
-    cdef list changed_tables(self):
+    cdef bint can_follow_notes(self) except -1:
+        """Return whether the journals name all that came, was reparented or was written singly, and it is little."""
+        cdef int64_t note, notes = self.edits.count - self.edits_read + self.tree.journal.count - self.notes_read
+        cdef Py_ssize_t index, row
+        cdef TransformColumns columns
+        if not self.edits.reaches_back_to(self.edits_read) & self.tree.journal.reaches_back_to(self.notes_read):
+            return False
+        if notes * ROWS_A_NOTE > self.store.ids.end or self.canvases.layout > self.version:
+            return False
+        for note in range(self.edits_read, self.edits.count):
+            index = self.edits.index_at(note)
+            if index < self.store.ids.end and self.store.ids.id_at[index] > 0:
+                columns = self.reader.columns_in(self.store.ids.table_at[index])
+                row = self.store.ids.row_at[index]
+                if not (is_finite(columns.positions, row, 2) and is_finite(columns.rotations, row, 1)):
+                    return False  # the pass over its table raises the error
+                if not is_finite(columns.scales, row, 2):
+                    return False
+        return True
+
+    cdef list changed_tables(self, bint follows_notes):
         """Return the tables in which something may have moved, once their values have been found finite."""
         cdef list changed = []
         cdef TransformColumns columns
@@ -79,17 +111,17 @@ cdef class Transforms:
         for table in self.store.tables:
             if table.count:
                 columns = self.reader.columns_in(table.number)
-                has_changed = table.version > self.version
-                has_changed |= self.check(columns.positions, "xy", 2)
-                has_changed |= self.check(columns.rotations, "angle", 1)
-                has_changed |= self.check(columns.scales, "xy", 2)
+                has_changed = table.version > self.version and not follows_notes
+                has_changed |= self.check(columns.positions, "xy", 2, follows_notes)
+                has_changed |= self.check(columns.rotations, "angle", 1, follows_notes)
+                has_changed |= self.check(columns.scales, "xy", 2, follows_notes)
                 if has_changed:
                     changed.append(table)
         return changed
 
-    cdef bint check(self, Column column, str name, Py_ssize_t width) except -1:
+    cdef bint check(self, Column column, str name, Py_ssize_t width, bint follows_notes) except -1:
         """Return whether a column has changed. Only an array that a game was given can hold NaN."""
-        if column is None or column.versions.latest <= self.version:
+        if column is None or (column.versions.unlisted if follows_notes else column.versions.latest) <= self.version:
             return False
         if not all_finite(<double*>column.data[0], width * column.table.count):
             self.store.require_valid(column, name)
@@ -147,6 +179,7 @@ cdef class Transforms:
             tally = translate_rows(table, self.tree, rows.positions, rows.origin_at, self.marks)
         else:
             tally = transform_rows(table, self.tree, &rows, columns, self.marks)
+        self.rows_refreshed += table.count
         self.children_refreshed += tally.children
         self.parents_moved += tally.parents
         self.was_in_order &= not tally.is_late
@@ -161,20 +194,18 @@ cdef class Transforms:
         rows.has_turned = self.has_turned
         return rows
 
-    cdef int refresh_reparented(self) except -1:
+    cdef int refresh_noted(self, Journal journal, int64_t first) except -1:
         cdef int64_t note
         cdef Py_ssize_t index
         cdef TransformColumns columns
         cdef Rows rows
-        if self.tree.reparented <= self.version:
-            return 0
-        for note in range(self.notes_read, self.tree.journal.count):
-            index = self.tree.journal.index_at(note)
+        for note in range(first, journal.count):
+            index = journal.index_at(note)
             if index < self.end and self.store.ids.id_at[index] > 0:
                 self.marks[index] = MOVED
-        for note in range(self.notes_read, self.tree.journal.count):
-            index = self.tree.journal.index_at(note)
-            if self.marks[index]:
+        for note in range(first, journal.count):
+            index = journal.index_at(note)
+            if index < self.end and self.marks[index]:
                 index = self.highest_moved(index)
                 columns = self.reader.columns_in(self.store.ids.table_at[index])
                 rows = self.rows_in(columns)
@@ -298,6 +329,10 @@ cdef inline bint replace(Vec2* old, Vec2 new) noexcept nogil:
     cdef bint differs = (old.x != new.x) | (old.y != new.y)
     old[0] = new
     return differs
+
+
+cdef inline bint is_finite(Column column, Py_ssize_t row, Py_ssize_t width) noexcept:
+    return column is None or all_finite(<double*>column.data[0] + row * width, width)
 
 
 cdef bint all_finite(const double* values, Py_ssize_t count) noexcept nogil:
