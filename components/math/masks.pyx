@@ -4,7 +4,7 @@ import numpy as np
 
 from cpython.exc cimport PyErr_CheckSignals
 from cpython.mem cimport PyMem_Free, PyMem_Realloc
-from libc.stdint cimport int64_t, uint8_t
+from libc.stdint cimport uint8_t
 from libc.string cimport memchr, memset
 
 
@@ -59,71 +59,6 @@ def island_boxes(mask):
     finally:
         PyMem_Free(spans.items)
     return boxes
-
-
-def nearest_set(mask):
-    """Return, for each element, the flat index of the nearest set one, or -1. Ties go left, and then up.
-
-    It is the exact distance transform of Felzenszwalb and Huttenlocher: first down each column, then along each row.
-    """
-    cdef const uint8_t[:, ::1] is_set = np.ascontiguousarray(mask, bool).view(np.uint8)
-    cdef Py_ssize_t height = is_set.shape[0]
-    cdef Py_ssize_t width = is_set.shape[1]
-    result = np.empty((height, width), np.int64)
-    cdef int64_t[:, ::1] nearest = result
-    cdef int64_t[:, ::1] sites = np.empty((width, 3), np.int64)
-    cdef Py_ssize_t x, y
-    cdef int64_t above, below
-    for y in range(height):
-        for x in range(width):
-            nearest[y, x] = y if is_set[y, x] else nearest[y - 1, x] if y else -1
-    for y in range(height - 2, -1, -1):
-        for x in range(width):
-            above = nearest[y, x]
-            below = nearest[y + 1, x]
-            if below > y and (above < 0 or below - y < y - above):
-                nearest[y, x] = below
-    for y in range(height if width else 0):
-        PyErr_CheckSignals()
-        choose_column(&nearest[y, 0], width, y, <Site*>&sites[0, 0])
-    return result
-
-
-# The nearest set element in one column. Its squared distance from column `c` is `c * c - 2 * c * x + base`.
-cdef struct Site:
-    int64_t x
-    int64_t base
-    int64_t index
-
-
-cdef void choose_column(int64_t* row, Py_ssize_t width, int64_t y, Site* sites) noexcept:
-    """Replace the nearest set row in each column by the flat index of the nearest element in any column."""
-    cdef Py_ssize_t x
-    cdef Py_ssize_t count = 0
-    cdef Py_ssize_t best = 0
-    cdef Site site
-    for x in range(width):
-        if row[x] >= 0:
-            site = Site(x, <int64_t>x * x + (row[x] - y) * (row[x] - y), row[x] * width + x)
-            while count >= 2 and is_hidden(sites[count - 2], sites[count - 1], site):
-                count -= 1
-            sites[count] = site
-            count += 1
-    for x in range(width if count else 0):
-        while best + 1 < count and is_nearer(sites[best + 1], sites[best], x):
-            best += 1
-        row[x] = sites[best].index
-
-
-cdef inline bint is_nearer(Site site, Site other, int64_t x) noexcept:
-    return site.base - 2 * x * site.x < other.base - 2 * x * other.x
-
-
-cdef inline bint is_hidden(Site left, Site middle, Site right) noexcept:
-    """Return whether one of the outer two sites is at least as near as the middle one, all along the row."""
-    cdef double rise = middle.base - left.base
-    cdef double next_rise = right.base - middle.base
-    return rise * (right.x - middle.x) >= next_rise * (middle.x - left.x)
 
 
 cdef int take_island(uint8_t[:, ::1] pending, Py_ssize_t x, Py_ssize_t y, int neighbours, Spans* spans) except -1:

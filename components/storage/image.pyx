@@ -158,7 +158,7 @@ cdef int renumber(int32_t* column, Py_ssize_t count, dict handles) except -1:
 
 
 def column_changes(Store store not None):
-    """Return, for each table with rows, its first entity and the version at which a game last saw each column change."""
+    """Return, for each table with rows, its first entity and when each column last changed, as a game sees it."""
     cdef Table table
     return [
         (table.ids[0], [(<Column>column).changed_at() for column in table.column_list])

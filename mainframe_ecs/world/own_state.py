@@ -80,7 +80,7 @@ class RandomState(StatePart):
         try:
             np.random.PCG64(0).state = self.rng  # type: ignore[assignment]
         except (KeyError, TypeError, ValueError, OverflowError, IndexError):
-            raise ValueError(f"Rng is {checks.show(self.rng)}; give the state of a PCG64 generator") from None
+            raise ValueError(f"its rng is {checks.show(self.rng)}; give a PCG64 generator, as World makes") from None
 
     @classmethod
     def hashed(cls, store: Store, without: tuple[type, ...]) -> list[tuple[Label, Any]]:

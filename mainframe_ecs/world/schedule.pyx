@@ -188,7 +188,9 @@ cdef class Scheduler:
             (<System>system).seconds = 0
         store.objects.enter()
         store.in_tick = True
-        self.step_start = events.window_start = events.serial
+        if not self.done:  # or this step finishes one that a snapshot was taken in
+            self.step_start = events.serial
+        events.window_start = events.serial
         events.window_stop = INT64_MAX
         try:
             while ticks:

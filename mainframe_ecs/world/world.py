@@ -198,7 +198,7 @@ class World(Coordinates, Timing, Handlers, Hierarchy):
 
         return pack(self._store, entity, keeps_links=checks.flag(keep_links, "keep_links"))
 
-    def snapshot(self, *, without: Filter | int | Iterable[type | int] = ()) -> "Scene":
+    def snapshot(self, *, without: Filter | int | Iterable[Any] = ()) -> "Scene":
         """A copy of the whole game as it is now.
 
         `without` leaves out resources, by their classes, and branches, by the ids of their roots.
@@ -206,9 +206,9 @@ class World(Coordinates, Timing, Handlers, Hierarchy):
         from mainframe_ecs.state.snapshots import take_snapshot
         from mainframe_ecs.world.parts import capture_parts
 
-        listed = [without] if isinstance(without, type) or is_one(without) else list(without)  # type: ignore[arg-type]
+        listed = list(without) if isinstance(without, Iterable) and not isinstance(without, type | str) else [without]
         kinds = tuple([each for each in listed if isinstance(each, type)])
-        branches = [each for each in listed if not isinstance(each, type)]
+        branches = [entity for each in listed if not isinstance(each, type) for entity in _branch_roots(each)]
         left_out = self._store.ids.checked(branches) if branches else ()
         return take_snapshot(self._store, capture_parts(self._store, kinds), left_out)
 
@@ -320,6 +320,12 @@ class World(Coordinates, Timing, Handlers, Hierarchy):
         from mainframe_ecs.world.parts import PARTS
 
         return fingerprint(self._store, PARTS, without)
+
+
+def _branch_roots(entities: Any) -> list[Any]:
+    if not (is_one(entities) or isinstance(entities, np.ndarray | list | tuple)):
+        raise TypeError(f"without holds {checks.show(entities)}; give classes of resources, or ids as from world.find")
+    return [entities] if is_one(entities) else list(entities)
 
 
 def store_of(world: World) -> Store:

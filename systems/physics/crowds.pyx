@@ -18,7 +18,7 @@ from mainframe_ecs.systems.physics.sweeps cimport ALL_BUT_TILES, Contact, Mover,
 
 import numpy as np
 
-from mainframe_ecs.components.physics.shapes import LARGEST
+from mainframe_ecs.components.physics import shapes
 from mainframe_ecs.components.schema import checks
 from mainframe_ecs.components.storage.component import Component
 from mainframe_ecs.components.transforms.transform import Position
@@ -102,8 +102,8 @@ cdef class Crowds:
     def separate(self, entities, radius, mask):
         cdef IdList ids = self.members(entities, "entities")
         radii = radii_of(radius, "radius", entities, ids.count)
-        if (radii.max(initial=0) if cnp.PyArray_Check(radii) else radii) > LARGEST:
-            raise ValueError(f"radius is {checks.show(radius)}; keep it within {LARGEST:g} pixels")
+        if (radii.max(initial=0) if cnp.PyArray_Check(radii) else radii) > shapes.LARGEST:
+            raise ValueError(f"radius is {checks.show(radius)}; keep it within {shapes.LARGEST:g} pixels")
         cdef int bits = mask_of(mask)
         self.require_movable(ids)
         self.colliders.update()

@@ -8,6 +8,7 @@ import sys
 
 import bazaar
 import esper
+import numpy as np
 import pytest
 from folders import SUPPORT
 from kit import GRASS, floor, level
@@ -81,7 +82,7 @@ def test_a_snapshot_from_a_system_goes_on_from_the_middle_of_its_tick(through_a_
         again.in_mid_tick = again.log.clear
         again.world.restore(snapshot)
         again.world.step()
-        assert again.observed()[0] == observed[tick][0], tick
+        assert again.observed() == observed[tick], tick
         again.in_mid_tick = lambda again=again: again.log.clear()
         assert again.play(2) == observed[tick + 1 : tick + 3], tick
 
@@ -213,3 +214,24 @@ def test_a_restore_undoes_a_deletion_that_esper_has_yet_to_make(world):
     world.system()(lambda world, dt: (esper.delete_entity(hero), world.restore(checkpoint)))
     world.step()
     assert world.is_alive(hero)
+
+
+def test_what_is_left_out_may_be_arrays_of_ids_beside_classes(world):
+    crowd = world.spawn_batch(3, mf.Position())
+    world.resources[list] = []
+    again = mf.World()
+    again.restore(world.snapshot(without=[crowd[:2], list]))
+    assert again.entities().tolist() == [crowd[2]]
+    for wrong in ("Menu", None):
+        with pytest.raises(TypeError, match=f"without holds {wrong!r}; give classes"):
+            world.snapshot(without=wrong)
+
+
+def test_faults_that_are_not_a_files_are_not_blamed_on_it(world, tmp_path):
+    mf.save(world.snapshot(), path := tmp_path / "slot.mscene")
+    with pytest.raises(TypeError, match="using holds 3"):
+        mf.load(path, using=[3])
+    world.rng = np.random.Generator(np.random.MT19937(1))
+    with pytest.raises(ValueError, match="the world cannot be saved: its rng is"):
+        mf.save(world.snapshot(), path)
+    assert mf.load(path).name == "Root"

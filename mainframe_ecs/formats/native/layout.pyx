@@ -27,7 +27,9 @@ def plain_numbers(value, int dimensions):
 
 
 cdef object whole(number):
-    return int(number) if type(number) is float and fabs(number) < 2.0**53 and floor(number) == <double>number else number
+    if type(number) is float and fabs(number) < 2.0**53 and floor(number) == <double>number:
+        return int(number)
+    return number
 
 
 def laid_out(document):

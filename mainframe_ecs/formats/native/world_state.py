@@ -32,6 +32,9 @@ _MOST_EVENTS = 1 << 24
 
 
 def write_state(snapshot: Snapshot, out: ValueWriter) -> dict[str, Any]:
+    for part in snapshot.parts:
+        with about("the world"):
+            part.check()  # or the file could not be read back
     records = (*snapshot.parts, snapshot.arrangement)
     return {key: value for each in records for key, value in _write_fields(each, out).items()}
 

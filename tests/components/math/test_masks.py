@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from scipy import ndimage
 
-from mainframe_ecs.components.math.masks import flood, island_boxes, nearest_set
+from mainframe_ecs.components.math.masks import flood, island_boxes
 
 JOINS = {4: [[0, 1, 0], [1, 1, 1], [0, 1, 0]], 6: [[0, 1, 1], [1, 1, 1], [1, 1, 0]], 8: np.ones((3, 3))}
 
@@ -31,13 +31,3 @@ def test_islands_match_scipys_objects(masks):
     for mask in masks:
         objects = ndimage.find_objects(ndimage.label(mask, JOINS[8])[0])
         assert island_boxes(mask) == [(x.start, y.start, x.stop - x.start, y.stop - y.start) for y, x in objects]
-
-
-def test_the_nearest_set_element_is_the_one_that_scipy_finds(masks):
-    for mask in masks:
-        y, x = ndimage.distance_transform_edt(~mask, return_distances=False, return_indices=True)
-        np.testing.assert_array_equal(nearest_set(mask), y * mask.shape[1] + x)
-
-
-def test_nothing_is_nearest_in_a_clear_mask():
-    assert (nearest_set(np.zeros((3, 4), bool)) == -1).all()

@@ -406,4 +406,4 @@ def test_no_adapter_is_explained(monkeypatch):
 
     monkeypatch.setattr(device.wgpu.gpu, "request_adapter_sync", refuse)
     with pytest.raises(mf.AdapterError, match="mesa-vulkan-drivers"):
-        device.shared_device.__wrapped__()
+        device._latest_device.__wrapped__()
