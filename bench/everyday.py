@@ -4,6 +4,7 @@ It is a program. For each line that it reads, it times one turn of one call and 
 """
 
 import json
+import os
 import sys
 import time
 
@@ -14,6 +15,7 @@ import mainframe_ecs as mf
 
 TURNS = 7
 TURN_SECONDS = 0.02
+WARM_UP = 40  # calls, among which a new score meets each digit and its buffers grow
 CROWD = 200
 
 
@@ -159,10 +161,12 @@ def seconds_each(work, calls):
 
 
 def main():
+    if hasattr(os, "sched_setaffinity"):  # shared cores differ in speed, so both sides take the same one
+        os.sched_setaffinity(0, [min(os.sched_getaffinity(0))])
     hall = Hall()
     for group in (store_calls, frames, physics_calls, state_calls):
         for name, work in group(hall):
-            work()
+            seconds_each(work, WARM_UP)
             calls = min(int(TURN_SECONDS / seconds_each(work, 3)) + 1, 2000)
             for _ in range(TURNS):
                 print(flush=True)  # It is ready, and takes no time from the other side until its turn.

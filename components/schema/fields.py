@@ -76,11 +76,6 @@ class Field:
         """Return a private copy of one value, or of an array with a value for each row."""
         return self._accessor.check(value)
 
-    def checker(self) -> Callable[[Any], Any]:
-        """Return `checked` in its compiled form, for a loop."""
-        check: Callable[[Any], Any] = self._accessor.check
-        return check
-
     def checked_rows(self, value: Any, count: int) -> Any:
         """Check a value that is for `count` rows."""
         checked = self._accessor.check(value)

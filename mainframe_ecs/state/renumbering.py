@@ -59,8 +59,10 @@ class Renumbering:
 
     def copied_field(self, value: Any) -> Any:
         """Copy a field's object, or an array with one for each row."""
+        if is_never_copied(type(value)):
+            return value
         if not isinstance(value, np.ndarray):
-            return value if is_never_copied(type(value)) else self.copy(value)
+            return self.copy(value)
         copies = {key: self.copy(each) for key, each in {id(each): each for each in value}.items()}
         return np.fromiter(map(copies.__getitem__, map(id, value)), object, len(value))
 
@@ -85,9 +87,14 @@ class SceneCopy(Renumbering):
             first = reference_to(twin)
             self.entities += range(first, first - details_of(twin).count, -1)
         self.copy = Copier(self.renumbered, members=self)
+        copied = self.copied_field
+        renumbered = self.renumbered_field
         twin_at = dict(zip(self.starts, self.twins, strict=True))
         for node, twin, parent in zip(self.nodes, self.twins, self.parents, strict=True):
-            twin.components = [self._component(each) for each in node.components]
+            twin.components = [
+                remapped(each, copied, renumbered) if isinstance(each, Component) else self.copy(each)
+                for each in node.components
+            ]
             if parent >= 0:
                 twin_at[parent].children.append(twin)
             if (details := details_of(node)).instances:
@@ -96,8 +103,3 @@ class SceneCopy(Renumbering):
 
     def outsider(self, reference: int) -> int:
         return reference
-
-    def _component(self, component: object) -> object:
-        if isinstance(component, Component):
-            return remapped(component, self.copied_field, self.renumbered_field)
-        return self.copy(component)

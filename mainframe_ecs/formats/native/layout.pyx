@@ -3,7 +3,7 @@
 import json
 from json.encoder import encode_basestring
 
-from libc.math cimport fabs, floor, isfinite
+from libc.math cimport isfinite
 
 cdef Py_ssize_t MOST_ON_A_LINE = 16
 cdef Py_ssize_t LONG_TEXT = 64
@@ -17,19 +17,6 @@ class Lines(list):
 
 class OneLine(dict):
     """Always on one line."""
-
-
-def plain_numbers(value, int dimensions):
-    """Return one number, or a vector, with whole numbers as ints. Return None for a value of any other shape."""
-    if type(value) is int or type(value) is float or type(value) is bool:
-        return whole(value)
-    return [whole(each) for each in value.tolist()] if dimensions and value.ndim == 1 else None
-
-
-cdef object whole(number):
-    if type(number) is float and fabs(number) < 2.0**53 and floor(number) == <double>number:
-        return int(number)
-    return number
 
 
 def laid_out(document):

@@ -3,17 +3,15 @@
 Nothing here reports a fault or changes the file's state. What it cannot take, `ComponentsReader` reads and explains.
 """
 
-from collections.abc import Callable
-from functools import partial
 from typing import Any, NamedTuple
-
-import numpy as np
 
 from mainframe_ecs.components.schema.fields import Field
 from mainframe_ecs.components.schema.record import layout_of
+from mainframe_ecs.components.schema.values import Layout
 from mainframe_ecs.components.storage.component import Component
 from mainframe_ecs.formats.native.definitions import engine_component
 from mainframe_ecs.formats.native.node_types import BARE_TYPE, COMMON, TYPES
+from mainframe_ecs.formats.native.plain_values import plain_record
 from mainframe_ecs.formats.native.props import pascal
 from mainframe_ecs.formats.native.records import keyed_fields, required_keys
 from mainframe_ecs.formats.native.values_in import ValueReader
@@ -27,8 +25,8 @@ _NO_FIELDS: dict[str, Any] = {}
 class Reading(NamedTuple):
     """How one component is made from a node."""
 
-    make: Callable[[dict[str, Any]], Any]
-    fields: list[tuple[str, str, Callable[[Any], Any]]]  # each one's key, name and reader
+    layout: Layout
+    fields: list[tuple[str, str, dict[str, Any] | None]]  # as `plain_record` takes them
 
 
 class Plan(NamedTuple):
@@ -64,19 +62,13 @@ class PlainNodes:
     def components(self, entry: dict[str, Any], plan: Plan) -> list[object] | None:
         """Return None if a value is in doubt."""
         props = entry.get("props", _NO_FIELDS)
+        loaded = self._file.loaded
         components = []
         try:
-            for make, fields in plan.props:
-                values = {}
-                for key, name, read in fields:
-                    values[name] = read(props[key])
-                components.append(make(values))
-            for group, title, (make, fields) in plan.listed:
-                own = entry[group][title]
-                values = {}
-                for key, name, read in fields:
-                    values[name] = read(own[key])
-                components.append(make(values))
+            for layout, fields in plan.props:
+                components.append(plain_record(layout, fields, props, loaded))
+            for group, name, (layout, fields) in plan.listed:
+                components.append(plain_record(layout, fields, entry[group][name], loaded))
         except (ArithmeticError, LookupError, TypeError, ValueError):
             return None
         return components
@@ -107,30 +99,11 @@ class PlainNodes:
         keyed = keyed_fields(kind)
         if not set(required_keys(kind)) <= set(keys) <= keyed.keys():
             return None
-        return Reading(layout_of(kind).record_with, [(key, keyed[key].name, self._reader(keyed[key])) for key in keys])
-
-    def _reader(self, spec: Field) -> Callable[[Any], Any]:
-        check = spec.checker()
-        if spec.holds:
-            return partial(_held, check, self._file.loaded)
-        if spec.enum and not spec.shape:
-            return {pascal(name): check(each) for name, each in spec.enum.__members__.items()}.__getitem__
-        return (
-            _refuse if spec.is_entity or spec.enum or spec.dtype.char in "LQ" else partial(_number, check, spec.shape)
-        )
+        specs = [keyed[key] for key in keys]
+        if any(spec.is_entity or (spec.enum and spec.shape) or spec.dtype.char in "LQ" for spec in specs):
+            return None
+        return Reading(layout_of(kind), [(key, keyed[key].name, _members(keyed[key])) for key in keys])
 
 
-def _held(check: Callable[[Any], Any], loaded: dict[tuple[str, bool], Any], value: Any) -> Any:
-    """Return a text, or a resource that an earlier node has had read."""
-    if type(value) is not str:
-        value = loaded[value["res"], False] if len(value) == 1 else _refuse(value)
-    return _refuse(value) if isinstance(value, list | np.ndarray) else check(value)
-
-
-def _number(check: Callable[[Any], Any], shape: tuple[int, ...], value: Any) -> Any:
-    checked = check(value)
-    return checked if getattr(checked, "shape", ()) == shape else _refuse(value)
-
-
-def _refuse(value: Any) -> Any:
-    raise LookupError(value)
+def _members(spec: Field) -> dict[str, Any] | None:
+    return {pascal(name): each for name, each in spec.enum.__members__.items()} if spec.enum else None

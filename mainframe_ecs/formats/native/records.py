@@ -15,7 +15,8 @@ from mainframe_ecs.components.schema.schema import is_engine_class, per_class, s
 from mainframe_ecs.components.schema.values import given_values
 from mainframe_ecs.components.transforms.transform import Position, Rotation, Scale
 from mainframe_ecs.formats.document import Node
-from mainframe_ecs.formats.native.layout import OneLine, plain_numbers
+from mainframe_ecs.formats.native.layout import OneLine
+from mainframe_ecs.formats.native.plain_values import plain_numbers
 from mainframe_ecs.formats.native.props import Props, as_json, key_of, member
 from mainframe_ecs.formats.native.values_in import ValueReader
 from mainframe_ecs.formats.native.values_out import ValueWriter
@@ -28,6 +29,7 @@ _KEYS: dict[tuple[type, str], str] = {
     (Placement, "layer"): "Layer",
     (PointLight, "mask"): "Mask",
 }
+_COMPARED = frozenset({str, Thresholds, np.ndarray})
 
 
 @per_class
@@ -79,6 +81,9 @@ def write_record(record: Record, out: ValueWriter, keys: Collection[str] | None 
         if default is not None and (written := plain_numbers(value, len(spec.shape))) is not None:
             if keys is not None or written != default:
                 props[key] = written
+            continue
+        if spec.holds and type(value) not in _COMPARED:  # a default of any other type is not among the given values
+            props[key] = out.value(value)
             continue
         if isinstance(value, np.ndarray) and spec.rows_in(value) is not None:
             if not _all_alike(spec, value):

@@ -1,0 +1,6 @@
+from typing import Any
+
+from mainframe_ecs.components.schema.values import Layout
+
+def plain_numbers(value: Any, dimensions: int) -> Any: ...
+def plain_record(layout: Layout, fields: list[Any], given: dict[str, Any], loaded: dict[Any, Any]) -> Any: ...
