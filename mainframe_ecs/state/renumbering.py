@@ -7,7 +7,7 @@ import numpy as np
 from mainframe_ecs.components.storage.bundle import remapped
 from mainframe_ecs.components.storage.component import Component
 from mainframe_ecs.state.copying import Copier, is_never_copied
-from mainframe_ecs.state.scene import ROW_BITS, Instance, NodeDetails, Scene, details_of, node_with, reference_to, walk
+from mainframe_ecs.state.scene import ROW_BITS, Instance, NodeDetails, Scene, details_of, node_with, walk
 
 
 class Renumbering:
@@ -24,12 +24,14 @@ class Renumbering:
         self.parents: list[int] = []  # the place of each node's parent, or -1
         self.start_of: dict[int, int] = {}  # by the node's number
         self._components: set[int] | None = None
+        start_of_node: dict[Scene | None, int] = {None: -1}
         for root in roots:
             for node, parent in walk(root):
                 details = details_of(node)
                 self.nodes.append(node)
                 self.starts.append(self.count)
-                self.parents.append(-1 if parent is None else self.start_of[details_of(parent).number])
+                self.parents.append(start_of_node[parent])
+                start_of_node[node] = self.count
                 self.start_of[details.number] = self.count
                 self.count += details.count
 
@@ -83,9 +85,9 @@ class SceneCopy(Renumbering):
         self.twins = [node_with(NodeDetails(count=details_of(node).count), node.name) for node in self.nodes]
         self.root = self.twins[0] = root or self.twins[0]
         self.entities = []
-        for twin in self.twins:
-            first = reference_to(twin)
-            self.entities += range(first, first - details_of(twin).count, -1)
+        for details in map(details_of, self.twins):
+            first = -(details.number << ROW_BITS)
+            self.entities += range(first, first - details.count, -1)
         self.copy = Copier(self.renumbered, members=self)
         copied = self.copied_field
         renumbered = self.renumbered_field

@@ -112,7 +112,12 @@ def details_of(node: Scene) -> NodeDetails:
 
 
 def node_with(details: NodeDetails, name: str = "", components: list[object] | None = None) -> Scene:
-    return Scene(name, components or [], _details=details)
+    node = object.__new__(Scene)  # the engine's own arguments need no checks, and a level has thousands of nodes
+    node.name = name
+    node.components = components or []
+    node.children = []
+    node._details = details
+    return node
 
 
 def component_of(node: Scene, kind: type[Kind]) -> Kind | None:

@@ -38,6 +38,7 @@ class _Kinds(NamedTuple):
     arrays: frozenset[type]
     places: dict[type, int]  # in the node's list
     kept: int | None  # the place of what no class took
+    plan: _Plan
 
     @classmethod
     def of(cls, node: Scene) -> "_Kinds":
@@ -47,7 +48,8 @@ class _Kinds(NamedTuple):
             for kind in map(type, node.components)
         ]
         places = {kind: place for place, kind in enumerate(kinds)}
-        return cls(frozenset({*arrays, *objects} - {Foreign}), arrays, places, places.get(Foreign))
+        known = frozenset({*arrays, *objects} - {Foreign})
+        return cls(known, arrays, places, places.get(Foreign), _plan(known, False))
 
 
 def components_by_kind(node: Scene) -> dict[type, Any]:
@@ -73,7 +75,7 @@ def write_node(node: Scene, path: str, entry: dict[str, Any], identity: dict[str
         out.kinds_of_nodes[types] = _Kinds.of(node)
     kinds = out.kinds_of_nodes[types]
     kept = kept_data({Foreign: components[kinds.kept]}, out) if kinds.kept is not None else {}
-    plan = _plan(kinds.known, "type" in kept)
+    plan = _plan(kinds.known, True) if "type" in kept else kinds.plan
     written: dict[type, dict[str, Any]] = {}
     for kind in plan.kinds:
         try:

@@ -2,14 +2,46 @@
 
 from libc.math cimport fabs, floor
 
-from mainframe_ecs.components.schema.values cimport Accessor, Layout
+from mainframe_ecs.components.schema.values cimport Accessor, Layout, Values
 
 cimport numpy as cnp
 
 cnp.import_array()
 
 
-def plain_numbers(value, int dimensions):
+def plain_props(Values record not None, list keys not None, tuple shared not None, write_shared):
+    """Return the properties of a record that has only plain numbers and `shared` objects, and None for any other.
+
+    `keys` has, for each field, its key and its default as JSON, or None for a field that takes more than that.
+    """
+    record = record.plain()
+    cdef dict props = {}
+    cdef list held = []
+    cdef Py_ssize_t number
+    for number in range(len(record.values)):
+        value = record.values[number]
+        if value is record.layout.defaults[number]:
+            continue
+        if keys[number] is None:
+            return None
+        key, default = keys[number]
+        if (<Accessor>record.layout.accessors[number]).holds is not None:
+            if not isinstance(value, shared):
+                return None
+            props[key] = value
+            held.append(key)
+            continue
+        written = plain_numbers(value, (<Accessor>record.layout.accessors[number]).ndim)
+        if written is None:
+            return None
+        if written != default:
+            props[key] = written
+    for key in held:  # only now, as writing one leaves a trace
+        props[key] = write_shared(props[key])
+    return props
+
+
+cdef object plain_numbers(value, int dimensions):
     """Return one number, or a vector, with whole numbers as ints. Return None for a value of any other shape."""
     if type(value) is int or type(value) is float or type(value) is bool:
         return whole(value)

@@ -7,16 +7,18 @@ import numpy as np
 
 from mainframe_ecs.components.canvas.layer import CanvasLayer
 from mainframe_ecs.components.canvas.light import PointLight
+from mainframe_ecs.components.physics.shapes import Shape
 from mainframe_ecs.components.placement.placement import Placement
 from mainframe_ecs.components.placement.rules import Thresholds
 from mainframe_ecs.components.schema.fields import REQUIRED, Field
-from mainframe_ecs.components.schema.record import Record, layout_of
+from mainframe_ecs.components.schema.record import Record, fields_of, layout_of
+from mainframe_ecs.components.schema.resource import Resource
 from mainframe_ecs.components.schema.schema import is_engine_class, per_class, schema_of
 from mainframe_ecs.components.schema.values import given_values
 from mainframe_ecs.components.transforms.transform import Position, Rotation, Scale
 from mainframe_ecs.formats.document import Node
 from mainframe_ecs.formats.native.layout import OneLine
-from mainframe_ecs.formats.native.plain_values import plain_numbers
+from mainframe_ecs.formats.native.plain_values import plain_props
 from mainframe_ecs.formats.native.props import Props, as_json, key_of, member
 from mainframe_ecs.formats.native.values_in import ValueReader
 from mainframe_ecs.formats.native.values_out import ValueWriter
@@ -29,7 +31,7 @@ _KEYS: dict[tuple[type, str], str] = {
     (Placement, "layer"): "Layer",
     (PointLight, "mask"): "Mask",
 }
-_COMPARED = frozenset({str, Thresholds, np.ndarray})
+_SHARED = (Resource, Shape)
 
 
 @per_class
@@ -42,17 +44,19 @@ def keyed_fields(kind: type) -> dict[str, Field]:
 
 
 @per_class
-def _writers(kind: type) -> dict[str, tuple[str, Field, Any]]:
-    """By name: a field's key, and for a plain number or vector, its default as JSON."""
-    return {
-        spec.name: (key, spec, as_json(spec.default) if _is_plain(spec) else None)
-        for key, spec in keyed_fields(layout_of(kind).kind).items()
-    }
+def _plain_keys(kind: type) -> list[tuple[str, Any] | None]:
+    """Return the `keys` that `plain_props` takes."""
+    keys = {spec: key for key, spec in keyed_fields(layout_of(kind).kind).items()}
+    return [
+        (keys[spec], None if spec.holds else as_json(spec.default)) if spec in keys and _is_plain(spec) else None
+        for spec in fields_of(kind).values()
+    ]
 
 
 def _is_plain(spec: Field) -> bool:
     is_exact = spec.dtype.kind != "f" or spec.dtype == np.float64  # as Python holds it
-    return is_exact and not (spec.holds or spec.enum or spec.is_entity or spec.shape[1:] or spec.default is REQUIRED)
+    is_special = spec.enum or spec.is_entity or spec.shape[1:] or spec.default is REQUIRED
+    return bool(spec.holds) or (is_exact and not is_special)
 
 
 @per_class
@@ -62,29 +66,16 @@ def required_keys(kind: type) -> tuple[str, ...]:
 
 def write_record(record: Record, out: ValueWriter, keys: Collection[str] | None = None) -> dict[str, Any]:
     """Write the fields that are not at their defaults or, whatever they hold, those with some `keys`."""
-    kind = type(record)
+    if keys is None and out.in_full and not is_engine_class(layout_of(type(record)).kind):
+        keys = keyed_fields(layout_of(type(record)).kind)
+    if keys is None and (simple := plain_props(record, _plain_keys(type(record)), _SHARED, out.value)) is not None:
+        return simple
     values = given_values(record)
-    if keys is None and out.in_full and not is_engine_class(layout_of(kind).kind):
-        keys = keyed_fields(layout_of(kind).kind)
-    if keys is None and not values:
-        return {}
-    if keys is not None:
-        kind = layout_of(kind).kind
-        specs = [spec for key, spec in keyed_fields(kind).items() if key in keys]
-        values = {spec.name: values.get(spec.name, spec.default) for spec in specs}
-    writers = _writers(kind)
     props = {}
-    for name, value in values.items():
-        if name not in writers:
+    for key, spec in keyed_fields(layout_of(type(record)).kind).items():
+        if not (spec.name in values if keys is None else key in keys):
             continue
-        key, spec, default = writers[name]
-        if default is not None and (written := plain_numbers(value, len(spec.shape))) is not None:
-            if keys is not None or written != default:
-                props[key] = written
-            continue
-        if spec.holds and type(value) not in _COMPARED:  # a default of any other type is not among the given values
-            props[key] = out.value(value)
-            continue
+        value = values.get(spec.name, spec.default)
         if isinstance(value, np.ndarray) and spec.rows_in(value) is not None:
             if not _all_alike(spec, value):
                 plain = spec.holds is None and spec.enum is None and not spec.is_entity
