@@ -1,6 +1,5 @@
 """A piece of text on an entity."""
 
-import copy
 from typing import Any, Self
 
 from mainframe_ecs.components.canvas.figures import OPAQUE_WHITE, Align, Figure, Part, Rgba, Words
@@ -86,7 +85,7 @@ class Text(Strict, ObjectComponent):
 
     def __copy__(self) -> Self:
         twin = object.__new__(type(self))
-        twin.__dict__.update(self.__dict__, _figure=copy.copy(self._figure))
+        twin.__dict__.update(self.__dict__, _figure=TextFigure(self._figure.words, self._figure.tint))
         return twin
 
     def __repr__(self) -> str:

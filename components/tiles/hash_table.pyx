@@ -3,8 +3,9 @@
 import numpy as np
 
 cimport cython
-from cpython.mem cimport PyMem_Free, PyMem_Malloc
+from cpython.mem cimport PyMem_Free, PyMem_Malloc, PyMem_Realloc
 from libc.stdint cimport int32_t, uint64_t
+from libc.string cimport memcpy
 
 
 @cython.final
@@ -18,6 +19,18 @@ cdef class HashTable:
 
     def __dealloc__(self):
         PyMem_Free(self.entries.items)
+
+    def copy(self):
+        cdef HashTable twin = HashTable(self.entries.absent, self.sparseness)
+        cdef size_t size = (self.entries.mask + 1) * sizeof(Entry)
+        cdef Entry* items = <Entry*>PyMem_Realloc(twin.entries.items, size)
+        if not items:
+            raise MemoryError()
+        memcpy(items, self.entries.items, size)
+        twin.entries = self.entries
+        twin.entries.items = items
+        twin.count = self.count
+        return twin
 
     def get(self, const uint64_t[:] keys):
         result = np.empty(keys.shape[0], np.int32)

@@ -5,7 +5,6 @@
 
 import weakref
 from collections.abc import Callable
-from copy import copy
 from dataclasses import replace
 from enum import IntEnum
 
@@ -62,7 +61,8 @@ class LayerCells:
 
     def copy(self) -> "LayerCells":
         """Return a copy that belongs to no entity."""
-        twin = copy(self)
+        twin = object.__new__(LayerCells)
+        vars(twin).update(vars(self))
         twin.pool = self.pool.copy()
         twin.watchers = twin.pool.watchers
         twin.loader = self.loader and self.loader.copy()

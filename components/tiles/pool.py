@@ -72,9 +72,11 @@ class ChunkPool:
         twin.records = self.records.copy()
         twin.records["body"] = 0
         twin._keys = self._keys.copy()
-        twin._index_slots(slots := np.arange(self.count))
-        twin.planes = {name: plane.copy() for name, plane in self.planes.items()}
-        twin._dirty.add(slots, self.count)
+        twin.slot_of = self.slot_of.copy()
+        twin.slot_table = self.slot_table.copy()
+        for name, plane in self.planes.items():
+            twin.planes[name] = plane.copy()
+        twin._dirty.add(np.arange(self.count), self.count)
         self._is_shared = twin._is_shared = True
         return twin
 

@@ -10,7 +10,15 @@ from mainframe_ecs.components.physics.shapes import Shape
 from mainframe_ecs.components.schema.annotations import Entity, IdPlaces, ids_of_item, ids_of_values
 from mainframe_ecs.components.schema.recipes import Recipe, own_recipe
 from mainframe_ecs.components.schema.resource import Resource
-from mainframe_ecs.components.schema.schema import ATOMS, Nature, Schema, is_standard, per_class, schema_of
+from mainframe_ecs.components.schema.schema import (
+    ATOMS,
+    Nature,
+    Schema,
+    is_engine_class,
+    is_standard,
+    per_class,
+    schema_of,
+)
 from mainframe_ecs.components.storage.store import Store
 from mainframe_ecs.components.storage.views import EntityView, entity_view, viewed
 from mainframe_ecs.state.stand_ins import Owner, ViewOf, WorldPart
@@ -42,8 +50,8 @@ class Copier:
         self._members = members
         self._copies: dict[int, tuple[Any, Any]] = {}  # each beside its original, so that no identity is reused
         self._unfilled: list[Any] = []
-        for part, stand_in in out_of.service(Owner).stand_ins() if out_of else ():
-            self.substitute(part, stand_in)
+        if out_of:
+            self._copies = {id(pair[0]): pair for pair in out_of.service(Owner).stand_ins()}
 
     def __call__(self, value: Any, ids: IdPlaces = False) -> Any:
         twin = self._copy(value, ids)
@@ -66,6 +74,9 @@ class Copier:
             return self._copies[id(value)][1]
         schema = schema_of(kind)
         match schema.nature:
+            case Nature.CONFIGURABLE:
+                twin = self.substitute(value, value._copy())
+                return twin if is_engine_class(kind) else self._with_attributes(twin, schema.added_by_subclass(value))
             case Nature.SHARED | Nature.ATOM:
                 return value
             case Nature.ENTITY:
@@ -76,8 +87,6 @@ class Copier:
                 return self._collection(value, schema, ids)
             case Nature.OBJECT:
                 return self._engine_value(value) if schema.is_engine_value else self._object(value, schema)
-            case Nature.CONFIGURABLE:
-                return self._with_attributes(self.substitute(value, value._copy()), schema.added_by_subclass(value))
             case Nature.ARRAY if value.dtype != object:
                 return self.substitute(value, self._array(value, ids))
         return self._made(value)

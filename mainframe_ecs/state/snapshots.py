@@ -16,7 +16,7 @@ from mainframe_ecs.components.storage.ids import INDEX
 from mainframe_ecs.components.storage.image import Image, put_image, take_image
 from mainframe_ecs.components.storage.state_part import StatePart, no_rows
 from mainframe_ecs.components.storage.store import Store
-from mainframe_ecs.state.copying import Copier
+from mainframe_ecs.state.copying import Copier, is_never_copied
 from mainframe_ecs.state.packing import ROOT_NAME, Packer, require_settled
 from mainframe_ecs.state.scene import NodeDetails, Scene, details_of, node_with
 from mainframe_ecs.state.spawning import Spawner
@@ -101,7 +101,8 @@ def restore_snapshot(store: Store, scene: Scene) -> None:
 
 def _copied(image: Image, copy: Copier) -> Image:
     objects = [(entity, list(map(copy, own))) for entity, own in image.objects]
-    return Image(*image[:-2], {handle: copy(each) for handle, each in image.held.items()}, objects)
+    held = {handle: each if is_never_copied(type(each)) else copy(each) for handle, each in image.held.items()}
+    return Image(*image[:-2], held, objects)
 
 
 def _restore_nodes(store: Store, nodes: list[Scene], snapshot: Snapshot) -> list[StatePart]:
