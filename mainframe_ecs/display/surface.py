@@ -11,6 +11,8 @@ from mainframe_ecs.display.screen import CURE, fitted_size, move_into_work_area,
 if TYPE_CHECKING:  # importing wgpu is slow
     from mainframe_ecs.systems.gpu.device import Device
 
+_PATIENCE = 1.0  # seconds without a frame
+
 
 class NoAdapterError(DisplayError, AdapterError):
     """A window cannot be opened, because there is nothing to draw it with."""
@@ -25,6 +27,7 @@ class Surface:
         self.canvas, self._loop = _open_canvas(title, fitted_size(size))
         self._applied = {"title": title, "window_size": size, "fullscreen": False, "pointer_mode": PointerMode.VISIBLE}
         self._is_skipping = False
+        self._has_drawn = True
         try:
             if (fitted := fitted_size(size, self.handle)) != fitted_size(size):  # now that its borders are known
                 self.canvas.set_logical_size(*fitted)
@@ -63,6 +66,7 @@ class Surface:
         def draw() -> None:
             import wgpu
 
+            self._has_drawn = True
             try:
                 goes_on = not errors and frame()
             except BaseException as error:
@@ -77,6 +81,7 @@ class Surface:
         interrupts = Interrupts(lambda: self._loop.call_soon_threadsafe(self.canvas.close))
         self._loop.call_soon(interrupts.take_over)
         self.canvas.request_draw(draw)
+        self._loop.call_later(_PATIENCE, self._keep_drawing)
         try:
             self._loop.run()
         finally:
@@ -113,6 +118,17 @@ class Surface:
         viewport.pixel_ratio = self.canvas.get_pixel_ratio()
         width, height = (max(round(side), 1) for side in self.canvas.get_logical_size())
         viewport.window_size = self._applied["window_size"] = width, height
+
+    def _keep_drawing(self) -> None:
+        """rendercanvas waits for ever for a frame that it failed to present. Forcing another lets it go on."""
+        import glfw
+
+        if self.canvas.get_closed():
+            return
+        self._loop.call_later(_PATIENCE, self._keep_drawing)
+        if not (self._has_drawn or glfw.get_window_attrib(self.handle, glfw.ICONIFIED)):
+            self.canvas.force_draw()
+        self._has_drawn = False
 
     def _configure(self) -> None:
         device = self.device

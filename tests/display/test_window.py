@@ -14,7 +14,8 @@ import mainframe_ecs as mf
 from mainframe_ecs.display.pacer import Pacer
 
 GAME = """
-import numpy as np, mainframe_ecs as mf
+import faulthandler, numpy as np, mainframe_ecs as mf
+faulthandler.dump_traceback_later(120, exit=True)  # so that a hang fails the test
 world = mf.World()
 world.spawn(mf.Sprite(mf.Texture.from_array(np.full((20, 20, 3), (40, 128, 200), np.uint8))), mf.Position((500, 0)))
 world.spawn(mf.Camera(zoom=2), mf.Position((500, 0)))
@@ -126,6 +127,19 @@ def test_a_real_window_shows_true_colours_and_takes_input(screen):
         xdotool("key", "q")
         assert "system 'report'" in game.stderr.read()
     assert game.returncode == 1
+
+
+def test_a_window_goes_on_after_a_frame_that_was_never_reported_as_shown(screen):
+    game = """
+import mainframe_ecs as mf
+from rendercanvas.base import BaseRenderCanvas
+finish = BaseRenderCanvas._finish_present
+lost = []
+BaseRenderCanvas._finish_present = lambda canvas, result: finish(canvas, result) if lost else lost.append(result)
+print(mf.run(mf.World(), ticks=30).tick, len(lost))
+"""
+    result = subprocess.run([sys.executable, "-c", game], env=screen, capture_output=True, text=True, timeout=60)
+    assert result.stdout == "30 1\n", result.stderr
 
 
 def test_a_real_window_shows_an_opaque_layer_in_true_colours(screen):
