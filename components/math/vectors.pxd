@@ -22,6 +22,10 @@ cdef inline Vec2 vec(double x, double y) noexcept nogil:
     return result
 
 
+cdef inline Vec2 as_vec(double complex point) noexcept:
+    return vec(point.real, point.imag)
+
+
 cdef inline Vec2 add(Vec2 a, Vec2 b) noexcept nogil:
     return vec(a.x + b.x, a.y + b.y)
 

@@ -185,4 +185,4 @@ def _attribute(kind: type, name: str, hint: Any) -> Field:
     default = options.default if declared else getattr(kind, name, None)
     if default is ... or isinstance(default, MemberDescriptorType):
         default = None
-    return dataclasses.replace(options, name=name, label=f"{kind.__name__}.{name}", hint=hint, default=default)
+    return options.with_changes(name=name, label=f"{kind.__name__}.{name}", hint=hint, default=default)

@@ -1,6 +1,5 @@
 """A flipbook."""
 
-from dataclasses import replace
 from typing import Annotated, Any
 
 import numpy as np
@@ -116,5 +115,5 @@ class AnimatedSprite(Component):
 _FIELDS = fields_of(AnimatedSprite)
 # The arguments of `play` are checked as these fields are.
 _NAME = _FIELDS["animation"]
-_CUSTOM_SPEED = replace(_FIELDS["_custom_speed"], label="custom_speed")
-_FROM_END = replace(_FIELDS["playing"], label="from_end")
+_CUSTOM_SPEED = _FIELDS["_custom_speed"].with_changes(label="custom_speed")
+_FROM_END = _FIELDS["playing"].with_changes(label="from_end")

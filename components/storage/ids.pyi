@@ -4,7 +4,6 @@ from mainframe_ecs.components.math.arrays import Array
 from mainframe_ecs.components.schema.errors import DeadEntityError
 
 INDEX: int
-UNPLACED: int
 
 def is_one(entities: Any) -> bool: ...
 def id_list(entities: Any) -> IdList: ...

@@ -20,7 +20,6 @@ from libc.string cimport memcpy
 cnp.import_array()
 
 INDEX = 0xFFFF_FFFF
-UNPLACED = NO_TABLE
 
 cdef object numpy_integer = np.integer
 

@@ -12,7 +12,7 @@ from mainframe_ecs.components.storage.table import Column
 Part = tuple[Column, Rows, Rows]  # a column, its rows, and their places in the selection
 
 
-class Owner(Protocol):
+class SelectionStore(Protocol):
     """What a selection and its users need of the store that made it."""
 
     @property
@@ -26,15 +26,11 @@ class Selection:
 
     __slots__ = ("entities", "kind", "parts", "store")
 
-    def __init__(self, store: Owner, kind: type[Component], entities: Array, parts: list[Part]) -> None:
+    def __init__(self, store: SelectionStore, kind: type[Component], entities: Array, parts: list[Part]) -> None:
         self.store = store
         self.kind = kind
         self.entities = entities
         self.parts = parts
-
-    @classmethod
-    def of_rows(cls, store: Owner, column: Column, rows: Rows) -> "Selection":
-        return cls(store, column.kind, column.table.entities[rows], [(column, rows, slice(None))])
 
     def __len__(self) -> int:
         return len(self.entities)

@@ -166,14 +166,6 @@ class TileGrid:
         xs, ys = self.cells_at(np.array([left, right, left, right]) + 1j * np.array([top, top, bottom, bottom]))
         return int(xs.min()) - 1, int(ys.min()) - 1, int(xs.max()) + 1, int(ys.max()) + 1
 
-    def cell_ranges(self, low: Array, high: Array) -> Array:
-        """Return, for many boxes, ranges that hold every cell that they touch. The shape is (4, n)."""
-        if self.is_square:
-            xs, ys = self.cells_at(np.array([low, high]))
-            return np.array([xs[0], ys[0], xs[1], ys[1]])
-        xs, ys = self.cells_at(np.array([low, high, low.real + 1j * high.imag, high.real + 1j * low.imag]))
-        return np.array([xs.min(axis=0) - 1, ys.min(axis=0) - 1, xs.max(axis=0) + 1, ys.max(axis=0) + 1])
-
     def bounds(self, cells: CellRange) -> Bounds:
         """Return the box around the outlines of a range of cells."""
         left, top, right, bottom = cells

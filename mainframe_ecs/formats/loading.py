@@ -82,23 +82,21 @@ def _read(path: Path, reading: "Reading", using: Any) -> Any:
     from mainframe_ecs.formats.tiled.documents import open_document
 
     root = open_document(path)
-    definitions = None
     if suffix in (".mscene", ".mres") or root.mapping().keys() >= {"format", "resources"}:
         from mainframe_ecs.formats.native.definitions import Definitions
-
-        definitions = Definitions(using)  # a fault in `using` is not the file's
-    with root.blamed():
-        return _read_document(root, suffix, reading, definitions)
-
-
-def _read_document(root: "Node", suffix: str, reading: "Reading", definitions: Any) -> Any:
-    """Go by what it holds, since several editors write .json. `definitions` is None unless it is one of ours."""
-    keys = root.mapping().keys()
-    kind = root["type"].value
-    if definitions is not None:
         from mainframe_ecs.formats.native.reader import read_native
 
-        return read_native(root, reading, definitions)
+        definitions = Definitions(using)  # a fault in `using` is not the file's
+        with root.blamed():
+            return read_native(root, reading, definitions)
+    with root.blamed():
+        return _read_document(root, suffix, reading)
+
+
+def _read_document(root: "Node", suffix: str, reading: "Reading") -> Any:
+    """Go by what it holds, since several editors write .json."""
+    keys = root.mapping().keys()
+    kind = root["type"].value
     if suffix in (".ldtk", ".ldtkl") or keys & {"defs", "layerInstances"}:
         from mainframe_ecs.formats.ldtk import levels
 

@@ -23,11 +23,13 @@ from mainframe_ecs.components.storage.store import Store
 from mainframe_ecs.components.storage.views import EntityView, entity_view, viewed
 from mainframe_ecs.state.stand_ins import Owner, ViewOf, WorldPart
 
+SHARED_KINDS = (Resource, Shape)  # every copy shares these, and a file holds each once
+
 
 @per_class
 def is_never_copied(kind: type) -> bool:
     """Whether a class is a text, a resource or a shape, which is most of what array components hold."""
-    return kind is str or issubclass(kind, Resource | Shape)
+    return kind is str or issubclass(kind, SHARED_KINDS)
 
 
 class Copier:

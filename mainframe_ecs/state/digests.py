@@ -35,7 +35,6 @@ from mainframe_ecs.components.tiles.pool import EMPTY, PLANE_DEFAULTS, ChunkPool
 from mainframe_ecs.components.tiles.tile_set import TileSet
 
 _TOLD_BY_TEXT = (Fraction, Decimal, date, time, timedelta, UUID)
-_PCG64 = b"Generator[1dict[8%b9:'uinteger%b11:'has_uint32dict[4%b4:'inc%b6:'state6:'state6:'PCG6414:'bit_generator"
 _LONGEST_REMEMBERED = 256  # characters or bytes
 # The digests of large things, each after the version that it is of. They depend on nothing but the thing itself.
 _large: "weakref.WeakKeyDictionary[Any, tuple[int, bytes]]" = weakref.WeakKeyDictionary()
@@ -51,21 +50,12 @@ def digest(value: Any) -> int:
         return _remembered(value)
     if kind is SpriteFrames or kind is TileSet:  # their parts are a few plain settings
         return _remembered_parts(kind.__name__, tuple(_parts(value)))
-    return _of_generator(value) if kind is np.random.Generator else _walked(value)
+    return _walked(value)
 
 
 @lru_cache(256)
 def _remembered_parts(name: str, parts: tuple[Any, ...]) -> int:
     return _finished([b"%b[%d" % (name.encode(), len(parts))], list(parts))
-
-
-def _of_generator(value: "np.random.Generator") -> int:
-    """A world's own changes at every draw, so there is no use in remembering it, but its form is known."""
-    state = value.bit_generator.state
-    if state["bit_generator"] != "PCG64":
-        return _walked(value)
-    numbers = state["uinteger"], state["has_uint32"], state["state"]["inc"], state["state"]["state"]
-    return _finished([_PCG64 % tuple([b"%d:%b" % (len(text), text) for text in map(b"%x".__mod__, numbers)])], [])
 
 
 def _walked(value: Any) -> int:

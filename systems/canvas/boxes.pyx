@@ -11,6 +11,7 @@ from libc.math cimport fabs, fmax, fmin, isnan
 from mainframe_ecs.components.math.vectors cimport (
     Transform,
     Vec2,
+    as_vec,
     compose,
     determinant,
     inverse,
@@ -34,10 +35,6 @@ class Use(Enum):
     POINT = 0
     RECT = 1
     EXTENT = 2
-
-
-cdef inline Vec2 as_vec(double complex point) noexcept:
-    return vec(point.real, point.imag)
 
 
 cdef Transform as_transform(affine) except *:

@@ -21,7 +21,7 @@ from libc.math cimport fabs
 from libc.stdint cimport INT32_MAX, int32_t, int64_t, uint8_t, uint32_t, uint64_t
 from libc.string cimport memcmp, memcpy, memset
 
-from mainframe_ecs.components.math.vectors cimport Vec2, dot, vec
+from mainframe_ecs.components.math.vectors cimport Vec2, as_vec, dot, vec
 from mainframe_ecs.components.storage.ids cimport Ids, index_of
 from mainframe_ecs.components.storage.store cimport Store
 from mainframe_ecs.components.storage.table cimport Column, Table
@@ -69,10 +69,6 @@ cdef void* extended(Pool* pool, Py_ssize_t count, size_t size) except NULL:
 
 cdef bytes bytes_of(const Pool* pool, size_t size, Py_ssize_t first=0):
     return PyBytes_FromStringAndSize(pool.data + first * size, (pool.count - first) * size)
-
-
-cdef inline Vec2 as_vec(double complex point) noexcept:
-    return vec(point.real, point.imag)
 
 
 cdef inline int raised(int z, int64_t by) noexcept:

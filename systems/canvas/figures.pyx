@@ -11,7 +11,7 @@ from libc.math cimport ceil, fabs, log2, pow, rint, sqrt
 from libc.stdint cimport int64_t, uint32_t
 from libc.string cimport memset
 
-from mainframe_ecs.components.math.vectors cimport Transform, Vec2, add, determinant, scale, sub, vec
+from mainframe_ecs.components.math.vectors cimport Transform, Vec2, add, as_vec, determinant, scale, sub, vec
 from mainframe_ecs.components.storage.ids cimport index_of
 from mainframe_ecs.components.storage.store cimport Store
 from mainframe_ecs.systems.canvas.boxes cimport Box
@@ -35,10 +35,6 @@ cdef double LARGEST_GLYPH = 1024
 cdef double OVERHANG = 2  # ems that a glyph's ink may reach past its line's box
 cdef double FRINGE = 4  # screen pixels that rounding and anti-aliasing may add
 cdef uint32_t GLYPH = Form.GLYPH, POINT = Form.POINT
-
-
-cdef inline Vec2 as_vec(double complex point) noexcept:
-    return vec(point.real, point.imag)
 
 
 @cython.final

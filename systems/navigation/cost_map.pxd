@@ -2,7 +2,7 @@ cimport cython
 from libc.math cimport INFINITY
 from libc.stdint cimport int64_t, uint8_t, uint64_t
 
-from mainframe_ecs.components.math.vectors cimport Vec2, vec
+from mainframe_ecs.components.math.vectors cimport Vec2
 from mainframe_ecs.components.tiles.hash_table cimport HashTable
 
 
@@ -94,10 +94,6 @@ cdef inline bint contains(Box box, int64_t a, int64_t b) noexcept:
 
 cdef inline int64_t key_of(int64_t x, int64_t y) noexcept:
     return <int64_t>((<uint64_t>y << 32) + <uint64_t>x)
-
-
-cdef inline Vec2 as_vector(point):
-    return vec(point.real, point.imag)
 
 
 cdef inline uint8_t steps_from(Lattice lattice, const double* weight, Py_ssize_t stride) noexcept:

@@ -13,7 +13,7 @@ from libc.math cimport INFINITY, sqrt
 from libc.stdint cimport int64_t, uint8_t, uint64_t
 from libc.string cimport memcpy
 
-from mainframe_ecs.components.math.vectors cimport Vec2, add, scale
+from mainframe_ecs.components.math.vectors cimport Vec2, add, as_vec, scale
 from mainframe_ecs.components.tiles.hash_table cimport Entry, HashTable, entry_for
 
 cdef uint64_t EMPTY = cell.EMPTY_BITS
@@ -55,9 +55,9 @@ cdef class Lattice:
         self.x = CellAxis(two_a[0], two_b[0], rounds_up)
         self.y = CellAxis(two_a[1], two_b[1], rounds_up)
         unanchored = replace(grid, origin=0j)
-        self.origin = as_vector(grid.centres(0, 0))
-        self.a_step = as_vector((unanchored.centres(*two_a) - unanchored.centres(0, 0)) / 2)
-        self.b_step = as_vector((unanchored.centres(*two_b) - unanchored.centres(0, 0)) / 2)
+        self.origin = as_vec(grid.centres(0, 0))
+        self.a_step = as_vec((unanchored.centres(*two_a) - unanchored.centres(0, 0)) / 2)
+        self.b_step = as_vec((unanchored.centres(*two_b) - unanchored.centres(0, 0)) / 2)
 
     cdef Vec2 span(self, double a, double b) noexcept:
         """Return the offset in the layer's pixels between two places that are `(a, b)` apart."""

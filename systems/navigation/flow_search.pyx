@@ -8,9 +8,9 @@ from libc.math cimport INFINITY
 from libc.stdint cimport int32_t, int64_t, uint8_t
 from libc.string cimport memset
 
-from mainframe_ecs.components.math.vectors cimport Transform, Vec2, add, length, sub, transform_vector, vec
+from mainframe_ecs.components.math.vectors cimport Transform, Vec2, add, as_vec, length, sub, transform_vector, vec
 from mainframe_ecs.systems.navigation.cost_map cimport (
-    Box, CostMap, Lattice, Place, as_vector, contains, reverse, steps_from
+    Box, CostMap, Lattice, Place, contains, reverse, steps_from
 )
 from mainframe_ecs.systems.navigation.frontier cimport Frontier, free_frontier, pop, push
 
@@ -68,7 +68,7 @@ cdef class Flow:
         self, const int64_t[:] a not None, const int64_t[:] b not None, const double[:, :] points not None, to_world
     ):
         """Return the world's unit vector, or zero, from each of the layer's points, which is in the place `(a, b)`."""
-        cdef Transform turn = Transform(as_vector(to_world.x), as_vector(to_world.y), vec(0, 0))
+        cdef Transform turn = Transform(as_vec(to_world.x), as_vec(to_world.y), vec(0, 0))
         cdef Py_ssize_t i
         cdef Vec2 step, target, way
         cdef double size

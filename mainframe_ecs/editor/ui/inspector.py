@@ -32,7 +32,7 @@ from mainframe_ecs.world.world import store_of
 _TRANSFORM = Position, Rotation, Scale
 
 
-def settings_of(owner: object) -> dict[str, Field]:
+def editable_fields(owner: object) -> dict[str, Field]:
     """Return the fields of an object that can be edited."""
     schema = schema_of(type(owner))
     editable = () if schema.is_frozen else schema.fields.items()
@@ -42,7 +42,9 @@ def settings_of(owner: object) -> dict[str, Field]:
 def setting_row(owner: object, name: str) -> Any:
     value = getattr(owner, name)
     is_vector = isinstance(value, tuple) and 0 < len(value) <= 4 and all(type(each) in (int, float) for each in value)
-    return _row(settings_of(owner)[name], value) if is_vector or isinstance(value, bool | int | float | str) else None
+    return (
+        _row(editable_fields(owner)[name], value) if is_vector or isinstance(value, bool | int | float | str) else None
+    )
 
 
 def _row(spec: Field, value: Any) -> Any:
@@ -120,7 +122,7 @@ class Inspector:
         if not section(type(component).__name__):
             return
         with widgets.scope(type(component).__name__):
-            for name in () if isinstance(component, MapObject) else settings_of(component):
+            for name in () if isinstance(component, MapObject) else editable_fields(component):
                 if isinstance(value := getattr(component, name), TileSet):
                     self._resource(
                         "Tile set", value, TileSet, partial(nodes.set_setting, editor.document, component, name)

@@ -11,7 +11,7 @@ from mainframe_ecs.components.tiles.tile_set import catalog_of
 from mainframe_ecs.editor.tile_sets import TileSetTools
 from mainframe_ecs.editor.ui import widgets
 from mainframe_ecs.editor.ui.context import Context
-from mainframe_ecs.editor.ui.inspector import setting_row, settings_of
+from mainframe_ecs.editor.ui.inspector import editable_fields, setting_row
 from mainframe_ecs.editor.ui.widgets import button, field, hint, section, tool
 
 _TYPES: dict[str, Any] = {"Bool": bool, "Int": int, "Float": float, "String": str, "Vector": Vec2, "Color": Color}
@@ -28,7 +28,9 @@ class TileInspector:
         if self._editor.tile and (data := tiles.get_tile_data(self._editor.tile)):
             self._tile(tools, data)
         if section("Tile set"):
-            self._settings(tools, tiles, list(settings_of(tiles))[: 2 if tiles.tile_shape is TileShape.SQUARE else 4])
+            self._settings(
+                tools, tiles, list(editable_fields(tiles))[: 2 if tiles.tile_shape is TileShape.SQUARE else 4]
+            )
             if tiles.tile_shape is TileShape.HEXAGON:
                 usual = tiles.tile_size[0 if catalog_of(tiles).grid.is_vertical else 1] / 2
                 length = field(
@@ -43,7 +45,7 @@ class TileInspector:
     def _tile(self, tools: TileSetTools, data: TileData) -> None:
         alternative = f", alternative {data.alternative_id}" * bool(data.alternative_id)
         if section(f"Tile {data.atlas_coords}{alternative}###tile"):
-            self._settings(tools, data, list(settings_of(data)))
+            self._settings(tools, data, list(editable_fields(data)))
             for layer in tools.tiles.custom_data_layers:
                 with widgets.scope("custom"):
                     if (value := field(layer.name, data.custom[layer.name], is_color=layer.type is Color)) is not None:
@@ -55,7 +57,7 @@ class TileInspector:
                 if tool("trash", f"Remove physics layer {index}", "remove it, with every tile's polygons on it"):
                     return self._editor.do(tools.remove_physics_layer, index)
                 imgui.text_unformatted(f"Physics layer {index}")
-                self._settings(tools, layer, list(settings_of(layer)))
+                self._settings(tools, layer, list(editable_fields(layer)))
         if button("Add physics layer", wide=True):
             self._editor.do(tools.add_physics_layer)
 

@@ -92,14 +92,14 @@ def write_node(node: Scene, path: str, entry: dict[str, Any], identity: dict[str
     for kind, sign in plan.common:
         props |= written[kind] or sign
     parts = {kind.__name__: written[kind] for kind in plan.parts}
-    games = {out.class_name(kind): written[kind] for kind in plan.components}
+    game_components = {out.class_name(kind): written[kind] for kind in plan.components}
     entry["type"] = kept.get("type") or (TYPES[plan.main] if plan.main else BARE_TYPE)
     entry |= identity
     if kept:
         props |= kept.get("props", {})
         parts = _with_kept("parts", parts, kept)
-        games = _with_kept("components", games, kept)
-    for key, own in (("props", props), ("parts", parts), ("components", games)):
+        game_components = _with_kept("components", game_components, kept)
+    for key, own in (("props", props), ("parts", parts), ("components", game_components)):
         if own:
             entry[key] = own
     entry |= kept.get("keys", ())

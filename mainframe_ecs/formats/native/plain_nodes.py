@@ -22,7 +22,7 @@ _MAIN_KINDS = {name: kind for kind, name in TYPES.items() if issubclass(kind, Co
 _NO_FIELDS: dict[str, Any] = {}
 
 
-class Reading(NamedTuple):
+class RecordPlan(NamedTuple):
     """How one component is made from a node."""
 
     layout: Layout
@@ -32,8 +32,8 @@ class Reading(NamedTuple):
 class Plan(NamedTuple):
     """How the nodes that have the same keys are read."""
 
-    props: list[Reading]
-    listed: list[tuple[str, str, Reading]]  # each with its group and its name there
+    props: list[RecordPlan]
+    listed: list[tuple[str, str, RecordPlan]]  # each with its group and its name there
 
 
 class PlainNodes:
@@ -83,9 +83,9 @@ class PlainNodes:
             own = unread & keyed_fields(kind).keys()
             unread -= own
             if own or kind is main:
-                props.append(self._reading(kind, sorted(own)))
-        others = [(group, name, self._reading(self._kind(group, name, own), own)) for group, name, *own in listed]
-        if unread or not all(props) or not all(reading for _, _, reading in others):
+                props.append(self._record_plan(kind, sorted(own)))
+        others = [(group, name, self._record_plan(self._kind(group, name, own), own)) for group, name, *own in listed]
+        if unread or not all(props) or not all(plan for _, _, plan in others):
             return None
         return Plan(props, others)  # type: ignore[arg-type]
 
@@ -93,7 +93,7 @@ class PlainNodes:
         kind = engine_component(name) if group == "parts" else self._file.known_kind(name, keys)
         return None if kind in COMMON else kind
 
-    def _reading(self, kind: Any, keys: list[str]) -> Reading | None:
+    def _record_plan(self, kind: Any, keys: list[str]) -> RecordPlan | None:
         if kind is None or not issubclass(kind, Component):
             return None
         keyed = keyed_fields(kind)
@@ -102,7 +102,7 @@ class PlainNodes:
         specs = [keyed[key] for key in keys]
         if any(spec.is_entity or (spec.enum and spec.shape) or spec.dtype.char in "LQ" for spec in specs):
             return None
-        return Reading(layout_of(kind), [(key, keyed[key].name, _members(keyed[key])) for key in keys])
+        return RecordPlan(layout_of(kind), [(key, keyed[key].name, _members(keyed[key])) for key in keys])
 
 
 def _members(spec: Field) -> dict[str, Any] | None:

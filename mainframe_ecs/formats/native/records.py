@@ -7,12 +7,10 @@ import numpy as np
 
 from mainframe_ecs.components.canvas.layer import CanvasLayer
 from mainframe_ecs.components.canvas.light import PointLight
-from mainframe_ecs.components.physics.shapes import Shape
 from mainframe_ecs.components.placement.placement import Placement
 from mainframe_ecs.components.placement.rules import Thresholds
 from mainframe_ecs.components.schema.fields import REQUIRED, Field
 from mainframe_ecs.components.schema.record import Record, fields_of, layout_of
-from mainframe_ecs.components.schema.resource import Resource
 from mainframe_ecs.components.schema.schema import is_engine_class, per_class, schema_of
 from mainframe_ecs.components.schema.values import given_values
 from mainframe_ecs.components.transforms.transform import Position, Rotation, Scale
@@ -22,6 +20,7 @@ from mainframe_ecs.formats.native.plain_values import plain_props
 from mainframe_ecs.formats.native.props import Props, as_json, key_of, member
 from mainframe_ecs.formats.native.values_in import ValueReader
 from mainframe_ecs.formats.native.values_out import ValueWriter
+from mainframe_ecs.state.copying import SHARED_KINDS
 
 _KEYS: dict[tuple[type, str], str] = {
     (Position, "xy"): "Position",
@@ -31,7 +30,6 @@ _KEYS: dict[tuple[type, str], str] = {
     (Placement, "layer"): "Layer",
     (PointLight, "mask"): "Mask",
 }
-_SHARED = (Resource, Shape)
 
 
 @per_class
@@ -46,7 +44,7 @@ def keyed_fields(kind: type) -> dict[str, Field]:
 @per_class
 def _plain_keys(kind: type) -> list[tuple[str, Any] | None]:
     """Return the `keys` that `plain_props` takes."""
-    keys = {spec: key for key, spec in keyed_fields(layout_of(kind).kind).items()}
+    keys = {spec: key for key, spec in keyed_fields(kind).items()}
     return [
         (keys[spec], None if spec.holds else as_json(spec.default)) if spec in keys and _is_plain(spec) else None
         for spec in fields_of(kind).values()
@@ -66,13 +64,14 @@ def required_keys(kind: type) -> tuple[str, ...]:
 
 def write_record(record: Record, out: ValueWriter, keys: Collection[str] | None = None) -> dict[str, Any]:
     """Write the fields that are not at their defaults or, whatever they hold, those with some `keys`."""
-    if keys is None and out.in_full and not is_engine_class(layout_of(type(record)).kind):
-        keys = keyed_fields(layout_of(type(record)).kind)
-    if keys is None and (simple := plain_props(record, _plain_keys(type(record)), _SHARED, out.value)) is not None:
+    kind = layout_of(type(record)).kind
+    if keys is None and out.in_full and not is_engine_class(kind):
+        keys = keyed_fields(kind)
+    if keys is None and (simple := plain_props(record, _plain_keys(kind), SHARED_KINDS, out.value)) is not None:
         return simple
     values = given_values(record)
     props = {}
-    for key, spec in keyed_fields(layout_of(type(record)).kind).items():
+    for key, spec in keyed_fields(kind).items():
         if not (spec.name in values if keys is None else key in keys):
             continue
         value = values.get(spec.name, spec.default)
