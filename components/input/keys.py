@@ -8,6 +8,20 @@ from mainframe_ecs.components.schema import checks
 GAMEPADS = 4
 STICKS = ("LeftStick", "RightStick")
 DIRECTIONS = ("Left", "Right", "Up", "Down")
+MODIFIERS = ("Alt", "Control", "Meta", "Shift")
+EDITING_KEYS = frozenset(
+    [
+        "Backspace",
+        "Delete",
+        "Enter",
+        "NumpadEnter",
+        "Tab",
+        "Escape",
+        "Home",
+        "End",
+        *(f"Arrow{way}" for way in DIRECTIONS),
+    ]
+)
 TRIGGERS = ("LeftTrigger", "RightTrigger")
 # In the order of GLFW's standard layout.
 GAMEPAD_BUTTONS = (

@@ -19,6 +19,10 @@ class Wheel:
             self._waiting = 0.0
         self._waiting = min(max(self._waiting + amount.imag, -_MOST_WAITING), _MOST_WAITING)
 
+    def forget(self) -> None:
+        """Drop the taps that are waiting."""
+        self._waiting = 0.0
+
     def take(self) -> tuple[tuple[float, float], str | None]:
         """Return this tick's amount, and the key to tap, if any."""
         amount = self._amount

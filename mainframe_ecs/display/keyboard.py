@@ -32,3 +32,17 @@ class Keyboard:
     def release_all(self, controls: Controls) -> None:
         self._down.clear()
         controls.release_all_keys()
+
+
+def glfw_name(code: int) -> str | None:
+    """Return the character that a key types on the player's layout."""
+    import glfw
+
+    name: str | None = glfw.get_key_name(code, 0)
+    return name
+
+
+def current_layout() -> tuple[tuple[str, str], ...]:
+    """Return each key that types another character than on a US keyboard, with that character."""
+    names = ((key, glfw_name(code)) for code, key in sorted(NAMES.items()) if len(key) == 1)
+    return tuple([(key, name) for key, name in names if name and name != key and name.isprintable()])

@@ -3,10 +3,12 @@
 import math
 from time import perf_counter
 
+from mainframe_ecs.components.input.controls import current_of
+from mainframe_ecs.components.input.current import OwnClipboard
 from mainframe_ecs.components.schema import checks
 from mainframe_ecs.components.schema.loose_types import ColorLike
 from mainframe_ecs.components.sound.audio import playlist_of
-from mainframe_ecs.display.devices import Devices
+from mainframe_ecs.display.devices import Devices, SystemClipboard
 from mainframe_ecs.display.pacer import Pacer
 from mainframe_ecs.display.renderer import ViewportRenderer
 from mainframe_ecs.display.surface import Surface
@@ -42,10 +44,12 @@ class _Loop:
         self._drawn_at: float | None = None
 
     def run(self) -> None:
+        current_of(self._pacer.world.input).clipboard = SystemClipboard()
         try:
             self._surface.run(self._frame)
         finally:
             self._pacer.world.input.release_all_keys()
+            current_of(self._pacer.world.input).clipboard = OwnClipboard()
             if self._speaker:
                 self._speaker.close()
 

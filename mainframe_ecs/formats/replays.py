@@ -7,20 +7,22 @@ from typing import Any
 
 import numpy as np
 
-from mainframe_ecs.components.input.controls import Sample
+from mainframe_ecs.components.input.events import NO_DETAIL, Sample
 from mainframe_ecs.components.schema import checks
 from mainframe_ecs.components.schema.errors import FormatError
 from mainframe_ecs.formats.document import Node
 from mainframe_ecs.formats.files import MAX_FILE_BYTES, read_text
 from mainframe_ecs.formats.native.layout import Lines, OneLine, laid_out
+from mainframe_ecs.formats.replay_keys import read_detail, written_detail
 from mainframe_ecs.state.fingerprints import Digests
 from mainframe_ecs.state.recording import Frame, Recording, labels_of, log_of
 
-FORMAT = 1
+FORMAT = 2  # a file with no keys or text is written in format 1, which earlier versions read
 _COLUMNS = {"tick": "<u4", "field": "<u4", "entity": "<i8", "digest": "<u4"}
 _ROW_BYTES = 20
 _PAIRS = ("pointer", "motion", "wheel")
 _UNSET: dict[str, Any] = {"held": {}, "pressed": [], "released": []} | dict.fromkeys(_PAIRS, (0, 0))
+_UNSET |= written_detail(NO_DETAIL)
 
 
 def replay_bytes(recording: Recording) -> bytes:
@@ -35,10 +37,17 @@ def replay_bytes(recording: Recording) -> bytes:
             "window": (*window_size, pixel_ratio),
             "pressed": sorted(sample.just_pressed),
             "released": sorted(sample.just_released),
+            **written_detail(sample.detail),
         }
         lines.append(OneLine({"tick": tick} | {k: v for k, v in lasting.items() if v != before.get(k, _UNSET.get(k))}))
         before = lasting
-    head = {"format": FORMAT, "type": "Replay", "tick_rate": recording.tick_rate, "seed": recording.seed}
+    has_detail = any(frame.sample.detail != NO_DETAIL for frame in log_of(recording).frames.values())
+    head = {
+        "format": FORMAT if has_detail else 1,
+        "type": "Replay",
+        "tick_rate": recording.tick_rate,
+        "seed": recording.seed,
+    }
     return laid_out(head | {"input": lines} | _written_checks(recording) | {"ticks": recording.ticks})
 
 
@@ -67,9 +76,9 @@ def load_replay(path: Path) -> Recording:
 
 
 def _recording(root: Node) -> Recording:
-    if (version := root["format"].integer()) != FORMAT:
+    if (version := root["format"].integer()) not in (1, FORMAT):
         cure = "upgrade mainframe-ecs" if version > FORMAT else "give a file that mf.save wrote"
-        raise root["format"].error(f"it is in format {version}, and this version reads format {FORMAT}; {cure}")
+        raise root["format"].error(f"it is in format {version}, and this version reads up to {FORMAT}; {cure}")
     root["type"].choice({"Replay": True})
     recording = Recording(checks.positive(root["tick_rate"].number(), "tick_rate"), root["seed"].integer(high=2**256))
     log_of(recording).ticks = root["ticks"].integer()
@@ -98,7 +107,7 @@ def _frame(given: dict[str, Node]) -> Frame:
     pointer, motion, wheel = (checks.pair(given[key].numbers(2, (0, 0)), key) for key in _PAIRS)
     *size, ratio = checks.numbers(given["window"].value, "window").reshape(3).tolist()
     window = checks.size(list(map(int, size)), "window"), checks.number(ratio, "the pixel ratio", 0.01, 100)
-    return Frame(Sample(held, pressed, released, pointer, motion, wheel), *window)
+    return Frame(Sample(held, pressed, released, pointer, motion, wheel, read_detail(given)), *window)
 
 
 def _read_checks(node: Node, recording: Recording) -> None:

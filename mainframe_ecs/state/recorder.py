@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from mainframe_ecs.components.input.controls import Sample
+from mainframe_ecs.components.input.events import Sample
 from mainframe_ecs.components.schema.schema import is_engine_class
 from mainframe_ecs.components.storage.store import Store
 from mainframe_ecs.state.divergence import CURE, require_same
@@ -44,6 +44,12 @@ class Recorder:
         if (frame := Frame(sample, window_size, pixel_ratio)) != self._frame:
             log_of(self.recording).frames[log_of(self.recording).ticks] = self._frame = frame
         log_of(self.recording).ticks += 1
+
+    def amend(self, sample: Sample) -> None:
+        """Replace the sample of the latest tick."""
+        if self.is_open and self._frame is not None and sample != self._frame.sample:
+            self._frame = self._frame._replace(sample=sample)
+            log_of(self.recording).frames[log_of(self.recording).ticks - 1] = self._frame
 
     def check(self) -> None:
         """Note how the state changed in the tick that has just run."""

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mainframe_ecs.components.input.controls import Sample
+from mainframe_ecs.components.input.events import Sample
 from mainframe_ecs.state.fingerprints import Digests, Fingerprint, Label, changes
 
 EDITION = 2  # of the digests and of the engine's own arithmetic, which a recording's checks depend on

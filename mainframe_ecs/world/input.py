@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
+from mainframe_ecs.components.input.bindings import INTERFACE_DEFAULTS
 from mainframe_ecs.components.input.controls import Controls
 from mainframe_ecs.components.schema import checks
 from mainframe_ecs.components.storage.component import Filter
@@ -23,6 +24,7 @@ class Input(Controls):
         self._fingerprint = fingerprint
         self._player: Any = None
         self._recorders: list[Any] = []
+        self._current.on_amended = self._amend_recordings
 
     @property
     def replaying(self) -> bool:
@@ -64,34 +66,38 @@ class Input(Controls):
         self._scheduler.observers.append(self._player.check)
 
     def _sample(self, dt: float) -> None:
-        if not self._is_settled or self._player or self._recorders:
+        if not self._feed.is_settled or self._player or self._recorders:
             self._sample_and_record(dt)
 
     def _sample_and_record(self, dt: float) -> None:
         if self._player and self._player.finished:
             self._end_replay()
-        if self._player and (unbound := self._player.next_actions() - self._bindings.keys()):
+        bound = self._feed.bindings.keys
+        if self._player and (unbound := self._player.next_actions() - bound.keys() - INTERFACE_DEFAULTS.keys()):
             self._end_replay()
             action = min(unbound)
             raise KeyError(
                 f"no action is named {action!r}, which the recording uses at tick {self._scheduler.ticks}; "
-                f"bind it with world.input.bind before then; {checks.nearest(action, self._bindings)}"
+                f"bind it with world.input.bind before then; {checks.nearest(action, bound)}"
             )
         super()._sample(dt)
         viewport = self._viewport
         if self._player:
-            self._now, viewport.window_size, viewport.pixel_ratio = self._player.next_frame()
+            sample, viewport.window_size, viewport.pixel_ratio = self._player.next_frame()
+            self._current.begin(sample, is_replayed=True)
         for recorder in self._recorders:
             if recorder.is_open:
-                recorder.add(self._now, viewport.window_size, viewport.pixel_ratio)
+                recorder.add(self._current.recorded, viewport.window_size, viewport.pixel_ratio)
             else:
                 self._recorders = [each for each in self._recorders if each is not recorder]
                 self._scheduler.forget(recorder.check)
 
+    def _amend_recordings(self) -> None:
+        for recorder in self._recorders:
+            recorder.amend(self._current.recorded)
+
     def _end_replay(self) -> None:
         if self._player:
             self._scheduler.forget(self._player.check)
-            self._presses = {}
-            self._releases = set()
-            self._note_edges(self._now.strengths, self._strengths)
+            self._feed.resume_from(self._current.seen.strengths)
         self._player = None

@@ -11,6 +11,7 @@ import numpy as np
 
 from mainframe_ecs.components.canvas.item import TextureFilter
 from mainframe_ecs.components.canvas.viewport import Viewport, carry_over
+from mainframe_ecs.components.input.controls import current_of
 from mainframe_ecs.components.schema import checks
 from mainframe_ecs.components.storage.component import Filter
 from mainframe_ecs.components.storage.esper_bridge import Processor
@@ -345,7 +346,7 @@ def hand_over(world: World) -> None:
 
         carry_over(world.viewport, successor.viewport)
         playlist_of(successor.audio).inherit_volumes(playlist_of(world.audio))
-        successor.input._take_over(world.input)
+        current_of(successor.input).take_over(current_of(world.input))
         world.input.release_all_keys()
         world._next_world = None
         successor._has_quit = world._has_quit

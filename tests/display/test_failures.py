@@ -121,7 +121,8 @@ def test_a_window_never_opens_larger_than_the_screen(screen, dpi, size):
 )
 def test_shortcuts_follow_the_layouts_letters(screen, layout, keys):
     code = """
-from mainframe_ecs.editor.ui.keyboard_layout import glfw_name, key_in_layout
+from mainframe_ecs.components.input.layout import key_in_layout
+from mainframe_ecs.display.keyboard import glfw_name
 from mainframe_ecs.display.screen import start_glfw
 start_glfw()
 print("".join(key_in_layout(place, glfw_name) for place in "qazym;1"), key_in_layout("Tab", glfw_name))

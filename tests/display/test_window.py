@@ -1,5 +1,6 @@
 """The loop's pacing, and a real window under Xvfb with real key and pointer events."""
 
+import shutil
 import subprocess
 import sys
 import time
@@ -248,6 +249,48 @@ def test_a_real_window_takes_the_numpad_and_both_shift_keys(screen):
         send(screen, steps)
         send(screen, "key 104")  # aimed at no window, as that may close before the key is up
         assert game.stdout.read() == "True\nFalse\n"
+
+
+TYPING = """
+import subprocess, sys, mainframe_ecs as mf
+world = mf.World()
+world.viewport.title, world.viewport.window_size = "typing", (200, 100)
+# X's key codes for the places of Q, 2, Backspace, the dead circumflex and E, then a click, and AltGr with E.
+steps = "search --name typing windowmove 0 0 windowfocus mousemove 9 9 sleep 0.3 key 24 11 22 34 26 click 1 key 108+26"
+world.after(0.2, lambda: subprocess.run(["xdotool", *steps.split()]))  # all within one frame
+strokes, keys = [], []
+other = "import glfw; glfw.init(); print(ascii(glfw.get_clipboard_string(None).decode()), flush=True)"
+
+@world.system()
+def report(world, dt):
+    global reader
+    strokes.extend(world.input.keystrokes)
+    keys.extend(world.input.just_pressed_keys)
+    if world.tick == 0:
+        print(ascii(world.input.clipboard), flush=True)
+    if "€" in world.input.text:
+        print(ascii(strokes), keys[:5], world.input.key_label("w"), flush=True)
+        world.input.clipboard = "Zoë"
+        reader = subprocess.Popen([sys.executable, "-c", other])
+    if "€" in strokes and reader.poll() is not None:
+        world.quit()
+
+mf.run(world, ticks=1800)
+"""
+
+
+@pytest.mark.skipif(not shutil.which("setxkbmap"), reason="setxkbmap is not installed")
+def test_a_real_window_types_french_in_order_and_shares_the_clipboard(screen):
+    send(screen, "key Shift")  # the first key of xdotool's device resets the layout
+    subprocess.run(["setxkbmap", "fr"], env=screen, check=True)
+    try:
+        command = [sys.executable, "-c", TYPING]
+        result = subprocess.run(command, env=screen | {"LC_ALL": "C.UTF-8"}, capture_output=True, text=True, timeout=90)
+    finally:
+        subprocess.run(["setxkbmap", "us"], env=screen, check=True)
+    strokes = ["a", "é", "Backspace", "ê", "€"]
+    keys = ["q", "2", "Backspace", "[", "e"]
+    assert result.stdout.splitlines() == ["''", f"{strokes!a} {keys} Z", ascii("Zoë")], result.stderr
 
 
 INTERRUPTED = """

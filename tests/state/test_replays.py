@@ -237,8 +237,8 @@ def test_a_replay_for_another_game_is_refused(path):
         other.step(recording.ticks)
     assert not other.input.replaying
     mf.save(recording, path)
-    path.write_text(path.read_text().replace('"format": 1', '"format": 2'))
-    with pytest.raises(mf.FormatError, match=r"format 2.*upgrade"):
+    path.write_text(path.read_text().replace('"format": 1', '"format": 3'))
+    with pytest.raises(mf.FormatError, match=r"format 3.*upgrade"):
         mf.load(path)
 
 

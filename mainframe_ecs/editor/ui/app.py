@@ -4,11 +4,12 @@ import signal
 from time import perf_counter, sleep
 from typing import Any
 
+from mainframe_ecs.components.input.layout import key_in_layout
 from mainframe_ecs.components.math.arrays import Array
+from mainframe_ecs.display.keyboard import glfw_name
 from mainframe_ecs.display.surface import Surface
 from mainframe_ecs.editor.state import Editor
 from mainframe_ecs.editor.ui.backend import Backend
-from mainframe_ecs.editor.ui.keyboard_layout import glfw_name, key_in_layout
 from mainframe_ecs.editor.ui.shell import Shell
 from mainframe_ecs.systems.gpu.offscreen import Offscreen
 

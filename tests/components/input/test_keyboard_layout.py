@@ -1,6 +1,6 @@
 import pytest
 
-from mainframe_ecs.editor.ui.keyboard_layout import key_in_layout
+from mainframe_ecs.components.input.layout import key_in_layout
 
 GERMAN = {"Y": "z", "Z": "y", ";": "ö"}
 FRENCH = {"Q": "a", "A": "q", "W": "z", "M": ",", ";": "m", "1": "&"}
