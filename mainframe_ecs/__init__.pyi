@@ -30,6 +30,16 @@ from .components.physics.bodies import (
     StaticBody as StaticBody,
 )
 from .components.physics.collider import Collider as Collider
+from .components.physics.joints import (
+    DistanceJoint as DistanceJoint,
+    JointBroke as JointBroke,
+    MouseJoint as MouseJoint,
+    PinJoint as PinJoint,
+    SliderJoint as SliderJoint,
+    SpringJoint as SpringJoint,
+    WeldJoint as WeldJoint,
+    WheelJoint as WheelJoint,
+)
 from .components.physics.shapes import (
     Box as Box,
     Capsule as Capsule,

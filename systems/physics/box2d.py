@@ -40,8 +40,8 @@ def abandon(world: Any) -> None:
 
 
 def teleport(body: Any, position: Pair, angle: float) -> None:
-    """Put a body somewhere else, and wake what touched it."""
-    for edge in body.contacts:
+    """Put a body somewhere else, and wake what touched it or is joined to it."""
+    for edge in (*body.contacts, *body.joints):
         edge.other.awake = True
     body.transform = position, angle
     body.awake = True

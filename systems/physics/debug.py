@@ -1,4 +1,4 @@
-"""Collision shapes as coloured lines."""
+"""Collision shapes and joints as coloured lines."""
 
 import numpy as np
 
@@ -12,9 +12,12 @@ from mainframe_ecs.systems.physics.outlines import trace
 from mainframe_ecs.systems.physics.queries import Queries
 from mainframe_ecs.systems.physics.space import Space
 
-# Static, kinematic, dynamic, character and area, and then one-way.
-COLORS = np.array([(0, 230, 255), (90, 140, 255), (255, 150, 40), (255, 80, 220), (110, 255, 110), (255, 240, 60)])
-_ONE_WAY = len(COLORS) - 1
+# Static, kinematic, dynamic, character and area, and then one-way and joints.
+COLORS = np.array(
+    [(0, 230, 255), (90, 140, 255), (255, 150, 40), (255, 80, 220), (110, 255, 110), (255, 240, 60), (255, 255, 255)]
+)
+_ONE_WAY = len(BodyKind)
+_JOINT = _ONE_WAY + 1
 _FORCED = {DebugVisibility.FORCE_SHOW}
 _NOT_HIDDEN = {DebugVisibility.FORCE_SHOW, DebugVisibility.DEFAULT}
 _ROUND = np.exp(2j * np.pi * (np.arange(33) + 0.5) / 32)
@@ -30,8 +33,11 @@ def collision_lines(store: Store, view: Bounds, *, everything: bool = False) -> 
         return None
     paths = _tile_paths(store, view, shown)
     if everything:
+        from mainframe_ecs.systems.physics.joint_lines import joint_paths  # most games never load the joints
+
         for _, kind, _, is_one_way, corners, radius in store.service(Queries).pieces_in(view):
             paths.append((_border(corners, radius), _ONE_WAY if is_one_way else kind))
+        paths += [(path, _JOINT) for path in joint_paths(store, view)]
     starts = [point for points, _ in paths for point in points[:-1]]
     ends = [point for points, _ in paths for point in points[1:]]
     kinds = np.array([kind for points, kind in paths for _ in points[1:]], np.intp)

@@ -25,6 +25,8 @@ from mainframe_ecs.systems.physics.collider_arrays import ColliderArrays, curren
 from mainframe_ecs.systems.physics.colliders import Body, BodyKind
 from mainframe_ecs.systems.physics.contacts import CellFinder, ContactReports, Listener, OneWay
 from mainframe_ecs.systems.physics.depenetration import Depenetrator
+from mainframe_ecs.systems.physics.joint_ends import Ends
+from mainframe_ecs.systems.physics.joints import Joints
 from mainframe_ecs.systems.physics.tile_bodies import TileBodies
 from mainframe_ecs.systems.transforms.propagation import shift
 
@@ -66,6 +68,8 @@ class RigidWorld:
     def _start_afresh(self) -> None:
         """Begin with an empty Box2D world, which the next step fills from the components."""
         self.world = b2.b2World(gravity=(0, 0))
+        ends = Ends(self._store, self.world, self._scale, self._body_of, self._metres)
+        self._joints = Joints(self._store, self.world, ends, self._scale)
         self._tiles: dict[Body, TileBodies] = {}
         self._has_one_way_tiles = False
         self._mirror = np.zeros(0, _MIRROR)
@@ -98,6 +102,8 @@ class RigidWorld:
         self._free_buried(colliders)
         self._push_transforms(colliders, dt)
         self._exempt_riders(colliders)
+        if len(self._rows):  # a restored world with no rigid body has no Box2D, and this one must do as it does
+            self._joints.push(dt)
         if self._seen_motion != self._store.versions(RigidBody).latest:
             self._push_motion()
         if colliders.bodies.changed != self._seen_colliders or any(tiles.is_gliding for tiles in self._tiles.values()):
@@ -110,6 +116,7 @@ class RigidWorld:
             self._is_listening = listens
         self._solve(dt)
         self._pull(colliders)
+        self._joints.pull(dt)
         self._seen_motion = self._store.versions(RigidBody).latest
         if len(reporting) or self.reports.touching:
             layers: dict[int, list[CellFinder]] = {}
@@ -228,8 +235,9 @@ class RigidWorld:
         rows = colliders.rows_of(self._mirror["entity"])
         gone = rows < 0
         gone[~gone] = colliders.kind[rows[~gone]] == AREA
-        for body in self._mirror["body"][gone]:
+        for entity, body in self._mirror[["entity", "body"]][gone].tolist():
             if body is not None:
+                self._joints.release(entity)
                 self.world.DestroyBody(body)
         mirror = np.zeros(len(colliders.entities), _MIRROR)
         mirror["entity"] = colliders.entities
@@ -280,6 +288,7 @@ class RigidWorld:
         )
         definition.fixedRotation = bool(settings["locked"])
         definition.userData = entity
+        self._joints.release(entity)
         if (old := self._mirror["body"][row]) is not None:
             self.world.DestroyBody(old)
         body = self.world.CreateBody(definition)
@@ -424,6 +433,10 @@ class RigidWorld:
         mirror["angle"][rows] = state[:, 4]
         mirror["spin"][rows] = state[:, 5]
         mirror["asleep"][rows] = ~awake[active]
+
+    def _body_of(self, entity: int) -> Any:
+        row = self._store.service(ColliderArrays).rows_of(np.array([entity])).item()
+        return self._mirror["body"][row] if row >= 0 else None
 
     def _metres(self, entity: int, origin: complex) -> tuple[float, float]:
         if not abs(origin) <= MAX_DISTANCE * self._scale:

@@ -166,6 +166,10 @@ def build():
     world.spawn(
         mf.Area(detects_areas=True), mf.Collider(mf.Circle(30)), mf.Drawing(halo), mf.Timer(2, repeat=True), name="Pond"
     )
+    post = world.spawn(mf.Position((-200, 0)))
+    joints = (mf.PinJoint, mf.DistanceJoint, mf.SpringJoint, mf.SliderJoint, mf.WeldJoint, mf.WheelJoint, mf.MouseJoint)
+    for joint in joints:  # on a body that cannot move, since Box2D's solver starts afresh after a restore
+        world.spawn(joint(hero, post, anchor=(1, 2), break_force=500))
     world.spawn(mf.StaticBody(), mf.PointLight(texture=noise(7, 4, 4), texture_scale=9, mode=mf.LightMode.MIX, mask=3))
     world.spawn(mf.Camera(follow=hero, smoothing=4, limits=(-500, -500, 500, 500)))
     panel = mf.Drawing(pick_rect=(0, 0, 9, 9))

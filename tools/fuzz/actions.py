@@ -127,6 +127,11 @@ def spawn_body(game):
     spawn(game, (game.dice.choice(kinds.BODIES), mf.Collider, mf.Position))
 
 
+@action(1)
+def spawn_joint(game):
+    spawn(game, (game.dice.choice(kinds.JOINTS), mf.RigidBody, mf.Collider, mf.Position))
+
+
 @action(0.3)
 def spawn_placement(game):
     layers = list(game.objects(mf.TileMapLayer)) or [0]
