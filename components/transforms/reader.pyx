@@ -7,6 +7,7 @@ from mainframe_ecs.components.transforms.transform import Position, Rotation, Sc
 cimport cython
 cimport numpy as cnp
 
+from mainframe_ecs.components.math.tuples cimport affine_items, named
 from mainframe_ecs.components.math.vectors cimport Transform, Vec2, compose, translation, vec
 from mainframe_ecs.components.storage.ids cimport index_of
 from mainframe_ecs.components.storage.store cimport Store
@@ -72,9 +73,7 @@ cdef class TransformReader:
 
 
 cdef object as_affine(Transform transform):
-    x = complex(transform.x.x, transform.x.y)
-    y = complex(transform.y.x, transform.y.y)
-    return tuple.__new__(Affine, (x, y, complex(transform.origin.x, transform.origin.y)))
+    return named(Affine, affine_items(transform))
 
 
 def local_transform(Store store not None, entity):

@@ -15,7 +15,8 @@ from mainframe_ecs.components.schema.settings import Setting
 from mainframe_ecs.display.overlay import Overlay, debug_lines
 from mainframe_ecs.systems.canvas.canvas import Canvas
 from mainframe_ecs.systems.canvas.frame import Frame, RenderStats
-from mainframe_ecs.systems.canvas.frame_view import WORLD, FrameView, FrameViews, Positions, View, frame_view_of
+from mainframe_ecs.systems.canvas.frame_view import WORLD, FrameView, Positions, View
+from mainframe_ecs.systems.canvas.views import FrameViews, frame_view_of
 from mainframe_ecs.world import World, store_of
 
 _TILE = 4096  # `render` draws a larger rectangle in parts of this size

@@ -14,8 +14,7 @@ from mainframe_ecs.systems.canvas.frame import LINE_END, Frame, Run, Uploads
 from mainframe_ecs.systems.canvas.frame_view import WORLD, FrameView, View
 from mainframe_ecs.systems.canvas.lights import Lights
 from mainframe_ecs.systems.canvas.quad_table import QuadTable
-
-_ANCHOR_RANGE = 2048  # screen pixels: within these of the anchor, float32 is good to a few ten-thousandths
+from mainframe_ecs.systems.canvas.views import moved_anchors
 
 
 class Canvas:
@@ -26,6 +25,7 @@ class Canvas:
         self._drawables = Drawables(store)
         self._draw_list = DrawList(store)
         self._quad_table = QuadTable(store)
+        self._lights = store.versions(PointLight)
         self._uploads = Uploads()
         self._batches = Batches(store, self._quad_table, self._uploads)
         self._anchors: dict[int, complex] = {}
@@ -39,11 +39,12 @@ class Canvas:
         quad_table = self._quad_table
         drawables.refresh()
         frame_view = frame_view.for_all_entities(self.store)
-        if frame_view.views != self._views:
-            self._move_anchors(frame_view)
+        if frame_view.views is not self._views:
+            self._anchors = moved_anchors(frame_view.views, self._anchors)
+            self._views = frame_view.views
         draw_list.begin_frame(frame_view, self._anchors)
         edited = [each for each in drawables if each.prepare(draw_list, quad_table, frame_view, frame)]
-        lights = Lights(self.store, frame_view) if self.store.columns(PointLight) else None
+        lights = Lights(self.store, frame_view) if self._lights.latest and self.store.columns(PointLight) else None
         if self._place_textures(lights, frame) or draw_list.has_moved or edited:
             self._extract(edited, frame)
 
@@ -55,17 +56,6 @@ class Canvas:
         for drawable in drawables:
             drawable.count(frame.stats)
         return frame
-
-    def _move_anchors(self, frame_view: FrameView) -> None:
-        anchors = {}
-        for canvas, (to_screen, (left, top, right, bottom), _) in frame_view.views.items():
-            middle = complex(left + right, top + bottom) / 2
-            anchor = self._anchors.get(canvas, 0j)
-            if abs(to_screen.turn(middle - anchor)) > _ANCHOR_RANGE:
-                anchor = complex(round(middle.real), round(middle.imag))
-            anchors[canvas] = anchor
-        self._anchors = anchors
-        self._views = frame_view.views
 
     def _place_textures(self, lights: Lights | None, frame: Frame) -> bool:
         """Return whether quads have moved, in the pages or in their table."""

@@ -5,9 +5,9 @@ It serves while every tile in view exactly fills a square cell.
 
 import numpy as np
 
-from mainframe_ecs.components.math.affine import Bounds
 from mainframe_ecs.components.math.arrays import as_complex
 from mainframe_ecs.components.tiles.cell_map import cells_of
+from mainframe_ecs.components.tiles.grid import CellRange
 from mainframe_ecs.components.tiles.layer import TileMapLayer
 from mainframe_ecs.components.tiles.tile_table import Trait
 from mainframe_ecs.systems.canvas.frame import INSTANCE, LATTICE, Frame
@@ -23,7 +23,6 @@ class FlatTiles:
 
     def __init__(self, layer: TileMapLayer, resident: ResidentChunks) -> None:
         self._pool = cells_of(layer).pool
-        self._grid = cells_of(layer).grid
         self._resident = resident
         self._key: object = None
         self._slots_key: object = None
@@ -35,11 +34,10 @@ class FlatTiles:
         self.kind = "chunk"
         self.chunks = 0
 
-    def update(self, centres: Bounds, frame: Frame) -> bool:
-        """`centres` holds those of the cells that can show. Returns whether it can draw them."""
+    def update(self, chunks: CellRange, frame: Frame) -> bool:
+        """Take the range of chunks that can show, and return whether it can draw them."""
         pool = self._pool
         resident = self._resident
-        chunks = pool.chunk_range(self._grid.cell_range(centres))
         if (chunks, pool.clock, resident.moves) != self._key:
             if self._slots_key != (chunks, pool.layout):
                 self._slots = pool.slots_in(chunks)

@@ -6,10 +6,9 @@ layout is in `records.pxd`. Like things share one, so a moving, playing sprite c
 Vectors are complex64.
 """
 
-import struct
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -51,8 +50,7 @@ LATTICE = np.dtype(
         *[("first_centres", "c8", 2), ("pitch", "c8")],
     ]
 )
-# Two axes, the middle's whole pixels and its fraction, the size, a range of lights, the ambient colour and the time.
-VIEW = struct.Struct("10f2I5f188x")  # 256 bytes, the alignment of a dynamic offset
+VIEW_SIZE = 256  # bytes, the alignment of a dynamic offset; `ViewRow` in views.pyx has the layout
 # `x` and `y` take screen pixels from `centre` to the light's own square, from -1 to 1. No region: no texture.
 LIGHT = np.dtype(
     [
@@ -67,6 +65,7 @@ LIGHT = np.dtype(
 )
 MAX_LIGHTS = 64
 LINE_END = np.dtype([("place", "c8"), ("color", "u1", 4)])
+_FIRST_VIEW = range(1)
 
 
 class Style(NamedTuple):
@@ -83,7 +82,8 @@ class Style(NamedTuple):
     blend: BlendMode = BlendMode.MIX
 
 
-class Draw(NamedTuple):
+@dataclass(slots=True)
+class Draw:
     """A run of instances, of the kind "quad" or, for one layer and its `cells`, "chunk", "overview" or "row"."""
 
     kind: str
@@ -92,10 +92,10 @@ class Draw(NamedTuple):
     length: int
     style: Style
     cells: "CellSheet | None" = None
-    instances: Array = NO_INSTANCES  # of a "chunk" draw; each one's `quad` is its row of `cells`
+    instances: Any = None  # of a "chunk" draw; each one's `quad` is its row of `cells`
     fills_view: bool = False
     to_screen: Affine | None = None  # from its instances' places, if it fills the view and has no tint
-    views: range = range(1)  # it is drawn through each of these rows of the view buffer
+    views: range = _FIRST_VIEW  # it is drawn through each of these rows of the view buffer
     scissor: tuple[int, ...] | None = None
     material: Material | None = None
     chunks: int = 0

@@ -17,8 +17,9 @@ from mainframe_ecs.systems.canvas.clips import clip_box
 from mainframe_ecs.systems.canvas.draw_list import DrawList
 from mainframe_ecs.systems.canvas.drawables import Drawables
 from mainframe_ecs.systems.canvas.frame import INSTANCE
-from mainframe_ecs.systems.canvas.frame_view import FrameView, FrameViews, Positions
+from mainframe_ecs.systems.canvas.frame_view import FrameView, Positions
 from mainframe_ecs.systems.canvas.items import Items
+from mainframe_ecs.systems.canvas.views import FrameViews
 from mainframe_ecs.systems.transforms.propagation import Transforms
 
 _EVERYWHERE = Bounds(-math.inf, -math.inf, math.inf, math.inf)

@@ -1,6 +1,7 @@
 """One canvas's memory on the GPU: apply a frame's uploads, and draw its batches."""
 
 import weakref
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -8,7 +9,7 @@ from mainframe_ecs.components.canvas.material import Material, uniform_block
 from mainframe_ecs.components.math.arrays import Array, grown
 from mainframe_ecs.components.schema.errors import AdapterError
 from mainframe_ecs.components.textures.texture import MAX_TEXTURE
-from mainframe_ecs.systems.canvas.frame import LIGHT, MAX_LIGHTS, VIEW, CellSheet, CellUpload, Draw, Frame, Style
+from mainframe_ecs.systems.canvas.frame import LIGHT, MAX_LIGHTS, VIEW_SIZE, CellSheet, CellUpload, Draw, Frame, Style
 from mainframe_ecs.systems.gpu.baking import BakedChunks
 from mainframe_ecs.systems.gpu.device import Device
 
@@ -106,7 +107,7 @@ class Painter:
                 if draw.scissor != scissor:
                     commands.set_scissor_rect(*(scissor := draw.scissor) or whole)
                 for view in draw.views:
-                    commands.set_bind_group(0, shared, [view * VIEW.size])
+                    commands.set_bind_group(0, shared, [view * VIEW_SIZE])
                     commands.draw(draw.vertices, draw.length, 0, draw.first)
             if frame.line_ends:
                 commands.set_pipeline(device.pipeline("line", Style(), target.format))
@@ -126,11 +127,11 @@ class Painter:
         if draw.cells is None or not (sheet := self._sheets[draw.cells]).baked.can_show(draw):
             return draw
         sheet.baked.bake(draw, target_format, partial(self._begin, sheet))
-        return draw._replace(kind="baked")
+        return replace(draw, kind="baked")
 
     def _bound(self) -> Any:
         if self._shared_group is None:
-            view = {"buffer": self._buffers["view"], "size": VIEW.size}
+            view = {"buffer": self._buffers["view"], "size": VIEW_SIZE}
             lights = {"buffer": self._buffers["lights"]}
             storage = ({"buffer": self._buffers[name]} for name in _STORAGE)
             textures = self._pages.create_view(dimension="2d-array"), self._corners.create_view()

@@ -42,6 +42,7 @@ cdef class Matches:
 cdef class AabbTree:
     cdef Node* nodes
     cdef Leaf* leaves  # beside the nodes
+    cdef int32_t* queue  # for a search, with room for every node
     cdef int32_t capacity
     cdef int32_t root
     cdef int32_t first_free

@@ -15,7 +15,6 @@ from mainframe_ecs.systems.physics.geometry cimport Aabb, boxes_meet, joined, pa
 
 cdef enum:
     NO_NODE = -1
-    MAX_HEIGHT = 128  # far more than a balanced tree of 2**31 nodes has
     FEW = 24  # matches that an insertion sort handles faster than qsort
 
 cdef double SLACK = 3  # pixels that a leaf can move before it is inserted again
@@ -90,6 +89,7 @@ cdef class AabbTree:
     def __dealloc__(self):
         PyMem_Free(self.nodes)
         PyMem_Free(self.leaves)
+        PyMem_Free(self.queue)
 
     @property
     def height(self):
@@ -122,38 +122,36 @@ cdef class AabbTree:
 
     cdef int find(self, Aabb box, Vec2 motion, uint64_t bits, Matches matches) except -1:
         """Put in `matches` the leaves that have any of `bits`, and that a box touches along its motion."""
-        cdef int32_t[MAX_HEIGHT] branches
-        cdef int branch_count = 0
-        cdef Py_ssize_t count = 0
+        cdef int32_t* queue = self.queue
+        cdef const Node* nodes = self.nodes
+        cdef Py_ssize_t i, count = 0, head = 0, tail = self.root != NO_NODE
         cdef bint moves = motion.x != 0 or motion.y != 0
         cdef Aabb reach = joined(box, shifted(box, motion))
-        cdef const int32_t* children = &self.root
-        cdef int child_count = self.root != NO_NODE
         cdef const Node* node
         cdef const Leaf* leaf
+        cdef int32_t number
         cdef bint is_met
-        cdef Py_ssize_t i
-        while True:
-            matches.reserve(count + 2)
+        if tail:
+            queue[0] = self.root
+        # Breadth first, so that testing one node need not wait for the result of the one before.
+        while head < tail:
+            number = queue[head]
+            head += 1
+            node = &nodes[number]
+            is_met = (node.bits & bits != 0) & boxes_meet(&reach, &node.box)
+            if moves and is_met:
+                is_met = sweep_meets(&box, motion, 1, &node.box)
             # Which nodes are met cannot be predicted, so each is written to both lists, and counted in one or none.
-            for i in range(child_count):
-                node = &self.nodes[children[i]]
-                is_met = (node.bits & bits != 0) & boxes_meet(&reach, &node.box)
-                if moves and is_met:
-                    is_met = sweep_meets(&box, motion, 1, &node.box)
-                branches[branch_count] = children[i]
-                branch_count += is_met & (node.height != 0)
-                matches.items[count].item = &self.leaves[children[i]]
-                count += is_met & (node.height == 0)
-            self.nodes_visited += child_count
-            if not branch_count:
-                break
-            branch_count -= 1
-            children = self.nodes[branches[branch_count]].children
-            child_count = 2
+            queue[tail] = node.children[0]
+            queue[tail + 1] = node.children[1]
+            tail += 2 * (is_met & (node.height != 0))
+            queue[count] = number  # over a part of the queue that is done with
+            count += is_met & (node.height == 0)
+        self.nodes_visited += tail
+        matches.reserve(count + 1)
         matches.count = 0
         for i in range(count):
-            leaf = <const Leaf*>matches.items[i].item
+            leaf = &self.leaves[queue[i]]
             matches.items[matches.count] = Match(leaf.key, leaf.item)
             matches.count += boxes_meet(&reach, &leaf.box) & (not moves or sweep_meets(&box, motion, 1, &leaf.box))
         matches.sort()
@@ -169,6 +167,7 @@ cdef class AabbTree:
         cdef int32_t node
         self.nodes = <Node*>resized(self.nodes, capacity, sizeof(Node))
         self.leaves = <Leaf*>resized(self.leaves, capacity, sizeof(Leaf))
+        self.queue = <int32_t*>resized(self.queue, capacity + 2, sizeof(int32_t))
         for node in range(capacity - 1, self.capacity - 1, -1):
             self.free_node(node)
         self.capacity = capacity

@@ -117,6 +117,8 @@ cdef class Colliders:
     cdef dict groups
     cdef dict anchors
     cdef object layer_edits
+    cdef set edited_layers
+    cdef int64_t updated  # the version at which the last update ended
     cdef Versions collider_versions
     cdef Versions positions
     cdef Versions rotations
@@ -142,6 +144,7 @@ cdef class Colliders:
     cdef void move(self, Body body, Vec2 origin) noexcept
     cdef int shift(self, int64_t entity, Vec2 by) except -1
 
+    cdef int follow_world(self) except -1
     cdef Group group_of(self, Table table)
     cdef int follow_colliders(self, bint everything) except -1
     cdef int load_group(self, Group group, bint everything) except -1

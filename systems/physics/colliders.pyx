@@ -17,14 +17,12 @@ from mainframe_ecs.components.storage.ids cimport NO_TABLE, Ids, index_of
 from mainframe_ecs.components.storage.store cimport Store
 from mainframe_ecs.components.storage.table cimport Column, Table, Versions, stamp
 from mainframe_ecs.components.transforms.reader cimport TransformReader
-from mainframe_ecs.systems.physics.aabb_tree cimport AabbTree
+from mainframe_ecs.systems.physics.aabb_tree cimport AabbTree, Matches
 from mainframe_ecs.systems.physics.geometry cimport (
     Aabb, Convex, Obstacle, Visitor, empty_box, joined, orient, padded, read_piece, resized, shifted, sweep_meets,
     transform_box
 )
 from mainframe_ecs.systems.physics.tile_fields cimport TileField
-
-from operator import attrgetter
 
 import numpy as np
 
@@ -42,7 +40,6 @@ cdef enum:
 cdef dict KINDS = {KinematicBody: KINEMATIC, RigidBody: DYNAMIC, CharacterBody: CHARACTER, Area: AREA}
 cdef tuple PLACES = (Position, Rotation, Scale)
 cdef double FLAT = 1e-12  # a transform that leaves less than this share of an area has no inverse to speak of
-cdef object by_key = attrgetter("key")
 
 
 cdef int require_valid(Store store, Column column, tuple names) except -1:
@@ -60,6 +57,16 @@ cdef Column column_of(Store store, int64_t entity, kind):
     if not store.ids.alive(entity) or store.ids.table_at[index_of(entity)] == NO_TABLE:
         return None
     return (<Table?>store.tables[store.ids.table_at[index_of(entity)]]).columns.get(kind)
+
+
+cdef list in_order(bodies):
+    cdef Matches keyed = Matches()
+    cdef Body body
+    cdef Py_ssize_t i
+    for body in bodies:
+        keyed.append(body.key, <void*>body)
+    keyed.sort()
+    return [<Body>keyed.items[i].item for i in range(keyed.count)]
 
 
 @cython.final
@@ -171,11 +178,21 @@ cdef class Colliders:
         self.groups = {}
         self.anchors = {}
         self.layer_edits = LayerEdits(self.store)
+        self.edited_layers = self.layer_edits.edited
         self.seen = self.seen_layout = -1
         self.version = self.tiles_version = self.changed = stamp()
 
     cpdef int update(self) except -1:
         """Follow the components, the tile layers, and where the entities are now."""
+        cdef int64_t previous = self.updated
+        self.updated = 0
+        # Queries come in runs. If no version has been given out since the last, only cells can have changed.
+        if stamp() != previous + 1 or self.edited_layers:
+            self.follow_world()
+        self.updated = stamp()
+        return 0
+
+    cdef int follow_world(self) except -1:
         cdef bint reparented = self.store.tree.reparented != self.seen_reparented
         cdef bint rearranged = self.store.layout != self.seen_layout
         cdef bint edited = self.collider_versions.latest > self.seen
@@ -203,7 +220,7 @@ cdef class Colliders:
         if not 0 <= kind <= FOLLOWERS:
             raise ValueError(f"kind is {kind}; give a BodyKind")
         if self.sorted_rosters[kind] is None:
-            self.sorted_rosters[kind] = sorted(self.rosters[kind], key=by_key)
+            self.sorted_rosters[kind] = in_order(self.rosters[kind])
         return self.sorted_rosters[kind]
 
     cdef list followers(self):
@@ -213,7 +230,7 @@ cdef class Colliders:
     def tile_bodies(self):
         """Return the bodies of the solid tile layers, in order."""
         cdef Body body
-        return sorted([body for bodies in self.layers.values() for body in bodies if body.leaf >= 0], key=by_key)
+        return in_order([body for bodies in self.layers.values() for body in bodies if body.leaf >= 0])
 
     def describe(self, entities):
         """Return the kind, the family, the family's kind and the number of solid pieces of some colliders."""
@@ -450,12 +467,13 @@ cdef class Colliders:
         cdef int roster = FOLLOWERS if body.kind == STATIC else body.kind
         cdef set members = self.rosters[roster]
         is_member = is_member and (body.kind != STATIC or body.family_kind == KINEMATIC)
-        if is_member and body not in members:
+        if is_member == (body in members):
+            return 0
+        if is_member:
             members.add(body)
-            self.sorted_rosters[roster] = None
-        elif not is_member and body in members:
+        else:
             members.remove(body)
-            self.sorted_rosters[roster] = None
+        self.sorted_rosters[roster] = None
         return 0
 
     # Ancestors

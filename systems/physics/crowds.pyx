@@ -4,10 +4,12 @@ cimport cython
 cimport numpy as cnp
 from libc.math cimport isfinite
 from libc.stdint cimport int32_t, int64_t, uint8_t, uint64_t
+from libc.string cimport memcpy
 
 from mainframe_ecs.components.math.vectors cimport Vec2, length, sub, vec
 from mainframe_ecs.components.storage.ids cimport IdList, id_list, index_of
 from mainframe_ecs.components.storage.store cimport Store
+from mainframe_ecs.components.storage.table cimport Column
 from mainframe_ecs.systems.physics.aabb_tree cimport Matches
 from mainframe_ecs.systems.physics.colliders cimport TILE_SHIFT, Body, Colliders
 from mainframe_ecs.systems.physics.depenetration cimport TILES, Depenetrator
@@ -54,7 +56,7 @@ cdef class Crowds:
         self.depenetrator = Depenetrator(self.colliders, TILES)
 
     def points_in_tiles(self, points, mask):
-        cdef cnp.ndarray places = np.ascontiguousarray(checks.points(points, "points"))
+        cdef cnp.ndarray places = points_of(points, "points")
         cdef uint64_t bits = <uint64_t>mask_of(mask) << TILE_SHIFT
         cdef cnp.ndarray inside = cnp.PyArray_ZEROS(places.ndim - 1, places.shape, cnp.NPY_BOOL, 0)
         cdef Convex dot
@@ -121,9 +123,7 @@ cdef class Crowds:
     cdef IdList members(self, entities, str name):
         """Return the ids of a set: those given, or of all that have a component, ascending."""
         if isinstance(entities, type) and issubclass(entities, Component):
-            ids = np.concatenate([NO_IDS, *[column.table.entities for column in self.store.columns(entities)]])
-            ids.sort()
-            return id_list(ids)
+            return self.holders_of(entities)
         try:
             return self.store.ids.listed(entities)
         except TypeError:
@@ -131,6 +131,20 @@ cdef class Crowds:
                 f"{name} is {checks.show(entities)}; give an array of ids, such as world.entities gives, "
                 "or the class of one Component"
             ) from None
+
+    cdef IdList holders_of(self, kind):
+        cdef list columns = self.store.columns(kind)
+        cdef Column column
+        cdef cnp.npy_intp count = 0
+        for column in columns:
+            count += column.table.count
+        cdef cnp.ndarray ids = cnp.PyArray_EMPTY(1, &count, cnp.NPY_INT64, 0)
+        cdef int64_t* end = <int64_t*>cnp.PyArray_DATA(ids)
+        for column in columns:
+            memcpy(end, column.table.ids, column.table.count * sizeof(int64_t))
+            end += column.table.count
+        cnp.PyArray_Sort(ids, 0, cnp.NPY_QUICKSORT)
+        return id_list(ids)
 
     cdef cnp.ndarray origins(self, IdList ids):
         cdef cnp.npy_intp[2] shape = [ids.count, 2]
@@ -201,7 +215,20 @@ cdef class Crowds:
         return 0
 
 
-cdef object NO_IDS = np.zeros(0, np.int64)
+cdef cnp.ndarray points_of(value, str name):
+    """Return contiguous points. A column of finite ones is read as it is, and the rest go through `checks`."""
+    cdef cnp.ndarray array
+    cdef double total = 0
+    cdef Py_ssize_t i
+    if cnp.PyArray_CheckExact(value):
+        array = <cnp.ndarray>value
+        if array.ndim == 2 and array.shape[1] == 2 and cnp.PyArray_TYPE(array) == cnp.NPY_FLOAT64:
+            if cnp.PyArray_ISCARRAY_RO(array):
+                for i in range(2 * array.shape[0]):
+                    total += (<double*>cnp.PyArray_DATA(array))[i]
+                if isfinite(total):
+                    return array
+    return np.ascontiguousarray(checks.points(value, name))
 
 
 cdef Mover circle(Convex* shape, double radius, Vec2 position) noexcept:

@@ -18,7 +18,8 @@ from mainframe_ecs.display.renderer import CanvasRenderer
 from mainframe_ecs.editor.previews import StrokePreview
 from mainframe_ecs.editor.state import Editor
 from mainframe_ecs.editor.ui.backend import Backend
-from mainframe_ecs.systems.canvas.frame_view import WORLD, FrameView, Positions, View, frame_view_of
+from mainframe_ecs.systems.canvas.frame_view import WORLD, FrameView, Positions, View
+from mainframe_ecs.systems.canvas.views import frame_view_of
 from mainframe_ecs.world import World
 from mainframe_ecs.world.world import store_of
 
