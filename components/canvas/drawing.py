@@ -211,7 +211,7 @@ class Drawing(Strict, ObjectComponent):
     def text(self, text: str, position: Point, color: ColorLike = WHITE, **settings: Any) -> None:
         """`settings` are those of `Text`."""
         label = Text(text, color=color, **settings)
-        self._figure.add([words_of(label, checks.point(position, "position"), label.color)])
+        self._figure.add([words_of(label, checks.point(position, "position"))])
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         """A copy gets a figure of its own."""

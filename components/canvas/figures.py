@@ -2,18 +2,22 @@
 
 from enum import IntEnum
 from functools import cache
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
-from mainframe_ecs.components.canvas.font import Font, Line, typeface_of
+from mainframe_ecs.components.canvas.font import Font, extent_of, typeface_of
 from mainframe_ecs.components.math.affine import Bounds
 from mainframe_ecs.components.storage.table import stamp
 from mainframe_ecs.components.textures.texture import Region, Texture
 
+if TYPE_CHECKING:
+    from mainframe_ecs.components.text.typeface import Layout, Line
+
 Rgba = tuple[float, float, float, float]
 
 OPAQUE_WHITE = (1.0, 1.0, 1.0, 1.0)
+ALL_CHARACTERS = -1
 
 
 class Form(IntEnum):
@@ -47,27 +51,75 @@ class Patch(NamedTuple):
 
 
 class Words(NamedTuple):
-    """Text stays text until it is drawn, because its patches depend on the zoom."""
+    """Text stays text until it is drawn, because its glyphs depend on the zoom. The settings are those of `Text`."""
 
     text: str
-    at: complex
-    font: Font | None
-    size: float
-    color: Rgba
-    width: float | None
-    align: Align
-    vertical_align: Align
-    line_spacing: float
+    at: complex = 0j
+    font: Font | None = None
+    size: float = 16
+    color: Rgba = OPAQUE_WHITE
+    width: float | None = None
+    align: Align = Align.START
+    vertical_align: Align = Align.START
+    line_spacing: float = 1
+    weight: float | None = None
+    outline_size: float = 0
+    outline_color: Rgba = (0.0, 0.0, 0.0, 1.0)
+    shadow_offset: tuple[float, float] = (0.0, 0.0)
+    shadow_color: Rgba = (0.0, 0.0, 0.0, 0.5)
+    markup: bool = False
+    right_to_left: bool | None = None
+    visible_characters: int = ALL_CHARACTERS
 
-    def lines(self) -> list[Line]:
-        return typeface_of(self.font).lines(self.text, self.width and self.width / self.size)
+    def layout(self) -> "Layout":
+        ems = None if self.width is None else self.width / self.size
+        return typeface_of(self.font).layout(self.text, ems, self.weight, self.markup, self.right_to_left)
 
-    def bounds(self, lines: list[Line] | None = None) -> Bounds:
-        """Return the box of its lines, which a caller that has them may give."""
-        width, height = typeface_of(self.font).extent(lines or self.lines(), self.size, self.line_spacing)
+    def extent(self) -> tuple[float, float]:
+        return extent_of(self.layout(), self.size, self.line_spacing)
+
+    def minimum_width(self) -> float:
+        """Return the least width that it wraps to with no word broken."""
+        return typeface_of(self.font).widest_piece(self.text, self.weight, self.markup, self.right_to_left) * self.size
+
+    def character_count(self) -> int:
+        return len(self.layout().edges) - 1
+
+    def bounds(self, layout: "Layout | None" = None) -> Bounds:
+        """Return the box of its lines. A caller that has its layout may give that."""
+        layout = layout or self.layout()
+        width, height = extent_of(layout, self.size, self.line_spacing)
         left = self.at.real - width * self.align / 2
         top = self.at.imag - height * self.vertical_align / 2
-        return Bounds(left, top, left + width, top + height)
+        if not layout.has_right_to_left:
+            return Bounds(left, top, left + width, top + height)
+        lefts = [self.line_left(layout, line) for line in layout.lines]
+        right = max(left + line.width * self.size for left, line in zip(lefts, layout.lines, strict=True))
+        return Bounds(min(lefts), top, right, top + height)
+
+    def placed_in(self, x: float, y: float, width: float, height: float) -> "Words":
+        """Return it aligned in a box. Right-to-left text starts at the right of that."""
+        layout = self.layout()
+        across = x + width * self.align / 2
+        if layout.lines[0].is_right_to_left:
+            across += (width - self._column(layout)) * (1 - self.align)
+        return Words(self.text, complex(across, y + height * self.vertical_align / 2), *self[2:])
+
+    def line_left(self, layout: "Layout", line: "Line") -> float:
+        """`align` puts the column of lines at `at`. Within that, a right-to-left line starts from the right."""
+        width = line.width * self.size
+        left = self.at.real - width * self.align / 2
+        return left + (self._column(layout) - width) * (1 - self.align) if line.is_right_to_left else left
+
+    def line_span(self, layout: "Layout", number: int) -> tuple[float, float]:
+        """Return the top and the bottom of a line."""
+        _, height = extent_of(layout, self.size, self.line_spacing)
+        line_height = layout.line_height * self.size
+        top = self.at.imag - height * self.vertical_align / 2 + number * line_height * self.line_spacing
+        return top, top + line_height
+
+    def _column(self, layout: "Layout") -> float:
+        return layout.width * self.size if self.width is None else self.width
 
 
 Part = Patch | Words
@@ -77,8 +129,9 @@ class Figure:
     """What one entity draws as patches and text. A canvas compares the two versions with those that it has seen."""
 
     version = 0
-    shape_version = 0  # of all but the tint
+    shape_version = 0  # of all but the tint and the visible characters
     tint: Rgba = OPAQUE_WHITE  # what the parts' colours are multiplied by
+    visible_characters = ALL_CHARACTERS  # how many of each text's show
 
     def parts(self) -> list[Part]:
         raise NotImplementedError

@@ -1,120 +1,28 @@
-"""TrueType and OpenType fonts, through Pillow's FreeType."""
+"""TrueType and OpenType fonts. What reads them is in components/text, which loads with the first font."""
 
-import io
-import itertools
 import os
-import re
-import unicodedata
-from collections.abc import Callable
-from functools import cache, lru_cache
+from collections.abc import Iterable, Mapping
+from functools import cache, cached_property
 from importlib import resources
 from pathlib import Path
-from typing import Any, NamedTuple
-
-import numpy as np
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from mainframe_ecs.components.schema import checks
-from mainframe_ecs.components.schema.errors import FormatError
-from mainframe_ecs.components.schema.git_lfs import refuse_lfs_pointer
+from mainframe_ecs.components.schema.loose_types import RectLike
 from mainframe_ecs.components.schema.resource import Resource, note_file
-from mainframe_ecs.components.textures.texture import Texture
+from mainframe_ecs.components.textures.texture import Cutout, Texture, checked_region, require_drawable
 
-_EM = 2048  # text is laid out at this size, so that hinting cannot move it as the zoom changes
-_CACHED_GLYPHS = 4096
-
-
-class Glyph(NamedTuple):
-    texture: Texture
-    corner: complex  # from the pen on the baseline
-    size: tuple[int, int]
+if TYPE_CHECKING:
+    from mainframe_ecs.components.text.typeface import Layout, Typeface
 
 
-class Line(NamedTuple):
-    """One line of text. `pens` has where each character starts; they and `width` are in ems."""
+class Combination(NamedTuple):
+    """What a font with options is made of. `main` has none."""
 
-    text: str
-    pens: list[float]
-    width: float
-
-
-class _Advances(dict[tuple[str, str], float]):
-    """Maps a character and the next one (or "") to how many ems the pen moves for the first, with kerning."""
-
-    def __init__(self, length_of: Callable[[str], float]) -> None:
-        self._length_of = length_of
-
-    def __missing__(self, pair: tuple[str, str]) -> float:
-        if len(self) > 4 * _CACHED_GLYPHS:
-            self.clear()
-        first, second = pair
-        advance = self[pair] = self._length_of(first + second) - self._length_of(second)
-        return advance
-
-
-class Typeface:
-    """A font's metrics, in ems, and its glyphs. `data` is its file."""
-
-    def __init__(self, data: bytes, name: str, *, is_default: bool = False) -> None:
-        refuse_lfs_pointer(data, name)
-        self.data = data
-        self.is_default = is_default
-        self.glyph = lru_cache(_CACHED_GLYPHS)(self._rasterize)
-        self._face = lru_cache(16)(self._load_face)
-        self._advances = _Advances(lambda text: self._face(_EM).getlength(text) / _EM)
-        try:
-            ascent, descent = self._face(_EM).getmetrics()
-        except (OSError, ValueError) as error:
-            raise FormatError(f"{name} cannot be read as a font ({error}); give a .ttf or .otf file") from None
-        self.ascent: float = ascent / _EM
-        self.height: float = (ascent + descent) / _EM
-
-    def extent(self, lines: list[Line], size: float, line_spacing: float) -> tuple[float, float]:
-        width = lines[0].width if len(lines) == 1 else max(line.width for line in lines)
-        return width * size, self.height * (1 + (len(lines) - 1) * line_spacing) * size
-
-    def lines(self, text: str, width: float | None) -> list[Line]:
-        """Break text at newlines, then between words, and within a word only if it is too long alone."""
-        if width is None and text.isascii() and text.isprintable():  # as most labels are
-            pens = self._pens(text)
-            return [Line(text, pens, pens.pop())]
-        lines = []
-        for paragraph in re.split(r"\r\n|\r|\n", unicodedata.normalize("NFC", text).expandtabs(4)):
-            while True:
-                pens = self._pens(paragraph)
-                end = len(paragraph)
-                if width is not None and pens[len(paragraph.rstrip(" "))] > width + 1e-9:
-                    end = max(sum(pen <= width + 1e-9 for pen in pens[1:]), 1)
-                    space = paragraph.rfind(" ", 0, end + 1)
-                    end = space if space > 0 and paragraph[:space].strip() else end
-                shown = paragraph[:end].rstrip(" ") if end < len(paragraph) else paragraph
-                paragraph = paragraph[end:].lstrip(" ")
-                lines.append(Line(shown, pens[: len(shown)], self._pens(shown)[-1]))
-                if not paragraph:
-                    break
-        return lines
-
-    def _pens(self, text: str) -> list[float]:
-        """Return where each character starts, with kerning, and then where the text ends."""
-        pairs = itertools.zip_longest(text, text[1:], fillvalue="")
-        return list(itertools.accumulate(map(self._advances.__getitem__, pairs), initial=0.0))
-
-    def _load_face(self, pixels: int) -> Any:
-        from PIL import ImageFont
-
-        return ImageFont.truetype(io.BytesIO(self.data), pixels, layout_engine=ImageFont.Layout.BASIC)
-
-    def _rasterize(self, character: str, pixels: int) -> Glyph | None:
-        from PIL import Image, ImageDraw
-
-        left, top, right, bottom = self._face(pixels).getbbox(character, anchor="ls")
-        if right <= left or bottom <= top:
-            return None
-        image = Image.new("L", (right - left + 2, bottom - top + 2))
-        ImageDraw.Draw(image).text((1 - left, 1 - top), character, fill=255, font=self._face(pixels), anchor="ls")
-        coverage = np.asarray(image)
-        return Glyph(
-            Texture(np.dstack([np.full_like(coverage, 255), coverage])), complex(left - 1, top - 1), image.size
-        )
+    main: "Font"
+    bold: "Font | None"
+    fallbacks: tuple["Font", ...]
+    icons: dict[str, Cutout]
 
 
 def default_font_file() -> Path:
@@ -123,43 +31,130 @@ def default_font_file() -> Path:
 
 
 class Font(Resource):
-    """`Font()` is the default, Roboto, which has the Latin, Greek and Cyrillic alphabets."""
+    """`Font()` is the default, Roboto, which has the Latin, Greek and Cyrillic alphabets.
 
-    def __init__(self, path: str | os.PathLike[str] | None = None) -> None:
-        if path is not None and not Path(path).is_file():
-            raise FileNotFoundError(f"there is no font at {path}; check the path, which starts from {Path.cwd()}")
-        file = default_font_file() if path is None else Path(path)
-        self._typeface = Typeface(file.read_bytes(), str(path), is_default=path is None)
-        if path is not None:
+    Each character comes from the first that has it, of this font and its `fallbacks`. `bold` replaces it from weight
+    600 up. Both take fonts or paths. `icons` names textures, or pairs of a texture and a region, for `[icon=name]`.
+    """
+
+    _data: bytes | None = None  # its file, unless it is the default or a combination
+    _combination: Combination | None = None
+
+    def __init__(
+        self,
+        path: str | os.PathLike[str] | None = None,
+        *,
+        fallbacks: Iterable["Font | str | os.PathLike[str]"] = (),
+        bold: "Font | str | os.PathLike[str] | None" = None,
+        icons: Mapping[str, Texture | tuple[Texture, RectLike]] | None = None,
+    ) -> None:
+        if isinstance(fallbacks, str) or not isinstance(fallbacks, Iterable):
+            raise TypeError(f"fallbacks is {checks.show(fallbacks)}; give a list of fonts or paths")
+        others = tuple(_as_font(each, "a fallback") for each in fallbacks)
+        cutouts = {} if icons is None else _icons(icons)
+        if others or cutouts or bold is not None:
+            main = default_font() if path is None else Font(path)
+            self._combination = Combination(main, None if bold is None else _as_font(bold, "bold"), others, cutouts)
+            self._path = main.path  # but it is more than that file, so a scene holds it whole
+        elif path is not None:
+            if not Path(path).is_file():
+                raise FileNotFoundError(f"there is no font at {path}; check the path, which starts from {Path.cwd()}")
+            self._read(Path(path).read_bytes(), str(path))
             note_file(self, Path(path))
 
     def measure(
-        self, text: str, size: float, *, width: float | None = None, line_spacing: float = 1
+        self,
+        text: str,
+        size: float,
+        *,
+        width: float | None = None,
+        line_spacing: float = 1,
+        weight: float | None = None,
+        markup: bool = False,
     ) -> tuple[float, float]:
         """The width and height of some text, wrapped at `width`."""
         size = checks.positive(size, "size")
         ems = None if width is None else checks.positive(width, "width") / size
-        lines = self._typeface.lines(checks.instance(text, "text", str), ems)
-        return self._typeface.extent(lines, size, checks.positive(line_spacing, "line_spacing"))
+        text = checks.instance(text, "text", str)
+        weight = optional_weight(weight, "weight")
+        layout = self._typeface.layout(text, ems, weight, checks.flag(markup, "markup"), None)
+        return extent_of(layout, size, checks.positive(line_spacing, "line_spacing"))
 
     def __deepcopy__(self, memo: Any) -> "Font":
         return self
 
+    def __getstate__(self) -> dict[str, Any]:
+        return {name: each for name, each in vars(self).items() if name != "_typeface"}
+
     def __repr__(self) -> str:
-        return f"<Font {self.path.name if self.path else 'Roboto' if self._typeface.is_default else 'from a scene'}>"
+        main = self._combination.main if self._combination else self
+        return f"<Font {self.path.name if self.path else 'Roboto' if main._data is None else 'from a scene'}>"
+
+    def _read(self, data: bytes, name: str) -> None:
+        from mainframe_ecs.components.text.typeface import Typeface
+
+        self._data = data
+        self._typeface = Typeface.of_file(data, name)
+
+    @cached_property
+    def _typeface(self) -> "Typeface":
+        from mainframe_ecs.components.text.typeface import Typeface
+
+        if self._combination is None:
+            return Typeface.of_file(self._data or default_font_file().read_bytes(), repr(self))
+        main, bold, fallbacks, icons = self._combination
+        heavy = None if bold is None else bold._typeface
+        return Typeface.combined(main._typeface, heavy, [each._typeface for each in fallbacks], icons)
 
 
-def typeface_of(font: Font | None) -> Typeface:
+def optional_weight(value: Any, name: str) -> float | None:
+    return None if value is None else checks.number(value, name, 1, 1000)
+
+
+def extent_of(layout: "Layout", size: float, line_spacing: float) -> tuple[float, float]:
+    return layout.width * size, layout.line_height * (1 + (len(layout.lines) - 1) * line_spacing) * size
+
+
+def typeface_of(font: Font | None) -> "Typeface":
     """None stands for the default font."""
     return (font or default_font())._typeface
 
 
-def font_from_bytes(data: bytes) -> Font:
-    font = object.__new__(Font)
-    font._typeface = Typeface(data, "the data")
+def source_of(font: Font) -> Combination | bytes | None:
+    """Return what a font is made from. That is None for the default."""
+    return font._combination or font._data
+
+
+def font_from(source: Combination | bytes) -> Font:
+    font = Font()
+    if isinstance(source, Combination):
+        font._combination = source
+        font._path = source.main.path
+    else:
+        font._read(source, "the data")
     return font
 
 
 @cache
 def default_font() -> Font:
     return Font()
+
+
+def _as_font(value: Any, name: str) -> Font:
+    if not isinstance(value, Font | str | os.PathLike):
+        raise TypeError(f"{name} is {checks.show(value)}; give a Font or the path of one")
+    return value if isinstance(value, Font) else Font(value)
+
+
+def _icons(icons: Any) -> dict[str, Cutout]:
+    if not isinstance(icons, Mapping):
+        raise TypeError(f"icons is {checks.show(icons)}; give a dict of textures by name")
+    return {name: checked_icon(name, picture) for name, picture in icons.items()}
+
+
+def checked_icon(name: Any, picture: Any) -> Cutout:
+    if not checks.instance(name, "an icon's name", str) or "[" in name or "]" in name:
+        raise ValueError(f"an icon's name is {name!r}; give one with some letters and no square brackets")
+    texture, region = picture if isinstance(picture, tuple) and len(picture) == 2 else (picture, None)
+    require_drawable(checks.instance(texture, f"the icon {name!r}", Texture))
+    return Cutout(texture, checked_region(texture, region, f"the region of the icon {name!r}"))

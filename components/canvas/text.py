@@ -1,37 +1,55 @@
 """A piece of text on an entity."""
 
+from operator import is_, itemgetter
 from typing import Any, Self
 
-from mainframe_ecs.components.canvas.figures import OPAQUE_WHITE, Align, Figure, Part, Rgba, Words
-from mainframe_ecs.components.canvas.font import Font
+from mainframe_ecs.components.canvas.figures import ALL_CHARACTERS, OPAQUE_WHITE, Align, Figure, Part, Rgba, Words
+from mainframe_ecs.components.canvas.font import Font, optional_weight, typeface_of
 from mainframe_ecs.components.canvas.item import CanvasItem
 from mainframe_ecs.components.schema import checks
-from mainframe_ecs.components.schema.loose_types import ColorLike
+from mainframe_ecs.components.schema.loose_types import ColorLike, Point
+from mainframe_ecs.components.schema.schema import schema_of
 from mainframe_ecs.components.schema.settings import Setting, Strict
 from mainframe_ecs.components.storage.component import ObjectComponent
 from mainframe_ecs.components.storage.table import stamp
+
+_MOST_CHARACTERS = 2**31 - 1
+_FIELDS = Words._fields
+_LAYOUT_AND_LOOKS = itemgetter(*_FIELDS[_FIELDS.index("width") : -1])
+# The looks, which are the settings that plain text leaves alone, with their defaults.
+_PLAIN = {name: Words._field_defaults[name] for name in _FIELDS[_FIELDS.index("weight") :]}
 
 
 def _width(value: Any, name: str) -> float | None:
     return None if value is None else checks.positive(value, name)
 
 
-def _font(value: Any, name: str) -> Font | None:
+def optional_font(value: Any, name: str) -> Font | None:
     return None if value is None else checks.instance(value, name, Font)
 
 
-class TextFigure(Figure):
-    """A text's words are white, and its colour is the tint, so that fading needs no new layout."""
+def optional_flag(value: Any, name: str) -> bool | None:
+    return None if value is None else checks.flag(value, name)
 
-    def __init__(self, words: Words, tint: Rgba) -> None:
+
+def character_limit(value: Any, name: str) -> int:
+    return checks.integer(value, name, ALL_CHARACTERS, _MOST_CHARACTERS)
+
+
+class TextFigure(Figure):
+    """A text's colour is the tint, and its words are white and all visible, so fading or typing changes no glyph."""
+
+    def __init__(self, words: Words, tint: Rgba, visible_characters: int) -> None:
         self.words = words
         self.tint = tint
+        self.visible_characters = visible_characters
 
     def parts(self) -> list[Part]:
         return [self.words] if self.words.text else []
 
-    def show(self, words: Words, tint: Rgba) -> None:
+    def show(self, words: Words, tint: Rgba, visible_characters: int) -> None:
         self.tint = tint
+        self.visible_characters = visible_characters
         self.version = stamp()
         if words != self.words:
             self.words = words
@@ -39,18 +57,31 @@ class TextFigure(Figure):
 
 
 class Text(Strict, ObjectComponent):
-    """It wraps at `width`, and is sharp at any zoom. `size` is the font's, in the entity's own pixels."""
+    """It wraps at `width`, and is sharp at any zoom. `size` is the font's, in the entity's own pixels.
+
+    `weight` is 400 for regular and 700 for bold. With `markup`, tags such as `[b]`, `[color=gold]` and `[icon=coin]`
+    are obeyed. Only the first `visible_characters` show, each where it lies in the whole text; -1 shows all.
+    Each paragraph runs the way of its first letter, unless `right_to_left` says which.
+    """
 
     requires = (CanvasItem,)
 
     text: Setting[str] = Setting(checks.instance, str)
-    font = Setting(_font)
+    font = Setting(optional_font)
     size = Setting(checks.positive, unit="pixels")
     color = Setting(checks.color)
     width = Setting(_width)
     align = Setting(checks.choice, Align)
     vertical_align = Setting(checks.choice, Align)
     line_spacing = Setting(checks.positive)
+    weight = Setting(optional_weight)
+    outline_size = Setting(checks.number, 0, unit="pixels")
+    outline_color = Setting(checks.color)
+    shadow_offset = Setting(checks.pair, unit="pixels")
+    shadow_color = Setting(checks.color)
+    markup = Setting(checks.flag)
+    right_to_left = Setting(optional_flag)
+    visible_characters = Setting(checks.integer, ALL_CHARACTERS, _MOST_CHARACTERS)
     _figure: TextFigure
 
     def __init__(
@@ -64,11 +95,19 @@ class Text(Strict, ObjectComponent):
         align: Align = Align.START,
         vertical_align: Align = Align.START,
         line_spacing: float = 1,
+        weight: float | None = None,
+        outline_size: float = 0,
+        outline_color: ColorLike = (0, 0, 0),
+        shadow_offset: Point = (0, 0),
+        shadow_color: ColorLike = (0, 0, 0, 0.5),
+        markup: bool = False,
+        right_to_left: bool | None = None,
+        visible_characters: int = -1,
     ) -> None:
         # These are the settings' own checks. Going through the settings would take four times as long.
         self.__dict__.update(
             text=checks.instance(text, "text", str),
-            font=_font(font, "font"),
+            font=optional_font(font, "font"),
             size=checks.positive(size, "size"),
             color=checks.color(color, "color"),
             width=_width(width, "width"),
@@ -76,7 +115,17 @@ class Text(Strict, ObjectComponent):
             vertical_align=checks.choice(vertical_align, "vertical_align", Align),
             line_spacing=checks.positive(line_spacing, "line_spacing"),
         )
-        self.__dict__["_figure"] = TextFigure(words_of(self, 0j, OPAQUE_WHITE), self.color)
+        self.__dict__.update(_PLAIN)
+        looks = weight, outline_size, outline_color, shadow_offset, shadow_color, markup, right_to_left
+        if not all(map(is_, (*looks, visible_characters), _UNGIVEN)):
+            for name, value in zip(_PLAIN, (*looks, visible_characters), strict=True):
+                self.__dict__[name] = getattr(Text, name).checked(value)
+        self.__dict__["_figure"] = TextFigure(*self._shown())
+
+    @property
+    def character_count(self) -> int:
+        """What `visible_characters` counts up to. Tags do not count, and a letter with its accents is one."""
+        return self._figure.words.character_count()
 
     def get_rect(self) -> tuple[float, float, float, float]:
         """Return its lines' box in the entity's own space, as `(x, y, width, height)`."""
@@ -85,22 +134,41 @@ class Text(Strict, ObjectComponent):
 
     def __copy__(self) -> Self:
         twin = object.__new__(type(self))
-        twin.__dict__.update(self.__dict__, _figure=TextFigure(self._figure.words, self._figure.tint))
+        figure = self._figure
+        twin.__dict__.update(self.__dict__, _figure=TextFigure(figure.words, figure.tint, figure.visible_characters))
         return twin
+
+    def __hashed_state__(self) -> dict[str, Any]:
+        """Leave out the looks that are at their defaults, as in replays from before there were any."""
+        state = schema_of(type(self)).state_of(self)
+        return {name: each for name, each in state.items() if name not in _PLAIN or each != _PLAIN[name]}
 
     def __repr__(self) -> str:
         return f"Text({self.text!r})"
 
     def _edited(self) -> None:
-        self._figure.show(words_of(self, 0j, OPAQUE_WHITE), self.color)
+        self._figure.show(*self._shown())
+
+    def _shown(self) -> tuple[Words, Rgba, int]:
+        """Return what its figure holds. Where some parts have colours of their own, only the alpha is in the tint."""
+        has_colors = self.markup or self.outline_size or self.shadow_offset != (0, 0)
+        if not (has_colors or (self.font is not None and typeface_of(self.font).family.has_color)):
+            return _words(self, 0j, OPAQUE_WHITE, ALL_CHARACTERS), self.color, self.visible_characters
+        red, green, blue, alpha = self.color
+        return _words(self, 0j, (red, green, blue, 1.0), ALL_CHARACTERS), (1, 1, 1, alpha), self.visible_characters
+
+
+_UNGIVEN = tuple(Text.__init__.__kwdefaults__[name] for name in _PLAIN)  # type: ignore[index]
 
 
 def figure_of_text(text: Text) -> TextFigure:
     return text._figure
 
 
-def words_of(text: Text, at: complex, color: Rgba) -> Words:
+def words_of(text: Text, at: complex) -> Words:
     """Return a text's settings as one part of a figure."""
-    return Words(
-        text.text, at, text.font, text.size, color, text.width, text.align, text.vertical_align, text.line_spacing
-    )
+    return _words(text, at, text.color, text.visible_characters)
+
+
+def _words(text: Text, at: complex, color: Rgba, visible_characters: int) -> Words:
+    return Words._make((text.text, at, text.font, text.size, color, *_LAYOUT_AND_LOOKS(vars(text)), visible_characters))

@@ -1,15 +1,17 @@
-"""Drawings and text as drawables. A figure is laid out when it is first in view, and then stays on the GPU."""
+"""Drawings and text as drawables. A figure is laid out when it is first in view, and then stays on the GPU.
+
+Each patch has a quad of its own. A glyph has one quad for all texts, and its instances say where it goes, as tiles' do.
+"""
 
 from mainframe_ecs.components.canvas.figures import Form, Words, bounds_of, white
-from mainframe_ecs.components.canvas.font import typeface_of
 from mainframe_ecs.systems.canvas.drawable import Drawable
 
 cimport cython
-from cpython.bytearray cimport PyByteArray_AS_STRING, PyByteArray_Resize
+from cpython.bytearray cimport PyByteArray_AS_STRING, PyByteArray_GET_SIZE, PyByteArray_Resize
 from cpython.weakref cimport PyWeakref_NewRef
-from libc.math cimport ceil, fabs, log2, pow, rint, sqrt
-from libc.stdint cimport int64_t, uint32_t
-from libc.string cimport memset
+from libc.math cimport ceil, fabs, floor, log2, pow, rint, sqrt
+from libc.stdint cimport INT32_MAX, int64_t, uint32_t
+from libc.string cimport memcmp, memcpy, memset
 
 from mainframe_ecs.components.math.vectors cimport Transform, Vec2, add, as_vec, determinant, scale, sub, vec
 from mainframe_ecs.components.storage.ids cimport index_of
@@ -28,13 +30,50 @@ from mainframe_ecs.systems.canvas.draw_list cimport (
     shows,
     transform_of,
 )
-from mainframe_ecs.systems.canvas.records cimport FIGURE, FORM_SHIFT, HOLE_SHIFT, Appearance, Quad, float2
+from mainframe_ecs.systems.canvas.records cimport (
+    FIGURE,
+    FORM_SHIFT,
+    HOLE_SHIFT,
+    TILES,
+    Appearance,
+    Entry,
+    Float2,
+    Quad,
+    float2,
+)
 
 cdef double EXACT_GLYPHS = 96  # pixels: above this, a few sizes are scaled to serve for all
 cdef double LARGEST_GLYPH = 1024
 cdef double OVERHANG = 2  # ems that a glyph's ink may reach past its line's box
 cdef double FRINGE = 4  # screen pixels that rounding and anti-aliasing may add
+cdef double STEPS = 4  # in a pixel, for the width of an outline and the place of a letter that joins others
+cdef float[4] WHITE = [1, 1, 1, 1]
 cdef uint32_t GLYPH = Form.GLYPH, POINT = Form.POINT
+
+
+# Patches, or glyphs of one size and colour, that are drawn in a row and share an appearance.
+cdef struct Span:
+    Py_ssize_t start
+    Py_ssize_t stop
+    double unit  # the entity's units in a pixel of the glyphs; 0 for patches
+    float color[4]
+    uint32_t appearance  # the number that it last had
+
+
+cdef struct PlacedGlyph:
+    Float2 pen  # in the glyph's pixels
+    uint32_t quad
+    int character  # its number in the text
+
+
+# One pass over a text's glyphs, for its shadow, its outline or its letters.
+cdef struct Coat:
+    double pixels  # in an em of the glyphs
+    double unit
+    double border  # this and `offset` are in the glyphs' pixels
+    Vec2 offset
+    float color[4]
+    bint is_letters
 
 
 @cython.final
@@ -47,15 +86,20 @@ cdef class CachedFigure:
     cdef object figure
     cdef object version, shape_version
     cdef float tint[4]
-    cdef list parts  # each `Words` among them is a list of itself, its lines and the top of its box
+    cdef int visible_characters
+    cdef list parts  # each `Words` among them is a list of itself, its layout and the top of its box
     cdef bint has_text
     cdef Vec2 centre, half  # of a box that holds it
     cdef bint is_shown, is_edited
     cdef double zoom  # that it was laid out for; 0 if it is not laid out
-    cdef bytearray quads  # with regions in their own textures
-    cdef list textures  # one for each quad
+    cdef bytearray spans
+    cdef bytearray quads  # of the patches, with regions in their own textures
+    cdef list textures  # one for each of those
+    cdef bytearray placed_glyphs
+    cdef list glyphs  # one for each of those
     cdef int64_t generation  # of the draw list, when that took its quads
     cdef Py_ssize_t first_quad
+    cdef uint32_t first_appearance  # the number that its first span last had, which a new layout may use again
 
     cdef bint refresh(self) except -1:
         """Follow the figure's edits, and return whether its shape has changed."""
@@ -64,8 +108,9 @@ cdef class CachedFigure:
             self.measure(self.figure.parts())
             self.shape_version = self.figure.shape_version
             self.zoom = 0
-            self.textures = None
+            self.spans = self.textures = self.glyphs = None
         self.tint[0], self.tint[1], self.tint[2], self.tint[3] = self.figure.tint
+        self.visible_characters = limit_of(self.figure.visible_characters)
         self.version = self.figure.version
         self.is_edited = True
         return is_reshaped
@@ -77,11 +122,12 @@ cdef class CachedFigure:
         self.parts = []
         for part in parts:
             if isinstance(part, Words):
-                lines = part.lines()
-                left, top, right, bottom = part.bounds(lines)
-                margin = OVERHANG * <double>part.size
+                layout = part.layout()
+                left, top, right, bottom = part.bounds(layout)
+                across, down = part.shadow_offset
+                margin = OVERHANG * <double>part.size + max(fabs(across), fabs(down))
                 boxes.append((left - margin, top - margin, right + margin, bottom + margin))
-                self.parts.append([part, lines, top])
+                self.parts.append([part, layout, top])
             else:
                 patches.append(part)
                 self.parts.append(part)
@@ -98,8 +144,11 @@ cdef class CachedFigure:
         return 0
 
     cdef int lay_out(self, double zoom) except -1:
+        self.spans = bytearray()
         self.quads = bytearray()
         self.textures = []
+        self.placed_glyphs = bytearray()
+        self.glyphs = []
         for part in self.parts:
             if type(part) is list:
                 self.add_words(part[0], part[1], part[2], zoom)
@@ -110,91 +159,229 @@ cdef class CachedFigure:
         return 0
 
     cdef int add_patch(self, patch) except -1:
-        cdef Quad* quad = self.add_quad(patch.texture or white(), patch.color)
+        self.extend_span(len(self.textures), 0, WHITE)
+        cdef Quad* quad = <Quad*>appended(self.quads, sizeof(Quad))
+        self.textures.append(patch.texture or white())
+        quad.color[0], quad.color[1], quad.color[2], quad.color[3] = patch.color
         place(quad, as_vec(patch.corner), as_vec(patch.across), as_vec(patch.down))
         quad.region[0], quad.region[1], quad.region[2], quad.region[3] = patch.region
         quad.page = <uint32_t>patch.form << FORM_SHIFT | <uint32_t>round(patch.hole * 0xFFFF) << HOLE_SHIFT
         return 0
 
-    cdef int add_words(self, words, list lines, double top, double zoom) except -1:
+    cdef int add_words(self, words, layout, double top, double zoom) except -1:
         """Add glyphs whose pixels are the screen's, where one unit is `zoom` of those."""
-        typeface = typeface_of(words.font)
-        cdef double size = words.size, pixels = max(rint(size * zoom), 1), unit = 1 / zoom
-        if pixels > EXACT_GLYPHS:
-            pixels = min(rint(pow(2, ceil(4 * log2(size * zoom)) / 4)), LARGEST_GLYPH)
-            unit = size / pixels
-        cdef double baseline = top + <double>typeface.ascent * size, left, pen, width, height
-        cdef double line_height = <double>typeface.height * size * <double>words.line_spacing
-        cdef double x = as_vec(words.at).x, align = words.align
-        cdef Quad* quad
-        cdef Vec2 corner
-        cdef tuple glyph
-        cdef str text
-        cdef list pens
-        cdef Py_ssize_t at
-        glyph_for = typeface.glyph
-        glyph_size = int(pixels)
-        color = words.color
-        for text, pens, line_width in lines:
-            left = x - <double>line_width * size * align / 2
-            for at in range(min(len(text), len(pens))):
-                glyph = <tuple>glyph_for(text[at], glyph_size)
-                if glyph is None:
-                    continue
-                pen = pens[at]
-                corner = add(vec(rint((left + pen * size) / unit), rint(baseline / unit)), as_vec(glyph[1]))
-                width, height = glyph[2]
-                quad = self.add_quad(glyph[0], color)
-                place(quad, scale(corner, unit), vec(width * unit, 0), vec(0, height * unit))
-                quad.region[2] = <float>width
-                quad.region[3] = <float>height
-                quad.page = GLYPH << FORM_SHIFT
+        cdef Coat coat
+        cdef double size = words.size, alpha = words.color[3], outline = words.outline_size, across, down
+        coat.pixels = max(rint(size * zoom), 1)
+        coat.unit = 1 / zoom
+        if coat.pixels > EXACT_GLYPHS:
+            coat.pixels = min(rint(pow(2, ceil(4 * log2(size * zoom)) / 4)), LARGEST_GLYPH)
+            coat.unit = size / coat.pixels
+        coat.border = ceil(min(outline / coat.unit, coat.pixels / 2) * STEPS - 1e-6) / STEPS if outline > 0 else 0
+        coat.is_letters = False
+        across, down = words.shadow_offset
+        if across or down:
+            coat.offset = vec(rint(across / coat.unit), rint(down / coat.unit))
+            read_color(coat.color, words.shadow_color, alpha)
+            self.add_coat(words, layout, top, &coat)
+        coat.offset = vec(0, 0)
+        if coat.border > 0:
+            read_color(coat.color, words.outline_color, alpha)
+            self.add_coat(words, layout, top, &coat)
+        coat.border = 0
+        coat.is_letters = True
+        read_color(coat.color, words.color, 1)
+        return self.add_coat(words, layout, top, &coat)
+
+    cdef int add_coat(self, words, layout, double top, const Coat* coat) except -1:
+        cdef double size = words.size, baseline = top + <double>layout.ascent * size, left
+        cdef double line_height = <double>layout.line_height * size * <double>words.line_spacing
+        cdef int limit = limit_of(words.visible_characters)
+        cdef list numbers = layout.character_numbers(), styles = layout.styles
+        for line in layout.lines:
+            left = words.line_left(layout, line)
+            for run in line.runs:
+                self.add_run(run, vec(left, baseline), size, coat, numbers, styles, limit)
+                left += <double>run.width * size
             baseline += line_height
         return 0
 
-    cdef Quad* add_quad(self, texture, color) except NULL:
-        cdef Py_ssize_t count = len(self.textures)
-        if PyByteArray_Resize(self.quads, (count + 1) * sizeof(Quad)) < 0:
-            raise MemoryError
-        self.textures.append(texture)
-        cdef Quad* quad = <Quad*>PyByteArray_AS_STRING(self.quads) + count
-        memset(quad, 0, sizeof(Quad))
-        quad.color[0], quad.color[1], quad.color[2], quad.color[3] = color
-        return quad
+    cdef int add_run(
+        self, run, Vec2 pen, double size, const Coat* coat, list numbers, list styles, int limit
+    ) except -1:
+        cdef bint is_joined = run.is_joined
+        cdef double advance, right, up, x, shift = 0
+        cdef float color[4]
+        cdef Py_ssize_t index
+        cdef int character
+        cdef PlacedGlyph* placed
+        glyph_for = run.face.glyph
+        pixels = int(coat.pixels)
+        border = coat.border
+        for number, index, advance, right, up in <list>run.glyphs:
+            x = (pen.x + right * size) / coat.unit
+            pen.x += advance * size
+            if is_joined and fabs(x) < 1e15:
+                x = rint(x * STEPS) / STEPS
+                shift = x - floor(x)
+            character = index if numbers is None else numbers[index]
+            glyph = glyph_for(number, pixels, border, shift) if character < limit else None
+            if glyph is None:
+                continue
+            memcpy(color, coat.color, sizeof(color))
+            if glyph.is_colored:
+                if not coat.is_letters:
+                    continue
+                color[0] = color[1] = color[2] = 1
+            elif coat.is_letters and styles and styles[index].color is not None:
+                read_color(color, styles[index].color, coat.color[3])
+            self.extend_span(len(self.glyphs), coat.unit, color)
+            placed = <PlacedGlyph*>appended(self.placed_glyphs, sizeof(PlacedGlyph))
+            self.glyphs.append(glyph)
+            placed.pen = float2(rint(x - shift) + coat.offset.x, rint((pen.y - up * size) / coat.unit) + coat.offset.y)
+            placed.character = character
+        return 0
 
-    cdef int send_quads(self, DrawList draw_list, dict places) except -1:
+    cdef int extend_span(self, Py_ssize_t number, double unit, const float* color) except -1:
+        """Put one more patch or glyph in the last span, or else in a new one."""
+        cdef Py_ssize_t count = span_count(self.spans)
+        cdef Span* span = <Span*>PyByteArray_AS_STRING(self.spans) + max(count - 1, 0)
+        if not count or span.unit != unit or memcmp(span.color, color, sizeof(span.color)):
+            span = <Span*>appended(self.spans, sizeof(Span))
+            span.start = number
+            span.unit = unit
+            span.appearance = self.first_appearance + <uint32_t>count
+            memcpy(span.color, color, sizeof(span.color))
+        span.stop = number + 1
+        return 0
+
+    cdef int send_quads(self, DrawList draw_list, dict places, dict glyph_quads) except -1:
+        """`glyph_quads` has, for each glyph that has been sent, the number of its quad among the kept ones."""
         cdef Py_ssize_t number, count = len(self.textures)
-        cdef Quad* quad = draw_list.keep_quads(count)
-        cdef uint32_t page
+        cdef Quad* quads = draw_list.keep_quads(count)
+        cdef PlacedGlyph* placed = <PlacedGlyph*>PyByteArray_AS_STRING(self.placed_glyphs)
+        memcpy(quads, PyByteArray_AS_STRING(self.quads), count * sizeof(Quad))
         for number in range(count):
-            quad[0] = (<Quad*>PyByteArray_AS_STRING(self.quads))[number]
-            quad.image[0], quad.image[1], quad.image[2], quad.image[3], page = places[
-                PyWeakref_NewRef(self.textures[number], None)
-            ]
-            quad.region[0] += quad.image[0]
-            quad.region[1] += quad.image[1]
-            quad.page |= page
-            quad += 1
+            move_to_page(&quads[number], self.textures[number], places)
         self.first_quad = draw_list.first_kept + draw_list.kept_count - count
+        for number, glyph in enumerate(self.glyphs):
+            key = PyWeakref_NewRef(glyph, None)
+            quad = glyph_quads.get(key)
+            if quad is None:
+                quad = glyph_quads[key] = send_glyph(draw_list, glyph, places)
+            placed[number].quad = quad
         self.generation = draw_list.generation
         return 0
 
     cdef int extract(self, DrawList draw_list, Context* context) except -1:
-        cdef Py_ssize_t number, index = index_of(self.entity), count = len(self.textures)
-        cdef const Quad* quads = <Quad*>PyByteArray_AS_STRING(self.quads)
-        cdef Appearance appearance = appearance_of(&draw_list.scene, context, index)
+        cdef Py_ssize_t number, index = index_of(self.entity), count = len(self.textures) + len(self.glyphs)
+        cdef Span* spans = <Span*>PyByteArray_AS_STRING(self.spans)
+        cdef Appearance own = appearance_of(&draw_list.scene, context, index)
+        cdef Entry at_origin
         for number in range(4):
-            appearance.color[number] *= self.tint[number]
-        appearance.first_quad = <uint32_t>self.first_quad
-        appearance.flags |= FIGURE
-        cdef uint32_t shared = add_appearance(&draw_list.output, &appearance)
+            own.color[number] *= self.tint[number]
+        own.flags |= FIGURE
+        put_entry(&at_origin, &draw_list.scene, context, index, 0, 0)
         draw_list.reserve(count)
         draw_list.kept_in_use += count
-        for number in range(count):
-            if (quads[number].page >> FORM_SHIFT) & 0xFF != POINT:  # which only the shader of its outline reads
-                put_entry(draw_list.output.entries, &draw_list.scene, context, index, <uint32_t>number, shared)
-                draw_list.output.entries += 1
+        for number in range(span_count(self.spans)):
+            if spans[number].unit:
+                self.extract_glyphs(draw_list, context, &spans[number], own, at_origin)
+            else:
+                self.extract_patches(draw_list, context, &spans[number], own, at_origin)
+        self.first_appearance = spans[0].appearance
         return 0
+
+    cdef void extract_patches(
+        self, DrawList draw_list, const Context* context, Span* span, Appearance appearance, Entry entry
+    ) noexcept:
+        cdef const Quad* quads = <Quad*>PyByteArray_AS_STRING(self.quads)
+        cdef Py_ssize_t number
+        appearance.first_quad = <uint32_t>self.first_quad
+        entry.instance.appearance = number_for(draw_list, context, span, &appearance)
+        for number in range(span.start, span.stop):
+            if (quads[number].page >> FORM_SHIFT) & 0xFF != POINT:  # which only the shader of its outline reads
+                entry.instance.quad = <uint32_t>number
+                draw_list.output.entries[0] = entry
+                draw_list.output.entries += 1
+
+    cdef void extract_glyphs(
+        self, DrawList draw_list, const Context* context, Span* span, Appearance appearance, Entry entry
+    ) noexcept:
+        cdef const PlacedGlyph* placed = <PlacedGlyph*>PyByteArray_AS_STRING(self.placed_glyphs)
+        cdef Py_ssize_t number
+        for number in range(4):
+            appearance.color[number] *= span.color[number]
+        appearance.x_axis = float2(appearance.x_axis.x * span.unit, appearance.x_axis.y * span.unit)
+        appearance.y_axis = float2(appearance.y_axis.x * span.unit, appearance.y_axis.y * span.unit)
+        appearance.offset = entry.instance.place
+        appearance.first_quad = <uint32_t>draw_list.first_kept
+        appearance.flags |= TILES
+        entry.instance.appearance = number_for(draw_list, context, span, &appearance)
+        for number in range(span.start, span.stop):
+            if placed[number].character < self.visible_characters:
+                entry.instance.place = placed[number].pen
+                entry.instance.quad = placed[number].quad
+                draw_list.output.entries[0] = entry
+                draw_list.output.entries += 1
+
+
+cdef inline uint32_t number_for(
+    DrawList draw_list, const Context* context, Span* span, const Appearance* appearance
+) noexcept:
+    """Return the number of a span's appearance. In a patch its last one may do, which spares the GPU a write."""
+    cdef const Appearance* known = <Appearance*>draw_list.output.appearances.data
+    cdef bint may_stay = draw_list.is_patch and not context.state.sorter  # a y-sorted one may need a new prefix
+    if may_stay and span.appearance < draw_list.output.appearances.count:
+        if memcmp(&known[span.appearance], appearance, sizeof(Appearance)) == 0:
+            return span.appearance
+    span.appearance = add_appearance(&draw_list.output, appearance)
+    return span.appearance
+
+
+cdef Py_ssize_t send_glyph(DrawList draw_list, glyph, dict places) except -1:
+    """Keep a quad for a glyph, and return its number among the kept ones."""
+    cdef Quad quad
+    cdef Vec2 size = as_vec(glyph.size)
+    memset(&quad, 0, sizeof(Quad))
+    memcpy(quad.color, WHITE, sizeof(quad.color))
+    place(&quad, as_vec(glyph.corner), vec(size.x, 0), vec(0, size.y))
+    quad.region[0], quad.region[1], quad.region[2], quad.region[3] = glyph.region
+    quad.page = 0 if glyph.is_icon else GLYPH << FORM_SHIFT
+    move_to_page(&quad, glyph.texture, places)
+    draw_list.keep_quads(1)[0] = quad
+    return draw_list.kept_count - 1
+
+
+cdef int move_to_page(Quad* quad, texture, dict places) except -1:
+    cdef uint32_t page
+    quad.image[0], quad.image[1], quad.image[2], quad.image[3], page = places[PyWeakref_NewRef(texture, None)]
+    quad.region[0] += quad.image[0]
+    quad.region[1] += quad.image[1]
+    quad.page |= page
+    return 0
+
+
+cdef void* appended(bytearray records, Py_ssize_t size) except NULL:
+    """Add a record of zeros."""
+    cdef Py_ssize_t end = PyByteArray_GET_SIZE(records)
+    if PyByteArray_Resize(records, end + size) < 0:
+        raise MemoryError
+    return memset(PyByteArray_AS_STRING(records) + end, 0, size)
+
+
+cdef inline Py_ssize_t span_count(bytearray spans) noexcept:
+    return PyByteArray_GET_SIZE(spans) // <Py_ssize_t>sizeof(Span)
+
+
+cdef int read_color(float* into, color, double alpha) except -1:
+    into[0], into[1], into[2], into[3] = color
+    into[3] *= <float>alpha
+    return 0
+
+
+cdef inline int limit_of(int visible_characters) noexcept:
+    return INT32_MAX if visible_characters < 0 else visible_characters
 
 
 cdef inline void place(Quad* quad, Vec2 corner, Vec2 across, Vec2 down) noexcept:
@@ -233,6 +420,8 @@ class Figures(Drawable):
         self.lost = []  # the entities whose figures were in view when they went
         self.changed = []
         self.is_edited = False
+        self.glyph_quads = {}  # by weak references, so that it keeps no font alive
+        self.generation = -1  # of the draw list that has those quads
 
     def follow(self):
         """Call `put` for each entity whose figure has come or gone, or else `put_all`."""
@@ -304,7 +493,7 @@ class Figures(Drawable):
                 cached.lay_out(zoom)
                 redrawn += 1
             if cached.generation != draw_list.generation:
-                hold(quad_table, cached.textures)
+                hold(quad_table, cached)
         self.shown = shown
         self.changed = changed
         self.lost = []
@@ -317,17 +506,20 @@ class Figures(Drawable):
             changes.add(index_of(entity))
 
     def textures(self):
-        return [texture for cached in self.shown for texture in (<CachedFigure>cached).textures]
+        return [texture for cached in self.shown for texture in textures_of(cached)]
 
     def extract(self, DrawList draw_list not None, quad_table):
         cdef Context context = no_context()
         cdef CachedFigure cached
         cdef Py_ssize_t index
+        if self.generation != draw_list.generation:
+            self.generation = draw_list.generation
+            self.glyph_quads = {}
         for cached in <list>self.shown:
             index = index_of(cached.entity)
-            if cached.textures and draw_list.wants(index) and shows(&draw_list.scene, &context, index):
+            if cached.spans and draw_list.wants(index) and shows(&draw_list.scene, &context, index):
                 if cached.generation != draw_list.generation:
-                    cached.send_quads(draw_list, quad_table.places)
+                    cached.send_quads(draw_list, quad_table.places, self.glyph_quads)
                 cached.extract(draw_list, &context)
 
     def measure(self, boxes):
@@ -337,7 +529,12 @@ class Figures(Drawable):
                 boxes.add(index_of(cached.entity), box)
 
 
-cdef int hold(quad_table, list textures) except -1:
+cdef list textures_of(CachedFigure cached):
+    return cached.textures + [glyph.texture for glyph in cached.glyphs]
+
+
+cdef int hold(quad_table, CachedFigure cached) except -1:
+    cdef list textures = textures_of(cached)
     cdef dict places = quad_table.places
     for texture in textures:
         if PyWeakref_NewRef(texture, None) not in places:

@@ -33,7 +33,7 @@ from mainframe_ecs.formats.native.values_out import ValueWriter
 
 _STREAMING = {"load_budget": 8, "load_margin": 1}
 _LAYER = defaults_of(TileMapLayer, "tile_set", "fill", "anchor", "provider", *_STREAMING)
-_TEXT = defaults_of(Text, "font") | {"color": (1, 1, 1, 1)}
+_TEXT = defaults_of(Text, "font") | {"color": (1, 1, 1, 1), "outline_color": (0, 0, 0, 1)}
 
 
 class _Absent:
@@ -188,7 +188,7 @@ def _read_part(node: Node, file: ValueReader) -> Part:
     with node.blamed():
         if node["At"]:
             text = Text(**read_settings(Text, Props(node), file))
-            return words_of(text, node["At"].point(), text.color)
+            return words_of(text, node["At"].point())
         corner, across, down = (node[name].point() for name in ("Corner", "Across", "Down"))
         color = checks.color(node["Color"].value, "Color")
         hole = float(np.clip(node["Hole"].number(0), 0, 1))

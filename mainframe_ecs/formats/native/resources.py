@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from mainframe_ecs.components.canvas.font import Font, font_from_bytes, typeface_of
+from mainframe_ecs.components.canvas.font import Combination, Font, checked_icon, font_from, source_of
 from mainframe_ecs.components.canvas.material import Material
 from mainframe_ecs.components.physics.shapes import Box, Capsule, Circle, Polygon, Segment
 from mainframe_ecs.components.schema.resource import Resource, matches_file
@@ -19,6 +19,7 @@ from mainframe_ecs.components.textures.texture import Texture, blank, options_of
 from mainframe_ecs.components.tiles.tile_set import TileSet
 from mainframe_ecs.formats.files import link_to
 from mainframe_ecs.formats.native.layout import OneLine
+from mainframe_ecs.formats.native.node_types import LINKED_FORMAT
 from mainframe_ecs.formats.native.props import Props, as_json, changed, defaults_of, present
 from mainframe_ecs.formats.native.tile_sets import read_tile_set, write_tile_set
 from mainframe_ecs.formats.native.values_in import ResourceReader, ValueReader
@@ -54,12 +55,28 @@ def _read_texture(props: Props, file: ValueReader) -> Texture:
 
 
 def _write_font(font: Font, out: ValueWriter) -> dict[str, Any]:
-    typeface = typeface_of(font)
-    return {} if typeface.is_default else {"Data": base64.b64encode(typeface.data).decode()}
+    source = source_of(font)
+    if not isinstance(source, Combination):
+        return present(Data=source and base64.b64encode(source).decode())
+    out.require_format(LINKED_FORMAT)
+    icons = {
+        name: OneLine(Texture=out.value(texture), Region=as_json(region))
+        for name, (texture, region) in source.icons.items()
+    }
+    fallbacks = [out.value(each) for each in source.fallbacks]
+    return present(Main=out.value(source.main), Bold=out.value(source.bold), Fallbacks=fallbacks, Icons=icons)
 
 
 def _read_font(props: Props, file: ValueReader) -> Font:
-    return font_from_bytes(props["Data"].base64()) if props["Data"] else Font()
+    if not props["Main"]:
+        return font_from(props["Data"].base64()) if props["Data"] else Font()
+    bold = file.resource(props["Bold"], Font) if props["Bold"] else None
+    fallbacks = tuple(file.resource(each, Font) for each in props["Fallbacks"].items())
+    icons = {
+        name: checked_icon(name, (file.resource(each["Texture"], Texture), each["Region"].value))
+        for name, each in props["Icons"].entries().items()
+    }
+    return font_from(Combination(file.resource(props["Main"], Font), bold, fallbacks, icons))
 
 
 def _write_sound(sound: Sound, out: ValueWriter) -> dict[str, Any]:
