@@ -136,6 +136,7 @@ from .display.renderer import Renderer as Renderer, render as render
 from .formats.csv import from_rle_csv as from_rle_csv, to_rle_csv as to_rle_csv
 from .formats.loading import load as load
 from .formats.saving import save as save
+from .formats.settings import load_settings as load_settings, save_settings as save_settings, user_folder as user_folder
 from .state.recording import Recording as Recording
 from .state.scene import Scene as Scene
 from .systems.animation.timers import Alarm as Alarm

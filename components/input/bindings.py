@@ -50,9 +50,19 @@ class Bindings:
         self._declined.setdefault(action, set()).update(dropped)
         self._set(action, [key for key in bound if key not in dropped])
 
+    def replace(self, action: str, keys: Iterable[str]) -> None:
+        """Define an action as exactly these keys."""
+        self._declined[action] = set(INTERFACE_DEFAULTS.get(action, ()))
+        self._set(action, list(keys))
+
+    def with_defaults(self, action: str) -> tuple[str, ...]:
+        """Return the keys that an action has once the world has a control."""
+        due = [key for key in INTERFACE_DEFAULTS.get(action, ()) if key not in self._declined.get(action, ())]
+        return tuple(dict.fromkeys([*self.keys.get(action, ()), *due]))
+
     def add_interface_defaults(self) -> None:
-        for action, keys in INTERFACE_DEFAULTS.items():
-            self.add(action, [key for key in keys if key not in self._declined.get(action, ())])
+        for action in INTERFACE_DEFAULTS:
+            self.add(action, self.with_defaults(action))
 
     def _set(self, action: str, keys: list[str]) -> None:
         for key in _real(self.keys.get(action, ())):

@@ -1,6 +1,9 @@
 """The pytest plugin. pytest imports it at every start, so it loads the engine only when a test asks."""
 
+import os
 import re
+import tempfile
+import uuid
 from collections.abc import Generator, Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -12,6 +15,7 @@ if TYPE_CHECKING:
     from mainframe_ecs.world import World
 
 _FILMS = pytest.StashKey[list["Film"]]()
+_USER_DATA = "MAINFRAME_ECS_USER_DATA"
 _MOST_WORLDS = 4  # filmed in one test
 
 
@@ -23,11 +27,23 @@ def pytest_addoption(parser: pytest.Parser) -> None:
 
 
 def pytest_configure(config: pytest.Config) -> None:
+    patch = pytest.MonkeyPatch()
+    config.add_cleanup(patch.undo)
+    scratch = tempfile.TemporaryDirectory(ignore_cleanup_errors=True)
+    config.add_cleanup(scratch.cleanup)
+    patch.setenv(_USER_DATA, scratch.name)  # already while a game is imported
     if config.getoption("--update-pictures"):
         from mainframe_ecs.testing.pictures import UPDATE
 
-        (patch := pytest.MonkeyPatch()).setenv(UPDATE, "1")
-        config.add_cleanup(patch.undo)
+        patch.setenv(UPDATE, "1")
+
+
+@pytest.fixture(autouse=True)
+def _own_user_folder() -> Iterator[None]:
+    """Each test gets an empty `user_folder`, so it neither reads nor changes the player's."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv(_USER_DATA, os.path.join(os.environ.get(_USER_DATA) or tempfile.gettempdir(), uuid.uuid4().hex))
+        yield
 
 
 @pytest.fixture
