@@ -1,6 +1,6 @@
 # The public API. `__init__.py` reads this list, and imports each name when it is first used.
 
-from . import testing as testing
+from . import testing as testing, ui as ui
 from .components.animation.timer import Timeout as Timeout, Timer as Timer, TweenFinished as TweenFinished
 from .components.canvas.camera import Camera as Camera
 from .components.canvas.content_scale import (

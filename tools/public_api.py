@@ -41,9 +41,10 @@ POSITIONAL = ("POSITIONAL_ONLY", "POSITIONAL_OR_KEYWORD")
 def entries():
     """By title: the exported classes and functions, and the classes that a game reaches through them."""
     world = mf.World()
-    found = {name: getattr(mf, name) for name in mf.__all__ if name not in (*CONSTANTS, *FIELD_TYPES, "testing")}
+    found = {name: getattr(mf, name) for name in mf.__all__ if name not in (*CONSTANTS, *FIELD_TYPES, "testing", "ui")}
+    found |= {f"ui.{name}": getattr(mf.ui, name) for name in mf.ui.__all__}
     found |= {f"testing.{name}": getattr(mf.testing, name) for name in mf.testing.__all__}
-    parts = ("stats", "schedule", "viewport", "physics", "input", "audio")
+    parts = ("stats", "schedule", "viewport", "physics", "input", "audio", "ui")
     found |= {f"world.{name}": type(getattr(world, name)) for name in parts}
     return found | {"world.query(...)": type(world.query(mf.Position)), "renderer.stats": RenderStats}
 

@@ -42,6 +42,7 @@ SECTIONS = {
     "Sprites": ("sprites.", "textures."),
     "Tiles": ("tiles.",),
     "Drawing": ("canvas.", "renderer"),
+    "The interface": ("ui.", "world.ui"),
     "Physics": ("physics",),
     "Placement and paths": ("placement.", "footprints", "navigation"),
     "The loop, input, time and sound": ("loop", "input", "tim", "easing", "sound.", "recording"),
@@ -111,7 +112,7 @@ def field_of(kind, name):
     """Return a field of a component or an event, with its type, its default and its unit."""
     spec = fields_of(kind)[name]
     declared = declared_types.of_attribute(kind, name) or "Any"
-    if declared.startswith(("Annotated", "Int32", "Layers")):
+    if declared.startswith(("Annotated", "Int32", "Layers", "Sides")):
         declared = ("float" if spec.dtype.kind == "f" else "int") + "".join(f"[{each}]" for each in spec.shape)
     default = shown(tuple(spec.default.tolist()) if getattr(spec.default, "ndim", 0) else spec.default)
     has_default = issubclass(kind, mf.Component) and default != "..."

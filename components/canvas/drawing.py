@@ -5,7 +5,7 @@ import itertools
 import traceback
 import warnings
 import weakref
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
 import numpy as np
@@ -199,13 +199,7 @@ class Drawing(Strict, ObjectComponent):
             or ((borders * np.ones(4)).reshape(2, 2).sum(axis=0) > source[2:]).any()
         ):
             raise ValueError(f"margins is {checks.show(margins)}; give one number or four, that fit in {source[2:]}")
-        columns, rows = (
-            _thirds(box[axis::2], source[axis::2], (borders * np.ones(4))[axis::2].tolist()) for axis in (0, 1)
-        )
-        slices = [
-            Patch(complex(x, y), complex(w), 1j * h, rgba, Form.QUAD, texture, (u, v, cut_w, cut_h))
-            for (y, h, v, cut_h), (x, w, u, cut_w) in itertools.product(rows, columns)
-        ]
+        slices = nine_slices(texture, box, source, (borders * np.ones(4)).tolist(), rgba)
         self._add_slices(slices, box)
 
     def text(self, text: str, position: Point, color: ColorLike = WHITE, **settings: Any) -> None:
@@ -252,6 +246,15 @@ def _stroke(path: list[complex], half: float, color: Rgba, closed: bool) -> list
         patches.append(_triangle(start + first, end + last, start - first, color=color))
         patches.append(_triangle(end - last, start - first, end + last, color=color))
     return [patch for patch in patches if cross(patch.across, patch.down)]
+
+
+def nine_slices(texture: Texture, box: Rect, region: Rect, margins: Sequence[float], color: Rgba) -> list[Patch]:
+    """Return the patches that stretch a region over a box, and keep its corners."""
+    columns, rows = (_thirds(box[axis::2], region[axis::2], list(margins[axis::2])) for axis in (0, 1))
+    return [
+        Patch(complex(x, y), complex(w), 1j * h, color, Form.QUAD, texture, (u, v, cut_w, cut_h))
+        for (y, h, v, cut_h), (x, w, u, cut_w) in itertools.product(rows, columns)
+    ]
 
 
 def _thirds(shown: tuple[float, ...], cut: tuple[float, ...], borders: list[float]) -> list[tuple[float, ...]]:

@@ -12,6 +12,7 @@ from mainframe_ecs.components.math.arrays import Array
 from mainframe_ecs.components.schema import checks
 from mainframe_ecs.components.schema.loose_types import ColorLike, RectLike
 from mainframe_ecs.components.schema.settings import Setting
+from mainframe_ecs.components.storage.features import Features
 from mainframe_ecs.display.overlay import Overlay, debug_lines
 from mainframe_ecs.systems.canvas.canvas import Canvas
 from mainframe_ecs.systems.canvas.frame import Frame, RenderStats
@@ -138,21 +139,29 @@ class Renderer:
 
     def prepare(self, world: World) -> None:
         """Cull, sort, batch and upload, without drawing."""
-        checks.instance(world, "world", World)
-        self.stats = self._on_a_live_device(lambda: self._viewport.prepare(world, self.size))
+        self.stats = self._for_world(world, lambda: self._viewport.prepare(world, self.size))
 
     def draw(self, world: World) -> None:
         """Prepare and draw a frame and wait for it, without reading the pixels back."""
-        self._on_a_live_device(lambda: self._draw_offscreen(world).wait())
+        self._for_world(world, lambda: self._draw_offscreen(world).wait())
 
     def render(self, world: World) -> Array:
         """The picture, as RGBA with straight alpha, indexed `[y, x]`."""
-        return np.asarray(self._on_a_live_device(lambda: self._draw_offscreen(world).pixels()))
+        return np.asarray(self._for_world(world, lambda: self._draw_offscreen(world).pixels()))
 
     def _draw_offscreen(self, world: World) -> Any:
-        checks.instance(world, "world", World)
         self.stats = self._viewport.draw(world, self._offscreen().texture, self.background)
         return self._target
+
+    def _for_world(self, world: World, work: Callable[[], Any]) -> Any:
+        """Do some work with the world's controls, if it has any, laid out for this renderer's size."""
+        if "ui" not in store_of(checks.instance(world, "world", World)).service(Features).started:
+            return self._on_a_live_device(work)
+        from mainframe_ecs.world.ui import laid_out_for
+
+        size = layout_of(world.viewport.content_scale, self.size, self._viewport.pixel_ratio).content
+        with laid_out_for(store_of(world), size):
+            return self._on_a_live_device(work)
 
     def _on_a_live_device(self, work: Callable[[], Any]) -> Any:
         """If the device has been lost, do the work again on a new one."""
@@ -191,6 +200,8 @@ def render(world: World, *, rect: RectLike = None, zoom: float = 1, background: 
     if rect is None:
         renderer._viewport.pixel_ratio = viewport.pixel_ratio * zoom
         return renderer.render(world)
+    if "ui" in store_of(world).service(Features).started:
+        world.ui.lay_out()
     picture = np.empty((height, width, 4), np.uint8)
     canvas = CanvasRenderer(renderer._viewport.device)
     origins, version, _ = Positions.now(store_of(world))

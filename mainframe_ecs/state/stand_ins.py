@@ -7,7 +7,7 @@ from typing import Any
 from mainframe_ecs.components.schema.fields import Entity
 from mainframe_ecs.components.storage.store import Store
 
-_PARTS = ("rng", "resources", "input", "viewport", "physics", "audio", "schedule")
+_PARTS = ("rng", "resources", "input", "viewport", "physics", "audio", "schedule", "ui")
 
 
 @dataclass(frozen=True)

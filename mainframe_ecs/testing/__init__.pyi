@@ -1,3 +1,4 @@
+from .controls import assert_usable as assert_usable, click as click, find_control as find_control
 from .levels import AsciiLevel as AsciiLevel, ascii_level as ascii_level
 from .pictures import assert_picture as assert_picture
 from .runs import (

@@ -14,6 +14,7 @@ from mainframe_ecs.world.own_state import (
     ResourcesState,
     ViewportState,
 )
+from mainframe_ecs.world.ui_state import InterfaceState
 
 # They are restored in this order. The last undoes the events and the changes that restoring the others has made.
 PARTS: tuple[type[StatePart], ...] = (
@@ -27,6 +28,7 @@ PARTS: tuple[type[StatePart], ...] = (
     AnimationState,
     ContactsState,
     ChunksState,
+    InterfaceState,
     UnseenState,
 )
 

@@ -15,6 +15,7 @@ from mainframe_ecs.components.input.controls import current_of
 from mainframe_ecs.components.schema import checks
 from mainframe_ecs.components.storage.component import Filter
 from mainframe_ecs.components.storage.esper_bridge import Processor
+from mainframe_ecs.components.storage.features import Features
 from mainframe_ecs.components.storage.ids import is_one
 from mainframe_ecs.components.storage.store import Store
 from mainframe_ecs.components.storage.views import as_kinds
@@ -42,6 +43,7 @@ if TYPE_CHECKING:  # these load when they are first used, which keeps a world qu
     from mainframe_ecs.state.fingerprints import Fingerprint
     from mainframe_ecs.state.scene import Scene
     from mainframe_ecs.world.physics import Physics
+    from mainframe_ecs.world.ui import Interface
 
 Resource = TypeVar("Resource")
 Other = TypeVar("Other")
@@ -125,6 +127,7 @@ class World(Coordinates, Timing, Handlers, Hierarchy):
             ("transforms", Stage.TRANSFORM, store.service(Transforms).update, True),
         ):
             self._scheduler.add(name, stage, system, when_paused)
+        store.service(Features).starters["ui"] = self._start_interface
         for watcher in _watchers.get():
             watcher(self)
 
@@ -139,6 +142,16 @@ class World(Coordinates, Timing, Handlers, Hierarchy):
         from mainframe_ecs.components.sound.audio import Audio
 
         return Audio(lambda: self.tick)
+
+    @cached_property
+    def ui(self) -> "Interface":
+        interface: Interface = self._store.service(Features).use("ui")
+        return interface
+
+    def _start_interface(self) -> "Interface":
+        from mainframe_ecs.world.ui import Interface
+
+        return Interface(self._store, self.input, self.resources)
 
     @cached_property
     def rng(self) -> "np.random.Generator":

@@ -9,7 +9,7 @@ from mainframe_ecs.components.schema.schema import Nature, schema_of
 from mainframe_ecs.components.storage.bundle import sort_components
 from mainframe_ecs.components.storage.component import Component, ObjectComponent, with_required
 from mainframe_ecs.components.storage.esper_bridge import filed_under
-from mainframe_ecs.formats.native.definitions import is_engine_component, name_of
+from mainframe_ecs.formats.native.definitions import is_engine_component, name_of, part_name
 from mainframe_ecs.formats.native.layout import OneLine
 from mainframe_ecs.formats.native.node_types import BARE_TYPE, COMMON, TYPES, type_of
 from mainframe_ecs.formats.native.objects import write_object
@@ -91,7 +91,7 @@ def write_node(node: Scene, path: str, entry: dict[str, Any], identity: dict[str
     props = written[plan.main] if plan.main and plan.main not in COMMON else {}
     for kind, sign in plan.common:
         props |= written[kind] or sign
-    parts = {kind.__name__: written[kind] for kind in plan.parts}
+    parts = {part_name(kind): written[kind] for kind in plan.parts}
     game_components = {out.class_name(kind): written[kind] for kind in plan.components}
     entry["type"] = kept.get("type") or (TYPES[plan.main] if plan.main else BARE_TYPE)
     entry |= identity

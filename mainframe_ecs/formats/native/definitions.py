@@ -17,6 +17,8 @@ from mainframe_ecs.components.tiles.cell import Cell
 from mainframe_ecs.state.foreign import Foreign
 
 ENGINE_PREFIX = "mf."
+_UI_PREFIX = "ui."
+_UI_MODULES = "mainframe_ecs.components.ui."
 Using: TypeAlias = Iterable[Any] | Mapping[str, Any]
 
 
@@ -27,7 +29,15 @@ def name_of(thing: Any) -> str:
 @per_class
 def _class_name(kind: type) -> str:
     name = kind.__qualname__.rpartition("<locals>.")[2]  # so that Player.State is not Enemy.State
+    if kind.__module__.startswith(_UI_MODULES):
+        name = _UI_PREFIX + name
     return ENGINE_PREFIX + name if is_engine_class(kind) else name
+
+
+@per_class
+def part_name(kind: type) -> str:
+    """Return the name of one of the engine's components among a node's parts, such as "Timer" or "ui.Button"."""
+    return name_of(kind).removeprefix(ENGINE_PREFIX) if is_engine_class(kind) else kind.__name__
 
 
 def home_of(kind: type) -> str:
@@ -50,7 +60,9 @@ def engine_component(name: str) -> type | None:
 
 def _public(name: str) -> Any:
     engine = sys.modules["mainframe_ecs"]
-    return getattr(engine, name) if name in engine.__all__ else None
+    module = engine.ui if name.startswith(_UI_PREFIX) else engine
+    name = name.removeprefix(_UI_PREFIX)
+    return getattr(module, name) if name in module.__all__ else None
 
 
 class Definitions:

@@ -1,0 +1,1 @@
+"""The interface: controls, containers, themes and their events. `mainframe_ecs.ui` exports them."""

@@ -1,0 +1,65 @@
+"""Menus, HUDs and dialogue: components for controls and containers, with their themes and their events."""
+
+from mainframe_ecs.components.ui.containers import Center, Column, Grid, Margin, Panel, Popup, Row, Scroll, Tabs
+from mainframe_ecs.components.ui.control import Control, Fit, PointerFilter, Rect
+from mainframe_ecs.components.ui.signals import (
+    Closed,
+    FocusChanged,
+    Pressed,
+    Selected,
+    TextChanged,
+    TextSubmitted,
+    Toggled,
+    ValueChanged,
+)
+from mainframe_ecs.components.ui.theme import Style, Theme
+from mainframe_ecs.components.ui.widgets import (
+    Button,
+    CheckBox,
+    ColorRect,
+    Label,
+    OptionList,
+    ProgressBar,
+    Slider,
+    Stretch,
+    TextDirection,
+    TextField,
+    TextureRect,
+)
+
+__all__ = [
+    "Button",
+    "Center",
+    "CheckBox",
+    "Closed",
+    "ColorRect",
+    "Column",
+    "Control",
+    "Fit",
+    "FocusChanged",
+    "Grid",
+    "Label",
+    "Margin",
+    "OptionList",
+    "Panel",
+    "PointerFilter",
+    "Popup",
+    "Pressed",
+    "ProgressBar",
+    "Rect",
+    "Row",
+    "Scroll",
+    "Selected",
+    "Slider",
+    "Stretch",
+    "Style",
+    "Tabs",
+    "TextChanged",
+    "TextDirection",
+    "TextField",
+    "TextSubmitted",
+    "TextureRect",
+    "Theme",
+    "Toggled",
+    "ValueChanged",
+]

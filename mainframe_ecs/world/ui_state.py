@@ -1,0 +1,43 @@
+"""The interface's part of a snapshot. It is empty in a game that has no controls."""
+
+import sys
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any, Self
+
+from mainframe_ecs.components.storage.features import Features
+from mainframe_ecs.components.storage.state_part import Label, StatePart
+from mainframe_ecs.components.storage.store import Store
+from mainframe_ecs.systems.ui.state import Attention, attention_of
+
+_IDLE = Attention()
+
+
+@dataclass
+class InterfaceState(StatePart):
+    interface: Attention | None = None
+
+    @classmethod
+    def capture(cls, store: Store) -> Self:
+        is_idle = "ui" not in store.service(Features).started or attention_of(store) == _IDLE
+        return cls(None if is_idle else attention_of(store).copy())
+
+    def restore(self, store: Store) -> None:
+        features = store.service(Features)
+        module = sys.modules.get("mainframe_ecs.components.ui.control")  # most games never load it
+        if self.interface or (module and store.columns(module.Control)):
+            features.use("ui")  # restored rows are copied in, so no component's hook has run
+        if "ui" in features.started:
+            vars(attention_of(store)).update(vars((self.interface or _IDLE).copy()))
+
+    def check(self) -> None:
+        if self.interface and self.interface.grip_axis not in (0, 1):
+            raise ValueError(f"the interface's GripAxis is {self.interface.grip_axis}; give 0 or 1")
+
+    @classmethod
+    def hashed(cls, store: Store, without: tuple[type, ...]) -> Iterator[tuple[Label, Any]]:
+        if ui := store.service(Features).started.get("ui"):
+            ui.lay_out()  # drawing may have done so already, and that must not show in a hash
+        if attention := cls.capture(store).interface:
+            values = vars(attention) | {"popups": [(each.entity, each.focus_before) for each in attention.popups]}
+            yield from ((("world.ui", name), value) for name, value in values.items())

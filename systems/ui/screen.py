@@ -1,0 +1,210 @@
+"""Where controls show in the viewport, and which lie under a point."""
+
+import math
+from collections import defaultdict
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from mainframe_ecs.components.canvas.camera import Camera
+from mainframe_ecs.components.canvas.item import CanvasItem, Clip
+from mainframe_ecs.components.canvas.layer import CanvasLayer
+from mainframe_ecs.components.canvas.viewport import Viewport, projection_of
+from mainframe_ecs.components.math.affine import Affine, Bounds
+from mainframe_ecs.components.math.arrays import Array
+from mainframe_ecs.components.storage.ids import INDEX
+from mainframe_ecs.components.storage.store import Store
+from mainframe_ecs.components.transforms.reader import global_transform
+from mainframe_ecs.components.ui.containers import Scroll, Tabs
+from mainframe_ecs.components.ui.control import PointerFilter
+from mainframe_ecs.components.ui.widgets import OPERATED
+from mainframe_ecs.systems.canvas.items import Items
+from mainframe_ecs.systems.transforms.propagation import current_transforms
+from mainframe_ecs.systems.ui.layout import Layout
+from mainframe_ecs.systems.ui.node import Node
+
+_STOPPING = frozenset({*OPERATED, Scroll, Tabs})
+
+
+class Targets(NamedTuple):
+    """The controls of one canvas that the pointer can meet."""
+
+    nodes: list[Node]
+    indices: Array
+    sizes: Array
+
+
+class Under(NamedTuple):
+    """What is under a point: the topmost control that stops the pointer, and the one whose tooltip applies."""
+
+    target: Node | None = None
+    tip: Node | None = None
+
+
+def stops_pointer(node: Node) -> bool:
+    if node.control.pointer != PointerFilter.AUTO:
+        return bool(node.control.pointer == PointerFilter.STOP)
+    return bool(node.kind in _STOPPING or node.panel or node.popup)
+
+
+class Screen:
+    """Its answers hold once the layout is up to date."""
+
+    def __init__(self, store: Store) -> None:
+        self._store = store
+        self._layout = store.service(Layout)
+        self._items = store.service(Items)
+        self._viewport = store.service(Viewport)
+        self._projection = projection_of(self._viewport)
+        self._views = store.versions(Camera), store.versions(CanvasLayer)
+        self._targets: dict[int, Targets] = {}
+        self._targets_key: object = None
+        self._under = Under()
+        self._under_key: object = None
+
+    def is_shown(self, node: Node) -> bool:
+        self._items.update()
+        return self._items.of(node.entity & INDEX)[0]
+
+    def canvas_of(self, node: Node) -> int:
+        """Return the canvas layer that a control is on, or 0."""
+        self._items.update()
+        return self._items.canvas_of(node.entity & INDEX)
+
+    def view_of(self, canvas: int) -> Affine:
+        return self._projection.canvas_transform(canvas or None)
+
+    def to_viewport(self, node: Node) -> Affine:
+        return self.view_of(self.canvas_of(node)) @ global_transform(self._store, node.entity)
+
+    def box_of(self, node: Node) -> Bounds:
+        """Return the upright box around a control, in the viewport."""
+        return self.to_viewport(node).bounds(Bounds(0, 0, *node.size))
+
+    def clip_of(self, node: Node) -> Bounds:
+        """Return the part of the viewport that the clips around a control leave it. That may be inside out."""
+        store = self._store
+        view = self.view_of(self.canvas_of(node))
+        boxes = [Bounds(0, 0, *self._layout.size)]
+        for index in self._items.clips_around(node.entity & INDEX):
+            entity = store.ids.live.item(index)
+            x, y, width, height = store.get(entity, Clip).rect.tolist()
+            boxes.append((view @ global_transform(store, entity)).bounds(Bounds(x, y, x + width, y + height)))
+        lefts, tops, rights, bottoms = zip(*boxes, strict=True)
+        return Bounds(max(lefts), max(tops), min(rights), min(bottoms))
+
+    def from_window(self, pointer: tuple[float, float]) -> complex:
+        return complex(self._projection.to_target().inverse()(complex(*pointer)))
+
+    def in_control(self, node: Node, pointer: tuple[float, float]) -> complex:
+        """Return a point of the window in a control's own space."""
+        transform = self.to_viewport(node)
+        return complex(transform.inverse()(self.from_window(pointer))) if transform.determinant else 0j
+
+    def under(self, pointer: tuple[float, float]) -> Under:
+        """Return what is at a point of the window."""
+        self._items.update()
+        key = (
+            pointer,
+            self._layout.version,
+            self._layout.nodes.version,
+            self._items.version,
+            current_transforms(self._store).version,
+            self._projection.version,
+            self._views[0].latest,
+            self._views[1].latest,
+        )
+        if key != self._under_key:
+            self._under = self._find(self.from_window(pointer))
+            self._under_key = key
+        return self._under
+
+    def in_tree_order(self, nodes: list[Node]) -> list[Node]:
+        if len(nodes) < 2:
+            return nodes
+        ranks = self._store.tree.ranks()
+        return sorted(nodes, key=lambda node: ranks.item(node.entity & INDEX))
+
+    def layer_of(self, canvas: int) -> int:
+        return int(self._store.get(canvas, CanvasLayer).layer) if canvas else 0
+
+    def _find(self, point: complex) -> Under:
+        met = [node for node in self._around(point) if self.is_shown(node) and _holds(self.clip_of(node), point)]
+        tip = None
+        for node in reversed(self._in_drawing_order(met)):
+            if stops_pointer(node):
+                return Under(node, tip or _with_tooltip(node))
+            tip = tip or node
+        return Under(None, tip)
+
+    def _around(self, point: complex) -> Iterator[Node]:
+        """Yield the controls whose rectangles hold a point of the viewport, be they shown or not."""
+        transforms = current_transforms(self._store)
+        for canvas, (nodes, indices, sizes) in self._current_targets().items():
+            view = self.view_of(canvas)
+            if not view.determinant:
+                continue
+            placed = transforms.of(indices)
+            with np.errstate(all="ignore"):  # a control with a scale of zero holds no point
+                local = placed.inverse()(view.inverse()(point))
+                inside = (local.real >= 0) & (local.real < sizes.real) & (local.imag >= 0) & (local.imag < sizes.imag)
+            yield from (nodes[at] for at in inside.nonzero()[0].tolist())
+
+    def _current_targets(self) -> dict[int, Targets]:
+        key = self._layout.version, self._layout.nodes.version, self._views[1].layout
+        if key != self._targets_key:
+            by_canvas = defaultdict(list)
+            for node in self._layout.nodes.by_entity.values():
+                if stops_pointer(node) or (node.control.tooltip and node.control.pointer != PointerFilter.IGNORE):
+                    by_canvas[self._items.canvas_of(node.entity & INDEX)].append(node)
+            self._targets = {
+                canvas: Targets(
+                    nodes,
+                    np.array([node.entity & INDEX for node in nodes]),
+                    np.array([complex(*node.size) for node in nodes]),
+                )
+                for canvas, nodes in by_canvas.items()
+            }
+            self._targets_key = key
+        return self._targets
+
+    def _in_drawing_order(self, nodes: list[Node]) -> list[Node]:
+        if len(nodes) < 2:
+            return nodes
+        ranks = self._store.tree.ranks()
+
+        def order(node: Node) -> tuple[Any, ...]:
+            canvas = self.canvas_of(node)
+            canvas_rank = ranks.item(canvas & INDEX) if canvas else -math.inf
+            return self.layer_of(canvas), canvas_rank, self._z_of(node, canvas), ranks.item(node.entity & INDEX)
+
+        return sorted(nodes, key=order)
+
+    def _z_of(self, node: Node, canvas: int) -> int:
+        store = self._store
+        index = node.entity & INDEX
+        z = 0
+        while index:
+            entity = store.ids.live.item(index)
+            if column := store.tables[store.ids.table.item(index)].columns.get(CanvasItem):
+                row = store.ids.row.item(index)
+                z += column.arrays["z_index"].item(row)
+                if not column.arrays["z_as_relative"].item(row):
+                    break
+            index = 0 if entity == canvas else store.tree.parent.item(index)
+        return z
+
+
+def _holds(box: Bounds, point: complex) -> bool:
+    return box.left <= point.real < box.right and box.top <= point.imag < box.bottom
+
+
+def _with_tooltip(node: Node) -> Node | None:
+    """Return the nearest control at or above one that has a tooltip, but none from outside its popup."""
+    for each in node.lineage():
+        if each.control.tooltip:
+            return each
+        if each.popup:
+            break
+    return None

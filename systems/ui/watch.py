@@ -1,0 +1,126 @@
+"""Which rows of the controls' tables have changed. A version tells only of a whole column, so a copy is compared."""
+
+from collections import namedtuple
+from collections.abc import Callable, Iterator
+from operator import attrgetter
+from typing import Any
+
+import numpy as np
+
+from mainframe_ecs.components.canvas.item import CanvasItem, Clip
+from mainframe_ecs.components.canvas.layer import CanvasLayer
+from mainframe_ecs.components.math.arrays import Array
+from mainframe_ecs.components.schema.record import fields_of
+from mainframe_ecs.components.storage.component import Component
+from mainframe_ecs.components.storage.store import Store
+from mainframe_ecs.components.storage.table import Column, Table, Versions, stamp
+from mainframe_ecs.components.transforms.transform import Rotation, Scale
+from mainframe_ecs.components.ui.containers import Margin, Panel, Popup
+from mainframe_ecs.components.ui.control import Control, Rect
+from mainframe_ecs.components.ui.widgets import KINDS
+
+Rows = dict[type, Any]  # by component, one entity's watched fields as a named tuple of plain values
+
+_OWN = (Control, Rect, Margin, Panel, Popup, *KINDS)
+_WATCHED: dict[type[Component], tuple[str, ...]] = {
+    **{kind: tuple(fields_of(kind)) for kind in _OWN},
+    CanvasItem: ("visible", "show_behind_parent"),
+    CanvasLayer: ("scale",),
+    Clip: ("rect",),
+    Rotation: ("angle",),
+    Scale: ("xy",),
+}
+_ROW_TYPES: dict[type, Any] = {
+    kind: namedtuple(kind.__name__, [name.lstrip("_") for name in names]) for kind, names in _WATCHED.items()
+}
+_latest: Callable[[Versions], int] = attrgetter("latest")
+
+
+class TableCopy:
+    """The watched fields of one table, as they were at `version`."""
+
+    def __init__(self, store: Store, table: Table) -> None:
+        self._store = store
+        self.table = table
+        self._columns = [column for kind, column in table.columns.items() if kind in _WATCHED]
+        self._versions = [column.versions for column in self._columns]
+        self._fields: dict[tuple[type, str], Array] = {}
+        self._entities = table.entities[:0].copy()
+        self._version = -1
+
+    def is_stale(self) -> bool:
+        return max(map(_latest, self._versions)) > self._version
+
+    def require_valid(self) -> None:
+        """Report what a game has written into raw arrays, and that the fields would have refused."""
+        for column in self._columns:
+            for name in sorted(column.exposed) if column.kind in _OWN else ():
+                spec = fields_of(column.kind)[name]
+                if spec.enum:
+                    spec.checked(column.read(name))
+                elif spec.holds is None:
+                    self._store.require_valid(column, name)
+                column.exposed.discard(name)
+
+    def catch_up(self, changed: dict[int, Rows], left: list[int]) -> None:
+        """Add the entities whose rows differ, and those that are no longer in the rows where they were."""
+        entities = self.table.entities
+        differs = np.zeros(len(entities), bool)
+        if self.table.version > self._version:
+            shared = min(len(entities), len(self._entities))
+            differs[shared:] = True
+            differs[:shared] = entities[:shared] != self._entities[:shared]
+            left += self._entities[:shared][differs[:shared]].tolist() + self._entities[shared:].tolist()
+            self._entities = entities.copy()
+        for column in self._columns:
+            if column.versions.latest > self._version:
+                self._compare(column, differs)
+        self._version = stamp()
+        if len(rows := differs.nonzero()[0]):
+            kinds = [column.kind for column in self._columns]
+            values = zip(*[self._rows_of(kind, rows) for kind in kinds], strict=True)
+            for entity, own in zip(entities[rows].tolist(), values, strict=True):
+                changed[entity] = dict(zip(kinds, own, strict=True))
+
+    def _compare(self, column: Column, differs: Array) -> None:
+        for name in _WATCHED[column.kind]:
+            if column.versions.of(name) <= self._version:
+                continue
+            # Objects are compared, not their handles, since a handle may have been freed and used again.
+            is_handle = fields_of(column.kind)[name].holds is not None
+            now = self._store.handles.decode(column.read(name)) if is_handle else column.read(name).copy()
+            before = self._fields.get((column.kind, name), now[:0])
+            self._fields[column.kind, name] = now
+            shared = min(len(now), len(before))
+            unlike = now[:shared] != before[:shared]
+            differs[:shared] |= unlike.any(axis=1) if unlike.ndim > 1 else unlike
+
+    def _rows_of(self, kind: type[Component], rows: Array) -> Iterator[Any]:
+        fields = [self._fields[kind, name][rows].tolist() for name in _WATCHED[kind]]
+        return map(_ROW_TYPES[kind]._make, zip(*fields, strict=True) if fields else [()] * len(rows))
+
+
+class Watch:
+    def __init__(self, store: Store) -> None:
+        self._store = store
+        self._versions = [store.versions(kind) for kind in _WATCHED]
+        self._version = -1
+        self._copies: dict[Table, TableCopy] = {}
+
+    def is_stale(self) -> bool:
+        return max(map(_latest, self._versions)) > self._version
+
+    def catch_up(self) -> tuple[dict[int, Rows], list[int]]:
+        """Return the controls that are new or have changed, and the entities that are controls no more."""
+        for column in self._store.columns_by_kind.get(Control, ()):
+            if column.table not in self._copies:
+                self._copies[column.table] = TableCopy(self._store, column.table)
+        stale = [copy for copy in self._copies.values() if copy.is_stale()]
+        for copy in stale:
+            copy.require_valid()  # first, so that an error loses no change
+        changed: dict[int, Rows] = {}
+        left: list[int] = []
+        for copy in stale:
+            copy.catch_up(changed, left)
+        self._version = stamp()
+        return changed, [entity for entity in left if entity not in changed]
