@@ -1,7 +1,6 @@
 cimport cython
 from libc.stdint cimport int8_t, int32_t, int64_t, uint8_t
 
-from mainframe_ecs.components.storage.ids cimport IdList
 from mainframe_ecs.components.storage.store cimport Store
 from mainframe_ecs.components.storage.table cimport Column
 
@@ -38,6 +37,12 @@ cdef struct Clips:
     int8_t* outcome
 
 
+# A `FrameChanged` event.
+cdef packed struct FrameChange:
+    int64_t entity
+    int32_t frame
+
+
 @cython.final
 cdef class Playback:
     cdef Store store
@@ -62,18 +67,6 @@ cdef class Playback:
     cdef void derive(self, Flipbooks* sprites, Py_ssize_t row) noexcept
     cdef int relink(self, Flipbooks* sprites, Py_ssize_t row) except -1
     cdef int relink_column(self, Column column) except -1
-
-
-cdef IdList report_for(Py_ssize_t count)
-cdef int emit_ids(Store store, kind, IdList entities) except -1
-cdef int emit_frames(Store store, IdList entities) except -1
-
-
-cdef inline void report(IdList entities, int64_t entity, int32_t frame) noexcept:
-    """Add an entity to a list that has room for it. Its `rows` hold the frames."""
-    entities.ids[entities.count] = entity
-    entities.rows[entities.count] = frame
-    entities.count += 1
 
 
 cdef inline double playing_speed(const Flipbooks* sprites, Py_ssize_t row) noexcept nogil:

@@ -141,13 +141,15 @@ cdef IdList report_for(Py_ssize_t count):
     return entities
 
 
+cdef inline void report(IdList entities, int64_t entity, int32_t frame) noexcept:
+    """Add an entity to a list that has room for it. Its `rows` hold the frames."""
+    entities.ids[entities.count] = entity
+    entities.rows[entities.count] = frame
+    entities.count += 1
+
+
 cdef int emit_ids(Store store, kind, IdList entities) except -1:
     return store.events.emit_bytes(kind, entities.ids, entities.count)
-
-
-cdef packed struct FrameChange:
-    int64_t entity
-    int32_t frame
 
 
 cdef int emit_frames(Store store, IdList entities) except -1:

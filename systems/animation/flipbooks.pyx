@@ -1,28 +1,21 @@
 """Flipbook timing. A frame lasts `duration / (fps * abs(speed))` seconds, and no time is lost.
 
 Most ticks only add to `frame_progress`. The sprites whose frame ran out then step in rounds, a frame at a time, so that
-each sprite's events come in order while those of a round make one batch.
+each sprite's events come in order while those of a round make one batch. Two cores share the first round of a crowd.
 """
 
 from mainframe_ecs.components.sprites.animated_sprite import AnimatedSprite
 from mainframe_ecs.components.sprites.animation_table import Outcome
-from mainframe_ecs.components.sprites.signals import AnimationFinished, AnimationLooped
+from mainframe_ecs.components.sprites.signals import AnimationFinished, AnimationLooped, FrameChanged
+from mainframe_ecs.systems.cores import run_both
 
-from cpython.mem cimport PyMem_Free, PyMem_Malloc
-from libc.math cimport fabs, fmod, isfinite
-from libc.stdint cimport int32_t
+cimport cython
+from cpython.mem cimport PyMem_RawFree, PyMem_RawRealloc
+from libc.math cimport NAN, fabs, fmod, isfinite
+from libc.stdint cimport int32_t, int64_t
+from libc.string cimport memcpy
 
-from mainframe_ecs.components.sprites.playback cimport (
-    Clips,
-    Flipbooks,
-    Playback,
-    emit_frames,
-    emit_ids,
-    playing_speed,
-    report,
-    report_for,
-)
-from mainframe_ecs.components.storage.ids cimport IdList
+from mainframe_ecs.components.sprites.playback cimport Clips, Flipbooks, FrameChange, Playback, playing_speed
 from mainframe_ecs.components.storage.store cimport Store
 from mainframe_ecs.components.storage.table cimport Column
 
@@ -37,20 +30,58 @@ cdef frozenset SPEEDS = frozenset(("speed_scale", "_custom_speed"))
 cdef frozenset LINKED = SPEEDS | {"frame", "playing", "_direction", "_cel", "_rate"}
 
 
+cdef enum:
+    BLOCK = 512  # rows that are stepped while they are in the cache
+    SHARED_FROM = 1 << 15  # rows: fewer are not worth waking a second core for
+
+
 # A sprite whose frame has run out.
 cdef struct Due:
     Py_ssize_t row
-    double seconds_left
+    double seconds_left  # NaN if its cel has to be worked out again first
+
+
+# A growing array. Zeroed memory is an empty one.
+cdef struct Buffer:
+    char* data
+    size_t size, capacity  # in bytes
+
+
+cdef inline bint make_room(Buffer* buffer, size_t size) noexcept nogil:
+    if buffer.size + size <= buffer.capacity:
+        return True
+    cdef void* data = PyMem_RawRealloc(buffer.data, 2 * buffer.size + size)
+    if data == NULL:
+        return False
+    buffer.data = <char*>data
+    buffer.capacity = 2 * buffer.size + size
+    return True
+
+
+cdef inline void put(Buffer* buffer, const void* value, size_t size) noexcept nogil:
+    memcpy(buffer.data + buffer.size, value, size)
+    buffer.size += size
+
+
+cdef int extend(Buffer* buffer, const Buffer* more) except -1:
+    if not make_room(buffer, more.size):
+        raise MemoryError
+    if more.size:
+        put(buffer, more.data, more.size)
+    return 0
 
 
 def animate(Store store not None, double dt):
-    if dt and AnimatedSprite in store.columns_by_kind:
-        store.holds += 1
-        try:
-            for column in current_columns(store):
-                advance(store, column, dt)
-        finally:
-            store.holds -= 1
+    if not (dt and AnimatedSprite in store.columns_by_kind):
+        return
+    cdef Stepper stepper = Stepper(store, dt)
+    store.holds += 1
+    try:
+        for column in current_columns(store):
+            stepper.advance(column)
+        stepper.emit()
+    finally:
+        store.holds -= 1
 
 
 cpdef list current_columns(Store store):
@@ -83,87 +114,181 @@ cdef int follow_raw_writes(Store store, Column column) except -1:
     return 0
 
 
-cdef int advance(Store store, Column column, double dt) except -1:
-    cdef Playback playback = <Playback>store.service(Playback)
-    cdef Flipbooks sprites = playback.sprites_in(column)
-    cdef Py_ssize_t row, place, count = 0, rounds = 0
-    cdef double rate, reached
-    cdef bint any_plays = False
-    cdef Due* due = <Due*>PyMem_Malloc(column.table.count * sizeof(Due))
-    if due == NULL:
-        raise MemoryError
-    cdef const double* rates = sprites.rate
-    cdef double* progress = sprites.progress
-    cdef double past_end = 1 + ROUNDING, before_start = -ROUNDING
-    for row in range(column.table.count):
-        rate = rates[row]
-        reached = progress[row] = progress[row] + rate * dt
-        any_plays |= rate != 0
-        # Only a progress that a game set out of range can be past the end that the sprite is not heading for.
-        # Sprites run out at random, so counting them costs far less than a branch would.
-        due[count].row = row
-        count += ((reached > past_end) & (rate > 0)) | ((reached < before_start) & (rate < 0))
-    for place in range(count):
-        row = due[place].row
-        due[place].seconds_left = min(dt, (progress[row] - (rates[row] > 0)) / rates[row])
-    try:
-        if any_plays:
+@cython.final
+@cython.internal
+cdef class Stepper:
+    """One core's share of a tick, and the events that it has yet to emit."""
+
+    cdef Store store
+    cdef Playback playback
+    cdef double dt
+    cdef Flipbooks sprites
+    cdef Py_ssize_t start, stop  # the rows of `run`
+    cdef Buffer looped, finished, changed, late
+    cdef bint any_plays, lacks_memory
+
+    def __cinit__(self, Store store not None, double dt):
+        self.store = store
+        self.playback = <Playback>store.service(Playback)
+        self.dt = dt
+
+    def __dealloc__(self):
+        PyMem_RawFree(self.looped.data)
+        PyMem_RawFree(self.finished.data)
+        PyMem_RawFree(self.changed.data)
+        PyMem_RawFree(self.late.data)
+
+    cdef int advance(self, Column column) except -1:
+        self.sprites = self.playback.sprites_in(column)
+        self.any_plays = False
+        self.start = 0
+        self.stop = column.table.count
+        cdef size_t looped = self.looped.size, finished = self.finished.size, changed = self.changed.size
+        if self.stop < SHARED_FROM:
+            self.first_round()
+        else:
+            self.share_first_round()
+        if self.lacks_memory:
+            raise MemoryError
+        cdef bint is_late = self.late.size > 0
+        if self.any_plays:
             column.touch("frame_progress")
-        while count:
-            if rounds == 1:
-                skip_whole_loops(&playback.clips, &sprites, due, count)
-            count = step(store, column, playback, &sprites, due, count)
-            rounds += 1
-    finally:
-        PyMem_Free(due)
-    return 0
+        if is_late or self.changed.size > changed or self.finished.size > finished:
+            column.touch("frame")
+            column.touch("_cel")
+            column.touch("_rate")
+        if is_late or self.looped.size > looped:
+            column.touch("_direction")
+        if is_late or self.finished.size > finished:
+            column.touch("playing")
+        if is_late:
+            self.later_rounds()
+        return 0
 
+    def run(self):
+        with nogil:
+            self.first_round()
 
-cdef Py_ssize_t step(
-    Store store, Column column, Playback playback, Flipbooks* sprites, Due* due, Py_ssize_t count
-) except -1:
-    """Take one frame step. The sprites with time left after the new frame too stay in `due`, and are counted."""
-    cdef IdList looped = report_for(count), finished = report_for(count), changed = report_for(count)
-    cdef const Clips* clips = &playback.clips
-    cdef Py_ssize_t place, row, state, left = 0
-    cdef double rate, spent
-    cdef int outcome
-    for place in range(count):
-        row = due[place].row
-        if not 0 < sprites.cel[row] < clips.cel_count:  # written through an array that a game kept
-            playback.derive(sprites, row)
-            continue
-        state = 2 * <Py_ssize_t>sprites.cel[row] + (sprites.rate[row] < 0)
-        outcome = clips.outcome[state]
-        if outcome == FINISH:
-            sprites.progress[row] = sprites.rate[row] > 0
-            sprites.playing[row] = False
-            sprites.rate[row] = 0
-            report(finished, sprites.entity[row], 0)
-            continue
-        if outcome != STEP:
-            report(looped, sprites.entity[row], 0)
-        if outcome == TURN:
-            sprites.direction[row] = 1 if sprites.direction[row] < 0 else -1
-        sprites.cel[row] = clips.following[state]
-        sprites.frame[row] = clips.frame[sprites.cel[row]]
-        rate = sprites.rate[row] = clips.rate[sprites.cel[row]] * playing_speed(sprites, row)
-        spent = due[place].seconds_left * rate
-        sprites.progress[row] = (spent if isfinite(spent) else 0) + (rate < 0)
-        report(changed, sprites.entity[row], sprites.frame[row])
-        if isfinite(spent) and fabs(spent) > 1 + ROUNDING:
-            due[left] = Due(row, due[place].seconds_left - 1 / fabs(rate))
-            left += 1
-    for name in ("frame", "_cel", "_rate"):
-        column.touch(name)
-    if looped.count:
-        column.touch("_direction")
-    if finished.count:
-        column.touch("playing")
-    emit_ids(store, AnimationLooped, looped)
-    emit_ids(store, AnimationFinished, finished)
-    emit_frames(store, changed)
-    return left
+    cdef int share_first_round(self) except -1:
+        cdef Stepper other = Stepper(self.store, self.dt)
+        other.sprites = self.sprites
+        other.stop = self.stop
+        other.start = self.stop = self.stop // 2
+        run_both(self.run, other.run)
+        self.any_plays |= other.any_plays
+        self.lacks_memory |= other.lacks_memory
+        extend(&self.looped, &other.looped)
+        extend(&self.finished, &other.finished)
+        extend(&self.changed, &other.changed)
+        return extend(&self.late, &other.late)
+
+    cdef void first_round(self) noexcept nogil:
+        cdef Due due[BLOCK]
+        cdef const double* rates = self.sprites.rate
+        cdef double* progress = self.sprites.progress
+        cdef double rate, reached, dt = self.dt, past_end = 1 + ROUNDING, before_start = -ROUNDING
+        cdef Py_ssize_t row, place, count, start, end = self.start
+        cdef bint any_plays = False
+        while end < self.stop:
+            start = end
+            end = min(start + BLOCK, self.stop)
+            count = 0
+            for row in range(start, end):
+                rate = rates[row]
+                reached = progress[row] = progress[row] + rate * dt
+                any_plays |= rate != 0
+                # Only a progress that a game set out of range can be past the end that the sprite is not heading for.
+                # Sprites run out at random, so counting them costs far less than a branch would.
+                due[count].row = row
+                count += ((reached > past_end) & (rate > 0)) | ((reached < before_start) & (rate < 0))
+            for place in range(count):
+                row = due[place].row
+                due[place].seconds_left = min(dt, (progress[row] - (rates[row] > 0)) / rates[row])
+            self.step(due, count)
+        self.any_plays = any_plays
+
+    cdef int later_rounds(self) except -1:
+        cdef Due* due = <Due*>self.late.data
+        skip_whole_loops(&self.playback.clips, &self.sprites, due, self.late.size // sizeof(Due))
+        cdef Py_ssize_t place, count
+        while self.late.size:
+            self.emit()
+            count = 0
+            for place in range(<Py_ssize_t>(self.late.size // sizeof(Due))):
+                if isfinite(due[place].seconds_left):
+                    due[count] = due[place]
+                    count += 1
+                else:
+                    self.playback.derive(&self.sprites, due[place].row)
+            self.late.size = 0  # those that are still late go over the ones that are done with
+            self.step(due, count)
+            if self.lacks_memory:
+                raise MemoryError
+        return 0
+
+    cdef void step(self, const Due* due, Py_ssize_t count) noexcept nogil:
+        """Take one frame step. The sprites with time left after the new frame too are added to `late`."""
+        cdef Flipbooks sprites = self.sprites
+        cdef Clips clips = self.playback.clips
+        cdef Py_ssize_t place, row, state
+        cdef double rate, spent
+        cdef int32_t cel
+        cdef int outcome
+        cdef bint is_as_long
+        cdef FrameChange change
+        cdef Due sprite
+        if not self.has_room_for(count):
+            self.lacks_memory = True
+            return
+        for place in range(count):
+            sprite = due[place]
+            row = sprite.row
+            cel = sprites.cel[row]
+            if not 0 < cel < clips.cel_count:  # written through an array that a game kept
+                sprite.seconds_left = NAN
+                put(&self.late, &sprite, sizeof(Due))
+                continue
+            rate = sprites.rate[row]
+            state = 2 * <Py_ssize_t>cel + (rate < 0)
+            outcome = clips.outcome[state]
+            if outcome == FINISH:
+                sprites.progress[row] = rate > 0
+                sprites.playing[row] = False
+                sprites.rate[row] = 0
+                put(&self.finished, &sprites.entity[row], sizeof(int64_t))
+                continue
+            if outcome != STEP:
+                put(&self.looped, &sprites.entity[row], sizeof(int64_t))
+            if outcome == TURN:
+                sprites.direction[row] = 1 if sprites.direction[row] < 0 else -1
+            sprites.cel[row] = clips.following[state]
+            # Most frames are as long as the one before, and a crowd then leaves four columns unread.
+            is_as_long = clips.rate[sprites.cel[row]] == clips.rate[cel]
+            if outcome == TURN or not is_as_long or not fabs(sprite.seconds_left * rate) <= 1:
+                rate = sprites.rate[row] = clips.rate[sprites.cel[row]] * playing_speed(&sprites, row)
+            spent = sprite.seconds_left * rate
+            sprites.progress[row] = (spent if isfinite(spent) else 0) + (rate < 0)
+            change.entity = sprites.entity[row]
+            change.frame = sprites.frame[row] = clips.frame[sprites.cel[row]]
+            put(&self.changed, &change, sizeof(FrameChange))
+            if isfinite(spent) and fabs(spent) > 1 + ROUNDING:
+                sprite.seconds_left -= 1 / fabs(rate)
+                put(&self.late, &sprite, sizeof(Due))
+
+    cdef inline bint has_room_for(self, Py_ssize_t count) noexcept nogil:
+        return (
+            make_room(&self.looped, count * sizeof(int64_t))
+            and make_room(&self.finished, count * sizeof(int64_t))
+            and make_room(&self.changed, count * sizeof(FrameChange))
+            and make_room(&self.late, count * sizeof(Due))
+        )
+
+    cdef int emit(self) except -1:
+        self.store.events.emit_bytes(AnimationLooped, self.looped.data, self.looped.size // sizeof(int64_t))
+        self.store.events.emit_bytes(AnimationFinished, self.finished.data, self.finished.size // sizeof(int64_t))
+        self.store.events.emit_bytes(FrameChanged, self.changed.data, self.changed.size // sizeof(FrameChange))
+        self.looped.size = self.finished.size = self.changed.size = 0
+        return 0
 
 
 cdef void skip_whole_loops(const Clips* clips, Flipbooks* sprites, Due* due, Py_ssize_t count) noexcept:
@@ -172,6 +297,8 @@ cdef void skip_whole_loops(const Clips* clips, Flipbooks* sprites, Due* due, Py_
     cdef double loop_seconds, kept
     cdef int32_t clip
     for place in range(count):
+        if not isfinite(due[place].seconds_left):
+            continue
         row = due[place].row
         clip = sprites.clip[row]
         if not 0 < clip < clips.clip_count or not 0 <= sprites.cel[row] - clips.first[clip] < clips.length[clip]:

@@ -11,7 +11,7 @@ import numpy as np
 
 from mainframe_ecs.components.canvas.layer import CanvasLayer
 from mainframe_ecs.components.canvas.viewport import Viewport
-from mainframe_ecs.systems.canvas.cores import run_both
+from mainframe_ecs.systems.cores import run_both
 from mainframe_ecs.systems.canvas.frame import INSTANCE, ListUpdate
 
 cimport cython

@@ -4,7 +4,7 @@ Each pass spreads a range of entries over buckets by the span that their keys re
 cost nothing. Small buckets are left to an insertion sort. The sort is stable, so two cores give the same order as one.
 """
 
-from mainframe_ecs.systems.canvas.cores import run_both
+from mainframe_ecs.systems.cores import run_both
 
 cimport cython
 from libc.stdint cimport UINT64_MAX, uint32_t, uint64_t
@@ -28,6 +28,7 @@ cdef enum:
     MOST_BUCKETS = 1 << 12
     SHARED_BUCKETS = 1 << 9  # in a pass over more than the cache holds
     FEW = 20
+    SAMPLES = 512
     BLOCK = 64  # entries whose destinations are fetched together
 
 
@@ -85,16 +86,17 @@ cdef inline void insertion_sort(Entry* entries, Py_ssize_t count, Keys keys) noe
             entries[hole] = entry
 
 
-cdef inline Survey survey(const Entry* entries, Py_ssize_t count, Keys keys) noexcept nogil:
+cdef inline Survey survey(const Entry* entries, Py_ssize_t count, Py_ssize_t step, Keys keys) noexcept nogil:
+    """Look at `count` entries that are `step` apart."""
     cdef Survey found = Survey(UINT64_MAX, 0, True, False)
     cdef uint64_t word, last = 0
     cdef Py_ssize_t place
     for place in range(count):
-        word = word_of(&entries[place], keys)
+        word = word_of(&entries[place * step], keys)
         found.low = min(found.low, word)
         found.high = max(found.high, word)
         found.ascends &= word >= last
-        found.has_more_words |= has_more_words(&entries[place], keys)
+        found.has_more_words |= has_more_words(&entries[place * step], keys)
         last = word
     return found
 
@@ -106,16 +108,21 @@ cdef inline int shift_for(Survey found, Py_ssize_t buckets) noexcept nogil:
     return shift
 
 
+cdef inline uint64_t bucket_of(const Entry* entry, Keys keys, Survey span, int shift) noexcept nogil:
+    """Words outside the span, which may come from a sample, go in the first bucket or the last."""
+    return (min(max(word_of(entry, keys), span.low), span.high) - span.low) >> shift
+
+
 cdef inline void tally(
-    const Entry* entries, Py_ssize_t count, Keys keys, uint64_t low, int shift, uint32_t* sizes
+    const Entry* entries, Py_ssize_t count, Keys keys, Survey span, int shift, uint32_t* sizes
 ) noexcept nogil:
     cdef Py_ssize_t place
     for place in range(count):
-        sizes[(word_of(&entries[place], keys) - low) >> shift] += 1
+        sizes[bucket_of(&entries[place], keys, span, shift)] += 1
 
 
 cdef inline void scatter(
-    const Entry* entries, Py_ssize_t count, Keys keys, uint64_t low, int shift, uint32_t* starts, Entry* to
+    const Entry* entries, Py_ssize_t count, Keys keys, Survey span, int shift, uint32_t* starts, Entry* to
 ) noexcept nogil:
     """Put entries into their buckets. Each bucket's start moves on to its end."""
     cdef uint32_t destinations[BLOCK]
@@ -124,7 +131,7 @@ cdef inline void scatter(
     while count:
         size = min(count, <Py_ssize_t>BLOCK)
         for place in range(size):
-            start = &starts[(word_of(&entries[place], keys) - low) >> shift]
+            start = &starts[bucket_of(&entries[place], keys, span, shift)]
             destinations[place] = start[0]
             start[0] += 1
             prefetch_for_writing(to + destinations[place] + 3)
@@ -141,7 +148,7 @@ cdef void sort(Entry* entries, Entry* spare, Py_ssize_t count, Keys keys) noexce
     cdef Survey found
     cdef int shift
     while count > FEW:
-        found = survey(entries, count, keys)
+        found = survey(entries, count, 1, keys)
         if not found.has_more_words:
             keys.prefixes = NULL
             if found.ascends:
@@ -152,14 +159,14 @@ cdef void sort(Entry* entries, Entry* spare, Py_ssize_t count, Keys keys) noexce
         shift = shift_for(found, min(4 * count, <Py_ssize_t>MOST_BUCKETS))
         buckets = <Py_ssize_t>((found.high - found.low) >> shift) + 1
         memset(edges, 0, buckets * sizeof(uint32_t))
-        tally(entries, count, keys, found.low, shift, edges)
+        tally(entries, count, keys, found, shift, edges)
         start = most_size = 0
         for bucket in range(buckets):
             size = edges[bucket]
             edges[bucket] = <uint32_t>start
             start += size
             most_size = max(most_size, size)
-        scatter(entries, count, keys, found.low, shift, edges, spare)
+        scatter(entries, count, keys, found, shift, edges, spare)
         memcpy(entries, spare, count * sizeof(Entry))
         if most_size <= FEW:
             break
@@ -198,15 +205,15 @@ cdef class Half:
 
     def survey(self):
         with nogil:
-            self.found = survey(self.entries, self.count, self.keys)
+            self.found = survey(self.entries, self.count, 1, self.keys)
 
     def tally(self):
         with nogil:
-            tally(self.entries, self.count, self.keys, self.found.low, self.shift, self.edges)
+            tally(self.entries, self.count, self.keys, self.found, self.shift, self.edges)
 
     def scatter(self):
         with nogil:
-            scatter(self.entries, self.count, self.keys, self.found.low, self.shift, self.edges, self.to)
+            scatter(self.entries, self.count, self.keys, self.found, self.shift, self.edges, self.to)
 
     def sort_buckets(self):
         cdef Py_ssize_t bucket, size, start = self.ends[self.first_bucket - 1] if self.first_bucket else 0
@@ -229,13 +236,15 @@ cdef Entry* sort_shared(Entry* entries, Entry* spare, Py_ssize_t count, Keys key
         sort(entries, spare, count, keys)
         return entries
     cdef Half first = Half(), second = Half()
-    cdef Survey found
+    cdef Survey found = survey(entries, SAMPLES, count // SAMPLES, keys)
     first.entries = entries
     first.count = count // 2
     second.entries = entries + first.count
     second.count = count - first.count
     first.to = second.to = spare
-    while True:
+    first.keys = second.keys = keys
+    # A sample that is out of order gives the span well enough, and saves reading all the entries once.
+    while found.ascends:
         first.keys = second.keys = keys
         run_both(first.survey, second.survey)
         found.low = min(first.found.low, second.found.low)
@@ -248,7 +257,7 @@ cdef Entry* sort_shared(Entry* entries, Entry* spare, Py_ssize_t count, Keys key
             break
         keys.word += 1
 
-    first.found.low = second.found.low = found.low
+    first.found = second.found = found
     first.shift = second.shift = shift_for(found, min(count >> 9, <Py_ssize_t>SHARED_BUCKETS))
     run_both(first.tally, second.tally)
     cdef Py_ssize_t bucket, size, start = 0

@@ -260,3 +260,25 @@ def test_a_sprites_frame_and_region_are_checked_when_edited(world):
             setattr(sprite, name, value)
     assert sprite.frame == 1
     assert sprite.get_rect()[2] == 4
+
+
+@pytest.mark.parametrize("dt", [0.1, 0.7])
+def test_a_crowd_on_two_cores_steps_as_its_parts_do_alone(dt):
+    count = 40_000
+    rng = np.random.default_rng(0)
+    speeds = rng.uniform(-3, 3, count)
+    phases = rng.random(count)
+
+    def played(rows):
+        world = mf.World()
+        sprite = mf.AnimatedSprite(flipbook(), playing=True, speed_scale=speeds[rows], frame_progress=phases[rows])
+        sprites = world.spawn_batch(len(rows), sprite)
+        world.step(3, dt=dt)
+        changes = world.events(mf.FrameChanged)
+        steps = np.bincount(np.searchsorted(sprites, changes.entity), minlength=len(rows))
+        now = world.get(sprites, mf.AnimatedSprite)
+        return np.column_stack([now.frame, now.frame_progress, steps])
+
+    parts = np.concatenate([played(rows) for rows in np.split(np.arange(count), 4)])
+    assert parts[:, 2].sum() > count // 2
+    assert np.array_equal(played(np.arange(count)), parts)

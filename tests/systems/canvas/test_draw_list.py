@@ -6,7 +6,7 @@ from canvas_edits import SIZE, Editor
 from kit import GREEN, RED, noise, pixel, plain
 
 import mainframe_ecs as mf
-from mainframe_ecs.systems.canvas import cores
+from mainframe_ecs.systems import cores
 from mainframe_ecs.systems.canvas.drawable import Drawable
 from mainframe_ecs.systems.canvas.drawables import register
 from mainframe_ecs.systems.canvas.items import Items

@@ -1,4 +1,4 @@
-"""A second core for the kernels that have many instances to work on."""
+"""A second core for the kernels that have many rows to work on."""
 
 import os
 from collections.abc import Callable
@@ -10,7 +10,7 @@ from functools import cache
 def _helper(process: int) -> ThreadPoolExecutor | None:
     """A forked process has none of its parent's threads, so it gets a helper of its own."""
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-    return ThreadPoolExecutor(1, "mainframe_ecs canvas") if cores > 1 else None
+    return ThreadPoolExecutor(1, "mainframe_ecs kernels") if cores > 1 else None
 
 
 def run_both(first: Callable[[], object], second: Callable[[], object]) -> None:
