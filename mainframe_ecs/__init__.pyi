@@ -1,8 +1,9 @@
 # The public API. `__init__.py` reads this list, and imports each name when it is first used.
 
 from . import testing as testing, ui as ui
+from .components.animation.lifetime import Lifetime as Lifetime
 from .components.animation.timer import Timeout as Timeout, Timer as Timer, TweenFinished as TweenFinished
-from .components.canvas.camera import Camera as Camera
+from .components.canvas.camera import Camera as Camera, CameraShake as CameraShake
 from .components.canvas.content_scale import (
     ContentScale as ContentScale,
     ScaleAspect as ScaleAspect,
@@ -15,6 +16,12 @@ from .components.canvas.item import CanvasItem as CanvasItem, Clip as Clip, Text
 from .components.canvas.layer import CanvasLayer as CanvasLayer
 from .components.canvas.light import AmbientLight as AmbientLight, LightMode as LightMode, PointLight as PointLight
 from .components.canvas.material import BlendMode as BlendMode, Material as Material
+from .components.canvas.notifier import (
+    ScreenEntered as ScreenEntered,
+    ScreenExited as ScreenExited,
+    VisibilityChanged as VisibilityChanged,
+    VisibilityNotifier as VisibilityNotifier,
+)
 from .components.canvas.parallax import Parallax as Parallax
 from .components.canvas.text import Text as Text
 from .components.canvas.viewport import PointerMode as PointerMode
@@ -40,6 +47,7 @@ from .components.physics.joints import (
     WeldJoint as WeldJoint,
     WheelJoint as WheelJoint,
 )
+from .components.physics.ray_cast import RayCast as RayCast
 from .components.physics.shapes import (
     Box as Box,
     Capsule as Capsule,
@@ -80,6 +88,11 @@ from .components.schema.errors import (
     ShaderError as ShaderError,
 )
 from .components.schema.fields import Color as Color, Entity as Entity, Vec2 as Vec2, field as field
+from .components.sound.player import (
+    SoundFinished as SoundFinished,
+    SoundListener as SoundListener,
+    SoundPlayer as SoundPlayer,
+)
 from .components.sound.sound import Sound as Sound
 from .components.sound.voice import Voice as Voice
 from .components.sprites.animated_sprite import AnimatedSprite as AnimatedSprite

@@ -45,7 +45,7 @@ SECTIONS = {
     "The interface": ("ui.", "world.ui"),
     "Physics": ("physics",),
     "Placement and paths": ("placement.", "footprints", "navigation"),
-    "The loop, input, time and sound": ("loop", "input", "tim", "easing", "sound.", "recording"),
+    "The loop, input, time and sound": ("loop", "input", "tim", "lifetime", "easing", "sound.", "recording"),
     "Files": ("formats.", "state.", "levels."),
     "Testing": ("testing.",),
     "Errors and warnings": ("errors",),

@@ -10,7 +10,8 @@ from typing import Any
 
 import numpy as np
 
-from mainframe_ecs.components.canvas.camera import MAX_ZOOM, MIN_ZOOM, Camera, view_from
+from mainframe_ecs.components.canvas.camera import MAX_ZOOM, MIN_ZOOM, Camera
+from mainframe_ecs.components.canvas.camera_view import view_from
 from mainframe_ecs.components.canvas.content_scale import ContentScale, Layout, layout_of
 from mainframe_ecs.components.canvas.item import TextureFilter
 from mainframe_ecs.components.canvas.layer import CanvasLayer
@@ -150,12 +151,11 @@ class Projection:
         is_layer = root and self._store.has(np.array([root]), CanvasLayer)[0]
         return self.layer_view(root, view, size) if is_layer else view
 
-    def world_view(self, size: complex, origins: Array | None = None, blend: float = 1) -> Affine:
+    def world_view(self, size: complex, origins: Array | None = None, blend: float = 1, shakes: bool = False) -> Affine:
         """Return the transform from the world to a viewport. `origins` overrides where entities are, by index."""
         for camera in self.cameras()[:1]:
-            return view_from(
-                self._store, camera, size, None if origins is None else origins.item(camera & INDEX), blend
-            )
+            at = None if origins is None else origins.item(camera & INDEX)
+            return view_from(self._store, camera, size, at, blend, shakes=shakes)
         return _zoom_and_pan(self._viewport.canvas_scale, self._viewport.canvas_offset)
 
     def layer_view(self, entity: int, view: Affine, size: complex) -> Affine:

@@ -3,16 +3,19 @@
 from collections.abc import Callable
 
 from mainframe_ecs.components.schema import checks
+from mainframe_ecs.components.schema.loose_types import Point
 from mainframe_ecs.components.schema.settings import Strict
 from mainframe_ecs.components.sound.playlist import Playlist
 from mainframe_ecs.components.sound.sound import Sound
-from mainframe_ecs.components.sound.voice import LOUDEST, Voice, VoiceSettings, settings_of
+from mainframe_ecs.components.sound.voice import LOUDEST, MAX_DISTANCE, PANNING, Voice, VoiceSettings, settings_of
+from mainframe_ecs.components.storage.store import Store
 
 
 class Audio(Strict):
     """A voice's loudness is its own volume, times its group's, times that of "master"."""
 
-    def __init__(self, tick: Callable[[], int]) -> None:
+    def __init__(self, store: Store, tick: Callable[[], int]) -> None:
+        self._store = store
         self._tick = tick
         self._playlist = Playlist()
 
@@ -37,13 +40,20 @@ class Audio(Strict):
         pan: float = 0,
         group: str = "effects",
         loop: bool = False,
+        at: Point | None = None,
+        max_distance: float = MAX_DISTANCE,
     ) -> Voice:
-        """`pitch` is a factor on its speed, and `pan` is from -1, the left, to 1."""
+        """`pitch` is a factor on its speed, and `pan` is from -1, the left, to 1.
+
+        `at` is a point of the world. The sound then has the loudness and pan that a `SoundPlayer` there has now.
+        """
         settings = VoiceSettings(self._tick(), self._known_group(group), checks.flag(loop, "loop"))
         voice = Voice(checks.instance(sound, "sound", Sound), settings)
         voice.volume = volume
         voice.pitch = pitch
         voice.pan = pan
+        if at is not None:
+            self._place(voice, checks.point(at, "at"), checks.positive(max_distance, "max_distance"))
         self._playlist.add(voice)
         return voice
 
@@ -70,6 +80,15 @@ class Audio(Strict):
 
     def set_volume(self, group: str, volume: float) -> None:
         self._playlist.set_volume(self._known_group(group), checks.number(volume, "volume", 0, LOUDEST))
+
+    def _place(self, voice: Voice, at: complex, max_distance: float) -> None:
+        from mainframe_ecs.components.sound.hearing import loudness_and_side  # most games never load the components
+
+        if voice.loop:
+            raise ValueError("a loop with `at` would not follow the listener; spawn a SoundPlayer(sound, loop=True)")
+        loudness, side = loudness_and_side(self._store, at, max_distance, 1)
+        voice.volume *= loudness
+        voice.pan = min(max(voice.pan + side * PANNING, -1), 1)
 
     def _known_group(self, group: str) -> str:
         if group not in self._playlist.volumes:

@@ -7,6 +7,8 @@ from mainframe_ecs.components.schema.settings import Strict
 from mainframe_ecs.components.sound.sound import Sound
 
 LOUDEST = 16
+MAX_DISTANCE = 2000.0  # pixels from which a placed sound is heard, by default
+PANNING = 0.5  # its pan at the side of the view
 
 
 @dataclass(slots=True)
@@ -25,6 +27,8 @@ class VoiceSettings:
 
 class Voice(Strict):
     """One playing of a sound. Assign to `volume`, `pitch` or `pan` to change it as it plays."""
+
+    _start = 0.0  # seconds into the sound
 
     def __init__(self, sound: Sound, settings: VoiceSettings) -> None:
         self._sound = sound
@@ -86,3 +90,12 @@ class Voice(Strict):
 
 def settings_of(voice: Voice) -> VoiceSettings:
     return voice._settings
+
+
+def start_at(voice: Voice, seconds: float) -> None:
+    """Have a voice that the mixer has not taken yet skip the beginning of its sound."""
+    voice._start = seconds
+
+
+def start_of(voice: Voice) -> float:
+    return voice._start

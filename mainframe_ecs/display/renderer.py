@@ -103,7 +103,7 @@ class ViewportRenderer:
     def _frame_view(self, world: World, layout: Layout, positions: Positions | None) -> FrameView:
         store = store_of(world)
         if self._frame_views is None or self._frame_views.store is not store:
-            self._frame_views = FrameViews(store)
+            self._frame_views = FrameViews(store, shakes=True)
         return self._frame_views.at(layout, positions or Positions.now(store))
 
     def _draw_overlay(self, world: World, stats: RenderStats, texture: Any) -> None:

@@ -34,6 +34,7 @@ from mainframe_ecs.world.coordinates import Coordinates
 from mainframe_ecs.world.handlers import Handlers
 from mainframe_ecs.world.hierarchy import Hierarchy
 from mainframe_ecs.world.input import Input
+from mainframe_ecs.world.on_demand import OnDemand
 from mainframe_ecs.world.schedule import Schedule, Scheduler, Stage
 from mainframe_ecs.world.timing import Timing
 from mainframe_ecs.world.unused import RELEASE_TICKS, release_unused
@@ -124,6 +125,7 @@ class World(Coordinates, Timing, Handlers, Hierarchy):
             ("physics", Stage.PHYSICS, space.step, False),
             ("animation", Stage.ANIMATE, partial(animate, store), False),
             ("cameras", Stage.TRANSFORM, partial(move_cameras, store), False),
+            ("on demand", Stage.TRANSFORM, OnDemand(store).step, True),
             ("transforms", Stage.TRANSFORM, store.service(Transforms).update, True),
         ):
             self._scheduler.add(name, stage, system, when_paused)
@@ -141,7 +143,7 @@ class World(Coordinates, Timing, Handlers, Hierarchy):
     def audio(self) -> "Audio":
         from mainframe_ecs.components.sound.audio import Audio
 
-        return Audio(lambda: self.tick)
+        return Audio(self._store, lambda: self.tick)
 
     @cached_property
     def ui(self) -> "Interface":

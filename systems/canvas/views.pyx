@@ -36,6 +36,7 @@ cdef class FrameViews:
     """Makes a world's view for each frame. The canvases' views are kept until the camera or a setting changes."""
 
     cdef readonly Store store
+    cdef bint shakes  # only a picture does, so that a shake changes nothing that a game can ask
     cdef object projection
     cdef Versions layer_versions
     cdef object layout, projection_version  # these three say what the settings were read from
@@ -46,8 +47,9 @@ cdef class FrameViews:
     cdef object camera
     cdef dict views
 
-    def __cinit__(self, Store store not None):
+    def __cinit__(self, Store store not None, *, bint shakes=False):
         self.store = store
+        self.shakes = shakes
         self.projection = projection_of(store.service(Viewport))
         self.layer_versions = store.versions(CanvasLayer)
 
@@ -60,7 +62,7 @@ cdef class FrameViews:
             or self.layout != layout
         ):
             self.read_settings(layout)
-        camera = projection.world_view(self.size, origins, blend)
+        camera = projection.world_view(self.size, origins, blend, self.shakes)
         if camera != self.camera:
             self.follow_camera(camera)
         shifts = None

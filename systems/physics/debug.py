@@ -1,4 +1,4 @@
-"""Collision shapes and joints as coloured lines."""
+"""Collision shapes, joints and rays as coloured lines."""
 
 import numpy as np
 
@@ -12,7 +12,7 @@ from mainframe_ecs.systems.physics.outlines import trace
 from mainframe_ecs.systems.physics.queries import Queries
 from mainframe_ecs.systems.physics.space import Space
 
-# Static, kinematic, dynamic, character and area, and then one-way and joints.
+# Static, kinematic, dynamic, character and area, and then one-way, and joints and rays.
 COLORS = np.array(
     [(0, 230, 255), (90, 140, 255), (255, 150, 40), (255, 80, 220), (110, 255, 110), (255, 240, 60), (255, 255, 255)]
 )
@@ -33,11 +33,11 @@ def collision_lines(store: Store, view: Bounds, *, everything: bool = False) -> 
         return None
     paths = _tile_paths(store, view, shown)
     if everything:
-        from mainframe_ecs.systems.physics.joint_lines import joint_paths  # most games never load the joints
+        from mainframe_ecs.systems.physics.joint_lines import joint_paths, ray_paths  # most games never load these
 
         for _, kind, _, is_one_way, corners, radius in store.service(Queries).pieces_in(view):
             paths.append((_border(corners, radius), _ONE_WAY if is_one_way else kind))
-        paths += [(path, _JOINT) for path in joint_paths(store, view)]
+        paths += [(path, _JOINT) for path in joint_paths(store, view) + ray_paths(store, view)]
     starts = [point for points, _ in paths for point in points[:-1]]
     ends = [point for points, _ in paths for point in points[1:]]
     kinds = np.array([kind for points, kind in paths for _ in points[1:]], np.intp)

@@ -1,4 +1,4 @@
-"""Joints as lines, for drawing with the collision shapes. They come from the components, so Box2D need not have run."""
+"""Joints and rays as lines, to draw with the shapes. They come from the components, so Box2D need not have run."""
 
 import cmath
 import math
@@ -6,6 +6,7 @@ from typing import Any
 
 from mainframe_ecs.components.math.affine import Affine, Bounds
 from mainframe_ecs.components.physics.joints import JOINT_KINDS, UNLIMITED, SpringJoint, holder_of, space_of
+from mainframe_ecs.components.physics.ray_cast import RayCast
 from mainframe_ecs.components.storage.store import Store
 
 _MARK = (2, 2j, -2, -2j, 2)  # pixels: a diamond around each anchor
@@ -25,6 +26,20 @@ def joint_paths(store: Store, view: Bounds) -> list[list[complex]]:
                 if joint["enabled"] and all(map(store.ids.is_alive, (body, joint["base"] or body))):
                     base = space_of(store, holder_of(store, kind, body, joint["base"]))
                     paths += _paths(kind, joint, space_of(store, body), base)
+    return [path for path in paths if _is_in(view, path)]
+
+
+def ray_paths(store: Store, view: Bounds) -> list[list[complex]]:
+    """Return a line for each enabled ray in view, as far as it got, and a mark where it hit."""
+    paths = []
+    for column in store.columns(RayCast):
+        for row, entity in enumerate(column.table.entities.tolist()):
+            if (ray := column.row_values(row))["enabled"]:
+                own = space_of(store, entity)
+                end = own(complex(*ray["target"]) * ray["fraction"])
+                paths.append([own.origin, end])
+                if ray["hit"]:
+                    paths.append([end + corner for corner in _MARK])
     return [path for path in paths if _is_in(view, path)]
 
 

@@ -9,7 +9,7 @@ from mainframe_ecs.components.math.arrays import Array
 from mainframe_ecs.components.sound.audio import Audio, playlist_of
 from mainframe_ecs.components.sound.playlist import MASTER, MAX_VOICES
 from mainframe_ecs.components.sound.sound import FULL_SCALE, RATE
-from mainframe_ecs.components.sound.voice import Voice, settings_of
+from mainframe_ecs.components.sound.voice import Voice, settings_of, start_of
 
 _SHORTEST_FADE = 0.005  # seconds: a cut would click
 
@@ -21,6 +21,11 @@ class _Playing:
     position: float = 0.0  # in the sound's frames
     is_leaving: bool = False
     gains: Array | None = None  # left and right, at the end of the last block
+
+    @classmethod
+    def begun(cls, voice: Voice) -> "_Playing":
+        fades_in = settings_of(voice).fade or start_of(voice)  # a start in the middle of a wave would click
+        return cls(voice, 0.0 if fades_in else 1.0, start_of(voice) * voice.sound.rate)
 
 
 class Mixer:
@@ -39,7 +44,7 @@ class Mixer:
                 if each.voice.loop and not each.is_leaving:
                     self._keep_loop(each, audio, wanted)
             fresh = [voice for voice in playlist.new_effects if voice.tick >= since_tick and not voice.stopped]
-            self._playing += [_Playing(voice, 0.0 if settings_of(voice).fade else 1.0) for voice in wanted + fresh]
+            self._playing += map(_Playing.begun, wanted + fresh)
             effects = [each for each in self._playing if not each.voice.loop]
             for oldest in effects[:-MAX_VOICES]:
                 oldest.is_leaving = True

@@ -25,6 +25,7 @@ from kit import GRASS, SHEET, STONE, flipbook, floor, noise, opened, tile_set, x
 import mainframe_ecs as mf
 from mainframe_ecs.components.storage.component import Component
 from mainframe_ecs.components.tiles.tile_set import catalog_of
+from mainframe_ecs.formats.native.records import keyed_fields
 
 SAMPLES = FILES / "formats"
 
@@ -78,6 +79,12 @@ def test_the_sample_world_has_every_component_of_the_engine():
     world = everything.build()
     kinds = [each for each in map(mf.__getattr__, mf.__all__) if isinstance(each, type) and issubclass(each, Component)]
     assert [each.__name__ for each in kinds if each is not Component and not world.count(each)] == []
+
+
+def test_no_two_fields_of_an_engine_component_share_a_key_in_files():
+    for kind in everything.build()._store.columns_by_kind:
+        saved = [spec for spec in kind._fields.values() if not spec.is_derived]
+        assert len(keyed_fields(kind)) == len(saved), kind
 
 
 def test_everything_comes_back_and_saves_the_same_bytes(path):

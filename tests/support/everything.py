@@ -170,8 +170,12 @@ def build():
     joints = (mf.PinJoint, mf.DistanceJoint, mf.SpringJoint, mf.SliderJoint, mf.WeldJoint, mf.WheelJoint, mf.MouseJoint)
     for joint in joints:  # on a body that cannot move, since Box2D's solver starts afresh after a restore
         world.spawn(joint(hero, post, anchor=(1, 2), break_force=500))
+    hum = mf.SoundPlayer(mf.Sound.from_array(np.linspace(-1, 1, 50)), loop=True, group="machines")
+    world.add(
+        post, hum, mf.SoundListener(), mf.Lifetime(90), mf.RayCast((200, 55)), mf.VisibilityNotifier((0, 0, 500, 50))
+    )
     world.spawn(mf.StaticBody(), mf.PointLight(texture=noise(7, 4, 4), texture_scale=9, mode=mf.LightMode.MIX, mask=3))
-    world.spawn(mf.Camera(follow=hero, smoothing=4, limits=(-500, -500, 500, 500)))
+    world.spawn(mf.Camera(follow=hero, smoothing=4, limits=(-500, -500, 500, 500)), mf.CameraShake(0.3, decay=0.1))
     panel = mf.Drawing(pick_rect=(0, 0, 9, 9))
     panel.polygon([(0, 0), (30, 0), (9, 9), (0, 30)], (0, 0, 1, 0.5))
     panel.nine_slice(noise(8, 6, 6), (30, 0, 20, 20), 2)

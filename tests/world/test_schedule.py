@@ -56,7 +56,7 @@ def test_systems_run_by_stage_and_then_in_order_of_adding(world):
             "PHYSICS",
             "physics",
         ),
-        *("LATE_UPDATE", "late", "ANIMATE", "animation", "TRANSFORM", "cameras,", "transforms"),
+        *("LATE_UPDATE", "late", "ANIMATE", "animation", "TRANSFORM", "cameras,", "on", "demand,", "transforms"),
     ]
     assert world.stats.system_seconds["late"] > 0
     world.remove_system(system)

@@ -5,7 +5,7 @@ import pytest
 from kit import GRASS, level, noise
 
 import mainframe_ecs as mf
-from mainframe_ecs.components.canvas.camera import view_from
+from mainframe_ecs.components.canvas.camera_view import view_from
 
 SIZE = np.array([640, 180])
 CORNERS = np.array([(0, 0), (1, 0), (0, 1), (1, 1)]) * SIZE
@@ -83,3 +83,48 @@ def test_a_streamed_layer_is_loaded_to_the_corners_of_the_view(world, angle):
     turned_camera(world, angle, (700, -300))
     cells = layer.local_to_map(world.viewport.target_to_canvas(CORNERS))
     assert (layer.get_cells(cells) == GRASS).all()
+
+
+def shaken_world(**settings):
+    world = mf.World(seed=3)
+    world.viewport.window_size = (64, 64)
+    world.spawn(mf.Sprite(mf.Texture.from_array(np.full((2, 2, 4), 255, np.uint8))), name="Dot")
+    return world, world.spawn(mf.Camera(smoothing=5), mf.CameraShake(**settings))
+
+
+def test_a_shake_moves_the_picture_by_the_square_of_its_trauma():
+    places = {}
+    for trauma in (1, 0.5):
+        world, _ = shaken_world(trauma=trauma, decay=0, max_offset=(20, 8))
+        renderer = mf.Renderer((64, 64))
+        dots = [(world.step(), np.argwhere(renderer.render(world)[..., 0]).mean(axis=0) - 31.5)[1] for _ in range(30)]
+        places[trauma] = np.array(dots)
+    assert (np.abs(places[1]).max(axis=0) <= (8, 20)).all()
+    assert (np.ptp(places[1], axis=0) > (6, 15)).all()
+    assert places[0.5] == pytest.approx(places[1] / 4, abs=0.7)
+
+
+def test_a_shake_is_smooth_between_ticks_and_dies_away():
+    world, camera = shaken_world(decay=2, max_angle=0.2, frequency=10)
+    for _ in range(2):
+        world.get(camera, mf.CameraShake).add(0.7)
+    assert world.get(camera, mf.CameraShake).trauma == 1
+    views = []
+    for _ in range(31):
+        world.step()
+        views += [view_from(world._store, camera, 0j, blend=step / 8, shakes=True) for step in range(1, 9)]
+    assert 0 < np.abs(np.diff([view.origin for view in views])).max() < 2.5
+    assert 0 < np.abs(np.angle([view.x for view in views])).max() <= 0.2
+    assert views[-1] == view_from(world._store, camera, 0j)
+
+
+def test_a_shake_changes_nothing_that_a_game_can_ask():
+    answers = []
+    for trauma in (0, 1):
+        world, _ = shaken_world(trauma=trauma, max_offset=(300, 300), max_angle=1)
+        world.add(dot := world.find("Dot"), mf.VisibilityNotifier())
+        world.input.move_pointer((5, 9))
+        world.step(4)
+        assert world.items_at((32, 32)).tolist() == [dot]
+        answers.append((tuple(world.input.pointer), world.state_hash(without=mf.CameraShake), world.rng.random()))
+    assert answers[0] == answers[1]

@@ -1,0 +1,3 @@
+from mainframe_ecs.components.storage.store import Store
+
+def cast_rays(store: Store, dt: float) -> None: ...
