@@ -16,6 +16,8 @@ from mainframe_ecs.components.physics.bodies import CharacterBody, RigidBody
 from mainframe_ecs.components.physics.collider import ALL_LAYERS
 from mainframe_ecs.components.physics.shapes import LARGEST, pieces_of
 from mainframe_ecs.components.schema.record import fields_of
+from mainframe_ecs.components.storage.ids import INDEX
+from mainframe_ecs.components.storage.selection import Selection
 from mainframe_ecs.components.storage.store import Store
 from mainframe_ecs.components.tiles.solids import SOLID
 from mainframe_ecs.components.transforms.transform import Position, Rotation
@@ -79,6 +81,8 @@ class RigidWorld:
         self._seen_motion = -1
         self._seen_colliders = -1
         self._seen_tiles = -1
+        self._seen_nesting: object = None
+        self._nested: list[Array] = []
         self._new: list[int] = []  # the rigid bodies made since the last step
         self._stuck = np.zeros(0, np.int64)
         self._riders: dict[int, int] = {}  # the characters on rigid bodies in the last step, with those bodies' rows
@@ -422,9 +426,7 @@ class RigidWorld:
             rigid = self._store.select(rigid.entities[active], RigidBody)
         shift(self._store, rigid.beside(Position), origins - colliders.placement(rows).origin)
         if (turns := state[:, 4] - mirror["angle"][rows]).any():
-            parents = colliders.transforms.of(self._store.tree.parent[colliders.indices[rows]])
-            rotations = rigid.beside(Rotation)
-            rotations.put("angle", rotations.get("angle") + turns * np.sign(parents.determinant))
+            self._turn(colliders, rigid.beside(Rotation), turns)
         rigid.put("velocity", as_pairs(velocities))
         rigid.put("angular_velocity", state[:, 5])
         rigid.put("sleeping", ~awake[active])
@@ -433,6 +435,33 @@ class RigidWorld:
         mirror["angle"][rows] = state[:, 4]
         mirror["spin"][rows] = state[:, 5]
         mirror["asleep"][rows] = ~awake[active]
+        for nested in self._nested_levels(colliders):
+            self._stay_put(colliders, nested)
+
+    def _nested_levels(self, colliders: ColliderArrays) -> list[Array]:
+        """Return the rows of the rigid bodies that are under one other, then under two, and so on."""
+        tree = self._store.tree
+        if self._seen_nesting != (seen := (colliders.version, tree.reparented)):
+            self._seen_nesting = seen
+            above = indices = colliders.indices[self._rows]
+            depths = np.zeros(len(indices), np.intp)
+            while (above := tree.parent[above]).any():
+                depths += np.isin(above, indices)
+            self._nested = [self._rows[depths == depth] for depth in range(1, depths.max() + 1)]
+        return self._nested
+
+    def _stay_put(self, colliders: ColliderArrays, rows: Array) -> None:
+        """Put bodies back where Box2D has them, since the rigid bodies above them have taken them along."""
+        colliders.update()
+        placement = colliders.placement(rows)
+        positions = self._store.select(colliders.entities[rows], Position)
+        turns = np.angle(np.exp(1j * self._mirror["angle"][rows]) * np.conj(placement.x))
+        shift(self._store, positions, self._mirror["origin"][rows] - placement.origin)
+        self._turn(colliders, positions.beside(Rotation), turns)
+
+    def _turn(self, colliders: ColliderArrays, rotations: Selection, turns: Array) -> None:
+        parents = colliders.transforms.of(self._store.tree.parent[rotations.entities & INDEX])
+        rotations.put("angle", rotations.get("angle") + turns * np.sign(parents.determinant))
 
     def _body_of(self, entity: int) -> Any:
         row = self._store.service(ColliderArrays).rows_of(np.array([entity])).item()

@@ -385,3 +385,18 @@ def test_random_edits_leave_box2d_with_exactly_the_joints_that_should_hold(seed)
         ends = [[each, joint.base] for each, joint in joints.items() if world.is_alive(joint.base)]
         holding = sum(world.has(each, mf.RigidBody).any() for each in ends)
         assert world._store.service(Space).rigid.world.jointCount == holding
+
+
+def test_bodies_under_other_rigid_bodies_move_as_they_would_side_by_side():
+    ends = []
+    for nests in (False, True):
+        world = mf.World()
+        links = [0]
+        for x in (5, 15, 25):
+            links.append(ball(world, (x, 0), mf.PinJoint(base=links[-1], anchor=(-5, 0)), shape=mf.Box((10, 2))))
+            if nests and x > 5:
+                world.set_parent(links[-1], world.spawn(mf.Scale((1, -1)), parent=links[-2]))
+                world.set(links[-1], mf.Position((10, 0)))
+        world.step(25)
+        ends.append(np.array([world.to_global(link, (5, 0)) for link in links[1:]]))
+    assert ends[1] == pytest.approx(ends[0], abs=1e-3)
