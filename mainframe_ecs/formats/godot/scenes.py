@@ -17,18 +17,21 @@ from mainframe_ecs.formats.godot.blueprints import STAND_IN, Blueprint, Blueprin
 from mainframe_ecs.formats.godot.bodies import BODIES, add_body
 from mainframe_ecs.formats.godot.canvas_nodes import CanvasNodes
 from mainframe_ecs.formats.godot.filters import default_filter, filters_in, texture_filter
+from mainframe_ecs.formats.godot.joints import JOINTS, Joints
 from mainframe_ecs.formats.godot.parallax import ParallaxNodes, parallax_transform
 from mainframe_ecs.formats.godot.project import Project
+from mainframe_ecs.formats.godot.sensors import Sensors
 from mainframe_ecs.formats.godot.shapes import SHAPES
+from mainframe_ecs.formats.godot.sounds import Sounds
 from mainframe_ecs.formats.godot.tile_maps import TILE_MAPS, TileMaps
 from mainframe_ecs.formats.godot.tile_sets import read_tile_set
 from mainframe_ecs.formats.godot.variables import map_object_of, resource_values
 from mainframe_ecs.formats.reading import Reading
 from mainframe_ecs.state.scene import Scene, component_of, details_of, walk
 
-_PLAIN = ("Node", "Node2D", "Marker2D", "CanvasGroup", STAND_IN, *SHAPES, *BODIES, *TILE_MAPS)
+_PLAIN = ("Node", "Node2D", "Marker2D", "CanvasGroup", STAND_IN, *SHAPES, *BODIES, *JOINTS, *TILE_MAPS)
 _PLACED = ("ParallaxLayer", "CanvasGroup", "CanvasModulate", STAND_IN, *TILE_MAPS)  # besides those that end in 2D
-_OFF_THE_CANVAS = ("Node", "Timer")  # these pass no transform on
+_OFF_THE_CANVAS = ("Node", "Timer", "AudioStreamPlayer")  # these pass no transform on
 _VIEWPORTS = ("SubViewport", "Window")
 
 
@@ -60,15 +63,20 @@ class _SceneReader:
         art = Art(project, filters_in(root, default_filter(project)))
         self._canvas_nodes = CanvasNodes(project, art)
         self._tile_maps = TileMaps(project, art, blueprints, self._canvas_nodes)
+        self._joints = Joints(self._omissions)
+        self._sounds = Sounds(project)
         self._builders: dict[str, Callable[[Blueprint, Inherited], list[object]]] = {
             **self._canvas_nodes.builders,
             **ParallaxNodes(project).builders,
+            **Sensors(project).builders,
+            **self._sounds.builders,
             "Timer": _timer,
         }
 
     def read(self) -> Scene:
         repeat = int(self._project.settings.get("textures/canvas_textures/default_texture_repeat", 0)) + 1
         scene = self._node(self._root, Inherited(Blueprint("", "Node", self._root.place), IDENTITY, repeat, 0))
+        self._joints.finish()
         details_of(scene).file = None  # an inherited scene is this file's own
         for node, parent in walk(scene):
             if parent is None or component_of(node, CanvasLayer) is not None:  # a canvas layer inherits nothing
@@ -95,6 +103,7 @@ class _SceneReader:
                 add_body(node, scene, self._project)
             elif node.type in TILE_MAPS:
                 self._tile_maps.add(node, scene, lambda instance: self._node(instance, below))
+            self._joints.note(node, scene, transform)
             if node.type in SHAPES:  # its body reads it later
                 node.used.update(SHAPES[node.type])
             if (thing := map_object_of(node, self._project, is_known=is_known)) is not None:
