@@ -6,13 +6,13 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
-from mainframe_ecs.components.canvas.font import Font, extent_of, typeface_of
+from mainframe_ecs.components.canvas.font import Font, typeface_of
 from mainframe_ecs.components.math.affine import Bounds
 from mainframe_ecs.components.storage.table import stamp
 from mainframe_ecs.components.textures.texture import Region, Texture
 
 if TYPE_CHECKING:
-    from mainframe_ecs.components.text.typeface import Layout, Line
+    from mainframe_ecs.components.text.layout import Layout
 
 Rgba = tuple[float, float, float, float]
 
@@ -76,7 +76,7 @@ class Words(NamedTuple):
         return typeface_of(self.font).layout(self.text, ems, self.weight, self.markup, self.right_to_left)
 
     def extent(self) -> tuple[float, float]:
-        return extent_of(self.layout(), self.size, self.line_spacing)
+        return self.layout().extent(self.size, self.line_spacing)
 
     def minimum_width(self) -> float:
         """Return the least width that it wraps to with no word broken."""
@@ -85,41 +85,24 @@ class Words(NamedTuple):
     def character_count(self) -> int:
         return len(self.layout().edges) - 1
 
-    def bounds(self, layout: "Layout | None" = None) -> Bounds:
-        """Return the box of its lines. A caller that has its layout may give that."""
-        layout = layout or self.layout()
-        width, height = extent_of(layout, self.size, self.line_spacing)
-        left = self.at.real - width * self.align / 2
-        top = self.at.imag - height * self.vertical_align / 2
-        if not layout.has_right_to_left:
-            return Bounds(left, top, left + width, top + height)
-        lefts = [self.line_left(layout, line) for line in layout.lines]
-        right = max(left + line.width * self.size for left, line in zip(lefts, layout.lines, strict=True))
-        return Bounds(min(lefts), top, right, top + height)
+    def bounds(self) -> Bounds:
+        """Return the box of its lines."""
+        return Bounds._make(self.layout().bounds(self))
 
     def placed_in(self, x: float, y: float, width: float, height: float) -> "Words":
         """Return it aligned in a box. Right-to-left text starts at the right of that."""
         layout = self.layout()
         across = x + width * self.align / 2
         if layout.lines[0].is_right_to_left:
-            across += (width - self._column(layout)) * (1 - self.align)
+            across += (width - layout.column(self)) * (1 - self.align)
         return Words(self.text, complex(across, y + height * self.vertical_align / 2), *self[2:])
-
-    def line_left(self, layout: "Layout", line: "Line") -> float:
-        """`align` puts the column of lines at `at`. Within that, a right-to-left line starts from the right."""
-        width = line.width * self.size
-        left = self.at.real - width * self.align / 2
-        return left + (self._column(layout) - width) * (1 - self.align) if line.is_right_to_left else left
 
     def line_span(self, layout: "Layout", number: int) -> tuple[float, float]:
         """Return the top and the bottom of a line."""
-        _, height = extent_of(layout, self.size, self.line_spacing)
+        _, height = layout.extent(self.size, self.line_spacing)
         line_height = layout.line_height * self.size
         top = self.at.imag - height * self.vertical_align / 2 + number * line_height * self.line_spacing
         return top, top + line_height
-
-    def _column(self, layout: "Layout") -> float:
-        return layout.width * self.size if self.width is None else self.width
 
 
 Part = Patch | Words

@@ -13,7 +13,7 @@ from mainframe_ecs.components.schema.resource import Resource, note_file
 from mainframe_ecs.components.textures.texture import Cutout, Texture, checked_region, require_drawable
 
 if TYPE_CHECKING:
-    from mainframe_ecs.components.text.typeface import Layout, Typeface
+    from mainframe_ecs.components.text.typeface import Typeface
 
 
 class Combination(NamedTuple):
@@ -78,7 +78,7 @@ class Font(Resource):
         text = checks.instance(text, "text", str)
         weight = optional_weight(weight, "weight")
         layout = self._typeface.layout(text, ems, weight, checks.flag(markup, "markup"), None)
-        return extent_of(layout, size, checks.positive(line_spacing, "line_spacing"))
+        return layout.extent(size, checks.positive(line_spacing, "line_spacing"))
 
     def __deepcopy__(self, memo: Any) -> "Font":
         return self
@@ -109,10 +109,6 @@ class Font(Resource):
 
 def optional_weight(value: Any, name: str) -> float | None:
     return None if value is None else checks.number(value, name, 1, 1000)
-
-
-def extent_of(layout: "Layout", size: float, line_spacing: float) -> tuple[float, float]:
-    return layout.width * size, layout.line_height * (1 + (len(layout.lines) - 1) * line_spacing) * size
 
 
 def typeface_of(font: Font | None) -> "Typeface":

@@ -1,6 +1,6 @@
 """A piece of text on an entity."""
 
-from operator import is_, itemgetter
+from operator import itemgetter
 from typing import Any, Self
 
 from mainframe_ecs.components.canvas.figures import ALL_CHARACTERS, OPAQUE_WHITE, Align, Figure, Part, Rgba, Words
@@ -16,8 +16,7 @@ from mainframe_ecs.components.storage.table import stamp
 _MOST_CHARACTERS = 2**31 - 1
 _FIELDS = Words._fields
 _LAYOUT_AND_LOOKS = itemgetter(*_FIELDS[_FIELDS.index("width") : -1])
-# The looks, which are the settings that plain text leaves alone, with their defaults.
-_PLAIN = {name: Words._field_defaults[name] for name in _FIELDS[_FIELDS.index("weight") :]}
+_LOOKS = frozenset(_FIELDS[_FIELDS.index("weight") :])  # the settings that plain text leaves alone
 
 
 def _width(value: Any, name: str) -> float | None:
@@ -104,23 +103,16 @@ class Text(Strict, ObjectComponent):
         right_to_left: bool | None = None,
         visible_characters: int = -1,
     ) -> None:
-        # These are the settings' own checks. Going through the settings would take four times as long.
-        self.__dict__.update(
-            text=checks.instance(text, "text", str),
-            font=optional_font(font, "font"),
-            size=checks.positive(size, "size"),
-            color=checks.color(color, "color"),
-            width=_width(width, "width"),
-            align=checks.choice(align, "align", Align),
-            vertical_align=checks.choice(vertical_align, "vertical_align", Align),
-            line_spacing=checks.positive(line_spacing, "line_spacing"),
-        )
-        self.__dict__.update(_PLAIN)
+        # Only what was given is checked. Going through each setting would take six times as long.
+        layout = font, size, color, width, align, vertical_align, line_spacing
         looks = weight, outline_size, outline_color, shadow_offset, shadow_color, markup, right_to_left
-        if not all(map(is_, (*looks, visible_characters), _UNGIVEN)):
-            for name, value in zip(_PLAIN, (*looks, visible_characters), strict=True):
-                self.__dict__[name] = getattr(Text, name).checked(value)
-        self.__dict__["_figure"] = TextFigure(*self._shown())
+        state = self.__dict__
+        state.update(_DEFAULTS)
+        state["text"] = checks.instance(text, "text", str)
+        for value, (name, ungiven, checked) in zip((*layout, *looks, visible_characters), _OPTIONS, strict=False):
+            if value is not ungiven:
+                state[name] = checked(value)
+        state["_figure"] = TextFigure(*self._shown())
 
     @property
     def character_count(self) -> int:
@@ -129,7 +121,8 @@ class Text(Strict, ObjectComponent):
 
     def get_rect(self) -> tuple[float, float, float, float]:
         """Return its lines' box in the entity's own space, as `(x, y, width, height)`."""
-        left, top, right, bottom = self._figure.words.bounds()
+        words = self._figure.words
+        left, top, right, bottom = words.layout().bounds(words)
         return left, top, right - left, bottom - top
 
     def __copy__(self) -> Self:
@@ -140,8 +133,11 @@ class Text(Strict, ObjectComponent):
 
     def __hashed_state__(self) -> dict[str, Any]:
         """Leave out the looks that are at their defaults, as in replays from before there were any."""
-        state = schema_of(type(self)).state_of(self)
-        return {name: each for name, each in state.items() if name not in _PLAIN or each != _PLAIN[name]}
+        state = schema_of(type(self)).added_by_subclass(self)
+        for name, default in _DEFAULTS.items():
+            if (value := self.__dict__[name]) != default or name not in _LOOKS:
+                state[name] = value
+        return state
 
     def __repr__(self) -> str:
         return f"Text({self.text!r})"
@@ -151,14 +147,19 @@ class Text(Strict, ObjectComponent):
 
     def _shown(self) -> tuple[Words, Rgba, int]:
         """Return what its figure holds. Where some parts have colours of their own, only the alpha is in the tint."""
+        color = OPAQUE_WHITE
+        tint = self.color
         has_colors = self.markup or self.outline_size or self.shadow_offset != (0, 0)
-        if not (has_colors or (self.font is not None and typeface_of(self.font).family.has_color)):
-            return _words(self, 0j, OPAQUE_WHITE, ALL_CHARACTERS), self.color, self.visible_characters
-        red, green, blue, alpha = self.color
-        return _words(self, 0j, (red, green, blue, 1.0), ALL_CHARACTERS), (1, 1, 1, alpha), self.visible_characters
+        if has_colors or (self.font is not None and typeface_of(self.font).family.has_color):
+            color = *tint[:3], 1.0
+            tint = 1.0, 1.0, 1.0, tint[3]
+        fields = self.text, 0j, self.font, self.size, color, *_LAYOUT_AND_LOOKS(self.__dict__), ALL_CHARACTERS
+        return tuple.__new__(Words, fields), tint, self.visible_characters  # twice as quick as the constructor
 
 
-_UNGIVEN = tuple(Text.__init__.__kwdefaults__[name] for name in _PLAIN)  # type: ignore[index]
+# Each option of the constructor, in order, with its default as it is written and its check.
+_OPTIONS = [(name, each, vars(Text)[name].checked) for name, each in (Text.__init__.__kwdefaults__ or {}).items()]
+_DEFAULTS = {"text": ""} | {name: checked(each) for name, each, checked in _OPTIONS}
 
 
 def figure_of_text(text: Text) -> TextFigure:
@@ -167,8 +168,4 @@ def figure_of_text(text: Text) -> TextFigure:
 
 def words_of(text: Text, at: complex) -> Words:
     """Return a text's settings as one part of a figure."""
-    return _words(text, at, text.color, text.visible_characters)
-
-
-def _words(text: Text, at: complex, color: Rgba, visible_characters: int) -> Words:
-    return Words._make((text.text, at, text.font, text.size, color, *_LAYOUT_AND_LOOKS(vars(text)), visible_characters))
+    return Words(at=at, **{name: getattr(text, name) for name in _DEFAULTS})

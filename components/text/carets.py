@@ -7,9 +7,8 @@ from typing import NamedTuple
 
 from mainframe_ecs.components.canvas.figures import Words
 from mainframe_ecs.components.math.affine import Bounds
+from mainframe_ecs.components.text.layout import Layout, Line, Run
 from mainframe_ecs.components.text.segments import character_edges, word_edges
-from mainframe_ecs.components.text.shaping import Run
-from mainframe_ecs.components.text.typeface import Layout, Line
 
 
 class _Cell(NamedTuple):
@@ -131,7 +130,7 @@ def _stops(words: Words, layout: Layout, number: int) -> dict[int, float]:
     """
     line = layout.lines[number]
     cells = _cells(words, layout, line)
-    xs = [words.line_left(layout, line), *(cell.right for cell in cells)]
+    xs = [layout.line_left(words, line), *(cell.right for cell in cells)]
     base = int(line.is_right_to_left)
     # By index, the level and the place in `xs` of the character that ends there, and of the one that starts there.
     ending = {line.start: (base, len(cells) * base)}
@@ -148,7 +147,7 @@ def _stops(words: Words, layout: Layout, number: int) -> dict[int, float]:
 def _cells(words: Words, layout: Layout, line: Line) -> list[_Cell]:
     """Return a line's characters from left to right."""
     cells = []
-    left = words.line_left(layout, line)
+    left = layout.line_left(words, line)
     for run in line.runs:
         edges = [run.start, *layout.edges[bisect_right(layout.edges, run.start) : bisect_left(layout.edges, run.end)]]
         spans = list(zip(edges, [*edges[1:], run.end], _widths(run, edges), strict=True))
@@ -160,9 +159,7 @@ def _cells(words: Words, layout: Layout, line: Line) -> list[_Cell]:
 
 def _widths(run: Run, starts: list[int]) -> list[float]:
     """Return the width in ems of each of a run's characters. Those of a ligature share it evenly."""
-    advances: dict[int, float] = {}
-    for _, index, advance, _, _ in run.glyphs:
-        advances[index] = advances.get(index, 0) + advance
+    advances = run.advances()
     widths = [0.0] * len(starts)
     for index, end in pairwise([*sorted(advances), run.end]):
         sharing = range(bisect_right(starts, index) - 1, bisect_left(starts, end))

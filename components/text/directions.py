@@ -10,7 +10,8 @@ _BLANK = frozenset({"WS", "BN", "LRE", "RLE", "LRO", "RLO", "PDF", "LRI", "RLI",
 
 def levels_of(paragraph: str, right_to_left: bool | None) -> tuple[int, list[int]]:
     """Return the level of a paragraph and of each of its code points. With None, its first letter decides."""
-    if not paragraph or (not right_to_left and _REORDERING.isdisjoint(map(unicodedata.bidirectional, paragraph))):
+    is_one_way = paragraph.isascii() or _REORDERING.isdisjoint(map(unicodedata.bidirectional, paragraph))
+    if not paragraph or (is_one_way and not right_to_left):
         return int(bool(right_to_left)), [0] * len(paragraph)
     import bidi
 

@@ -34,7 +34,7 @@ class _Piece(NamedTuple):
     icon: str | None = None
 
 
-def parse(source: str, icons: Collection[str]) -> tuple[str, list[Style]]:
+def parse(source: str, icons: Collection[str]) -> tuple[str, tuple[Style, ...]]:
     """Return the text that shows, and a style for each of its code points. A broken tag shows as it is written."""
     pieces, faults = _pieces(source, icons)
     if faults:
@@ -50,7 +50,7 @@ def parse(source: str, icons: Collection[str]) -> tuple[str, list[Style]]:
         elif piece.closes:
             nested.pop()
         styles += [outer if piece.icon is None else outer._replace(icon=piece.icon)] * len(piece.shown)
-    return "".join(piece.shown for piece in pieces), styles
+    return "".join(piece.shown for piece in pieces), tuple(styles)
 
 
 def _pieces(source: str, icons: Collection[str]) -> tuple[list[_Piece], list[str]]:

@@ -29,6 +29,8 @@ def paragraphs(text: str) -> Iterator[tuple[int, int]]:
 
 def character_edges(text: str) -> list[int]:
     """Return where each character starts, and then where the text ends."""
+    if text.isascii() and "\r" not in text:
+        return list(range(len(text) + 1))
     return _edges(segmentation.graphemes(well_formed(text), True))
 
 

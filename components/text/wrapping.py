@@ -4,8 +4,9 @@ from bisect import bisect_right
 from collections.abc import Iterator
 from itertools import accumulate, pairwise
 
+from mainframe_ecs.components.text.layout import Run
+from mainframe_ecs.components.text.paragraph import Paragraph
 from mainframe_ecs.components.text.segments import line_breaks
-from mainframe_ecs.components.text.shaping import Paragraph, Run
 
 _SPACES = " \t\u3000"  # these vanish where a line breaks
 _LEEWAY = 0.25  # a little more than seems to fit is tried, since a word may be narrower at the end of a line
@@ -20,8 +21,8 @@ class Ruler:
         self._text = paragraph.text
         advances = [0.0] * len(self._text)
         for run in runs:
-            for _, index, advance, _, _ in run.glyphs:
-                advances[index - paragraph.offset] += advance
+            for index, advance in run.advances().items():
+                advances[index - paragraph.offset] = advance
         self._pens = list(accumulate(advances, initial=0.0))
         self._breaks = sorted(set(line_breaks(self._text)) & set(paragraph.edges))
 

@@ -8,6 +8,7 @@ from mainframe_ecs.systems.canvas.drawable import Drawable
 
 cimport cython
 from cpython.bytearray cimport PyByteArray_AS_STRING, PyByteArray_GET_SIZE, PyByteArray_Resize
+from cpython.bytes cimport PyBytes_AS_STRING
 from cpython.weakref cimport PyWeakref_NewRef
 from libc.math cimport ceil, fabs, floor, log2, pow, rint, sqrt
 from libc.stdint cimport INT32_MAX, int64_t, uint32_t
@@ -16,6 +17,7 @@ from libc.string cimport memcmp, memcpy, memset
 from mainframe_ecs.components.math.vectors cimport Transform, Vec2, add, as_vec, determinant, scale, sub, vec
 from mainframe_ecs.components.storage.ids cimport index_of
 from mainframe_ecs.components.storage.store cimport Store
+from mainframe_ecs.components.text.records cimport ShapedGlyph
 from mainframe_ecs.systems.canvas.boxes cimport Box
 from mainframe_ecs.systems.canvas.changes cimport Changes
 from mainframe_ecs.systems.canvas.draw_list cimport (
@@ -123,7 +125,7 @@ cdef class CachedFigure:
         for part in parts:
             if isinstance(part, Words):
                 layout = part.layout()
-                left, top, right, bottom = part.bounds(layout)
+                left, top, right, bottom = layout.bounds(part)
                 across, down = part.shadow_offset
                 margin = OVERHANG * <double>part.size + max(fabs(across), fabs(down))
                 boxes.append((left - margin, top - margin, right + margin, bottom + margin))
@@ -197,9 +199,10 @@ cdef class CachedFigure:
         cdef double size = words.size, baseline = top + <double>layout.ascent * size, left
         cdef double line_height = <double>layout.line_height * size * <double>words.line_spacing
         cdef int limit = limit_of(words.visible_characters)
-        cdef list numbers = layout.character_numbers(), styles = layout.styles
+        cdef list numbers = layout.character_numbers()
+        cdef tuple styles = layout.styles
         for line in layout.lines:
-            left = words.line_left(layout, line)
+            left = layout.line_left(words, line)
             for run in line.runs:
                 self.add_run(run, vec(left, baseline), size, coat, numbers, styles, limit)
                 left += <double>run.width * size
@@ -207,25 +210,29 @@ cdef class CachedFigure:
         return 0
 
     cdef int add_run(
-        self, run, Vec2 pen, double size, const Coat* coat, list numbers, list styles, int limit
+        self, run, Vec2 pen, double size, const Coat* coat, list numbers, tuple styles, int limit
     ) except -1:
         cdef bint is_joined = run.is_joined
-        cdef double advance, right, up, x, shift = 0
+        cdef bytes records = run.glyphs
+        cdef ShapedGlyph shaped
+        cdef double x, y, shift = 0
         cdef float color[4]
-        cdef Py_ssize_t index
+        cdef size_t number
         cdef int character
         cdef PlacedGlyph* placed
         glyph_for = run.face.glyph
         pixels = int(coat.pixels)
         border = coat.border
-        for number, index, advance, right, up in <list>run.glyphs:
-            x = (pen.x + right * size) / coat.unit
-            pen.x += advance * size
+        for number in range(len(records) // sizeof(ShapedGlyph)):
+            shaped = (<ShapedGlyph*>PyBytes_AS_STRING(records))[number]
+            x = (pen.x + shaped.right * size) / coat.unit
+            y = (pen.y - shaped.up * size) / coat.unit
+            pen.x += shaped.advance * size
             if is_joined and fabs(x) < 1e15:
                 x = rint(x * STEPS) / STEPS
                 shift = x - floor(x)
-            character = index if numbers is None else numbers[index]
-            glyph = glyph_for(number, pixels, border, shift) if character < limit else None
+            character = shaped.index if numbers is None else numbers[shaped.index]
+            glyph = glyph_for(shaped.number, pixels, border, shift) if character < limit else None
             if glyph is None:
                 continue
             memcpy(color, coat.color, sizeof(color))
@@ -233,12 +240,12 @@ cdef class CachedFigure:
                 if not coat.is_letters:
                     continue
                 color[0] = color[1] = color[2] = 1
-            elif coat.is_letters and styles and styles[index].color is not None:
-                read_color(color, styles[index].color, coat.color[3])
+            elif coat.is_letters and styles and styles[shaped.index].color is not None:
+                read_color(color, styles[shaped.index].color, coat.color[3])
             self.extend_span(len(self.glyphs), coat.unit, color)
             placed = <PlacedGlyph*>appended(self.placed_glyphs, sizeof(PlacedGlyph))
             self.glyphs.append(glyph)
-            placed.pen = float2(rint(x - shift) + coat.offset.x, rint((pen.y - up * size) / coat.unit) + coat.offset.y)
+            placed.pen = float2(rint(x - shift) + coat.offset.x, rint(y) + coat.offset.y)
             placed.character = character
         return 0
 
