@@ -1,7 +1,18 @@
 # The public API. `__init__.py` reads this list, and imports each name when it is first used.
 
 from . import testing as testing, ui as ui
+from .components.animation.animation import Animation as Animation, AnimationLibrary as AnimationLibrary
+from .components.animation.follower import PathFollower as PathFollower
 from .components.animation.lifetime import Lifetime as Lifetime
+from .components.animation.path_curve import PathCurve as PathCurve
+from .components.animation.player import AnimationPlayer as AnimationPlayer
+from .components.animation.segments import Interpolation as Interpolation
+from .components.animation.signals import (
+    AnimationEvent as AnimationEvent,
+    AnimationPlayerFinished as AnimationPlayerFinished,
+    AnimationPlayerLooped as AnimationPlayerLooped,
+    PathFinished as PathFinished,
+)
 from .components.animation.timer import Timeout as Timeout, Timer as Timer, TweenFinished as TweenFinished
 from .components.canvas.camera import Camera as Camera, CameraShake as CameraShake
 from .components.canvas.content_scale import (

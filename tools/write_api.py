@@ -46,6 +46,7 @@ SECTIONS = {
     "Physics": ("physics",),
     "Placement and paths": ("placement.", "footprints", "navigation"),
     "The loop, input, time and sound": ("loop", "input", "tim", "lifetime", "easing", "sound.", "recording"),
+    "Keyframes and curves": ("animation.",),
     "Files": ("formats.", "state.", "levels."),
     "Testing": ("testing.",),
     "Errors and warnings": ("errors",),

@@ -3,8 +3,10 @@
 import os
 from collections.abc import Iterable, Mapping
 from pathlib import Path
-from typing import Any
+from typing import Any, get_args
 
+from mainframe_ecs.components.animation.animation import Animation, AnimationLibrary
+from mainframe_ecs.components.animation.path_curve import PathCurve
 from mainframe_ecs.components.canvas.material import Material
 from mainframe_ecs.components.schema import checks
 from mainframe_ecs.components.schema.garbage import collection_paused
@@ -18,10 +20,11 @@ from mainframe_ecs.state.recording import Recording
 from mainframe_ecs.state.scene import Scene
 from mainframe_ecs.world import World
 
-Savable = World | Scene | TileMapLayer | TileSet | SpriteFrames | Material | Texture | Recording
+_Resources = TileSet | SpriteFrames | Material | Animation | AnimationLibrary | PathCurve
+Savable = World | Scene | TileMapLayer | _Resources | Texture | Recording
 _SUFFIXES: dict[type, tuple[str, ...]] = {
     **dict.fromkeys((World, Scene, TileMapLayer), (".mscene", ".tmx")),
-    **dict.fromkeys((TileSet, SpriteFrames, Material), (".mres",)),
+    **dict.fromkeys(get_args(_Resources), (".mres",)),
     Texture: (".png",),
     Recording: (".mreplay",),
 }

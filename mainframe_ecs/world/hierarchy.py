@@ -6,6 +6,8 @@ from mainframe_ecs.components.math.arrays import Array
 from mainframe_ecs.components.schema import checks
 from mainframe_ecs.components.schema.loose_types import EntityIds
 from mainframe_ecs.components.storage.ids import INDEX, is_one
+from mainframe_ecs.components.storage.renames import Renames
+from mainframe_ecs.components.storage.table import stamp
 from mainframe_ecs.world.arguments import a_name
 from mainframe_ecs.world.entities import Entities
 
@@ -35,6 +37,7 @@ class Hierarchy(Entities):
         names.pop(index, None)
         if name is not None:
             names[index] = name
+        self._store.service(Renames).version = stamp()
 
     def find(self, path: str, *, under: int | None = None) -> int:
         """The first entity with a name, or at the end of a path of names such as "Objects/Hero"."""

@@ -8,7 +8,7 @@ from mainframe_ecs.components.math.arrays import grown
 from mainframe_ecs.components.math.easing import Ease
 from mainframe_ecs.components.schema.fields import Field
 from mainframe_ecs.components.animation.timer import SHORTEST, TweenFinished
-from mainframe_ecs.systems.animation.tween_targets import NEEDS_NUMBERS, Attribute, attribute_field
+from mainframe_ecs.components.animation.targets import NEEDS_NUMBERS, Attribute, attribute_field
 
 cimport cython
 cimport numpy as cnp

@@ -54,6 +54,7 @@ def test_systems_run_by_stage_and_then_in_order_of_adding(world):
             "streaming,",
             "chunks",
             "PHYSICS",
+            "keyframes,",
             "physics",
         ),
         *("LATE_UPDATE", "late", "ANIMATE", "animation", "TRANSFORM", "cameras,", "on", "demand,", "transforms"),

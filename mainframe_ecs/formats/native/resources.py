@@ -8,6 +8,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from mainframe_ecs.components.animation.animation import Animation, AnimationLibrary
+from mainframe_ecs.components.animation.path_curve import PathCurve
 from mainframe_ecs.components.canvas.font import Combination, Font, checked_icon, font_from, source_of
 from mainframe_ecs.components.canvas.material import Material
 from mainframe_ecs.components.physics.shapes import Box, Capsule, Circle, Polygon, Segment
@@ -18,6 +20,7 @@ from mainframe_ecs.components.textures.images import decode_image, encode_png
 from mainframe_ecs.components.textures.texture import Texture, blank, options_of
 from mainframe_ecs.components.tiles.tile_set import TileSet
 from mainframe_ecs.formats.files import link_to
+from mainframe_ecs.formats.native import animations
 from mainframe_ecs.formats.native.layout import OneLine
 from mainframe_ecs.formats.native.node_types import LINKED_FORMAT
 from mainframe_ecs.formats.native.props import Props, as_json, changed, defaults_of, present
@@ -160,6 +163,9 @@ CODECS: dict[type, Codec] = {
     Sound: Codec("Sound", _write_sound, _read_sound),
     Material: Codec("Material", _write_material, _read_material),
     SpriteFrames: Codec("SpriteFrames", _write_frames, _read_frames),
+    Animation: Codec("Animation", animations.write_animation, animations.read_animation),
+    AnimationLibrary: Codec("AnimationLibrary", animations.write_library, animations.read_library),
+    PathCurve: Codec("PathCurve", animations.write_curve, animations.read_curve),
     TileSet: Codec("TileSet", write_tile_set, read_tile_set),
     Box: _shape("BoxShape2D", Box),
     Circle: _shape("CircleShape2D", Circle),

@@ -1,5 +1,6 @@
-"""The fields that a tween can move. An object component's are found from its values and its schema."""
+"""The fields that a tween or a track can move. An object component's are found from its values and its schema."""
 
+from collections.abc import Mapping
 from dataclasses import replace
 from enum import Enum
 from typing import Any, get_args, get_origin
@@ -14,6 +15,44 @@ from mainframe_ecs.components.schema.schema import schema_of
 from mainframe_ecs.components.storage.store import Store
 
 NEEDS_NUMBERS = "a tween needs numbers, so set it later with world.after"
+_ELEMENTS = {"x": 0, "y": 1, "r": 0, "g": 1, "b": 2, "a": 3}
+
+
+def element_of(step: str) -> int | None:
+    """Return the place of the number that ends a path such as "xy.x", "modulate.a" or "region.2", if it names one."""
+    return int(step) if step.isdecimal() else _ELEMENTS.get(step)
+
+
+def read_member(holder: Any, path: str) -> Any:
+    """Return what a path of attributes, keys and elements leads to, such as "material.uniforms.glow"."""
+    for step in path.split("."):
+        try:
+            holder = getattr(holder, step) if (key := _key_in(holder, step)) is None else holder[key]
+        except (AttributeError, LookupError):
+            raise TypeError(f"{checks.show(holder)} has no {step!r}; mend the field {path!r}") from None
+    return holder
+
+
+def write_member(root: Any, path: str, value: Any) -> None:
+    """Set what a path leads to. An element is set by assigning its whole tuple or array, so its owner hears of it."""
+    read_member(root, path)
+    above, _, step = path.rpartition(".")
+    holder = read_member(root, above) if above else root
+    if (key := _key_in(holder, step)) is None:
+        setattr(holder, step, value)
+    elif isinstance(key, str) or not above:
+        holder[key] = value
+    else:
+        write_member(root, above, like(holder, [*holder[:key], value, *holder[key + 1 :]]))
+
+
+def _key_in(holder: Any, step: str) -> int | str | None:
+    """Return None if the step is an attribute."""
+    if isinstance(holder, Mapping):
+        return step
+    if step in getattr(holder, "_fields", ()) and isinstance(holder, tuple):
+        return list(holder._fields).index(step)  # type: ignore[attr-defined]
+    return element_of(step) if isinstance(holder, tuple | list | np.ndarray) else None
 
 
 def attribute_field(component: object, kind: type, name: str) -> Field:
@@ -47,7 +86,7 @@ class Attribute:
         for each, value in zip(self._store.get(entities, self._kind), values.tolist(), strict=True):
             for at in self._whole:
                 value[at] = round(value[at])
-            setattr(each, self._name, _like(getattr(each, self._name), value))
+            setattr(each, self._name, like(getattr(each, self._name), value))
 
 
 def _object_field(kind: type, name: str, value: Any) -> Field:
@@ -81,7 +120,7 @@ def _item_hints(kind: type, name: str, count: int) -> list[Any]:
     return hints if len(hints) == count else []
 
 
-def _like(old: Any, new: Any) -> Any:
+def like(old: Any, new: Any) -> Any:
     """A number or a list of them, as the type that the field holds."""
     kind: Any = type(old)
     if isinstance(old, np.ndarray):

@@ -1,0 +1,8 @@
+from typing import final
+
+@final
+class Clip: ...
+
+@final
+class Clips:
+    def clear(self) -> None: ...
