@@ -1,10 +1,13 @@
-"""Systems that most games do without. Each is imported, and run, only once a world has had its component."""
+"""The one list of the features that most games do without. Each is imported, and run, once a world has used it."""
 
 from collections.abc import Callable
 from functools import partial
+from typing import Any, NamedTuple
 
+from mainframe_ecs.components.storage.features import Features
 from mainframe_ecs.components.storage.store import Store
 from mainframe_ecs.state.stand_ins import Owner
+from mainframe_ecs.world.schedule import Stage
 
 Step = Callable[[float], object]
 
@@ -33,37 +36,52 @@ def _sound_players(store: Store) -> Step:
     return SoundPlayers(store, store.service(Owner).world.audio).step
 
 
-# By the module of their component, in the order in which they run. They run during a pause too, and see `store.paused`.
-_LOADERS: dict[str, Callable[[Store], Step]] = {
-    "mainframe_ecs.components.animation.lifetime": _lifetimes,
-    "mainframe_ecs.components.physics.ray_cast": _ray_casts,
-    "mainframe_ecs.components.canvas.notifier": _notifiers,
-    "mainframe_ecs.components.sound.player": _sound_players,
-}
+def _interface(store: Store) -> object:
+    from mainframe_ecs.world.ui import Interface
+
+    world = store.service(Owner).world
+    return Interface(store, world.input, world.resources)
+
+
+class Feature(NamedTuple):
+    name: str
+    module: str  # of its component
+    start: Callable[[Store], Any]
+    stage: Stage | None = Stage.TRANSFORM  # of the step that `start` returns; None if it schedules its own systems
+
+
+# Their steps run in this order. They run during a pause too, and see `store.paused`.
+_FEATURES = (
+    Feature("lifetimes", "mainframe_ecs.components.animation.lifetime", _lifetimes),
+    Feature("ray casts", "mainframe_ecs.components.physics.ray_cast", _ray_casts),
+    Feature("notifiers", "mainframe_ecs.components.canvas.notifier", _notifiers),
+    Feature("sound players", "mainframe_ecs.components.sound.player", _sound_players),
+    Feature("ui", "mainframe_ecs.components.ui.control", _interface, stage=None),
+)
+
+
+def offer_features(store: Store) -> None:
+    features = store.service(Features)
+    for name, module, start, _ in _FEATURES:
+        features.starters[name] = partial(start, store)
+        features.names_by_module[module] = name
 
 
 class OnDemand:
-    def __init__(self, store: Store) -> None:
-        self._store = store
-        self._kinds = store.columns_by_kind  # it only grows
-        self._known = 0
-        self._steps: dict[str, Step] = {}
+    """A system that starts the features that are due, and runs those of one stage."""
+
+    def __init__(self, store: Store, stage: Stage) -> None:
+        self._kinds = store.columns_by_kind
+        self._features = store.service(Features)
+        self._names = [feature.name for feature in _FEATURES if feature.stage is stage]
 
     def step(self, dt: float) -> None:
-        if self._known != len(self._kinds):
-            self._load()
-        if self._steps:
-            for module in _LOADERS:
-                if step := self._steps.get(module):
+        features = self._features
+        if features.kinds_followed != len(self._kinds):
+            features.follow()
+        if features.started:
+            for name in self._names:
+                if step := features.started.get(name):
                     step(dt)
-                    if self._known != len(self._kinds):  # a despawn's handlers may have brought in a later one
-                        self._load()
-
-    def _load(self) -> None:
-        modules = {kind.__module__ for kind in self._kinds}
-        self._steps = {
-            module: self._steps.get(module) or load(self._store)
-            for module, load in _LOADERS.items()
-            if module in modules
-        }
-        self._known = len(self._kinds)
+                    if features.kinds_followed != len(self._kinds):  # a handler may have brought in a later one
+                        features.follow()

@@ -1,6 +1,5 @@
 """The interface's part of a snapshot. It is empty in a game that has no controls."""
 
-import sys
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any, Self
@@ -24,9 +23,9 @@ class InterfaceState(StatePart):
 
     def restore(self, store: Store) -> None:
         features = store.service(Features)
-        module = sys.modules.get("mainframe_ecs.components.ui.control")  # most games never load it
-        if self.interface or (module and store.columns(module.Control)):
-            features.use("ui")  # restored rows are copied in, so no component's hook has run
+        features.follow()  # restored rows are copied in, so no component's hook has run
+        if self.interface:
+            features.use("ui")
         if "ui" in features.started:
             vars(attention_of(store)).update(vars((self.interface or _IDLE).copy()))
 

@@ -35,7 +35,7 @@ from mainframe_ecs.world.coordinates import Coordinates
 from mainframe_ecs.world.handlers import Handlers
 from mainframe_ecs.world.hierarchy import Hierarchy
 from mainframe_ecs.world.input import Input
-from mainframe_ecs.world.on_demand import OnDemand
+from mainframe_ecs.world.on_demand import OnDemand, offer_features
 from mainframe_ecs.world.schedule import Schedule, Scheduler, Stage
 from mainframe_ecs.world.timing import Timing
 from mainframe_ecs.world.unused import RELEASE_TICKS, release_unused
@@ -127,11 +127,11 @@ class World(Coordinates, Timing, Handlers, Hierarchy):
             ("physics", Stage.PHYSICS, space.step, False),
             ("animation", Stage.ANIMATE, partial(animate, store), False),
             ("cameras", Stage.TRANSFORM, partial(move_cameras, store), False),
-            ("on demand", Stage.TRANSFORM, OnDemand(store).step, True),
+            ("on demand", Stage.TRANSFORM, OnDemand(store, Stage.TRANSFORM).step, True),
             ("transforms", Stage.TRANSFORM, store.service(Transforms).update, True),
         ):
             self._scheduler.add(name, stage, system, when_paused)
-        store.service(Features).starters["ui"] = self._start_interface
+        offer_features(store)
         for watcher in _watchers.get():
             watcher(self)
 
@@ -151,11 +151,6 @@ class World(Coordinates, Timing, Handlers, Hierarchy):
     def ui(self) -> "Interface":
         interface: Interface = self._store.service(Features).use("ui")
         return interface
-
-    def _start_interface(self) -> "Interface":
-        from mainframe_ecs.world.ui import Interface
-
-        return Interface(self._store, self.input, self.resources)
 
     @cached_property
     def rng(self) -> "np.random.Generator":

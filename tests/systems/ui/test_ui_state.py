@@ -10,9 +10,8 @@ from ui_kit import at, form, frame_texture, heard, keys, middle, point_at, scree
 import mainframe_ecs as mf
 from mainframe_ecs import testing, ui
 
-KEYS = (
-    "MouseLeft MouseLeft MouseLeft Enter Escape Tab Shift Backspace ArrowUp ArrowDown ArrowLeft ArrowRight End".split()
-)
+KEYS = ["MouseLeft"] * 3 + ["Enter", "Escape", "Tab", "Shift", "Backspace", "End"]
+KEYS += ["ArrowUp", "ArrowDown", "ArrowLeft", "ArrowRight"]
 
 
 def play(world, dice, ticks, each_tick=lambda: None):
@@ -162,7 +161,8 @@ def test_a_game_without_controls_loads_and_runs_none_of_it(tmp_path):
 world = mf.World()
 world.spawn(mf.Text("Hello"))
 world.step()
-print(*[name for name in sys.modules if "mainframe_ecs" in name and "ui" in name.split(".")], "layout" in str(world.schedule))
+print(*[name for name in sys.modules if "mainframe_ecs" in name and "ui" in name.split(".")])
+print("layout" in str(world.schedule))
 mf.save(world.snapshot(), sys.argv[1])
 """
     assert run(program, tmp_path / "game.mscene") == ["False"]
