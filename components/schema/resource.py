@@ -22,12 +22,23 @@ class Resource:
 def note_file(resource: Resource, path: Path) -> None:
     """Remember that a resource has just been loaded from a file or saved to it."""
     resource._path = path.absolute()
-    resource._file_stamp = _stamp_of(path)
+    resource._file_stamp = stamp_of(path)
+
+
+def set_file(resource: Resource, path: Path | None) -> None:
+    """Give a resource a file that it has yet to be saved to, or no file."""
+    resource._path = path
+    resource._file_stamp = None
+
+
+def is_edited(resource: Resource) -> bool:
+    """Return whether a resource has changed since `note_file`, or never had a file."""
+    return not isinstance(resource._file_stamp, tuple)
 
 
 def matches_file(resource: Resource) -> bool:
     """Return whether neither a resource nor its file has changed since `note_file`."""
-    return resource.path is not None and resource.path.is_file() and resource._file_stamp == _stamp_of(resource.path)
+    return resource.path is not None and resource.path.is_file() and resource._file_stamp == stamp_of(resource.path)
 
 
 def edition_of_resource(resource: Resource) -> object:
@@ -37,6 +48,6 @@ def edition_of_resource(resource: Resource) -> object:
     return resource._file_stamp
 
 
-def _stamp_of(path: Path) -> tuple[int, ...]:
+def stamp_of(path: Path) -> tuple[int, ...]:
     status = path.stat()
     return status.st_ino, status.st_size, status.st_mtime_ns

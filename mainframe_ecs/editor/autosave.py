@@ -13,6 +13,7 @@ import platformdirs
 
 from mainframe_ecs.editor.document import Document, Report
 from mainframe_ecs.editor.links import Link, links_of
+from mainframe_ecs.editor.resources import OpenResources
 from mainframe_ecs.formats.files import write_atomically
 
 INTERVAL = 20  # seconds
@@ -26,8 +27,8 @@ class Autosave(NamedTuple):
     written: float
     links: tuple[Link, ...] = ()
 
-    def recover(self, report: Report) -> Document:
-        document = Document.open(self.copy, report)
+    def recover(self, report: Report, resources: OpenResources) -> Document:
+        document = Document.open(self.copy, report, resources)
         document.path = self.path
         document.source = self.source
         for link in self.links:

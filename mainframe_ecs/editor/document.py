@@ -13,7 +13,7 @@ from mainframe_ecs.components.canvas.material import Material
 from mainframe_ecs.components.canvas.viewport import projection_of
 from mainframe_ecs.components.schema.errors import FormatError
 from mainframe_ecs.components.schema.record import fields_of
-from mainframe_ecs.components.schema.resource import Resource, matches_file
+from mainframe_ecs.components.schema.resource import Resource, is_edited, matches_file
 from mainframe_ecs.components.sprites.sprite import Sprite
 from mainframe_ecs.components.sprites.sprite_frames import SpriteFrames
 from mainframe_ecs.components.textures.texture import Texture
@@ -21,10 +21,9 @@ from mainframe_ecs.components.tiles.layer import TileMapLayer
 from mainframe_ecs.components.tiles.tile_set import TileSet
 from mainframe_ecs.components.transforms.transform import Position
 from mainframe_ecs.editor.history import History
-from mainframe_ecs.formats.loading import load
+from mainframe_ecs.editor.resources import OpenResources
 from mainframe_ecs.formats.native.writer import resource_bytes, scene_bytes
 from mainframe_ecs.formats.reading import Omissions
-from mainframe_ecs.formats.saving import save
 from mainframe_ecs.state.scene import Scene, details_of
 from mainframe_ecs.world import World
 from mainframe_ecs.world.world import store_of
@@ -38,7 +37,8 @@ class Document:
     What is deleted goes under the hidden `trash`, so that undoing brings back the same ids.
     """
 
-    def __init__(self, content: Any = None, source: Path | None = None) -> None:
+    def __init__(self, content: Any = None, source: Path | None = None, resources: OpenResources | None = None) -> None:
+        self.resources = resources or OpenResources()
         self.world = World()
         self.history = History()
         self.source = source
@@ -56,11 +56,11 @@ class Document:
         self.path = source if is_own else None
 
     @classmethod
-    def open(cls, path: Path, report: Report) -> "Document":
+    def open(cls, path: Path, report: Report, resources: OpenResources) -> "Document":
         path = Path(os.path.abspath(path))
         with warnings.catch_warnings(record=True) as caught:
             warnings.simplefilter("always")
-            document = cls(load(path), path)
+            document = cls(resources.load(path), path, resources)
         for each in caught:
             report(text := str(each.message))
             for what, count in getattr(each.message, "omissions", {}).items():  # a long list is cut short in the text
@@ -92,24 +92,25 @@ class Document:
         """Save the document, and each edited resource that has a `.mres` file of its own."""
         path = self.checked_path(path)
         for each in self.unsaved_resources():
-            save(each, each.path)  # type: ignore[arg-type]
-        save(self.resource or self.world.pack(self.root, keep_links=True), path)
+            self.resources.save(each, each.path)  # type: ignore[arg-type]
+        self.resources.save(self.resource or self.world.pack(self.root, keep_links=True), path)
         self.path = path
         self.history.mark_saved()
 
     def unsaved_resources(self) -> list[Resource]:
         """Return the edited resources that saving would write to files of their own."""
-        filed = (each for each in self.edited_resources if each.path and each.path.suffix.lower() == ".mres")
+        edited = dict.fromkeys([*self.edited_resources, *filter(is_edited, self.used_resources())])  # by any document
+        filed = (each for each in edited if each.path and each.path.suffix.lower() == ".mres")
         return [each for each in filed if each is not self.resource and not matches_file(each)]
 
     def check_unused(self, path: Path) -> None:
         """Refuse a file for a new resource if saving this could later write an old one over it."""
-        files = [each.path for each in self._resources() if each is not self.resource]
+        files = [each.path for each in self.used_resources() if each is not self.resource]
         files += [self.path] * self.history.is_dirty
         if path.exists() and any(each and each.exists() and each.samefile(path) for each in files):
             raise ValueError(f"{path.name} is in use by what is open; give another name")
 
-    def _resources(self) -> list[Resource]:
+    def used_resources(self) -> list[Resource]:
         """Return every resource in use, including those that only an undo would bring back."""
         store = store_of(self.world)
         found: list[Any] = [*self.edited_resources, *(layer.tile_set for _, layer in self.world.objects(TileMapLayer))]

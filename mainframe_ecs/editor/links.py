@@ -40,7 +40,7 @@ class Link(NamedTuple):
             return False
         if envelope := unknown_of(filed).get(ENVELOPE):  # its uid, which only its own file has
             unknown_of(resource)[ENVELOPE] = envelope
-        resource._path = Path(self.file)
+        document.resources.link(resource, Path(self.file))
         document.edited_resources[resource] = None
         return True
 

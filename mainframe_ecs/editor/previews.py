@@ -1,5 +1,8 @@
 """What a stroke would do, and which cells are selected, as layers of a world of their own."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+
 import numpy as np
 
 from mainframe_ecs.components.canvas.item import CanvasItem
@@ -13,6 +16,7 @@ from mainframe_ecs.components.transforms.transform import Position
 from mainframe_ecs.editor.areas import Area
 from mainframe_ecs.editor.painting import Stroke, Tool
 from mainframe_ecs.world import World
+from mainframe_ecs.world.world import store_of
 
 _ERASING = Cell(0, 0, 0)
 _MARKED = Cell(0, 1, 0)
@@ -79,6 +83,24 @@ class StrokePreview:
         stroke.paint(self.tiles, area)
         after = cells_of(self.tiles).pool.get_block(*around)
         cells_of(self.tiles).write_block(around, np.where(after == before, np.uint64(EMPTY_BITS), after))
+
+
+@contextmanager
+def tiles_playing(world: World, seconds: float) -> Iterator[None]:
+    """Put a world's clock forward inside the block only, so that its animated tiles play and nothing is changed."""
+    store = store_of(world)
+    before = store.time
+    store.time = seconds
+    try:
+        yield
+    finally:
+        store.time = before
+
+
+def has_animated_tiles(world: World) -> bool:
+    """Return whether a world's picture changes with the clock, so that an idle editor must go on drawing it."""
+    tables = {cells_of(layer).table for _, layer in world.objects(TileMapLayer)}
+    return any(art.animation for table in tables for art in table.described)
 
 
 def _tints(grid: TileGrid) -> TileSet:

@@ -56,9 +56,13 @@ class Slicer:
         known = {rect for row in self.rows() for rect in row}
         return [rect for rect in self._chosen if rect in known]
 
-    def rect_at(self, point: complex) -> Rect | None:
-        rects = (rect for row in self.rows() for rect in row)
-        return next((r for r in rects if 0 <= point.real - r[0] < r[2] and 0 <= point.imag - r[1] < r[3]), None)
+    def rects_along(self, points: list[complex]) -> list[Rect]:
+        """Return the rectangles that some points lie in, in the order of the points."""
+        rects = [rect for row in self.rows() for rect in row]
+        left, top, width, height = np.reshape(rects, (-1, 4)).T
+        at = np.array(points, complex)[:, None]
+        inside = (left <= at.real) & (at.real < left + width) & (top <= at.imag) & (at.imag < top + height)
+        return [rects[index] for index in dict.fromkeys(inside.nonzero()[1].tolist())]
 
     def select(self, rect: Rect, chosen: bool = True) -> None:
         if chosen != (rect in self._chosen):

@@ -19,6 +19,7 @@ from mainframe_ecs.editor import nodes
 from mainframe_ecs.editor.autosave import Autosave, Autosaver
 from mainframe_ecs.editor.document import Document
 from mainframe_ecs.editor.painting import Painter, Tool
+from mainframe_ecs.editor.resources import OpenResources
 from mainframe_ecs.world.world import store_of
 
 _KEPT_MESSAGES = 500
@@ -31,14 +32,15 @@ class Editor:
         self.autosaver = Autosaver()
         self.show_grid = True
         self.highlight = False
-        self.show(Document())
+        self.resources = OpenResources()
+        self.new()
 
     def show(self, document: Document) -> None:
         self.document = document
         self.painter = Painter(document.history)
         self.selection: list[int] = []
         self.source: TileSource | None = None  # the one that the atlas views show
-        self.tile: Cell | None = None  # the one whose data is being edited
+        self.tiles: list[Cell] = []  # those whose data is being edited; the panels show the last
         if layers := document.world.objects(TileMapLayer):
             self.select([layers[0][0]])
             self.painter.use(Tool.PAINT)
@@ -62,8 +64,14 @@ class Editor:
 
     # Files
 
+    def new(self, content: Any = None) -> None:
+        """Start an empty scene, or a document for a new resource."""
+        with self.resources.reverting():
+            self.show(Document(content, None, self.resources))
+
     def open(self, path: Path) -> None:
-        self.show(Document.open(path, self.report))
+        with self.resources.reverting():
+            self.show(Document.open(path, self.report, self.resources))
         self.report(
             f"Opened {self.document.source}" + "; saving it will ask for a new name" * (self.document.path is None)
         )
@@ -75,7 +83,8 @@ class Editor:
         self.report(f"Saved {self.document.path}")
 
     def recover(self, leftover: Autosave) -> None:
-        self.show(leftover.recover(self.report))
+        with self.resources.reverting():
+            self.show(leftover.recover(self.report, self.resources))
         self.autosaver.write(self.document)
         leftover.discard()
 
@@ -131,7 +140,7 @@ class Editor:
             return self.select([each for each in self.selection if document.is_in_scene(each)])
         if (tiles := self.tile_set) is not None:
             self.source = self.source if self.source in tiles.sources else next(iter(tiles.sources), None)
-            self.tile = self.tile if self.tile and tiles.get_tile_data(self.tile) else None
+            self.tiles = [each for each in self.tiles if tiles.get_tile_data(each)]
             brush.tiles = [each for each in brush.tiles if tiles.get_tile_data(each)]
             terrains = tiles.terrain_sets[brush.terrain[0] : brush.terrain[0] + 1] if brush.terrain else ()
             if brush.terrain and not (terrains and brush.terrain[1] < len(terrains[0].terrains)):

@@ -45,16 +45,21 @@ def load(
 
     path = Path(path)
     reading = Reading()
-    if not path.is_file():
-        raise FileNotFoundError(f"there is no file at {path}; check the path, which starts from {Path.cwd()}")
     if classes is not None and not isinstance(classes, Mapping):
         raise TypeError(f"classes is {checks.show(classes)}; give a dict such as {{'Chest': Chest}}")
-    with collection_paused(), np.errstate(all="ignore"):  # what overflows is refused as infinite
-        loaded = _read(path, reading, using)
+    loaded = read_file(path, reading, using)
     if classes and isinstance(loaded, Scene):
         apply_classes(loaded, classes, path, reading.omissions)
     reading.report(path)
     return loaded
+
+
+def read_file(path: Path, reading: "Reading", using: Any) -> Any:
+    """Read a file of any kind. The caller reports what was left out."""
+    if not path.is_file():
+        raise FileNotFoundError(f"there is no file at {path}; check the path, which starts from {Path.cwd()}")
+    with collection_paused(), np.errstate(all="ignore"):  # what overflows is refused as infinite
+        return _read(path, reading, using)
 
 
 def _read(path: Path, reading: "Reading", using: Any) -> Any:

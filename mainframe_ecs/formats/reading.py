@@ -5,7 +5,7 @@ import os
 import re
 import warnings
 from collections import Counter
-from collections.abc import Container, Iterable, Iterator, Mapping
+from collections.abc import Callable, Container, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -54,9 +54,13 @@ class _Watch(NamedTuple):
 
 
 class Reading:
-    """One call of `load`. Every reader is handed it."""
+    """One call of `load`. Every reader is handed it.
 
-    def __init__(self) -> None:
+    `shared` is given each linked file and the resource that was read from it, and returns the resource to use.
+    """
+
+    def __init__(self, shared: Callable[[Path, Any], Any] = lambda path, resource: resource) -> None:
+        self.shared = shared
         self.omissions = Omissions()
         self._spent: Counter[str] = Counter()
         self._textures: dict[tuple[object, ...], Texture] = {}
@@ -144,9 +148,8 @@ class Reading:
         path = path or self.file(link)
         if (key := (path.resolve(), *sorted(options.items()))) not in self._textures:
             with link.blamed():
-                self._textures[key] = read_texture(
-                    path, self.omissions, lambda count: self.spend("pixels", count, link), **options
-                )
+                texture = read_texture(path, self.omissions, lambda count: self.spend("pixels", count, link), **options)
+            self._textures[key] = self.shared(path, texture)
         return self._textures[key]
 
     def paint(self, layer: TileMapLayer, x: Array, y: Array, bits: Array, place: Node) -> None:

@@ -6,11 +6,13 @@ import imageio.v3 as imageio
 import numpy as np
 import pytest
 from editor_operator import MIDDLE, RIGHT, Operator
+from imgui_bundle import imgui
 from kit import pixel
 
 import mainframe_ecs as mf
 from mainframe_ecs.commands.cli import main
 from mainframe_ecs.editor.painting import Tool
+from mainframe_ecs.editor.previews import tiles_playing
 from mainframe_ecs.editor.ui import widgets
 
 DIRT = mf.Cell(0, 4, 0)
@@ -93,7 +95,8 @@ def test_the_view_shows_the_games_pixels_and_half_of_a_stroke_before_it_ends(gar
     assert during == pytest.approx((before + np.array(pixel(picture, int(at.real), int(at.imag)), int)) / 2, abs=1.5)
     corner = board.to_screen(16 + 16j)
     shown = picture[int(corner.imag) :, int(corner.real) :][:300, :500]
-    assert np.array_equal(shown, mf.render(garden.world, rect=(16, 16, 500, 300)))
+    with tiles_playing(garden.world, imgui.get_time()):
+        assert np.array_equal(shown, mf.render(garden.world, rect=(16, 16, 500, 300)))
     garden.click("Node Walls", "Highlight")
     assert garden.picture()[int(at.imag), int(at.real), :3].sum() < 0.7 * picture[int(at.imag), int(at.real), :3].sum()
     assert garden.undo_names == ["Paint Tiles"]
@@ -163,7 +166,7 @@ def test_panning_zooming_picking_and_the_scene_list(garden):
 def test_the_tile_set_tab(garden):
     tiles = garden.editor.tile_set
     tab = garden.shell.tile_set_tab
-    garden.click("Edit TileSet")
+    garden.click("Edit TileSet", "Setup")
     garden.drag(garden.tile(4, 3), garden.tile(5, 3))
     garden.enter("Margins x", 2)
     assert tiles.sources[0].has_tile((4, 3))
@@ -322,7 +325,7 @@ def test_recovery_links_resources_to_their_files_unless_those_changed(garden, st
     tiles.write_text(json.dumps(json.loads(tiles.read_text()) | {"uid": uid}))
     garden.editor.open(content / "tiles_2d.mscene")
     garden.wait(2)
-    garden.click("Edit TileSet")
+    garden.click("Edit TileSet", "Setup")
     garden.click(garden.tile(4, 3), "Node Hero", "Add animation")
     animations = len(garden.editor.frames.animations)
     garden.editor.autosaver.write(garden.editor.document)
@@ -380,6 +383,7 @@ def test_bars_wrap_in_a_small_window(start, content):
     assert spots["Next layer"][1].real <= spots["View"][1].real
     assert spots["Next layer"][1].imag <= spots["View"][0].imag
     assert spots["Terrain bits"][1].real <= spots["Atlas"][1].real
+    user.click("Tab TileMap")
     user.press("q")
     user.click(user.point(200, 210))  # the bar loses height under the pointer, which must not be a drag
     assert user.editor.layer is None

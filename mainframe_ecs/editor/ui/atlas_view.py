@@ -94,7 +94,7 @@ class AtlasView:
             columns = max(math.ceil(math.sqrt(3 * len(tiles_of(source).by_coords))), 1)
             self._tile_at = {divmod(at, columns)[::-1]: coords for at, coords in enumerate(tiles_of(source).by_coords)}
             self._size = _SLOT * columns, _SLOT * max(-(-len(tiles_of(source).by_coords) // columns), 1)
-        board.fit((0, 0, *self._size), most=4, unless=(source, self._size))
+        board.fit((0, 0, *self._size), most=8, unless=(source, self._size))
         board.clip()
         widgets.outline((board.corner, board.corner + board.size), (0.1, 0.105, 0.12, 1), 0, fill=1)
         widgets.outline(board.box((0, 0, *self._size)), _PAPER, 0, fill=1)
@@ -109,7 +109,13 @@ class AtlasView:
     @property
     def place(self) -> Pair | None:
         """The place under the pointer."""
-        at = self.board.pointer
+        return self.place_at(self.board.pointer)
+
+    def places_dragged(self, button: int = 0) -> list[Pair]:
+        """Return the places that a drag has crossed since the last frame."""
+        return [place for place in dict.fromkeys(map(self.place_at, self.board.trail(button))) if place]
+
+    def place_at(self, at: complex) -> Pair | None:
         source = self._source
         if not (0 <= at.real < self._size[0] and 0 <= at.imag < self._size[1]):
             return None

@@ -1,5 +1,7 @@
 """A part of a panel with its own pan and zoom."""
 
+import math
+
 from imgui_bundle import imgui
 
 from mainframe_ecs.editor.ui import widgets
@@ -11,6 +13,7 @@ _BUTTONS = (
     | imgui.ButtonFlags_.mouse_button_middle
 )
 _ZOOMS = 1 / 512, 128
+_MOST_STEPS = 8192  # of one frame's trail
 
 
 class Board:
@@ -24,6 +27,8 @@ class Board:
         self.size = 1 + 1j
         self.is_hovered = self.is_active = self.is_panning = False
         self._fitted: object = None
+        self._is_let_go = False
+        self._previous = self._latest = 0j  # the pointer, in the last frame and in this one
 
     def begin(self) -> None:
         """Take the rest of the panel, and handle panning and zooming."""
@@ -42,6 +47,9 @@ class Board:
             under = self.pointer
             self.zoom = min(max(self.zoom * 2 ** (io.mouse_wheel / 3), _ZOOMS[0]), _ZOOMS[1])
             self.offset = point(io.mouse_pos) - self.corner - under * self.zoom
+        self._is_let_go = imgui.is_item_deactivated()
+        self._previous = self.pointer if imgui.is_item_activated() else self._latest
+        self._latest = self.pointer
 
     def fit(self, rect: tuple[float, ...], *, most: float = _ZOOMS[1], unless: object = None) -> None:
         """Show a whole rectangle.
@@ -64,6 +72,18 @@ class Board:
 
     def held(self, button: int = 0) -> bool:
         return self.is_active and not self.is_panning and bool(imgui.is_mouse_down(button))
+
+    def dragged(self, button: int = 0) -> bool:
+        """Return whether a drag goes on or ends in this frame. A fast one moves in the frame that it ends in, too."""
+        return self.held(button) or (self._is_let_go and not self.is_panning and bool(imgui.is_mouse_released(button)))
+
+    def trail(self, button: int = 0) -> list[complex]:
+        """Return the points that a drag has passed since the last frame, at most a pixel apart."""
+        if not self.dragged(button):
+            return []
+        travel = self._latest - self._previous
+        steps = min(math.ceil(abs(travel) * max(self.zoom, 1)), _MOST_STEPS)
+        return [self._previous + travel * step / steps for step in range(1, steps + 1)] or [self._latest]
 
     def to_screen(self, at: complex) -> complex:
         return self.corner + self.offset + at * self.zoom

@@ -91,7 +91,7 @@ class CollisionPanel:
         elif board.clicked():
             if not polygons.grab(board.pointer, reach) and imgui.is_mouse_double_clicked(0):
                 polygons.insert(board.pointer, reach)
-        elif board.held() and imgui.is_mouse_dragging(0, 2):
+        elif board.dragged() and imgui.get_mouse_drag_delta(0, 2) != imgui.ImVec2(0, 0):
             polygons.drag(board.pointer, merge="point")
         elif widgets.has_focus() and (widgets.pressed("delete") or widgets.pressed("backspace")):
             polygons.delete_point()

@@ -9,7 +9,6 @@ from pathlib import Path
 from imgui_bundle import imgui
 
 from mainframe_ecs.editor.autosave import Autosave
-from mainframe_ecs.editor.document import Document
 from mainframe_ecs.editor.ui.context import Context
 from mainframe_ecs.formats.loading import EDITABLE
 
@@ -35,8 +34,8 @@ class Files:
             self._editor.do(action)
             self._is_committing = False
 
-    def new(self) -> None:
-        self._if_saved(lambda: self._editor.show(Document()))
+    def new(self, content: object = None) -> None:
+        self._if_saved(lambda: self._editor.new(content))
 
     def open(self) -> None:
         self._if_saved(lambda: self._dialogs.pick_file("Open", EDITABLE, self._editor.open))

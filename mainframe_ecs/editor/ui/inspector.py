@@ -25,7 +25,7 @@ from mainframe_ecs.editor import nodes
 from mainframe_ecs.editor.ui import widgets
 from mainframe_ecs.editor.ui.context import Context
 from mainframe_ecs.editor.ui.widgets import field, hint, section, words
-from mainframe_ecs.formats.loading import EDITABLE, load
+from mainframe_ecs.formats.loading import EDITABLE
 from mainframe_ecs.state.foreign import Foreign
 from mainframe_ecs.world.world import store_of
 
@@ -135,7 +135,7 @@ class Inspector:
 
     def _resource(self, title: str, value: Any, kind: type, assign: Any) -> None:
         def chosen(path: Path) -> None:
-            assign(checks.instance(load(path), f"what {path.name} holds", kind))
+            assign(checks.instance(self._editor.resources.load(path), f"what {path.name} holds", kind))
 
         widgets.label(title)
         can_be_new = kind is TileSet

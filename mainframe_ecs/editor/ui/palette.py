@@ -54,7 +54,7 @@ class Palette:
                 if coords:
                     brush.toggle(Cell(source.id, *coords))
                     self._take_up_brush()
-        if atlas.board.held() and self._start and atlas.place:
+        if atlas.board.dragged() and self._start and atlas.place:
             left, top, right, bottom = between(self._start, atlas.place)
             found = (atlas.tile_at((x, y)) for y in range(top, bottom + 1) for x in range(left, right + 1))
             brush.choose([Cell(source.id, *coords) for coords in dict.fromkeys(found) if coords])

@@ -6,6 +6,7 @@ from contextlib import contextmanager
 from typing import Any
 
 import numpy as np
+from imgui_bundle import imgui
 
 from mainframe_ecs.components.canvas.content_scale import Layout
 from mainframe_ecs.components.canvas.item import CanvasItem
@@ -15,7 +16,7 @@ from mainframe_ecs.components.tiles.cell_map import cells_of
 from mainframe_ecs.components.tiles.grid import TileGrid, as_rect, overlap
 from mainframe_ecs.components.tiles.layer import TileMapLayer
 from mainframe_ecs.display.renderer import CanvasRenderer
-from mainframe_ecs.editor.previews import StrokePreview
+from mainframe_ecs.editor.previews import StrokePreview, tiles_playing
 from mainframe_ecs.editor.state import Editor
 from mainframe_ecs.editor.ui.backend import Backend
 from mainframe_ecs.systems.canvas.frame_view import WORLD, FrameView, Positions, View
@@ -50,7 +51,8 @@ class ScenePicture:
             frame = frame_view_of(store_of(world), layout, Positions.now(store_of(world)))
             for canvas in [each for each in frame.views if each != WORLD and editor.is_hidden(each)]:
                 del frame.views[canvas]
-            self._renderers[0].draw(world, frame, texture, BACKGROUND)
+            with tiles_playing(world, imgui.get_time()):
+                self._renderers[0].draw(world, frame, texture, BACKGROUND)
             if layer and to_view:
                 view = View.through(Affine.of(0j, 0, pixel_ratio * (1 + 1j)) @ to_view, size)
                 lines = grid_lines(layer, view.bounds, abs(to_view.determinant) ** 0.5) if editor.show_grid else None

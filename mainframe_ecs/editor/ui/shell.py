@@ -6,6 +6,7 @@ from pathlib import Path
 from imgui_bundle import imgui
 
 from mainframe_ecs.components.sprites.animated_sprite import AnimatedSprite
+from mainframe_ecs.components.tiles.tile_set import TileSet
 from mainframe_ecs.components.transforms.transform import Position
 from mainframe_ecs.editor.document import Document
 from mainframe_ecs.editor.frames import FramesTools
@@ -27,7 +28,6 @@ from mainframe_ecs.editor.ui.tile_inspector import TileInspector
 from mainframe_ecs.editor.ui.tile_set_tab import TileSetTab
 from mainframe_ecs.editor.ui.view import SceneView
 from mainframe_ecs.editor.ui.widgets import panel, pressed
-from mainframe_ecs.formats.saving import save
 
 Command = tuple[str, str, Callable[[], object], bool]  # a label, a shortcut, the action, and whether it is enabled
 _WHOLE = (
@@ -55,7 +55,7 @@ class Shell:
         self.frames_tab = FramesTab(context)
         self._inspector = Inspector(context)
         self._tile_inspector = TileInspector(context)
-        self._sizes = {"left": 232.0, "right": 290.0, "bottom": 300.0}
+        self._sizes = {"left": 232.0, "right": 290.0, "bottom": 300.0, "tile set": 540.0}
         self._tabs: list[str] = []
         self._bottom_has_focus = False
         self._bar_height = 39.0
@@ -100,7 +100,8 @@ class Shell:
             fill=1,
         )
         if editor.document.resource is None:
-            height = max(imgui.get_content_region_avail().y - self._sizes["bottom"] - _BAR, 80)
+            bottom = "tile set" if self.context.tab == "TileSet" else "bottom"  # an atlas needs the room
+            height = max(imgui.get_content_region_avail().y - self._sizes[bottom] - _BAR, 140)
             with panel("scene", (self._sizes["left"], height)):
                 self._list.draw()
                 in_list = widgets.has_focus()
@@ -112,7 +113,7 @@ class Shell:
                 imgui.set_cursor_pos_y(self._bar_height)
                 self.view.draw()
                 in_view = widgets.has_focus()
-            self._splitter("bottom", -1)
+            self._splitter(bottom, -1)
             if not self.dialogs.stack and not (
                 self._bottom_has_focus and self.context.tab in ("TileSet", "SpriteFrames")
             ):
@@ -171,6 +172,7 @@ class Shell:
         return {
             "File": [
                 ("New scene", "Ctrl+N", files.new, True),
+                ("New TileSet", "", lambda: files.new(TileSet()), True),
                 ("Open", "Ctrl+O", files.open, True),
                 ("Save", "Ctrl+S", files.save, True),
                 ("Save as", "Ctrl+Shift+S", files.save_as, True),
@@ -226,13 +228,13 @@ class Shell:
         """Save sliced frames to a file of their own and, in a scene, add a sprite that plays them."""
 
         def saved(path: Path) -> None:
-            save(frames := slicer.by_rows(), path)
+            self.editor.resources.save(frames := slicer.by_rows(), path)
             middle = self.context.view_middle
             if self.editor.document.resource is None:
                 sprite = AnimatedSprite(frames, autoplay=frames.animations[0].name)
                 self.editor.add(path.stem, sprite, Position((round(middle.real), round(middle.imag))))
             elif not self.editor.document.history.is_dirty:
-                self.editor.show(Document(frames, path))
+                self.editor.show(Document(frames, path, self.editor.resources))
             self.editor.report(f"Saved {path}")
 
         self.dialogs.pick_file(
@@ -244,7 +246,7 @@ class Shell:
         )
 
     def _splitter(self, name: str, sign: int) -> None:
-        is_upright = name != "bottom"
+        is_upright = name in ("left", "right")
         io = imgui.get_io()
         if is_upright:
             height = imgui.get_item_rect_size().y

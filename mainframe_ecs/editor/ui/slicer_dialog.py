@@ -28,7 +28,7 @@ class SlicerDialog:
         self._then = then
         self._by_rows = by_rows
         self.board = Board("Sheet")
-        self._selects = True
+        self._selects: bool | None = None  # the first cell of a drag decides
 
     @classmethod
     def open(cls, context: Context, then: Callable[[Slicer], object], *, by_rows: bool = False) -> None:
@@ -76,8 +76,11 @@ class SlicerDialog:
         whole = (0, 0, *self.slicer.texture.size)
         board.begin()
         board.fit(whole, most=12, unless=slicer.texture)
-        if rects and board.held() and (rect := slicer.rect_at(board.pointer)):
-            self._selects = rect not in selected if board.clicked() else self._selects
+        if board.clicked():
+            self._selects = None
+        for rect in slicer.rects_along(trail) if rects and (trail := board.trail()) else ():
+            if self._selects is None:
+                self._selects = rect not in selected
             slicer.select(rect, self._selects)
         board.clip()
         widgets.outline(board.box(whole), (0.3, 0.31, 0.35, 1), 0, fill=1)

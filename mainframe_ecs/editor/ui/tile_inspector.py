@@ -1,5 +1,6 @@
 """The inspector while the TileSet tab is open: the selected tile's data, and the tile set's own."""
 
+import math
 from typing import Any
 
 from imgui_bundle import imgui
@@ -25,7 +26,7 @@ class TileInspector:
 
     def draw(self, tools: TileSetTools) -> None:
         tiles = tools.tiles
-        if self._editor.tile and (data := tiles.get_tile_data(self._editor.tile)):
+        if self._editor.tiles and (data := tiles.get_tile_data(self._editor.tiles[-1])):
             self._tile(tools, data)
         if section("Tile set"):
             self._settings(
@@ -45,7 +46,9 @@ class TileInspector:
     def _tile(self, tools: TileSetTools, data: TileData) -> None:
         alternative = f", alternative {data.alternative_id}" * bool(data.alternative_id)
         if section(f"Tile {data.atlas_coords}{alternative}###tile"):
-            self._settings(tools, data, list(editable_fields(data)))
+            self._settings(tools, data, [name for name in editable_fields(data) if name != "rotation"])
+            degrees = field("Rotation °", round(math.degrees(data.rotation), 4), step=1)
+            self._set(tools, data, "rotation", None if degrees is None else math.radians(degrees))
             for layer in tools.tiles.custom_data_layers:
                 with widgets.scope("custom"):
                     if (value := field(layer.name, data.custom[layer.name], is_color=layer.type is Color)) is not None:

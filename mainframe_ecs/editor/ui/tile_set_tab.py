@@ -18,7 +18,7 @@ from mainframe_ecs.editor.ui.palette import SIDE
 from mainframe_ecs.editor.ui.widgets import button, field, hint, panel, tool
 
 _MODES = {
-    "Setup": "Click cells to create or remove tiles",
+    "Setup": "Click cells to create tiles; the right button removes",
     "Tile data": "Click a tile to edit it",
     "Terrain bits": "Paint bits; the right button clears",
 }
@@ -35,8 +35,7 @@ class TileSetTab:
         self._editor = context.editor
         self.atlas = AtlasView(context, "Atlas")
         self.collision = CollisionPanel(context)
-        self.mode = "Setup"
-        self._creates = True
+        self.mode = "Tile data"
         self._terrain = (0, 0)
         self._new_mode = TerrainMode.MATCH_CORNERS_AND_SIDES
 
@@ -82,11 +81,10 @@ class TileSetTab:
         self._context.dialogs.ask("New atlas", "Create tiles in non-transparent regions?", answers)
 
     def _toggle_tiles(self, tools: TileSetTools, source: TileSource) -> None:
-        if isinstance(source, AtlasSource) and (place := self.atlas.place):
-            if self.atlas.board.clicked():
-                self._creates = self.atlas.tile_at(place) is None
-            if self.atlas.board.held():
-                tools.set_tile(source, place, self._creates, merge="tiles")
+        if isinstance(source, AtlasSource):
+            for mouse in (0, 1):
+                for place in self.atlas.places_dragged(mouse):
+                    tools.set_tile(source, place, mouse == 0, merge="tiles")
 
     def _grid(self, tools: TileSetTools, source: TileSource) -> None:
         editor = self._editor
@@ -104,32 +102,34 @@ class TileSetTab:
                         )
         if button("Create tiles in opaque regions", wide=True):
             editor.do(tools.create_opaque_tiles, source)
-        hint("Click or drag over cells to create tiles, or to remove them.")
+        hint("Click or drag over cells to create tiles. The right button removes them.")
 
     def _select_tile(self, tools: TileSetTools, source: TileSource) -> None:
         if self.atlas.board.clicked() and (coords := self.atlas.tile_at(self.atlas.place)):
-            self._editor.tile = Cell(source.id, *coords)
+            self._editor.tiles = [Cell(source.id, *coords)]
         for coords in self.atlas.tiles_in_view():
             if tiles_of(source).by_coords[coords].alternatives[0].collision:
                 low, high = self.atlas.box(coords)
                 imgui.get_window_draw_list().add_circle_filled(
                     (high.real - 5, low.imag + 5), 3, widgets.packed(widgets.ACCENT)
                 )
-        self.atlas.mark([self._editor.tile] if self._editor.tile else [])
+        self.atlas.mark(self._editor.tiles)
 
     def _tile(self, tools: TileSetTools, source: TileSource) -> None:
         editor = self._editor
-        if not (editor.tile and editor.tile.source == source.id and (data := tools.tiles.get_tile_data(editor.tile))):
+        tile = editor.tiles[-1] if editor.tiles else None
+        if not (tile and tile.source == source.id and (data := tools.tiles.get_tile_data(tile))):
             return hint("Click a tile. Its data shows in the inspector, and its collision here.")
         with panel("alternatives", (70, 0), padded=False):
             if tool("circle-plus", "Add alternative", "the same picture with data of its own"):
                 with editor.attempt():
-                    editor.tile = tools.add_alternative(data)
+                    editor.tiles = [tools.add_alternative(data)]
             if tool(
                 "circle-minus", "Remove alternative", "remove this one", enabled=bool(data.alternative_id), inline=False
             ):
                 editor.do(tools.remove_alternative, data)
-            editor.tile = alternatives(self._context, source, data.atlas_coords, [editor.tile]) or editor.tile
+            if clicked := alternatives(self._context, source, data.atlas_coords, editor.tiles):
+                editor.tiles = [clicked]
         imgui.same_line()
         with panel("collision", padded=False):
             self.collision.draw(tools, source, data)
@@ -145,6 +145,14 @@ class TileSetTab:
         places = tools.bit_places(terrains)
         draw = imgui.get_window_draw_list()
         pointed = atlas.tile_at(atlas.place) if atlas.board.is_hovered else None
+        for mouse, terrain in ((0, self._terrain[1]), (1, -1)):
+            for at in atlas.board.trail(mouse):
+                if coords := atlas.tile_at(atlas.place_at(at)):
+                    low, high = atlas.box(coords)
+                    away = atlas.board.to_screen(at) - (low + high) / 2
+                    share = complex(away.real / (high - low).real, away.imag / (high - low).imag)
+                    bit = min(places, key=lambda each: abs(places[each] - share))
+                    tools.set_terrain_bit(source.get_tile_data(coords), terrains, bit, terrain, merge="bits")
         for coords in atlas.tiles_in_view():
             data = source.get_tile_data(coords)
             low, high = atlas.box(coords)
@@ -152,11 +160,6 @@ class TileSetTab:
             spots = {
                 bit: (low + high) / 2 + complex(at.real * size.real, at.imag * size.imag) for bit, at in places.items()
             }
-            if coords == pointed and (atlas.board.held(0) or atlas.board.held(1)):
-                bit = min(spots, key=lambda each: abs(spots[each] - widgets.point(imgui.get_mouse_pos())))
-                tools.set_terrain_bit(
-                    data, terrains, bit, self._terrain[1] if atlas.board.held(0) else -1, merge="bits"
-                )
             known = data.terrain if data.terrain and data.terrain.terrain_set == terrains.index else None
             for bit, at in spots.items() if known or coords == pointed else ():
                 terrain = -1 if known is None else known.terrain if bit is None else known.peering_bits[bit]

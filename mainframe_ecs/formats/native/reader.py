@@ -79,11 +79,12 @@ def _read_external(entry: Node, file: ValueReader) -> Any:
     if suffix in (".ttf", ".otf", ".mres", *SUFFIXES):
         if key not in library.files:
             with library.reading.inside(path, link):
-                library.files[key] = (
+                fresh = (
                     _read_resource(Node.of_json(path), library)
                     if suffix == ".mres"
                     else (Sound.load if suffix in SUFFIXES else Font)(path)
                 )
+            library.files[key] = library.reading.shared(path, fresh)
         resource = library.files[key]
     else:
         resource = library.reading.texture(link, path, **Props(entry["props"]).settings(TEXTURE_OPTIONS))

@@ -1,0 +1,101 @@
+"""The resources that the editor has read. One file is one resource, whichever document or panel asks for it."""
+
+from collections.abc import Container, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any, NamedTuple
+from weakref import ref
+
+from mainframe_ecs.components.schema.resource import Resource, is_edited, set_file, stamp_of
+from mainframe_ecs.components.textures.texture import Texture, options_of
+from mainframe_ecs.formats.loading import read_file
+from mainframe_ecs.formats.reading import Reading
+from mainframe_ecs.formats.saving import save
+
+Key = tuple[Path, tuple[object, ...]]  # a file, and the options that a texture was read with
+
+
+class _Entry(NamedTuple):
+    resource: ref[Resource]
+    stamp: tuple[int, ...]  # of the file, when the editor last read or wrote it
+
+
+class OpenResources:
+    """Every document of an editor reads and writes through one of these. It keeps no resource alive."""
+
+    def __init__(self) -> None:
+        self._entries: dict[Key, _Entry] = {}
+        self._names: dict[tuple[int, int], Path] = {}  # by device and inode
+
+    def load(self, path: Path, *, using: Any = ()) -> Any:
+        """Read a file as `mf.load` does. A resource that is already open stands for its file, also inside a scene."""
+        reading = Reading(self._shared)
+        loaded = self._shared(path, read_file(path, reading, using))
+        reading.report(path)
+        return loaded
+
+    def save(self, resource: Any, path: Path) -> None:
+        save(resource, path)
+        if isinstance(resource, Resource):
+            self._register(resource, path)
+
+    def link(self, resource: Resource, path: Path | None) -> None:
+        """Make a resource that of a file, which the next save writes, or with None that of no file."""
+        set_file(resource, path)
+        if path and path.exists():
+            self._register(resource, path)
+
+    @contextmanager
+    def reverting(self, *, but: Container[Resource] = ()) -> Iterator[None]:
+        """Forget the edited resources, so that the block reads their files afresh. An error brings them back.
+
+        Surround the closing of a document with it. `but` has those that other documents still use.
+        """
+        before = self._entries
+        alive = {key: resource for key, entry in before.items() if (resource := entry.resource()) is not None}
+        self._entries = {key: before[key] for key, each in alive.items() if each in but or not is_edited(each)}
+        try:
+            yield
+        except BaseException:
+            self._entries = before
+            raise
+
+    def _shared(self, path: Path, fresh: Any) -> Any:
+        """Return the open resource of a file. If there is none, `fresh` becomes that."""
+        if not isinstance(fresh, Resource):
+            return fresh
+        key = self._key(fresh, path)
+        known = self._owner(key)
+        # A file that another program has changed is read again, unless that would lose edits.
+        if known is not None and (self._entries[key].stamp == stamp_of(path) or (known.path and is_edited(known))):
+            return known
+        self._register(fresh, path)
+        return fresh
+
+    def _register(self, resource: Resource, path: Path) -> None:
+        """The resource that had the file loses it. Its scene then holds it whole, and never writes it there."""
+        key = self._key(resource, path)
+        if (previous := self._owner(key)) is not None and previous is not resource:
+            set_file(previous, None)
+        self._entries[key] = _Entry(ref(resource), stamp_of(path))
+
+    def _owner(self, key: Key) -> Resource | None:
+        """Return the resource that was read from a file or saved to it, unless it has gone to another since."""
+        resource = self._entries[key].resource() if key in self._entries else None
+        if resource is None or resource.path is None:
+            return None if key[0].suffix.lower() == ".mres" else resource  # what is imported has no path
+        return resource if _is_same_file(resource.path, key[0]) else None
+
+    def _key(self, resource: Resource, path: Path) -> Key:
+        """A file goes by the first name that it was seen under, since hard links and letter case give it others."""
+        status = path.stat()
+        identity = status.st_dev, status.st_ino
+        name = path.resolve()
+        if identity not in self._names or not _is_same_file(self._names[identity], name):
+            same = (known for known in self._names.values() if known.name.casefold() == name.name.casefold())
+            self._names[identity] = next((known for known in same if _is_same_file(known, name)), name)
+        return self._names[identity], tuple(options_of(resource).values()) if isinstance(resource, Texture) else ()
+
+
+def _is_same_file(first: Path, second: Path) -> bool:
+    return first.exists() and second.exists() and first.samefile(second)
