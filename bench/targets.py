@@ -50,6 +50,9 @@ SPRITES = {
     "Tick of 100,000 playing sprites, against esper objects": Faster("animate", "animate esper", 10),
     "Movement system over 100,000, against bare numpy": Within("move", "move numpy", 1.5),
     "Movement system over 100,000, against esper objects": Faster("move", "move esper", 70),
+    "100,000 live particles, against arcade.particles": Faster("particles", "particles arcade", 200),
+    "The same, against as many moving sprites": Within("particles", "particles sprites", 0.5),
+    "The same with damping and a swirl, against arcade.particles": Faster("particles swirling", "particles arcade"),
     "Pick among 100,000 still sprites, against Arcade's spatial hash": Faster("pick", "pick arcade"),
 }
 FRAMES = {

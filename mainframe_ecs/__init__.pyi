@@ -38,6 +38,10 @@ from .components.canvas.text import Text as Text
 from .components.canvas.viewport import PointerMode as PointerMode
 from .components.levels.map_object import MapObject as MapObject
 from .components.math.easing import Ease as Ease
+from .components.particles.particles import Particles as Particles
+from .components.particles.points import EmissionPoints as EmissionPoints
+from .components.particles.ramps import Gradient as Gradient, Ramp as Ramp
+from .components.particles.signals import ParticlesFinished as ParticlesFinished
 from .components.physics.bodies import (
     Area as Area,
     CharacterBody as CharacterBody,

@@ -47,6 +47,7 @@ SECTIONS = {
     "Placement and paths": ("placement.", "footprints", "navigation"),
     "The loop, input, time and sound": ("loop", "input", "tim", "lifetime", "easing", "sound.", "recording"),
     "Keyframes and curves": ("animation.",),
+    "Particles": ("particles.",),
     "Files": ("formats.", "state.", "levels."),
     "Testing": ("testing.",),
     "Errors and warnings": ("errors",),

@@ -36,6 +36,12 @@ def _sound_players(store: Store) -> Step:
     return SoundPlayers(store, store.service(Owner).world.audio).step
 
 
+def _particles(store: Store) -> Step:
+    from mainframe_ecs.systems.particles.emitters import Emitters
+
+    return store.service(Emitters).step
+
+
 def _interface(store: Store) -> object:
     from mainframe_ecs.world.ui import Interface
 
@@ -56,6 +62,7 @@ _FEATURES = (
     Feature("ray casts", "mainframe_ecs.components.physics.ray_cast", _ray_casts),
     Feature("notifiers", "mainframe_ecs.components.canvas.notifier", _notifiers),
     Feature("sound players", "mainframe_ecs.components.sound.player", _sound_players),
+    Feature("particles", "mainframe_ecs.components.particles.particles", _particles),
     Feature("ui", "mainframe_ecs.components.ui.control", _interface, stage=None),
 )
 

@@ -3,6 +3,7 @@
 from mainframe_ecs.components.storage.state_part import StatePart
 from mainframe_ecs.components.storage.store import Store
 from mainframe_ecs.systems.animation.state import AnimationState
+from mainframe_ecs.systems.particles.state import ParticlesState
 from mainframe_ecs.systems.physics.state import ContactsState, SpaceState
 from mainframe_ecs.systems.tiles.state import ChunksState
 from mainframe_ecs.world.event_state import UnseenState
@@ -29,6 +30,7 @@ PARTS: tuple[type[StatePart], ...] = (
     ContactsState,
     ChunksState,
     InterfaceState,
+    ParticlesState,
     UnseenState,
 )
 

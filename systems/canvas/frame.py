@@ -84,7 +84,7 @@ class Style(NamedTuple):
 
 @dataclass(slots=True)
 class Draw:
-    """A run of instances, of the kind "quad" or, for one layer and its `cells`, "chunk", "overview" or "row"."""
+    """A run of instances, of the kind "quad", "particle" or, for a layer's `cells`, "chunk", "overview" or "row"."""
 
     kind: str
     vertices: int  # for each instance
@@ -149,6 +149,7 @@ class RenderStats:
     figures_redrawn: int = 0  # drawings and texts that were laid out again
     chunks_uploaded: int = 0  # new or edited; among many, the others in view go along, and count only as bytes
     bytes_uploaded: int = 0
+    particles_drawn: int = 0  # in view
 
 
 @dataclass(slots=True)

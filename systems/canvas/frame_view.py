@@ -36,12 +36,13 @@ class View(NamedTuple):
 
 
 class FrameView(NamedTuple):
-    """`views` has each canvas that shows. `version` is that of `origins`."""
+    """`views` has each canvas that shows. `version` and `blend` are those of `origins`."""
 
     size: tuple[int, int]
     views: dict[int, View]
     origins: Array
     version: object
+    blend: float = 1
 
     def for_all_entities(self, store: Store) -> "FrameView":
         """Return this view or, if entities have been spawned since it was made, one that has them too."""

@@ -72,7 +72,7 @@ cdef class FrameViews:
             origins = shifted_origins(self.store, origins, shifts)
         if snaps := projection.snaps_to_pixels():
             origins = np.floor(origins.view(np.float64) + 0.5).view(np.complex128)
-        return named(FrameView, (layout.render, self.views, origins, (version, snaps, shifts)))
+        return named(FrameView, (layout.render, self.views, origins, (version, snaps, shifts), blend))
 
     cdef int read_settings(self, layout) except -1:
         self.projection_version = self.camera = None  # so that an error here is met again

@@ -17,7 +17,7 @@ from mainframe_ecs.components.schema.errors import AdapterError, ShaderError
 from mainframe_ecs.systems.canvas.frame import INSTANCE, LINE_END, Style
 from mainframe_ecs.systems.gpu.material_names import without_clashes
 
-STORAGE = ("appearances", "quads", "steps", "phases")  # in the shader's order
+STORAGE = ("appearances", "quads", "steps", "phases", "particles")  # in the shader's order
 
 _BOTH_STAGES = wgpu.ShaderStage.VERTEX | wgpu.ShaderStage.FRAGMENT
 # The source factor, the destination factor and the operation: for colour, and then for alpha.
@@ -32,7 +32,8 @@ _NO_MATERIAL = "fn fragment(pixel: Pixel) -> vec4f { return pixel.color; }\nstru
 # These make one module.
 _CANVAS = "records.wgsl", "shading.wgsl", "quads.wgsl", "outlines.wgsl", "chunks.wgsl", "lines.wgsl"
 _KEPT_PIPELINES = 256
-_FRAGMENTS = {"row": "quad", "bake": "chunk"}  # kinds of draw that share another's fragment shader
+_FRAGMENTS = {"row": "quad", "particle": "quad", "bake": "chunk"}  # kinds of draw that share another's fragment shader
+_TOPOLOGIES = {"line": "line-list", "row": "triangle-list", "particle": "triangle-list"}
 _INSTANCES = INSTANCE.itemsize, "instance", (("float32x2", 0), ("uint32", 8), ("uint32", 12))
 _LINE_ENDS = LINE_END.itemsize, "vertex", (("float32x2", 0), ("unorm8x4", 8))
 
@@ -69,7 +70,7 @@ class Device:
         return False
 
     def pipeline(self, kind: str, style: Style, target_format: str, material: Material | None = None) -> Any:
-        """`kind` is "quad", "chunk", "overview", "bake", "baked", "row" or "line"."""
+        """`kind` is "quad", "chunk", "overview", "bake", "baked", "row", "particle" or "line"."""
         own_code = shader_source(material) if material else _NO_MATERIAL
         return self._pipeline(kind, style, target_format, own_code)
 
@@ -96,19 +97,20 @@ class Device:
         entries = [{"binding": number, "visibility": _BOTH_STAGES, **kind} for number, kind in enumerate(kinds)]
         return self.gpu.create_bind_group_layout(entries=entries)
 
-    def _compile(self, style: Style, own_code: str) -> Any:
+    def _compile(self, kind: str, style: Style, own_code: str) -> Any:
         """A material's code comes first, so that the compiler's line numbers are its own."""
         switches = [
             f"const {name.upper()} = {str(on).lower()};" for name, on in style._asdict().items() if name != "blend"
         ]
-        engine_code = "\n".join([*switches, *map(shader_text, _CANVAS)])
+        files = (*_CANVAS, "particles.wgsl") if kind == "particle" else _CANVAS
+        engine_code = "\n".join([*switches, *map(shader_text, files)])
         try:
             return self.gpu.create_shader_module(code=f"{without_clashes(own_code, engine_code)}\n{engine_code}")
         except wgpu.GPUValidationError as error:
             raise ShaderError(_explain(str(error), own_code.splitlines()[:-1])) from None
 
     def _build(self, kind: str, style: Style, target_format: str, own_code: str) -> Any:
-        module = self._compile(style, own_code)
+        module = self._compile(kind, style, own_code)
         names = ("src_factor", "dst_factor", "operation")
         blend = {
             part: dict(zip(names, terms.split(), strict=True))
@@ -124,7 +126,7 @@ class Device:
                 "entry_point": f"{kind}_vertex",
                 "buffers": [{"array_stride": stride, "step_mode": step, "attributes": attributes}],
             },
-            primitive={"topology": {"line": "line-list", "row": "triangle-list"}.get(kind, "triangle-strip")},
+            primitive={"topology": _TOPOLOGIES.get(kind, "triangle-strip")},
             fragment={
                 "module": module,
                 "entry_point": f"{_FRAGMENTS.get(kind, kind)}_fragment",

@@ -13,7 +13,7 @@ from mainframe_ecs.systems.canvas.frame import LIGHT, MAX_LIGHTS, VIEW_SIZE, Cel
 from mainframe_ecs.systems.gpu.baking import BakedChunks
 from mainframe_ecs.systems.gpu.device import Device
 
-_STORAGE = ("appearances", "quads", "steps", "phases")  # in the shader's order
+_STORAGE = ("appearances", "quads", "steps", "phases", "particles")  # in the shader's order
 _USAGES = {
     "view": "UNIFORM",
     "lights": "UNIFORM",

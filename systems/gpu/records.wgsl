@@ -106,10 +106,11 @@ const NEARLY_ONE = 0.99999976;  // flipped about this, a pixel between two texel
 @group(0) @binding(2) var<storage> quads: array<Quad>;
 @group(0) @binding(3) var<storage> steps: array<Step>;
 @group(0) @binding(4) var<storage> phases: array<f32>;
-@group(0) @binding(5) var pages: texture_2d_array<f32>;
-@group(0) @binding(6) var corners: texture_2d<u32>;
-@group(0) @binding(7) var<uniform> lights: array<PointLight, 64>;
-@group(0) @binding(8) var nearest: sampler;
+@group(0) @binding(5) var<storage> particles: array<vec4u>;
+@group(0) @binding(6) var pages: texture_2d_array<f32>;
+@group(0) @binding(7) var corners: texture_2d<u32>;
+@group(0) @binding(8) var<uniform> lights: array<PointLight, 64>;
+@group(0) @binding(9) var nearest: sampler;
 @group(1) @binding(0) var cells: texture_2d<u32>;
 @group(1) @binding(1) var cell_colors: texture_2d<f32>;
 @group(1) @binding(2) var<storage> lattice: Lattice;

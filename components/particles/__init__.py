@@ -1,0 +1,1 @@
+"""Emitters, the values that describe them, and their pools of live particles."""

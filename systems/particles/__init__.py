@@ -1,0 +1,1 @@
+"""Moving particles in the tick, and keeping them in snapshots."""
