@@ -15,6 +15,7 @@ from mainframe_ecs.components.textures.texture import Texture, blank, with_pixel
 from mainframe_ecs.formats.document import Node, check_depth
 from mainframe_ecs.formats.godot.filters import texture_filter, uses_mipmaps
 from mainframe_ecs.formats.godot.project import Project, declaration, path_of
+from mainframe_ecs.formats.godot.ramps import gradient_stops
 from mainframe_ecs.formats.godot.syntax import Section
 
 _UNREADABLE = (".res", ".ctex", ".exr", ".hdr", ".ktx")
@@ -161,18 +162,11 @@ class Art:
         return Texture(self._gradient_colors(self._project.resource(props["gradient"]), share))
 
     def _gradient_colors(self, gradient: Section, share: Array) -> Array:
-        stops = self._project.properties(gradient)
-        offsets = np.array(stops["offsets"].numbers(None, (0, 1)))
-        colors = np.reshape(stops["colors"].numbers(4 * len(offsets), (0, 0, 0, 1, 1, 1, 1, 1)), (-1, 4))
-        colors = colors[offsets.argsort(kind="stable")]
-        offsets.sort()
-        mode = stops["interpolation_mode"].integer(0)
-        if mode == 1 and len(offsets):  # each colour holds up to the next
+        offsets, colors, has_steps = gradient_stops(self._project, gradient)
+        if has_steps and len(offsets):
             pixels = colors[np.maximum(offsets.searchsorted(share, "right") - 1, 0)]
         else:
             pixels = np.dstack([np.interp(share, offsets, channel) for channel in colors.T])
-        if mode > 1:
-            self._omissions.add("a gradient's cubic interpolation")
         return np.asarray((pixels.clip(0, 1) * 255).round().astype(np.uint8))
 
 

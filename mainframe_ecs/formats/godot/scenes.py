@@ -19,6 +19,7 @@ from mainframe_ecs.formats.godot.canvas_nodes import CanvasNodes
 from mainframe_ecs.formats.godot.filters import default_filter, filters_in, texture_filter
 from mainframe_ecs.formats.godot.joints import JOINTS, Joints
 from mainframe_ecs.formats.godot.parallax import ParallaxNodes, parallax_transform
+from mainframe_ecs.formats.godot.particles import ParticleNodes
 from mainframe_ecs.formats.godot.project import Project
 from mainframe_ecs.formats.godot.sensors import Sensors
 from mainframe_ecs.formats.godot.shapes import SHAPES
@@ -70,6 +71,7 @@ class _SceneReader:
             **ParallaxNodes(project).builders,
             **Sensors(project).builders,
             **self._sounds.builders,
+            **ParticleNodes(project, art).builders,
             "Timer": _timer,
         }
 
