@@ -36,6 +36,18 @@ class Project:
             return {name: float(_FLAGS.get(value, value)) for name, value in found}
         return {}
 
+    def linked_setting(self, name: str) -> Node:
+        """Return a reference to the file that a setting of project.godot names, such as "theme/custom"."""
+        path = (self._root or Path()) / "project.godot"
+        found = re.search(rf'^{name}[ \t]*=[ \t]*"([^"\n]+)"', read_text(path), re.MULTILINE) if self.settings else None
+        if found is None:
+            return Node(None, path, name)
+        target = self._by_uid.get(found[1]) if found[1].startswith("uid://") else None
+        header = Node(
+            {"path": f"res://{target.relative_to(path.parent).as_posix()}" if target else found[1]}, path, name
+        )
+        return Node(Section("ext_resource", header, Node({}, path, name)), path, name)
+
     def file(self, declared: Section) -> Path:
         """Find the file of an `ext_resource`. Godot finds one that has moved by its uid."""
         link = declared.header["path"]

@@ -11,11 +11,13 @@ from mainframe_ecs.components.math.affine import IDENTITY, Affine
 from mainframe_ecs.components.schema.errors import AdapterError, FormatError
 from mainframe_ecs.components.storage.bundle import bundle_of
 from mainframe_ecs.components.transforms.transform import Position, Rotation, Scale
+from mainframe_ecs.components.ui.control import Control
 from mainframe_ecs.formats.document import check_depth
 from mainframe_ecs.formats.godot.art import Art
 from mainframe_ecs.formats.godot.blueprints import STAND_IN, Blueprint, Blueprints, Inherited
 from mainframe_ecs.formats.godot.bodies import BODIES, add_body
 from mainframe_ecs.formats.godot.canvas_nodes import CanvasNodes
+from mainframe_ecs.formats.godot.controls import ControlNodes
 from mainframe_ecs.formats.godot.filters import default_filter, filters_in, texture_filter
 from mainframe_ecs.formats.godot.joints import JOINTS, Joints
 from mainframe_ecs.formats.godot.parallax import ParallaxNodes, parallax_transform
@@ -24,6 +26,8 @@ from mainframe_ecs.formats.godot.project import Project
 from mainframe_ecs.formats.godot.sensors import Sensors
 from mainframe_ecs.formats.godot.shapes import SHAPES
 from mainframe_ecs.formats.godot.sounds import Sounds
+from mainframe_ecs.formats.godot.styles import Styles
+from mainframe_ecs.formats.godot.themes import Themes
 from mainframe_ecs.formats.godot.tile_maps import TILE_MAPS, TileMaps
 from mainframe_ecs.formats.godot.tile_sets import read_tile_set
 from mainframe_ecs.formats.godot.variables import map_object_of, resource_values
@@ -42,14 +46,18 @@ def read_godot(path: Path, reading: Reading) -> Any:
     if head.tag == "gd_scene":
         blueprints = Blueprints(project)
         return _SceneReader(project, blueprints, blueprints.of_file(path, head.header)).read()
-    if head.type not in ("TileSet", "SpriteFrames", "Resource"):
-        raise head.header["type"].refusal("a TileSet, a SpriteFrames or a Resource, or a scene that uses this one")
+    if head.type not in ("TileSet", "SpriteFrames", "Theme", "Resource"):
+        raise head.header["type"].refusal(
+            "a TileSet, a SpriteFrames, a Theme or a Resource, or a scene that uses this one"
+        )
     main = project.main_resource(path)
     if head.type == "Resource":
         return resource_values(main, project)
     art = Art(project, {default_filter(project)})
     if head.type == "SpriteFrames":
         return art.frames(main)
+    if head.type == "Theme":
+        return Themes(project, Styles(project, art)).standalone(main)
     tiles = read_tile_set(main, project, art)
     for error in tiles.failures.values():  # any of its tiles may come to be used
         raise error
@@ -63,6 +71,7 @@ class _SceneReader:
         self._root = root
         art = Art(project, filters_in(root, default_filter(project)))
         self._canvas_nodes = CanvasNodes(project, art)
+        self._controls = ControlNodes(project, art)
         self._tile_maps = TileMaps(project, art, blueprints, self._canvas_nodes)
         self._joints = Joints(self._omissions)
         self._sounds = Sounds(project)
@@ -80,13 +89,22 @@ class _SceneReader:
         scene = self._node(self._root, Inherited(Blueprint("", "Node", self._root.place), IDENTITY, repeat, 0))
         self._joints.finish()
         details_of(scene).file = None  # an inherited scene is this file's own
+        self._controls.link_focus(self._root)
         for node, parent in walk(scene):
             if parent is None or component_of(node, CanvasLayer) is not None:  # a canvas layer inherits nothing
-                if component_of(node, CanvasItem) is None:
-                    node.components.append(CanvasItem())
-                if (item := node.get(CanvasItem)).texture_filter is TextureFilter.INHERIT:
-                    item.texture_filter = texture_filter(default_filter(self._project))
+                self._give_filter(node)
         return scene
+
+    def _give_filter(self, node: Scene) -> None:
+        """Give a branch the project's filter. A plain node stays off the canvas if a control is anchored through it."""
+        if component_of(node, CanvasItem) is None:
+            if not component_of(node, CanvasLayer) and any(component_of(each, Control) for each in node.children):
+                for child in node.children:
+                    self._give_filter(child)
+                return
+            node.components.append(CanvasItem())
+        if (item := node.get(CanvasItem)).texture_filter is TextureFilter.INHERIT:
+            item.texture_filter = texture_filter(default_filter(self._project))
 
     def _node(self, node: Blueprint, above: Inherited) -> Scene:
         check_depth(above.depth, node.place)
@@ -101,7 +119,9 @@ class _SceneReader:
             transform = own if component_of(scene, CanvasLayer) else above.transform @ own
             below = Inherited(node, transform, above.texture_repeat, above.depth + 1)
             scene.children = [self._node(child, below) for child in node.children.values()]
-            if node.type in BODIES:
+            if self._controls.knows(node):
+                self._controls.finish(node, scene)
+            elif node.type in BODIES:
                 add_body(node, scene, self._project)
             elif node.type in TILE_MAPS:
                 self._tile_maps.add(node, scene, lambda instance: self._node(instance, below))
@@ -115,6 +135,9 @@ class _SceneReader:
 
     def _add_transform(self, node: Blueprint, scene: Scene, above: Inherited) -> Affine:
         """Add the transform and the canvas item, and return the transform."""
+        if self._controls.knows(node):  # the layout places it, and until then only its offsets are known
+            scene.components.append(self._canvas_nodes.item(node))
+            return IDENTITY._replace(origin=complex(node["offset_left"].number(0), node["offset_top"].number(0)))
         if node.type.endswith("2D") or node.type in _PLACED:
             own = parallax_transform(node) if node.type == "Parallax2D" else node.transform()
             turn = node["rotation"].number(0), node["scale"].point(1 + 1j)
@@ -133,7 +156,7 @@ class _SceneReader:
             return own
         if node.type in _VIEWPORTS:
             scene.components += [Position(), CanvasItem(visible=False)]
-        elif node.type not in self._builders:  # a control still moves and hides the nodes under it
+        elif node.type not in self._builders:  # such as an add-on's control, which moves and hides those under it
             corner = complex(node["offset_left"].number(0), node["offset_top"].number(0))
             if corner or node["visible"] or node["modulate"]:
                 scene.components += [Position((corner.real, corner.imag)), self._canvas_nodes.item(node)]
@@ -142,6 +165,8 @@ class _SceneReader:
 
     def _add_components(self, node: Blueprint, scene: Scene, above: Inherited) -> bool:
         """Return whether the node was carried over. If it was not, that has been noted."""
+        if self._controls.knows(node):
+            return self._controls.add(node, above.parent, scene)
         if node.type not in self._builders:
             if node.type not in _PLAIN:
                 self._omissions.add(node.type)

@@ -86,7 +86,7 @@ def test_properties_that_nothing_reads_are_warned_of(files):
         [node name="Ground" type="TileMapLayer" parent="."]
         tile_set = SubResource("tiles")
         from_a_later_godot = 1
-        [node name="Label" type="Label" parent="."]
+        [node name="Tree" type="Tree" parent="."]
         text = "its type is warned of, so this is not"
         [node name="Lamp" type="PointLight2D" parent="."]
         energy = -1.0""",
@@ -101,6 +101,6 @@ def test_properties_that_nothing_reads_are_warned_of(files):
         "'rough' of PhysicsMaterial",
         "'sparkle' of a tile",
         "'tile_proxies/source_level' of TileSet",
-        "Label",
+        "Tree",
     ]
     assert light.startswith("the PointLight2D 'Lamp' (PointLight.energy is -1")
