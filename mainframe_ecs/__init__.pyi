@@ -21,6 +21,7 @@ from .components.canvas.content_scale import (
     ScaleMode as ScaleMode,
 )
 from .components.canvas.drawing import Drawing as Drawing
+from .components.canvas.effect import ScreenEffect as ScreenEffect
 from .components.canvas.figures import Align as Align
 from .components.canvas.font import Font as Font
 from .components.canvas.item import CanvasItem as CanvasItem, Clip as Clip, TextureFilter as TextureFilter
@@ -34,6 +35,7 @@ from .components.canvas.notifier import (
     VisibilityNotifier as VisibilityNotifier,
 )
 from .components.canvas.parallax import Parallax as Parallax
+from .components.canvas.targets import CameraTarget as CameraTarget
 from .components.canvas.text import Text as Text
 from .components.canvas.viewport import PointerMode as PointerMode
 from .components.levels.map_object import MapObject as MapObject

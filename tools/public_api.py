@@ -161,7 +161,9 @@ def accepts(kind, *values, **named):
 @functools.cache
 def object_samples():
     """A value for each field that holds an object and has no default."""
-    return {"texture": mf.Texture.from_array(np.zeros((1, 1, 4), np.uint8)), "frames": mf.SpriteFrames()}
+    texture = mf.Texture.from_array(np.zeros((1, 1, 4), np.uint8))
+    material = mf.Material("fn fragment(pixel: Pixel) -> vec4f { return pixel.color; }")
+    return {"texture": texture, "material": material, "frames": mf.SpriteFrames()}
 
 
 def record_signature(kind):

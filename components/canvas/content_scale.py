@@ -50,10 +50,15 @@ class ContentScale:
         checks.number(self.factor, "factor", 0.01, 100)
 
 
+def unscaled(size: Size) -> Layout:
+    """Return the layout of content that fills its target, pixel for pixel."""
+    return Layout(size, size, (0, 0), size)
+
+
 def layout_of(scale: ContentScale, target: Size, pixel_ratio: float) -> Layout:
     """Return how content lies in a target of some size, which is in real pixels."""
     if scale.size == (0, 0) and scale.factor == pixel_ratio == 1:
-        return Layout(target, target, (0, 0), target)
+        return unscaled(target)
     factor = max(1, math.floor(scale.factor)) if scale.integer else scale.factor
     width, height = target
     base_width, base_height = scale.size

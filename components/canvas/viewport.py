@@ -15,6 +15,7 @@ from mainframe_ecs.components.canvas.camera_view import view_from
 from mainframe_ecs.components.canvas.content_scale import ContentScale, Layout, layout_of
 from mainframe_ecs.components.canvas.item import TextureFilter
 from mainframe_ecs.components.canvas.layer import CanvasLayer
+from mainframe_ecs.components.canvas.targets import CameraTarget
 from mainframe_ecs.components.math.affine import Affine, Bounds
 from mainframe_ecs.components.math.arrays import Array, as_complex, as_pairs
 from mainframe_ecs.components.schema import checks
@@ -23,6 +24,7 @@ from mainframe_ecs.components.schema.settings import Setting, Strict
 from mainframe_ecs.components.storage.ids import INDEX
 from mainframe_ecs.components.storage.store import Store
 from mainframe_ecs.components.storage.table import stamp
+from mainframe_ecs.components.textures.texture import Texture
 from mainframe_ecs.components.transforms.reader import canvas_root
 
 _TITLE = "mainframe_ecs"
@@ -127,9 +129,11 @@ class Projection:
         self.version = stamp()
         self.is_editing = False
         self._camera_versions = store.versions(Camera)
+        self._target_versions = store.versions(CameraTarget)
         self._cameras_version = -1
         self._cameras: list[int] = []
-        self._snaps = False
+        self._targets: dict[int, Texture] = {}
+        self._snapping: set[int] = set()
 
     def layout(self) -> Layout:
         return layout_of(self._viewport.content_scale, self._viewport.target_size, self._viewport.pixel_ratio)
@@ -151,9 +155,14 @@ class Projection:
         is_layer = root and self._store.has(np.array([root]), CanvasLayer)[0]
         return self.layer_view(root, view, size) if is_layer else view
 
-    def world_view(self, size: complex, origins: Array | None = None, blend: float = 1, shakes: bool = False) -> Affine:
-        """Return the transform from the world to a viewport. `origins` overrides where entities are, by index."""
-        for camera in self.cameras()[:1]:
+    def world_view(
+        self, size: complex, origins: Array | None = None, blend: float = 1, shakes: bool = False, camera: int = 0
+    ) -> Affine:
+        """Return the transform from the world to a viewport, by default through the window's camera.
+
+        `origins` overrides where entities are, by index.
+        """
+        if camera := camera or self.current_camera():
             at = None if origins is None else origins.item(camera & INDEX)
             return view_from(self._store, camera, size, at, blend, shakes=shakes)
         return _zoom_and_pan(self._viewport.canvas_scale, self._viewport.canvas_offset)
@@ -182,35 +191,61 @@ class Projection:
         return Affine(complex(scale), 1j * scale, size / 2 * (1 - scale)) @ scrolled @ own
 
     def camera_regions(self) -> list[Bounds]:
-        """Return what each enabled camera would show of the world, the current one first."""
+        """Return what each enabled camera would show of the world, the window's first."""
         size = complex(*self._viewport.size)
         screen = self.layout().screen
+        stretch = self.stretch(self._viewport.size, screen)
         views = [view_from(self._store, camera, size) for camera in self.cameras()] or [self.world_view(size)]
-        return [
-            (self.stretch(self._viewport.size, screen) @ view).bounds_before(Bounds(0, 0, *screen)) for view in views
-        ]
+        regions = [(stretch @ view).bounds_before(Bounds(0, 0, *screen)) for view in views]
+        for camera, texture in self.targets().items():
+            view = view_from(self._store, camera, complex(*texture.size))
+            regions.append(view.bounds_before(Bounds(0, 0, *texture.size)))
+        return regions
 
     def cameras(self) -> list[int]:
-        """Return the enabled cameras, the current one first."""
-        if self.is_editing:
-            return []
-        if self._cameras_version != (version := self._camera_versions.of("enabled", "priority", "pixel_snap")):
+        """Return the enabled cameras that have no target, the current one first."""
+        self._follow_cameras()
+        return [] if self.is_editing else self._cameras
+
+    def current_camera(self) -> int:
+        """Return the window's camera, or 0."""
+        cameras = self.cameras()
+        return cameras[0] if cameras else 0
+
+    def targets(self) -> dict[int, Texture]:
+        """Return the texture of each enabled camera that has one, in order of priority."""
+        self._follow_cameras()
+        return {} if self.is_editing else self._targets
+
+    def size_for(self, camera: int) -> tuple[float, float]:
+        """Return the size of what a camera draws into, whether it is enabled or not."""
+        if CameraTarget in self._store.columns_by_kind and self._store.has(np.array([camera]), CameraTarget)[0]:
+            return self._texture_of(camera).size
+        return self._viewport.size
+
+    def snaps_to_pixels(self, camera: int = 0) -> bool:
+        return (camera or self.current_camera()) in self._snapping
+
+    def _follow_cameras(self) -> None:
+        version = max(self._camera_versions.of("enabled", "priority", "pixel_snap"), self._target_versions.latest)
+        if version != self._cameras_version:
             self._read_cameras()
             self._cameras_version = version
-        return self._cameras
-
-    def snaps_to_pixels(self) -> bool:
-        return bool(self.cameras()) and self._snaps
 
     def _read_cameras(self) -> None:
         enabled = sorted(
-            (-column.arrays["priority"].item(row), entity, column.arrays["pixel_snap"].item(row))
+            (-column.arrays["priority"].item(row), entity, column.arrays["pixel_snap"].item(row), column.table)
             for column in self._store.columns(Camera)
             for row, entity in enumerate(column.table.entities.tolist())
             if column.arrays["enabled"].item(row)
         )
-        self._cameras = [entity for _, entity, _ in enabled]
-        self._snaps = bool(enabled and enabled[0][2])
+        self._targets = {each: self._texture_of(each) for _, each, _, table in enabled if CameraTarget in table.columns}
+        self._cameras = [camera for _, camera, _, _ in enabled if camera not in self._targets]
+        self._snapping = {camera for _, camera, snaps, _ in enabled if snaps}
+
+    def _texture_of(self, camera: int) -> Texture:
+        texture = self._store.get(camera, CameraTarget).texture
+        return checks.instance(texture, f"the CameraTarget.texture of {self._store.describe(camera)}", Texture)
 
 
 def projection_of(viewport: Viewport) -> Projection:

@@ -56,6 +56,7 @@ class Pacer:
         furthest = TELEPORT * store.service(Space).pixels_per_metre
         # A smoothed view is its camera's place plus a lag. If the place is not blended, the lag must not be either.
         if Camera in store.columns_by_kind:
-            for camera in projection_of(self.world.viewport).cameras()[:1]:
+            projection = projection_of(self.world.viewport)
+            for camera in [*projection.cameras()[:1], *projection.targets()]:
                 camera_blend = 1 if interpolation.has_jumped(camera, furthest) else camera_blend
         return Positions(interpolation.origins(blend, furthest), stamp(), camera_blend)

@@ -6,57 +6,22 @@ from typing import Any
 
 import numpy as np
 
-from mainframe_ecs.components.canvas.content_scale import Layout, layout_of
+from mainframe_ecs.components.canvas.content_scale import Layout, layout_of, unscaled
 from mainframe_ecs.components.math.affine import Affine
 from mainframe_ecs.components.math.arrays import Array
 from mainframe_ecs.components.schema import checks
 from mainframe_ecs.components.schema.loose_types import ColorLike, RectLike
 from mainframe_ecs.components.schema.settings import Setting
 from mainframe_ecs.components.storage.features import Features
-from mainframe_ecs.display.overlay import Overlay, debug_lines
-from mainframe_ecs.systems.canvas.canvas import Canvas
-from mainframe_ecs.systems.canvas.frame import Frame, RenderStats
+from mainframe_ecs.display.canvas_renderer import CanvasRenderer
+from mainframe_ecs.display.overlay import Overlay
+from mainframe_ecs.systems.canvas.frame import RenderStats
 from mainframe_ecs.systems.canvas.frame_view import WORLD, FrameView, Positions, View
 from mainframe_ecs.systems.canvas.views import FrameViews, frame_view_of
 from mainframe_ecs.world import World, store_of
 
 _TILE = 4096  # `render` draws a larger rectangle in parts of this size
 _MAX_PIXELS = 1 << 29
-
-
-class CanvasRenderer:
-    """A canvas and its memory on the GPU, for whichever world it was last given."""
-
-    def __init__(self, device: Any) -> None:
-        self._device = device
-        self._canvas: Canvas | None = None
-
-    def prepare(self, world: World, frame_view: FrameView, lines: tuple[Array, Array] | None = None) -> Frame:
-        """`lines` are drawn over the frame, in place of any that the world asks for."""
-        store = store_of(world)
-        canvas = self._canvas
-        self._canvas = None  # so that it starts afresh after an error
-        if canvas is None or canvas.store is not store:
-            from mainframe_ecs.systems.gpu.painter import Painter
-
-            canvas = Canvas(store)
-            self.painter = Painter(self._device)
-        frame = canvas.prepare(frame_view, lines or debug_lines(world, frame_view.views[WORLD].bounds))
-        self.painter.upload(frame)
-        self._canvas = canvas
-        return frame
-
-    def draw(
-        self,
-        world: World,
-        frame_view: FrameView,
-        texture: Any,
-        background: tuple[float, ...] | None,
-        lines: tuple[Array, Array] | None = None,
-    ) -> RenderStats:
-        frame = self.prepare(world, frame_view, lines)
-        self.painter.draw(frame, texture, background)
-        return frame.stats
 
 
 class ViewportRenderer:
@@ -75,7 +40,7 @@ class ViewportRenderer:
     def prepare(self, world: World, size: tuple[int, int]) -> RenderStats:
         layout = layout_of(world.viewport.content_scale, size, self.pixel_ratio)
         frame = self._content.prepare(world, self._frame_view(world, layout, None))
-        self._content.painter.limit_staging()
+        self._content.limit_staging()
         return frame.stats
 
     def draw(
@@ -84,21 +49,23 @@ class ViewportRenderer:
         """Without `positions`, entities are drawn where they are now."""
         size = texture.width, texture.height
         layout = layout_of(world.viewport.content_scale, size, self.pixel_ratio)
-        frame_view = self._frame_view(world, layout, positions)
-        if layout.render == layout.screen == size:
-            stats = self._content.draw(world, frame_view, texture, background)
+        frame = self._content.prepare(world, self._frame_view(world, layout, positions), positions=positions)
+        # Not every window's texture can be read, as a screen effect must.
+        is_direct = self.device.can_read(texture) or all(draw.kind != "effect" for draw in frame.draws)
+        if is_direct and layout.render == layout.screen == size:
+            self._content.paint(frame, texture, background)
         else:
             from mainframe_ecs.systems.gpu.stretcher import Stretcher
 
             if self._stretcher is None or self._stretcher.key != (layout, texture.format):
                 self._stretcher = Stretcher(self.device, layout, texture.format)
-            stats = self._content.draw(world, frame_view, self._stretcher.texture, background)
+            self._content.paint(frame, self._stretcher.texture, background)
             self._stretcher.show(texture)
         if world.viewport.show_debug:
-            self._draw_overlay(world, stats, texture)
+            self._draw_overlay(world, frame.stats, texture)
         else:
             self._overlay = None
-        return stats
+        return frame.stats
 
     def _frame_view(self, world: World, layout: Layout, positions: Positions | None) -> FrameView:
         store = store_of(world)
@@ -112,8 +79,7 @@ class ViewportRenderer:
         size = texture.width, texture.height
         overlay.update(world, stats, size, self.pixel_ratio)
         store = store_of(overlay.world)
-        whole = Layout(size, size, (0, 0), size)
-        renderer.draw(overlay.world, frame_view_of(store, whole, Positions.now(store)), texture, None)
+        renderer.draw(overlay.world, frame_view_of(store, unscaled(size), Positions.now(store)), texture, None)
 
 
 class Renderer:

@@ -42,6 +42,13 @@ def _particles(store: Store) -> Step:
     return store.service(Emitters).step
 
 
+def _screen_effects(store: Store) -> None:
+    from mainframe_ecs.systems.canvas import drawables
+    from mainframe_ecs.systems.canvas.effects import ScreenEffects
+
+    drawables.register(store, ScreenEffects)
+
+
 def _interface(store: Store) -> object:
     from mainframe_ecs.world.ui import Interface
 
@@ -63,6 +70,7 @@ _FEATURES = (
     Feature("notifiers", "mainframe_ecs.components.canvas.notifier", _notifiers),
     Feature("sound players", "mainframe_ecs.components.sound.player", _sound_players),
     Feature("particles", "mainframe_ecs.components.particles.particles", _particles),
+    Feature("screen effects", "mainframe_ecs.components.canvas.effect", _screen_effects, stage=None),
     Feature("ui", "mainframe_ecs.components.ui.control", _interface, stage=None),
 )
 

@@ -47,9 +47,11 @@ class Batches:
             draw.scissor = scissor
             first_light, light_end = light_ranges.get(canvas, (0, 0))
             is_lit = first_light < light_end or ambient.get(canvas, _WHITE) != _WHITE
-            if handle or is_lit:
+            if draw.kind == "effect":  # it has its own material, and runs once however often its canvas repeats
+                draw.views = draw.views[:1]
+            elif handle or is_lit:
                 _shade(draw, self._material(handle), is_lit)
-                is_timed |= draw.material is not None
+            is_timed |= draw.material is not None
             _add(draw, frame)
         time = self._store.time if is_timed else 0
         self._uploads.write(frame, "view", view_rows(frame_view, anchors, ambient, light_ranges, time))

@@ -1,11 +1,14 @@
 """One view of one world, from frame to frame. The draw list is patched or made anew when anything has changed."""
 
+from weakref import ref
+
 import numpy as np
 
 from mainframe_ecs.components.canvas.light import PointLight
 from mainframe_ecs.components.math.affine import Affine
 from mainframe_ecs.components.math.arrays import Array
 from mainframe_ecs.components.storage.store import Store
+from mainframe_ecs.components.textures.texture import Texture
 from mainframe_ecs.systems.canvas.batches import Batches
 from mainframe_ecs.systems.canvas.draw_list import DrawList
 from mainframe_ecs.systems.canvas.drawable import Drawable
@@ -13,6 +16,7 @@ from mainframe_ecs.systems.canvas.drawables import Drawables
 from mainframe_ecs.systems.canvas.frame import LINE_END, Frame, Run, Uploads
 from mainframe_ecs.systems.canvas.frame_view import WORLD, FrameView, View
 from mainframe_ecs.systems.canvas.lights import Lights
+from mainframe_ecs.systems.canvas.pages import MAX_PAGES
 from mainframe_ecs.systems.canvas.quad_table import QuadTable
 from mainframe_ecs.systems.canvas.views import moved_anchors
 
@@ -56,6 +60,14 @@ class Canvas:
         for drawable in drawables:
             drawable.count(frame.stats)
         return frame
+
+    def place_of(self, texture: Texture) -> tuple[int, int, int] | None:
+        """Return a texture's x, y and page, if the pages hold it."""
+        place = self._quad_table.places.get(ref(texture))
+        return place and (place[0], place[1], place[4] % MAX_PAGES)
+
+    def is_in_tiles(self, texture: Texture) -> bool:
+        return texture in self._quad_table.shared_textures
 
     def _place_textures(self, lights: Lights | None, frame: Frame) -> bool:
         """Return whether quads have moved, in the pages or in their table."""

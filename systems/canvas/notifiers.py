@@ -1,14 +1,17 @@
 """Which notifiers are shown and in view. It needs no drawing and reads only the world's state, so it replays."""
 
+from collections.abc import Iterator
+
 import numpy as np
 
+from mainframe_ecs.components.canvas.content_scale import unscaled
 from mainframe_ecs.components.canvas.notifier import ScreenEntered, ScreenExited, VisibilityChanged, VisibilityNotifier
 from mainframe_ecs.components.canvas.viewport import Viewport, projection_of
 from mainframe_ecs.components.math.arrays import Array
 from mainframe_ecs.components.storage.ids import INDEX
 from mainframe_ecs.components.storage.selection import Selection
 from mainframe_ecs.components.storage.store import Store
-from mainframe_ecs.systems.canvas.frame_view import Positions
+from mainframe_ecs.systems.canvas.frame_view import FrameView, Positions
 from mainframe_ecs.systems.canvas.items import Items
 from mainframe_ecs.systems.canvas.views import FrameViews
 from mainframe_ecs.systems.transforms.propagation import current_transforms
@@ -40,7 +43,7 @@ class Notifiers:
                 self._store.events.emit(
                     VisibilityChanged, entity=notifiers.entities[toggled], shown=self._shown[toggled]
                 )
-        on_screen = self._shown & self._are_in_view(notifiers, indices)
+        on_screen = self._shown & np.any([self._are_in_view(notifiers, indices, each) for each in self._frames()], 0)
         if (crossed := on_screen != notifiers.get("on_screen")).any():
             notifiers.put("on_screen", on_screen)
             for event, which in ((ScreenExited, crossed & ~on_screen), (ScreenEntered, crossed & on_screen)):
@@ -55,8 +58,14 @@ class Notifiers:
             self._shown = np.array([items.of(index)[0] for index in indices.tolist()])
             self._canvases = np.array([items.canvas_of(index) for index in indices.tolist()])
 
-    def _are_in_view(self, notifiers: Selection, indices: Array) -> Array:
-        frame = self._frame_views.at(self._projection.layout(), Positions.now(self._store))
+    def _frames(self) -> Iterator[FrameView]:
+        """Yield the window's view, and then that of each camera with a target."""
+        now = Positions.now(self._store)
+        yield self._frame_views.at(self._projection.layout(), now)
+        for camera, texture in self._projection.targets().items():
+            yield FrameViews(self._store, camera=camera).at(unscaled(texture.size), now)
+
+    def _are_in_view(self, notifiers: Selection, indices: Array, frame: FrameView) -> Array:
         corner, size = notifiers.get("rect").view(np.complex128).T
         own = current_transforms(self._store).of(indices)._replace(origin=frame.origins[indices])  # with parallax
         middle = corner + size / 2

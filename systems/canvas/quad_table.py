@@ -29,6 +29,7 @@ class QuadTable:
         self._time = -1.0
         self.places = self._pages.places
         self.tables: list[TileTable] = []
+        self.shared_textures: list[Texture] = []  # of the tiles and the cels
         self.first_of: dict[TileTable, int] = {}
         self.first_cel = self.shared_count = 0
         self.layout = 0  # counts the times that the pages were packed anew
@@ -46,11 +47,12 @@ class QuadTable:
         key = self.tables, self._animations.version
         has_moved = key != self._shared_key
         if has_moved:
-            self.hold(self._shared_textures())
+            self.shared_textures = self._shared_textures()
+            self.hold(self.shared_textures)
         should_shrink = self._pages.should_shrink()
         if self._wanted or should_shrink:
             if should_shrink or not self._pages.add(list(self._wanted), frame):
-                self._pages.repack(list(dict.fromkeys([*self._shared_textures(), *in_use()])), frame)
+                self._pages.repack(list(dict.fromkeys([*self.shared_textures, *in_use()])), frame)
                 self.layout += 1
                 has_moved = True
             self._wanted = {}

@@ -33,10 +33,14 @@ cdef tuple NO_LIGHTS = (0, 0)
 
 @cython.final
 cdef class FrameViews:
-    """Makes a world's view for each frame. The canvases' views are kept until the camera or a setting changes."""
+    """Makes a world's view for each frame. The canvases' views are kept until the camera or a setting changes.
+
+    They are the window's, unless it is given a `camera` with a target. Such a camera does not see the HUD.
+    """
 
     cdef readonly Store store
     cdef bint shakes  # only a picture does, so that a shake changes nothing that a game can ask
+    cdef int64_t target_camera
     cdef object projection
     cdef Versions layer_versions
     cdef object layout, projection_version  # these three say what the settings were read from
@@ -47,7 +51,8 @@ cdef class FrameViews:
     cdef object camera
     cdef dict views
 
-    def __cinit__(self, Store store not None, *, bint shakes=False):
+    def __cinit__(self, Store store not None, *, bint shakes=False, int64_t camera=0):
+        self.target_camera = camera
         self.store = store
         self.shakes = shakes
         self.projection = projection_of(store.service(Viewport))
@@ -62,7 +67,7 @@ cdef class FrameViews:
             or self.layout != layout
         ):
             self.read_settings(layout)
-        camera = projection.world_view(self.size, origins, blend, self.shakes)
+        camera = projection.world_view(self.size, origins, blend, self.shakes, self.target_camera)
         if camera != self.camera:
             self.follow_camera(camera)
         shifts = None
@@ -70,7 +75,7 @@ cdef class FrameViews:
             shifts = parallax_shifts(self.store, self.views, origins)
         if shifts:
             origins = shifted_origins(self.store, origins, shifts)
-        if snaps := projection.snaps_to_pixels():
+        if snaps := projection.snaps_to_pixels(self.target_camera):
             origins = np.floor(origins.view(np.float64) + 0.5).view(np.complex128)
         return named(FrameView, (layout.render, self.views, origins, (version, snaps, shifts), blend))
 
@@ -78,14 +83,16 @@ cdef class FrameViews:
         self.projection_version = self.camera = None  # so that an error here is met again
         self.layout = layout
         self.size = complex(*layout.content)
-        self.stretch = as_transform(self.projection.stretch(layout.content, layout.render))
+        stretch = IDENTITY if self.target_camera else self.projection.stretch(layout.content, layout.render)
+        self.stretch = as_transform(stretch)
         self.layers = {}
         for column in self.store.columns(CanvasLayer):
             for name in [name for name in column.exposed if column.arrays[name].dtype.kind == "f"]:
                 self.store.require_valid(column, name)
             for row, entity in enumerate(column.table.entities.tolist()):
-                if column.arrays["visible"][row]:
-                    follows = self.projection.is_editing or column.arrays["follow_viewport"][row]
+                follows = self.projection.is_editing or column.arrays["follow_viewport"][row]
+                is_hud = not follows and column.arrays["layer"][row] >= 0
+                if column.arrays["visible"][row] and not (is_hud and self.target_camera):
                     self.layers[entity] = None if follows else self.layer_view(entity, IDENTITY)
         self.layers_version = self.layer_versions.latest
         self.projection_version = self.projection.version

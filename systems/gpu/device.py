@@ -30,7 +30,7 @@ _BLENDS = {
 }
 _NO_MATERIAL = "fn fragment(pixel: Pixel) -> vec4f { return pixel.color; }\nstruct Uniforms { unused: f32 }"
 # These make one module.
-_CANVAS = "records.wgsl", "shading.wgsl", "quads.wgsl", "outlines.wgsl", "chunks.wgsl", "lines.wgsl"
+_CANVAS = "records.wgsl", "shading.wgsl", "quads.wgsl", "outlines.wgsl", "chunks.wgsl", "lines.wgsl", "effects.wgsl"
 _KEPT_PIPELINES = 256
 _FRAGMENTS = {"row": "quad", "particle": "quad", "bake": "chunk"}  # kinds of draw that share another's fragment shader
 _TOPOLOGIES = {"line": "line-list", "row": "triangle-list", "particle": "triangle-list"}
@@ -70,21 +70,24 @@ class Device:
         return False
 
     def pipeline(self, kind: str, style: Style, target_format: str, material: Material | None = None) -> Any:
-        """`kind` is "quad", "chunk", "overview", "bake", "baked", "row", "particle" or "line"."""
+        """`kind` is "quad", "chunk", "overview", "bake", "baked", "row", "particle", "effect" or "line"."""
         own_code = shader_source(material) if material else _NO_MATERIAL
         return self._pipeline(kind, style, target_format, own_code)
 
     @contextmanager
-    def render_pass(self, target: Any, clear: tuple[float, ...] | None) -> Iterator[Any]:
+    def render_pass(self, target: Any, clear: tuple[float, ...] | None, layer: int = 0) -> Iterator[Any]:
         """Yield a pass whose commands are submitted at the end. With no `clear` colour, it draws over the target."""
         encoder = self.gpu.create_command_encoder()
         start = {"load_op": "load"} if clear is None else {"load_op": "clear", "clear_value": clear}
-        commands = encoder.begin_render_pass(
-            color_attachments=[{"view": target.create_view(), "store_op": "store", **start}]
-        )
+        view = target.create_view(dimension="2d", base_array_layer=layer, array_layer_count=1)
+        commands = encoder.begin_render_pass(color_attachments=[{"view": view, "store_op": "store", **start}])
         yield commands
         commands.end()
         self.queue.submit([encoder.finish()])
+
+    @staticmethod
+    def can_read(texture: Any) -> bool:
+        return bool(texture.usage & wgpu.TextureUsage.COPY_SRC)
 
     def texture(self, size: tuple[int, int, int], format: str, usage: str = "TEXTURE_BINDING | COPY_DST") -> Any:
         return self.gpu.create_texture(size=size, format=format, usage=usage)

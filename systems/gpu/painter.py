@@ -3,6 +3,7 @@
 import weakref
 from dataclasses import replace
 from functools import partial
+from itertools import pairwise
 from typing import Any
 
 from mainframe_ecs.components.canvas.material import Material, uniform_block
@@ -31,9 +32,10 @@ class Painter:
         self._device = device
         self._buffers = {name: self._new_buffer(name, LIGHT.itemsize * MAX_LIGHTS) for name in _USAGES}
         self._sheets: weakref.WeakKeyDictionary[CellSheet, _Sheet] = weakref.WeakKeyDictionary()
-        self._pages = self._new_pages((1, 1, 1))
+        self.pages = self._new_pages((1, 1, 1))
         self._corners = device.texture((1, 1, 1), "r32uint")
         self._shared_group: Any = None
+        self._backdrop: Any = None  # what screen effects read
         self._staged = 0  # bytes that wait for a submit
         self._materials: weakref.WeakKeyDictionary[Material, tuple[Any, Any]] = weakref.WeakKeyDictionary()
         self._no_sheet = _Sheet(device, CellSheet(1, 1, colored=False))
@@ -45,10 +47,10 @@ class Painter:
             if len(data):
                 self._write_buffer(name, offset, data)
         if frame.page_shape is not None:
-            self._pages = self._new_pages(frame.page_shape)
+            self.pages = self._new_pages(frame.page_shape)
             self._shared_group = None
         for place, pixels in frame.images:
-            self._write_texture(self._pages, place, pixels)
+            self._write_texture(self.pages, place, pixels)
         if frame.corners is not None and len(frame.corners):
             height = -(-len(frame.corners) // _CORNERS_WIDTH)
             self._corners = self._device.texture((_CORNERS_WIDTH, height, 1), "r32uint")
@@ -57,8 +59,7 @@ class Painter:
                 self._corners, (0, 0, 0), grown(frame.corners, height * _CORNERS_WIDTH).reshape(height, -1)
             )
         if frame.corners is not None:  # the art has changed or moved
-            for each in self._sheets.values():
-                each.baked.forget(slice(None))
+            self.forget_baked()
         for upload in frame.cells:
             self._write_cells(upload)
         for sheet, lattice in frame.lattices:
@@ -76,7 +77,6 @@ class Painter:
     def draw(self, frame: Frame, target: Any, background: tuple[float, ...] | None) -> None:
         """Draw a frame. With no background, it goes over what the target holds."""
         device = self._device
-        whole = (0, 0, target.width, target.height)
         draws = frame.draws
         clear = background and (*(channel * background[3] for channel in background[:3]), background[3])
         if device.is_software:
@@ -89,11 +89,27 @@ class Painter:
             self.limit_staging()
             return
         self._staged = 0
+        materials = {each: self._material_group(each) for each in {draw.material for draw in draws if draw.material}}
+        # An effect reads what has been drawn before it, so it starts a pass.
+        starts = [number for number, draw in enumerate(draws) if draw.kind == "effect"]
+        for start, stop in pairwise([0, *starts]):
+            self._draw_pass(draws[start:stop], materials, target, clear, 0)
+            clear = None
+        self._draw_pass(draws[max(starts, default=0) :], materials, target, clear, frame.line_ends)
+
+    def _draw_pass(
+        self,
+        draws: list[Draw],
+        materials: dict[Material, Any],
+        target: Any,
+        clear: tuple[float, ...] | None,
+        line_ends: int,
+    ) -> None:
+        device = self._device
+        whole = (0, 0, target.width, target.height)
         pipelines = [device.pipeline(draw.kind, draw.style, target.format, draw.material) for draw in draws]
-        materials = {
-            each: self._material_group(each) for each in {draw.material for draw in frame.draws if draw.material}
-        }
         shared = self._bound()
+        backdrop = self._backdrop_group(target) if draws and draws[0].kind == "effect" else None
         scissor = None
         with device.render_pass(target, clear) as commands:
             self._begin(self._no_sheet, commands)
@@ -107,14 +123,24 @@ class Painter:
                 if draw.scissor != scissor:
                     commands.set_scissor_rect(*(scissor := draw.scissor) or whole)
                 for view in draw.views:
-                    commands.set_bind_group(0, shared, [view * VIEW_SIZE])
+                    commands.set_bind_group(0, backdrop if draw.kind == "effect" else shared, [view * VIEW_SIZE])
                     commands.draw(draw.vertices, draw.length, 0, draw.first)
-            if frame.line_ends:
+            if line_ends:
                 commands.set_pipeline(device.pipeline("line", Style(), target.format))
                 commands.set_scissor_rect(*whole)
                 commands.set_bind_group(0, shared, [0])
                 commands.set_vertex_buffer(0, self._buffers["lines"])
-                commands.draw(frame.line_ends)
+                commands.draw(line_ends)
+
+    def _backdrop_group(self, target: Any) -> Any:
+        """Copy the picture so far, and return a group that has the copy in place of the pages."""
+        size = target.width, target.height, 1
+        if self._backdrop is None or (self._backdrop.size[:2], self._backdrop.format) != (size[:2], target.format):
+            self._backdrop = self._new_pages(size, target.format)
+        encoder = self._device.gpu.create_command_encoder()
+        encoder.copy_texture_to_texture({"texture": target}, {"texture": self._backdrop}, size)
+        self._device.queue.submit([encoder.finish()])
+        return self._group_with(self._backdrop)
 
     def _begin(self, sheet: "_Sheet", commands: Any) -> None:
         commands.set_bind_group(0, self._bound(), [0])
@@ -131,14 +157,19 @@ class Painter:
 
     def _bound(self) -> Any:
         if self._shared_group is None:
-            view = {"buffer": self._buffers["view"], "size": VIEW_SIZE}
-            lights = {"buffer": self._buffers["lights"]}
-            storage = ({"buffer": self._buffers[name]} for name in _STORAGE)
-            textures = self._pages.create_view(dimension="2d-array"), self._corners.create_view()
-            self._shared_group = self._device.bind(
-                self._device.shared_layout, view, *storage, *textures, lights, self._device.nearest
-            )
+            self._shared_group = self._group_with(self.pages)
         return self._shared_group
+
+    def _group_with(self, pages: Any) -> Any:
+        view = {"buffer": self._buffers["view"], "size": VIEW_SIZE}
+        lights = {"buffer": self._buffers["lights"]}
+        storage = ({"buffer": self._buffers[name]} for name in _STORAGE)
+        textures = pages.create_view(dimension="2d-array"), self._corners.create_view()
+        return self._device.bind(self._device.shared_layout, view, *storage, *textures, lights, self._device.nearest)
+
+    def forget_baked(self) -> None:
+        for each in self._sheets.values():
+            each.baked.forget(slice(None))
 
     def _material_group(self, material: Material) -> Any:
         device = self._device
@@ -171,11 +202,11 @@ class Painter:
         device.queue.write_buffer(buffer, offset, data)
         self._bytes += size
 
-    def _new_pages(self, shape: tuple[int, int, int]) -> Any:
+    def _new_pages(self, shape: tuple[int, int, int], format: str = "rgba8unorm") -> Any:
         width, height, count = shape
         if self._device.adapter.info["backend_type"] == "OpenGL" and count in (1, 6):
             count += 1  # OpenGL would take one layer for a plain texture, and six for a cube
-        return self._device.texture((width, height, count), "rgba8unorm")
+        return self._device.texture((width, height, count), format, "TEXTURE_BINDING | COPY_DST | RENDER_ATTACHMENT")
 
     def _write_texture(self, texture: Any, origin: tuple[int, int, int], rows: Array) -> None:
         layout = {"bytes_per_row": rows.nbytes // len(rows)}

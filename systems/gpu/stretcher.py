@@ -1,4 +1,4 @@
-"""Content that is drawn at one size and shown at another, or between bars."""
+"""Content that is drawn at one size and shown at another, or between bars, or that screen effects must read."""
 
 from typing import Any
 
@@ -14,7 +14,9 @@ class Stretcher:
     def __init__(self, device: Device, layout: Layout, target_format: str) -> None:
         self._device = device
         self.key = (layout, target_format)
-        self.texture = device.texture((*layout.render, 1), target_format, f"{device.target_usage} | TEXTURE_BINDING")
+        self.texture = device.texture(
+            (*layout.render, 1), target_format, f"{device.target_usage} | TEXTURE_BINDING | COPY_SRC"
+        )
         module = device.gpu.create_shader_module(code=shader_text("stretch.wgsl"))
         fragment = {"module": module, "targets": [{"format": target_format}]}
         self._pipeline = device.gpu.create_render_pipeline(layout="auto", vertex={"module": module}, fragment=fragment)

@@ -3,7 +3,7 @@
 import numpy as np
 
 from mainframe_ecs.components.canvas.camera import Camera, CameraShake
-from mainframe_ecs.components.canvas.viewport import Viewport
+from mainframe_ecs.components.canvas.viewport import Viewport, projection_of
 from mainframe_ecs.components.transforms.transform import Position
 
 from libc.math cimport M_PI, atan2, cos, hypot, remainder, sin
@@ -118,7 +118,7 @@ cdef Vec2 extent_of(Store store, Column cameras, Py_ssize_t row) except *:
     """Return the size of the view in the world."""
     if "zoom" in cameras.exposed:
         store.require_valid(cameras, "zoom")
-    width, height = store.service(Viewport).size
+    width, height = projection_of(store.service(Viewport)).size_for(cameras.table.ids[row])
     cdef double zoom = number_of(cameras, "zoom", row)
     return vec(<double>width / zoom, <double>height / zoom)
 

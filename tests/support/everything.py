@@ -176,6 +176,7 @@ def build():
     )
     world.spawn(mf.StaticBody(), mf.PointLight(texture=noise(7, 4, 4), texture_scale=9, mode=mf.LightMode.MIX, mask=3))
     world.spawn(mf.Camera(follow=hero, smoothing=4, limits=(-500, -500, 500, 500)), mf.CameraShake(0.3, decay=0.1))
+    world.spawn(mf.Camera(zoom=0.5), mf.CameraTarget((8, 6), background=(0, 0, 1)), mf.ScreenEffect(glow))
     panel = mf.Drawing(pick_rect=(0, 0, 9, 9))
     panel.polygon([(0, 0), (30, 0), (9, 9), (0, 30)], (0, 0, 1, 0.5))
     panel.nine_slice(noise(8, 6, 6), (30, 0, 20, 20), 2)

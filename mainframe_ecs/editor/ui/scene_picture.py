@@ -15,7 +15,7 @@ from mainframe_ecs.components.math.arrays import Array
 from mainframe_ecs.components.tiles.cell_map import cells_of
 from mainframe_ecs.components.tiles.grid import TileGrid, as_rect, overlap
 from mainframe_ecs.components.tiles.layer import TileMapLayer
-from mainframe_ecs.display.renderer import CanvasRenderer
+from mainframe_ecs.display.canvas_renderer import CanvasRenderer
 from mainframe_ecs.editor.previews import StrokePreview, tiles_playing
 from mainframe_ecs.editor.state import Editor
 from mainframe_ecs.editor.ui.backend import Backend
