@@ -18,6 +18,7 @@ HEADLINES = {
     "1,000 scattered edits by set_cells, against Arcade": Faster("scatter", "scatter arcade", 20),
 }
 SMALL_WORLDS = {
+    "300 damage numbers with outlines, against plain ones": Within("numbers outlined", "numbers", 1.25),
     "10 sprites with a spawn and a despawn a frame, against Arcade": Faster("churn 10", "churn 10 arcade"),
     "Read and write one entity, against an esper object": Faster("get", "get esper", 1 / 4),
     "Spawn and despawn one sprite, against Arcade": Faster("spawn", "spawn arcade", 2),

@@ -68,29 +68,37 @@ def new_numbers(frame):
     return [(str(7 * each % 990 + 10), PLACES[each].tolist()) for each in range(first, first + NEW_NUMBERS)]
 
 
+class DamageNumbers:
+    def __init__(self, outline_size):
+        self.world = mf.World()
+        self.renderer = mf.Renderer(SCREEN)
+        self.waves = deque()
+        self.outline_size = outline_size
+
+    def frame(self):
+        world = self.world
+        if len(self.waves) == NUMBER_FRAMES:
+            world.despawn(self.waves.popleft())
+        self.waves.append([])
+        for text, (x, y) in new_numbers(world.tick):
+            number = world.spawn(mf.Text(text, size=16, outline_size=self.outline_size), mf.Position((x, y)))
+            world.tween(number, mf.Position, "xy", (x, y - NUMBER_FRAMES), NUMBER_FRAMES / 60)
+            world.tween(number, mf.CanvasItem, "modulate", (1, 1, 1, 0), NUMBER_FRAMES / 60)
+            self.waves[-1].append(number)
+        world.step()
+        self.renderer.prepare(world)
+
+
 def test_damage_numbers(race, arcade_window):
     """Ours are spawned, tweened and despawned. Arcade's labels are used again, which is quicker than making them."""
     import arcade
     from pyglet.graphics import Batch
 
-    world = mf.World()
-    renderer = mf.Renderer(SCREEN)
-    waves = deque()
+    plain = DamageNumbers(0)
+    outlined = DamageNumbers(1)
     batch = Batch()
     their_frames = itertools.count()
     labels = [arcade.Text("", 0, 0, font_size=12, batch=batch) for _ in range(NUMBER_FRAMES * NEW_NUMBERS)]
-
-    def ours():
-        if len(waves) == NUMBER_FRAMES:
-            world.despawn(waves.popleft())
-        waves.append([])
-        for text, (x, y) in new_numbers(world.tick):
-            number = world.spawn(mf.Text(text, size=16), mf.Position((x, y)))
-            world.tween(number, mf.Position, "xy", (x, y - NUMBER_FRAMES), NUMBER_FRAMES / 60)
-            world.tween(number, mf.CanvasItem, "modulate", (1, 1, 1, 0), NUMBER_FRAMES / 60)
-            waves[-1].append(number)
-        world.step()
-        renderer.prepare(world)
 
     def theirs():
         frame = next(their_frames)
@@ -104,8 +112,10 @@ def test_damage_numbers(race, arcade_window):
             label.color = 255, 255, 255, 255 - 255 * age // NUMBER_FRAMES
 
     for _ in range(NUMBER_FRAMES):
-        ours()
+        plain.frame()
+        outlined.frame()
         theirs()
-    race({"numbers": (ours, 10), "numbers arcade": (theirs, 10)}, rounds=12)
-    texts = [world.get(number, mf.Text).text for wave in waves for number in wave]
+    sides = {"numbers": plain.frame, "numbers outlined": outlined.frame, "numbers arcade": theirs}
+    race({name: (work, 10) for name, work in sides.items()}, rounds=12)
+    texts = [plain.world.get(number, mf.Text).text for wave in plain.waves for number in wave]
     assert sorted(texts) == sorted(label.text for label in labels)

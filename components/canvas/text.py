@@ -166,6 +166,11 @@ def figure_of_text(text: Text) -> TextFigure:
     return text._figure
 
 
+def has_looks(text: Text) -> bool:
+    """Return whether a text has an outline, markup or any such setting."""
+    return any(getattr(text, name) != _DEFAULTS[name] for name in _LOOKS)
+
+
 def words_of(text: Text, at: complex) -> Words:
     """Return a text's settings as one part of a figure."""
     return Words(at=at, **{name: getattr(text, name) for name in _DEFAULTS})

@@ -7,7 +7,7 @@ import uharfbuzz as hb
 
 from mainframe_ecs.components.schema.errors import FormatError
 from mainframe_ecs.components.schema.git_lfs import refuse_lfs_pointer
-from mainframe_ecs.components.text.glyphs import SLANT, Glyph, Outlines, color_glyph, missing_box
+from mainframe_ecs.components.text.glyphs import SLANT, Glyph, Outlines, can_be_drawn, color_glyph, missing_box
 
 EM = 1 << 16  # text is shaped at this size with no hinting, so that nothing moves as the zoom changes
 HEAVY = 600  # the least weight that counts as bold
@@ -25,7 +25,7 @@ class FontFile:
         self.data = data
         self.name = name
         self.tables = hb.Face(data)
-        if not (self.tables.glyph_count and {"head", "hhea", "cmap"} <= set(self.tables.table_tags)):
+        if not (self.tables.glyph_count and can_be_drawn(data)):
             raise FormatError(f"{name} cannot be read as a font; give a .ttf or .otf file")
         self._font = hb.Font(self.tables)
         extents = self._font.get_font_extents("ltr")

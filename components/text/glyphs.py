@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any
 
+import freetype
 import numpy as np
 import uharfbuzz as hb
 
@@ -47,8 +48,6 @@ class Outlines:
         self._face: Any = None
 
     def glyph(self, number: int, pixels: int, border: float, shift: float) -> Glyph | None:
-        import freetype
-
         try:
             with _FREETYPE:
                 layers = self._draw(number, pixels, border, shift)
@@ -60,8 +59,6 @@ class Outlines:
 
     def _draw(self, number: int, pixels: int, border: float, shift: float) -> list[tuple[Array, int, int]]:
         """Return the coverage of the glyph and of its border, each with its left and top. FreeType counts in 64ths."""
-        import freetype
-
         if self._face is None:
             self._face = freetype.Face(io.BytesIO(self._data))
             if self._axes:
@@ -91,6 +88,16 @@ class Outlines:
         face.glyph.render(freetype.FT_RENDER_MODE_NORMAL)
         layers.append((_coverage(face.glyph.bitmap), face.glyph.bitmap_left, -face.glyph.bitmap_top))
         return layers
+
+
+def can_be_drawn(data: bytes) -> bool:
+    """Return whether FreeType can open a font's file."""
+    try:
+        with _FREETYPE:
+            freetype.Face(io.BytesIO(data))
+    except freetype.FT_Exception:
+        return False
+    return True
 
 
 def _coverage(bitmap: Any) -> Array:
@@ -135,9 +142,12 @@ def color_glyph(font: hb.Font, number: int, scale: float) -> Glyph | None:
     extents = font.get_glyph_extents(number)
     if extents is None or not (png or is_painted):
         return None
-    left, top = math.floor(extents.x_bearing * scale), math.ceil(extents.y_bearing * scale)
-    width = math.ceil((extents.x_bearing + extents.width) * scale) - left
-    height = top - math.floor((extents.y_bearing + extents.height) * scale)
+    # Outlines need every pixel that they touch. A picture is stretched to its box, so that takes the nearest.
+    down, up = (math.floor, math.ceil) if is_painted else (round, round)
+    left = down(extents.x_bearing * scale)
+    top = up(extents.y_bearing * scale)
+    width = up((extents.x_bearing + extents.width) * scale) - left
+    height = top - down((extents.y_bearing + extents.height) * scale)
     if not (0 < width <= _LARGEST and 0 < height <= _LARGEST):
         return None
     if is_painted:

@@ -78,7 +78,9 @@ def rules(game):
 
 
 def words(game):
-    return " ".join(game.dice.choices(("a", "Wave", "two\nlines", "", "\t", "é€", "\u05d0", "\U0001f600"), k=3))
+    plain = "a", "Wave", "two\nlines", "", "\t", "é€", "\u05d0", "\U0001f600", "e\u0301", "\u2067\u0644\u0627", "猫。"
+    tagged = "[b]a[/b]", "[color=red][i]\u05d0[/i][/color]", "[lb]", "a\xadb"
+    return " ".join(game.dice.choices(plain + tagged, k=3))
 
 
 point = roll(Dice.point)
@@ -172,6 +174,11 @@ GROUPS = {
     "Drawing.points": roll(Dice.outline),
     "Text.size": one_of(8, 16, 23.5),
     "width": one_of(None, 1, 3.5, 40),
+    "Text.weight": one_of(None, 100, 700),
+    "Text.outline_size": one_of(0, 1, 2.5),
+    "shadow_offset": one_of((0, 0), (2, 1)),
+    "right_to_left": one_of(None, True, False),
+    "visible_characters": one_of(-1, 0, 3),
     "line_spacing": one_of(1, 1.5),
     "align vertical_align": one_of(*mf.Align),
     "margins": one_of(2, (1, 2, 3, 4)),

@@ -68,7 +68,8 @@ def edit_figure(game):
     if figures := list(game.objects(kind).values()):
         figure = game.dice.choice(figures)
         if kind is mf.Text:
-            actions.any_setting(game, figure, "text text size width color align line_spacing")
+            looks = "weight outline_size shadow_offset markup right_to_left visible_characters"
+            actions.any_setting(game, figure, f"text text text size width color align line_spacing {looks}")
         else:
             actions.any_method(game, figure)
 

@@ -16,7 +16,7 @@ import numpy as np
 from mainframe_ecs.components.canvas.item import CanvasItem
 from mainframe_ecs.components.canvas.layer import CanvasLayer
 from mainframe_ecs.components.canvas.parallax import Parallax
-from mainframe_ecs.components.canvas.text import Text
+from mainframe_ecs.components.canvas.text import Text, has_looks
 from mainframe_ecs.components.levels.map_object import MapObject, corners_of, polygons_of
 from mainframe_ecs.components.math.affine import IDENTITY, Affine
 from mainframe_ecs.components.math.arrays import Array
@@ -321,6 +321,8 @@ class _MapWriter:
         elif texts:
             x, y, width, height = about.rect if about.form == "text" else texts[0].get_rect()
             _add_text(element, texts[0])
+            if texts[0].font is not None or has_looks(texts[0]):
+                self._omissions.add("a text's font and looks")
         elif about.points or (self._to_screen is not IDENTITY and about.form != "point"):
             corners = corners_of(about)
             points = self._to_screen.inverse().turn(corners.real * scale.real + 1j * corners.imag * scale.imag)
