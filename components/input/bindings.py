@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from mainframe_ecs.components.input.keys import DIRECTIONS, real_keys
+from mainframe_ecs.components.input.keys import DIRECTIONS, real_keys, same_device
 from mainframe_ecs.components.schema import checks
 
 INTERFACE_DEFAULTS = {
@@ -55,6 +55,22 @@ class Bindings:
         self._declined[action] = set(INTERFACE_DEFAULTS.get(action, ()))
         self._set(action, list(keys))
 
+    def rebind(self, action: str, key: str, rivals: Iterable[str]) -> None:
+        """Make a key an action's first, and its only one on that device. A rival that had the key loses it.
+
+        If that leaves the rival with nothing on the device, it gets a key that the action gave up.
+        """
+        rivals = [self.known(each) for each in rivals if each != action]
+        before = self.keys[self.known(action)]
+        kept = [each for each in before if not same_device(each, key)]
+        freed = [each for each in before if each not in kept and not _is_same_key(each, key)]
+        self.replace(action, [key, *kept])
+        for rival in rivals:
+            left = [each for each in self.keys[rival] if not _is_same_key(each, key)]
+            if len(left) < len(self.keys[rival]):
+                is_stranded = not any(same_device(each, key) for each in left)
+                self.replace(rival, [freed.pop(0), *left] if is_stranded and freed else left)
+
     def with_defaults(self, action: str) -> tuple[str, ...]:
         """Return the keys that an action has once the world has a control."""
         due = [key for key in INTERFACE_DEFAULTS.get(action, ()) if key not in self._declined.get(action, ())]
@@ -70,6 +86,10 @@ class Bindings:
         self.keys[action] = tuple(dict.fromkeys(keys))
         for key in _real(keys):
             self._actions[key] = tuple(sorted([*self.actions_of(key), action]))
+
+
+def _is_same_key(key: str, other: str) -> bool:
+    return not _real([key]).isdisjoint(real_keys(other))
 
 
 def _real(keys: Iterable[str]) -> set[str]:

@@ -2,6 +2,7 @@
 
 import math
 import re
+from collections.abc import Iterable
 from typing import Any
 
 from mainframe_ecs.components.canvas.viewport import PointerMode, Viewport
@@ -50,6 +51,16 @@ class Controls(Strict):
     def unbind(self, action: str, *keys: str) -> None:
         """Take some keys from an action, by default all. The action stays defined."""
         self._feed.bindings.remove(action, map(checked_key, keys))
+        self._feed.note_rebinding()
+
+    def rebind(self, action: str, key: str, *, swap_with: Iterable[str] = ()) -> None:
+        """Put a key first in an action's list, in place of its keys on that device: a gamepad, or keyboard and mouse.
+
+        An action in `swap_with` loses the key. If it then has none on that device, it gets one of the old keys.
+        """
+        if isinstance(swap_with, str):
+            raise TypeError(f"swap_with is {swap_with!r}; give a list of actions, such as [{swap_with!r}]")
+        self._feed.bindings.rebind(action, checked_key(key), swap_with)
         self._feed.note_rebinding()
 
     def add_gamepad_mappings(self, mappings: str) -> None:

@@ -63,6 +63,12 @@ def checked_key(key: str) -> str:
     return name
 
 
+def same_device(key: str, other: str) -> bool:
+    """Whether two keys can be on one gamepad, or are both on none. The keyboard and the mouse count as one device."""
+    first, second = ({re.sub(r"(Gamepad\d)?.*", r"\1", each) for each in real_keys(name)} for name in (key, other))
+    return bool(first & second)
+
+
 def real_keys(key: str) -> list[str]:
     """A gamepad's key with no number stands for that key on each gamepad."""
     if re.match(r"Gamepad\D", key):
