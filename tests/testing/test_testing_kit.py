@@ -174,7 +174,7 @@ def test_seeds_run_on_a_dask_cluster():
 def test_new_writes_a_game_whose_tests_pass_and_never_overwrites(pytester, capsys):
     folder = pytester.path / 'Zoë\'s "game"'
     assert main(["new", str(folder)]) == 0
-    pytester.runpytest_subprocess(folder).assert_outcomes(passed=3)
+    pytester.runpytest_subprocess(folder).assert_outcomes(passed=5)
     (folder / "game.py").write_text("mine")
     assert main(["new", str(folder)]) == 1
     assert (folder / "game.py").read_text() == "mine"

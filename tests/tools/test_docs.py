@@ -40,4 +40,4 @@ def test_the_tutorial_can_be_followed(pytester):
     code = game.read_text().replace("    return world\n", f"{in_build}{sting}    return world\n", 1)
     game.write_text(code.replace("if __name__", f"{walker}\n\nif __name__").replace("#.@.o....", "#.@.o..w."))
     tests.write_text("\n\n".join([tests.read_text(), first_test, *more_tests]))
-    pytester.runpytest_subprocess("jumper", "--update-pictures").assert_outcomes(passed=7)
+    pytester.runpytest_subprocess("jumper", "--update-pictures").assert_outcomes(passed=9)
