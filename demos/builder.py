@@ -10,7 +10,7 @@ from mainframe_ecs.demos import art, builder_art
 from mainframe_ecs.demos.hud import Hud
 
 CONTROLS = """\
-1 to 5  choose a building       R  turn it       Left click  place it       Right click  demolish
+Z, X, C, V, B  choose a building       R  turn it       Left click  place it       Right click  demolish
 F3  debug overlay"""
 BACKGROUND = (0.12, 0.2, 0.16)
 TICKS = 420
@@ -79,10 +79,8 @@ def build(workers: int = WORKERS) -> mf.World:
     town = world.resources[Town] = Town(ground, yard, world.spawn(mf.Rotation(), name="Plan"))
     town.flows = [grid.flow_field(land.get_rectangle((x - 1, y - 1, 3, 3))) for x, y in STORES]
     choose(world, town.kind)
-    hud = Hud(world)
-    hud.add(lambda world: f"{town.kind}, {town.trips} loads")
-    hud.add(lambda world: next((rule.name for rule in world.check_placement(town.plan).failed_rules), "Click to build"))
-    keys = {kind: str(number) for number, kind in enumerate(PLANS, 1)}
+    world.resources[Hud] = _panel(world, town)
+    keys = dict(zip(PLANS, "zxcvb", strict=True))
     for action, key in (keys | {"turn": "r", "place": "MouseLeft", "demolish": "MouseRight"}).items():
         world.input.bind(action, key)
     for system in (plan_buildings, work):
@@ -100,7 +98,7 @@ def choose(world: mf.World, kind: str) -> None:
 
 def plan_buildings(world: mf.World, dt: float) -> None:
     town = world.resources[Town]
-    pressed = world.input.just_pressed
+    pressed = world.resources[Hud].just_pressed
     for kind in filter(pressed, PLANS):
         choose(world, kind)
     if pressed("turn"):
@@ -156,6 +154,18 @@ def autopilot(world: mf.World) -> None:
 
 
 _GAITS = np.array(["empty", "laden"], object)
+
+
+def _panel(world: mf.World, town: Town) -> Hud:
+    def is_chosen(kind: str) -> bool:
+        return town.kind == kind
+
+    hud = Hud(world)
+    hud.label(lambda: f"Loads: {town.trips}")
+    for kind in PLANS:
+        hud.check_box(kind, kind, partial(is_chosen, kind), group="building")
+    hud.label(lambda: next((rule.name for rule in world.check_placement(town.plan).failed_rules), "Click to build"))
+    return hud
 
 
 def _valley(rng: np.random.Generator) -> mf.TileMapLayer:

@@ -43,8 +43,8 @@ def build() -> mf.World:
         world.spawn(mf.TileMapLayer(tiles, chunk_size=CHUNK, provider=provider, load_budget=4), name=name)
     camera = world.spawn(mf.Camera(zoom=1.5), name="Camera")
     hud = Hud(world)
-    hud.add(lambda world: "Cell: {:.0f}, {:.0f}".format(*world.get(camera, mf.Position).xy // 16))
-    hud.add(lambda world: f"Zoom: {world.get(camera, mf.Camera).zoom:.2f}")
+    hud.label(lambda: "Cell: {:.0f}, {:.0f}".format(*world.get(camera, mf.Position).xy // 16))
+    hud.label(lambda: f"Zoom: {world.get(camera, mf.Camera).zoom:.2f}")
     for action, *keys in (
         *(("left", "ArrowLeft", "a"), ("right", "ArrowRight", "d"), ("up", "ArrowUp", "w"), ("down", "ArrowDown", "s")),
         *(("out", "-"), ("in", "="), ("wheel out", "WheelDown"), ("wheel in", "WheelUp")),

@@ -7,7 +7,7 @@ from mainframe_ecs.demos import art
 from mainframe_ecs.demos.hud import Hud
 from mainframe_ecs.demos.paint import Image, around, blank, fill, speckle
 
-CONTROLS = "Point at a cell to light it. Click to flood its region with the next kind of ground."
+CONTROLS = "Point  light a cell       Click  flood its region with the next kind of ground"
 BACKGROUND = (0.11, 0.12, 0.19)
 TICKS = 60
 
@@ -32,7 +32,7 @@ def build() -> mf.World:
     world.spawn(mf.Camera(zoom=2))
     world.input.bind("flood", "MouseLeft")
     world.system(mf.Stage.UPDATE)(light_the_pointer)
-    Hud(world).add(_pointed_cell)
+    Hud(world).label(lambda: _pointed_cell(world))
     return world
 
 

@@ -1,49 +1,55 @@
-"""What the demos show over their worlds: a line of status, and buttons."""
+"""What the demos show over their worlds: a panel of readings and options in the top left corner."""
 
 from collections.abc import Callable
 
 import mainframe_ecs as mf
 
-Label = Callable[[mf.World], str]
-_WIDTH = 220
-_HEIGHT = 34
-_GAP = 8
+THEME = mf.ui.Theme(font_size=16)
 
 
 class Hud:
-    """Rows down the left edge of the viewport."""
+    """A control that the player operates stands for an action, which has a key too.
+
+    None of them takes the focus, so the arrows and Space stay with the game after a click.
+    """
 
     def __init__(self, world: mf.World) -> None:
         self._world = world
-        self._panel = world.spawn(mf.CanvasLayer(offset=(_GAP, _GAP)), name="Hud")
-        self._labels: list[tuple[mf.Text, Label]] = []
+        corner = mf.ui.Control(offsets=8, min_size=(200, 0), theme=THEME)
+        self.panel = world.spawn(mf.CanvasLayer(), corner, mf.ui.Panel(), mf.ui.Column(gap=6), name="Hud")
+        self._texts: dict[int, Callable[[], str]] = {}
+        self._states: dict[int, Callable[[], bool]] = {}
         self._actions: dict[int, str] = {}
-        self._held: str | None = None
-        world.input.bind("click", "MouseLeft")
-        world.system(mf.Stage.UPDATE)(self.update_hud)
+        world.system(mf.Stage.LATE_UPDATE, when_paused=True)(self.update_hud)
 
-    def add(self, label: Label, action: str | None = None) -> None:
-        """With an `action`, the row is a button that presses it."""
-        plate = mf.Drawing()
-        text = mf.Text(size=18, vertical_align=mf.Align.CENTER)
-        plate.rect((0, 0, _WIDTH, _HEIGHT), (0.05, 0.07, 0.1, 0.8))
-        row = self._world.spawn(plate, mf.Position((0, len(self._labels) * (_HEIGHT + _GAP))), parent=self._panel)
-        self._world.spawn(text, mf.Position((12, _HEIGHT / 2)), parent=row)
-        self._labels.append((text, label))
-        if action:
-            plate.rect((0, 0, _WIDTH, _HEIGHT), (0.95, 0.72, 0.3), width=2)
-            self._actions[row] = action
+    def label(self, text: Callable[[], str]) -> None:
+        self._texts[self._world.spawn(mf.ui.Label(text()), parent=self.panel)] = text
 
-    def pointed_action(self) -> str | None:
-        rows = self._world.items_at(self._world.input.viewport_pointer).tolist()
-        return next((self._actions[row] for row in rows if row in self._actions), None)
+    def check_box(self, text: str, action: str, is_on: Callable[[], bool], group: str = "") -> None:
+        self._states[self._add(mf.ui.CheckBox(text, checked=is_on(), group=group), action, self.panel)] = is_on
+
+    def buttons(self, **actions: str) -> None:
+        """Add a row with a button for each action, which shows the text that is given for it."""
+        row = self._world.spawn(mf.ui.Row(), parent=self.panel)
+        for action, text in actions.items():
+            self._add(mf.ui.Button(text), action, row)
+
+    def just_pressed(self, action: str) -> bool:
+        """Whether the player has just pressed an action's key, or clicked its control."""
+        clicked = [self._actions.get(event.entity) for event in self._world.events(mf.ui.Pressed)]
+        return self._world.input.just_pressed(action) or action in clicked
 
     def update_hud(self, world: mf.World, dt: float) -> None:
-        for text, label in self._labels:
-            if (words := label(world)) != text.text:
-                text.text = words
-        if self._held:
-            world.input.release(self._held)
-        self._held = self.pointed_action() if world.input.just_pressed("click") else None
-        if self._held:
-            world.input.press(self._held)
+        for entity, text in self._texts.items():
+            label = world.get(entity, mf.ui.Label)
+            if label.text != text():
+                label.text = text()
+        for entity, is_on in self._states.items():
+            box = world.get(entity, mf.ui.CheckBox)
+            if box.checked != is_on():
+                box.checked = is_on()
+
+    def _add(self, widget: mf.Component, action: str, parent: int) -> int:
+        entity = self._world.spawn(widget, mf.ui.Control(focusable=False, expand_x=True), parent=parent)
+        self._actions[entity] = action
+        return entity

@@ -105,8 +105,8 @@ def build() -> mf.World:
     world.spawn(mf.Camera(zoom=4, follow=hero, smoothing=8, limits=(0, 0, width, height)), mf.Position(start))
     game = world.resources[Game] = Game(hero, goal, level, tuple(start))
     hud = Hud(world)
-    hud.add(lambda world: f"Coins: {game.coins} of {len(coins)}")
-    hud.add(lambda world: "You made it!" if game.won else f"Falls: {game.falls}")
+    hud.label(lambda: f"Coins: {game.coins} of {len(coins)}")
+    hud.label(lambda: "You made it!" if game.won else f"Falls: {game.falls}")
 
     @world.on(mf.AreaEntered)
     def touch(event: mf.AreaEntered) -> None:

@@ -5,10 +5,11 @@ from time import perf_counter
 import numpy as np
 
 import mainframe_ecs as mf
+from mainframe_ecs.demos.hud import Hud
 from mainframe_ecs.demos.paint import INK, Image, around, blank, ellipse, fill, sheet
 
 CONTROLS = """\
-Hold the left button to call them, and the right to scatter them
+Left button  call them       Right button  scatter them
 Wheel  zoom       - and =  fewer and more       P  pause       F3  debug overlay"""
 BACKGROUND = (0.1, 0.16, 0.14)
 TICKS = 240
@@ -36,7 +37,11 @@ def build(count: int = COUNT) -> mf.World:
     world.spawn(mf.CanvasItem(y_sort=True), name="Swarm")
     world.spawn(mf.Camera(zoom=0.5), name="Camera")
     add_wanderers(world, count)
-    world.spawn(mf.Drawing(_Meter(world).draw), parent=world.spawn(mf.CanvasLayer(offset=(8, 8))), name="Meter")
+    hud = world.resources[Hud] = Hud(world)
+    hud.label(lambda: f"{world.count(Wanderer):,} sprites")
+    world.spawn(mf.ui.Control(min_size=_Meter.SIZE), mf.Drawing(_Meter(world).draw), parent=hud.panel, name="Meter")
+    hud.buttons(fewer="Fewer", more="More")
+    hud.check_box("Pause", "pause", lambda: world.paused)
     keys = {"call": "MouseLeft", "scatter": "MouseRight", "in": "WheelUp", "out": "WheelDown"}
     for action, key in (keys | {"fewer": "-", "more": "=", "pause": "p"}).items():
         world.input.bind(action, key)
@@ -78,7 +83,7 @@ def steer(world: mf.World, dt: float) -> None:
 
 
 def control(world: mf.World, dt: float) -> None:
-    pressed = world.input.just_pressed
+    pressed = world.resources[Hud].just_pressed
     if notches := pressed("in") - pressed("out"):
         camera = world.find("Camera")
         zoom = np.clip(world.get(camera, mf.Camera).zoom * 1.5**notches, 0.12, 6)
@@ -100,6 +105,8 @@ def autopilot(world: mf.World) -> None:
 class _Meter:
     """Times differ from run to run, so they are drawn by a callback and stay out of the world's state."""
 
+    SIZE = (200, 88)
+
     def __init__(self, world: mf.World) -> None:
         self._world = world
         self._tick = 0
@@ -111,7 +118,6 @@ class _Meter:
         seconds = world.stats.system_seconds
         ticks = world.tick - self._tick
         rows = {
-            "sprites": f"{world.count(Wanderer):,}",
             "ticks a second": f"{ticks / (now - self._at):.0f}",
             "steering": f"{seconds['steer'] * 1e3:.1f} ms",
             "animation": f"{seconds['animation'] * 1e3:.1f} ms",
@@ -119,10 +125,11 @@ class _Meter:
         }
         self._tick = world.tick
         self._at = now
-        panel.rect((0, 0, 230, 16 + 24 * len(rows)), (0.05, 0.07, 0.1, 0.9))
+        width, height = self.SIZE
         for row, (name, value) in enumerate(rows.items()):
-            panel.text(name, (12, 9 + 24 * row), (0.7, 0.75, 0.85), size=18)
-            panel.text(value, (218, 9 + 24 * row), size=18, align=mf.Align.END)
+            y = row * height / len(rows)
+            panel.text(name, (0, y), (0.7, 0.75, 0.85), size=16)
+            panel.text(value, (width, y), size=16, align=mf.Align.END)
 
 
 def _frames() -> mf.SpriteFrames:

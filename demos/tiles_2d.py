@@ -138,8 +138,8 @@ def build_walls(world: mf.World, dt: float) -> None:
     x, y = garden.walls.local_to_map(world.input.pointer)
     centre = garden.walls.map_to_local((x, y))
     world.get(garden.cursor, mf.Position).xy = centre
-    world.get(garden.cursor, mf.CanvasItem).visible = True
-    if not world.input.just_pressed("build") or world.resources[Hud].pointed_action():
+    world.get(garden.cursor, mf.CanvasItem).visible = world.ui.hovered is None
+    if not world.input.just_pressed("build"):
         return
     if garden.walls.get_cell((x, y)) != mf.EMPTY:
         garden.walls.erase_cell((x, y))
@@ -149,17 +149,18 @@ def build_walls(world: mf.World, dt: float) -> None:
 
 def switch_options(world: mf.World, dt: float) -> None:
     garden: Garden = world.resources[Garden]
-    if world.input.just_pressed("collision"):
+    pressed = world.resources[Hud].just_pressed
+    if pressed("collision"):
         world.physics.show_shapes = not world.physics.show_shapes
-    if world.input.just_pressed("y_sort"):
+    if pressed("y_sort"):
         world.get(garden.objects, mf.CanvasItem).y_sort ^= True
-    if world.input.just_pressed("walls"):
+    if pressed("walls"):
         world.get(garden.masonry, mf.CanvasItem).visible ^= True
-    if world.input.just_pressed("night"):
+    if pressed("night"):
         lantern = world.get(garden.lantern, mf.PointLight)
         lantern.enabled ^= True
         world.viewport.ambient = NIGHT if lantern.enabled else DAY
-    if change := world.input.just_pressed("faster") - world.input.just_pressed("slower"):
+    if change := pressed("faster") - pressed("slower"):
         sprite = world.get(garden.hero, mf.AnimatedSprite)
         sprite.speed_scale = min(max(sprite.speed_scale * 2.0**change, 0.25), 8)
 
@@ -194,14 +195,12 @@ def save_content(folder: Path) -> None:
 
 def _panel(world: mf.World, garden: Garden) -> Hud:
     hud = Hud(world)
-    state = ("off", "on")
-    hud.add(lambda world: f"Collision: {state[world.physics.show_shapes]}", "collision")
-    hud.add(lambda world: f"Y-sort: {state[world.get(garden.objects, mf.CanvasItem).y_sort]}", "y_sort")
-    hud.add(lambda world: f"Walls: {state[world.get(garden.masonry, mf.CanvasItem).visible]}", "walls")
-    hud.add(lambda world: f"Night: {state[world.get(garden.lantern, mf.PointLight).enabled]}", "night")
-    hud.add(lambda world: f"Play speed: {world.get(garden.hero, mf.AnimatedSprite).speed_scale:g}x")
-    hud.add(lambda world: "Slower", "slower")
-    hud.add(lambda world: "Faster", "faster")
+    hud.check_box("Collision", "collision", lambda: world.physics.show_shapes)
+    hud.check_box("Y-sort", "y_sort", lambda: world.get(garden.objects, mf.CanvasItem).y_sort)
+    hud.check_box("Walls", "walls", lambda: world.get(garden.masonry, mf.CanvasItem).visible)
+    hud.check_box("Night", "night", lambda: world.get(garden.lantern, mf.PointLight).enabled)
+    hud.label(lambda: f"Play speed: {world.get(garden.hero, mf.AnimatedSprite).speed_scale:g}x")
+    hud.buttons(slower="Slower", faster="Faster")
     return hud
 
 

@@ -10,6 +10,7 @@ from mainframe_ecs.commands.pictures import check_output, save_picture
 from mainframe_ecs.components.schema import checks
 from mainframe_ecs.components.textures.images import encode_gif, encode_png
 from mainframe_ecs.demos import load_demo
+from mainframe_ecs.demos.navigation_bar import build_with_bar
 from mainframe_ecs.display.screen import has_display
 
 _GIF_TICKS = 3  # between frames: a twentieth of a second, which a GIF's hundredths hold exactly
@@ -28,13 +29,11 @@ def play_demo(options: argparse.Namespace) -> None:
     check_output(screenshot, ".png")
     check_output(record, ".gif")
     demo = load_demo(options.name)
-    world = demo.build()
-    is_scripted = options.headless or record
-    if not is_scripted and (problem := _play_in_window(demo, world, options.name, ticks)):
-        print(f"{problem}, so this is a scripted run.")
-        screenshot = screenshot or _unused_path(options.name)
-        is_scripted = True
-    if is_scripted:
+    world = None if options.headless or record else _play_in_window(options.name, ticks)
+    if world is None:
+        if not (options.headless or record):
+            screenshot = screenshot or _unused_path(options.name)
+        world = demo.build()
         demo.autopilot(world)
         _play(world, demo.TICKS if ticks is None else ticks, record, demo.BACKGROUND)
         print(f"Played {world.tick} ticks of {options.name}.")
@@ -42,18 +41,19 @@ def play_demo(options: argparse.Namespace) -> None:
         save_picture(screenshot, encode_png(mf.render(world, background=demo.BACKGROUND)))
 
 
-def _play_in_window(demo: Any, world: mf.World, title: str, ticks: int | None) -> str | None:
-    """Return why no window could be opened, or None once it has been closed."""
-    if not has_display():
-        return "There is no display"
-    print(demo.CONTROLS)
-    world.viewport.title = title
-    try:
-        mf.run(world, background=demo.BACKGROUND, ticks=ticks)
-    except mf.DisplayError as error:
-        if world.tick:
-            raise
-        return f"There is no window ({error})"
+def _play_in_window(name: str, ticks: int | None) -> mf.World | None:
+    """Return the world that was playing when the window closed. If none can be opened, say why and return None."""
+    problem = "There is no display"
+    if has_display():
+        print(load_demo(name).CONTROLS)
+        world = build_with_bar(name)
+        try:
+            return mf.run(world, ticks=ticks)
+        except mf.DisplayError as error:
+            if world.tick:
+                raise
+            problem = f"There is no window ({error})"
+    print(f"{problem}, so this is a scripted run.")
     return None
 
 

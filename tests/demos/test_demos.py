@@ -4,8 +4,8 @@ import pytest
 
 import mainframe_ecs as mf
 from mainframe_ecs.commands.cli import main
-from mainframe_ecs.demos import DEMOS, builder, endless, grids, load_demo, platformer, swarm, tiles_2d
-from mainframe_ecs.testing import assert_deterministic, capture_events, run_until
+from mainframe_ecs.demos import DEMOS, builder, endless, grids, load_demo, navigation_bar, platformer, swarm, tiles_2d
+from mainframe_ecs.testing import assert_deterministic, assert_usable, capture_events, click, find_control, run_until
 
 
 def tap(world, key):
@@ -106,9 +106,7 @@ def test_the_panel_turns_on_the_night_and_builds_no_wall():
     before = walls.get_used_cells()
     world.step()
     day = mf.render(world).astype(int)
-    world.input.move_pointer((100, 150))
-    world.input.press_key("MouseLeft")
-    world.step(3)
+    click(world, "Night")
     assert mf.render(world)[-50:, :50, :3].sum() < day[-50:, :50, :3].sum() / 3
     assert np.array_equal(walls.get_used_cells(), before)
 
@@ -158,7 +156,7 @@ def test_workers_go_round_what_is_built_and_through_where_it_stood():
         return int((land.local_to_map(at.xy - worker.lane)[:, None] == cells).all(axis=2).sum())
 
     world.input.point_at(land.map_to_local((15, 17)))
-    tap(world, "2")
+    tap(world, "x")
     tap(world, "r")
     site = world.check_placement(town.plan).cells
     for _ in range(2):
@@ -173,3 +171,52 @@ def test_workers_go_round_what_is_built_and_through_where_it_stood():
     tap(world, "MouseRight")
     run_until(world, lambda: workers_on(inner) and town.trips, limit=300)
     assert world.count(mf.Building) == 0
+
+
+def test_a_check_box_follows_its_key_and_leaves_the_keyboard_to_the_game():
+    world = tiles_2d.build()
+    box = world.get(find_control(world, "Collision"), mf.ui.CheckBox)
+    click(world, "Collision")
+    assert box.checked
+    assert world.physics.show_shapes
+    tap(world, "c")
+    assert not box.checked
+    tap(world, "Space")
+    assert world.get(world.find("Hero"), mf.AnimatedSprite).animation == "jump"
+
+
+def test_choosing_a_building_on_the_panel_builds_nothing_under_it():
+    world = builder.build(10)
+    click(world, "Tower")
+    assert world.resources[builder.Town].kind == "Tower"
+    assert world.count(mf.Building) == 0
+
+
+@pytest.mark.parametrize("name", DEMOS)
+def test_a_demo_and_its_bar_fit_a_small_window(name):
+    world = navigation_bar.build_with_bar(name)
+    world.viewport.window_size = (480, 400)
+    world.step()
+    tap(world, "F1")
+    assert_usable(world)
+
+
+@pytest.mark.parametrize(("key", "name"), [("1", "tiles_2d"), ("PageUp", "endless"), ("4", None), ("0", None)])
+def test_the_bars_keys(key, name):
+    world = navigation_bar.build_with_bar("grids")
+    tap(world, key)
+    assert (world.next_world and world.next_world.viewport.title) == name
+
+
+def test_the_bar_has_a_tab_for_each_demo_and_a_key_for_the_first_ten(monkeypatch):
+    monkeypatch.setattr(navigation_bar, "DEMOS", tuple("abcdefghijk"))
+    monkeypatch.setattr(navigation_bar, "load_demo", lambda name: grids)
+    world = navigation_bar.build_with_bar("a")
+    tap(world, "0")
+    assert world.next_world.viewport.title == "j"
+    tap(world, "GamepadLeftBumper")
+    assert world.next_world.viewport.title == "k"
+    click(world, "2  B")
+    assert world.next_world.viewport.title == "b"
+    click(world, "K")
+    assert world.next_world.viewport.title == "k"
