@@ -125,7 +125,7 @@ class ControlNodes:
             scene.children.append(Scene("Line", [ColorRect((0.5, 0.5, 0.5, 1)), Control(anchors=anchors, min_size=1)]))
 
     def link_focus(self, root: Blueprint) -> None:
-        parents = {}
+        parents: dict[Blueprint, Blueprint] = {}
         waiting = [root] if self._drafts else []
         for node in waiting:
             parents |= dict.fromkeys(node.children.values(), node)
