@@ -14,6 +14,7 @@ from .components.animation.signals import (
     PathFinished as PathFinished,
 )
 from .components.animation.timer import Timeout as Timeout, Timer as Timer, TweenFinished as TweenFinished
+from .components.animation.tracks import EventTrack as EventTrack, SoundTrack as SoundTrack, ValueTrack as ValueTrack
 from .components.canvas.camera import Camera as Camera, CameraShake as CameraShake
 from .components.canvas.content_scale import (
     ContentScale as ContentScale,

@@ -33,6 +33,7 @@ FIELD_TYPES = ("Vec2", "Color", "Entity")
 MADE_BY_THE_ENGINE = {
     *("Alarm", "AtlasSource", "FlowField", "Footprint", "Hit", "ImageSource", "PlacementResult", "Recording", "Rule"),
     *("SpriteAnimation", "TerrainSet", "TileData", "Voice", "AsciiLevel", "CapturedEvents", "SeedResults"),
+    *("EventTrack", "SoundTrack", "ValueTrack"),
 }
 PROTOCOLS = ("iter", "len", "getitem", "setitem", "contains", "call", "enter", "exit", "hash")
 POSITIONAL = ("POSITIONAL_ONLY", "POSITIONAL_OR_KEYWORD")

@@ -12,6 +12,22 @@ from mainframe_ecs.world.schedule import Stage
 Step = Callable[[float], object]
 
 
+def _animation_players(store: Store) -> Step:
+    from mainframe_ecs.components.animation.outbox import Outbox
+    from mainframe_ecs.components.animation.player import AnimationPlayer
+    from mainframe_ecs.components.animation.playheads import Playheads
+
+    store.service(Outbox).audio = lambda: store.service(Owner).world.audio
+    return partial(store.service(Playheads).advance, AnimationPlayer)
+
+
+def _path_followers(store: Store) -> Step:
+    from mainframe_ecs.components.animation.follower import PathFollower
+    from mainframe_ecs.components.animation.following import follow
+
+    return lambda dt: None if store.paused else follow(store, PathFollower, dt)
+
+
 def _lifetimes(store: Store) -> Step:
     from mainframe_ecs.systems.animation.lifetimes import end_lifetimes
 
@@ -65,6 +81,9 @@ class Feature(NamedTuple):
 
 # Their steps run in this order. They run during a pause too, and see `store.paused`.
 _FEATURES = (
+    # These two move things just before physics, so that a lift carries its riders in the same tick.
+    Feature("animation players", "mainframe_ecs.components.animation.player", _animation_players, Stage.PHYSICS),
+    Feature("path followers", "mainframe_ecs.components.animation.follower", _path_followers, Stage.PHYSICS),
     Feature("lifetimes", "mainframe_ecs.components.animation.lifetime", _lifetimes),
     Feature("ray casts", "mainframe_ecs.components.physics.ray_cast", _ray_casts),
     Feature("notifiers", "mainframe_ecs.components.canvas.notifier", _notifiers),

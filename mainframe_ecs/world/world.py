@@ -23,7 +23,6 @@ from mainframe_ecs.components.tiles.cell_map import cells_of
 from mainframe_ecs.components.tiles.layer import TileMapLayer
 from mainframe_ecs.state.stand_ins import Owner
 from mainframe_ecs.systems.animation.flipbooks import animate
-from mainframe_ecs.systems.animation.keyframes import Keyframes
 from mainframe_ecs.systems.animation.timers import Timers
 from mainframe_ecs.systems.physics.space import Space, checked_gravity
 from mainframe_ecs.systems.tiles.chunks import Chunks
@@ -123,7 +122,7 @@ class World(Coordinates, Timing, Handlers, Hierarchy):
             ("placement", Stage.UPDATE, self._update_placements, True),
             ("streaming", Stage.CHUNKS, self._streaming.step, False),
             ("chunks", Stage.CHUNKS, self._chunks.step, True),
-            ("keyframes", Stage.PHYSICS, Keyframes(store, lambda: self.audio).step, True),
+            ("keyframes", Stage.PHYSICS, OnDemand(store, Stage.PHYSICS).step, True),
             ("physics", Stage.PHYSICS, space.step, False),
             ("animation", Stage.ANIMATE, partial(animate, store), False),
             ("cameras", Stage.TRANSFORM, partial(move_cameras, store), False),
