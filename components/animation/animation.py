@@ -103,9 +103,11 @@ class Animation(Resource, Strict):
         volume: float = 1,
         pitch: float = 1,
         group: str = "effects",
+        at: str | None = None,
     ) -> SoundTrack:
-        """Play one sound at every time, or one for each."""
-        track = SoundTrack(self, ".")
+        """Play one sound at every time, or one for each. With a path in `at`, they are heard from that entity."""
+        track = SoundTrack(self, "." if at is None else at)
+        track.positional = at is not None
         track.volume = volume
         track.pitch = pitch
         track.group = group

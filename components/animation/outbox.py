@@ -14,6 +14,7 @@ from mainframe_ecs.components.animation.tracks import SoundTrack, Track, ValueTr
 from mainframe_ecs.components.math.arrays import Array
 from mainframe_ecs.components.schema.fields import Field
 from mainframe_ecs.components.schema.record import fields_of, values_of
+from mainframe_ecs.components.sound.sound import Sound
 from mainframe_ecs.components.storage.events import Event
 from mainframe_ecs.components.storage.store import Store
 
@@ -26,7 +27,7 @@ class Outbox:
 
     def __init__(self, store: Store) -> None:
         self._store = store
-        self.audio: Callable[[], Any] | None = None  # returns the world's
+        self.play_sound: Callable[[SoundTrack, Sound, int], None] | None = None  # the world's, given the track's entity
         self._writes: list[tuple[Any, ...]] = []  # each is a method, a track, the players, and further arguments
         self._events: dict[type[Event], list[tuple[Any, ...]]] = {}
         self._warned: set[tuple[Any, ...]] = set()
@@ -45,7 +46,7 @@ class Outbox:
         elif isinstance(track, ValueTrack):
             self._writes.append((self._set_value, track, player, target, value))
         elif isinstance(track, SoundTrack):
-            self._writes.append((self._play, track, player, value))
+            self._writes.append((self._play, track, player, target, value))
         elif isinstance(value, Event):
             fields = values_of(value)
             if "entity" in fields and fields_of(type(value))["entity"].dtype == np.int64:
@@ -82,9 +83,9 @@ class Outbox:
             self._warned.add(_identity(track))
             self._warnings.append(f"the player {self._store.describe(player)} plays without {track}: {problem}")
 
-    def _play(self, track: SoundTrack, player: int, sound: Any) -> None:
-        if self.audio is not None:
-            self.audio().play(sound, volume=track.volume, pitch=track.pitch, group=track.group)
+    def _play(self, track: SoundTrack, player: int, target: int, sound: Sound) -> None:
+        if self.play_sound is not None:
+            self.play_sound(track, sound, target)
 
     def _set_value(self, track: ValueTrack, player: int, target: int, value: Any) -> None:
         field = key_field_of(track)

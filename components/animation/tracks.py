@@ -189,8 +189,9 @@ class EventTrack(Track):
 
 
 class SoundTrack(Track):
-    """Plays sounds, with the settings that `world.audio.play` takes."""
+    """Plays sounds, with the settings that `world.audio.play` takes. If `positional`, they are heard from its path."""
 
+    positional = Setting(checks.flag)
     volume = Setting(checks.number, 0, LOUDEST)
     pitch = Setting(checks.positive)
     group = Setting(checks.instance, str)

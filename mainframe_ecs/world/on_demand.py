@@ -13,12 +13,9 @@ Step = Callable[[float], object]
 
 
 def _animation_players(store: Store) -> Step:
-    from mainframe_ecs.components.animation.outbox import Outbox
-    from mainframe_ecs.components.animation.player import AnimationPlayer
-    from mainframe_ecs.components.animation.playheads import Playheads
+    from mainframe_ecs.systems.animation.keyframes import start_players
 
-    store.service(Outbox).audio = lambda: store.service(Owner).world.audio
-    return partial(store.service(Playheads).advance, AnimationPlayer)
+    return start_players(store, store.service(Owner).world.audio)
 
 
 def _path_followers(store: Store) -> Step:

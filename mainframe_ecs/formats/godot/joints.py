@@ -11,6 +11,7 @@ from mainframe_ecs.components.physics.joints import PinJoint, SpringJoint, Wheel
 from mainframe_ecs.components.schema.errors import FormatError
 from mainframe_ecs.components.schema.record import fields_of
 from mainframe_ecs.formats.godot.blueprints import Blueprint
+from mainframe_ecs.formats.godot.node_paths import NodePaths
 from mainframe_ecs.formats.reading import Omissions
 from mainframe_ecs.state.scene import Scene, component_of, reference_to
 
@@ -34,19 +35,15 @@ class _Ends(NamedTuple):
 
 
 class Joints:
-    def __init__(self, omissions: Omissions) -> None:
+    def __init__(self, omissions: Omissions, paths: NodePaths) -> None:
         self._omissions = omissions
+        self._paths = paths
         self._joints: list[tuple[Blueprint, Scene]] = []
         self._transforms: dict[Scene, Affine] = {}
-        self._parents: dict[Scene, Scene] = {}
-        self._unique: dict[str, list[Scene]] = {}  # the nodes that a path can name with a %
 
     def note(self, node: Blueprint, scene: Scene, transform: Affine) -> None:
         """Take any node, once it has its children. `transform` is to its canvas."""
         self._transforms[scene] = transform
-        self._parents.update(dict.fromkeys(scene.children, scene))
-        if node["unique_name_in_owner"].flag():
-            self._unique.setdefault(node.name, []).append(scene)
         if node.type in JOINTS:
             node.used.update(JOINTS[node.type])
             self._joints.append((node, scene))
@@ -79,26 +76,9 @@ class Joints:
         return _groove(node, ends, scale, common) if node.type == "GrooveJoint2D" else _spring(node, ends, common)
 
     def _body_at(self, start: Scene, path: str) -> Scene | None:
-        found: Scene | None = None if not path or path.startswith("/") else start
-        for step in path.split("/"):
-            if found is None:
-                return None
-            if step == "..":
-                found = self._parents.get(found)
-            elif step.startswith("%"):
-                found = self._nearest(found, self._unique.get(step[1:], []))
-            elif step not in (".", ""):
-                found = next((child for child in found.children if child.name == step), None)
+        found = self._paths.find(start, path) if path else None
         is_body = found is not None and component_of(found, Collider) is not None
         return found if is_body and found and self._transforms[found].determinant else None
-
-    def _nearest(self, start: Scene, candidates: list[Scene]) -> Scene | None:
-        """A name is unique within one instance of a scene, so take the node that shares the most ancestors."""
-        above = self._line(start)
-        return max(candidates, key=lambda each: len(above & self._line(each)), default=None)
-
-    def _line(self, scene: Scene) -> set[Scene]:
-        return {scene} | (self._line(self._parents[scene]) if scene in self._parents else set())
 
 
 def _pin(node: Blueprint, ends: _Ends, common: dict[str, Any]) -> object:

@@ -13,6 +13,7 @@ from mainframe_ecs.components.storage.bundle import bundle_of
 from mainframe_ecs.components.transforms.transform import Position, Rotation, Scale
 from mainframe_ecs.components.ui.control import Control
 from mainframe_ecs.formats.document import check_depth
+from mainframe_ecs.formats.godot.animations import AnimationPlayers
 from mainframe_ecs.formats.godot.art import Art
 from mainframe_ecs.formats.godot.blueprints import STAND_IN, Blueprint, Blueprints, Inherited
 from mainframe_ecs.formats.godot.bodies import BODIES, add_body
@@ -20,8 +21,10 @@ from mainframe_ecs.formats.godot.canvas_nodes import CanvasNodes
 from mainframe_ecs.formats.godot.controls import ControlNodes
 from mainframe_ecs.formats.godot.filters import default_filter, filters_in, texture_filter
 from mainframe_ecs.formats.godot.joints import JOINTS, Joints
+from mainframe_ecs.formats.godot.node_paths import NodePaths
 from mainframe_ecs.formats.godot.parallax import ParallaxNodes, parallax_transform
 from mainframe_ecs.formats.godot.particles import ParticleNodes
+from mainframe_ecs.formats.godot.paths import PathNodes, read_curve
 from mainframe_ecs.formats.godot.project import Project
 from mainframe_ecs.formats.godot.sensors import Sensors
 from mainframe_ecs.formats.godot.shapes import SHAPES
@@ -36,7 +39,7 @@ from mainframe_ecs.state.scene import Scene, component_of, details_of, walk
 
 _PLAIN = ("Node", "Node2D", "Marker2D", "CanvasGroup", STAND_IN, *SHAPES, *BODIES, *JOINTS, *TILE_MAPS)
 _PLACED = ("ParallaxLayer", "CanvasGroup", "CanvasModulate", STAND_IN, *TILE_MAPS)  # besides those that end in 2D
-_OFF_THE_CANVAS = ("Node", "Timer", "AudioStreamPlayer")  # these pass no transform on
+_OFF_THE_CANVAS = ("Node", "Timer", "AudioStreamPlayer", "AnimationPlayer")  # these pass no transform on
 _VIEWPORTS = ("SubViewport", "Window")
 
 
@@ -46,13 +49,15 @@ def read_godot(path: Path, reading: Reading) -> Any:
     if head.tag == "gd_scene":
         blueprints = Blueprints(project)
         return _SceneReader(project, blueprints, blueprints.of_file(path, head.header)).read()
-    if head.type not in ("TileSet", "SpriteFrames", "Theme", "Resource"):
+    if head.type not in ("TileSet", "SpriteFrames", "Theme", "Curve2D", "Resource"):
         raise head.header["type"].refusal(
-            "a TileSet, a SpriteFrames, a Theme or a Resource, or a scene that uses this one"
+            "a TileSet, a SpriteFrames, a Theme, a Curve2D or a Resource, or a scene that uses this one"
         )
     main = project.main_resource(path)
     if head.type == "Resource":
         return resource_values(main, project)
+    if head.type == "Curve2D":
+        return read_curve(main, project)
     art = Art(project, {default_filter(project)})
     if head.type == "SpriteFrames":
         return art.frames(main)
@@ -73,14 +78,18 @@ class _SceneReader:
         self._canvas_nodes = CanvasNodes(project, art)
         self._controls = ControlNodes(project, art)
         self._tile_maps = TileMaps(project, art, blueprints, self._canvas_nodes)
-        self._joints = Joints(self._omissions)
+        self._paths = NodePaths()
+        self._joints = Joints(self._omissions, self._paths)
         self._sounds = Sounds(project)
+        self._players = AnimationPlayers(project, art, self._sounds, self._paths)
         self._builders: dict[str, Callable[[Blueprint, Inherited], list[object]]] = {
             **self._canvas_nodes.builders,
             **ParallaxNodes(project).builders,
             **Sensors(project).builders,
             **self._sounds.builders,
             **ParticleNodes(project, art).builders,
+            **PathNodes(project).builders,
+            **self._players.builders,
             "Timer": _timer,
         }
 
@@ -88,6 +97,7 @@ class _SceneReader:
         repeat = int(self._project.settings.get("textures/canvas_textures/default_texture_repeat", 0)) + 1
         scene = self._node(self._root, Inherited(Blueprint("", "Node", self._root.place), IDENTITY, repeat, 0))
         self._joints.finish()
+        self._players.finish()
         details_of(scene).file = None  # an inherited scene is this file's own
         self._controls.link_focus(self._root)
         for node, parent in walk(scene):
@@ -125,6 +135,7 @@ class _SceneReader:
                 add_body(node, scene, self._project)
             elif node.type in TILE_MAPS:
                 self._tile_maps.add(node, scene, lambda instance: self._node(instance, below))
+            self._paths.note(node, scene)
             self._joints.note(node, scene, transform)
             if node.type in SHAPES:  # its body reads it later
                 node.used.update(SHAPES[node.type])

@@ -25,6 +25,14 @@ def volume_of(decibels: float) -> float:
     return min(math.pow(10, min(decibels, 100) / 20), LOUDEST)
 
 
+def plays_when_paused(node: Blueprint) -> bool:
+    """Any other process mode is left unread, and so is warned of."""
+    is_always = "process_mode" in node.props and node.props["process_mode"].value == _ALWAYS
+    if is_always:
+        node.used.add("process_mode")
+    return is_always
+
+
 class Sounds:
     def __init__(self, project: Project) -> None:
         self._project = project
@@ -67,9 +75,6 @@ class Sounds:
         sound, loops = self.stream(node["stream"])
         starts = node["autoplay"].flag() | node["playing"].flag()
         is_held = node["stream_paused"].flag()
-        when_paused = "process_mode" in node.props and node.props["process_mode"].value == _ALWAYS
-        if when_paused:
-            node.used.add("process_mode")
         # Godot's pan is the offset over the view's whole width, and ours over half of it.
         strength = self._project.settings.get("general/2d_panning_strength", _DEFAULT_PANNING) / 2
         player = SoundPlayer(
@@ -78,7 +83,7 @@ class Sounds:
             loop=node["parameters/looping"].flag(loops),
             volume=volume_of(node["volume_db"].number(0)),
             group=node["bus"].string("Master").lower(),
-            when_paused=when_paused,
+            when_paused=plays_when_paused(node),
             positional=node.type.endswith("2D"),
             panning=min(node["panning_strength"].number(1) * strength, 1),
             **node.given("max_distance", "attenuation", pitch="pitch_scale"),

@@ -21,7 +21,7 @@ _TRACK = {"path": ".", "enabled": True}
 _SETTINGS: dict[type, dict[str, Any]] = {
     ValueTrack: _TRACK | {"short_way": False, "wrap": True},
     EventTrack: _TRACK,
-    SoundTrack: _TRACK | {"volume": 1, "pitch": 1, "group": "effects"},
+    SoundTrack: _TRACK | {"volume": 1, "pitch": 1, "group": "effects", "positional": False},
 }
 _UNPLAYED = "unplayed tracks"  # among an animation's unknown properties, the tracks whose classes the game lacks
 
