@@ -24,8 +24,9 @@ from mainframe_ecs.components.tiles.cell import (
 )
 from mainframe_ecs.components.tiles.chunk_loader import ChunkLoader
 from mainframe_ecs.components.tiles.coords import MAX_BLOCK, Coords, Rect, checked_block, xs_and_ys
-from mainframe_ecs.components.tiles.grid import CellNeighbor, as_range, as_rect
+from mainframe_ecs.components.tiles.grid import CellNeighbor, CellRange, as_range, as_rect
 from mainframe_ecs.components.tiles.layer_cells import Anchor, LayerCells
+from mainframe_ecs.components.tiles.pool import ChunkPool
 from mainframe_ecs.components.tiles.tile_data import TileData
 from mainframe_ecs.components.tiles.tile_set import TileSet, catalog_of
 from mainframe_ecs.components.tiles.tile_table import Trait
@@ -41,16 +42,8 @@ class CellMap(Strict):
     def __init__(
         self, tile_set: TileSet, chunk_size: int, bounds: Rect | None, anchor: Anchor | None, loader: ChunkLoader | None
     ) -> None:
-        if anchor is not None and bounds is None:
-            raise ValueError(f"anchor is {anchor!r}, but an endless layer has no edges; give bounds too")
         self.tile_set = tile_set
-        limits = None
-        if bounds is not None:
-            block = checked_block(bounds, "bounds", most=None if loader else MAX_BLOCK)
-            if min(block[2:]) < 1:
-                raise ValueError(f"bounds is {bounds}; give a width and a height above zero")
-            limits = as_range(block)
-        anchor = None if anchor is None else checks.choice(anchor, "anchor", Anchor)
+        limits, anchor = _checked_edges(bounds, anchor, is_streamed=loader is not None)
         self._cells = LayerCells(catalog_of(tile_set), _checked_chunk_size(chunk_size), limits, anchor, loader)
 
     @property
@@ -71,12 +64,7 @@ class CellMap(Strict):
     def chunk_size(self, size: int) -> None:
         if self._cells.loader:
             raise ValueError(f"chunk_size cannot become {size} on a layer with a provider; make a new layer")
-        old = self._cells.pool
-        x, y = self.get_used_cells().astype(np.int64).T
-        self._cells.restart(_checked_chunk_size(size))
-        self._cells.pool.set_many(x, y, old.get_many(x, y))
-        for name in old.planes:
-            self._cells.pool.set_extra(name, x, y, old.get_extra(name, x, y))
+        set_layout(self, size, self.bounds, self.anchor)
 
     # Writing
 
@@ -252,6 +240,30 @@ class CellMap(Strict):
 
 def cells_of(layer: CellMap) -> LayerCells:
     return layer._cells
+
+
+def set_layout(
+    layer: CellMap, chunk_size: int, bounds: Rect | None, anchor: Anchor | None, source: ChunkPool | None = None
+) -> int:
+    """Give a layer a new pool, with its own cells or those of `source`. Return how many are out of bounds, and lost."""
+    cells = cells_of(layer)
+    if cells.loader:
+        raise ValueError("the layer's cells come from a provider, so its chunks and bounds are fixed; make a new layer")
+    limits, anchor = _checked_edges(bounds, anchor, is_streamed=False)
+    return cells.rebuild(_checked_chunk_size(chunk_size), limits, anchor, cells.pool if source is None else source)
+
+
+def _checked_edges(
+    bounds: Rect | None, anchor: Anchor | None, *, is_streamed: bool
+) -> tuple[CellRange | None, Anchor | None]:
+    if bounds is None:
+        if anchor is not None:
+            raise ValueError(f"anchor is {anchor!r}, but an endless layer has no edges; give bounds too")
+        return None, None
+    block = checked_block(bounds, "bounds", most=None if is_streamed else MAX_BLOCK)
+    if min(block[2:]) < 1:
+        raise ValueError(f"bounds is {bounds}; give a width and a height above zero")
+    return as_range(block), None if anchor is None else checks.choice(anchor, "anchor", Anchor)
 
 
 def _checked_chunk_size(size: int) -> int:

@@ -1,5 +1,6 @@
 """The layers that a tile set defines for its tiles: physics, and typed custom data."""
 
+import copy
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
@@ -69,6 +70,16 @@ class DataLayers:
         self.physics: list[TilePhysicsLayer] = []
         self.custom: dict[str, CustomDataLayer] = {}
         self.edited = edited
+
+    def rename_custom(self, old: str, new: str) -> None:
+        """Rename a layer, which keeps its place. The caller moves the tiles' values."""
+        if new in self.custom:
+            raise ValueError(f"custom data {new!r} already exists; choose another name")
+        renamed = copy.copy(self.custom_layer(old))  # with whatever else its file said of it
+        object.__setattr__(renamed, "name", new)
+        layers = (renamed if each.name == old else each for each in self.custom.values())
+        self.custom = {each.name: each for each in layers}
+        self.edited()
 
     def custom_layer(self, name: str) -> CustomDataLayer:
         if name not in self.custom:

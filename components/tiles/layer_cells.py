@@ -77,6 +77,19 @@ class LayerCells:
             pool.create(pool.keys_in(pool.chunk_range(self.bounds)))
         self.settings_changed()
 
+    def rebuild(self, chunk_size: int, bounds: CellRange | None, anchor: Anchor | None, source: ChunkPool) -> int:
+        """Start a new pool with the cells of another. Return how many were left out, as they are out of bounds."""
+        used = _where(source, lambda bits: bits != EMPTY_BITS, None).astype(np.int64)
+        x, y = (used[((used >= bounds[:2]) & (used <= bounds[2:])).all(axis=1)] if bounds else used).T
+        self.bounds = bounds
+        self.anchor = anchor
+        self._anchored = None
+        self.restart(chunk_size)
+        self.pool.set_many(x, y, source.get_many(x, y))
+        for name in source.planes:
+            self.pool.set_extra(name, x, y, source.get_extra(name, x, y))
+        return len(used) - len(x)
+
     def settings_changed(self) -> None:
         self.version = stamp()
         self.watchers.notify()
@@ -148,13 +161,7 @@ class LayerCells:
 
     def where(self, test: Callable[[Array], Array], slots: Array | None = None) -> Array:
         """Return the coordinates of the cells whose bits pass a test, row by row."""
-        pool = self.pool
-        found = [np.zeros((0, 2), np.int32)]
-        for batch in pool.batches(np.arange(pool.count) if slots is None else slots):
-            which, y, x = test(pool.chunks(batch)).nonzero()
-            found.append((pool.records["coords"][batch[which]] * pool.edge + np.column_stack([x, y])).astype(np.int32))
-        cells = np.concatenate(found)
-        return cells[np.lexsort(cells.T)]
+        return _where(self.pool, test, slots)
 
     def used_rect(self) -> Rect:
         pool = self.pool
@@ -176,3 +183,12 @@ class LayerCells:
             used = (self.pool.chunks(slots[places == place]) != EMPTY_BITS).any(axis=other_axes)
             ends.append(place * self.pool.edge + int(used.nonzero()[0][end]))
         return ends[0], ends[1]
+
+
+def _where(pool: ChunkPool, test: Callable[[Array], Array], slots: Array | None) -> Array:
+    found = [np.zeros((0, 2), np.int32)]
+    for batch in pool.batches(np.arange(pool.count) if slots is None else slots):
+        which, y, x = test(pool.chunks(batch)).nonzero()
+        found.append((pool.records["coords"][batch[which]] * pool.edge + np.column_stack([x, y])).astype(np.int32))
+    cells = np.concatenate(found)
+    return cells[np.lexsort(cells.T)]

@@ -4,7 +4,7 @@
 """
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from mainframe_ecs.components.schema import checks
@@ -139,6 +139,20 @@ class AtlasTiles(SourceTiles):
     def remove(self, coords: Pair) -> None:
         for each in cells_in(coords, self.by_coords.pop(coords).span):
             del self.covered[each]
+
+    def resize(self, coords: Pair, span: Pair) -> None:
+        """Change how many atlas cells a tile covers. It keeps its data, and its place in the order."""
+        tile = self.get(coords)
+        self.check_frames(coords, replace(tile, span=span))
+        taken = self.covered
+        for each in cells_in(coords, span):
+            if taken.get(each, coords) != coords:
+                raise ValueError(f"atlas cell {each} belongs to tile {taken[each]}; remove that first")
+        for each in cells_in(coords, tile.span):
+            del taken[each]
+        taken |= dict.fromkeys(cells_in(coords, span), coords)
+        tile.span = span
+        self.layers.edited()
 
     def recut(self, texture: Texture, grid: SpriteSheetGrid) -> None:
         """Change the texture or the grid, unless some tile would no longer fit."""

@@ -140,7 +140,8 @@ def _remembered(
     """Return the layer's terrain plane with a stroke added, and correct `painted` by what the plane held."""
     state = np.zeros(had.shape, np.uint32)
     if "terrain" in cells.pool.planes:
-        state = cells.pool.get_block(*window, plane="terrain") * (had >= 0)
+        state = cells.pool.get_block(*window, plane="terrain")
+        state *= (had >= 0) & rules.are_current(state)
         np.copyto(painted, state & TERRAIN, casting="unsafe", where=state != 0)
     if rules.corners_only:
         np.copyto(state, rules.drawn_marks(had), where=state == 0)

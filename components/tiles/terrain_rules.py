@@ -111,6 +111,10 @@ class TerrainRules:
         lacking = np.delete(wanted, which[: len(self.kinds)], axis=0)
         return np.asarray(lacking[np.lexsort(lacking.T[::-1])].astype(np.int64) - 1)
 
+    def are_current(self, state: Array) -> Array:
+        """Return which marks of a terrain plane name a terrain of this set. One may have been removed since."""
+        return np.asarray(state & TERRAIN < self._values)
+
     def drawn_marks(self, kinds: Array) -> Array:
         """Return the bits of the terrain plane that keep the corners of some tiles. They are 0 for a plain one."""
         return np.asarray(self._drawn_marks.take(kinds))

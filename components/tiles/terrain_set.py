@@ -187,6 +187,30 @@ def rename_terrain(terrain_set: TerrainSet, index: int, name: str) -> None:
     terrain_set._catalog.edited()
 
 
+def remove_terrain(terrain_set: TerrainSet, index: int) -> None:
+    """Remove a terrain, and renumber the later ones on every tile. A tile that showed no other leaves the set."""
+
+    def renumbered(terrain: int) -> int:
+        return -1 if terrain == index else terrain - (terrain > index)
+
+    del terrain_set._names[index]
+    for data in terrain_set._catalog.all_data():
+        if (old := data.terrain) and old.terrain_set == terrain_set.index:
+            bits = MappingProxyType({bit: renumbered(each) for bit, each in old.peering_bits.items()})
+            shown = {old.terrain, *old.peering_bits.values()} - {-1}
+            set_terrain(data, None if shown == {index} else TileTerrain(old.terrain_set, renumbered(old.terrain), bits))
+    terrain_set._catalog.edited()
+
+
+def renumber_terrain_set(terrain_set: TerrainSet, index: int | None) -> None:
+    """Give a set another index, on its tiles too. With None, its tiles leave it."""
+    for data in terrain_set._catalog.all_data():
+        if data.terrain and data.terrain.terrain_set == terrain_set.index:
+            set_terrain(data, None if index is None else data.terrain._replace(terrain_set=index))
+    if index is not None:
+        terrain_set._index = index
+
+
 def terrain_index(terrain: Terrain, names: Sequence[str]) -> int:
     """Return the index of a terrain that is given by name or by index, or -1 for no terrain."""
     if not isinstance(terrain, str):

@@ -186,6 +186,11 @@ def set_checked(data: TileData, probability: float, custom: dict[str, Any], coll
     data.__dict__.update(probability=probability, _custom=dict(custom), _collision=collision)
 
 
+def rename_custom_value(data: TileData, old: str, new: str) -> None:
+    if old in data._custom:
+        data._custom[new] = data._custom.pop(old)
+
+
 def set_source_id(data: TileData, id: int) -> None:
     data._cell = data._cell._replace(source=id)
 

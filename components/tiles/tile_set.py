@@ -13,7 +13,7 @@ from mainframe_ecs.components.tiles.cell import Cell, from_bits, to_bits
 from mainframe_ecs.components.tiles.data_layers import CustomDataLayer, TilePhysicsLayer
 from mainframe_ecs.components.tiles.grid import TileGrid, TileLayout, TileOffsetAxis, TileShape
 from mainframe_ecs.components.tiles.sources import AtlasSource, ImageSource, TileSource
-from mainframe_ecs.components.tiles.terrain_set import TerrainMode, TerrainSet
+from mainframe_ecs.components.tiles.terrain_set import TerrainMode, TerrainSet, renumber_terrain_set
 from mainframe_ecs.components.tiles.tile_data import TileData
 
 
@@ -158,6 +158,14 @@ class TileSet(Strict, Resource):
 
 def catalog_of(tile_set: TileSet) -> TileCatalog:
     return tile_set._catalog
+
+
+def remove_terrain_set(tile_set: TileSet, terrain_set: TerrainSet) -> None:
+    renumber_terrain_set(terrain_set, None)
+    tile_set._terrain_sets.remove(terrain_set)
+    for later in tile_set._terrain_sets[terrain_set.index :]:
+        renumber_terrain_set(later, later.index - 1)
+    tile_set._catalog.edited()
 
 
 def find_terrain_set(tile_set: TileSet, which: TerrainSet | int) -> TerrainSet:

@@ -5,10 +5,11 @@ from enum import Enum
 
 import numpy as np
 
+from mainframe_ecs.components.math.arrays import Array
 from mainframe_ecs.components.tiles.cell import EMPTY, EMPTY_BITS, Cell
 from mainframe_ecs.components.tiles.cell_map import cells_of
 from mainframe_ecs.components.tiles.coords import Coords
-from mainframe_ecs.components.tiles.grid import CellRange
+from mainframe_ecs.components.tiles.grid import CellRange, range_around
 from mainframe_ecs.components.tiles.layer import TileMapLayer
 from mainframe_ecs.components.tiles.shape_tools import TilePattern
 from mainframe_ecs.components.tiles.terrain_set import rules_of
@@ -85,13 +86,64 @@ class Stroke:
 
     def apply(self, since: Coords | None = None) -> None:
         if not (area := self.area(since)).is_empty:
-            keys = area.chunks(cells_of(self.layer).pool, self.reach)
-            loader = cells_of(self.layer).loader
-            if loader and not loader.loaded.issuperset(keys.tolist()):
-                raise ValueError("those cells come from the game's provider, and would be lost; paint on another layer")
-            self.cells = self.cells or Cells(self.layer)
-            self.cells.cover(keys)
+            self._keep(area)
             self.paint(self.layer, area)
+
+    def _keep(self, area: Area) -> None:
+        """Note the cells in and around an area as they are, before they are written."""
+        keys = area.chunks(cells_of(self.layer).pool, self.reach)
+        loader = cells_of(self.layer).loader
+        if loader and not loader.loaded.issuperset(keys.tolist()):
+            raise ValueError("those cells come from the game's provider, and would be lost; paint on another layer")
+        self.cells = self.cells or Cells(self.layer)
+        self.cells.cover(keys)
+
+
+class Move(Stroke):
+    """A drag of the selected cells. They take their colours along, and the gaps between them cover nothing."""
+
+    def __init__(self, layer: TileMapLayer, selection: CellRange, start: Coords) -> None:
+        super().__init__(layer, Tool.SELECT, Brush(), False, True, 0, start, start)
+        pool = cells_of(layer).pool
+        self._selection = selection
+        self._from = Area.of_cells(_used_cells(layer, selection))
+        self._bits = pool.get_many(self._from.x, self._from.y)
+        self._extras = {name: pool.get_extra(name, self._from.x, self._from.y) for name in pool.planes}
+
+    @property
+    def selection(self) -> CellRange:
+        """The selection where the drag has put it. Staggered rows may need it to be a cell larger."""
+        left, top, right, bottom = self._selection
+        corners = self._moved(Area.of_cells(np.array([(left, top), (right, bottom)])))
+        cells = self.area()
+        return range_around(np.append(corners.x, cells.x), np.append(corners.y, cells.y))
+
+    def area(self, since: Coords | None = None) -> Area:
+        return self._moved(self._from)
+
+    def paint(self, layer: TileMapLayer, area: Area) -> None:
+        area.write(layer, self._bits)
+        pool = cells_of(layer).pool
+        for name, values in self._extras.items():
+            pool.set_extra(name, area.x, area.y, values)
+
+    def apply(self, since: Coords | None = None) -> None:
+        if (area := self.area()).is_empty:
+            return
+        if len(area.within(cells_of(self.layer).bounds).x) < len(area.x):
+            raise ValueError(f"some of those cells would leave the bounds {self.layer.bounds}; drop them inside")
+        self._keep(self._from)
+        self._keep(area)
+        self._from.write(self.layer, np.array(EMPTY_BITS, np.uint64))
+        self.paint(self.layer, area)
+
+    def _moved(self, area: Area) -> Area:
+        """Move cells as they lie on the screen, which keeps their shape on staggered rows too."""
+        grid = cells_of(self.layer).grid
+        start = grid.to_screen_steps(*self.start)
+        end = grid.to_screen_steps(*self.end)
+        across, down = grid.to_screen_steps(area.x, area.y)
+        return Area(*grid.from_screen_steps(across + end[0] - start[0], down + end[1] - start[1]))
 
 
 class Painter:
@@ -142,7 +194,10 @@ class Painter:
 
     def press(self, layer: TileMapLayer, cell: Coords, **keys: bool) -> None:
         self.cancel()
-        self.stroke = stroke = self.plan(layer, cell, **keys)
+        stroke = self.plan(layer, cell, **keys)
+        if stroke.tool is Tool.SELECT and self.selection and Area.of_range(self.selection).holds(cell):
+            stroke = Move(layer, self.selection, cell)
+        self.stroke = stroke
         if stroke.tool is Tool.PAINT and not self.is_pasting:
             self._apply(stroke)
 
@@ -158,7 +213,10 @@ class Painter:
     def release(self) -> None:
         if (stroke := self.stroke) is None:
             return
-        if stroke.tool is Tool.SELECT:
+        if isinstance(stroke, Move) and stroke.end != stroke.start:
+            self._apply(stroke)
+            self.selection = stroke.selection
+        elif stroke.tool is Tool.SELECT:
             self.selection = between(stroke.start, stroke.end)
         elif stroke.tool is Tool.PICKER:
             self._pick(stroke)
@@ -209,6 +267,8 @@ class Painter:
 
     def _verb(self, stroke: Stroke) -> str:
         """Return what the history calls a stroke."""
+        if isinstance(stroke, Move):
+            return "Move"
         if stroke.erases:
             return "Erase"
         if self.is_pasting:
@@ -235,6 +295,10 @@ class Painter:
 
 
 def _pattern_of(layer: TileMapLayer, cells: CellRange) -> TilePattern | None:
-    places = Area.of_range(cells).cells()
-    used = places[cells_of(layer).pool.get_many(*places.T) != EMPTY_BITS]
+    used = _used_cells(layer, cells)
     return layer.get_pattern(used) if len(used) else None
+
+
+def _used_cells(layer: TileMapLayer, cells: CellRange) -> Array:
+    places = Area.of_range(cells).cells()
+    return np.asarray(places[cells_of(layer).pool.get_many(*places.T) != EMPTY_BITS])

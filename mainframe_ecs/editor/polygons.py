@@ -3,10 +3,14 @@
 from dataclasses import replace
 
 from mainframe_ecs.components.math.arrays import dot
+from mainframe_ecs.components.tiles.grid import TileGrid
+from mainframe_ecs.components.tiles.sources import TileSource, tiles_of
 from mainframe_ecs.components.tiles.tile_data import FULL, TileData, TilePolygon
 from mainframe_ecs.components.tiles.tile_set import catalog_of
+from mainframe_ecs.editor.tile_properties import Collision
 from mainframe_ecs.editor.tile_sets import TileSetTools
 
+SOLID = (TilePolygon(FULL),)
 SNAPS = {"Pixel": 0, "1/2 tile": 2, "1/4 tile": 4}
 
 
@@ -17,6 +21,7 @@ class PolygonTool:
         self._tools = tools
         self.data = data
         self.physics_layer = physics_layer
+        self._collision = Collision(physics_layer)
         self.divisions = 0  # of a tile, to snap to; 0 is whole pixels
         self.draft: list[complex] | None = None  # of a new polygon
         self.point: tuple[int, int] | None = None  # the selected polygon, and point of it
@@ -25,15 +30,12 @@ class PolygonTool:
 
     @property
     def polygons(self) -> list[TilePolygon]:
-        return [each for each in self.data.collision if each.physics_layer == self.physics_layer]
+        return list(self._collision.get(self.data))
 
     @property
     def outlines(self) -> list[list[complex]]:
         if self._seen != (polygons := self.polygons):
-            whole = catalog_of(self._tools.tiles).grid.outline
-            self._outlines = [
-                list(whole) if each.points == FULL else [complex(*p) for p in each.points] for each in polygons
-            ]
+            self._outlines = [outline_of(each, catalog_of(self._tools.tiles).grid) for each in polygons]
             self._seen = polygons
             self.point = None
         return self._outlines
@@ -43,15 +45,6 @@ class PolygonTool:
         across, down = (side / self.divisions if self.divisions else 1 for side in (size.real, size.imag))
         point += size / 2
         return complex(round(point.real / across) * across, round(point.imag / down) * down) - size / 2
-
-    def fill(self) -> None:
-        self._store([TilePolygon(FULL, physics_layer=self.physics_layer)])
-
-    def clear(self) -> None:
-        self._store([])
-
-    def set_one_way(self, one_way: bool) -> None:
-        self._store([replace(each, one_way=one_way) for each in self.polygons])
 
     def add_point(self, point: complex, reach: float) -> None:
         """Add a point to the new polygon. A point within `reach` of the first closes it."""
@@ -65,7 +58,7 @@ class PolygonTool:
         draft = self.draft
         self.draft = None
         if draft:
-            self._store([*self.polygons, TilePolygon(_pairs(draft), physics_layer=self.physics_layer)])
+            self._store([*self.polygons, TilePolygon(_pairs(draft))])
 
     def grab(self, point: complex, reach: float) -> bool:
         near = [
@@ -116,8 +109,25 @@ class PolygonTool:
         self._seen = self.polygons
 
     def _store(self, polygons: list[TilePolygon], merge: object = None) -> None:
-        if polygons != self.polygons:
-            self._tools.set_collision(self.data, self.physics_layer, polygons, merge=merge)
+        self._tools.set_property([self.data], self._collision, tuple(polygons), merge=merge)
+
+
+def set_one_way(tools: TileSetTools, tiles: list[TileData], collision: Collision, one_way: bool) -> None:
+    turned = {data: tuple(replace(each, one_way=one_way) for each in collision.get(data)) for data in tiles}
+    tools.set_values(turned, collision)
+
+
+def outline_of(polygon: TilePolygon, grid: TileGrid) -> list[complex]:
+    return list(grid.outline) if polygon.points == FULL else [complex(*point) for point in polygon.points]
+
+
+def picture_place(source: TileSource, data: TileData, grid: TileGrid) -> tuple[complex, complex]:
+    """Return the top-left corner and the size of a tile's picture."""
+    own = tiles_of(source)
+    cutout = own.cutout(data.atlas_coords, own.get(data.atlas_coords).span)
+    size = complex(*own.drawn_size(cutout, source.display_size))
+    corner = complex(*source.offset) - complex(*data.texture_origin) - size / 2
+    return corner + (size - grid.size).conjugate() / 2 * (source.align == "bottom_left"), size
 
 
 def _pairs(points: list[complex]) -> list[tuple[float, float]]:

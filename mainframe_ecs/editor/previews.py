@@ -14,7 +14,7 @@ from mainframe_ecs.components.tiles.layer import TileMapLayer
 from mainframe_ecs.components.tiles.tile_set import TileSet, catalog_of
 from mainframe_ecs.components.transforms.transform import Position
 from mainframe_ecs.editor.areas import Area
-from mainframe_ecs.editor.painting import Stroke, Tool
+from mainframe_ecs.editor.painting import Move, Stroke, Tool
 from mainframe_ecs.world import World
 from mainframe_ecs.world.world import store_of
 
@@ -39,7 +39,7 @@ class StrokePreview:
 
     def show(self, layer: TileMapLayer, stroke: Stroke | None, selection: tuple[int, int, int, int] | None) -> None:
         setup = cells_of(layer).pool, cells_of(layer).pool.clock, cells_of(layer).table, selection
-        how = stroke and (stroke.tool, stroke.brush, stroke.erases, stroke.contiguous, stroke.seed)
+        how = stroke and (type(stroke), stroke.tool, stroke.brush, stroke.erases, stroke.contiguous, stroke.seed)
         # A bucket fills the same from anywhere in its area, which may be vast.
         is_same_fill = (
             stroke
@@ -54,11 +54,15 @@ class StrokePreview:
         self._key = key
         self._area = None
         self._start(layer)
+        if isinstance(stroke, Move):
+            selection = stroke.selection
         if selection:
             Area.of_range(selection).write(self.marks, np.array(to_bits(_MARKED), np.uint64))
         if stroke and not (area := stroke.area()).is_empty:
             self._area = area
-            if stroke.brush.is_empty or stroke.erases:
+            if isinstance(stroke, Move):
+                stroke.paint(self.tiles, area)
+            elif stroke.brush.is_empty or stroke.erases:
                 is_erasing = stroke.erases and stroke.tool not in (Tool.SELECT, Tool.PICKER)
                 area.write(self.marks, np.array(to_bits(_ERASING if is_erasing else _MARKED), np.uint64))
             elif stroke.brush.terrain:

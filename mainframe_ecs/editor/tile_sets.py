@@ -1,26 +1,25 @@
 """Edits of a tile set."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import AbstractContextManager
 from dataclasses import replace
 from typing import Any
 
-import numpy as np
-
+from mainframe_ecs.components.schema import checks
 from mainframe_ecs.components.sprites.sheet_grid import Pair, SpriteSheetGrid
 from mainframe_ecs.components.textures.texture import Texture
 from mainframe_ecs.components.tiles.cell import Cell
 from mainframe_ecs.components.tiles.cell_map import cells_of
-from mainframe_ecs.components.tiles.grid import COMPASS, CellNeighbor, TileShape
 from mainframe_ecs.components.tiles.layer import TileMapLayer
-from mainframe_ecs.components.tiles.sources import AtlasSource, TileSource, tiles_of
-from mainframe_ecs.components.tiles.terrain_set import TerrainMode, TerrainSet, rename_terrain
-from mainframe_ecs.components.tiles.tile_data import TileData, set_terrain
+from mainframe_ecs.components.tiles.source_tiles import cells_in
+from mainframe_ecs.components.tiles.sources import AtlasSource, ImageSource, TileSource, tiles_of
+from mainframe_ecs.components.tiles.tile_data import TileData, rename_custom_value
 from mainframe_ecs.components.tiles.tile_set import TileSet, catalog_of
 from mainframe_ecs.editor.areas import Area
 from mainframe_ecs.editor.document import Document
 from mainframe_ecs.editor.history import Memento
 from mainframe_ecs.editor.mementos import Attributes, Cells
+from mainframe_ecs.editor.tile_properties import Collision, TileProperty
 
 
 class TileSetTools:
@@ -30,9 +29,13 @@ class TileSetTools:
         self._document = document
         self.tiles = tiles
 
+    def layers(self) -> list[TileMapLayer]:
+        """Return the document's layers that use the tile set."""
+        return [layer for _, layer in self._document.world.objects(TileMapLayer) if layer.tile_set is self.tiles]
+
     def set(self, owner: Any, name: str, value: Any, *, merge: object = None) -> None:
         """Change a setting of the tile set, a source, a physics layer or a tile."""
-        with self._edit(
+        with self.edit(
             f"Set {name}",
             owner,
             *(self._all_data() if owner is self.tiles and self.tiles.terrain_sets else ()),
@@ -44,15 +47,29 @@ class TileSetTools:
 
     # Sources
 
-    def add_atlas(self, texture: Texture, *, create_tiles: bool) -> AtlasSource:
-        with self._edit("Add Atlas", self.tiles):
-            atlas = self.tiles.add_atlas(texture)
+    def add_atlas(
+        self, texture: Texture, *, create_tiles: bool, grid: SpriteSheetGrid | None = None, sets_tile_size: bool = False
+    ) -> AtlasSource:
+        grid = grid or SpriteSheetGrid(self.tiles.tile_size)
+        with self.edit("Add Atlas", self.tiles):
+            if sets_tile_size:
+                self.tiles.tile_size = grid.cell_size
+            atlas = self.tiles.add_atlas(
+                texture, region_size=grid.cell_size, margins=grid.margins, separation=grid.separation
+            )
             if create_tiles:
                 atlas.create_tiles_from_opaque_regions()
         return atlas
 
+    def add_image(self, images: ImageSource | None, texture: Texture, *, merge: object = None) -> ImageSource:
+        """Add a picture as a tile of an image collection or, with None, of a new one."""
+        with self.edit("Add Images", images or self.tiles, merge=merge):
+            images = images or self.tiles.add_images(align="bottom_left")
+            images.create_tile(texture)
+        return images
+
     def remove_source(self, source: TileSource) -> None:
-        with self._edit("Remove Source", self.tiles):
+        with self.edit("Remove Source", self.tiles):
             self.tiles.remove_source(source.id)
 
     def set_source_id(self, source: TileSource, id: int) -> None:
@@ -60,10 +77,10 @@ class TileSetTools:
         if (old := source.id) == id:
             return
         own = [source.get_tile_data(cell.atlas_coords, cell.alternative) for cell in source.tiles]
-        with self._edit("Set Source Id", self.tiles, source, *own) as mementos:
+        with self.edit("Set Source Id", self.tiles, source, *own) as mementos:
             catalog_of(self.tiles).renumber_source(source, id)
-            for _, layer in self._document.world.objects(TileMapLayer):
-                if layer.tile_set is self.tiles and len(places := layer.get_used_cells_by_id(old)):
+            for layer in self.layers():
+                if len(places := layer.get_used_cells_by_id(old)):
                     mementos.append(before := Cells(layer))
                     pool = cells_of(layer).pool
                     before.cover(Area.of_cells(places).chunks(pool))
@@ -80,46 +97,91 @@ class TileSetTools:
         """
         grid: SpriteSheetGrid = replace(atlas.grid, **changes)
         self._document.history.retract(merge)
-        columns, rows = grid.grid_size(atlas.texture.size)
-        outside = [
-            coords
-            for coords, tile in tiles_of(atlas).by_coords.items()
-            if any(x + tile.span[0] > columns or y + tile.span[1] > rows for x, y in (coords, *tile.frames(coords)))
-        ]
-        with self._edit("Set Atlas Grid", atlas, merge=merge):
+        return self._recut("Set Atlas Grid", atlas, atlas.texture, grid, merge)
+
+    def set_texture(self, atlas: AtlasSource, texture: Texture) -> int:
+        """Replace an atlas's picture, and return how many tiles were removed as they no longer fit."""
+        return 0 if texture is atlas.texture else self._recut("Replace Picture", atlas, texture, atlas.grid, None)
+
+    def _recut(self, name: str, atlas: AtlasSource, texture: Texture, grid: SpriteSheetGrid, merge: object) -> int:
+        outside = tiles_outside(atlas, texture, grid)
+        with self.edit(name, atlas, merge=merge):
             for coords in outside:
                 atlas.remove_tile(coords)
-            atlas.grid = grid
+            tiles_of(atlas).recut(texture, grid)
         return len(outside)
 
+    # Tiles
+
     def create_opaque_tiles(self, atlas: AtlasSource) -> None:
-        with self._edit("Create Tiles", atlas):
+        with self.edit("Create Tiles", atlas):
             atlas.create_tiles_from_opaque_regions()
 
-    def set_tile(self, atlas: AtlasSource, coords: Pair, exists: bool, *, merge: object = None) -> None:
-        if exists != (coords in tiles_of(atlas).covered):
-            with self._edit("Create Tiles" if exists else "Remove Tiles", atlas, merge=merge):
-                atlas.create_tile(coords) if exists else atlas.remove_tile(tiles_of(atlas).covered[coords])
+    def create_tile(self, atlas: AtlasSource, coords: Pair, *, merge: object = None) -> None:
+        if coords not in tiles_of(atlas).covered:
+            with self.edit("Create Tiles", atlas, merge=merge):
+                atlas.create_tile(coords)
+
+    def remove_tiles(self, source: TileSource, tiles: Iterable[Pair], *, merge: object = None) -> None:
+        if tiles := list(dict.fromkeys(tiles)):
+            with self.edit("Remove Tiles", source, merge=merge):
+                for coords in tiles:
+                    source.remove_tile(coords)
+
+    def make_big_tile(self, atlas: AtlasSource, coords: Pair, span: Pair, *, merge: object = None) -> int:
+        """Make one tile of a block of cells, and return how many others were removed from under it.
+
+        A tile at the block's corner keeps its data. Going back in the same drag brings the others back.
+        """
+        self._document.history.retract(merge)
+        own = tiles_of(atlas)
+        own.cutout(coords, checks.size(span, "the size in the atlas"))
+        tile = own.by_coords.get(coords)
+        if tile and tile.span == span:
+            return 0
+        others = {own.covered[each] for each in cells_in(coords, span) if each in own.covered} - {coords}
+        with self.edit("Make Big Tile", atlas, *[tile] * bool(tile), merge=merge):
+            for each in others:
+                atlas.remove_tile(each)
+            if tile:
+                own.resize(coords, span)
+            else:
+                atlas.create_tile(coords, span=span)
+        return len(others)
+
+    def set_property(self, tiles: Iterable[TileData], which: TileProperty, value: Any, *, merge: object = None) -> None:
+        """Give some tiles one value."""
+        self.set_values(dict.fromkeys(tiles, value), which, merge=merge)
+
+    def set_values(self, values: Mapping[TileData, Any], which: TileProperty, *, merge: object = None) -> None:
+        """Give each tile a value of its own. A tile set that needs a physics layer for that gets one."""
+        if changed := [data for data, value in values.items() if which.get(data) != value]:
+            needs_layer = isinstance(which, Collision) and not self.tiles.physics_layers
+            with self.edit(f"Set {which.name}", *[self.tiles] * needs_layer, *changed, merge=merge):
+                if needs_layer:
+                    self.tiles.add_physics_layer()
+                for data in changed:
+                    which.set(data, values[data])
 
     def add_alternative(self, data: TileData) -> Cell:
         source = self.tiles.get_source(data.cell.source)
-        with self._edit("Add Alternative", tiles_of(source).get(data.atlas_coords)):
+        with self.edit("Add Alternative", tiles_of(source).get(data.atlas_coords)):
             return source.create_alternative(data.atlas_coords)
 
     def remove_alternative(self, data: TileData) -> None:
         source = self.tiles.get_source(data.cell.source)
-        with self._edit("Remove Alternative", source, tiles_of(source).get(data.atlas_coords)):
+        with self.edit("Remove Alternative", source, tiles_of(source).get(data.atlas_coords)):
             source.remove_tile(data.atlas_coords, data.alternative_id)
 
     # Layers of data
 
     def add_physics_layer(self) -> None:
-        with self._edit("Add Physics Layer", self.tiles):
+        with self.edit("Add Physics Layer", self.tiles):
             self.tiles.add_physics_layer()
 
     def remove_physics_layer(self, index: int) -> None:
         solid = [data for data in self._all_data() if data.collision]
-        with self._edit("Remove Physics Layer", self.tiles, *solid):
+        with self.edit("Remove Physics Layer", self.tiles, *solid):
             for data in solid:
                 kept = [each for each in data.collision if each.physics_layer != index]
                 data.collision = [
@@ -128,79 +190,29 @@ class TileSetTools:
             del catalog_of(self.tiles).layers.physics[index]
             catalog_of(self.tiles).edited()
 
-    def set_collision(self, data: TileData, physics_layer: int, polygons: list[Any], *, merge: object = None) -> None:
-        """Replace a tile's polygons on one physics layer. A tile set that has no physics layer gets one."""
-        with self._edit("Edit Collision", self.tiles, data, merge=merge):
-            if not self.tiles.physics_layers:
-                self.tiles.add_physics_layer()
-            data.collision = [*(each for each in data.collision if each.physics_layer != physics_layer), *polygons]
-
     def add_custom_data(self, name: str, kind: Any) -> None:
         if not name:
             raise ValueError("the custom data has no name; type one first")
-        with self._edit("Add Custom Data", self.tiles):
+        with self.edit("Add Custom Data", self.tiles):
             self.tiles.add_custom_data(name, kind)
+
+    def rename_custom_data(self, old: str, new: str) -> None:
+        if not new:
+            raise ValueError(f"the new name of {old!r} is empty; type one")
+        holders = list(self._all_data())
+        with self.edit("Rename Custom Data", self.tiles, *holders):
+            catalog_of(self.tiles).layers.rename_custom(old, new)
+            for data in holders:
+                rename_custom_value(data, old, new)
 
     def remove_custom_data(self, name: str) -> None:
         catalog_of(self.tiles).layers.custom_layer(name)
         holders = list(self._all_data())
-        with self._edit("Remove Custom Data", self.tiles, *holders):
+        with self.edit("Remove Custom Data", self.tiles, *holders):
             for data in holders:
                 del data.custom[name]
             del catalog_of(self.tiles).layers.custom[name]
             catalog_of(self.tiles).edited()
-
-    def set_custom(self, data: TileData, name: str, value: Any, *, merge: object = None) -> None:
-        with self._edit(f"Set {name}", data, merge=merge):
-            data.custom[name] = value
-
-    # Terrains
-
-    def add_terrain_set(self, mode: TerrainMode) -> None:
-        with self._edit("Add Terrain Set", self.tiles):
-            self.tiles.add_terrain_set(mode, ["Terrain 0"])
-
-    def add_terrain(self, terrains: TerrainSet) -> None:
-        with self._edit("Add Terrain", terrains):
-            names = (f"Terrain {number}" for number in range(len(terrains.terrains), 999))
-            terrains.add_terrain(next(name for name in names if name not in terrains.terrains))
-
-    def rename_terrain(self, terrains: TerrainSet, index: int, name: str) -> None:
-        if not name or name in terrains.terrains:
-            raise ValueError(f"the terrain name {name!r} is {'taken' if name else 'empty'}; choose another")
-        with self._edit("Rename Terrain", terrains):
-            rename_terrain(terrains, index, name)
-
-    def set_terrain_bit(
-        self, data: TileData, terrains: TerrainSet, bit: CellNeighbor | None, terrain: int, *, merge: object = None
-    ) -> None:
-        """Set one peering bit of a tile or, with no `bit`, its middle. A terrain of -1 clears it."""
-        known = data.terrain if data.terrain and data.terrain.terrain_set == terrains.index else None
-        middle, bits = (known.terrain, dict(known.peering_bits)) if known else (-1, {})
-        if terrain != (middle if bit is None else bits.get(bit, -1)):
-            with self._edit("Paint Terrain Bits", data, merge=merge):
-                if bit is not None:
-                    bits[bit] = terrain
-                middle = (
-                    terrain
-                    if bit is None or (middle < 0 and terrains.mode is not TerrainMode.MATCH_CORNERS)
-                    else middle
-                )
-                terrains.assign(data.cell, middle, bits)
-                if max([middle, *bits.values()]) < 0:
-                    set_terrain(data, None)
-
-    def bit_places(self, terrains: TerrainSet) -> dict[CellNeighbor | None, complex]:
-        """Return where each bit is drawn and clicked, in shares of a tile from its middle."""
-        grid = catalog_of(self.tiles).grid
-        grid = replace(grid, shape=TileShape.HEXAGON, side_length=None) if len(grid.sides) == 6 else grid
-        corners = np.array([complex(each.real / grid.size.real, each.imag / grid.size.imag) for each in grid.outline])
-        places: dict[CellNeighbor | None, complex] = {None: 0j}
-        for bit in terrains.peering_bits:
-            points = (corners if bit % 2 else (corners + np.roll(corners, 1)) / 2).round(6)
-            across, down = COMPASS[bit // 2]
-            places[bit] = complex(points[(np.sign(points.real) == across) & (np.sign(points.imag) == down)][0]) * 2 / 3
-        return places
 
     def _refit_terrain_bits(self) -> None:
         """Drop the peering bits that the tile set's new shape lacks."""
@@ -213,9 +225,20 @@ class TileSetTools:
     def _all_data(self) -> Iterator[TileData]:
         return catalog_of(self.tiles).all_data()
 
-    def _edit(self, name: str, *objects: object, merge: object = None) -> AbstractContextManager[list[Memento]]:
+    def edit(self, name: str, *objects: object, merge: object = None) -> AbstractContextManager[list[Memento]]:
+        """Make one undoable edit, which may change some of the tile set's objects."""
         self._document.edited_resources[self.tiles] = None
         return self._document.history.edit(name, Attributes(self.tiles, _with_internals(objects)), merge=merge)
+
+
+def tiles_outside(atlas: AtlasSource, texture: Texture, grid: SpriteSheetGrid) -> list[Pair]:
+    """Return the tiles of an atlas that would not fit, with all their frames, on another texture or grid."""
+    columns, rows = grid.grid_size(texture.size)
+    return [
+        coords
+        for coords, tile in tiles_of(atlas).by_coords.items()
+        if any(x + tile.span[0] > columns or y + tile.span[1] > rows for x, y in (coords, *tile.frames(coords)))
+    ]
 
 
 def _with_internals(objects: Iterable[object]) -> Iterator[object]:

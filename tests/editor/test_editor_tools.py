@@ -8,19 +8,19 @@ import numpy as np
 import pytest
 from grids import GRIDS
 from kit import GRASS, SLOPE, STONE, noise, tile_set
+from tile_edits import tile_edits
 
 import mainframe_ecs as mf
 from mainframe_ecs.commands.cli import main
 from mainframe_ecs.components.tiles.tile_set import catalog_of
 from mainframe_ecs.editor import nodes
 from mainframe_ecs.editor.autosave import INTERVAL
-from mainframe_ecs.editor.frames import FramesTools
 from mainframe_ecs.editor.history import History
 from mainframe_ecs.editor.painting import Painter, Tool
-from mainframe_ecs.editor.polygons import PolygonTool
 from mainframe_ecs.editor.previews import StrokePreview
 from mainframe_ecs.editor.slicer import Slicer, Slicing
 from mainframe_ecs.editor.state import Editor
+from mainframe_ecs.editor.terrains import bit_places
 from mainframe_ecs.editor.tile_sets import TileSetTools
 
 LETTERS = {mf.EMPTY: ".", GRASS: "g", STONE: "#", SLOPE: "/"}
@@ -147,15 +147,12 @@ def test_the_ghost_is_what_will_be_painted_on_every_shape(grid, kind):
 
 def random_edit(editor, rng):
     document = editor.document
-    painter = editor.painter
     world = document.world
     entity = rng.choice(
         [each for each in world._store.ids.live[world._store.ids.live > 0].tolist() if document.is_in_scene(each)]
     )
-    layers = [layer for each, layer in world.objects(mf.TileMapLayer) if document.is_in_scene(each)]
     sprites = world._store.select_all(mf.AnimatedSprite).entities.tolist()
     edits = [
-        lambda: editor.add_layer(),
         lambda: nodes.add(document, entity, "Sprite", mf.Sprite(noise(0, 2, 2))),
         lambda: rng.random() < 0.3 and nodes.delete(document, [entity]),
         lambda: nodes.rename(document, entity, rng.choice(["a", ""])),
@@ -167,64 +164,7 @@ def random_edit(editor, rng):
         lambda: nodes.set_field(document, entity, mf.Scale, "xy", (2, 3)),
         lambda: nodes.set_field(document, rng.choice(sprites), mf.AnimatedSprite, "autoplay", rng.choice(["", "run"])),
     ]
-    if layers:
-        layer = rng.choice(layers)
-        tools = TileSetTools(document, layer.tile_set)
-        tiles = [cell for source in layer.tile_set.sources for cell in source.tiles]
-        edits += [lambda: tools.add_atlas(noise(1, 32, 32), create_tiles=True), tools.add_physics_layer]
-    if layers and tiles:
-        data = layer.tile_set.get_tile_data(rng.choice(tiles))
-        source = layer.tile_set.get_source(data.cell.source)
-        terrains = layer.tile_set.terrain_sets
-
-        def paint():
-            painter.brush.choose(rng.sample(tiles, rng.choice([1, 1, 2])) if len(tiles) > 1 else tiles)
-            painter.brush.random, painter.brush.terrain = (
-                rng.random() < 0.3,
-                (0, 0) if terrains and rng.random() < 0.3 else None,
-            )
-            painter.use(rng.choice([Tool.PAINT, Tool.LINE, Tool.RECT, Tool.BUCKET]))
-            painter.contiguous = rng.random() < 0.7
-            cells = [(rng.randint(-9, 9), rng.randint(-9, 9)) for _ in range(3)]
-            painter.press(layer, cells[0], right=rng.random() < 0.3)
-            for cell in cells[1:]:
-                painter.drag(cell)
-            painter.release()
-
-        edits += [paint] * 8 + [
-            lambda: nodes.set_setting(document, layer, "all_solid", True),
-            lambda: tools.set(data, "z_index", rng.randint(0, 3)),
-            lambda: tools.set(layer.tile_set, "tile_shape", rng.choice(list(mf.TileShape))),
-            lambda: tools.set_source_id(source, rng.randint(0, 20)),
-            lambda: rng.random() < 0.3 and tools.remove_source(source),
-            lambda: isinstance(source, mf.AtlasSource) and tools.set_grid(source, margins=(rng.randint(0, 9), 0)),
-            lambda: isinstance(source, mf.AtlasSource) and tools.set_tile(source, data.atlas_coords, False),
-            lambda: tools.add_alternative(data),
-            lambda: PolygonTool(tools, data, 0).fill(),
-            lambda: layer.tile_set.physics_layers and tools.remove_physics_layer(0),
-            lambda: tools.add_custom_data(rng.choice("xyz"), int),
-            lambda: tools.remove_custom_data(rng.choice(["surface", "wet", "x"])),
-            lambda: tools.set_custom(data, "cost", 4.0),
-            lambda: (
-                terrains
-                and tools.set_terrain_bit(
-                    data, terrains[0], rng.choice([None, *terrains[0].peering_bits]), rng.randint(-1, 0)
-                )
-            ),
-            lambda: terrains and tools.add_terrain(terrains[0]),
-        ]
-    frames = FramesTools(document, world.get(rng.choice(sprites), mf.AnimatedSprite).frames)
-    edits.append(frames.add)
-    if frames.frames.animations:
-        animation = rng.choice(frames.frames.animations)
-        edits += [
-            lambda: frames.rename(animation, rng.choice("abc")),
-            lambda: frames.delete(animation),
-            lambda: frames.remove(animation, 0),
-            lambda: frames.move(animation, 0, 1),
-            lambda: frames.insert(animation, 1, [mf.SpriteFrame(noise(2, 3, 3))]),
-            lambda: frames.set(animation, "speed", 9),
-        ]
+    edits += tile_edits(editor, rng)
     editor.do(rng.choice(edits + [editor.undo, editor.redo] * 2))
 
 
@@ -276,8 +216,8 @@ def test_a_drag_of_the_grid_brings_back_tiles_that_fit_again():
 
 @pytest.mark.parametrize("grid", GRIDS)
 def test_terrain_bits_lie_towards_their_neighbours(grid):
-    tools = TileSetTools(Editor().document, tiles := tile_set(**GRIDS[grid]))
-    places = tools.bit_places(tiles.add_terrain_set(mf.TerrainMode.MATCH_CORNERS_AND_SIDES, ["a"]))
+    tiles = tile_set(**GRIDS[grid])
+    places = bit_places(tiles, tiles.add_terrain_set(mf.TerrainMode.MATCH_CORNERS_AND_SIDES, ["a"]))
     assert len(set(places.values())) == 1 + 2 * len(catalog_of(tiles).grid.sides)
     for side in catalog_of(tiles).grid.sides:
         way = catalog_of(tiles).grid.centres(*catalog_of(tiles).grid.step(0, 0, side)) - catalog_of(tiles).grid.centres(

@@ -4,8 +4,10 @@ import math
 
 import pytest
 from editor_operator import RIGHT, Operator
+from kit import noise
 
 import mainframe_ecs as mf
+from mainframe_ecs.components.tiles.sources import tiles_of
 
 STONE = mf.Cell(0, 5, 0)
 
@@ -54,3 +56,86 @@ def test_a_fast_drag_in_the_slicer_takes_every_cell_in_order(start, content):
     dialog = user.shell.dialogs.stack[-1]
     flick(user, dialog.board.to_screen(56 + 8j), dialog.board.to_screen(8 + 8j))
     assert [rect[0] for rect in dialog.slicer.selected] == [48, 32, 16, 0]
+    user.enter("Columns, rows x", 2)
+    user.click("Select all", "Add 8 Frames", "Add frames from a sheet")
+    user.type("hero.png")
+    assert user.shell.dialogs.stack[-1].slicer.counts == (2, 4)
+
+
+def test_a_tile_set_is_built_saved_as_mres_and_shared(start, content):
+    mf.save(noise(0, 100, 50), content / "big.png")
+    user = start()
+    user.click("Add layer", "Add an atlas")
+    user.type(content / "big.png")
+    user.enter("Region size x", 24)
+    user.click("Create tiles")
+    flick(user, user.tile(0, 0), user.tile(1, 1))
+    user.click("Full tile", user.tile(2, 0), "Add polygon")
+    on_tile = user.shell.tile_set_tab.collision.board.to_screen
+    user.click(*map(on_tile, (-12 + 8j, 12 + 8j, 12 - 8j, -12 + 8j)), "Copy polygons")
+    flick(user, user.tile(2, 1), user.tile(3, 1))
+    user.press("Control", "v")
+    user.enter("Z index", 3)
+    user.click("2 tiles###tile", "New data's name")
+    user.type("hurts")
+    user.click("Add custom data", "Paint data", "Property")
+    user.click(user.place("Property") + 42j)
+    flick(user, user.tile(0, 2), user.tile(2, 2))
+    user.click("Save TileSet as")
+    user.type("cave")
+
+    saved = mf.load(content / "cave.mres")
+    data = {cell.atlas_coords: saved.get_tile_data(cell) for cell in saved.sources[0].tiles}
+    shapes = {coords: each.collision[0].points for coords, each in data.items() if each.collision}
+    assert saved.tile_size == (24, 16)
+    assert {coords for coords, each in shapes.items() if each == "full"} == {(0, 0), (1, 0), (0, 1), (1, 1)}
+    assert set(shapes[2, 0]) == set(shapes[2, 1]) == set(shapes[3, 1]) == {(-12, 8), (12, 8), (12, -8)}
+    assert [coords for coords, each in data.items() if each.z_index == 3] == [(2, 1), (3, 1)]
+    assert [coords for coords, each in data.items() if each.custom["hurts"]] == [(0, 2), (1, 2), (2, 2)]
+
+    user.editor.new()
+    user.editor.add_layer()
+    user.wait(3)
+    user.click("Load TileSet")
+    user.type("cave.mres")
+    user.editor.save(content / "level.mscene")
+    assert mf.load(content / "level.mscene").find("Layer").get(mf.TileMapLayer).tile_set.path == content / "cave.mres"
+
+
+def test_big_tiles_animations_images_and_a_new_picture(start, content):
+    mf.save(noise(0, 96, 32), content / "short.png")
+    user = start(content / "tiles.mres")
+    tiles = user.editor.tile_set
+    atlas = tiles.sources[0]
+    user.click("Setup")
+    user.drag(user.tile(0, 0), user.tile(1, 1), holding=["Shift"])
+    assert tiles_of(atlas).get((0, 0)).span == (2, 2)
+    user.click("Animation")
+    user.drag(user.tile(0, 0), user.tile(4, 0), holding=["Shift"])
+    assert atlas.get_animation((0, 0)).frames == ((0, 0), (2, 0), (4, 0))
+    user.click("Remove frame 1", "Setup", "Picture")
+    assert atlas.get_animation((0, 0)).frames == ((0, 0), (4, 0))
+    user.type(content / "short.png")
+    user.click("Replace anyway", "Add image collection")
+    assert atlas.texture.size == (96, 32)
+    assert tiles.get_tile_data(STONE).collision
+    user.click("hero.png")
+    user.click("short.png", holding=["Control"])
+    user.click("Choose")
+    assert len(tiles.sources[1].tiles) == 2
+    assert user.undo_names == ["Make Big Tile", "Add Tile Frame", "Remove Tile Frame", "Replace Picture", "Add Images"]
+
+
+def test_a_layers_bounds_and_chunk_size_and_a_drag_of_its_cells(start, content):
+    user = start(content / "tiles_2d.mscene")
+    layer = user.editor.layer
+    before = layer.get_cell((20, 13))
+    user.click("Bounded")
+    user.enter("Chunk size", 8)
+    assert layer.bounds == layer.get_used_rect()
+    assert layer.chunk_size == 8
+    user.press("s")
+    flick(user, user.cell(20, 13), user.cell(21, 14))
+    flick(user, user.cell(20, 13), user.cell(3, 3))
+    assert layer.get_cell((20, 13)) == mf.EMPTY
+    assert layer.get_cell((3, 3)) == before

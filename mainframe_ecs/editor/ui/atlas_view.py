@@ -4,11 +4,16 @@ import math
 
 from imgui_bundle import imgui
 
-from mainframe_ecs.components.sprites.sheet_grid import Pair
+from mainframe_ecs.components.sprites.sheet_grid import Pair, SpriteSheetGrid
 from mainframe_ecs.components.textures.texture import Cutout
 from mainframe_ecs.components.tiles.cell import Cell
+from mainframe_ecs.components.tiles.grid import CellRange, TileGrid, as_rect
+from mainframe_ecs.components.tiles.source_tiles import cells_in
 from mainframe_ecs.components.tiles.sources import AtlasSource, TileSource, tiles_of
 from mainframe_ecs.components.tiles.tile_set import TileSet
+from mainframe_ecs.editor.areas import between
+from mainframe_ecs.editor.polygons import outline_of, picture_place
+from mainframe_ecs.editor.tile_animations import frame_at
 from mainframe_ecs.editor.ui import widgets
 from mainframe_ecs.editor.ui.board import Board
 from mainframe_ecs.editor.ui.context import Context
@@ -16,6 +21,7 @@ from mainframe_ecs.editor.ui.widgets import ACCENT, Box, packed
 
 _SLOT = 36  # the room for one image, in the sheet's pixels
 _MOST_TILES = 4000  # that are outlined at once
+ONE_WAY = (0.45, 0.95, 0.5, 1)
 _PAPER = (0.3, 0.31, 0.35, 1)
 
 
@@ -41,9 +47,19 @@ def source_list(context: Context, tiles: TileSet) -> None:
             )
 
 
-def tile_picture(source: TileSource, coords: Pair) -> Cutout:
+def tile_picture(source: TileSource, coords: Pair, seconds: float = 0) -> Cutout:
+    """Return what a tile shows at some time."""
     tile = tiles_of(source).get(coords)
-    return tiles_of(source).cutout(tile.frames(coords)[0], tile.span)
+    return tiles_of(source).cutout(frame_at(tile.animation, seconds) if tile.animation else coords, tile.span)
+
+
+def draw_polygon(points: list[complex], *, is_one_way: bool, thickness: float = 1.5) -> None:
+    """Draw a collision polygon, from its points on the screen."""
+    color = ONE_WAY if is_one_way else ACCENT
+    corners = [widgets.vec(each) for each in points]
+    draw = imgui.get_window_draw_list()
+    draw.add_concave_poly_filled(corners, packed(color, 0.35))
+    draw.add_polyline(corners, packed(color), thickness, imgui.ImDrawFlags_.closed)
 
 
 def alternatives(context: Context, source: TileSource, coords: Pair, chosen: list[Cell]) -> Cell | None:
@@ -78,9 +94,12 @@ class AtlasView:
     A place is a column and a row of the sheet.
     """
 
-    def __init__(self, context: Context, name: str) -> None:
+    def __init__(self, context: Context, name: str, *, least: int) -> None:
+        """A sheet opens whole, unless a cell would then be under `least` pixels on the screen."""
         self._context = context
         self.board = Board(name)
+        self._least = least
+        self._start: Pair | None = None  # of a drag
 
     def begin(self, source: TileSource, *, shows_grid: bool = False) -> None:
         """Draw the sheet, with the tiles bright and the rest dimmed. Draw over it, and then call `end`."""
@@ -94,7 +113,12 @@ class AtlasView:
             columns = max(math.ceil(math.sqrt(3 * len(tiles_of(source).by_coords))), 1)
             self._tile_at = {divmod(at, columns)[::-1]: coords for at, coords in enumerate(tiles_of(source).by_coords)}
             self._size = _SLOT * columns, _SLOT * max(-(-len(tiles_of(source).by_coords) // columns), 1)
-        board.fit((0, 0, *self._size), most=8, unless=(source, self._size))
+            self._place_of = {coords: place for place, coords in self._tile_at.items()}
+        least = math.ceil(2 * self._least / min(self._steps()[0])) / 2
+        board.fit((0, 0, *self._size), least=least if least > 0.5 else 0, most=8, unless=(source, self._size))
+        if board.clicked():
+            is_on_sheet = 0 <= board.pointer.real < self._size[0] and 0 <= board.pointer.imag < self._size[1]
+            self._start = self._nearest_place() if is_on_sheet else None
         board.clip()
         widgets.outline((board.corner, board.corner + board.size), (0.1, 0.105, 0.12, 1), 0, fill=1)
         widgets.outline(board.box((0, 0, *self._size)), _PAPER, 0, fill=1)
@@ -106,6 +130,9 @@ class AtlasView:
             widgets.outline(self.box(coords) if coords else self._place_box(place), (1, 1, 1, 0.8))
         self.board.unclip()
 
+    def fit(self) -> None:
+        self.board.fit((0, 0, *self._size), most=8)
+
     @property
     def place(self) -> Pair | None:
         """The place under the pointer."""
@@ -114,6 +141,15 @@ class AtlasView:
     def places_dragged(self, button: int = 0) -> list[Pair]:
         """Return the places that a drag has crossed since the last frame."""
         return [place for place in dict.fromkeys(map(self.place_at, self.board.trail(button))) if place]
+
+    def block_dragged(self) -> CellRange | None:
+        """Return the places between where the left button was pressed and the pointer, while it is dragged."""
+        end = self._nearest_place()
+        return between(self._start, end) if self._start and self.board.dragged() else None
+
+    def tiles_in(self, block: CellRange) -> list[Cell]:
+        found = map(self._tile_at.get, cells_in(block[:2], as_rect(block)[2:]))
+        return [Cell(self._source.id, *coords) for coords in dict.fromkeys(found) if coords]
 
     def place_at(self, at: complex) -> Pair | None:
         source = self._source
@@ -132,27 +168,77 @@ class AtlasView:
         """Return a tile's box on the screen."""
         if isinstance(self._source, AtlasSource):
             return self.board.box(self._source.grid.cell_rect(coords, span=tiles_of(self._source).get(coords).span))
-        return self._place_box(next(place for place, each in self._tile_at.items() if each == coords))
+        return self._place_box(self._place_of[coords])
 
-    def mark(self, tiles: list[Cell]) -> None:
+    def frame_box(self, coords: Pair, span: Pair) -> Box | None:
+        """Return the box of an animation's frame, which need not be a tile."""
+        if isinstance(self._source, AtlasSource):
+            return self.board.box(self._source.grid.cell_rect(coords, span=span))
+        return self.box(coords) if coords in self._place_of else None
+
+    def draw_shapes(self, grid: TileGrid) -> None:
+        """Draw each tile's collision over its picture, and a badge on those that are animated."""
+        for coords in self.tiles_in_view():
+            tile = tiles_of(self._source).by_coords[coords]
+            data = tile.alternatives[0]
+            if data.collision:
+                low, high = self._picture_box(coords)
+                corner, size = picture_place(self._source, data, grid)
+                scale = complex((high - low).real / size.real, (high - low).imag / size.imag)
+                for polygon in data.collision:
+                    points = [each - corner for each in outline_of(polygon, grid)]
+                    on_screen = [low + complex(each.real * scale.real, each.imag * scale.imag) for each in points]
+                    draw_polygon(on_screen, is_one_way=polygon.one_way, thickness=1)
+            if tile.animation:
+                self.caption(self.box(coords), widgets.icon("film"))
+
+    def caption(self, box: Box, text: str) -> None:
+        """Write on a tile, cut to its box."""
+        low, high = box
+        draw = imgui.get_window_draw_list()
+        draw.push_clip_rect(widgets.vec(low), widgets.vec(high), True)
+        widgets.outline((low, low + widgets.point(imgui.calc_text_size(text)) + 5), (0, 0, 0, 1), 0, fill=0.65)
+        draw.add_text(widgets.vec(low + 2), packed(widgets.WHITE), text)
+        draw.pop_clip_rect()
+
+    def mark(self, tiles: list[Cell], color: tuple[float, ...] = ACCENT) -> None:
         for coords in {each.atlas_coords for each in tiles[:_MOST_TILES] if each.source == self._source.id}:
-            widgets.outline(self.box(coords), ACCENT, 2, fill=0.2)
+            widgets.outline(self.box(coords), color, 2, fill=0.2)
 
     def tiles_in_view(self) -> list[Pair]:
         """Return the tiles in view, or none at all if they are too many to draw."""
         board = self.board
-        source = self._source
-        step, start = (
-            (tuple(map(sum, zip(source.grid.cell_size, source.grid.separation, strict=True))), source.grid.margins)
-            if isinstance(source, AtlasSource)
-            else ((_SLOT, _SLOT), (0, 0))
-        )
+        step, start = self._steps()
         low, high = ((corner - board.offset) / board.zoom - complex(*start) for corner in (0j, board.size))
         xs = range(max(int(low.real // step[0]), 0), int(min(high.real, self._size[0]) // step[0]) + 1)
         ys = range(max(int(low.imag // step[1]), 0), int(min(high.imag, self._size[1]) // step[1]) + 1)
         places = [(x, y) for y in ys for x in xs] if len(xs) * len(ys) <= _MOST_TILES else []
         self._places = places
         return list(dict.fromkeys(self._tile_at[place] for place in places if place in self._tile_at))
+
+    def _steps(self) -> tuple[Pair, Pair]:
+        """Return how far apart the places are, and where the first one starts, in the sheet's pixels."""
+        if not isinstance(self._source, AtlasSource):
+            return (_SLOT, _SLOT), (0, 0)
+        grid = self._source.grid
+        return (grid.cell_size[0] + grid.separation[0], grid.cell_size[1] + grid.separation[1]), grid.margins
+
+    def _nearest_place(self) -> Pair:
+        """Return the place nearest to the pointer, so that a drag may end in a gap or off the sheet."""
+        step, start = self._steps()
+        at = self.board.pointer - complex(*start)
+        grid = self._source.grid if isinstance(self._source, AtlasSource) else SpriteSheetGrid(step)
+        columns, rows = grid.grid_size(self._size)
+        return max(min(int(at.real // step[0]), columns - 1), 0), max(min(int(at.imag // step[1]), rows - 1), 0)
+
+    def _picture_box(self, coords: Pair) -> Box:
+        """Return where a tile's picture is drawn. An image keeps its proportions, in the middle of its slot."""
+        low, high = self.box(coords)
+        if isinstance(self._source, AtlasSource):
+            return low, high
+        size = complex(*tile_picture(self._source, coords).region[2:])
+        size *= (high - low).real * 8 / 9 / max(size.real, size.imag)
+        return (low + high - size) / 2, (low + high + size) / 2
 
     def _place_box(self, place: Pair) -> Box:
         if isinstance(self._source, AtlasSource):
@@ -186,10 +272,5 @@ class AtlasView:
             widgets.outline(self.box(coords), widgets.WARNING if shows_grid else (0, 0, 0, 0.35))
 
     def _draw_images(self, source: TileSource) -> None:
-        self.tiles_in_view()
-        for place in filter(self._tile_at.__contains__, self._places):
-            low, high = self._place_box(place)
-            inset = (high - low) / 18
-            widgets.picture(
-                self._context.backend, tile_picture(source, self._tile_at[place]), (low + inset, high - inset)
-            )
+        for coords in self.tiles_in_view():
+            widgets.picture(self._context.backend, tile_picture(source, coords), self._picture_box(coords))

@@ -51,17 +51,20 @@ class Board:
         self._previous = self.pointer if imgui.is_item_activated() else self._latest
         self._latest = self.pointer
 
-    def fit(self, rect: tuple[float, ...], *, most: float = _ZOOMS[1], unless: object = None) -> None:
-        """Show a whole rectangle.
+    def fit(self, rect: tuple[float, ...], *, least: float = 0, most: float = _ZOOMS[1], unless: object = None) -> None:
+        """Show a whole rectangle or, if that takes a zoom under `least`, its top-left corner at that zoom.
 
         With `unless`, do so only if that value or the board's size has changed since last time.
         """
         if unless is None or (unless, self.size) != self._fitted:
             zoom = min((self.size.real - 8) / rect[2], (self.size.imag - 8) / rect[3], most)
             self.zoom = int(2 * zoom) / 2 if zoom >= 1 else max(zoom, _ZOOMS[0])
-            self._fitted = (unless, self.size)
+            self.zoom = max(self.zoom, least)
+            if unless is not None:
+                self._fitted = (unless, self.size)
             self.offset = self.size / 2 - complex(rect[0] + rect[2] / 2, rect[1] + rect[3] / 2) * self.zoom
-            self.offset = complex(round(self.offset.real), round(self.offset.imag))
+            flush = 4 + 4j - complex(rect[0], rect[1]) * self.zoom
+            self.offset = complex(round(max(self.offset.real, flush.real)), round(max(self.offset.imag, flush.imag)))
 
     @property
     def pointer(self) -> complex:

@@ -3,12 +3,13 @@
 from imgui_bundle import imgui
 
 from mainframe_ecs.components.sprites.animated_sprite import AnimatedSprite
-from mainframe_ecs.components.sprites.sprite_frames import SpriteAnimation, SpriteFrame
+from mainframe_ecs.components.sprites.sprite_frames import SpriteAnimation, SpriteFrame, SpriteFrames
 from mainframe_ecs.components.textures.texture import Cutout
 from mainframe_ecs.editor import nodes
 from mainframe_ecs.editor.frames import FramesTools, Preview
 from mainframe_ecs.editor.ui import widgets
 from mainframe_ecs.editor.ui.context import Context
+from mainframe_ecs.editor.ui.resource_bar import resource_bar
 from mainframe_ecs.editor.ui.slicer_dialog import SlicerDialog
 from mainframe_ecs.editor.ui.widgets import field, gap, hint, panel, pressed, tool
 
@@ -39,6 +40,7 @@ class FramesTab:
             self.animation if self.animation in tools.frames.animations else next(iter(tools.frames.animations), None)
         )
         with panel("animations", (_LIST, 0)):
+            resource_bar(self._context, tools.frames, self._use)
             self._animations(tools)
         imgui.same_line()
         if (animation := self.animation) is None or animation not in tools.frames.animations:
@@ -58,6 +60,10 @@ class FramesTab:
                     _cutout(animation.frames[min(at, len(animation.frames) - 1)]),
                     widgets.note("Preview"),
                 )
+
+    def _use(self, frames: SpriteFrames) -> None:
+        if entity := self._editor.entity:
+            nodes.set_field(self._editor.document, entity, AnimatedSprite, "frames", frames)
 
     def _choose(self, animation: SpriteAnimation | None) -> None:
         if animation is not self.animation and self.preview:

@@ -19,11 +19,13 @@ from mainframe_ecs.components.sprites.animated_sprite import AnimatedSprite
 from mainframe_ecs.components.sprites.sprite_frames import SpriteFrames
 from mainframe_ecs.components.storage.component import Component
 from mainframe_ecs.components.textures.texture import Texture
+from mainframe_ecs.components.tiles.layer import TileMapLayer
 from mainframe_ecs.components.tiles.tile_set import TileSet
 from mainframe_ecs.components.transforms.transform import Position, Rotation, Scale
 from mainframe_ecs.editor import nodes
 from mainframe_ecs.editor.ui import widgets
 from mainframe_ecs.editor.ui.context import Context
+from mainframe_ecs.editor.ui.layer_layout import layout_rows
 from mainframe_ecs.editor.ui.widgets import field, hint, section, words
 from mainframe_ecs.formats.loading import EDITABLE
 from mainframe_ecs.state.foreign import Foreign
@@ -129,6 +131,8 @@ class Inspector:
                     )
                 elif (new := setting_row(component, name)) is not None:
                     editor.do(nodes.set_setting, editor.document, component, name, new, merge=(id(component), name))
+            if isinstance(component, TileMapLayer):
+                layout_rows(editor, component)
             if isinstance(component, MapObject):
                 for name, value in {"Class": component.class_name, **component.properties}.items():
                     _shown(name, value)

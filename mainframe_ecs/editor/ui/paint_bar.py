@@ -11,7 +11,7 @@ from mainframe_ecs.editor.ui.widgets import gap, pressed, tool
 
 _TOOLS = {
     Tool.NODES: ("arrow-pointer", "q", "pick, move and box-select entities"),
-    Tool.SELECT: ("vector-square", "s", "drag over cells, then cut, copy, paste or delete them. Esc deselects"),
+    Tool.SELECT: ("vector-square", "s", "drag over cells, then drag, cut, copy, paste or delete them. Esc deselects"),
     Tool.PAINT: ("pencil", "d", "paint the palette's choice. Shift+drag draws a line, and Ctrl+Shift+drag a rect"),
     Tool.LINE: ("slash", "l", "drag a line of cells"),
     Tool.RECT: ("square", "r", "drag a filled rectangle"),

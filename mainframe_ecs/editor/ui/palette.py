@@ -2,15 +2,14 @@
 
 from imgui_bundle import imgui
 
-from mainframe_ecs.components.sprites.sheet_grid import Pair
 from mainframe_ecs.components.tiles.cell import Cell
 from mainframe_ecs.components.tiles.sources import TileSource
 from mainframe_ecs.components.tiles.tile_set import TileSet
-from mainframe_ecs.editor.areas import between
 from mainframe_ecs.editor.painting import Tool
 from mainframe_ecs.editor.ui import widgets
 from mainframe_ecs.editor.ui.atlas_view import AtlasView, alternatives, source_list
 from mainframe_ecs.editor.ui.context import Context
+from mainframe_ecs.editor.ui.terrain_mode import swatch
 from mainframe_ecs.editor.ui.widgets import hint, panel
 
 SIDE = 200  # pixels, for the columns beside an atlas
@@ -20,8 +19,8 @@ class Palette:
     def __init__(self, context: Context) -> None:
         self._context = context
         self._editor = context.editor
-        self.atlas = AtlasView(context, "Palette")
-        self._start: Pair | None = None
+        self.atlas = AtlasView(context, "Palette", least=16)
+        self._toggles = False  # whether the last press was a Ctrl+click
 
     def draw(self, tiles: TileSet) -> None:
         brush = self._editor.painter.brush
@@ -47,17 +46,12 @@ class Palette:
         atlas = self.atlas
         brush = self._editor.painter.brush
         if atlas.board.clicked():
-            self._start = atlas.place
-            coords = atlas.tile_at(atlas.place)
-            if imgui.get_io().key_ctrl:
-                self._start = None
-                if coords:
-                    brush.toggle(Cell(source.id, *coords))
-                    self._take_up_brush()
-        if atlas.board.dragged() and self._start and atlas.place:
-            left, top, right, bottom = between(self._start, atlas.place)
-            found = (atlas.tile_at((x, y)) for y in range(top, bottom + 1) for x in range(left, right + 1))
-            brush.choose([Cell(source.id, *coords) for coords in dict.fromkeys(found) if coords])
+            self._toggles = imgui.get_io().key_ctrl
+            if self._toggles and (coords := atlas.tile_at(atlas.place)):
+                brush.toggle(Cell(source.id, *coords))
+                self._take_up_brush()
+        if not self._toggles and (block := atlas.block_dragged()):
+            brush.choose(atlas.tiles_in(block))
             self._take_up_brush()
 
     def _choices(self, tiles: TileSet, source: TileSource) -> None:
@@ -70,7 +64,10 @@ class Palette:
             imgui.text_unformatted("Terrains")
         for terrains in tiles.terrain_sets:
             for index, name in enumerate(terrains.terrains):
-                if imgui.selectable(f"{name}##{terrains.index}", brush.terrain == (terrains.index, index))[0]:
+                swatch(self._context, tiles, terrains.index, index)
+                chosen = brush.terrain == (terrains.index, index)
+                imgui.align_text_to_frame_padding()
+                if imgui.selectable(f"{name}##{terrains.index}", chosen)[0]:
                     brush.terrain = terrains.index, index
                     self._take_up_brush()
                 widgets.note(f"Terrain {name}")

@@ -4,7 +4,8 @@ from collections.abc import Callable
 
 from imgui_bundle import imgui
 
-from mainframe_ecs.components.textures.texture import Cutout
+from mainframe_ecs.components.textures.texture import Cutout, Texture
+from mainframe_ecs.editor.sheet_grids import remember, remembered_slicer
 from mainframe_ecs.editor.slicer import Slicer, Slicing
 from mainframe_ecs.editor.ui import widgets
 from mainframe_ecs.editor.ui.board import Board
@@ -32,9 +33,10 @@ class SlicerDialog:
 
     @classmethod
     def open(cls, context: Context, then: Callable[[Slicer], object], *, by_rows: bool = False) -> None:
-        context.pick_texture(
-            "Choose a sprite sheet", lambda texture: context.dialogs.show(cls(context, Slicer(texture), then, by_rows))
-        )
+        def show(texture: Texture) -> None:
+            context.dialogs.show(cls(context, remembered_slicer(texture) or Slicer(texture), then, by_rows))
+
+        context.pick_texture("Choose a sprite sheet", show)
 
     def draw(self) -> bool:
         slicer = self.slicer
@@ -67,6 +69,7 @@ class SlicerDialog:
             count = sum(not set(row).isdisjoint(selected) for row in rows) if self._by_rows else len(selected)
             action = f"Create {count} Animation" if self._by_rows else f"Add {count} Frame"
             if accepted := button(action + "s" * (count != 1), enabled=count > 0, wide=True):
+                remember(slicer)
                 self._context.editor.do(self._then, slicer)
             return button("Cancel", wide=True) or accepted
 

@@ -1,18 +1,21 @@
 """The inspector while the TileSet tab is open: the selected tile's data, and the tile set's own."""
 
-import math
 from typing import Any
 
 from imgui_bundle import imgui
 
 from mainframe_ecs.components.schema.fields import Color, Vec2
 from mainframe_ecs.components.tiles.grid import TileShape
+from mainframe_ecs.components.tiles.sources import AtlasSource, tiles_of
 from mainframe_ecs.components.tiles.tile_data import TileData
 from mainframe_ecs.components.tiles.tile_set import catalog_of
+from mainframe_ecs.editor.tile_properties import values_of
 from mainframe_ecs.editor.tile_sets import TileSetTools
 from mainframe_ecs.editor.ui import widgets
 from mainframe_ecs.editor.ui.context import Context
 from mainframe_ecs.editor.ui.inspector import editable_fields, setting_row
+from mainframe_ecs.editor.ui.setup_mode import warn_of_removed
+from mainframe_ecs.editor.ui.tile_modes import selected_tiles, value_row
 from mainframe_ecs.editor.ui.widgets import button, field, hint, section, tool
 
 _TYPES: dict[str, Any] = {"Bool": bool, "Int": int, "Float": float, "String": str, "Vector": Vec2, "Color": Color}
@@ -26,8 +29,8 @@ class TileInspector:
 
     def draw(self, tools: TileSetTools) -> None:
         tiles = tools.tiles
-        if self._editor.tiles and (data := tiles.get_tile_data(self._editor.tiles[-1])):
-            self._tile(tools, data)
+        if selected := selected_tiles(self._editor, tiles):
+            self._tiles(tools, selected)
         if section("Tile set"):
             self._settings(
                 tools, tiles, list(editable_fields(tiles))[: 2 if tiles.tile_shape is TileShape.SQUARE else 4]
@@ -43,16 +46,25 @@ class TileInspector:
         if section("Custom data layers"):
             self._custom_layers(tools)
 
-    def _tile(self, tools: TileSetTools, data: TileData) -> None:
+    def _tiles(self, tools: TileSetTools, selected: list[TileData]) -> None:
+        data = selected[-1]
         alternative = f", alternative {data.alternative_id}" * bool(data.alternative_id)
-        if section(f"Tile {data.atlas_coords}{alternative}###tile"):
-            self._settings(tools, data, [name for name in editable_fields(data) if name != "rotation"])
-            degrees = field("Rotation °", round(math.degrees(data.rotation), 4), step=1)
-            self._set(tools, data, "rotation", None if degrees is None else math.radians(degrees))
-            for layer in tools.tiles.custom_data_layers:
-                with widgets.scope("custom"):
-                    if (value := field(layer.name, data.custom[layer.name], is_color=layer.type is Color)) is not None:
-                        self._editor.do(tools.set_custom, data, layer.name, value, merge=(data, layer.name))
+        title = f"{len(selected)} tiles" if len(selected) > 1 else f"Tile {data.atlas_coords}{alternative}"
+        if not section(f"{title}###tile"):
+            return
+        if len(selected) > 1:
+            hint("These are the last one's values. A change goes to all.")
+        for which in values_of(tools.tiles):
+            if (value := value_row(tools.tiles, which, which.get(data))) is not None:
+                self._editor.do(tools.set_property, selected, which, value, merge=which)
+        source = tools.tiles.get_source(data.cell.source)
+        if len(selected) == 1 and isinstance(source, AtlasSource):
+            span = field("Size in atlas", tiles_of(source).get(data.atlas_coords).span)
+            widgets.tooltip("In atlas cells. A big tile still takes one cell of the map")
+            if span is not None:
+                with self._editor.attempt():
+                    removed = tools.make_big_tile(source, data.atlas_coords, span, merge=(data, "span"))
+                    warn_of_removed(self._editor, removed, "under the big one")
 
     def _physics_layers(self, tools: TileSetTools) -> None:
         for index, layer in enumerate(tools.tiles.physics_layers):
@@ -68,14 +80,17 @@ class TileInspector:
         for layer in tools.tiles.custom_data_layers:
             if tool("trash", f"Remove {layer.name}", "remove it, with every tile's value"):
                 return self._editor.do(tools.remove_custom_data, layer.name)
-            imgui.text_unformatted(layer.name)
+            imgui.set_next_item_width(-60)
+            if (new := widgets.text_once(f"Name of {layer.name}", layer.name)) is not None:
+                return self._editor.do(tools.rename_custom_data, layer.name, new)
             imgui.same_line()
             hint(next(name for name, kind in _TYPES.items() if kind is layer.type))
         self._name = name if (name := field("New data's name", self._name)) is not None else self._name
         self._type = field("Its type", self._type, options=list(_TYPES)) or self._type
         if button("Add custom data", wide=True):
-            self._editor.do(tools.add_custom_data, self._name, _TYPES[self._type])
-            self._name = ""
+            with self._editor.attempt():
+                tools.add_custom_data(self._name, _TYPES[self._type])
+                self._name = ""
 
     def _settings(self, tools: TileSetTools, owner: object, names: list[str]) -> None:
         for name in names:
