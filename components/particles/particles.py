@@ -10,7 +10,6 @@ from mainframe_ecs.components.math.arrays import Array
 from mainframe_ecs.components.particles.points import EmissionPoints
 from mainframe_ecs.components.particles.pool import MOST_PARTICLES, SHORTEST_LIFE, Pools
 from mainframe_ecs.components.particles.ramps import LARGEST, Gradient, Ramp
-from mainframe_ecs.components.schema import checks
 from mainframe_ecs.components.schema.fields import Color, Int32, Vec2, field
 from mainframe_ecs.components.schema.loose_types import Numbers, Points
 from mainframe_ecs.components.storage.component import Component
@@ -135,30 +134,10 @@ class Particles(Component):
         takes one of the places.
         """
         store, entities = members_of(self, writes=False)
-        emitters = entities.array().tolist()
-        count = -1 if count is None else checks.integer(count, "count", 0, MOST_PARTICLES)
-        places = None if at is None else checks.points(at, "at").reshape(-1, 2)
-        is_one = isinstance(self, EntityView)
-        total = len(places) if is_one and places is not None else len(emitters)
-        places = _one_each(places, "at", total)
-        directions = _one_each(direction, "direction", total)
-        for row, emitter in enumerate(emitters):
-            own = slice(None) if is_one else slice(row, row + 1)
-            own_places = None if places is None else places[own]
-            own_directions = None if directions is None else directions[own]
-            store.service(Pools).burst(emitter, Particles, count, own_places, own_directions)
+        store.service(Pools).burst(entities, isinstance(self, EntityView), Particles, count, at, direction)
 
     def restart(self) -> None:
         """Remove its particles, and start emitting from the beginning."""
         store, entities = members_of(self)
         store.service(Pools).clear(entities.array().tolist())
-        self.emitting = True
-
-
-def _one_each(pairs: Points, name: str, count: int) -> Array | None:
-    if pairs is None:
-        return None
-    rows = checks.points(pairs, name).reshape(-1, 2)
-    if len(rows) not in (1, count):
-        raise ValueError(f"{name} has {len(rows)} rows for {count} bursts; give one, or one for each")
-    return np.ascontiguousarray(rows if len(rows) == count else rows.repeat(count, axis=0))
+        store.select(entities, Particles).put("emitting", True)

@@ -1,7 +1,7 @@
 cimport cython
 from libc.stdint cimport int32_t, int64_t, uint8_t, uint32_t
 
-from mainframe_ecs.components.math.vectors cimport Transform, Vec2
+from mainframe_ecs.components.math.vectors cimport Transform, Vec2, vec
 from mainframe_ecs.components.storage.store cimport Store
 from mainframe_ecs.components.storage.table cimport Column
 
@@ -12,7 +12,7 @@ cdef enum:
     SEED_MASK = (1 << 22) - 1
 
 
-# What a particle draws a random number for. particles.wgsl has the first two, and goes on from `FIRST_OF_THE_GPU`.
+# What a particle draws a random number for. particles.wgsl has the first two and the last three, and more after them.
 cdef enum Purpose:
     LIFETIME
     POINT
@@ -27,7 +27,9 @@ cdef enum Purpose:
     TANGENTIAL_ACCEL
     DAMPING
     ORBIT
-    FIRST_OF_THE_GPU = 16
+    ANGLE = 16
+    SPIN
+    SCALE
 
 
 cdef struct Range:
@@ -93,13 +95,13 @@ cdef struct Emitter:
     uint8_t anim_loop
 
 
-# Places are measured from the pool's origin. All that is random about a particle follows from its seed.
+# All that is random about a particle follows from its seed.
 cdef struct Particle:
-    float x, y
+    float x, y  # from its source, so that small moves add up however far from the origin that is
     float velocity_x, velocity_y
     float age
     uint32_t seed
-    float source_x, source_y  # where it was emitted, which it may orbit or flee
+    float source_x, source_y  # where it was emitted, from the pool's origin
 
 
 # A range, and the table that multiplies it over life or NULL.
@@ -113,7 +115,9 @@ cdef struct Forces:
     Vec2 gravity
     double lifetime
     double lifetime_randomness
+    float surely_alive  # the age that every particle reaches
     bint only_gravity
+    bint has_linear, has_radial, has_orbit, has_curves  # `has_radial` covers tangential too
     Varying linear, radial, tangential, damping, orbit
 
 
@@ -136,6 +140,17 @@ cdef class Pool:
 
 
 @cython.final
+cdef class Pairs:
+    cdef bint is_given
+    cdef Py_ssize_t count
+    cdef Vec2 only
+    cdef object rows
+
+    cdef int require_rows(self, Py_ssize_t bursts, str name) except -1
+    cdef Vec2 row(self, Py_ssize_t row) noexcept
+
+
+@cython.final
 cdef class Pools:
     cdef readonly dict by_entity
     cdef readonly int64_t version
@@ -143,12 +158,19 @@ cdef class Pools:
 
     cdef Pool pool_for(self, int64_t entity)
     cdef Transform placed(self, int64_t entity) except *
+    cdef int burst_one(
+        self, int64_t entity, kind, Py_ssize_t count, Pairs at, Pairs directions, Py_ssize_t first, Py_ssize_t bursts
+    ) except -1
 
 
 cdef int check_exposed(Store store, Column column) except -1
 cdef int read_emitter(Column column, Py_ssize_t row, Emitter* emitter) except -1
 cdef Forces forces_of(Store store, const Emitter* emitter) except *
 cdef const float* table_at(Store store, int32_t handle) except? NULL
+
+
+cdef inline Vec2 place_of(const Particle* particle, Vec2 origin) noexcept nogil:
+    return vec(origin.x + particle.source_x + particle.x, origin.y + particle.source_y + particle.y)
 
 
 cdef inline uint32_t scrambled(uint32_t bits) noexcept nogil:

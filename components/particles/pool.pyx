@@ -7,6 +7,7 @@ import numpy as np
 
 from mainframe_ecs.components.particles.points import EmissionPoints, starts_of
 from mainframe_ecs.components.particles.ramps import Gradient, Ramp, table_of
+from mainframe_ecs.components.schema import checks
 
 cimport cython
 cimport numpy as cnp
@@ -30,7 +31,7 @@ from mainframe_ecs.components.math.vectors cimport (
     vec,
 )
 from mainframe_ecs.components.schema.values cimport Accessor
-from mainframe_ecs.components.storage.ids cimport index_of
+from mainframe_ecs.components.storage.ids cimport IdList, index_of
 from mainframe_ecs.components.storage.store cimport Store
 from mainframe_ecs.components.storage.table cimport Column, stamp
 from mainframe_ecs.components.transforms.reader cimport TransformReader
@@ -43,7 +44,7 @@ cdef double ROUNDING = 1e-9  # of a cycle: sixty ticks of 1/60 must complete one
 cdef float AGE_ROUNDING = 1 - 2e-5  # ages add up in float32
 cdef double LONGEST_STEP = 1 / 29.0  # seconds; a longer tick is cut into steps, but never more than `MOST_STEPS`
 cdef int MOST_STEPS = 256
-cdef double ORIGIN_RANGE = 8192  # pixels: within these of the origin, float32 is good to a thousandth
+cdef double ORIGIN_RANGE = 1 << 18  # pixels: within these of the origin, float32 places a source to 1/64
 
 MOST_PARTICLES = CAPACITY
 SHORTEST_LIFE = SHORTEST
@@ -122,8 +123,13 @@ cdef Forces forces_of(Store store, const Emitter* emitter) except *:
     forces.tangential = Varying(emitter.tangential_accel, table_at(store, emitter.tangential_accel_curve))
     forces.damping = Varying(emitter.damping, table_at(store, emitter.damping_curve))
     forces.orbit = Varying(emitter.orbit_velocity, table_at(store, emitter.orbit_velocity_curve))
-    forces.only_gravity = is_zero(&forces.linear) and is_zero(&forces.radial) and is_zero(&forces.tangential)
-    forces.only_gravity &= is_zero(&forces.damping) and is_zero(&forces.orbit)
+    forces.surely_alive = <float>(forces.lifetime * (1 - forces.lifetime_randomness)) * AGE_ROUNDING
+    forces.has_linear = not is_zero(&forces.linear)
+    forces.has_radial = not (is_zero(&forces.radial) and is_zero(&forces.tangential))
+    forces.has_orbit = not is_zero(&forces.orbit)
+    forces.has_curves = forces.linear.curve != NULL or forces.damping.curve != NULL or forces.orbit.curve != NULL
+    forces.has_curves |= forces.radial.curve != NULL or forces.tangential.curve != NULL
+    forces.only_gravity = is_zero(&forces.damping) and not (forces.has_linear or forces.has_radial or forces.has_orbit)
     return forces
 
 
@@ -140,16 +146,16 @@ cdef inline Vec2 unit(Vec2 vector) noexcept nogil:
     return scale(vector, 1 / size) if size > 0 else vec(0, 0)
 
 
-cdef void push(Particle* particle, const Forces* forces, double dt) noexcept nogil:
+cdef inline void push(Particle* particle, const Forces* forces, double dt) noexcept nogil:
     """Move a particle by all its forces. It goes at the mean of its two velocities, which is exact for a steady one."""
     cdef uint32_t seed = particle.seed
-    cdef double life = (particle.age + dt / 2) / lifetime_of(forces, seed)
+    cdef double life = (particle.age + dt / 2) / lifetime_of(forces, seed) if forces.has_curves else 0
     cdef Vec2 before = vec(particle.velocity_x, particle.velocity_y)
-    cdef Vec2 away = vec(particle.x - particle.source_x, particle.y - particle.source_y)
+    cdef Vec2 away = vec(particle.x, particle.y)
     cdef Vec2 outwards, force = forces.gravity
-    if not is_zero(&forces.linear):
+    if forces.has_linear:
         force = add(force, scale(unit(before), value_of(&forces.linear, seed, LINEAR_ACCEL, life)))
-    if not (is_zero(&forces.radial) and is_zero(&forces.tangential)):
+    if forces.has_radial:
         outwards = unit(add(away, scale(before, dt / 2)))
         force = add(force, scale(outwards, value_of(&forces.radial, seed, RADIAL_ACCEL, life)))
         outwards = vec(-outwards.y, outwards.x)
@@ -160,27 +166,29 @@ cdef void push(Particle* particle, const Forces* forces, double dt) noexcept nog
         speed = length(after)
         after = scale(after, 1 - loss / speed) if speed > loss else vec(0, 0)
         moving = dt if speed > loss else dt * speed / loss
-    if not is_zero(&forces.orbit):
+    if forces.has_orbit:
         away = turned_by(away, value_of(&forces.orbit, seed, ORBIT, life) * dt)
     away = add(away, scale(add(before, after), moving / 2))
-    particle.x = <float>(particle.source_x + away.x)
-    particle.y = <float>(particle.source_y + away.y)
+    particle.x = <float>away.x
+    particle.y = <float>away.y
     particle.velocity_x = <float>after.x
     particle.velocity_y = <float>after.y
     particle.age += <float>dt
 
 
 cdef inline bint is_alive(const Particle* particle, const Forces* forces) noexcept nogil:
-    return particle.age < lifetime_of(forces, particle.seed) * AGE_ROUNDING
+    return particle.age < forces.surely_alive or particle.age < lifetime_of(forces, particle.seed) * AGE_ROUNDING
 
 
-cdef Py_ssize_t push_all(Particle* particles, Py_ssize_t count, const Forces* forces, double dt) noexcept nogil:
+cdef Py_ssize_t push_all(Particle* particles, Py_ssize_t count, Forces forces, double dt) noexcept nogil:
     """Move particles, close the gaps that the dead leave, and return how many live."""
     cdef Py_ssize_t place, kept = 0
+    cdef Particle particle
     for place in range(count):
-        particles[kept] = particles[place]
-        push(&particles[kept], forces, dt)
-        kept += is_alive(&particles[kept], forces)
+        particle = particles[place]
+        push(&particle, &forces, dt)
+        particles[kept] = particle
+        kept += is_alive(&particle, &forces)
     return kept
 
 
@@ -188,7 +196,6 @@ cdef Py_ssize_t drop_all(Particle* particles, Py_ssize_t count, Forces forces, f
     """`push_all` for particles that only fall, which most do. `bench/test_particle_speed.py` times both."""
     cdef float gain_x = <float>forces.gravity.x * dt, gain_y = <float>forces.gravity.y * dt
     cdef float drop_x = gain_x * dt / 2, drop_y = gain_y * dt / 2
-    cdef float surely_alive = <float>(forces.lifetime * (1 - forces.lifetime_randomness)) * AGE_ROUNDING
     cdef Particle* kept = particles
     cdef Particle particle
     cdef Py_ssize_t place
@@ -200,7 +207,7 @@ cdef Py_ssize_t drop_all(Particle* particles, Py_ssize_t count, Forces forces, f
         particle.velocity_y += gain_y
         particle.age += dt
         kept[0] = particle
-        if particle.age < surely_alive or is_alive(&particle, &forces):
+        if is_alive(&particle, &forces):
             kept += 1
     return kept - particles
 
@@ -255,7 +262,7 @@ cdef Particle newborn(const Source* source, uint32_t number) noexcept nogil:
         heading += point[2]
     cdef Vec2 velocity = turned_by(vec(drawn_from(emitter.initial_velocity, seed, SPEED), 0), heading)
     cdef Vec2 centre = source.to_pool.origin
-    place = transform_point(&source.to_pool, place)
+    place = transform_vector(&source.to_pool, place)
     velocity = transform_vector(&source.to_pool, velocity)
     return Particle(
         <float>place.x, <float>place.y, <float>velocity.x, <float>velocity.y, 0, seed, <float>centre.x, <float>centre.y
@@ -318,7 +325,7 @@ cdef int run(Pool pool, const Source* source, const Forces* forces, double secon
         if forces.only_gravity:
             pool.count = drop_all(pool.particles, pool.count, forces[0], <float>seconds)
         else:
-            pool.count = push_all(pool.particles, pool.count, forces, seconds / steps)
+            pool.count = push_all(pool.particles, pool.count, forces[0], seconds / steps)
         if pool.is_running:
             emit(pool, source, forces, seconds / steps)
     return 0
@@ -372,7 +379,7 @@ cdef void transform_all(Particle* particles, Py_ssize_t count, const Transform* 
     cdef Py_ssize_t number
     for number in range(count):
         particle = particles + number
-        place = transform_point(change, vec(particle.x, particle.y))
+        place = transform_vector(change, vec(particle.x, particle.y))
         velocity = transform_vector(change, vec(particle.velocity_x, particle.velocity_y))
         source = transform_point(change, vec(particle.source_x, particle.source_y))
         particle.x, particle.y = <float>place.x, <float>place.y
@@ -382,9 +389,38 @@ cdef void transform_all(Particle* particles, Py_ssize_t count, const Transform* 
 
 cdef void aim(Source* source, Pool pool, const Transform* placed, Vec2 place) noexcept:
     """Have particles start from a place in the pool's space. `placed` takes the emitter's space to the canvas."""
-    pool.follow(place)
     source.to_pool = translation(vec(0, 0)) if pool.is_local else placed[0]
     source.to_pool.origin = sub(place, pool.origin)
+
+
+@cython.final
+cdef class Pairs:
+    """An argument that is None, one point or many. A plain (x, y) needs no array, since games burst one at a time."""
+
+    def __cinit__(self, value, str name):
+        self.is_given = value is not None
+        self.count = 1
+        if value is None:
+            return
+        if type(value) is tuple and len(<tuple>value) == 2:
+            x, y = <tuple>value
+            if is_plain_number(x) and is_plain_number(y):
+                self.only = vec(x, y)
+                return
+        self.rows = checks.points(value, name).reshape(-1, 2).copy()
+        self.count = len(self.rows)
+
+    cdef int require_rows(self, Py_ssize_t bursts, str name) except -1:
+        if self.count != 1 and self.count != bursts:
+            raise ValueError(f"{name} has {self.count} rows for {bursts} bursts; give one, or one for each")
+        return 0
+
+    cdef Vec2 row(self, Py_ssize_t row) noexcept:
+        return self.only if self.rows is None else (<Vec2*>cnp.PyArray_DATA(self.rows))[row if self.count > 1 else 0]
+
+
+cdef inline bint is_plain_number(value) except -1:
+    return (isinstance(value, float) or type(value) is int) and -1e30 < value < 1e30
 
 
 @cython.final
@@ -413,6 +449,7 @@ cdef class Pools:
         cdef list ended = [], finished = []
         cdef Emitter emitter
         cdef Transform placed
+        cdef Vec2 place
         cdef Forces forces
         cdef Source source
         cdef Py_ssize_t row
@@ -436,7 +473,9 @@ cdef class Pools:
                 seconds += 0 if pool.count else emitter.preprocess
             pool.is_running &= emitter.emitting != 0
             if pool.is_running:
-                aim(&source, pool, &placed, vec(0, 0) if pool.is_local else placed.origin)
+                place = vec(0, 0) if pool.is_local else placed.origin
+                pool.follow(place)
+                aim(&source, pool, &placed, place)
             if seconds > 0:
                 run(pool, &source, &forces, seconds)
             if emitter.emitting and not pool.is_running:
@@ -447,9 +486,24 @@ cdef class Pools:
             self.version = stamp()
         return ended, finished
 
-    def burst(self, int64_t entity, kind, Py_ssize_t count, places, directions):
-        """A negative `count` stands for `amount`. The arrays are None, or have a contiguous float64 row a burst."""
-        cdef Py_ssize_t burst, row = 0, bursts = 1 if places is None else len(places)
+    def burst(self, IdList emitters not None, bint is_one, kind, count, at, direction):
+        """`Particles.burst`. One emitter takes all the places, and each of several takes one."""
+        cdef Py_ssize_t each = -1 if count is None else checks.integer(count, "count", 0, CAPACITY)
+        cdef Pairs places = Pairs(at, "at"), directions = Pairs(direction, "direction")
+        cdef Py_ssize_t row, bursts = places.count if is_one and at is not None else emitters.count
+        places.require_rows(bursts, "at")
+        directions.require_rows(bursts, "direction")
+        if is_one:
+            self.burst_one(emitters.ids[0], kind, each, places, directions, 0, bursts)
+        else:
+            for row in range(bursts):
+                self.burst_one(emitters.ids[row], kind, each, places, directions, row, 1)
+
+    cdef int burst_one(
+        self, int64_t entity, kind, Py_ssize_t count, Pairs at, Pairs directions, Py_ssize_t first, Py_ssize_t bursts
+    ) except -1:
+        """A negative `count` stands for `amount`."""
+        cdef Py_ssize_t burst, row = 0
         cdef Column column = self.store.column_of(entity, kind, &row)
         cdef Emitter emitter
         check_exposed(self.store, column)
@@ -467,17 +521,22 @@ cdef class Pools:
         cdef Vec2 place, direction
         pool.enter_space(emitter.local_coords, &placed)
         pool.reserve(count * bursts)
-        for burst in range(bursts):
-            place = placed.origin if places is None else (<Vec2*>cnp.PyArray_DATA(places))[burst]
-            aim(&source, pool, &placed, transform_point(&to_emitter, place) if pool.is_local else place)
-            if directions is not None:
-                direction = transform_vector(&to_emitter, (<Vec2*>cnp.PyArray_DATA(directions))[burst])
+        for burst in range(first, first + bursts):
+            place = at.row(burst) if at.is_given else placed.origin
+            if pool.is_local:
+                place = transform_point(&to_emitter, place) if at.is_given else vec(0, 0)
+            if burst == first:
+                pool.follow(place)
+            aim(&source, pool, &placed, place)
+            if directions.is_given:
+                direction = transform_vector(&to_emitter, directions.row(burst))
                 source.heading = atan2(direction.y, direction.x)
             for _ in range(count):
                 pool.particles[pool.count] = newborn(&source, pool.born)
                 pool.count += 1
                 pool.born += 1
         self.version = stamp()
+        return 0
 
     def count_of(self, entity):
         pool = self.by_entity.get(entity)
@@ -491,8 +550,7 @@ cdef class Pools:
         cdef Vec2* place_at = <Vec2*>cnp.PyArray_DATA(places)
         cdef Py_ssize_t number
         for number in range(pool.count):
-            place_at[number] = add(pool.origin, vec(pool.particles[number].x, pool.particles[number].y))
-            place_at[number] = transform_point(&placed, place_at[number])
+            place_at[number] = transform_point(&placed, place_of(pool.particles + number, pool.origin))
         return places
 
     def clear(self, entities):

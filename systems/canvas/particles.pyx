@@ -11,38 +11,50 @@ import numpy as np
 from mainframe_ecs.components.particles.particles import Particles
 from mainframe_ecs.components.particles.points import EmissionPoints, tints_of
 from mainframe_ecs.components.textures.texture import Texture
+from mainframe_ecs.systems.canvas.boxes import Use
 from mainframe_ecs.systems.canvas.drawable import Drawable
 from mainframe_ecs.systems.canvas.frame import INSTANCE, Draw, Style
 
 cimport cython
 cimport numpy as cnp
-from libc.math cimport M_PI, atan2, fabs, fabsf, hypot, isfinite
-from libc.stdint cimport int32_t, uint32_t
+from libc.float cimport FLT_MAX
+from libc.math cimport INFINITY, atan2, copysignf, fabs, fabsf, hypot
+from libc.stdint cimport int32_t, int64_t, uint32_t
 from libc.string cimport memcpy, memset
 
 from mainframe_ecs.components.math.vectors cimport (
     Transform,
     Vec2,
+    as_vec,
+    compose,
+    cross,
     determinant,
     inverse,
+    scale,
     sub,
     transform_point,
     translation,
+    turned,
     vec,
 )
 from mainframe_ecs.components.particles.pool cimport (
+    ANGLE,
     INTERVALS,
     ORBIT,
+    SCALE,
     SEED_BITS,
+    SPIN,
     Emitter,
     Forces,
     Particle,
     Pool,
     Pools,
     Range,
+    Varying,
     check_exposed,
     forces_of,
     lifetime_of,
+    place_of,
     read_emitter,
     table_at,
     value_of,
@@ -71,7 +83,7 @@ cdef enum:
 # Each table is the number of its first row, or 0 for none.
 cdef struct Header:
     Float2 x_axis, y_axis  # from the pool's space to the canvas
-    Float2 origin  # from the anchor
+    Float2 origin  # the middle of the window, from the anchor
     float lifetime, lifetime_randomness
     float color[4]
     float frame[4]  # the first one's place in the texture, and its size
@@ -85,7 +97,7 @@ cdef struct Header:
 
 
 cdef struct Speck:
-    float x, y
+    float x, y  # from the middle of the window
     float age
     uint32_t seed  # with the heading above it, if the emitter aligns its particles
 
@@ -96,55 +108,64 @@ cdef struct Window:
     float half_x, half_y
 
 
+cdef inline Speck speck_of(const Particle* particle, Window window) noexcept nogil:
+    cdef float x = particle.source_x - window.x + particle.x, y = particle.source_y - window.y + particle.y
+    return Speck(x, y, particle.age, particle.seed)
+
+
+cdef inline bint is_inside(Speck speck, Window window) noexcept nogil:
+    return (fabsf(speck.x) < window.half_x) & (fabsf(speck.y) < window.half_y)
+
+
 cdef Py_ssize_t put_specks(const Particle* particles, Py_ssize_t count, Window window, Speck* specks) noexcept nogil:
     """Write the particles that are in view, and return how many they are."""
-    cdef const Particle* particle
     cdef Py_ssize_t number, kept = 0
+    cdef Speck speck
     for number in range(count):
-        particle = particles + number
-        specks[kept] = Speck(particle.x, particle.y, particle.age, particle.seed)
-        kept += (fabsf(particle.x - window.x) < window.half_x) & (fabsf(particle.y - window.y) < window.half_y)
+        speck = speck_of(particles + number, window)
+        specks[kept] = speck
+        kept += is_inside(speck, window)
     return kept
 
 
 cdef Py_ssize_t put_moving_specks(
-    const Particle* particles,
-    Py_ssize_t count,
-    Window window,
-    const Forces* forces,
-    float lag,
-    bint aligns,
-    Speck* specks,
+    const Particle* particles, Py_ssize_t count, Window window, Forces forces, float lag, bint aligns, Speck* specks
 ) noexcept nogil:
     """As `put_specks`, with each particle as it was `lag` seconds ago, and with its heading if the emitter `aligns`."""
-    cdef bint orbits = forces.orbit.range.least != 0 or forces.orbit.range.most != 0
-    cdef const Particle* particle
     cdef Py_ssize_t number, kept = 0
-    cdef float velocity_x, velocity_y, life, spin
+    cdef Float2 velocity
     cdef Speck speck
     for number in range(count):
-        particle = particles + number
-        velocity_x = particle.velocity_x
-        velocity_y = particle.velocity_y
-        if orbits:
-            life = particle.age / lifetime_of(forces, particle.seed)
-            spin = <float>value_of(&forces.orbit, particle.seed, ORBIT, life)
-            velocity_x -= spin * (particle.y - particle.source_y)
-            velocity_y += spin * (particle.x - particle.source_x)
-        speck = Speck(particle.x - velocity_x * lag, particle.y - velocity_y * lag, particle.age - lag, particle.seed)
+        velocity = velocity_of(particles + number, &forces)
+        speck = speck_of(particles + number, window)
+        speck.x -= velocity.x * lag
+        speck.y -= velocity.y * lag
+        speck.age -= lag
         if aligns:
-            speck.seed |= heading_of(velocity_x, velocity_y) << SEED_BITS
+            speck.seed |= heading_of(velocity) << SEED_BITS
         specks[kept] = speck
-        kept += (fabsf(speck.x - window.x) < window.half_x) & (fabsf(speck.y - window.y) < window.half_y) & (
-            speck.age >= 0
-        )
+        kept += is_inside(speck, window) & (speck.age >= 0)
     return kept
 
 
-cdef inline uint32_t heading_of(double x, double y) noexcept nogil:
-    """Return the turn that takes +Y along a vector, in `HEADINGS`. A particle at rest is upright."""
-    cdef double turns = atan2(-x, y) / (2 * M_PI)
-    return <uint32_t>((turns + 1) * HEADINGS + 0.5) % HEADINGS if isfinite(turns) and (x != 0 or y != 0) else 0
+cdef inline Float2 velocity_of(const Particle* particle, const Forces* forces) noexcept nogil:
+    """Return how a particle is seen to move, which takes in its orbit."""
+    cdef float spin = 0
+    if forces.has_orbit:
+        spin = <float>value_of(&forces.orbit, particle.seed, ORBIT, particle.age / lifetime_of(forces, particle.seed))
+    return Float2(particle.velocity_x - spin * particle.y, particle.velocity_y + spin * particle.x)
+
+
+cdef inline uint32_t heading_of(Float2 velocity) noexcept nogil:
+    """Return how far a vector is from +Y around the diamond |x| + |y| = 1, which is far cheaper than an angle.
+
+    The way round is `HEADINGS` long. A particle at rest is upright.
+    """
+    cdef float size = fabsf(velocity.x) + fabsf(velocity.y)
+    if not 0 < size < FLT_MAX:
+        return 0
+    cdef float quarters = copysignf(1 - velocity.y / size, velocity.x)
+    return <int32_t>((quarters + 4) * (HEADINGS // 4) + <float>0.5) & (HEADINGS - 1)
 
 
 cdef Window window_of(const CanvasView* view, const Transform* to_canvas, double reach) noexcept nogil:
@@ -169,6 +190,11 @@ cdef double reach_of(Store store, const Emitter* emitter, const Header* header) 
     cdef double height = header.frame[3] * peak_of(table_at(store, emitter.scale_y_curve))
     cdef double largest = max(fabs(emitter.scale.least), fabs(emitter.scale.most))
     return hypot(width, height) / 2 * largest * peak_of(table_at(store, emitter.scale_curve))
+
+
+cdef object texture_of(Store store, const Emitter* emitter):
+    texture = store.handles.object_at(emitter.texture)
+    return texture if isinstance(texture, Texture) else WHITE
 
 
 cdef inline Float2 ends_of(Range range) noexcept nogil:
@@ -260,8 +286,7 @@ cdef class ParticleBuffer:
             return 0
         cdef Emitter emitter
         read_emitter(column, row, &emitter)
-        texture = self.store.handles.object_at(emitter.texture)
-        texture = texture if isinstance(texture, Texture) else WHITE
+        texture = texture_of(self.store, &emitter)
         width, height = texture.size
         cdef Header header = header_of(&emitter, vec(width, height))
         cdef Window window = window_of(view, &to_canvas, reach_of(self.store, &emitter, &header))
@@ -271,7 +296,7 @@ cdef class ParticleBuffer:
         header.first_speck = <uint32_t>(self.rows - 1 if emitter.oldest_on_top else self.rows - count)
         header.x_axis = float2(to_canvas.x.x, to_canvas.x.y)
         header.y_axis = float2(to_canvas.y.x, to_canvas.y.y)
-        cdef Vec2 origin = sub(to_canvas.origin, view.anchor)
+        cdef Vec2 origin = sub(transform_point(&to_canvas, vec(window.x, window.y)), view.anchor)
         header.origin = float2(origin.x, origin.y)
         self.add_tables(&header, &emitter)
         (<Header*>self.data)[len(self.shown)] = header
@@ -286,7 +311,7 @@ cdef class ParticleBuffer:
         cdef Forces forces
         if lag or emitter.align_y:
             forces = forces_of(self.store, emitter)
-            count = put_moving_specks(pool.particles, pool.count, window, &forces, lag, emitter.align_y, specks)
+            count = put_moving_specks(pool.particles, pool.count, window, forces, lag, emitter.align_y, specks)
         else:
             count = put_specks(pool.particles, pool.count, window, specks)
         self.rows += count
@@ -333,6 +358,77 @@ cdef class ParticleBuffer:
         return 0
 
 
+@cython.final
+@cython.internal
+cdef class Quads:
+    """Where an emitter's particles lie in its own space, as particles.wgsl draws them. It is used at once."""
+
+    cdef Pool pool
+    cdef Transform to_emitter  # from the pool's space
+    cdef Forces forces
+    cdef Varying angle, spin, size, width, height
+    cdef bint aligns
+
+    def __cinit__(self, Pools pools not None, int64_t entity, Pool pool not None):
+        cdef Store store = pools.store
+        cdef Py_ssize_t row = 0
+        cdef Column column = store.column_of(entity, Particles, &row)
+        cdef Emitter emitter
+        read_emitter(column, row, &emitter)
+        width, height = texture_of(store, &emitter).size
+        cdef Header header = header_of(&emitter, vec(width, height))
+        cdef Transform placed = pools.placed(entity)
+        self.pool = pool
+        self.to_emitter = translation(vec(0, 0)) if pool.is_local else inverse(&placed)
+        self.forces = forces_of(store, &emitter)
+        self.angle = Varying(emitter.angle, table_at(store, emitter.angle_curve))
+        self.spin = Varying(emitter.angular_velocity, table_at(store, emitter.angular_velocity_curve))
+        self.size = Varying(emitter.scale, table_at(store, emitter.scale_curve))
+        self.width = Varying(Range(header.frame[2], header.frame[2]), table_at(store, emitter.scale_x_curve))
+        self.height = Varying(Range(header.frame[3], header.frame[3]), table_at(store, emitter.scale_y_curve))
+        self.aligns = emitter.align_y
+
+    cdef Transform quad_of(self, const Particle* particle) noexcept:
+        """Return what takes the square from -1 to 1 to a particle's corners."""
+        cdef uint32_t seed = particle.seed
+        cdef double life = particle.age / lifetime_of(&self.forces, seed), angle = 0
+        cdef Float2 velocity = velocity_of(particle, &self.forces)
+        if not self.aligns:
+            angle = value_of(&self.angle, seed, ANGLE, life) + particle.age * value_of(&self.spin, seed, SPIN, life)
+        elif velocity.x or velocity.y:
+            angle = atan2(-velocity.x, velocity.y)
+        cdef Transform quad = turned(place_of(particle, self.pool.origin), angle)
+        cdef double half = value_of(&self.size, seed, SCALE, life) / 2
+        quad.x = scale(quad.x, half * value_of(&self.width, seed, SCALE, life))
+        quad.y = scale(quad.y, half * value_of(&self.height, seed, SCALE, life))
+        return compose(&self.to_emitter, &quad)
+
+    def bounds(self):
+        """Return the box around them all, or None if it is not finite."""
+        cdef Vec2 low = vec(INFINITY, INFINITY), high = vec(-INFINITY, -INFINITY), half
+        cdef Py_ssize_t number
+        cdef Transform quad
+        for number in range(self.pool.count):
+            quad = self.quad_of(self.pool.particles + number)
+            half = vec(fabs(quad.x.x) + fabs(quad.y.x), fabs(quad.x.y) + fabs(quad.y.y))
+            low = vec(min(low.x, quad.origin.x - half.x), min(low.y, quad.origin.y - half.y))
+            high = vec(max(high.x, quad.origin.x + half.x), max(high.y, quad.origin.y + half.y))
+        return (low.x, low.y, high.x, high.y) if 0 <= (high.x - low.x) + (high.y - low.y) < INFINITY else None
+
+    def cover(self, double complex point):
+        cdef Py_ssize_t number
+        cdef Transform quad
+        cdef Vec2 away
+        cdef double area
+        for number in range(self.pool.count):
+            quad = self.quad_of(self.pool.particles + number)
+            away = sub(as_vec(point), quad.origin)
+            area = fabs(determinant(&quad))
+            if fabs(cross(away, quad.x)) < area and fabs(cross(away, quad.y)) < area:
+                return True
+        return False
+
+
 class ParticleEmitters(Drawable):
     def __init__(self, Store store not None):
         self.pools = store.service(Pools)
@@ -371,3 +467,24 @@ class ParticleEmitters(Drawable):
 
     def count(self, stats):
         stats.particles_drawn += sum(self.buffer.counts)
+
+    def shape_version(self):
+        """Particles that stay on the canvas move in their emitter's space when it does."""
+        return self.pools.version, self.versions.latest, [(<Pools>self.pools).placed(each) for each, _ in self.active()]
+
+    def measure(self, boxes):
+        """A point finds an emitter by `hits`, or by its origin as it finds an entity that draws nothing."""
+        for entity, pool in () if boxes.use is Use.POINT else self.active():
+            if box := Quads(self.pools, entity, pool).bounds():
+                boxes.add(index_of(entity), box)
+
+    def hits(self, point_in):
+        for entity, pool in self.active():
+            point = point_in(index_of(entity))
+            if point is not None and Quads(self.pools, entity, pool).cover(point):
+                yield index_of(entity), 0, 0
+
+    def active(self):
+        """Return each emitter that has particles, with its pool."""
+        self.pools.keep_only(Particles)
+        return [(entity, pool) for entity, pool in self.pools.by_entity.items() if pool.count]

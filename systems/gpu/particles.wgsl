@@ -7,7 +7,7 @@ const FULL_TURN = 6.2831853;
 const EMITTER_ALIGNS = 1u;
 const EMITTER_LOOPS = 2u;
 const EMITTER_REVERSED = 4u;
-// What a particle draws a random number for. The first two are shared with the CPU.
+// What a particle draws a random number for. The first five are shared with the CPU.
 const FOR_LIFETIME = 0u;
 const FOR_POINT = 1u;
 const FOR_ANGLE = 16u;
@@ -83,6 +83,13 @@ fn particle_frame(header: u32, seed: u32, life: f32) -> vec2f {
     return vec2f(vec2u(frame % grid.x, frame / grid.x));
 }
 
+// The unit vector that `heading_of` in particles.pyx stands for.
+fn particle_heading(heading: u32) -> vec2f {
+    let quarters = f32(heading) / f32(1u << (30u - SEED_BITS));
+    let y = abs(quarters - 2.0) - 1.0;
+    return normalize(vec2f((1.0 - abs(y)) * sign(2.0 - quarters), y));
+}
+
 @vertex
 fn particle_vertex(@builtin(vertex_index) vertex: u32, emitter: Instance) -> QuadVertex {
     let appearance = appearances[emitter.appearance];
@@ -97,11 +104,12 @@ fn particle_vertex(@builtin(vertex_index) vertex: u32, emitter: Instance) -> Qua
     let life = saturate(age / lifetime);
 
     let tables = particles[header + 8u];
-    var angle = f32(speck.w >> SEED_BITS) / f32(1u << (32u - SEED_BITS)) * FULL_TURN;
+    var down = particle_heading(speck.w >> SEED_BITS);
     if (flags & EMITTER_ALIGNS) == 0u {
         let ranges = particle_floats(header + 4u);
-        angle = particle_value(ranges.xy, tables.x, seed, FOR_ANGLE, life);
+        var angle = particle_value(ranges.xy, tables.x, seed, FOR_ANGLE, life);
         angle += age * particle_value(ranges.zw, tables.y, seed, FOR_SPIN, life);
+        down = vec2f(-sin(angle), cos(angle));
     }
     let stretch = vec2f(ramp_at(particles[header + 9u].x, life).x, ramp_at(particles[header + 9u].y, life).x);
     let size = particle_value(particle_floats(header + 5u).xy, tables.z, seed, FOR_SCALE, life);
@@ -109,7 +117,7 @@ fn particle_vertex(@builtin(vertex_index) vertex: u32, emitter: Instance) -> Qua
     let frame = particle_floats(header + 3u);
     let number = vertex % 6u % 3u + vertex % 6u / 3u;
     let corner = vec2f(vec2u(number & 1u, number >> 1u));
-    let turn = mat2x2f(cos(angle), sin(angle), -sin(angle), cos(angle));
+    let turn = mat2x2f(vec2f(down.y, -down.x), down);
     let local = bitcast<vec2f>(speck.xy) + turn * ((corner - 0.5) * frame.zw * size * stretch);
     let axes = particle_floats(header);
     return QuadVertex(

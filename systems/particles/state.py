@@ -17,7 +17,7 @@ _COLUMNS: dict[str, tuple[int, ...]] = {"place": (2,), "velocity": (2,), "age": 
 
 @dataclass(kw_only=True)
 class SavedPool:
-    """One emitter's clock, and a row in each array for each of its particles."""
+    """One emitter's clock, and a row in each array for each of its particles, whose `place` is from its `source`."""
 
     entity: int
     is_local: bool

@@ -83,6 +83,15 @@ def words(game):
     return " ".join(game.dice.choices(plain + tagged, k=3))
 
 
+def ramp(game):
+    return mf.Ramp([game.dice.uniform(-2, 2) for _ in range(game.dice.randint(1, 4))])
+
+
+def emission_points(game):
+    points = many(point)(game)
+    return mf.EmissionPoints(points, normals=points, colors=many(roll(Dice.color))(game) if game.dice.flag() else None)
+
+
 point = roll(Dice.point)
 coords = roll(Dice.coords)
 flag = roll(Dice.flag)
@@ -185,6 +194,13 @@ GROUPS = {
     "region": one_of((0, 0, 16, 16), (8, 4, 40, 24)),
     "z_index": roll(Dice.randint, -2, 2),
     "material": one_of(None, mf.Material(blend=mf.BlendMode.ADD), mf.Material(unshaded=True)),
+    " ".join(name for name in mf.Particles.dtype.names if name.endswith("_curve")): ramp,
+    "color_ramp color_initial_ramp": lambda game: mf.Gradient(many(roll(Dice.color))(game)),
+    "emission_points": emission_points,
+    "amount burst.count": one_of(1, 8, 300),
+    "Particles.speed_scale": one_of(1, 1, 0, 100),
+    "Particles.scale": one_of(1, (0.5, 8), (-1, 1)),
+    "burst.at burst.direction": one_or_many(point),
 }
 ARGUMENTS = {name: make for names, make in GROUPS.items() for name in names.split()}
 

@@ -62,6 +62,7 @@ BODIES = (mf.CharacterBody, mf.CharacterBody, mf.RigidBody, mf.KinematicBody, mf
 COMMON = (mf.Position, mf.Rotation, mf.Scale, Enemy, Assorted, Tag, mf.Timer, mf.AnimatedSprite, mf.Collider)
 RARE = (mf.Sprite, mf.Camera, mf.CanvasItem, mf.CanvasLayer, mf.Parallax, mf.Clip, mf.PointLight, mf.Building)
 RARE += (mf.CameraShake, mf.Lifetime, mf.RayCast, mf.VisibilityNotifier, mf.SoundPlayer, mf.SoundListener)
+RARE += (mf.Particles,)
 JOINTS = (mf.PinJoint, mf.DistanceJoint, mf.SpringJoint, mf.SliderJoint, mf.WeldJoint, mf.WheelJoint, mf.MouseJoint)
 COMPONENTS = (*COMMON, *COMMON, *COMMON, *BODIES, *RARE, *JOINTS)
 EVENTS = (Struck, Struck, mf.Timeout, mf.TweenFinished, mf.FrameChanged, mf.AnimationFinished, mf.AnimationLooped)

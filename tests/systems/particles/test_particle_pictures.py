@@ -7,6 +7,7 @@ import pytest
 from kit import BLUE, CLEAR, GREEN, RED, difference, noise, pixel, plain
 
 import mainframe_ecs as mf
+from mainframe_ecs.display.extent import extent_of
 from mainframe_ecs.display.renderer import ViewportRenderer
 from mainframe_ecs.systems.canvas.frame_view import Positions
 from mainframe_ecs.world import store_of
@@ -178,3 +179,56 @@ def test_between_two_ticks_a_particle_is_drawn_between_its_places():
     renderer.draw(world, target, (0, 0, 0, 0), Positions.now(store_of(world))._replace(blend=0.25))
     data = renderer.device.queue.read_texture({"texture": target}, {"bytes_per_row": 4 * SIZE[0]}, (*SIZE, 1))
     assert np.frombuffer(data, np.uint8).reshape(*SIZE, 4)[32, :, 3].nonzero()[0].tolist() == [24, 25]
+
+
+def test_aligned_particles_point_along_their_motion_all_the_way_round():
+    ours, theirs = mf.World(**SMOOTH), mf.World(**SMOOTH)
+    needle = noise(2, 4, 12)
+    for number in range(16):
+        at = 8 + number % 4 * 16, 8 + number // 4 * 16
+        angle = number * math.tau / 16
+        one_particle(
+            ours, needle, at=at, align_y=True, initial_velocity=9, direction=(-math.sin(angle), math.cos(angle))
+        )
+        theirs.spawn(mf.Position(at), mf.Sprite(needle), mf.Rotation(angle))
+    assert (difference(picture(ours), picture(theirs)) > 8).sum() <= 8
+
+
+def test_a_standing_draw_list_draws_as_many_particles_as_there_are_now():
+    world = mf.World()
+    renderer = mf.Renderer(SIZE)
+    entity = one_particle(world, plain(RED, 2, 2))
+    for count in range(1, 5):
+        assert renderer.render(world)[..., 3].astype(bool).sum() == 4 * count
+        world.get(entity, mf.Particles).burst(1, at=(4 * count, 4))
+
+
+@pytest.mark.parametrize(("local_coords", "align_y"), [(False, False), (True, False), (False, True)])
+def test_picking_and_extents_agree_with_the_picture(local_coords, align_y):
+    world = mf.World()
+    looks = {"angle": (0, 3), "angular_velocity": (-2, 2), "scale": (0.5, 2), "scale_y_curve": mf.Ramp([1, 0.2])}
+    motion = {"spread": math.pi, "initial_velocity": (10, 30), "local_coords": local_coords, "align_y": align_y}
+    entity = one_particle(world, plain(RED, 4, 10), mf.Rotation(math.pi / 2), **looks, **motion)
+    assert world.items_at((32, 32)).tolist() == [entity]
+    world.get(entity, mf.Particles).burst(7)
+    world.step(30)
+    extent_of(world)
+    world.set(entity, mf.Position, xy=(30, 35))
+    drawn = picture(world)[..., 3] > 0
+    picked = np.array([[len(world.items_at((x + 0.5, y + 0.5))) for x in range(64)] for y in range(64)], bool)
+    assert drawn.sum() > 100
+    assert (drawn != picked).sum() <= 3
+    rows, columns = drawn.nonzero()
+    left, top, width, height = extent_of(world)
+    assert (left, top) == pytest.approx((columns.min(), rows.min()), abs=2)
+    assert (left + width, top + height) == pytest.approx((columns.max() + 1, rows.max() + 1), abs=2)
+    assert world.items_in_rect((left, top, width, height)).tolist() == [entity]
+    assert world.items_in_rect((left + 2, top, width, height)).tolist() == []
+
+
+def test_hidden_and_despawned_emitters_are_not_picked():
+    world = mf.World()
+    hidden, gone, shown = (one_particle(world, plain(RED)) for _ in range(3))
+    world.set(hidden, mf.CanvasItem, visible=False)
+    world.despawn(gone)
+    assert world.items_at((33, 33)).tolist() == [shown]

@@ -193,12 +193,39 @@ def test_many_emitters_burst_in_one_call():
         assert particles.positions.tolist() == [[1, 1], [2, 2], [2, 2]]
 
 
+def test_many_emitters_restart_in_one_call():
+    world = mf.World()
+    entities = world.spawn_batch(2, mf.Particles(emitting=False))
+    world.get(entities, mf.Particles).burst()
+    world.get(entities, mf.Particles).restart()
+    assert world.get(entities, mf.Particles).alive.tolist() == [0, 0]
+    assert world.get(entities, mf.Particles).emitting.all()
+
+
 def test_particles_far_from_the_origin_keep_their_precision():
     world = mf.World()
     _, particles = emitter(world, emitting=False, lifetime=2, initial_velocity=1, **STILL)
     particles.burst(1, at=(1e9 + 0.25, 0))
     world.step(60)
     assert particles.positions[0] == pytest.approx((1e9 + 1.25, 0), abs=1e-4, rel=0)
+
+
+def test_slow_particles_move_true_among_bursts_that_are_far_apart():
+    world = mf.World()
+    _, particles = emitter(world, emitting=False, lifetime=2, initial_velocity=0.1, **STILL)
+    places = np.array([(0, 0), (200_000, 0), (-3e6, 64)])
+    for place in places:
+        particles.burst(1, at=tuple(place))
+    world.step(60)
+    assert (particles.positions - places).ravel() == pytest.approx([0.1, 0] * 3, abs=1e-5)
+
+
+@pytest.mark.parametrize("at", [(3, 4), (3.0, np.float32(4)), [3, 4], np.array([[3, 9], [4, 9]])[:, 0], [(3, 4)]])
+def test_a_burst_takes_a_place_in_any_form(at):
+    _, particles = emitter(mf.World())
+    particles.burst(2, at=at)
+    particles.burst(2, at=[])
+    assert particles.positions.tolist() == [[3, 4], [3, 4]]
 
 
 def test_emitters_differ_unless_they_share_a_seed():
@@ -256,6 +283,80 @@ def test_a_snapshot_goes_on_as_its_world_does(tmp_path, ticks):
         assert twin.state_hash() == then
         twin.step(45)
         assert twin.state_hash() == later
+
+
+def playing_world():
+    """It has no emitter until its system makes one, in the middle of a tick."""
+    world = mf.World(seed=2)
+    world.input.bind("fire", "Space")
+
+    @world.system(mf.Stage.UPDATE)
+    def fire(world, dt):
+        if world.input.just_pressed("fire"):
+            swirl = {"initial_velocity": (5, 90), "tangential_accel": (0, 50), "lifetime_randomness": 0.5}
+            world.spawn(mf.Particles(lifetime=0.1, one_shot=True, **swirl), mf.Position(world.rng.random(2)))
+        for entity in world.entities(mf.Particles).tolist()[:1]:
+            world.get(entity, mf.Particles).burst(2, at=world.rng.random((2, 2)) * 99)
+
+    world.on(mf.ParticlesFinished, lambda event: world.despawn(event.entity))
+    return world
+
+
+def play(world):
+    (world.input.press if world.tick % 7 == 2 else world.input.release)("fire")
+    world.step()
+
+
+def test_a_world_restored_at_any_tick_goes_on_exactly(tmp_path):
+    world = playing_world()
+    for _ in range(30):
+        mf.save(world.snapshot(), tmp_path / "save.mscene")
+        twins = playing_world(), playing_world()
+        twins[0].restore(world.snapshot())
+        twins[1].restore(mf.load(tmp_path / "save.mscene"))
+        play(world)
+        for twin in twins:
+            play(twin)
+            assert twin.state_hash() == world.state_hash()
+    assert 1 < world.count(mf.Particles) < 4
+
+
+def test_a_replay_is_exact_at_every_tick_whatever_is_drawn_and_picked(tmp_path):
+    world = playing_world()
+    recording = world.input.record(check=True)
+    renderer = mf.Renderer((64, 64))
+    hashes = []
+    for _ in range(30):
+        play(world)
+        renderer.prepare(world)
+        world.items_at((5, 5))
+        hashes.append(world.state_hash())
+    mf.save(recording, tmp_path / "run.mreplay")
+    again = playing_world()
+    again.input.replay(mf.load(tmp_path / "run.mreplay"))
+    for expected in hashes:
+        again.step()
+        assert again.state_hash() == expected
+
+
+def test_a_saved_scene_has_the_settings_and_starts_afresh(tmp_path):
+    world = busy_world()
+    world.step(10)
+    mf.save(world.pack(), tmp_path / "scene.mscene")
+    twin = mf.World()
+    twin.instantiate(mf.load(tmp_path / "scene.mscene"))
+    for ours, theirs in zip(world.entities(mf.Particles), twin.entities(mf.Particles), strict=True):
+        assert repr(twin.get(theirs, mf.Particles)) == repr(world.get(ours, mf.Particles))
+        assert twin.get(theirs, mf.Particles).alive == 0
+
+
+def test_a_tween_moves_a_setting():
+    world = mf.World()
+    entity, particles = emitter(world, emitting=False)
+    world.tween(entity, mf.Particles, "emission_offset", (60, 0), 1)
+    world.step(30)
+    particles.burst(1)
+    assert particles.positions[0] == pytest.approx((30, 0))
 
 
 def test_the_hash_covers_particles_unless_they_are_left_out():
@@ -334,5 +435,5 @@ def test_nan_in_a_raw_column_is_reported_and_never_hangs():
 
 def test_a_game_without_particles_never_loads_them():
     program = "import sys, mainframe_ecs as mf; w = mf.World(); w.step(); w.restore(w.snapshot()); w.state_hash()"
-    check = "; assert not [name for name in sys.modules if name.endswith(('particles.pool', '.emitters'))]"
+    check = "; assert not [name for name in sys.modules if 'components.particles' in name]"
     subprocess.run([sys.executable, "-c", program + check], check=True)
