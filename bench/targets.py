@@ -52,8 +52,9 @@ SPRITES = {
     "Movement system over 100,000, against bare numpy": Within("move", "move numpy", 1.5),
     "Movement system over 100,000, against esper objects": Faster("move", "move esper", 70),
     "100,000 live particles, against arcade.particles": Faster("particles", "particles arcade", 200),
-    "The same, against as many moving sprites": Within("particles", "particles sprites", 0.5),
-    "The same with damping and a swirl, against arcade.particles": Faster("particles swirling", "particles arcade"),
+    "100,000 live particles, against as many moving sprites": Within("particles", "particles sprites", 0.5),
+    "100,000 damped, swirling particles, against Arcade's plain ones": Faster("particles swirling", "particles arcade"),
+    "21,000 particles from 48 bursts a tick, against as many sprites": Within("bursts", "bursts sprites"),
     "Pick among 100,000 still sprites, against Arcade's spatial hash": Faster("pick", "pick arcade"),
 }
 FRAMES = {

@@ -36,11 +36,28 @@ def fountain(**more):
     return Frames(world)
 
 
-def moving_sprites():
+def moving_sprites(count=COUNT):
     """They only move: none is spawned, despawned, faded, animated or sorted."""
     world = mf.World()
-    world.spawn_batch(COUNT, mf.Sprite(SPARK), mf.Position(PLACES[:COUNT]), Velocity(VELOCITIES[:COUNT]))
+    world.spawn_batch(count, mf.Sprite(SPARK), mf.Position(PLACES[:count]), Velocity(VELOCITIES[:count]))
     world.system()(drift)
+    return Frames(world)
+
+
+def hits():
+    """Ten emitters serve 48 hits a tick, each by a call of its own. Half of them have damping and aligned sparks."""
+    world = mf.World()
+    fade = mf.Gradient([(1, 1, 1, 1), (1, 1, 1, 0)])
+    common = {"emitting": False, "lifetime": 0.5, "spread": math.pi, "initial_velocity": (20, 90), "color_ramp": fade}
+    kinds = [{"gravity": (0, 200)}, {"gravity": (0, 0), "damping": (50, 100), "align_y": True}] * 5
+    emitters = [world.spawn(mf.Particles(SPARK, **common, **each)) for each in kinds]
+
+    @world.system()
+    def burst(world, dt):
+        for number, (x, y) in enumerate(world.rng.uniform(100, 600, (48, 2)).tolist()):
+            world.get(emitters[number % 10], mf.Particles).burst(15, at=(x, y))
+
+    world.step(30)
     return Frames(world)
 
 
@@ -84,3 +101,10 @@ def test_particles(race, arcade_window):
         assert ours.renderer.stats.draw_calls == 1
     assert sprites.renderer.stats.sprites_drawn == COUNT
     assert np.isclose(theirs.emitter.get_count(), COUNT, rtol=0.01)
+
+
+def test_bursts(race):
+    ours = hits()
+    sprites = moving_sprites(20_880)
+    race({"bursts": (ours.frame, 60), "bursts sprites": (sprites.frame, 60)}, rounds=8)
+    assert ours.renderer.stats.particles_drawn == sprites.renderer.stats.sprites_drawn
