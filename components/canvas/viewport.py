@@ -133,7 +133,7 @@ class Projection:
         self._cameras_version = -1
         self._cameras: list[int] = []
         self._targets: dict[int, Texture] = {}
-        self._snapping: set[int] = set()
+        self.snapping: set[int] = set()  # the cameras with `pixel_snap`, when any were last asked for
 
     def layout(self) -> Layout:
         return layout_of(self._viewport.content_scale, self._viewport.target_size, self._viewport.pixel_ratio)
@@ -209,8 +209,8 @@ class Projection:
 
     def current_camera(self) -> int:
         """Return the window's camera, or 0."""
-        cameras = self.cameras()
-        return cameras[0] if cameras else 0
+        self._follow_cameras()
+        return self._cameras[0] if self._cameras and not self.is_editing else 0
 
     def targets(self) -> dict[int, Texture]:
         """Return the texture of each enabled camera that has one, in order of priority."""
@@ -222,9 +222,6 @@ class Projection:
         if CameraTarget in self._store.columns_by_kind and self._store.has(np.array([camera]), CameraTarget)[0]:
             return self._texture_of(camera).size
         return self._viewport.size
-
-    def snaps_to_pixels(self, camera: int = 0) -> bool:
-        return (camera or self.current_camera()) in self._snapping
 
     def _follow_cameras(self) -> None:
         version = max(self._camera_versions.of("enabled", "priority", "pixel_snap"), self._target_versions.latest)
@@ -241,7 +238,7 @@ class Projection:
         )
         self._targets = {each: self._texture_of(each) for _, each, _, table in enabled if CameraTarget in table.columns}
         self._cameras = [camera for _, camera, _, _ in enabled if camera not in self._targets]
-        self._snapping = {camera for _, camera, snaps, _ in enabled if snaps}
+        self.snapping = {camera for _, camera, snaps, _ in enabled if snaps}
 
     def _texture_of(self, camera: int) -> Texture:
         texture = self._store.get(camera, CameraTarget).texture

@@ -67,7 +67,8 @@ cdef class FrameViews:
             or self.layout != layout
         ):
             self.read_settings(layout)
-        camera = projection.world_view(self.size, origins, blend, self.shakes, self.target_camera)
+        entity = self.target_camera or projection.current_camera()
+        camera = projection.world_view(self.size, origins, blend, self.shakes, entity)
         if camera != self.camera:
             self.follow_camera(camera)
         shifts = None
@@ -75,7 +76,7 @@ cdef class FrameViews:
             shifts = parallax_shifts(self.store, self.views, origins)
         if shifts:
             origins = shifted_origins(self.store, origins, shifts)
-        if snaps := projection.snaps_to_pixels(self.target_camera):
+        if snaps := entity in projection.snapping:
             origins = np.floor(origins.view(np.float64) + 0.5).view(np.complex128)
         return named(FrameView, (layout.render, self.views, origins, (version, snaps, shifts), blend))
 

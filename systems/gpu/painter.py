@@ -8,20 +8,12 @@ from typing import Any
 
 from mainframe_ecs.components.canvas.material import Material, uniform_block
 from mainframe_ecs.components.math.arrays import Array, grown
-from mainframe_ecs.components.schema.errors import AdapterError
 from mainframe_ecs.components.textures.texture import MAX_TEXTURE
-from mainframe_ecs.systems.canvas.frame import LIGHT, MAX_LIGHTS, VIEW_SIZE, CellSheet, CellUpload, Draw, Frame, Style
+from mainframe_ecs.systems.canvas.frame import VIEW_SIZE, CellSheet, CellUpload, Draw, Frame, Style
 from mainframe_ecs.systems.gpu.baking import BakedChunks
-from mainframe_ecs.systems.gpu.device import Device
+from mainframe_ecs.systems.gpu.buffers import Buffer
+from mainframe_ecs.systems.gpu.device import STORAGE, Device
 
-_STORAGE = ("appearances", "quads", "steps", "phases", "particles")  # in the shader's order
-_USAGES = {
-    "view": "UNIFORM",
-    "lights": "UNIFORM",
-    "instances": "VERTEX",
-    "lines": "VERTEX",
-    **dict.fromkeys(_STORAGE, "STORAGE"),
-}
 _CORNERS_WIDTH = 1024
 _MOST_STAGED = 1 << 18  # bytes
 _LEAST_STAGED = 1 << 13  # what a frame's uploads count as, since each holds a buffer of the adapter's
@@ -30,7 +22,10 @@ _LEAST_STAGED = 1 << 13  # what a frame's uploads count as, since each holds a b
 class Painter:
     def __init__(self, device: Device) -> None:
         self._device = device
-        self._buffers = {name: self._new_buffer(name, LIGHT.itemsize * MAX_LIGHTS) for name in _USAGES}
+        self._each_frame = Buffer(device, "UNIFORM | STORAGE | VERTEX", "view", "lights", "appearances", "instances")
+        self._buffers = {name: Buffer(device, "STORAGE", name) for name in STORAGE if name != "appearances"}
+        self._buffers["lines"] = Buffer(device, "VERTEX", "lines")
+        self._buffers |= dict.fromkeys(self._each_frame.regions, self._each_frame)
         self._sheets: weakref.WeakKeyDictionary[CellSheet, _Sheet] = weakref.WeakKeyDictionary()
         self.pages = self._new_pages((1, 1, 1))
         self._corners = device.texture((1, 1, 1), "r32uint")
@@ -39,13 +34,16 @@ class Painter:
         self._staged = 0  # bytes that wait for a submit
         self._materials: weakref.WeakKeyDictionary[Material, tuple[Any, Any]] = weakref.WeakKeyDictionary()
         self._no_sheet = _Sheet(device, CellSheet(1, 1, colored=False))
-        self._no_material = device.bind(device.material_layout, {"buffer": self._new_buffer("view", 16)})
+        self._no_material = device.bind(device.material_layout, {"buffer": self._uniform_buffer(16)})
 
     def upload(self, frame: Frame) -> None:
         self._bytes = 0
         for name, offset, data in frame.writes:
-            if len(data):
-                self._write_buffer(name, offset, data)
+            size = len(data) if isinstance(data, bytes) else data.nbytes
+            if size and self._buffers[name].write(name, offset, data, size):
+                self._shared_group = None
+            self._bytes += size
+        self._each_frame.flush()
         if frame.page_shape is not None:
             self.pages = self._new_pages(frame.page_shape)
             self._shared_group = None
@@ -129,7 +127,7 @@ class Painter:
                 commands.set_pipeline(device.pipeline("line", Style(), target.format))
                 commands.set_scissor_rect(*whole)
                 commands.set_bind_group(0, shared, [0])
-                commands.set_vertex_buffer(0, self._buffers["lines"])
+                commands.set_vertex_buffer(0, **self._binding("lines"))
                 commands.draw(line_ends)
 
     def _backdrop_group(self, target: Any) -> Any:
@@ -146,7 +144,7 @@ class Painter:
         commands.set_bind_group(0, self._bound(), [0])
         commands.set_bind_group(1, sheet.group)
         commands.set_bind_group(2, self._no_material)
-        commands.set_vertex_buffer(0, self._buffers["instances"])
+        commands.set_vertex_buffer(0, **self._binding("instances"))
 
     def _baked(self, draw: Draw, target_format: str) -> Draw:
         """Return the same draw from baked chunks, if that pays."""
@@ -155,15 +153,18 @@ class Painter:
         sheet.baked.bake(draw, target_format, partial(self._begin, sheet))
         return replace(draw, kind="baked")
 
+    def _binding(self, name: str) -> dict[str, Any]:
+        return self._buffers[name].binding(name)
+
     def _bound(self) -> Any:
         if self._shared_group is None:
             self._shared_group = self._group_with(self.pages)
         return self._shared_group
 
     def _group_with(self, pages: Any) -> Any:
-        view = {"buffer": self._buffers["view"], "size": VIEW_SIZE}
-        lights = {"buffer": self._buffers["lights"]}
-        storage = ({"buffer": self._buffers[name]} for name in _STORAGE)
+        view = self._binding("view") | {"size": VIEW_SIZE}
+        lights = self._binding("lights")
+        storage = map(self._binding, STORAGE)
         textures = pages.create_view(dimension="2d-array"), self._corners.create_view()
         return self._device.bind(self._device.shared_layout, view, *storage, *textures, lights, self._device.nearest)
 
@@ -175,32 +176,13 @@ class Painter:
         device = self._device
         rows = uniform_block(material)
         if material not in self._materials:
-            buffer = self._new_buffer("view", rows.nbytes)
+            buffer = self._uniform_buffer(rows.nbytes)
             self._materials[material] = buffer, device.bind(device.material_layout, {"buffer": buffer})
         device.queue.write_buffer(self._materials[material][0], 0, rows)
         return self._materials[material][1]
 
-    def _new_buffer(self, name: str, size: int) -> Any:
-        return self._device.gpu.create_buffer(size=size, usage=f"{_USAGES[name]} | COPY_DST | COPY_SRC")
-
-    def _write_buffer(self, name: str, offset: int, data: Array | bytes) -> None:
-        size = len(data) if isinstance(data, bytes) else data.nbytes
-        device = self._device
-        buffer = self._buffers[name]
-        end = offset + size
-        if end > buffer.size:
-            limit = device.gpu.limits["max-storage-buffer-binding-size"]
-            if end > limit:
-                raise AdapterError(f"the frame needs {end} bytes of {name}, and the adapter holds {limit}; draw less")
-            old = buffer
-            buffer = self._new_buffer(name, min((end * 3 // 2 + 255) & ~255, limit & ~255))
-            encoder = device.gpu.create_command_encoder()
-            encoder.copy_buffer_to_buffer(old, 0, buffer, 0, old.size)
-            device.queue.submit([encoder.finish()])
-            self._buffers[name] = buffer
-            self._shared_group = None
-        device.queue.write_buffer(buffer, offset, data)
-        self._bytes += size
+    def _uniform_buffer(self, size: int) -> Any:
+        return self._device.gpu.create_buffer(size=size, usage="UNIFORM | COPY_DST")
 
     def _new_pages(self, shape: tuple[int, int, int], format: str = "rgba8unorm") -> Any:
         width, height, count = shape
