@@ -109,6 +109,15 @@ EDITOR = {
     "A bucket round scattered rocks": Within("fill rocks", "fill set_block", 10),
     "Undoing a million cells": Within("fill undo", "fill set_block", 10),
 }
+INTERFACE = {
+    "The step of a still screen of 500 controls, against one": Within("controls step 500", "controls step 1", 1.5),
+    "Its prepare": Within("controls prepare 500", "controls prepare 1", 1.5),
+    "A frame in which one label changes, among 500 against alone": Within("label among 500", "label among 1"),
+    "Build and lay out 500, against arcade.gui": Faster("controls build", "controls build arcade", 3),
+    "A frame of 500 moving enemies with health bars, against bars of sprites": Within("bars 0", "bars 0 sprites"),
+    "The same as 10 bars change in each frame": Within("bars 10", "bars 10 sprites"),
+    "The same as all of them do": Within("bars 500", "bars 500 sprites"),
+}
 RELEASE = {
     "A frame of 200 flipbooks and a HUD": against_release("call frame", 3),
     "That frame with a spawn": against_release("call frame spawn", 12),
@@ -151,5 +160,6 @@ SECTIONS = {
     "Physics": PHYSICS,
     "Files": FILES,
     "Grids": GRIDS,
+    "The interface": INTERFACE,
     "The editor": EDITOR,
 }

@@ -7,7 +7,7 @@ from mainframe_ecs.components.schema import checks
 from mainframe_ecs.components.schema.loose_types import Point
 from mainframe_ecs.components.storage.store import Store
 from mainframe_ecs.components.ui.containers import Scroll, Tabs
-from mainframe_ecs.components.ui.widgets import OptionList, TextField
+from mainframe_ecs.components.ui.widgets import Label, OptionList, TextField
 from mainframe_ecs.systems.ui import metrics
 from mainframe_ecs.systems.ui.focus import DIRECTIONS, Focus
 from mainframe_ecs.systems.ui.keys import keeps_direction
@@ -91,6 +91,8 @@ def _texts_of(node: Node) -> list[str]:
         return list(widget.items[widget.selected :][:1]) if widget.selected >= 0 else []
     if node.kind is TextField:
         return [widget.text or widget.placeholder]
+    if node.kind is Label and widget.markup:
+        return [metrics.label_words(node, is_wrapped=False).layout().text, widget.text]
     return [widget.text] if hasattr(widget, "text") else []
 
 

@@ -11,12 +11,14 @@ from mainframe_ecs.components.storage.store import Store
 from mainframe_ecs.components.ui.containers import strings
 from mainframe_ecs.components.ui.control import Control
 from mainframe_ecs.components.ui.theme import Theme
+from mainframe_ecs.components.ui.widgets import Label
 from mainframe_ecs.systems.canvas import drawables
 from mainframe_ecs.systems.transforms.propagation import Transforms
 from mainframe_ecs.systems.ui.drawable import ControlFigures
 from mainframe_ecs.systems.ui.focus import Focus
 from mainframe_ecs.systems.ui.interaction import Interaction
 from mainframe_ecs.systems.ui.layout import Layout
+from mainframe_ecs.systems.ui.metrics import label_words
 from mainframe_ecs.systems.ui.node import Node
 from mainframe_ecs.systems.ui.popups import Popups
 from mainframe_ecs.systems.ui.screen import Screen
@@ -88,6 +90,11 @@ class Interface(Strict):
         """Scroll each `Scroll` around a control by as little as shows it."""
         self._store.service(Focus).reveal(self._node(entity))
 
+    def character_count(self, label: int) -> int:
+        """What a label's `visible_characters` counts up to. Tags do not count, and a letter with its accents is one."""
+        self._store.locate(label, Label)
+        return label_words(self._node(label), is_wrapped=False).character_count()
+
     def dialog(
         self, text: str, buttons: Sequence[str] = ("OK",), *, title: str = "", theme: Theme | None = None
     ) -> int:
@@ -112,7 +119,7 @@ class Interface(Strict):
         self._interaction.step(dt, self._scheduler.ticks, self._scheduler.tick_rate)
 
     def _lay_out_in_tick(self, dt: float) -> None:
-        self._layout.update()
+        self._layout.end_tick()
         self._transforms.update()
 
     def _finish_first_tick(self) -> None:

@@ -3,14 +3,14 @@
 Each patch has a quad of its own. A glyph has one quad for all texts, and its instances say where it goes, as tiles' do.
 """
 
-from mainframe_ecs.components.canvas.figures import Form, Words, bounds_of, white
+from mainframe_ecs.components.canvas.figures import Form, Words, white
 from mainframe_ecs.systems.canvas.drawable import Drawable
 
 cimport cython
 from cpython.bytearray cimport PyByteArray_AS_STRING, PyByteArray_GET_SIZE, PyByteArray_Resize
 from cpython.bytes cimport PyBytes_AS_STRING
 from cpython.weakref cimport PyWeakref_NewRef
-from libc.math cimport ceil, fabs, floor, log2, pow, rint, sqrt
+from libc.math cimport INFINITY, ceil, fabs, floor, log2, pow, rint, sqrt
 from libc.stdint cimport INT32_MAX, int64_t, uint32_t
 from libc.string cimport memcmp, memcpy, memset
 
@@ -50,7 +50,7 @@ cdef double OVERHANG = 2  # ems that a glyph's ink may reach past its line's box
 cdef double FRINGE = 4  # screen pixels that rounding and anti-aliasing may add
 cdef double STEPS = 4  # in a pixel, for the width of an outline and the place of a letter that joins others
 cdef float[4] WHITE = [1, 1, 1, 1]
-cdef uint32_t GLYPH = Form.GLYPH, POINT = Form.POINT
+cdef uint32_t GLYPH = Form.GLYPH, POINT = Form.POINT, OUTLINED = Form.OUTLINED, TRIANGLE = Form.TRIANGLE
 
 
 # Patches, or glyphs of one size and colour, that are drawn in a row and share an appearance.
@@ -134,8 +134,8 @@ cdef class CachedFigure:
                 patches.append(part)
                 self.parts.append(part)
         self.has_text = len(boxes) > 0
-        if patches and (around := bounds_of(patches)):
-            boxes.append(around)
+        if patches:
+            boxes.append(box_around(patches))
         if boxes:
             box = Box(vec(boxes[0][0], boxes[0][1]), vec(boxes[0][2], boxes[0][3]))
         for left, top, right, bottom in boxes[1:]:
@@ -331,6 +331,26 @@ cdef class CachedFigure:
                 entry.instance.quad = placed[number].quad
                 draw_list.output.entries[0] = entry
                 draw_list.output.entries += 1
+
+
+cdef tuple box_around(list patches):
+    """Return the left, top, right and bottom of some patches. A triangle's fourth corner does not count."""
+    cdef Vec2 corners[4]
+    cdef Vec2 low = vec(INFINITY, INFINITY), high = vec(-INFINITY, -INFINITY)
+    cdef int number
+    cdef uint32_t form
+    for patch in patches:
+        form = patch.form
+        if form == OUTLINED:  # the points that follow it are its outline
+            continue
+        corners[0] = as_vec(patch.corner)
+        corners[1] = add(corners[0], as_vec(patch.across))
+        corners[2] = add(corners[0], as_vec(patch.down))
+        corners[3] = sub(add(corners[1], corners[2]), corners[0])
+        for number in range(3 if form == TRIANGLE else 4):
+            low = vec(min(low.x, corners[number].x), min(low.y, corners[number].y))
+            high = vec(max(high.x, corners[number].x), max(high.y, corners[number].y))
+    return (low.x, low.y, high.x, high.y) if low.x <= high.x else (0.0, 0.0, 0.0, 0.0)
 
 
 cdef inline uint32_t number_for(

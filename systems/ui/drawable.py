@@ -1,13 +1,15 @@
 """Controls as one of the canvas's drawables."""
 
+from functools import lru_cache
+
 from mainframe_ecs.components.canvas.figures import Figure, Part
 from mainframe_ecs.components.math.affine import Bounds
 from mainframe_ecs.components.storage.store import Store
-from mainframe_ecs.components.ui.widgets import TextField
+from mainframe_ecs.components.ui.widgets import ProgressBar, TextField
 from mainframe_ecs.systems.canvas.figures import Figures
 from mainframe_ecs.systems.ui.layout import Layout
 from mainframe_ecs.systems.ui.node import Node
-from mainframe_ecs.systems.ui.painting import Mood, parts_of
+from mainframe_ecs.systems.ui.painting import Bar, Mood, parts_of
 from mainframe_ecs.systems.ui.repaints import Repaints
 from mainframe_ecs.systems.ui.state import attention_of
 from mainframe_ecs.systems.ui.text_editing import BLINK_SECONDS
@@ -16,15 +18,21 @@ from mainframe_ecs.systems.ui.text_editing import BLINK_SECONDS
 class ControlFigure(Figure):
     """A control is picked by its rectangle, even where it draws nothing."""
 
-    def __init__(self, node: Node, mood: Mood) -> None:
-        self._parts = parts_of(node, mood)
-        self._bounds = Bounds(0, 0, *node.size)
+    def __init__(self, parts: list[Part], width: float, height: float) -> None:
+        self._parts = parts
+        self._bounds = Bounds(0, 0, width, height)
 
     def parts(self) -> list[Part]:
         return self._parts
 
     def pick_bounds(self) -> Bounds:
         return self._bounds
+
+
+@lru_cache(1024)
+def _bar_figure(bar: Bar, width: float, height: float) -> ControlFigure:
+    """Health bars are many and alike, so they share figures. A change of less than a pixel then draws nothing again."""
+    return ControlFigure(bar.patches(), width, height)
 
 
 class ControlFigures(Figures):
@@ -64,6 +72,8 @@ class ControlFigures(Figures):
         return self._attention.caret_seconds < BLINK_SECONDS
 
     def _figure_of(self, node: Node) -> ControlFigure:
+        if node.kind is ProgressBar and not (node.panel or node.popup or node.widget.show_percent):
+            return _bar_figure(Bar.of(node), *node.size)
         now = self._attention
         is_hovered = now.hovered == node.entity
         is_focused = now.focus == node.entity
@@ -74,4 +84,4 @@ class ControlFigures(Figures):
             hovered_tab=now.hovered_tab if is_hovered else -1,
             shows_caret=is_focused and node.kind is TextField and self._shows_caret(),
         )
-        return ControlFigure(node, mood)
+        return ControlFigure(parts_of(node, mood), *node.size)

@@ -31,6 +31,9 @@ from mainframe_ecs.systems.ui.node import Node
 from mainframe_ecs.systems.ui.nodes import Nodes
 from mainframe_ecs.systems.ui.repaints import Repaints
 
+Pair = list[float]
+Placing = tuple[Pair, Pair]  # a position, and how much of it the layout has added
+
 
 class ByDepth:
     """Controls that wait for their turn. More may join on the way, further along."""
@@ -64,6 +67,7 @@ class Layout:
         self.visits = 0
         self._settings: object = None
         self._theme = Theme()
+        self._moves: dict[int, tuple[Placing, Placing]] = {}  # the first and the latest since a tick ended
 
     def update(self) -> None:
         nodes = self.nodes
@@ -77,6 +81,10 @@ class Layout:
         while nodes.edited or nodes.unwritten or nodes.removed:
             self._lay_out()
             nodes.follow(self._theme)  # it reads its own writes back, so that it notices when something undoes them
+
+    def end_tick(self) -> None:
+        self.update()
+        self._moves.clear()
 
     def _read_settings(self) -> None:
         self._theme = default_theme(self._viewport.content_scale.size[1])
@@ -184,10 +192,23 @@ class Layout:
         stored = self._store.select(np.array(moved), Rect)
         if not np.array_equal(old_shifts := stored.get("_shift"), shifts):
             positions = stored.beside(Position)
-            positions.put("xy", positions.get("xy") - old_shifts + shifts)
+            changes = zip(moved, positions.get("xy").tolist(), old_shifts.tolist(), shifts.tolist(), strict=True)
+            positions.put("xy", np.array([self._shifted(*change) for change in changes]))
             stored.put("_shift", shifts)
         stored.put("position", places)
         stored.put("size", sizes)
+
+    def _shifted(self, entity: int, xy: Pair, old_shift: Pair, shift: Pair) -> Pair:
+        """Return a control's new position. It is worked out from the one that it had as the last tick ended.
+
+        A frame may lay controls out at sizes that no tick sees, and a sum over those would round another way.
+        """
+        first, latest = self._moves.get(entity, (None, None))
+        if first is None or latest != (xy, old_shift):  # the game has moved it since
+            first = xy, old_shift
+        xy = [at if now == then else at - then + now for at, then, now in zip(*first, shift, strict=True)]
+        self._moves[entity] = first, (xy, shift)
+        return xy
 
 
 def _inset_of(node: Node) -> tuple[float, ...]:

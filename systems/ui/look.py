@@ -19,6 +19,7 @@ _DEFAULT = Theme(
     background=(0.11, 0.125, 0.17),
 )
 _PLAIN = Style(fill=CLEAR, border=CLEAR, border_width=0, radius=0, padding=0, margins=0, tint=_WHITE)
+_THINNEST_ROUND_BAR = 8  # pixels
 _TINTS = {"hover": 1.15, "pressed": 0.8}  # of a nine-slice that has no style for the state
 
 
@@ -74,6 +75,14 @@ class Look:
             self._styles[part, states] = style
         return self._styles[part, states]
 
+    def bar_styles(self, thickness: float) -> tuple[Any, Any]:
+        """Return a progress bar's back and fill. A thin one has square corners, unless the theme gives it others."""
+        back, fill = self.style("progress"), self.style("progress_fill")
+        is_themed = self.theme.radius is not None or "progress" in self._own or "progress_fill" in self._own
+        if is_themed or thickness >= _THINNEST_ROUND_BAR:
+            return back, fill
+        return restyled(back, radius=0), restyled(fill, radius=0)
+
     def _default_styles(self) -> dict[str, Style]:
         theme = self.theme
         length = self.length
@@ -123,6 +132,8 @@ class Look:
         elif state == "checked":
             fill = theme.accent if part == "check_box" else mixed(theme.accent, theme.background, 0.3)
             changes = {"fill": fill, "border": theme.accent}
+        elif state == "disabled" and part == "slider_handle" and style.texture is None:
+            changes = {"fill": mixed(style.fill, theme.background, 0.6)}  # the groove must not show through it
         elif state == "disabled":
             changes = {name: faded(getattr(style, name), 0.4) for name in ("fill", "border", "text_color", "tint")}
         elif state in _TINTS and part == "field":

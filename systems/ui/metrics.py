@@ -1,6 +1,7 @@
 """The sizes and places of the pieces inside a control, which measuring, drawing and the pointer must agree on."""
 
 import math
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from mainframe_ecs.components.canvas.figures import OPAQUE_WHITE, Rgba, Words
@@ -50,7 +51,7 @@ def text_length(words: Words, axis: int) -> int:
     return round(extent) if axis else math.ceil(extent - 1e-6)
 
 
-def own_or(color: list[float], themes: Rgba) -> Rgba:
+def own_or(color: Sequence[float], themes: Rgba) -> Rgba:
     """Return a control's own colour or, if that is white, the theme's at its alpha."""
     red, green, blue, alpha = color
     return (*themes[:3], themes[3] * alpha) if (red, green, blue) == OPAQUE_WHITE[:3] else (red, green, blue, alpha)

@@ -13,6 +13,7 @@ from mainframe_ecs.components.ui.control import Rect
 from mainframe_ecs.components.ui.theme import Theme
 from mainframe_ecs.systems.ui.look import Look, look_of
 from mainframe_ecs.systems.ui.node import Node
+from mainframe_ecs.systems.ui.repaints import Repaints
 from mainframe_ecs.systems.ui.watch import Rows, Watch
 
 _OUTPUTS = {Rect, Clip, Rotation, Scale}  # a change to these moves no other control
@@ -24,6 +25,7 @@ class Nodes:
     def __init__(self, store: Store) -> None:
         self._store = store
         self._watch = Watch(store)
+        self._repaints = store.service(Repaints)
         self.by_entity: dict[int, Node] = {}
         self.roots: dict[int, Node] = {}
         self.popups: dict[int, Node] = {}
@@ -48,11 +50,15 @@ class Nodes:
     def follow(self, theme: Theme) -> None:
         """`theme` is the one that the roots inherit."""
         store = self._store
-        changed, gone = self._watch.catch_up()
+        changed, widgets, gone = self._watch.catch_up()
         for entity in gone:
             self._remove(self.by_entity.pop(entity))
         for entity, rows in changed.items():
             self._read(entity, rows)
+        for entity, widget in widgets.items():
+            node = self.by_entity[entity]
+            node.widget = node.rows[node.kind] = widget  # type: ignore[index]
+        self._repaints.add(widgets)
         if store.tree.reparented != self._reparented:
             self._follow_moves()
         if theme != self._theme or (store.layout != self._structure and self._holders() != self._root_holders):

@@ -1,9 +1,10 @@
 """What each kind of control draws."""
 
+import math
 from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple
 
-from mainframe_ecs.components.canvas.figures import OPAQUE_WHITE, Align, Form, Part, Patch, Words
+from mainframe_ecs.components.canvas.figures import OPAQUE_WHITE, Align, Form, Part, Patch, Rgba, Words
 from mainframe_ecs.components.text import carets
 from mainframe_ecs.components.textures.texture import Wrap, with_wrap
 from mainframe_ecs.components.ui.containers import Scroll, Tabs
@@ -22,7 +23,7 @@ from mainframe_ecs.components.ui.widgets import (
 )
 from mainframe_ecs.systems.ui import metrics
 from mainframe_ecs.systems.ui.field_view import FieldView
-from mainframe_ecs.systems.ui.look import CLEAR, faded
+from mainframe_ecs.systems.ui.look import CLEAR, Look, faded
 from mainframe_ecs.systems.ui.metrics import box_along, padded, padding_along
 from mainframe_ecs.systems.ui.node import Box, Node
 from mainframe_ecs.systems.ui.shapes import plain, stroke, styled_box
@@ -118,18 +119,39 @@ def _filled_part(box: Box, is_vertical: bool, length: float) -> Box:
     return (x, y + height - length, width, length) if is_vertical else (x, y, length, height)
 
 
+class Bar(NamedTuple):
+    """All that the patches of a progress bar depend on."""
+
+    look: Look
+    box: Box
+    is_vertical: bool
+    length: float  # of the part that is filled
+    color: Rgba
+
+    @classmethod
+    def of(cls, node: Node) -> "Bar":
+        """It fills by whole pixels, but only an empty bar looks empty."""
+        bar = node.widget
+        box = node.inner_box()
+        share = metrics.share_of_range(bar)
+        room = box[2 + bar.vertical] - padding_along(node.look.style("progress"), bar.vertical)
+        length = room if share == 1 else min(round(share * room) or math.ceil(share), room)
+        return cls(node.look, box, bar.vertical, length, tuple(bar.color))
+
+    def patches(self) -> list[Part]:
+        back, fill = self.look.bar_styles(self.box[3 - self.is_vertical])
+        if self.color != OPAQUE_WHITE:
+            fill = restyled(fill, fill=metrics.own_or(self.color, fill.fill), tint=self.color)
+        filled = _filled_part(padded(self.box, back), self.is_vertical, self.length)
+        return [*styled_box(self.box, back), *styled_box(filled, fill)]
+
+
 def _progress_bar(node: Node, mood: Mood) -> Iterator[Part]:
-    bar = node.widget
-    back = node.look.style("progress")
-    fill = node.look.style("progress_fill")
-    if tuple(bar.color) != OPAQUE_WHITE:
-        fill = restyled(fill, fill=metrics.own_or(bar.color, fill.fill), tint=tuple(bar.color))
-    inside = padded(node.inner_box(), back)
-    share = metrics.share_of_range(bar)
-    yield from styled_box(node.inner_box(), back)
-    yield from styled_box(_filled_part(inside, bar.vertical, share * inside[2 + bar.vertical]), fill)
-    if bar.show_percent:
-        yield _line(node, f"{share:.0%}", back, inside, Align.CENTER)
+    yield from Bar.of(node).patches()
+    if node.widget.show_percent:
+        style = node.look.style("progress")
+        percent = f"{metrics.share_of_range(node.widget):.0%}"
+        yield _line(node, percent, style, padded(node.inner_box(), style), Align.CENTER)
 
 
 def _button(node: Node, mood: Mood) -> Iterator[Part]:
@@ -165,7 +187,8 @@ def _check_box(node: Node, mood: Mood) -> Iterator[Part]:
     elif check.checked:
         yield from stroke(square, _TICK, side / 7, ink)
     skipped = side + look.length(8)
-    yield _line(node, check.text, style, (x + skipped, y, width - skipped, height))
+    text_width = metrics.text_length(look.words(check.text), 0)  # so that right-to-left text stays beside its box
+    yield _line(node, check.text, style, (x + skipped, y, text_width, height))
 
 
 def _slider(node: Node, mood: Mood) -> Iterator[Part]:

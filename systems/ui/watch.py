@@ -3,7 +3,7 @@
 from collections import namedtuple
 from collections.abc import Callable, Iterator
 from operator import attrgetter
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -17,7 +17,7 @@ from mainframe_ecs.components.storage.table import Column, Table, Versions, stam
 from mainframe_ecs.components.transforms.transform import Rotation, Scale
 from mainframe_ecs.components.ui.containers import Margin, Panel, Popup
 from mainframe_ecs.components.ui.control import Control, Rect
-from mainframe_ecs.components.ui.widgets import KINDS
+from mainframe_ecs.components.ui.widgets import KINDS, ColorRect, Label, ProgressBar, Slider, TextField
 
 Rows = dict[type, Any]  # by component, one entity's watched fields as a named tuple of plain values
 
@@ -33,7 +33,21 @@ _WATCHED: dict[type[Component], tuple[str, ...]] = {
 _ROW_TYPES: dict[type, Any] = {
     kind: namedtuple(kind.__name__, [name.lstrip("_") for name in names]) for kind, names in _WATCHED.items()
 }
+# These change how a control is drawn and never where any lies, so a health bar or a typewriter needs no layout.
+_ONLY_DRAWN: dict[type, set[str]] = {
+    Label: {"color", "outline_color", "shadow_color", "visible_characters"},
+    ColorRect: {"color"},
+    ProgressBar: {"value", "low", "high", "color"},
+    Slider: {"value", "low", "high", "step"},
+    TextField: set(_WATCHED[TextField]),
+}
 _latest: Callable[[Versions], int] = attrgetter("latest")
+
+
+class Edits(NamedTuple):
+    rows: dict[int, Rows]  # of the controls that are new or have changed
+    widgets: dict[int, Any]  # the row of its kind, for each control that only looks different
+    gone: list[int]  # the entities that are controls no more
 
 
 class TableCopy:
@@ -44,6 +58,7 @@ class TableCopy:
         self.table = table
         self._columns = [column for kind, column in table.columns.items() if kind in _WATCHED]
         self._versions = [column.versions for column in self._columns]
+        self._kind = next((kind for kind in KINDS if kind in table.columns), None)
         self._fields: dict[tuple[type, str], Array] = {}
         self._entities = table.entities[:0].copy()
         self._version = -1
@@ -62,7 +77,7 @@ class TableCopy:
                     self._store.require_valid(column, name)
                 column.exposed.discard(name)
 
-    def catch_up(self, changed: dict[int, Rows], left: list[int]) -> None:
+    def catch_up(self, edits: Edits) -> None:
         """Add the entities whose rows differ, and those that are no longer in the rows where they were."""
         entities = self.table.entities
         differs = np.zeros(len(entities), bool)
@@ -70,19 +85,22 @@ class TableCopy:
             shared = min(len(entities), len(self._entities))
             differs[shared:] = True
             differs[:shared] = entities[:shared] != self._entities[:shared]
-            left += self._entities[:shared][differs[:shared]].tolist() + self._entities[shared:].tolist()
+            edits.gone.extend(self._entities[:shared][differs[:shared]].tolist() + self._entities[shared:].tolist())
             self._entities = entities.copy()
+        looks_different = np.zeros(len(entities), bool)
         for column in self._columns:
             if column.versions.latest > self._version:
-                self._compare(column, differs)
+                self._compare(column, differs, looks_different)
         self._version = stamp()
+        if self._kind and len(rows := (looks_different & ~differs).nonzero()[0]):
+            edits.widgets.update(zip(entities[rows].tolist(), self._rows_of(self._kind, rows), strict=True))
         if len(rows := differs.nonzero()[0]):
             kinds = [column.kind for column in self._columns]
             values = zip(*[self._rows_of(kind, rows) for kind in kinds], strict=True)
             for entity, own in zip(entities[rows].tolist(), values, strict=True):
-                changed[entity] = dict(zip(kinds, own, strict=True))
+                edits.rows[entity] = dict(zip(kinds, own, strict=True))
 
-    def _compare(self, column: Column, differs: Array) -> None:
+    def _compare(self, column: Column, differs: Array, looks_different: Array) -> None:
         for name in _WATCHED[column.kind]:
             if column.versions.of(name) <= self._version:
                 continue
@@ -93,7 +111,8 @@ class TableCopy:
             self._fields[column.kind, name] = now
             shared = min(len(now), len(before))
             unlike = now[:shared] != before[:shared]
-            differs[:shared] |= unlike.any(axis=1) if unlike.ndim > 1 else unlike
+            marks = looks_different if name in _ONLY_DRAWN.get(column.kind, ()) else differs
+            marks[:shared] |= unlike.any(axis=1) if unlike.ndim > 1 else unlike
 
     def _rows_of(self, kind: type[Component], rows: Array) -> Iterator[Any]:
         fields = [self._fields[kind, name][rows].tolist() for name in _WATCHED[kind]]
@@ -110,17 +129,15 @@ class Watch:
     def is_stale(self) -> bool:
         return max(map(_latest, self._versions)) > self._version
 
-    def catch_up(self) -> tuple[dict[int, Rows], list[int]]:
-        """Return the controls that are new or have changed, and the entities that are controls no more."""
+    def catch_up(self) -> Edits:
         for column in self._store.columns_by_kind.get(Control, ()):
             if column.table not in self._copies:
                 self._copies[column.table] = TableCopy(self._store, column.table)
         stale = [copy for copy in self._copies.values() if copy.is_stale()]
         for copy in stale:
             copy.require_valid()  # first, so that an error loses no change
-        changed: dict[int, Rows] = {}
-        left: list[int] = []
+        edits = Edits({}, {}, [])
         for copy in stale:
-            copy.catch_up(changed, left)
+            copy.catch_up(edits)
         self._version = stamp()
-        return changed, [entity for entity in left if entity not in changed]
+        return edits._replace(gone=[entity for entity in edits.gone if entity not in edits.rows])

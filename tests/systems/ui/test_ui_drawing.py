@@ -5,7 +5,9 @@ import pytest
 from ui_kit import at, click_at, form, frame_texture, keys, point_at, screen
 
 import mainframe_ecs as mf
-from mainframe_ecs import ui
+from mainframe_ecs import testing, ui
+from mainframe_ecs.systems.ui.layout import Layout
+from mainframe_ecs.world import store_of
 
 RED, GREEN, BLUE, CLEAR = [255, 0, 0, 255], [0, 255, 0, 255], [0, 0, 255, 255], [0, 0, 0, 0]
 
@@ -186,3 +188,38 @@ def test_every_control_survives_having_no_room_and_odd_values():
     for _ in range(25):
         keys(world, "Tab", "ArrowRight", "Enter", "PageDown", "GamepadLeftBumper", "MouseLeft", "Escape")
     assert mf.Renderer((200, 200)).render(world).any()
+
+
+def test_a_bar_or_a_typewriter_is_drawn_again_with_no_layout_and_only_if_it_shows():
+    world, layer = screen()
+    column = world.spawn(ui.Column(), parent=layer)
+    bars = world.spawn_batch(20, ui.ProgressBar(0.5), ui.Control(min_size=(102, 5)), parent=column)
+    label = world.spawn(ui.Label("[b]Zoe\u0308[/b]!", markup=True), parent=column)
+    renderer = mf.Renderer((400, 300))
+    renderer.prepare(world)
+    layout = store_of(world).service(Layout)
+    visits = layout.visits
+    world.set(bars[:3], ui.ProgressBar, value=[0.501, 0.6, 0.7])  # the first moves by a tenth of a pixel
+    world.get(label, ui.Label).visible_characters = 2
+    world.step()
+    renderer.prepare(world)
+    assert renderer.stats.figures_redrawn == 3
+    assert layout.visits == visits
+    assert world.ui.character_count(label) == 4
+    assert testing.find_control(world, "Zoe\u0308!") == label
+
+
+@pytest.mark.parametrize(("value", "pixels"), [(0, 0), (0.001, 1), (0.5, 10), (1, 20)])
+def test_only_an_empty_bar_looks_empty(value, pixels):
+    world, layer = screen()
+    world.spawn(ui.ProgressBar(value, color=(1, 0, 0)), at(0, 0, 22, 5), parent=layer)
+    picture = mf.Renderer((400, 300)).render(world)
+    assert (picture[..., :3] == (255, 0, 0)).all(axis=2).sum() == 3 * pixels
+
+
+def test_right_to_left_text_stays_beside_its_check_box():
+    world, layer = screen()
+    world.spawn(ui.CheckBox("שלום"), at(0, 0, 400, 30), parent=layer)
+    inked = mf.Renderer((400, 300)).render(world)[..., 0].max(axis=0) > 128
+    assert inked[:100].any()
+    assert not inked[100:].any()

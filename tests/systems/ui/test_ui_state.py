@@ -178,3 +178,19 @@ def test_a_scene_that_was_packed_with_a_tooltip_up_loses_it():
     other.instantiate(world.pack(layer))
     other.step()
     assert len(other.entities(ui.Popup)) == 0
+
+
+@pytest.mark.parametrize("last_size", [(400, 300), (555, 333)])
+def test_sizes_that_only_frames_see_leave_no_rounding_in_a_position(last_size):
+    positions = []
+    for sizes in ([], [(9000, 7000), (10, 10)]):
+        world, layer = screen()
+        control = world.spawn(ui.Control(anchor=mf.Anchor.CENTER), mf.Position((0.1, 0.7)), parent=layer)
+        world.step()
+        for size in sizes:
+            world.viewport.window_size = size
+            world.ui.lay_out()
+        world.viewport.window_size = last_size
+        world.step()
+        positions.append(world.get(control, mf.Position).xy.tolist())
+    assert positions[0] == positions[1]
