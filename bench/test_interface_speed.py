@@ -1,4 +1,5 @@
 import importlib
+import itertools
 
 import numpy as np
 import pytest
@@ -10,6 +11,7 @@ from mainframe_ecs import ui
 ROWS = 25
 IN_A_ROW = 19  # which, with the rows themselves, makes 500 controls
 ENEMIES = 500
+TEXTS = map("Item {}".format, itertools.count())
 
 
 def empty_screen():
@@ -19,13 +21,13 @@ def empty_screen():
 
 
 def full_screen():
-    """Labels and buttons by turns, each with a text of its own."""
+    """Labels and buttons by turns, each with a text that no cache has seen."""
     world, layer = empty_screen()
     column = world.spawn(ui.Column(), ui.Control(anchor=mf.Anchor.CENTER), parent=layer)
-    for y in range(ROWS):
+    for _ in range(ROWS):
         row = world.spawn(ui.Row(), parent=column)
         for x in range(IN_A_ROW):
-            world.spawn((ui.Button if x % 2 else ui.Label)(f"Item {y * IN_A_ROW + x}"), parent=row)
+            world.spawn((ui.Button if x % 2 else ui.Label)(next(TEXTS)), parent=row)
     world.ui.lay_out()
     return world
 
@@ -80,10 +82,10 @@ def test_building(race, arcade_window, gui):
     def theirs():
         manager = gui.UIManager(arcade_window)
         column = gui.UIBoxLayout(space_between=4)
-        for y in range(ROWS):
+        for _ in range(ROWS):
             row = gui.UIBoxLayout(vertical=False, space_between=4)
             for x in range(IN_A_ROW):
-                text = f"Item {y * IN_A_ROW + x}"
+                text = next(TEXTS)
                 row.add(gui.UIFlatButton(text=text, width=84, height=30) if x % 2 else gui.UILabel(text))
             column.add(row)
         manager.add(gui.UIAnchorLayout()).add(column)

@@ -4,7 +4,7 @@ import warnings
 
 import pytest
 
-from fuzz import __main__ as runner, actions, drawing, game
+from fuzz import __main__ as runner, actions, drawing, game, interface
 
 
 def play(seed, calls):
@@ -31,6 +31,12 @@ def test_it_reaches_the_canvas():
     failed = sum(count for title, count in played.errors.items() if title.startswith("Renderer.prepare"))
     assert played.calls["Renderer.prepare"] > 2 * failed
     assert drawing.shared_renderer().stats.draw_calls > 0
+
+
+def test_it_reaches_the_controls():
+    played = play(1, 1000)
+    assert played.calls["Interface.rect"] > 0
+    assert sum(played.calls[kind.__name__] for kind in set(interface.KINDS)) > 5
 
 
 def raised(error, filename):
