@@ -13,7 +13,7 @@ from mainframe_ecs.systems.ui.focus import DIRECTIONS, Focus
 from mainframe_ecs.systems.ui.keys import keeps_direction
 from mainframe_ecs.systems.ui.layout import Layout
 from mainframe_ecs.systems.ui.node import Node
-from mainframe_ecs.systems.ui.screen import Screen, stops_pointer
+from mainframe_ecs.systems.ui.screen import Screen
 from mainframe_ecs.world import World, store_of
 from mainframe_ecs.world.ui import catch_up, node_of
 
@@ -33,7 +33,7 @@ def find_control(world: World, text: str) -> int:
     found = [node for node in shown if text in _texts_of(node)]
     popup = store.service(Focus).top_popup()
     found = [node for node in found if node.top() is popup] or found
-    found = [node for node in found if stops_pointer(node)] or found
+    found = [node for node in found if node.stops_pointer] or found
     if len(found) > 1:
         listed = ", ".join(_named(store, node) for node in found)
         raise AssertionError(f"{len(found)} controls show {text!r}: {listed}; use the id of the one that you mean")
@@ -115,7 +115,7 @@ def _obstacle(store: Store, node: Node, point: complex, pointer: tuple[float, fl
         return f"is out of sight, at ({point.real:g}, {point.imag:g}); world.ui.scroll_to shows one in a Scroll"
     if popup and node.top() is not popup:
         return f"is outside {_named(store, popup)}, a popup that is open"
-    if target is node or (target and target in node.lineage() and not stops_pointer(node)):
+    if target is node or (target and target in node.lineage() and not node.stops_pointer):
         return ""
     return f"is covered by {_named(store, target)}" if target else "has no size, or lets the pointer through"
 

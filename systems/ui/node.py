@@ -5,15 +5,16 @@ from typing import Any
 
 from mainframe_ecs.components.canvas.item import CanvasItem
 from mainframe_ecs.components.canvas.layer import CanvasLayer
-from mainframe_ecs.components.ui.containers import CONTAINERS, Margin, Panel, Popup, PopupRole
-from mainframe_ecs.components.ui.control import Control
-from mainframe_ecs.components.ui.widgets import KINDS
+from mainframe_ecs.components.ui.containers import CONTAINERS, Margin, Panel, Popup, PopupRole, Scroll, Tabs
+from mainframe_ecs.components.ui.control import Control, PointerFilter
+from mainframe_ecs.components.ui.widgets import KINDS, OPERATED
 from mainframe_ecs.systems.ui.look import Look
 from mainframe_ecs.systems.ui.watch import Rows
 
 Box = tuple[float, float, float, float]  # x, y, width and height
 
 _KINDS = frozenset(KINDS)
+_STOPPING = frozenset({*OPERATED, Scroll, Tabs})
 _PANEL_PARTS = {PopupRole.OPTIONS: "popup", PopupRole.TOOLTIP: "tooltip"}
 
 
@@ -51,6 +52,16 @@ class Node:
         """The control that places this one, unless its anchors do."""
         parent = self.parent
         return parent if parent and parent.is_container and not self.has_own_canvas else None
+
+    @property
+    def stops_pointer(self) -> bool:
+        if self.control.pointer != PointerFilter.AUTO:
+            return bool(self.control.pointer == PointerFilter.STOP)
+        return bool(self.kind in _STOPPING or self.panel or self.popup)
+
+    @property
+    def meets_pointer(self) -> bool:
+        return self.stops_pointer or bool(self.control.tooltip and self.control.pointer != PointerFilter.IGNORE)
 
     @property
     def panel_part(self) -> str:

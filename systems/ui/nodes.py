@@ -29,6 +29,7 @@ class Nodes:
         self.by_entity: dict[int, Node] = {}
         self.roots: dict[int, Node] = {}
         self.popups: dict[int, Node] = {}
+        self.targets: dict[int, Node] = {}  # those that the pointer can meet, so that it never looks at the rest
         self.version = stamp()  # of the set of controls, their links and their own settings
         self.edited: set[Node] = set()
         self.unwritten: set[Node] = set()
@@ -74,6 +75,7 @@ class Nodes:
     def _remove(self, node: Node) -> None:
         self.roots.pop(node.entity, None)
         self.popups.pop(node.entity, None)
+        self.targets.pop(node.entity, None)
         self.removed.append(node.entity)
         self._orphans.update(node.children)
         if node.parent:
@@ -96,10 +98,11 @@ class Nodes:
                 self.edited.add(node)
             if not changed <= {node.kind, *_OUTPUTS} and node.container:
                 self.edited.add(node.container)
-        if node.popup:
-            self.popups[entity] = node
-        else:
-            self.popups.pop(entity, None)
+        for listed, belongs in ((self.popups, node.popup), (self.targets, node.meets_pointer)):
+            if belongs:
+                listed[entity] = node
+            else:
+                listed.pop(entity, None)
 
     def _follow_moves(self) -> None:
         for node in self.by_entity.values():

@@ -16,15 +16,11 @@ from mainframe_ecs.components.math.arrays import Array
 from mainframe_ecs.components.storage.ids import INDEX
 from mainframe_ecs.components.storage.store import Store
 from mainframe_ecs.components.transforms.reader import global_transform
-from mainframe_ecs.components.ui.containers import Scroll, Tabs
-from mainframe_ecs.components.ui.control import PointerFilter
-from mainframe_ecs.components.ui.widgets import OPERATED
 from mainframe_ecs.systems.canvas.items import Items
 from mainframe_ecs.systems.transforms.propagation import current_transforms
 from mainframe_ecs.systems.ui.layout import Layout
 from mainframe_ecs.systems.ui.node import Node
 
-_STOPPING = frozenset({*OPERATED, Scroll, Tabs})
 
 
 class Targets(NamedTuple):
@@ -40,12 +36,6 @@ class Under(NamedTuple):
 
     target: Node | None = None
     tip: Node | None = None
-
-
-def stops_pointer(node: Node) -> bool:
-    if node.control.pointer != PointerFilter.AUTO:
-        return bool(node.control.pointer == PointerFilter.STOP)
-    return bool(node.kind in _STOPPING or node.panel or node.popup)
 
 
 class Screen:
@@ -133,7 +123,7 @@ class Screen:
         met = [node for node in self._around(point) if self.is_shown(node) and _holds(self.clip_of(node), point)]
         tip = None
         for node in reversed(self._in_drawing_order(met)):
-            if stops_pointer(node):
+            if node.stops_pointer:
                 return Under(node, tip or _with_tooltip(node))
             tip = tip or node
         return Under(None, tip)
@@ -155,9 +145,8 @@ class Screen:
         key = self._layout.version, self._layout.nodes.version, self._views[1].layout
         if key != self._targets_key:
             by_canvas = defaultdict(list)
-            for node in self._layout.nodes.by_entity.values():
-                if stops_pointer(node) or (node.control.tooltip and node.control.pointer != PointerFilter.IGNORE):
-                    by_canvas[self._items.canvas_of(node.entity & INDEX)].append(node)
+            for node in self._layout.nodes.targets.values():
+                by_canvas[self._items.canvas_of(node.entity & INDEX)].append(node)
             self._targets = {
                 canvas: Targets(
                     nodes,
