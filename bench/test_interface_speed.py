@@ -108,7 +108,9 @@ def test_health_bars(race, hit):
         world, _ = empty_screen()
         enemies = world.spawn_batch(ENEMIES, Enemy(), sprite, mf.Position(places))
         if has_controls:
-            bars = world.spawn_batch(ENEMIES, ui.ProgressBar(1), ui.Control(offsets=(-12, -16, 12, -11)), parent=enemies)
+            bars = world.spawn_batch(
+                ENEMIES, ui.ProgressBar(1), ui.Control(offsets=(-12, -16, 12, -11)), parent=enemies
+            )
         else:
             world.spawn_batch(ENEMIES, sprite, mf.Position((0, -14)), mf.Scale((1.5, 0.3)), parent=enemies)
             bars = world.spawn_batch(ENEMIES, sprite, mf.Position((0, -14)), mf.Scale((1.4, 0.2)), parent=enemies)

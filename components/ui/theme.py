@@ -1,7 +1,7 @@
 """How controls look. Whatever a theme or a style leaves as None is inherited."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, fields, replace
 from typing import Any
 
 import numpy as np
@@ -139,4 +139,4 @@ def inherited(under: Theme, over: Theme) -> Theme:
 
 
 def _given(record: Style | Theme) -> dict[str, Any]:
-    return {name: value for name, value in vars(record).items() if value is not None}
+    return {each.name: value for each in fields(record) if (value := getattr(record, each.name)) is not None}

@@ -16,11 +16,12 @@ from mainframe_ecs.components.textures.images import encode_png
 from mainframe_ecs.components.textures.texture import Texture
 from mainframe_ecs.components.tiles.layer import TileMapLayer, home_of
 from mainframe_ecs.components.tiles.tile_set import TileSet
+from mainframe_ecs.components.ui.theme import Theme
 from mainframe_ecs.state.recording import Recording
 from mainframe_ecs.state.scene import Scene
 from mainframe_ecs.world import World
 
-_Resources = TileSet | SpriteFrames | Material | Animation | AnimationLibrary | PathCurve
+_Resources = TileSet | SpriteFrames | Material | Animation | AnimationLibrary | PathCurve | Theme
 Savable = World | Scene | TileMapLayer | _Resources | Texture | Recording
 _SUFFIXES: dict[type, tuple[str, ...]] = {
     **dict.fromkeys((World, Scene, TileMapLayer), (".mscene", ".tmx")),

@@ -177,7 +177,7 @@ def _check_box(node: Node, mood: Mood) -> Iterator[Part]:
     look = node.look
     check = node.widget
     style = look.style("check_box", _states(node, mood))
-    x, y, width, height = padded(node.inner_box(), style)
+    x, y, _, height = padded(node.inner_box(), style)
     side = metrics.check_side(node)
     square = x, y + (height - side) // 2, side, side
     yield from styled_box(square, restyled(style, radius=side) if check.group else style)

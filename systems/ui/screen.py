@@ -22,7 +22,6 @@ from mainframe_ecs.systems.ui.layout import Layout
 from mainframe_ecs.systems.ui.node import Node
 
 
-
 class Targets(NamedTuple):
     """The controls of one canvas that the pointer can meet."""
 

@@ -19,8 +19,9 @@ from mainframe_ecs.components.sprites.sprite_frames import Loop, Slice, SpriteAn
 from mainframe_ecs.components.textures.images import decode_image, encode_png
 from mainframe_ecs.components.textures.texture import Texture, blank, options_of
 from mainframe_ecs.components.tiles.tile_set import TileSet
+from mainframe_ecs.components.ui.theme import Style, Theme
 from mainframe_ecs.formats.files import link_to
-from mainframe_ecs.formats.native import animations
+from mainframe_ecs.formats.native import animations, themes
 from mainframe_ecs.formats.native.layout import OneLine
 from mainframe_ecs.formats.native.node_types import LINKED_FORMAT
 from mainframe_ecs.formats.native.props import Props, as_json, changed, defaults_of, present
@@ -167,6 +168,8 @@ CODECS: dict[type, Codec] = {
     AnimationLibrary: Codec("AnimationLibrary", animations.write_library, animations.read_library),
     PathCurve: Codec("PathCurve", animations.write_curve, animations.read_curve),
     TileSet: Codec("TileSet", write_tile_set, read_tile_set),
+    Theme: Codec("Theme", themes.write_theme, themes.read_theme),
+    Style: Codec("Style", themes.write_style, themes.read_style),
     Box: _shape("BoxShape2D", Box),
     Circle: _shape("CircleShape2D", Circle),
     Capsule: _shape("CapsuleShape2D", Capsule),

@@ -3,6 +3,7 @@
 import random
 import subprocess
 import sys
+from dataclasses import replace
 
 import pytest
 from ui_kit import at, form, frame_texture, heard, keys, middle, point_at, screen
@@ -194,3 +195,31 @@ def test_sizes_that_only_frames_see_leave_no_rounding_in_a_position(last_size):
         world.step()
         positions.append(world.get(control, mf.Position).xy.tolist())
     assert positions[0] == positions[1]
+
+
+def test_a_theme_is_a_resource_with_a_file_of_its_own(tmp_path):
+    flat = ui.Style(fill=(0.1, 0.2, 1 / 3), border_width=0, padding=(1, 2))
+    sliced = ui.Style(texture=frame_texture(), region=(1, 1, 6, 6), margins=2)
+    theme = ui.Theme(font_size=11, accent=(1 / 3, 0, 1), radius=0, styles={"panel": flat, "button:hover": sliced})
+    mf.save(theme, tmp_path / "theme.mres")
+    loaded = mf.load(tmp_path / "theme.mres")
+    assert replace(loaded, styles=()) == replace(theme, styles=())
+    assert dict(loaded.styles)["panel"] == flat
+    hashes = []
+    for each in (theme, loaded):
+        world, layer = screen()
+        world.spawn(ui.Button("A"), ui.Panel(), ui.Control(theme=each), parent=layer)
+        hashes.append(world.state_hash())
+    assert hashes[0] == hashes[1]
+
+
+@pytest.mark.parametrize(
+    ("good", "bad", "message"),
+    [('"FontSize": 11', '"FontSize": -1', "font_size is -1"), ('"panel"', '"pannel"', "no part is named 'pannel'")],
+)
+def test_a_bad_theme_in_a_file_is_explained(good, bad, message, tmp_path):
+    path = tmp_path / "theme.mres"
+    mf.save(ui.Theme(font_size=11, styles={"panel": ui.Style(radius=2)}), path)
+    path.write_text(path.read_text().replace(good, bad))
+    with pytest.raises(mf.FormatError, match=message):
+        mf.load(path)
