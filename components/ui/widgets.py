@@ -40,7 +40,8 @@ class Stretch(IntEnum):
 class Label(Component):
     """Text, with the settings of `Text`. No `font`, a `size` or `weight` of 0, and a white `color` mean the theme's.
 
-    With `wrap` it breaks its lines at the width that it is given, and asks for the height that they need.
+    With `wrap` it breaks its lines at the width that it is given, and asks for the height that they need. It asks
+    for the width of its longest word, unless its `Control` gives one.
     """
 
     requires = (Control,)

@@ -94,12 +94,13 @@ class Focus:
         if chosen in among:
             return chosen
         box = self._box_of(node)
-        costs = {each: _cost(box, self._box_of(each), direction) for each in among if each is not node}
-        ahead = {each: cost for each, cost in costs.items() if cost is not None}
+        others = [each for each in among if each is not node]
+        boxes = self._screen.boxes_of(others, [_focus_area(each) for each in others])
+        costs = {each: cost for each, end in zip(others, boxes, strict=True) if (cost := _cost(box, end, direction))}
+        ahead = sorted(costs, key=costs.__getitem__)
         for scroll in [*_scrolls_around(node), None]:
-            inside = [each for each in ahead if scroll is None or scroll in each.lineage()]
-            if found := [each for each in inside if self._is_in_sight(each, node)] or inside:
-                return min(found, key=ahead.__getitem__)
+            if inside := [each for each in ahead if scroll is None or scroll in each.lineage()]:
+                return next((each for each in inside if self._is_in_sight(each, node)), inside[0])
         return None
 
     def nearest_in(self, scroll: Node, node: Node, away: complex) -> Node:

@@ -36,6 +36,12 @@ def _in_line(lengths: list[float], gap: float) -> float:
     return sum(lengths) + gap * max(len(lengths) - 1, 0)
 
 
+def _is_sized(node: Node, axis: int) -> bool:
+    """Whether a game has said how long a control is to be."""
+    control = node.control
+    return bool(control.min_size[axis] > 0 or control.offsets[axis + 2] > control.offsets[axis])
+
+
 def _box(node: Node, axis: int) -> float:
     if axis != (node.kind is Column):
         return _largest_child(node, axis)
@@ -61,8 +67,11 @@ def _tabs(node: Node, axis: int) -> float:
 
 
 def _label(node: Node, axis: int) -> float:
+    """One that wraps is as wide as its longest word. If it has been given a width, it breaks that word instead."""
     words = metrics.label_words(node, is_wrapped=node.widget.wrap and axis == 1)
-    return math.ceil(words.minimum_width()) if node.widget.wrap and axis == 0 else text_length(words, axis)
+    if node.widget.wrap and axis == 0:
+        return 0 if _is_sized(node, axis) else math.ceil(words.minimum_width())
+    return text_length(words, axis)
 
 
 def _texture_rect(node: Node, axis: int) -> float:
@@ -76,8 +85,7 @@ def _progress_bar(node: Node, axis: int) -> float:
     if node.widget.show_percent:
         return text_length(look.words("100%"), axis) + padding_along(look.style("progress"), axis)
     is_across = axis != node.widget.vertical
-    is_sized = node.control.min_size[axis] > 0 or node.control.offsets[axis + 2] > node.control.offsets[axis]
-    return 0 if is_sized else look.length(12 if is_across else 48)
+    return 0 if _is_sized(node, axis) else look.length(12 if is_across else 48)
 
 
 def _button(node: Node, axis: int) -> float:
@@ -102,8 +110,7 @@ def _check_box(node: Node, axis: int) -> float:
 def _slider(node: Node, axis: int) -> float:
     look = node.look
     handle = padding_along(look.style("slider_handle"), axis) + 2 * look.length(4)
-    is_sized = node.control.min_size[axis] > 0 or node.control.offsets[axis + 2] > node.control.offsets[axis]
-    return handle if axis != node.widget.vertical or is_sized else handle + look.length(72)
+    return handle if axis != node.widget.vertical or _is_sized(node, axis) else handle + look.length(72)
 
 
 def _option_list(node: Node, axis: int) -> float:

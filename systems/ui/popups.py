@@ -22,6 +22,7 @@ from mainframe_ecs.systems.ui.screen import Screen
 from mainframe_ecs.systems.ui.state import OpenPopup, attention_of
 
 _WIDEST_TEXT = 360  # pixels at the full font size, from which a dialog or a tooltip wraps
+_DIALOG_FRAME = 128  # pixels of height at the full font size, for a dialog's title, buttons and margins
 _MOST_OPTIONS = 10  # that show without scrolling
 
 
@@ -95,11 +96,15 @@ class Popups:
             _popup(PopupRole.DIALOG, modal=True),
             Panel(),
             Column(gap=look.length(12)),
-            Control(anchor=Anchor.CENTER, min_size=(look.length(220), 0), theme=theme),
+            Control(anchor=Anchor.CENTER, min_size=(min(look.length(220), widest), 0), theme=theme),
         )
         if title:
             self._spawn(dialog, Label(title, size=round(1.2 * look.font_size), weight=700, wrap=True))
-        self._spawn(dialog, Label(text, wrap=True), Control(min_size=(width, 0)))
+        # Long text scrolls, so that the buttons stay in the viewport.
+        tallest = max(self._layout.size[1] - look.length(_DIALOG_FRAME), look.line_height)
+        is_long = look.words(text)._replace(width=max(width, 1)).extent()[1] > tallest
+        holder = self._spawn(dialog, Scroll(), Control(min_size=(0, tallest))) if is_long else dialog
+        self._spawn(holder, Label(text, wrap=True), Control(min_size=(width, 0)))
         row = self._spawn(dialog, Row(gap=look.length(8), align=Align.END))
         for label in buttons:
             self._spawn(row, Button(label), Control(min_size=(look.length(72), 0)))

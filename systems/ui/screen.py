@@ -71,6 +71,18 @@ class Screen:
         """Return the upright box around a control, in the viewport."""
         return self.to_viewport(node).bounds(Bounds(0, 0, *node.size))
 
+    def boxes_of(self, nodes: list[Node], areas: list[Bounds]) -> list[Bounds]:
+        """Return the upright box in the viewport around a part of each of many controls."""
+        self._items.update()
+        indices = np.array([node.entity & INDEX for node in nodes], np.int64)
+        canvases = np.array([self._items.canvas_of(index) for index in indices.tolist()])
+        edges = np.array(areas, float)
+        for canvas in set(canvases.tolist()):
+            here = canvases == canvas
+            to_viewport = self.view_of(canvas) @ current_transforms(self._store).of(indices[here])
+            edges[here] = np.transpose(to_viewport.bounds(Bounds(*edges[here].T)))
+        return list(map(Bounds._make, edges.tolist()))
+
     def clip_of(self, node: Node) -> Bounds:
         """Return the part of the viewport that the clips around a control leave it. That may be inside out."""
         store = self._store

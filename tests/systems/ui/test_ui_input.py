@@ -503,3 +503,14 @@ def test_a_long_line_scrolls_to_its_caret_and_a_stale_caret_is_harmless():
     field.text = "short"
     keys(world, "Backspace")
     assert field.text == ""
+
+
+@pytest.mark.parametrize("size", [(320, 180), (1280, 720)])
+@pytest.mark.parametrize("text", ["word " * 600, "x" * 200], ids=["many words", "one long word"])
+def test_a_long_dialog_stays_in_the_viewport(text, size):
+    world, _ = screen(size)
+    log = heard(world)
+    dialog = world.ui.dialog(text, ["Yes", "No"], title="Terms")
+    testing.assert_usable(world)
+    testing.click(world, "No")
+    assert log == [("Closed", dialog, 1)]

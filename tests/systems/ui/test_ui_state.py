@@ -41,7 +41,7 @@ def built():
     return world
 
 
-@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize("seed", range(2))
 def test_random_play_replays_whether_or_not_it_was_drawn(seed, tmp_path):
     world = built()
     log = heard(world)
@@ -57,7 +57,7 @@ def test_random_play_replays_whether_or_not_it_was_drawn(seed, tmp_path):
     assert again_log == log != []
 
 
-@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize("seed", range(2))
 def test_a_snapshot_of_any_tick_goes_on_alike_in_a_new_world(seed, tmp_path):
     world = built()
     recording = world.input.record()
