@@ -116,6 +116,7 @@ class ControlNodes:
 
     def finish(self, node: Blueprint, scene: Scene) -> None:
         """Add the children that stand for what Godot's class has built in."""
+        scene.children = [*self._drafts[node].children, *scene.children]
         if node.type in _POPUPS:
             scene.get(CanvasItem).visible = node["visible"].flag(False)
         if node.type in _DIALOGS:

@@ -6,9 +6,11 @@ from typing import Any
 
 from mainframe_ecs.components.canvas.figures import Align
 from mainframe_ecs.components.canvas.font import Font
+from mainframe_ecs.components.canvas.item import CanvasItem
+from mainframe_ecs.components.textures.texture import Texture
 from mainframe_ecs.components.ui.containers import Panel
-from mainframe_ecs.components.ui.control import PointerFilter
-from mainframe_ecs.components.ui.theme import Style, Theme
+from mainframe_ecs.components.ui.control import Control, PointerFilter
+from mainframe_ecs.components.ui.theme import STATES, Style, Theme, inherited
 from mainframe_ecs.components.ui.widgets import (
     Button,
     CheckBox,
@@ -29,6 +31,7 @@ from mainframe_ecs.formats.godot.blueprints import Blueprint
 from mainframe_ecs.formats.godot.project import Project, declaration, path_of
 from mainframe_ecs.formats.godot.styles import CLEAR, NO_BOX, SIDES, WHITE, Styles
 from mainframe_ecs.formats.godot.themes import FONT_SIZE, Items, Scope, Themes
+from mainframe_ecs.state.scene import Scene
 
 _STRETCHES = dict(
     enumerate(Stretch[name] for name in ["FILL", "TILE", "KEEP", "CENTER", "CONTAIN", "CONTAIN", "COVER"])
@@ -38,6 +41,7 @@ _OUTLINE_REACH = 0.25  # pixels outwards, for each of Godot's
 _NEARLY_WHITE = (0.999, 0.999, 0.999)  # a white label would take the theme's colour
 _HEADERS = {"HeaderSmall": 4, "HeaderMedium": 8, "HeaderLarge": 12}  # built-in variations, and the pixels that they add
 _BOTTOM_TO_TOP = 3
+_BUTTON_MARGINS = (4, 4, 4, 4)  # in Godot's default theme
 _MOST_ITEMS = 10_000
 
 
@@ -51,6 +55,7 @@ class Draft:
     instance: int  # the number of the instanced scene that it is in
     control: dict[str, Any]
     neighbors: dict[str, str] = field(default_factory=dict)  # a node's path, by the field that is to hold its id
+    children: list[Scene] = field(default_factory=list)  # that stand for what Godot's class has built in
 
     def needs(self, width: float, height: float) -> None:
         across, down = self.control["min_size"]
@@ -127,8 +132,8 @@ class Widgets:
             return [Label(**settings | fields)]
         if "tooltip" not in draft.control:
             draft.control.setdefault("pointer", PointerFilter.IGNORE)
-        inherited = dict(draft.scope.theme.styles).get("label", Style())
-        return [Label(**settings | fields), Panel(replace(box, text_color=inherited.text_color))]
+        above = dict(draft.scope.theme.styles).get("label", Style())
+        return [Label(**settings | fields), Panel(replace(box, text_color=above.text_color))]
 
     def _lettering(self, draft: Draft, color_item: str, prefix: str) -> dict[str, Any]:
         """Return those of a label's fields that its theme items decide."""
@@ -138,8 +143,8 @@ class Widgets:
         if extra := next(filter(None, map(_HEADERS.get, items.own_types)), 0):
             fields["weight"] = 700
             fields["size"] = items[f"font_sizes/{prefix}font_size"].number(FONT_SIZE + extra)
-        inherited = dict(draft.scope.theme.styles).get("label", Style()).text_color
-        if (color := items[color_item]) and color.numbers(4) != inherited:
+        above = dict(draft.scope.theme.styles).get("label", Style()).text_color
+        if (color := items[color_item]) and color.numbers(4) != above:
             fields["color"] = color.numbers(4)
         fields["outline_size"] = _OUTLINE_REACH * max(items["constants/outline_size"].number(0), 0)
         fields["outline_color"] = items["colors/font_outline_color"].numbers(4, (0, 0, 0, 1))
@@ -196,7 +201,33 @@ class Widgets:
         self._theme(draft, "Button")
         fields = self._pressable(draft) | node.given(toggle="toggle_mode")
         align = self._align(node["alignment"], Align.START if is_link else Align.CENTER)
-        return [Button(icon=self._art.texture(node["icon"]), align=align, flat=node["flat"].flag(is_link), **fields)]
+        is_flat = node["flat"].flag(is_link)
+        icon = self._art.texture(node["icon"])
+        if icon is None:
+            node.used.update(("icon_alignment", "vertical_icon_alignment", "expand_icon"))
+        elif is_flat or not fields["text"]:  # else its box would hide a picture under its text
+            expands = node["expand_icon"].flag()
+            alignment = node["icon_alignment"].integer(0)
+            if alignment == Align.CENTER or (expands and not fields["text"]):
+                self._center_icon(draft, icon, expands=expands, has_text=bool(fields["text"]))
+                icon = None
+            elif alignment or expands:
+                self._omissions.add("the place and size of an icon beside a Button's text")
+        return [Button(icon=icon, align=align, flat=is_flat, **fields)]
+
+    def _center_icon(self, draft: Draft, icon: Texture, *, expands: bool, has_text: bool) -> None:
+        """Our buttons have an icon only beside their text and at its own size, so this one becomes a child."""
+        box = self._styles.box(draft.items["styles/normal"])
+        left, top, right, bottom = box.padding if box else _BUTTON_MARGINS
+        if not expands:
+            draft.needs(left + icon.size[0] + right, top + icon.size[1] + bottom)
+        if has_text:
+            clear = Style(fill=CLEAR, border=CLEAR)
+            boxless = Theme(styles={f"button:{state}": clear for state in STATES})
+            draft.control["theme"] = inherited(draft.control["theme"] or Theme(), boxless)
+        picture = TextureRect(icon, stretch=Stretch.CONTAIN if expands else Stretch.CENTER, shrink=True)
+        inside = Control(anchors=(0, 0, 1, 1), offsets=(left, top, -right, -bottom))
+        draft.children.append(Scene("Icon", [picture, inside, CanvasItem(show_behind_parent=has_text)]))
 
     def _texture_button(self, draft: Draft) -> list[object]:
         node = draft.node

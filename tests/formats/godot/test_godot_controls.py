@@ -267,3 +267,19 @@ def test_a_damaged_value_gives_a_scene_that_runs_or_a_format_error(files):
         except mf.FormatError:
             outcomes.add("refused")
     assert outcomes == {"ran", "refused"}
+
+
+def test_an_icon_that_expands_or_lies_under_the_text_does_not_widen_its_button(files):
+    icon = 'icon = ExtResource("sheet")'
+    box = "offset_right = 30.0; offset_bottom = 40.0"
+    outline = f"""
+        Root Control
+        Small Button; {icon}; expand_icon = true; {box}
+        Sign Button; {icon}; icon_alignment = 1; flat = true; text = "I"
+    """
+    world = opened(files, outline, SHEET_LINK)
+    width, height = world.get(world.find("Sign/Icon"), ui.TextureRect).texture.size
+    assert rects(world, "Small", "Small/Icon") == [(0, 0, 30, 40), (4, 4, 22, 32)]
+    assert rects(world, "Sign") == [(0, 0, width + 8, max(height + 8, 31))]
+    assert world.get(world.find("Sign/Icon"), mf.CanvasItem).show_behind_parent
+    assert not world.get(world.find("Small/Icon"), mf.CanvasItem).show_behind_parent
