@@ -9,6 +9,8 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
+import numpy as np
+
 from mainframe_ecs.components.input.controls import current_of
 from mainframe_ecs.components.input.keys import checked_key
 from mainframe_ecs.components.schema import checks
@@ -93,13 +95,16 @@ def save_settings(world: World, path: str | os.PathLike[str], *, options: Mappin
 
 
 def _checked_options(options: Mapping[str, Any]) -> dict[str, Any]:
-    for name, value in checks.instance(options, "options", Mapping).items():  # type: ignore[type-abstract]
+    given = checks.instance(options, "options", Mapping)  # type: ignore[type-abstract]
+    # An event's field, such as a slider's value, is a numpy scalar.
+    plain = {name: value.item() if isinstance(value, np.generic) else value for name, value in given.items()}
+    for name, value in plain.items():
         checks.instance(name, "an option's name", str)
         if type(value) not in _OPTION_TYPES:
             raise TypeError(f"the option {name!r} is {checks.show(value)}; give a bool, an int, a float or a str")
         if isinstance(value, float):
             checks.number(value, f"the option {name!r}")
-    return dict(options)
+    return plain
 
 
 def _set_aside(path: Path) -> None:
@@ -140,6 +145,8 @@ def _option(node: Node, like: Any) -> Any:
     kind = type(like)
     if kind is float and type(node.value) in (int, float):
         return node.number()
+    if kind is int and type(node.value) is float and node.value.is_integer():
+        return int(node.value)
     if type(node.value) is not kind or kind not in _OPTION_TYPES:
         raise node.refusal(_OPTION_TYPES.get(kind, "true, false, a number or text"))
     return node.value

@@ -8,6 +8,7 @@ from folders import FILES
 
 import mainframe_ecs as mf
 from mainframe_ecs.components.input.claims import Claims
+from mainframe_ecs.testing import capture_events, click
 
 SAMPLE = FILES / "formats/settings-1/settings.json"
 DEFAULTS = {"fullscreen": False, "name": "Ada", "speed": 1.0, "lives": 3}
@@ -126,3 +127,15 @@ def test_the_folder_follows_the_platform(monkeypatch, tmp_path):
     monkeypatch.setenv("XDG_DATA_HOME", str(tmp_path))
     assert mf.user_folder("Cave Diver") == tmp_path / "Cave Diver"
     assert (tmp_path / "Cave Diver").is_dir()
+
+
+def test_an_option_may_come_straight_from_a_controls_event(world, path):
+    world.spawn(mf.ui.Slider(high=10, step=1), mf.ui.Control(min_size=(200, 20)), name="Lives")
+    world.spawn(mf.ui.CheckBox("Shake"), mf.ui.Control(offsets=(0, 50)))
+    moves = capture_events(world, mf.ui.ValueChanged)
+    click(world, world.find("Lives"))
+    click(world, "Shake")
+    options = {"lives": moves[0].value, "shake": world.events(mf.ui.Toggled)[0].checked}
+    mf.save_settings(world, path, options=options)
+    loaded = mf.load_settings(mf.World(), path, options={"lives": 3, "shake": False})
+    assert repr(loaded) == "{'lives': 5, 'shake': True}"
