@@ -20,7 +20,7 @@ from mainframe_ecs.components.ui.widgets import Button, ColorRect, Label
 from mainframe_ecs.formats.godot.art import Art
 from mainframe_ecs.formats.godot.blueprints import STAND_IN, Blueprint
 from mainframe_ecs.formats.godot.project import Project
-from mainframe_ecs.formats.godot.styles import SIDES, Styles
+from mainframe_ecs.formats.godot.styles import CLEAR, SIDES, Styles
 from mainframe_ecs.formats.godot.themes import Items, Themes
 from mainframe_ecs.formats.godot.widgets import Builder, Draft, Widgets
 from mainframe_ecs.state.scene import Scene, reference_to
@@ -63,6 +63,8 @@ class ControlNodes:
 
     def __init__(self, project: Project, art: Art) -> None:
         self._omissions = project.reading.omissions
+        self._project = project
+        self._art = art
         styles = Styles(project, art)
         self._themes = Themes(project, styles)
         self._drafts: dict[Blueprint, Draft] = {}
@@ -98,6 +100,10 @@ class ControlNodes:
         scope, theme = self._themes.within(outer, node["theme"])
         instance = above.instance if above and not node.file else next(self._instances)
         draft = Draft(node, Items(scope.files, node.type, node), scope, instance, _placement(node))
+        if any(draft.control["anchors"]) and (area := self._picture_size(parent)):
+            # Our anchors know no sprite's size, so they become offsets.
+            draft.control["offsets"] = np.multiply(draft.control["anchors"], area * 2) + draft.control["offsets"]
+            draft.control["anchors"] = [0, 0, 0, 0]
         self._drafts[node] = draft
         self._scenes[node] = scene
         if node["top_level"].flag():
@@ -141,6 +147,19 @@ class ControlNodes:
                     setattr(self._scenes[node].get(Control), name, reference_to(self._scenes[found]))
                 else:
                     self._omissions.add("focus neighbours outside the scene")
+
+    def _picture_size(self, node: Blueprint) -> tuple[float, float] | None:
+        """Return the size of what a sprite shows at first, which is what its children's anchors are shares of."""
+        if node.type == "Sprite2D" and (image := self._art.image(node["texture"])):
+            width, height = node["region_rect"].numbers(4, CLEAR)[2:] if node["region_enabled"].flag() else image.size
+            return width // node["hframes"].integer(1, 1), height // node["vframes"].integer(1, 1)
+        if node.type == "AnimatedSprite2D" and (section := self._project.optional_resource(node["sprite_frames"])):
+            name = node["animation"].string("default")
+            shown = [
+                frame for each in self._art.frames(section).animations if each.name == name for frame in each.frames
+            ]
+            return shown[min(node["frame"].integer(0), len(shown) - 1)].size if shown else None
+        return None
 
     def _add_kind(self, draft: Draft, scene: Scene) -> bool:
         node = draft.node

@@ -283,3 +283,26 @@ def test_an_icon_that_expands_or_lies_under_the_text_does_not_widen_its_button(f
     assert rects(world, "Sign") == [(0, 0, width + 8, max(height + 8, 31))]
     assert world.get(world.find("Sign/Icon"), mf.CanvasItem).show_behind_parent
     assert not world.get(world.find("Small/Icon"), mf.CanvasItem).show_behind_parent
+
+
+def test_anchors_under_a_sprite_are_shares_of_its_frame(files):
+    frames = """
+[sub_resource type="AtlasTexture" id="part"]
+atlas = ExtResource("sheet")
+region = Rect2(0, 0, 12, 8)
+[sub_resource type="SpriteFrames" id="frames"]
+animations = [{"frames": [{"duration": 1.0, "texture": SubResource("part")}],
+"loop": true, "name": &"default", "speed": 5.0}]
+"""
+    region = "region_enabled = true; region_rect = Rect2(0, 0, 16, 10)"
+    bar = "anchor_top = 1.0; anchor_right = 0.5; anchor_bottom = 1.0; offset_bottom = 3.0"
+    outline = f"""
+        Root Node2D
+        Still Sprite2D; texture = ExtResource("sheet"); {region}; hframes = 2
+        Still/Bar ColorRect; {bar}
+        Moving AnimatedSprite2D; sprite_frames = SubResource("frames")
+        Moving/Bar ColorRect; {bar}
+        Bar ColorRect; {bar}
+    """
+    world = opened(files, outline, SHEET_LINK + frames)
+    assert rects(world, "Still/Bar", "Moving/Bar", "Root/Bar") == [(0, 10, 4, 3), (0, 8, 6, 3), (0, 0, 0, 3)]
