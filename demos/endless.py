@@ -22,6 +22,7 @@ SEA_LEVEL = 0.52
 GRASS_LINE = 0.57
 TREE_LINE = 0.63
 CHUNK = 32
+START = (400, 0)  # on a coast, so that even a small window shows land
 BLOB = mf.TerrainMode.MATCH_CORNERS_AND_SIDES
 
 
@@ -41,7 +42,7 @@ def build() -> mf.World:
     }
     for name, provider in providers.items():
         world.spawn(mf.TileMapLayer(tiles, chunk_size=CHUNK, provider=provider, load_budget=4), name=name)
-    camera = world.spawn(mf.Camera(zoom=1.5), name="Camera")
+    camera = world.spawn(mf.Camera(zoom=1.5), mf.Position(START), name="Camera")
     hud = Hud(world)
     hud.label(lambda: "Cell: {:.0f}, {:.0f}".format(*world.get(camera, mf.Position).xy // 16))
     hud.label(lambda: f"Zoom: {world.get(camera, mf.Camera).zoom:.2f}")

@@ -20,6 +20,7 @@ DEPTH = 5  # pixels of cliff under each tile
 
 def build() -> mf.World:
     world = mf.World(seed=5)
+    world.viewport.content_scale = mf.ContentScale((1280, 720))  # so that both boards show in any window
     isometric = mf.TileSet((32, 16), tile_shape=mf.TileShape.ISOMETRIC, tile_layout=mf.TileLayout.DIAMOND_DOWN)
     hexagonal = mf.TileSet((24, 24), tile_shape=mf.TileShape.HEXAGON, hex_side_length=12)
     for name, tiles, size, x in (("Isometric", isometric, 10, -145), ("Hexagonal", hexagonal, 11, 165)):

@@ -5,6 +5,7 @@ import pytest
 import mainframe_ecs as mf
 from mainframe_ecs.commands.cli import main
 from mainframe_ecs.demos import DEMOS, builder, endless, grids, load_demo, navigation_bar, platformer, swarm, tiles_2d
+from mainframe_ecs.demos.starter import game as starter
 from mainframe_ecs.testing import assert_deterministic, assert_usable, capture_events, click, find_control, run_until
 
 
@@ -75,6 +76,7 @@ def test_the_platformer_is_played_from_start_to_goal():
 
 def test_the_endless_worlds_chunks_agree_along_their_borders_and_keep_edits():
     world = endless.build()
+    world.set(world.find("Camera"), mf.Position((0, 0)))
     world.step(10)
     sand = world.get(world.find("Sand"), mf.TileMapLayer)
     whole = sand.tile_set.terrain_sets[0].autotile(
@@ -220,3 +222,30 @@ def test_the_bar_has_a_tab_for_each_demo_and_a_key_for_the_first_ten(monkeypatch
     assert world.next_world.viewport.title == "b"
     click(world, "K")
     assert world.next_world.viewport.title == "k"
+
+
+def test_a_gamepad_alone_works_the_starters_menus_and_that_replays():
+    def build():
+        starter.settings_file().unlink(missing_ok=True)
+        return starter.with_menus(starter.build())
+
+    world = build()
+    recording = world.input.record()
+    keep_left = ["Down", "A", "Down", "A", "Start"]
+    choose_jump = ["Down", "Down", "A", "B"]
+    play = ["B", "Up", "A"]
+    for button in (*keep_left, *choose_jump, *play):
+        tap(world, f"Gamepad{button}")
+        world.step()
+    assert not world.paused
+    assert world.input.bindings["left"][0] == "ArrowLeft"
+    assert world.input.bindings["jump"] == ("Gamepad1B", "Space", "ArrowUp")
+    run_until(world, lambda: world.get(world.find("Hero"), mf.CharacterBody).on_floor)
+    tap(world, "GamepadB")
+    assert world.get(world.find("Hero"), mf.CharacterBody).velocity[1] < 0
+    tap(world, "GamepadStart")
+    assert world.paused
+    again = build()
+    again.input.replay(recording)
+    again.step(world.tick)
+    assert again.state_hash() == world.state_hash()
