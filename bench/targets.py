@@ -25,6 +25,10 @@ SMALL_WORLDS = {
     "tiles_2d headless, against real time": Faster("tiles_2d tick", "real time", 50),
     "tiles_2d with 200 entities, 99th-percentile tick against the median": Within("busy p99", "busy median", 3),
     "An empty tick, against esper.process": Within("empty tick", "empty esper", 10),
+    "A tick with 10,000 scripts that wait for a time, against one": Within("scripts time 10000", "scripts time 1", 1.2),
+    "The same for an event": Within("scripts event 10000", "scripts event 1", 1.2),
+    "The same for tweens, against the tweens alone": Within("scripts tween 10000", "scripts tween 1", 1.2),
+    "The same with owners and a despawn a tick": Within("scripts owned 10000", "scripts owned 1", 1.2),
     "Import and step a world, against import numpy": Within("import", "import numpy", 2),
     "Growth in memory over a thousand worlds": AtMost("worlds growth", 1, "MiB"),
 }

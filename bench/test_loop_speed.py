@@ -9,6 +9,7 @@ import time
 
 import esper
 import numpy as np
+import pytest
 from scenes import add_solid_layer, cave, resident_mib
 
 import mainframe_ecs as mf
@@ -78,6 +79,41 @@ def test_empty_esper(measure):
     assert esper.get_processor(Idle)
     esper.switch_world("default")
     esper.delete_world("bench")
+
+
+class Poked(mf.Event):
+    entity: mf.Entity
+
+
+@pytest.mark.parametrize("awaited", ["time", "event", "tween", "owned"])
+def test_waiting_scripts(race, awaited):
+    """Both worlds have 10,000 entities, with a tween each in that case, and an event in each tick that wakes nobody."""
+    ticks, scripts = {}, []
+
+    async def script(wait):
+        await wait
+
+    for count in (1, 10_000):
+        world = mf.World()
+        bystander = world.spawn()
+        for place, entity in enumerate(world.spawn_batch(10_000, mf.Position()).tolist()):
+            if awaited == "tween":
+                wait = world.tween(entity, mf.Position, "xy", (9, 9), 1e4)
+            else:
+                wait = world.wait_for(Poked, entity=entity) if awaited == "event" else world.wait(1e4)
+            if place < count:
+                scripts.append(world.start(script(wait), owner=entity))
+
+        @world.system()
+        def play(world, dt, bystander=bystander):
+            world.emit(Poked(entity=bystander))
+            if awaited == "owned":
+                world.despawn(world.spawn())
+
+        world.step()
+        ticks[f"scripts {awaited} {count}"] = world.step, 20
+    race(ticks, rounds=60)
+    assert not any(each.done for each in scripts)
 
 
 def test_import(record, tmp_path):

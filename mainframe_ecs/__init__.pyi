@@ -171,9 +171,11 @@ from .formats.settings import load_settings as load_settings, save_settings as s
 from .state.recording import Recording as Recording
 from .state.scene import Scene as Scene
 from .systems.animation.timers import Alarm as Alarm
+from .systems.animation.tweens import Tween as Tween
 from .systems.navigation.flow import FlowField as FlowField
 from .systems.navigation.terrain import DiagonalMode as DiagonalMode
 from .systems.placement.footprints import Footprint as Footprint
+from .systems.scripts.runner import Script as Script
 from .world import World as World
 from .world.footprints import footprint as footprint
 from .world.navigation import NavGrid as NavGrid

@@ -34,6 +34,7 @@ MADE_BY_THE_ENGINE = {
     *("Alarm", "AtlasSource", "FlowField", "Footprint", "Hit", "ImageSource", "PlacementResult", "Recording", "Rule"),
     *("SpriteAnimation", "TerrainSet", "TileData", "Voice", "AsciiLevel", "CapturedEvents", "SeedResults"),
     *("EventTrack", "SoundTrack", "ValueTrack"),
+    *("Script", "Tween"),
 }
 PROTOCOLS = ("iter", "len", "getitem", "setitem", "contains", "call", "enter", "exit", "hash")
 POSITIONAL = ("POSITIONAL_ONLY", "POSITIONAL_OR_KEYWORD")

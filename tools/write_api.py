@@ -46,6 +46,7 @@ SECTIONS = {
     "Physics": ("physics",),
     "Placement and paths": ("placement.", "footprints", "navigation"),
     "The loop, input, time and sound": ("loop", "input", "tim", "lifetime", "easing", "sound.", "recording"),
+    "Scripts and tweens": ("scripts.", "tweens"),
     "Keyframes and curves": ("animation.",),
     "Particles": ("particles.",),
     "Files": ("formats.", "state.", "levels."),

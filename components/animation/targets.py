@@ -68,6 +68,25 @@ def attribute_field(component: object, kind: type, name: str) -> Field:
     return replace(found, low=max(found.low, declared.low), high=min(found.high, declared.high))
 
 
+def member_field(root: object, kind: type, path: str) -> Field:
+    """Describe what a path leads to as a field."""
+    above, _, step = path.rpartition(".")
+    if not above:
+        return attribute_field(root, kind, path)
+    holder = read_member(root, above)
+    value = read_member(root, path)
+    key = _key_in(holder, step)
+    if key is None:
+        spec = attribute_field(holder, type(holder), step)
+    elif isinstance(key, int):
+        spec = member_field(root, kind, above).with_changes(shape=(), is_color=False)
+    elif (array := np.asarray(value)).dtype.kind in "biuf" and array.ndim <= 1:
+        spec = _object_field(type(holder), step, value)
+    else:
+        raise TypeError(f"{kind.__name__}.{path} is {checks.show(value)}; {NEEDS_NUMBERS}")
+    return spec.with_changes(name=path, label=f"{kind.__name__}.{path}")
+
+
 class Attribute:
     """Reads and writes one attribute of a class of object component."""
 

@@ -30,7 +30,7 @@ class Timeout(Event):
 
 
 class TweenFinished(Event):
-    """It does not come for a tween that was stopped or replaced."""
+    """It does not come for a tween that was stopped or replaced. For a resource's, `entity` is 0."""
 
     entity: Id
     component: type

@@ -101,6 +101,8 @@ class Drawing(Strict, ObjectComponent):
     ) -> None:
         if draw is not None and not callable(draw):
             raise TypeError(f"draw is {checks.show(draw)}; give a function that takes the drawing")
+        if draw is not None:
+            checks.function(draw)
         pick_rect = None if pick_rect is None else checks.rect(pick_rect, "pick_rect")
         self._adopt(DrawingFigure(draw, pick_rect, checks.flag(antialiased, "antialiased")))
 

@@ -118,6 +118,7 @@ class CustomRule(Rule):
     def __post_init__(self) -> None:
         if not callable(self.function):
             raise TypeError(f"function is {checks.show(self.function)}; give a function from cells to booleans")
+        checks.function(self.function)
         if not self.name and getattr(self.function, "__name__", "<")[0] != "<":
             object.__setattr__(self, "name", self.function.__name__)
         super().__post_init__()

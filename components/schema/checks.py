@@ -1,5 +1,7 @@
 """Argument checks. Each returns the value in its plain form, or raises an error that names it."""
 
+import functools
+import inspect
 import math
 import operator
 import reprlib
@@ -17,6 +19,7 @@ Choice = TypeVar("Choice", bound=Enum)
 INT32_MIN = -(2**31)
 INT32_MAX = 2**31 - 1
 whole = operator.index
+_SUSPENDS = inspect.CO_GENERATOR | inspect.CO_COROUTINE | inspect.CO_ASYNC_GENERATOR
 _PLAIN_NUMBERS = frozenset((int, float))
 
 
@@ -84,6 +87,26 @@ def flag(value: Any, name: str) -> bool:
 def instance(value: Any, name: str, kind: type[Kind]) -> Kind:
     if not isinstance(value, kind):
         raise TypeError(f"{name} is {show(value)}; give a {kind.__name__}")
+    return value
+
+
+def function(value: Kind) -> Kind:
+    """Something whose body runs when it is called, which that of a generator or an `async` function does not."""
+    if inspect.iscoroutine(value):
+        value.close()
+        raise TypeError(f"{value.__name__}() is a script, and cannot be called; run it with world.start")
+    if not callable(value):
+        raise TypeError(f"{show(value)} cannot be called; give a function")
+    inner: Any = value
+    while isinstance(inner, functools.partial):
+        inner = inner.func
+    code = getattr(inner, "__code__", None) or getattr(type(inner).__call__, "__code__", None)
+    if inspect.iscode(code) and code.co_flags & _SUSPENDS:
+        sort = "an async function" if code.co_flags & inspect.CO_COROUTINE else "a generator function"
+        raise TypeError(
+            f"{getattr(inner, '__name__', type(inner).__name__)} is {sort}, so calling it would run none of its "
+            "body; give a plain function. To wait, write an async function and run it with world.start"
+        )
     return value
 
 

@@ -116,6 +116,17 @@ cdef class EventLog:
         found.sort(key=itemgetter(0))
         return found
 
+    def batches_since(self, kind, int64_t start):
+        """Return the batches of one class from a serial on, each as its serial and its records."""
+        cdef Queue queue = <Queue>self.queues.get(kind)
+        found = []
+        for serial, records in reversed(queue.batches) if queue is not None else ():
+            if serial < start:
+                break
+            found.append((serial, as_array(records)))
+        found.reverse()
+        return found
+
     def waiting(self):
         """Return the events that handlers have yet to hear of, each batch as its class and its records."""
         return [(kind, np.array(list(copy(rows)), kind.dtype)) for kind, rows, _ in self.unhandled]

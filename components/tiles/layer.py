@@ -88,6 +88,8 @@ class TileMapLayer(CellMap, ObjectComponent):
     ) -> None:
         if provider is not None and not callable(provider):
             raise TypeError(f"provider is {checks.show(provider)}; give a function from a rect to its cells")
+        if provider is not None:
+            checks.function(provider)
         if fill is not None and (bounds is None or provider is not None):
             raise ValueError(
                 f"fill is {checks.show(fill)}, which only a dense layer takes; give bounds and no provider"

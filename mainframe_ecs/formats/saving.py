@@ -19,7 +19,8 @@ from mainframe_ecs.components.tiles.tile_set import TileSet
 from mainframe_ecs.components.ui.theme import Theme
 from mainframe_ecs.state.recording import Recording
 from mainframe_ecs.state.scene import Scene
-from mainframe_ecs.world import World
+from mainframe_ecs.world.scripting import running_scripts
+from mainframe_ecs.world.world import World, store_of
 
 _Resources = TileSet | SpriteFrames | Material | Animation | AnimationLibrary | PathCurve | Theme
 Savable = World | Scene | TileMapLayer | _Resources | Texture | Recording
@@ -55,6 +56,9 @@ def save(thing: Savable, path: str | os.PathLike[str], *, using: Iterable[Any] |
             f"the path is {path}; for a {type(thing).__name__}, give a name that ends in {' or '.join(suffixes)}"
         )
     check_folder(path)
+    if isinstance(thing, World) and (scripts := running_scripts(store_of(thing))):
+        for name in scripts.names():
+            omissions.add(f"the script {name!r} (like alarms, scripts are not saved; keyframes are)")
     if isinstance(thing, Texture):
         files = {path: encode_png(thing.pixels)}
     elif isinstance(thing, Recording):

@@ -108,7 +108,8 @@ def _check_set(call: MethodContext) -> Type:
 
 def _check_tween(call: MethodContext) -> Type:
     given = call.args[call.callee_arg_names.index("field")]
-    _check_fields(call, _record_in(call, "kind"), [each.value for each in given if isinstance(each, StrExpr)])
+    paths = [each.value for each in given if isinstance(each, StrExpr)]
+    _check_fields(call, _record_in(call, "kind"), [path.partition(".")[0] for path in paths])
     return call.default_return_type
 
 

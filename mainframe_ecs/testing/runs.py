@@ -28,6 +28,7 @@ def run_until(world: World, condition: Callable[[], object], *, limit: int = 600
     __tracebackhide__ = True
     if not callable(condition):
         raise TypeError(f"condition is {checks.show(condition)}; give a function, such as lambda: body.on_floor")
+    checks.function(condition)
     for ticks in range(checks.integer(limit, "limit", 0) + 1):
         if condition():
             return ticks

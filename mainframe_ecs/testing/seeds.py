@@ -48,6 +48,7 @@ def run_seeds(
 
     if not callable(function):
         raise TypeError(f"function is {checks.show(function)}; give a function that takes a seed")
+    checks.function(function)
     if executor is not None and not isinstance(executor, Executor):
         raise TypeError(f"executor is {executor!r}; give an Executor, which for Dask is client.get_executor()")
     listed = seeds if isinstance(seeds, Iterable) else range(checks.integer(seeds, "seeds", 0))

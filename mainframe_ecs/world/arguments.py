@@ -1,10 +1,9 @@
 """Checks that the parts of a world share."""
 
-from typing import Any, TypeVar
+from typing import Any
 
 from mainframe_ecs.components.schema import checks
-
-Kind = TypeVar("Kind")
+from mainframe_ecs.components.storage.events import Event
 
 
 def a_class(kind: Any) -> type:
@@ -13,10 +12,10 @@ def a_class(kind: Any) -> type:
     return kind
 
 
-def a_function(function: Kind) -> Kind:
-    if not callable(function):
-        raise TypeError(f"{checks.show(function)} cannot be called; give a function")
-    return function
+def an_event_class(kind: Any) -> type[Event]:
+    if not (isinstance(kind, type) and issubclass(kind, Event)):
+        raise TypeError(f"{checks.show(kind)} is not an event class; give a subclass of Event")
+    return kind
 
 
 def a_name(name: Any) -> None:

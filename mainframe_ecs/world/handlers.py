@@ -7,7 +7,7 @@ from typing import Any, TypeAlias, TypeVar, overload
 from mainframe_ecs.components.math.arrays import Array
 from mainframe_ecs.components.schema import checks
 from mainframe_ecs.components.storage.events import Event, Records
-from mainframe_ecs.world.arguments import a_class, a_function
+from mainframe_ecs.world.arguments import a_class, an_event_class
 from mainframe_ecs.world.entities import Entities
 
 Signal = TypeVar("Signal", bound=Event)
@@ -17,7 +17,7 @@ Watcher: TypeAlias = Callable[[Array], object]
 class Handlers(Entities):
     def events(self, kind: type[Signal]) -> Records[Signal]:
         """A read-only record array: in a system, those since it last ran; outside, those of the last `step`."""
-        return self._store.events.read(_an_event_class(kind))
+        return self._store.events.read(an_event_class(kind))
 
     @overload
     def on(self, kind: type[Signal], handler: Callable[[Signal], object]) -> Callable[[Signal], object]: ...
@@ -25,7 +25,7 @@ class Handlers(Entities):
     def on(self, kind: type[Signal]) -> Callable[[Callable[[Signal], object]], Callable[[Signal], object]]: ...
     def on(self, kind: type[Signal], handler: Callable[[Signal], object] | None = None) -> Any:
         """Call a handler with each event, after the system that emitted it. It also works as a decorator."""
-        return _register(self._store.events.handlers, _an_event_class(kind), handler)
+        return _register(self._store.events.handlers, an_event_class(kind), handler)
 
     @overload
     def on_add(self, kind: type, handler: Watcher) -> Watcher: ...
@@ -59,14 +59,8 @@ class Handlers(Entities):
 def _register(handlers: dict[type, list[Any]], kind: type, handler: Any) -> Any:
     if handler is None:
         return partial(_register, handlers, kind)
-    handlers[kind] = [*handlers.get(kind, ()), a_function(handler)]  # a new list, since the old may be in use
+    handlers[kind] = [*handlers.get(kind, ()), checks.function(handler)]  # the old list may be in use
     return handler
-
-
-def _an_event_class(kind: Any) -> type[Event]:
-    if not (isinstance(kind, type) and issubclass(kind, Event)):
-        raise TypeError(f"{checks.show(kind)} is not an event class; give a subclass of Event")
-    return kind
 
 
 def _a_component_class(kind: Any) -> type:

@@ -69,6 +69,12 @@ def _interface(store: Store) -> object:
     return Interface(store, world.input, world.resources)
 
 
+def _scripts(store: Store) -> object:
+    from mainframe_ecs.world.scripts import Scripts
+
+    return Scripts(store)
+
+
 class Feature(NamedTuple):
     name: str
     module: str  # of its component
@@ -88,6 +94,7 @@ _FEATURES = (
     Feature("particles", "mainframe_ecs.components.particles.particles", _particles),
     Feature("screen effects", "mainframe_ecs.components.canvas.effect", _screen_effects, stage=None),
     Feature("ui", "mainframe_ecs.components.ui.control", _interface, stage=None),
+    Feature("scripts", "mainframe_ecs.systems.scripts.runner", _scripts, stage=None),  # `world.start` starts it
 )
 
 

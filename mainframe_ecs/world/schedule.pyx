@@ -135,6 +135,7 @@ cdef class Scheduler:
             system.read_to, system.ran_at = self.restored[unique]
         self.systems = sorted([*self.systems, system], key=System.place)
         self.has_changed = True
+        return system
 
     def remove(self, source):
         kept = [each for each in self.systems if each.source is None or each.source != source]

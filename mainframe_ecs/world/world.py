@@ -1,7 +1,7 @@
 """The world: the face over a store, its schedule and the engine's systems."""
 
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from contextvars import ContextVar
 from dataclasses import dataclass
 from functools import cached_property, partial
@@ -29,13 +29,14 @@ from mainframe_ecs.systems.tiles.chunks import Chunks
 from mainframe_ecs.systems.tiles.streaming import Streaming
 from mainframe_ecs.systems.transforms.cameras import move_cameras
 from mainframe_ecs.systems.transforms.propagation import Transforms
-from mainframe_ecs.world.arguments import a_function, a_name
+from mainframe_ecs.world.arguments import a_name
 from mainframe_ecs.world.coordinates import Coordinates
 from mainframe_ecs.world.handlers import Handlers
 from mainframe_ecs.world.hierarchy import Hierarchy
 from mainframe_ecs.world.input import Input
 from mainframe_ecs.world.on_demand import OnDemand, offer_features
 from mainframe_ecs.world.schedule import Schedule, Scheduler, Stage
+from mainframe_ecs.world.scripting import Scripting, running_scripts
 from mainframe_ecs.world.timing import Timing
 from mainframe_ecs.world.unused import RELEASE_TICKS, release_unused
 
@@ -82,7 +83,7 @@ class Resources(dict[type, Any]):
         raise KeyError(f"the world has no {name} resource; set one with world.resources[{name}] = {name}()")
 
 
-class World(Coordinates, Timing, Handlers, Hierarchy):
+class World(Coordinates, Timing, Scripting, Handlers, Hierarchy):
     """Entities, their components, and the systems that run over them. It needs no window and no GPU.
 
     Wherever a method takes `entities`, that is one id or an array of them.
@@ -213,7 +214,8 @@ class World(Coordinates, Timing, Handlers, Hierarchy):
     def snapshot(self, *, without: Filter | int | Iterable[Any] = ()) -> "Scene":
         """A copy of the whole game as it is now.
 
-        `without` leaves out resources, by their classes, and branches, by the ids of their roots.
+        `without` leaves out resources, by their classes, and branches, by the ids of their roots. Scripts are
+        never in it, and it warns of those that are running unless `without` has `Script`.
         """
         from mainframe_ecs.state.snapshots import take_snapshot
         from mainframe_ecs.world.parts import capture_parts
@@ -222,13 +224,17 @@ class World(Coordinates, Timing, Handlers, Hierarchy):
         kinds = tuple([each for each in listed if isinstance(each, type)])
         branches = [entity for each in listed if not isinstance(each, type) for entity in _branch_roots(each)]
         left_out = self._store.ids.checked(branches) if branches else ()
+        if scripts := running_scripts(self._store):
+            scripts.warn_of_snapshot(kinds)
         return take_snapshot(self._store, capture_parts(self._store, kinds), left_out)
 
     def restore(self, snapshot: "Scene") -> None:
-        """Go back to a snapshot of this world or of another. Systems, handlers, alarms and input stay as they are."""
+        """Go back to a snapshot of this world or of another. Systems, handlers, alarms, scripts and input stay."""
         from mainframe_ecs.state.snapshots import restore_snapshot
 
-        restore_snapshot(self._store, snapshot)
+        scripts = running_scripts(self._store)
+        with scripts.restoring() if scripts else nullcontext():
+            restore_snapshot(self._store, snapshot)
 
     # The tick
 
@@ -241,7 +247,7 @@ class World(Coordinates, Timing, Handlers, Hierarchy):
         stage = checks.choice(stage, "stage", Stage)
 
         def add(function: SystemFunction) -> SystemFunction:
-            name = getattr(a_function(function), "__name__", type(function).__name__)
+            name = getattr(checks.function(function), "__name__", type(function).__name__)
             self._scheduler.add(name, stage, partial(function, self), bool(when_paused), function)
             return function
 
@@ -253,7 +259,7 @@ class World(Coordinates, Timing, Handlers, Hierarchy):
         self._scheduler.add(
             type(processor).__name__,
             checks.choice(stage, "stage", Stage),
-            processor.process,
+            checks.function(processor.process),
             bool(when_paused),
             processor,
         )

@@ -9,6 +9,8 @@ from mainframe_ecs.components.storage.store import Store
 from mainframe_ecs.systems.animation.countdown import count_down
 from mainframe_ecs.systems.animation.tweens import Tweens
 
+_FEW_ALARMS = 1024
+
 
 class Alarm:
     """A call that `world.after` or `world.every` has set."""
@@ -37,8 +39,13 @@ class _Clock:
         self.now = 0.0  # from when it last had nothing to wait for
         self.alarms: list[tuple[float, int, Alarm]] = []
         self._order = itertools.count()
+        self._crowded = _FEW_ALARMS
 
     def add(self, alarm: Alarm) -> Alarm:
+        if len(self.alarms) >= self._crowded:  # a cancelled one would otherwise stay until it is due
+            self.alarms = [each for each in self.alarms if each[2].running]
+            heapq.heapify(self.alarms)
+            self._crowded = max(2 * len(self.alarms), _FEW_ALARMS)
         heapq.heappush(self.alarms, (alarm._due, next(self._order), alarm))
         return alarm
 

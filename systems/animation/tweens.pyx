@@ -1,5 +1,7 @@
 """Tweens. All those of one field of one component are rows of one track, however many calls made them."""
 
+from functools import partial
+
 import numpy as np
 
 from mainframe_ecs.components.schema import checks
@@ -8,7 +10,8 @@ from mainframe_ecs.components.math.arrays import grown
 from mainframe_ecs.components.math.easing import Ease
 from mainframe_ecs.components.schema.fields import Field
 from mainframe_ecs.components.animation.timer import SHORTEST, TweenFinished
-from mainframe_ecs.components.animation.targets import NEEDS_NUMBERS, Attribute, attribute_field
+from mainframe_ecs.components.animation.targets import NEEDS_NUMBERS, Attribute, member_field
+from mainframe_ecs.systems.animation.tween_paths import Member, element_field, steps_of
 
 cimport cython
 cimport numpy as cnp
@@ -25,6 +28,7 @@ from mainframe_ecs.components.storage.tables cimport is_array_kind
 
 cnp.import_array()
 
+cdef int64_t NO_ENTITY = -1  # in the rows of a track that has a subject
 cdef double ROUNDING = timing.ROUNDING
 cdef Accessor SECONDS = Accessor(Field("seconds", "seconds", np.dtype(np.float64), low=0, high=1e12))
 cdef Accessor LOOP_SECONDS = Accessor(Field("seconds", "seconds", np.dtype(np.float64), low=SHORTEST, high=1e12))
@@ -32,8 +36,9 @@ cdef Accessor DELAY = Accessor(Field("delay", "delay", np.dtype(np.float64), low
 
 
 # The start of a row. After it come the numbers that it goes from, and those that it goes to.
-cdef struct Tween:
+cdef struct Row:
     int64_t entity  # 0 once it has ended
+    int64_t call  # the number of the call that made it
     double elapsed  # negative during a delay
     uint8_t started
     double seconds
@@ -48,12 +53,14 @@ cdef struct Due:
     int64_t entity
     int64_t turn  # how many of its entity's tweens begin before it in this tick
     double age
+    int64_t call
+    int64_t track  # its place in a family
     int64_t row
 
 
 def row_dtype(shape, align):
-    fields = [("entity", "i8"), ("elapsed", "f8"), ("started", "?"), ("seconds", "f8"), ("ease", "i1"), ("loops", "i4")]
-    fields += [("ping_pong", "?"), ("when_paused", "?"), ("start", "f8", shape), ("end", "f8", shape)]
+    fields = [("entity", "i8"), ("call", "i8"), ("elapsed", "f8"), ("started", "?"), ("seconds", "f8"), ("ease", "i1")]
+    fields += [("loops", "i4"), ("ping_pong", "?"), ("when_paused", "?"), ("start", "f8", shape), ("end", "f8", shape)]
     return np.dtype(fields, align=align)
 
 
@@ -68,25 +75,43 @@ cdef class Track:
 
     cdef Store store
     cdef object kind
-    cdef Accessor accessor
-    cdef object attribute  # None for an array component
+    cdef object subject  # the one object that it moves, if it moves no entities
+    cdef tuple steps
+    cdef Accessor accessor  # of what it moves
+    cdef Accessor stored  # of the column that holds that, if it is numbers of an array component
+    cdef Py_ssize_t first_item  # where it begins among those
+    cdef object attribute  # it reads and writes anything else
+    cdef bint is_member
+    cdef dict handles  # by call
     cdef object rows
     cdef char* data
     cdef Py_ssize_t count
     cdef Py_ssize_t row_size
     cdef bint is_discrete
 
-    def __cinit__(self, Store store not None, kind not None, Accessor accessor not None):
+    def __cinit__(self, Store store not None, kind not None, Accessor accessor not None, subject):
         self.store = store
         self.kind = kind
+        self.subject = subject
+        self.steps = steps_of(accessor.name)
         self.accessor = accessor
-        self.attribute = None if is_array_kind(kind) else Attribute(store, kind, accessor.field)
+        self.handles = {}
+        if is_array_kind(kind) and subject is None:
+            self.stored = (<Layout>kind._layout).public_field(self.steps[0])
+        if subject is not None or len(self.steps) > 1:
+            self.is_member = self.stored is None or self.stored.holds is not None or self.stored.on_set is not None
+        if self.is_member:
+            self.attribute = Member(store, kind, accessor.field, subject)
+        elif self.stored is None:
+            self.attribute = Attribute(store, kind, accessor.field)
+        elif len(self.steps) > 1:
+            self.first_item = element_field(self.stored.field, accessor.name)[1]
         self.rows = np.zeros(0, row_dtype(accessor.field.shape, True))
         self.row_size = self.rows.itemsize
         self.is_discrete = accessor.enum is not None or accessor.is_entity or accessor.field.dtype.kind == "b"
 
-    cdef inline Tween* at(self, Py_ssize_t row) noexcept:
-        return <Tween*>(self.data + row * self.row_size)
+    cdef inline Row* at(self, Py_ssize_t row) noexcept:
+        return <Row*>(self.data + row * self.row_size)
 
     cdef inline double* start_of(self, Py_ssize_t row) noexcept:
         return <double*>(self.at(row) + 1)
@@ -102,7 +127,7 @@ cdef class Track:
         self.count += count
         return self.count - count
 
-    cdef int add(self, IdList entities, Tween options, end, seconds, delay) except -1:
+    cdef int add(self, IdList entities, Row options, end, seconds, delay) except -1:
         """The last three are checked, and each is one value or has one for each entity."""
         cdef Py_ssize_t first = self.extend(entities.count), place, item
         cdef bint is_plain = self.accessor.ndim == 1 and not self.accessor.is_per_row(end)
@@ -123,10 +148,50 @@ cdef class Track:
             self.rows["elapsed"][first:self.count] = -delay
         return 0
 
+    cdef int require_reachable(self, IdList entities, end) except -1:
+        """Refuse a path that leads nowhere from some entity, and an end that does not fit the other fields."""
+        cdef Py_ssize_t place
+        if self.is_member:
+            for place in range(entities.count):
+                if not self.attribute.reaches(entities.ids[place]):
+                    raise TypeError(
+                        f"{self.store.describe(entities.ids[place])} has no {self.accessor.field.label} like that "
+                        "of the first entity; tween those that have one"
+                    )
+        elif self.stored is not None and self.stored in (<Layout>self.kind._layout).validated:
+            if len(self.steps) > 1:
+                whole = np.array(getattr(self.store.get(entities.array(), self.kind), self.stored.name))
+                whole.reshape(entities.count, -1)[:, self.first_item] = end
+                end = whole
+            self.kind._validate_change(self.store, entities, {self.stored.name: end})
+        return 0
+
+    cdef int end(self, Py_ssize_t row, bint has_arrived) except -1:
+        if self.at(row).entity:
+            self.at(row).entity = 0
+            handle = self.handles.get(self.at(row).call)  # a restored tween has none
+            if handle is not None:
+                (<Tween>handle).note_end(has_arrived)
+        return 0
+
+    cdef int end_all(self) except -1:
+        cdef Py_ssize_t row
+        for row in range(self.count):
+            self.end(row, False)
+        return 0
+
     cdef inline bint is_live(self, Py_ssize_t row) except -1:
-        """Whether a tween has not ended, and its entity still has the component."""
+        """Whether a tween has not ended, and its entity still has the field."""
         cdef int64_t entity = self.at(row).entity
-        return self.store.ids.alive(entity) and self.store.holds_one(entity, self.kind)
+        if self.subject is not None:
+            return entity != 0 and self.attribute.reaches(entity)
+        if not (self.store.ids.alive(entity) and self.store.holds_one(entity, self.kind)):
+            return False
+        return not self.is_member or self.attribute.reaches(entity)
+
+    cdef bint overlaps(self, Track other) except -1:
+        """Whether another of its family moves some of the same numbers, as "xy" and "xy.x" do."""
+        return other is self or self.steps[:len(other.steps)] == other.steps[:len(self.steps)]
 
     cdef bint is_idle(self) except -1:
         cdef Py_ssize_t row
@@ -135,14 +200,15 @@ cdef class Track:
                 return False
         return True
 
-    cdef int advance(self, double dt) except -1:
+    cdef bint advance(self, double dt) except -1:
+        """Move those that are under way, and return whether any other's delay has run out."""
         cdef IdList moving = IdList.empty(self.count)  # with the rows of this track
         cdef Py_ssize_t row, waiting = 0
-        cdef Tween* tween
+        cdef Row* tween
         moving.count = 0
         for row in range(self.count):
             if not self.is_live(row):
-                self.at(row).entity = 0
+                self.end(row, False)
                 continue
             tween = self.at(row)
             if tween.when_paused or not self.store.paused:
@@ -151,53 +217,27 @@ cdef class Track:
                     moving.rows[moving.count] = <int32_t>row
                     moving.count += 1
             waiting += not tween.started and tween.elapsed > ROUNDING
-        # Those under way go first, so that one which follows on starts from where the last ended.
         self.move(moving)
-        if waiting:
-            self.begin_due()
-        return 0
+        return waiting > 0
 
-    cdef int begin_due(self) except -1:
-        """Start each entity's tweens from the earliest on, so that a sequence inside one tick runs in its order."""
-        memory = np.empty(self.count * sizeof(Due), np.uint8)
-        cdef Due* due = <Due*>cnp.PyArray_DATA(memory)
-        cdef Py_ssize_t row, place, count = 0, kept = 0, first = 0
-        cdef bint is_tied
-        for row in range(self.count):
-            if self.at(row).entity and not self.at(row).started and self.at(row).elapsed > ROUNDING:
-                due[count] = Due(self.at(row).entity, 0, rint(self.at(row).elapsed / ROUNDING), row)
-                count += 1
-        qsort(due, count, sizeof(Due), by_entity_and_age)
-        for place in range(count):
-            # Of two that start at one moment, the later call replaces the earlier, unless that takes no time.
-            is_tied = place + 1 < count and due[place + 1].entity == due[place].entity
-            if is_tied and due[place + 1].age == due[place].age and self.at(due[place].row).seconds > 0:
-                self.at(due[place].row).entity = 0
-                continue
-            due[kept] = due[place]
-            due[kept].turn = due[kept - 1].turn + 1 if kept and due[kept - 1].entity == due[kept].entity else 0
-            kept += 1
-        qsort(due, kept, sizeof(Due), by_turn_and_row)
-        for place in range(1, kept + 1):
-            if place == kept or due[place].turn != due[first].turn:
-                self.begin(due + first, place - first)
-                first = place
-        return 0
-
-    cdef int begin(self, const Due* due, Py_ssize_t count) except -1:
-        """Start some tweens, of distinct entities, in place of those that are moving the field now."""
+    cdef int begin(self, const Due* due, Py_ssize_t count, list family) except -1:
+        """Start some tweens, of distinct entities, in place of those that are moving the same numbers now."""
         cdef IdList begun = IdList.empty(count)
         cdef Py_ssize_t place, row
+        cdef Track track
         for place in range(count):
             begun.ids[place] = due[place].entity
             begun.rows[place] = <int32_t>due[place].row
         cdef IdList entities = begun.distinct()
-        for row in range(self.count):
-            if self.at(row).started and entities.holds(self.at(row).entity):
-                self.at(row).entity = 0
+        for track in family:
+            for row in range(track.count if self.overlaps(track) else 0):
+                if track.at(row).started and entities.holds(track.at(row).entity):
+                    track.end(row, False)
         for place in range(count):
             if self.is_live(due[place].row):
                 self.read_start(due[place].row)
+            else:
+                self.end(due[place].row, False)
         return self.move(begun)
 
     cdef int read_start(self, Py_ssize_t row) except -1:
@@ -206,7 +246,7 @@ cdef class Track:
         if self.attribute is None:
             column = self.store.column_of(self.at(row).entity, self.kind, &own_row)
             for item in range(self.accessor.items):
-                self.start_of(row)[item] = self.accessor.get_item(column.place(self.accessor, own_row), item)
+                self.start_of(row)[item] = self.stored.get_item(column.place(self.stored, own_row), self.first_item + item)
         else:
             value = self.attribute.read(self.at(row).entity)
             self.rows["start"][row] = value
@@ -225,25 +265,25 @@ cdef class Track:
         finished.count = 0
         for place in range(chosen.count):
             row = chosen.rows[place]
-            if not self.store.ids.alive(self.at(row).entity):
+            if self.at(row).entity != NO_ENTITY and not self.store.ids.alive(self.at(row).entity):
                 continue
             way = share_of_way(self.at(row))
             way = way >= 1 if self.is_discrete else way
             if is_direct:
                 column = self.store.column_of(self.at(row).entity, self.kind, &own_row)
-                column.mark_entities(accessor.number, &self.at(row).entity, 1)
+                column.mark_entities(self.stored.number, &self.at(row).entity, 1)
             for item in range(accessor.items):
                 value = between(self.start_of(row)[item], self.end_of(row)[item], way, accessor)
                 if is_direct:
-                    accessor.put_item(column.place(accessor, own_row), item, value)
+                    self.stored.put_item(column.place(self.stored, own_row), self.first_item + item, value)
                 else:
                     values[count, item] = value
             chosen.ids[count] = self.at(row).entity
             count += 1
             if is_finished(self.at(row)):
-                finished.ids[finished.count] = self.at(row).entity
+                finished.ids[finished.count] = max(self.at(row).entity, 0)
                 finished.count += 1
-                self.at(row).entity = 0
+                self.end(row, True)
         chosen.count = count
         if count and not is_direct:
             typed = np.asarray(values)[:count].astype(accessor.dtype).reshape(count, *accessor.field.shape)
@@ -272,11 +312,54 @@ cdef class Track:
         return self.rows[live].astype(row_dtype(self.accessor.field.shape, False))
 
 
-cdef inline bint is_finished(const Tween* tween) noexcept nogil:
+cdef int begin_due(list family) except -1:
+    """Start each entity's tweens from the earliest on, so that a sequence inside one tick runs in its order.
+
+    A family is the tracks of one field: that of the whole, and those of its parts.
+    """
+    memory = np.empty(sum([(<Track>each).count for each in family]) * sizeof(Due), np.uint8)
+    cdef Due* due = <Due*>cnp.PyArray_DATA(memory)
+    cdef Py_ssize_t number, row, place, count = 0, kept = 0, first = 0
+    cdef Track track
+    cdef Row* tween
+    for number, track in enumerate(family):
+        for row in range(track.count):
+            tween = track.at(row)
+            if tween.entity and not tween.started and tween.elapsed > ROUNDING:
+                due[count] = Due(tween.entity, 0, rint(tween.elapsed / ROUNDING), tween.call, number, row)
+                count += 1
+    qsort(due, count, sizeof(Due), by_entity_and_age)
+    for place in range(count):
+        if is_replaced(due + place, due + count, family):
+            (<Track>family[due[place].track]).end(due[place].row, False)
+            continue
+        due[kept] = due[place]
+        due[kept].turn = due[kept - 1].turn + 1 if kept and due[kept - 1].entity == due[kept].entity else 0
+        kept += 1
+    qsort(due, kept, sizeof(Due), by_turn_and_row)
+    for place in range(1, kept + 1):
+        if place == kept or due[place].turn != due[first].turn or due[place].track != due[first].track:
+            (<Track>family[due[first].track]).begin(due + first, place - first, family)
+            first = place
+    return 0
+
+
+cdef bint is_replaced(const Due* due, const Due* stop, list family) except -1:
+    """Of two that start at one moment, the later call replaces the earlier, unless that takes no time."""
+    cdef Track track = <Track>family[due.track]
+    cdef const Due* later = due + 1
+    while track.at(due.row).seconds > 0 and later < stop and later.entity == due.entity and later.age == due.age:
+        if track.overlaps(<Track>family[later.track]):
+            return True
+        later += 1
+    return False
+
+
+cdef inline bint is_finished(const Row* tween) noexcept nogil:
     return tween.loops > 0 and tween.elapsed + ROUNDING >= tween.seconds * tween.loops * (2 if tween.ping_pong else 1)
 
 
-cdef double share_of_way(const Tween* tween) noexcept nogil:
+cdef double share_of_way(const Row* tween) noexcept nogil:
     if is_finished(tween):
         return 0 if tween.ping_pong else 1
     cdef double legs = tween.elapsed / max(tween.seconds, ROUNDING / 2)
@@ -298,6 +381,10 @@ cdef int by_entity_and_age(const void* first, const void* second) noexcept nogil
         return -1 if a.entity < b.entity else 1
     if a.age != b.age:
         return -1 if a.age > b.age else 1
+    if a.call != b.call:
+        return -1 if a.call < b.call else 1
+    if a.track != b.track:
+        return -1 if a.track < b.track else 1
     return (a.row > b.row) - (a.row < b.row)
 
 
@@ -306,22 +393,93 @@ cdef int by_turn_and_row(const void* first, const void* second) noexcept nogil:
     cdef const Due* b = <const Due*>second
     if a.turn != b.turn:
         return -1 if a.turn < b.turn else 1
+    if a.track != b.track:
+        return -1 if a.track < b.track else 1
     return (a.row > b.row) - (a.row < b.row)
+
+
+@cython.final
+cdef class Tween:
+    """What `world.tween` returns. Awaiting it gives True if it reached its end, and False if it was cut short."""
+
+    cdef Store store
+    cdef Track track  # None once it is over
+    cdef int64_t call
+    cdef Py_ssize_t left  # how many of its rows have not ended
+    cdef bint has_arrived
+    cdef bint is_empty
+    cdef dict followers
+
+    @property
+    def done(self):
+        """Whether it has ended, or been stopped or replaced, for all of its entities."""
+        cdef Py_ssize_t row
+        for row in range(self.track.count if self.track is not None else 0):
+            if self.track.at(row).call == self.call and self.track.is_live(row):
+                return False
+        return True
+
+    def cancel(self):
+        """Leave the field as it is now."""
+        cdef Track track = self.track
+        cdef Py_ssize_t row
+        for row in range(track.count if track is not None else 0):
+            if track.at(row).call == self.call:
+                track.end(row, False)
+
+    def __await__(self):
+        return (yield self)
+
+    def __reduce__(self):
+        raise TypeError("a Tween cannot be pickled or copied; a snapshot keeps what it moves")
+
+    cdef int note_end(self, bint has_arrived) except -1:
+        self.has_arrived &= has_arrived
+        self.left -= 1
+        if not self.left:
+            del self.track.handles[self.call]
+            self.track = None
+            for follower in self.followers or ():
+                follower(self.has_arrived)
+            self.followers = None
+        return 0
+
+
+def follow_tween(Tween tween not None, Store store, follower, bint when_paused):
+    """Have `follower(result)` called from inside the tweens' loops, and return a function that undoes that.
+
+    For a tween that is over, return its result instead. With `when_paused`, it goes on during a pause from now on.
+    """
+    cdef Py_ssize_t row
+    if tween.store is not store:
+        raise ValueError("that tween is another world's; use wait_until(lambda: tween.done)")
+    if tween.is_empty:  # it takes a tick as any other would, or a loop over no entities would never wait
+        follower(True)
+    elif tween.track is None:
+        return tween.has_arrived
+    for row in range(tween.track.count if when_paused and not tween.is_empty else 0):
+        if tween.track.at(row).call == tween.call:
+            tween.track.at(row).when_paused = True
+    if tween.followers is None:
+        tween.followers = {}
+    tween.followers[follower] = None
+    return partial(tween.followers.pop, follower, None)
 
 
 @cython.final
 cdef class Tweens:
     cdef Store store
     cdef readonly dict tracks
+    cdef int64_t calls
 
     def __cinit__(self, Store store not None):
         self.store = store
         self.tracks = {}
 
-    def add(self, entities, kind, name, to, seconds, ease, delay, loops, ping_pong, when_paused):
-        """The arguments are those of `World.tween`, unchecked."""
-        cdef IdList chosen = self.store.ids.listed(entities)
-        cdef Tween options
+    def add(self, entities, kind, name, to, seconds, ease, delay, loops, ping_pong, when_paused, subject):
+        """The arguments are those of `World.tween`, unchecked. A `subject` stands in place of the entities."""
+        cdef IdList chosen = self.chosen(entities, subject)
+        cdef Row options
         options.started = False
         options.loops = 0 if loops is None else 1 if loops is ONCE else checks.integer(loops, "loops", 1, 1 << 30)
         seconds = checked(SECONDS if options.loops == 1 else LOOP_SECONDS, seconds, chosen.count)
@@ -332,100 +490,150 @@ cdef class Tweens:
         options.ping_pong = ping_pong if type(ping_pong) is bool else checks.flag(ping_pong, "ping_pong")
         options.when_paused = when_paused if type(when_paused) is bool else checks.flag(when_paused, "when_paused")
         if type(name) is not str:
-            checks.instance(name, "field", str)
-        if not chosen.count:
-            return
-        cdef Accessor accessor = self.accessor_for(chosen, kind, name)
+            name = str.__str__(checks.instance(name, "field", str))
+        cdef Tween handle = Tween.__new__(Tween)
+        handle.store = self.store
+        handle.has_arrived = True
+        handle.is_empty = not chosen.count
+        if handle.is_empty:
+            return handle
+        cdef Accessor accessor = self.accessor_for(chosen, kind, name, subject)
         end = checked(accessor, to, chosen.count)
-        if is_array_kind(kind) and accessor in (<Layout>kind._layout).validated:
-            kind._validate_change(self.store, chosen, {name: end})
-        cdef Track track = self.track_for(kind, accessor)
+        cdef Track track = self.track_for(kind, accessor, subject)
         if track.accessor is not accessor:  # an object's attribute may differ from one entity to the next
             end = checked(track.accessor, to, chosen.count)
+        track.require_reachable(chosen, end)
+        self.calls += 1
+        options.call = handle.call = self.calls
         track.add(chosen, options, end, seconds, delay)
+        handle.track = track
+        handle.left = chosen.count
+        track.handles[handle.call] = handle
+        return handle
 
-    cdef Accessor accessor_for(self, IdList entities, kind, name):
+    cdef IdList chosen(self, entities, subject):
+        return self.store.ids.listed(entities) if subject is None else IdList.single(NO_ENTITY)
+
+    cdef Accessor accessor_for(self, IdList entities, kind, str name, subject):
+        if subject is not None:
+            return Accessor(member_field(subject, kind, name))
         if not is_array_kind(kind):
             self.store.require(entities, kind)
-            return Accessor(attribute_field(self.store.objects.get(entities.ids[0], kind), kind, name))
-        cdef Accessor accessor = (<Layout>kind._layout).public_field(name)
-        if accessor.holds is not None:
+            return Accessor(member_field(self.store.objects.get(entities.ids[0], kind), kind, name))
+        cdef bint is_path = "." in name
+        cdef Accessor accessor = (<Layout>kind._layout).public_field(name.partition(".")[0] if is_path else name)
+        if accessor.holds is not None and not is_path:
             raise TypeError(f"{accessor.field.label} holds objects; {NEEDS_NUMBERS}")
         self.store.require(entities, kind)
-        return accessor
+        if not is_path:
+            return accessor
+        if accessor.holds is not None:
+            return Accessor(member_field(self.store.get(entities.ids[0], kind), kind, name))
+        return Accessor(element_field(accessor.field, name)[0])
 
-    cdef Track track_for(self, kind, Accessor accessor):
-        track = self.tracks.get((kind, accessor.name))
+    cdef Track track_for(self, kind, Accessor accessor, subject):
+        key = kind, accessor.name, id(subject)
+        track = self.tracks.get(key)
         # A snapshot leaves out an idle track, so that must not keep its place in the order.
         if track is not None and not self.store.holds and (<Track>track).is_idle():
-            del self.tracks[kind, accessor.name]
+            (<Track>track).end_all()
+            del self.tracks[key]
             track = None
         if track is None:
-            track = self.tracks[kind, accessor.name] = Track(self.store, kind, accessor)
+            track = self.tracks[key] = Track(self.store, kind, accessor, subject)
         return <Track>track
+
+    cdef dict families(self):
+        """Return, for each track that shares its field with others, the list of them all."""
+        cdef Track track
+        cdef dict by_field = {}
+        if any([len((<Track>each).steps) > 1 for each in self.tracks.values()]):
+            for track in self.tracks.values():
+                if not track.is_idle():
+                    by_field.setdefault((track.kind, track.steps[0], id(track.subject)), []).append(track)
+        return {track: family for family in by_field.values() if len(family) > 1 for track in family}
 
     def advance(self, double dt):
         cdef Track track
+        cdef dict families = self.families()
+        cdef list tracks = list(self.tracks.items())
         self.store.holds += 1  # an object's setter is a game's code, and may despawn things
         try:
-            for key, track in list(self.tracks.items()):
-                track.advance(dt)
+            # Those under way go first, so that one which follows on starts from where the last ended.
+            for _, track in tracks:
+                has_due = track.advance(dt)
+                if track not in families:
+                    if has_due:
+                        begin_due([track])
+                elif track is families[track][len(families[track]) - 1]:
+                    begin_due(families[track])
+            for key, track in tracks:
                 track.compact()
                 if not track.count:
                     del self.tracks[key]
         finally:
             self.store.release()
 
-    def stop(self, entities, kind):
-        cdef IdList chosen = self.store.ids.listed(entities).distinct()
+    def stop(self, entities, kind, subject):
+        cdef IdList chosen = self.chosen(entities, subject).distinct()
         cdef Track track
         cdef Py_ssize_t row
-        for track in self.tracks_of(kind):
+        for track in self.tracks_of(kind, subject):
             for row in range(track.count):
                 if chosen.holds(track.at(row).entity):
-                    track.at(row).entity = 0
+                    track.end(row, False)
 
-    def moving(self, entities, kind):
+    def moving(self, entities, kind, subject):
         """Return, for each entity, whether it has a tween."""
-        cdef IdList chosen = self.store.ids.listed(entities)
+        cdef IdList chosen = self.chosen(entities, subject)
         cdef IdList found = IdList.empty(sum([(<Track>each).count for each in self.tracks.values()]))
         cdef Track track
         cdef Py_ssize_t row
         found.count = 0
-        for track in self.tracks_of(kind):
+        for track in self.tracks_of(kind, subject):
             for row in range(track.count):
                 if (chosen.count != 1 or track.at(row).entity == chosen.ids[0]) and track.is_live(row):
                     found.ids[found.count] = track.at(row).entity
                     found.count += 1
         return [found.count > 0] if chosen.count == 1 else np.isin(chosen.array(), found.array())
 
-    cdef list tracks_of(self, kind):
-        return [track for track in self.tracks.values() if kind is None or (<Track>track).kind is kind]
+    cdef list tracks_of(self, kind, subject):
+        cdef Track track
+        return [
+            track for track in self.tracks.values() if track.subject is subject and (kind is None or track.kind is kind)
+        ]
 
     def saved(self, without=()):
-        """Return copies of the rows, after the names of their component and field."""
+        """Return copies of the rows, after the names of their component and field, and their subject."""
+        cdef Track track
         found = [
-            (kind.__name__, name, (<Track>track).saved())
-            for (kind, name), track in self.tracks.items()
-            if kind not in without
+            (track.kind.__name__, track.accessor.name, track.subject, track.saved())
+            for track in self.tracks.values()
+            if track.kind not in without
         ]
-        return [each for each in found if len(each[2])]
+        return [each for each in found if len(each[3])]
 
     def restore(self, saved):
-        """Those of a field that is gone, or has changed its shape, are dropped."""
+        """Those of a field that is gone, or has changed its shape, are dropped. Each `call` must be negative."""
         cdef Accessor accessor
         cdef Track track
+        for track in self.tracks.values():
+            track.end_all()
         self.tracks = {}
-        for kind_name, name, rows in saved:
-            for kind in (*self.store.columns_by_kind, *self.store.objects.kinds()):
-                own = rows[self.store.has(rows["entity"], kind)] if kind.__name__ == kind_name else ()
+        for kind_name, name, subject, rows in saved:
+            kinds = (*self.store.columns_by_kind, *self.store.objects.kinds()) if subject is None else [type(subject)]
+            for kind in kinds:
+                if subject is None:
+                    own = rows[self.store.has(rows["entity"], kind)] if kind.__name__ == kind_name else ()
+                else:
+                    own = rows[rows["entity"] == NO_ENTITY]
                 if not len(own):
                     continue
                 try:
-                    accessor = self.accessor_for(self.store.ids.listed(own["entity"]), kind, name)
-                except TypeError:
+                    accessor = self.accessor_for(self.chosen(own["entity"], subject), kind, name, subject)
+                except (TypeError, ValueError):
                     continue
-                track = self.track_for(kind, accessor)
+                track = self.track_for(kind, accessor, subject)
                 if track.accessor.field.shape == own["end"].shape[1:]:
                     first = track.extend(len(own))
                     track.rows[first:track.count] = own

@@ -17,6 +17,7 @@ NOT_AT_RANDOM = {
     *("spawn", "spawn_batch", "despawn", "add", "remove", "get", "set", "accumulate", "query", "count", "entities"),
     *("emit", "tween", "step", "after", "every", "instantiate", "pack", "snapshot", "restore", "system", "flow_field"),
     *("add_processor", "remove_system", "esper_context", "switch_to", "set_animation", "assign", "autotile"),
+    *("start", "wait", "wait_for", "wait_until", "wait_any", "wait_all"),
 }
 
 
@@ -367,7 +368,42 @@ def tween(game):
     kind = present_kind(game)
     entities, per_row = one_or_many(game, kind)
     for name, value in field_values(game, kind, 1, per_row=per_row).items():
-        game.fill(game.world, "tween", entities=entities, kind=kind, field=name, to=value)
+        if game.dice.chance(0.2):
+            name, value = f"{name}.{game.dice.choice('xya27')}", game.dice.choice((0, 1, 0.5))
+        game.keep(game.tweens, game.fill(game.world, "tween", entities=entities, kind=kind, field=name, to=value))
+    if game.tweens and game.dice.chance(0.2):
+        game.call(game.dice.choice(game.tweens), "cancel")
+
+
+@action(1.5)
+def start_script(game):
+    world, dice = game.world, game.dice
+
+    def some_wait():
+        waits = [
+            game.call(world, "wait", dice.choice((0, 0.05, 1))),
+            game.call(world, "wait_for", kinds.Struck),
+            game.call(world, "wait_for", mf.TweenFinished, entity=game.entity()),
+            game.call(world, "wait_until", dice.flag),
+            *game.tweens,
+            *game.scripts,
+        ]
+        return dice.choice([each for each in waits if each is not REFUSED] or [world.wait()])
+
+    async def script(depth):
+        try:
+            for _ in range(3):
+                several = dice.choice((world.wait_any, world.wait_all))
+                await (several(some_wait(), script(depth - 1)) if depth and dice.flag() else some_wait())
+                game.handler()
+        finally:
+            if game.world is world:  # and not whenever an old world is collected
+                game.react()
+
+    options = {"owner": game.entity()} if dice.flag() else {}
+    game.keep(game.scripts, game.attempt("World.start", world.start, script(2), when_paused=dice.flag(), **options))
+    if game.scripts and dice.chance(0.3):
+        game.call(dice.choice(game.scripts), "cancel")
 
 
 class Processor(esper.Processor):
@@ -427,7 +463,7 @@ def save(game):
     if game.dice.flag():
         game.keep(game.scenes, game.call(game.world, "pack", game.entity()))
     else:
-        game.keep(game.snapshots, game.call(game.world, "snapshot"), 2)
+        game.keep(game.snapshots, game.call(game.world, "snapshot", without=mf.Script), 2)
 
 
 @action(1)

@@ -83,6 +83,8 @@ class Game:
         self.grids = []
         self.fields = []
         self.alarms = []
+        self.tweens = []
+        self.scripts = []
         self.views = []
         self.arrays = []
         self.loops = []

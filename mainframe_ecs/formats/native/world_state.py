@@ -89,6 +89,8 @@ def _write_fields(record: Any, out: ValueWriter) -> dict[str, Any]:
 
 
 def _write(hint: Any, value: Any, out: ValueWriter) -> Any:
+    if hint is object:
+        return out.value(value)
     if isinstance(value, EventBatch):
         return _write_events(value, out)
     if isinstance(value, np.ndarray):
@@ -135,6 +137,8 @@ def _read_fields(kind: Any, node: Node, file: ValueReader) -> Any:
 
 def _read(hint: Any, node: Node, spec: Field, file: ValueReader) -> Any:
     origin = get_origin(hint)
+    if hint is object:
+        return file.value(node)
     if hint is EventBatch:
         return _read_events(node, file)
     if hint == Array:

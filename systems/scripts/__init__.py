@@ -1,0 +1,1 @@
+"""Scripts: `async` functions that run on the tick clock."""
