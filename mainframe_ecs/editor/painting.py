@@ -76,6 +76,10 @@ class Stroke:
         if area.is_empty or (brush.is_empty and not self.erases):
             return
         if brush.terrain:
+            terrains = layer.tile_set.terrain_sets[brush.terrain[0]]
+            if not (self.erases or rules_of(terrains).has_tiles_for(brush.terrain[1] + 1)):
+                name = terrains.terrains[brush.terrain[1]]
+                raise ValueError(f"no tile shows {name} yet; paint it on some in the TileSet tab's Terrain bits")
             layer.set_cells_terrain_connect(area.cells(), brush.terrain[0], None if self.erases else brush.terrain[1])
         elif self._stamp is None:
             area.write(layer, np.array(EMPTY_BITS, np.uint64))

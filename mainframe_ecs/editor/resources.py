@@ -3,15 +3,16 @@
 from collections.abc import Container, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any, NamedTuple
-from weakref import ref
+from typing import Any, NamedTuple, TypeVar
+from weakref import WeakSet, ref
 
-from mainframe_ecs.components.schema.resource import Resource, is_edited, set_file, stamp_of
+from mainframe_ecs.components.schema.resource import Resource, is_edited, note_file, set_file, stamp_of
 from mainframe_ecs.components.textures.texture import Texture, options_of
 from mainframe_ecs.formats.loading import read_file
 from mainframe_ecs.formats.reading import Reading
 from mainframe_ecs.formats.saving import save
 
+Kind = TypeVar("Kind")
 Key = tuple[Path, tuple[object, ...]]  # a file, and the options that a texture was read with
 
 
@@ -26,6 +27,7 @@ class OpenResources:
     def __init__(self) -> None:
         self._entries: dict[Key, _Entry] = {}
         self._names: dict[tuple[int, int], Path] = {}  # by device and inode
+        self._assets: WeakSet[Resource] = WeakSet()  # pictures, fonts and sounds, which the editor never writes
 
     def load(self, path: Path, *, using: Any = ()) -> Any:
         """Read a file as `mf.load` does. A resource that is already open stands for its file, also inside a scene."""
@@ -34,7 +36,18 @@ class OpenResources:
         reading.report(path)
         return loaded
 
+    def load_kind(self, path: Path, kind: type[Kind]) -> Kind:
+        """Read a file that must hold one kind of thing."""
+        loaded = self.load(path)
+        if not isinstance(loaded, kind):
+            raise TypeError(f"{path.name} holds a {type(loaded).__name__}; choose a file that holds a {kind.__name__}")
+        return loaded
+
     def save(self, resource: Any, path: Path) -> None:
+        """Write a scene or a resource. It links to a picture that was redrawn meanwhile, and holds no stale copy."""
+        for asset in self._assets:
+            if asset.path and asset.path.is_file():
+                note_file(asset, asset.path)
         save(resource, path)
         if isinstance(resource, Resource):
             self._register(resource, path)
@@ -73,9 +86,11 @@ class OpenResources:
         return fresh
 
     def _register(self, resource: Resource, path: Path) -> None:
-        """The resource that had the file loses it. Its scene then holds it whole, and never writes it there."""
+        """The resource that had a `.mres` file loses it. Its scene then holds it whole, and never writes it there."""
         key = self._key(resource, path)
-        if (previous := self._owner(key)) is not None and previous is not resource:
+        if path.suffix.lower() != ".mres":
+            self._assets.add(resource)
+        elif (previous := self._owner(key)) is not None and previous is not resource:
             set_file(previous, None)
         self._entries[key] = _Entry(ref(resource), stamp_of(path))
 

@@ -13,7 +13,7 @@ from mainframe_ecs.components.sprites.sprite_frames import SpriteFrames
 from mainframe_ecs.components.tiles.cell import Cell
 from mainframe_ecs.components.tiles.layer import TileMapLayer
 from mainframe_ecs.components.tiles.sources import TileSource
-from mainframe_ecs.components.tiles.tile_set import TileSet
+from mainframe_ecs.components.tiles.tile_set import TileSet, catalog_of
 from mainframe_ecs.components.transforms.reader import canvas_root
 from mainframe_ecs.editor import nodes
 from mainframe_ecs.editor.autosave import Autosave, Autosaver
@@ -140,7 +140,7 @@ class Editor:
             return self.select([each for each in self.selection if document.is_in_scene(each)])
         if (tiles := self.tile_set) is not None:
             self.source = self.source if self.source in tiles.sources else next(iter(tiles.sources), None)
-            self.tiles = [each for each in self.tiles if tiles.get_tile_data(each)]
+            self.tiles = list(filter(catalog_of(tiles).find, self.tiles))
             brush.tiles = [each for each in brush.tiles if tiles.get_tile_data(each)]
             terrains = tiles.terrain_sets[brush.terrain[0] : brush.terrain[0] + 1] if brush.terrain else ()
             if brush.terrain and not (terrains and brush.terrain[1] < len(terrains[0].terrains)):

@@ -5,10 +5,12 @@ from dataclasses import replace
 
 import numpy as np
 
+from mainframe_ecs.components.sprites.sheet_grid import Pair
 from mainframe_ecs.components.tiles import terrain_set
 from mainframe_ecs.components.tiles.cell import EMPTY_BITS, Cell
 from mainframe_ecs.components.tiles.cell_map import cells_of
 from mainframe_ecs.components.tiles.grid import COMPASS, CellNeighbor, TileShape
+from mainframe_ecs.components.tiles.sources import AtlasSource, tiles_of
 from mainframe_ecs.components.tiles.terrain_rules import TERRAIN
 from mainframe_ecs.components.tiles.terrain_set import TerrainMode, TerrainSet, rules_of
 from mainframe_ecs.components.tiles.tile_data import TileData, set_terrain
@@ -67,6 +69,17 @@ class TerrainTools:
             terrains.assign(data.cell, middle, bits)
             if max([middle, *bits.values()]) < 0:
                 set_terrain(data, None)
+
+    def assign_sheet(
+        self, terrains: TerrainSet, atlas: AtlasSource, origin: Pair, terrain: int, background: int
+    ) -> None:
+        """Set all the bits of a block of tiles that is laid out as `TerrainMode.sheet`."""
+        rows, columns = terrains.mode.sheet.shape
+        across, down = atlas.grid.grid_size(atlas.texture.size)
+        if origin[0] + columns > across or origin[1] + rows > down:
+            raise ValueError(f"a sheet of {columns} by {rows} tiles does not fit there; click its top-left tile")
+        with self._tools.edit("Assign Terrain Sheet", atlas, *tiles_of(atlas).all_data()):
+            terrains.assign_sheet(atlas, terrain, origin=origin, background=background)
 
     def _members(self) -> list[TileData]:
         return [data for data in catalog_of(self.tiles).all_data() if data.terrain]

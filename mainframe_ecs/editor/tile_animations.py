@@ -8,7 +8,7 @@ from typing import Any
 from mainframe_ecs.components.sprites.sheet_grid import Pair
 from mainframe_ecs.components.tiles.sources import AtlasSource, TileSource, tiles_of
 from mainframe_ecs.components.tiles.tile_animation import TileAnimation
-from mainframe_ecs.editor.tile_sets import TileSetTools
+from mainframe_ecs.editor.tile_sets import TileSetTools, check_fits
 
 _FIRST_SPEED = 5.0  # frames a second, as for a sprite
 
@@ -27,6 +27,8 @@ class TileAnimationTools:
         return self._tile.animation or TileAnimation([self._coords], speed=_FIRST_SPEED)
 
     def add_frame(self, coords: Pair, *, merge: object = None) -> None:
+        if isinstance(self._source, AtlasSource):
+            check_fits(self._source, [coords], self._tile.span)
         old = self.animation
         self._store("Add Tile Frame", merge, frames=[*old.frames, coords], durations=[*old.durations, 1])
 

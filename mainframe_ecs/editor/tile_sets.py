@@ -131,22 +131,27 @@ class TileSetTools:
     def make_big_tile(self, atlas: AtlasSource, coords: Pair, span: Pair, *, merge: object = None) -> int:
         """Make one tile of a block of cells, and return how many others were removed from under it.
 
-        A tile at the block's corner keeps its data. Going back in the same drag brings the others back.
+        A tile at the block's corner keeps its data, and its bottom row stays on its cell of the map. Going back in the
+        same drag brings the others back.
         """
         self._document.history.retract(merge)
         own = tiles_of(atlas)
-        own.cutout(coords, checks.size(span, "the size in the atlas"))
         tile = own.by_coords.get(coords)
+        check_fits(atlas, [coords, *(tile.frames(coords) if tile else ())], checks.size(span, "the size in the atlas"))
         if tile and tile.span == span:
             return 0
         others = {own.covered[each] for each in cells_in(coords, span) if each in own.covered} - {coords}
-        with self.edit("Make Big Tile", atlas, *[tile] * bool(tile), merge=merge):
+        kept = [tile, *tile.alternatives.values()] if tile else []
+        shift = _standing_origin(atlas, span) - _standing_origin(atlas, tile.span if tile else (1, 1))
+        with self.edit("Make Big Tile", atlas, *kept, merge=merge):
             for each in others:
                 atlas.remove_tile(each)
             if tile:
                 own.resize(coords, span)
             else:
                 atlas.create_tile(coords, span=span)
+            for data in own.get(coords).alternatives.values():
+                data.texture_origin = data.texture_origin[0] + shift.real, data.texture_origin[1] + shift.imag
         return len(others)
 
     def set_property(self, tiles: Iterable[TileData], which: TileProperty, value: Any, *, merge: object = None) -> None:
@@ -239,6 +244,24 @@ def tiles_outside(atlas: AtlasSource, texture: Texture, grid: SpriteSheetGrid) -
         for coords, tile in tiles_of(atlas).by_coords.items()
         if any(x + tile.span[0] > columns or y + tile.span[1] > rows for x, y in (coords, *tile.frames(coords)))
     ]
+
+
+def check_fits(atlas: AtlasSource, corners: Iterable[Pair], span: Pair) -> None:
+    """Refuse blocks of cells that reach outside an atlas."""
+    columns, rows = atlas.grid.grid_size(atlas.texture.size)
+    for x, y in corners:
+        if x + span[0] > columns or y + span[1] > rows:
+            raise ValueError(f"{span[0]} by {span[1]} cells from {x, y} reach outside the atlas; take fewer")
+
+
+def _standing_origin(atlas: AtlasSource, span: Pair) -> complex:
+    """Return the texture origin that puts the middle cell of a big tile's bottom row on its cell of the map."""
+    if atlas.align != "center":
+        return 0j
+    own = tiles_of(atlas)
+    width, height = own.drawn_size(own.cutout((0, 0), span), atlas.display_size)
+    across, down = atlas.display_size or atlas.grid.cell_size
+    return complex(0 if span[0] % 2 else (across - width) / (span[0] - 1) / 2, (height - down) / 2)
 
 
 def _with_internals(objects: Iterable[object]) -> Iterator[object]:

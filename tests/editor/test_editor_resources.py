@@ -3,6 +3,7 @@
 import os
 
 import pytest
+from kit import noise
 
 import mainframe_ecs as mf
 from mainframe_ecs.editor import nodes
@@ -78,6 +79,14 @@ def test_a_file_that_changed_is_read_again_and_the_old_resource_never_overwrites
     editor.save(editor.document.path)
     assert data_names(mf.load(content / "tiles.mres"))[-1] == "theirs"
     assert data_names(mf.load(editor.document.path).find("Ground").get(mf.TileMapLayer).tile_set)[-1] == "ours"
+
+
+def test_a_picture_that_is_redrawn_meanwhile_stays_linked_and_can_be_read_again(editor, content):
+    mf.save(redrawn := noise(0, 96, 80), content / "tiles.png")
+    assert (editor.resources.load(content / "tiles.png").pixels == redrawn.pixels).all()
+    add_data(editor, "height")
+    editor.save(editor.document.path)
+    assert mf.load(content / "tiles.mres").sources[0].texture.path == content / "tiles.png"
 
 
 def test_a_resource_saved_under_a_new_name_leaves_its_old_file(editor, content):

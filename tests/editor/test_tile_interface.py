@@ -126,6 +126,22 @@ def test_big_tiles_animations_images_and_a_new_picture(start, content):
     assert user.undo_names == ["Make Big Tile", "Add Tile Frame", "Remove Tile Frame", "Replace Picture", "Add Images"]
 
 
+def test_a_terrain_sheet_is_assigned_and_data_is_renamed_and_removed(start, tmp_path):
+    tiles = mf.TileSet()
+    tiles.add_atlas(noise(0, 64, 64))
+    tiles.add_terrain_set(mf.TerrainMode.MATCH_SIDES, ["mud", "road"])
+    tiles.add_custom_data("cost", int)
+    mf.save(tiles, tmp_path / "roads.mres")
+    user = start(tmp_path / "roads.mres")
+    tiles = user.editor.tile_set
+    user.click("Terrain bits", "Swatch 0.1", "Assign a whole sheet", user.tile(0, 0), "Remove mud", "Name of cost")
+    user.type("toll")
+    assert tiles.terrain_sets[0].terrains == ("road",)
+    assert tiles.terrain_sets[0].missing_tiles() == []
+    assert tiles.custom_data_layers[0].name == "toll"
+    assert user.undo_names == ["Assign Terrain Sheet", "Remove Terrain", "Rename Custom Data"]
+
+
 def test_a_layers_bounds_and_chunk_size_and_a_drag_of_its_cells(start, content):
     user = start(content / "tiles_2d.mscene")
     layer = user.editor.layer

@@ -98,6 +98,18 @@ def test_a_big_tile_keeps_the_corners_data_and_shrinks_again():
     assert atlas.has_tile(SLOPE.atlas_coords)
 
 
+@pytest.mark.parametrize(("span", "left"), [((1, 2), 0), ((2, 2), 0), ((3, 2), -16), ((4, 3), -16)])
+def test_a_big_tile_stands_on_its_cell_and_keeps_to_the_grid(span, left):
+    editor, tools = editing(mf.TileSet())
+    atlas = tools.add_atlas(noise(0, 64, 48), create_tiles=True)
+    tools.make_big_tile(atlas, (0, 0), (2, 1))
+    tools.make_big_tile(atlas, (0, 0), span)
+    editor.layer.set_cell((0, 0), GRASS)
+    width, height = 16 * span[0], 16 * span[1]
+    shown = mf.render(editor.document.world, rect=(left, 16 - height, width, height))
+    assert np.array_equal(shown, atlas.texture.pixels[:height, :width])
+
+
 def test_polygons_go_to_another_physics_layer_and_leave_the_first():
     _, tools = editing(tile_set())
     tools.add_physics_layer()

@@ -79,7 +79,7 @@ def _tile_set_edits(document, tools, rng):
         tools.add_physics_layer()
 
     return [
-        lambda: tools.add_atlas(noise(1, 64, 32), create_tiles=True, sets_tile_size=True),
+        lambda: tools.add_atlas(noise(1, 64, 64), create_tiles=True, sets_tile_size=True),
         lambda: tools.add_image(None, noise(3, 5, 9)),
         tools.add_physics_layer,
         lambda: tiles.physics_layers and tools.remove_physics_layer(0),
@@ -145,7 +145,9 @@ def _terrain_edits(tools, data, rng):
     edits += [lambda: tools.add(terrains), lambda: rng.random() < 0.4 and tools.remove_set(terrains)]
     if terrains.terrains:
         index = rng.randrange(len(terrains.terrains))
+        source = tools.tiles.get_source(data.cell.source)
         edits += [
+            lambda: isinstance(source, mf.AtlasSource) and tools.assign_sheet(terrains, source, (0, 0), index, -1),
             lambda: tools.set_bit(data, terrains, rng.choice([None, *terrains.peering_bits]), rng.choice([-1, index])),
             lambda: tools.rename(terrains, index, rng.choice("abc")),
             lambda: tools.remove(terrains, index),

@@ -1,6 +1,7 @@
 """A tile set's sources as a list, and one of them as a sheet to click on. The palette and the TileSet tab share it."""
 
 import math
+from itertools import islice
 
 from imgui_bundle import imgui
 
@@ -21,7 +22,8 @@ from mainframe_ecs.editor.ui.widgets import ACCENT, Box, packed
 
 _SLOT = 36  # the room for one image, in the sheet's pixels
 _MOST_TILES = 4000  # that are outlined at once
-ONE_WAY = (0.45, 0.95, 0.5, 1)
+_SOLID = (1, 0.25, 0.75, 1)  # art is seldom this colour
+_ONE_WAY = (1, 1, 0.2, 1)
 _PAPER = (0.3, 0.31, 0.35, 1)
 
 
@@ -53,13 +55,14 @@ def tile_picture(source: TileSource, coords: Pair, seconds: float = 0) -> Cutout
     return tiles_of(source).cutout(frame_at(tile.animation, seconds) if tile.animation else coords, tile.span)
 
 
-def draw_polygon(points: list[complex], *, is_one_way: bool, thickness: float = 1.5) -> None:
+def draw_polygon(points: list[complex], *, is_one_way: bool) -> None:
     """Draw a collision polygon, from its points on the screen."""
-    color = ONE_WAY if is_one_way else ACCENT
+    color = _ONE_WAY if is_one_way else _SOLID
     corners = [widgets.vec(each) for each in points]
     draw = imgui.get_window_draw_list()
-    draw.add_concave_poly_filled(corners, packed(color, 0.35))
-    draw.add_polyline(corners, packed(color), thickness, imgui.ImDrawFlags_.closed)
+    draw.add_concave_poly_filled(corners, packed(color, 0.25))
+    draw.add_polyline(corners, packed((0, 0, 0, 0.5)), 3.5, imgui.ImDrawFlags_.closed)
+    draw.add_polyline(corners, packed(color), 1.5, imgui.ImDrawFlags_.closed)
 
 
 def alternatives(context: Context, source: TileSource, coords: Pair, chosen: list[Cell]) -> Cell | None:
@@ -119,12 +122,16 @@ class AtlasView:
         if board.clicked():
             is_on_sheet = 0 <= board.pointer.real < self._size[0] and 0 <= board.pointer.imag < self._size[1]
             self._start = self._nearest_place() if is_on_sheet else None
+        self._in_view = self._find_tiles_in_view()
         board.clip()
         widgets.outline((board.corner, board.corner + board.size), (0.1, 0.105, 0.12, 1), 0, fill=1)
         widgets.outline(board.box((0, 0, *self._size)), _PAPER, 0, fill=1)
         self._draw_atlas(source, shows_grid) if isinstance(source, AtlasSource) else self._draw_images(source)
 
     def end(self) -> None:
+        for coords in self._in_view:
+            if (tile := tiles_of(self._source).find(coords)) and tile.animation:
+                self.caption(self.box(coords), widgets.icon("film"))
         if self.board.is_hovered and (place := self.place) is not None:
             coords = self.tile_at(place)
             widgets.outline(self.box(coords) if coords else self._place_box(place), (1, 1, 1, 0.8))
@@ -177,10 +184,9 @@ class AtlasView:
         return self.box(coords) if coords in self._place_of else None
 
     def draw_shapes(self, grid: TileGrid) -> None:
-        """Draw each tile's collision over its picture, and a badge on those that are animated."""
+        """Draw each tile's collision over its picture."""
         for coords in self.tiles_in_view():
-            tile = tiles_of(self._source).by_coords[coords]
-            data = tile.alternatives[0]
+            data = tiles_of(self._source).by_coords[coords].alternatives[0]
             if data.collision:
                 low, high = self._picture_box(coords)
                 corner, size = picture_place(self._source, data, grid)
@@ -188,9 +194,7 @@ class AtlasView:
                 for polygon in data.collision:
                     points = [each - corner for each in outline_of(polygon, grid)]
                     on_screen = [low + complex(each.real * scale.real, each.imag * scale.imag) for each in points]
-                    draw_polygon(on_screen, is_one_way=polygon.one_way, thickness=1)
-            if tile.animation:
-                self.caption(self.box(coords), widgets.icon("film"))
+                    draw_polygon(on_screen, is_one_way=polygon.one_way)
 
     def caption(self, box: Box, text: str) -> None:
         """Write on a tile, cut to its box."""
@@ -202,11 +206,16 @@ class AtlasView:
         draw.pop_clip_rect()
 
     def mark(self, tiles: list[Cell], color: tuple[float, ...] = ACCENT) -> None:
-        for coords in {each.atlas_coords for each in tiles[:_MOST_TILES] if each.source == self._source.id}:
-            widgets.outline(self.box(coords), color, 2, fill=0.2)
+        source = self._source.id
+        chosen = {each[1:3] for each in tiles if each.source == source}
+        for coords in islice(chosen.intersection(self.tiles_in_view() or self._tile_at.values()), _MOST_TILES):
+            widgets.outline(self.box(coords), color, 2, fill=0.15)
 
     def tiles_in_view(self) -> list[Pair]:
         """Return the tiles in view, or none at all if they are too many to draw."""
+        return [coords for coords in self._in_view if tiles_of(self._source).find(coords)]  # an edit may remove some
+
+    def _find_tiles_in_view(self) -> list[Pair]:
         board = self.board
         step, start = self._steps()
         low, high = ((corner - board.offset) / board.zoom - complex(*start) for corner in (0j, board.size))

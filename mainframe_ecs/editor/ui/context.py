@@ -4,7 +4,6 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
-from mainframe_ecs.components.schema import checks
 from mainframe_ecs.components.textures.texture import Texture, require_drawable
 from mainframe_ecs.editor.state import Editor
 from mainframe_ecs.editor.ui.backend import Backend
@@ -24,7 +23,6 @@ class Context:
 
     def pick_texture(self, title: str, then: Callable[[Texture], object], *, many: bool = False) -> None:
         def loaded(path: Path) -> None:
-            texture = checks.instance(self.editor.resources.load(path), f"what {path.name} holds", Texture)
-            then(require_drawable(texture))
+            then(require_drawable(self.editor.resources.load_kind(path, Texture)))
 
         self.dialogs.pick_file(title, IMAGES, loaded, many=many)

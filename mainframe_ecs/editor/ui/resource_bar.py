@@ -7,7 +7,6 @@ from typing import Any
 
 from imgui_bundle import imgui
 
-from mainframe_ecs.components.schema import checks
 from mainframe_ecs.components.schema.resource import Resource
 from mainframe_ecs.editor.resource_files import check_free, save_resource
 from mainframe_ecs.editor.ui import widgets
@@ -30,7 +29,7 @@ def resource_bar(context: Context, resource: Resource, use: Callable[[Any], obje
         editor.report(f"Saved {path}")
 
     def chosen(path: Path) -> None:
-        loaded = checks.instance(editor.resources.load(path), f"what {path.name} holds", type(resource))
+        loaded = editor.resources.load_kind(path, type(resource))
         if loaded is not resource:
             use(loaded)
 

@@ -38,7 +38,9 @@ _SAMPLE = 96  # pixels a side
 
 
 def selected_tiles(editor: Editor, tiles: TileSet) -> list[TileData]:
-    return [data for data in map(catalog_of(tiles).find, editor.tiles) if data]
+    """Return the selected tiles of the source that is shown."""
+    shown = editor.source.id if editor.source else None
+    return [data for each in editor.tiles if each.source == shown and (data := catalog_of(tiles).find(each))]
 
 
 def value_row(tiles: TileSet, which: TileSetting | CustomValue, value: Any, title: str = "") -> Any:
@@ -87,11 +89,10 @@ class SelectMode:
         if self._atlas_has_focus and (pressed("delete") or pressed("backspace")):
             chosen = [each for each in editor.tiles if each.source == source.id and not each.alternative]
             tools.remove_tiles(source, (each.atlas_coords for each in chosen))
-        editor.prune_selection()
         atlas.mark(editor.tiles, widgets.WARNING)
 
     def options(self, tools: TileSetTools, source: TileSource) -> None:
-        selected = [data for data in selected_tiles(self._editor, tools.tiles) if data.cell.source == source.id]
+        selected = selected_tiles(self._editor, tools.tiles)
         if not selected:
             return hint(
                 "Click a tile, or drag over many. Ctrl+click adds one, and Ctrl+A takes all. "
@@ -99,6 +100,7 @@ class SelectMode:
             )
         takes_keys = self._atlas_has_focus or widgets.has_focus()
         with panel("collision", (0, -_ALTERNATIVES), padded=False):
+            imgui.text_unformatted("Collision" + f" of {len(selected)} tiles" * (len(selected) > 1))
             self.collision.draw(tools, source, selected, takes_keys=takes_keys)
         with panel("alternatives", padded=False):
             self._alternatives(tools, source, selected[-1])

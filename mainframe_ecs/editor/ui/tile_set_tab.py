@@ -48,6 +48,11 @@ class TileSetTab:
         self.collision = self._select.collision
         self._shows_shapes = True
 
+    @property
+    def is_playing(self) -> bool:
+        """Whether the tab shows an animation, so that an idle editor must go on drawing."""
+        return self._context.tab == "TileSet" and isinstance(self.mode, AnimationMode) and bool(self._editor.tiles)
+
     def draw(self, tools: TileSetTools) -> None:
         with panel("sources", (SIDE, 0)):
             resource_bar(self._context, tools.tiles, self._use)
