@@ -107,8 +107,11 @@ def _parser() -> argparse.ArgumentParser:
     info.add_argument("--json", action="store_true", help="print it as JSON")
     info.set_defaults(run=_info)
 
-    edit = commands.add_parser("edit", help="paint maps, build tile sets and slice sprite sheets")
+    edit = commands.add_parser("edit", help="make levels, prefabs, tile sets and sprite animations")
     edit.add_argument("file", type=Path, nargs="?", metavar="FILE", help=_FILES)
+    edit.add_argument(
+        "--game", metavar="MODULE", help="import a game, by its name or its .py file, to edit its components"
+    )
     edit.add_argument("--screenshot", type=Path, metavar="OUT.png", help="draw the editor with no window, and exit")
     edit.set_defaults(run=run_editor)
 

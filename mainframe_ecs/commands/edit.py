@@ -10,11 +10,14 @@ from mainframe_ecs.components.textures.images import encode_png
 def run_editor(options: argparse.Namespace) -> None:
     if not all(map(find_spec, ("imgui_bundle", "filelock"))):
         raise OSError('the editor is not installed; add it with: pip install "mainframe-ecs[editor]"')
+    from mainframe_ecs.editor.game import import_game
     from mainframe_ecs.editor.state import Editor
     from mainframe_ecs.editor.ui.app import run_in_window, screenshot
 
     check_output(options.screenshot, ".png")
     editor = Editor()
+    if options.game:
+        editor.game = import_game(options.game)
     if (
         options.file
         and options.file.suffix.lower() == ".mscene"

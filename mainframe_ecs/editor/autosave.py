@@ -43,9 +43,13 @@ class Autosave(NamedTuple):
                 self.copy.with_suffix(suffix).unlink()
 
 
+def autosave_folder() -> Path:
+    return Path(os.environ.get(FOLDER) or platformdirs.user_state_path("mainframe-ecs") / "autosaves")
+
+
 class Autosaver:
     def __init__(self) -> None:
-        self._folder = Path(os.environ.get(FOLDER) or platformdirs.user_state_path("mainframe-ecs") / "autosaves")
+        self._folder = autosave_folder()
         self._stem = self._folder / uuid.uuid4().hex
         self._lock = filelock.FileLock(self._stem.with_suffix(".lock"))
         self._kept: object = None

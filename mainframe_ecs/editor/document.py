@@ -20,6 +20,7 @@ from mainframe_ecs.components.textures.texture import Texture
 from mainframe_ecs.components.tiles.layer import TileMapLayer
 from mainframe_ecs.components.tiles.tile_set import TileSet
 from mainframe_ecs.components.transforms.transform import Position
+from mainframe_ecs.editor.controls import lay_out, layout_taken_out
 from mainframe_ecs.editor.history import History
 from mainframe_ecs.editor.resources import OpenResources
 from mainframe_ecs.formats.native.writer import resource_bytes, scene_bytes
@@ -51,6 +52,7 @@ class Document:
         details.unlinked = 0
         self.root = self.world.instantiate(scene)
         self.trash = self.world.spawn(CanvasItem(visible=False))
+        lay_out(store_of(self.world))
         # A save game has a clock and resources besides its entities, which saving the scene over it would lose.
         is_own = source and source.suffix.lower() == self.suffix and details.snapshot is None
         self.path = source if is_own else None
@@ -91,11 +93,18 @@ class Document:
     def save(self, path: Path) -> None:
         """Save the document, and each edited resource that has a `.mres` file of its own."""
         path = self.checked_path(path)
-        for each in self.unsaved_resources():
-            self.resources.save(each, each.path)  # type: ignore[arg-type]
-        self.resources.save(self.resource or self.world.pack(self.root, keep_links=True), path)
+        self.save_resources()
+        self.resources.save(self.resource or self.pack(), path)
         self.path = path
         self.history.mark_saved()
+
+    def save_resources(self) -> None:
+        for each in self.unsaved_resources():
+            self.resources.save(each, each.path)  # type: ignore[arg-type]
+
+    def pack(self) -> Scene:
+        with layout_taken_out(store_of(self.world)):
+            return self.world.pack(self.root, keep_links=True)
 
     def unsaved_resources(self) -> list[Resource]:
         """Return the edited resources that saving would write to files of their own."""
@@ -123,7 +132,7 @@ class Document:
         """Return the file that saving at `path` would write, and change nothing."""
         if self.resource:
             return resource_bytes(self.resource, path)
-        return scene_bytes(self.world.pack(self.root, keep_links=True), path, Omissions())
+        return scene_bytes(self.pack(), path, Omissions())
 
     def is_in_scene(self, entity: int) -> bool:
         while (parent := self.world.parent(entity)) is not None:

@@ -7,7 +7,10 @@ from typing import Protocol
 
 
 class Memento(Protocol):
-    """Some state as it was. `swap` exchanges that with the state as it is, so it both undoes and redoes."""
+    """Some state as it was. `swap` exchanges that with the state as it is, so it both undoes and redoes.
+
+    One that is about some entities' components or parents lists those entities in `touches`.
+    """
 
     def swap(self) -> None: ...
 
@@ -28,6 +31,7 @@ class History:
         self.done: list[Entry] = []
         self.undone: list[Entry] = []
         self.version = 0  # counts every change, undoing included
+        self.touched: set[int] = set()  # entities that have changed, other than by moving; their reader clears it
         self._saved: object = None
         self._merge: object = None
 
@@ -52,7 +56,7 @@ class History:
             entry.swap()
             raise
         finally:
-            self.version += 1
+            self._note(entry)
         if merge is not None and merge == self._merge:
             self.done[-1].mementos += entry.mementos
         else:
@@ -82,6 +86,11 @@ class History:
     def _move(self, source: list[Entry], target: list[Entry]) -> None:
         if source:
             source[-1].swap()
+            self._note(source[-1])
             target.append(source.pop())
-            self.version = self.version + 1
             self._merge = None
+
+    def _note(self, entry: Entry) -> None:
+        self.version += 1
+        for memento in entry.mementos:
+            self.touched.update(getattr(memento, "touches", ()))

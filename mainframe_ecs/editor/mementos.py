@@ -1,6 +1,6 @@
 """The kinds of state that an edit can take back."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, MutableMapping
 from typing import Any
 
 import numpy as np
@@ -15,7 +15,9 @@ from mainframe_ecs.components.storage.store import Store
 from mainframe_ecs.components.storage.table import stamp
 from mainframe_ecs.components.tiles.cell_map import CellMap, cells_of
 from mainframe_ecs.components.tiles.pool import EMPTY, PLANE_DEFAULTS
+from mainframe_ecs.components.transforms.transform import Position, Rotation, Scale
 
+TRANSFORM: tuple[type[Component], ...] = Position, Rotation, Scale
 _AT_A_TIME = 128
 _NOT_CONTENT = ("_path", "_file_stamp", "_compiled", "_waiting")
 
@@ -46,7 +48,8 @@ def _state_of(value: object) -> dict[str, Any]:
 class FieldValue:
     """A memento of one field of an object component or a resource."""
 
-    def __init__(self, owner: object, name: str) -> None:
+    def __init__(self, owner: object, name: str, entity: int | None = None) -> None:
+        self.touches = [entity] if entity else []
         self._owner = owner
         self._name = name
         self._value = getattr(owner, name)
@@ -57,6 +60,20 @@ class FieldValue:
         setattr(self._owner, self._name, value)
 
 
+class ItemValue:
+    """A memento of one item of a mapping."""
+
+    def __init__(self, owner: MutableMapping[str, Any], key: str) -> None:
+        self._owner = owner
+        self._key = key
+        self._value = owner[key]
+
+    def swap(self) -> None:
+        value = self._value
+        self._value = self._owner[self._key]
+        self._owner[self._key] = value
+
+
 class Rows:
     """A memento of one array component of some entities, which may lack it."""
 
@@ -64,6 +81,7 @@ class Rows:
         self._store = store
         self._entities = np.array(entities, np.int64, ndmin=1)
         self._kind = kind
+        self.touches = [] if kind in TRANSFORM else self._entities.tolist()
         self._state = self._read()
 
     def swap(self, between: Callable[[], None] = lambda: None) -> None:
@@ -76,15 +94,55 @@ class Rows:
             self._store.add(self._entities[has], bundle_of([record_of(self._kind, values)], int(has.sum())))
 
     def _read(self) -> tuple[Array, dict[str, Any]]:
-        store = self._store
         has = self._store.has(self._entities, self._kind)
-        rows = store.select(self._entities[has], self._kind)
-        values = {
-            n: store.handles.decode(rows.get(n)) if s.holds else rows.get(n) for n, s in fields_of(self._kind).items()
-        }
-        if has.any():
-            self._kind._packing(values)
-        return has, values
+        return has, _values_of(self._store, self._entities[has], self._kind)
+
+
+class Components:
+    """A memento of which components an entity has, with the values of the array ones."""
+
+    def __init__(self, store: Store, entity: int) -> None:
+        self._store = store
+        self._entity = entity
+        self.touches = [entity]
+        self._state = self._read()
+
+    def swap(self) -> None:
+        arrays, objects = self._state
+        present, present_objects = self._state = self._read()
+        gone = [kind for kind in present if kind not in arrays]
+        gone += [kind for kind, each in present_objects.items() if objects.get(kind) is not each]
+        # Storing a component again would restart it, so those that are as they were are left alone.
+        back: list[object] = [record_of(kind, own) for kind, own in arrays.items() if not _same(own, present.get(kind))]
+        back += [each for kind, each in objects.items() if present_objects.get(kind) is not each]
+        if gone:
+            self._store.remove(self._entity, tuple(gone))
+        if back:
+            self._store.add(np.array([self._entity]), bundle_of(back, 1))
+
+    def _read(self) -> tuple[dict[type[Component], dict[str, Any]], dict[type, object]]:
+        store = self._store
+        arrays = {kind: _values_of(store, np.array([self._entity]), kind) for kind in array_kinds(store, self._entity)}
+        return arrays, dict(store.objects.entities.get(self._entity, {}))
+
+
+def array_kinds(store: Store, entity: int) -> list[type[Component]]:
+    return list(store.tables[store.ids.table[store.ids.index(entity)]].columns)
+
+
+def _values_of(store: Store, entities: Array, kind: type[Component]) -> dict[str, Any]:
+    rows = store.select(entities, kind)
+    values = {n: store.handles.decode(rows.get(n)) if s.holds else rows.get(n) for n, s in fields_of(kind).items()}
+    if len(entities):
+        kind._packing(values)
+    return values
+
+
+def _same(row: dict[str, Array], other: dict[str, Array] | None) -> bool:
+    return other is not None and all(
+        each[0] is other[name][0] if each.dtype == object else each.tobytes() == other[name].tobytes()
+        for name, each in row.items()
+    )
 
 
 class TreeLinks:
@@ -93,6 +151,7 @@ class TreeLinks:
     def __init__(self, store: Store, entities: Any) -> None:
         self._store = store
         self._indices = np.array(entities, np.int64, ndmin=1) & INDEX
+        self.touches = store.ids.live[self._indices].tolist()
         self._state = self._read()
 
     def swap(self) -> None:
@@ -111,7 +170,9 @@ class TreeLinks:
     def _read(self) -> list[tuple[int, int, int, str | None]]:
         """Return each entity with its parent, next sibling and name. The last come first, as others go before them."""
         tree = self._store.tree
-        indices = self._indices[np.argsort(-tree.ranks()[self._indices])]
+        indices = self._indices
+        if len(indices) > 1:  # ranking walks the whole tree
+            indices = indices[np.argsort(-tree.ranks()[indices])]
         links = np.array([indices, tree.parent[indices], tree.next_siblings(indices)])
         ids = np.maximum(self._store.ids.live[links], 0)
         return [(entity, parent, sibling, tree.names.get(entity & INDEX)) for entity, parent, sibling in ids.T.tolist()]

@@ -8,7 +8,6 @@ from typing import Any
 from mainframe_ecs.components.canvas.layer import CanvasLayer
 from mainframe_ecs.components.schema.errors import AdapterError
 from mainframe_ecs.components.sprites.animated_sprite import AnimatedSprite
-from mainframe_ecs.components.sprites.sprite import Sprite
 from mainframe_ecs.components.sprites.sprite_frames import SpriteFrames
 from mainframe_ecs.components.tiles.cell import Cell
 from mainframe_ecs.components.tiles.layer import TileMapLayer
@@ -18,8 +17,12 @@ from mainframe_ecs.components.transforms.reader import canvas_root
 from mainframe_ecs.editor import nodes
 from mainframe_ecs.editor.autosave import Autosave, Autosaver
 from mainframe_ecs.editor.document import Document
+from mainframe_ecs.editor.entity_tools import EntityTools
+from mainframe_ecs.editor.game import Game
+from mainframe_ecs.editor.locks import remember_locks
 from mainframe_ecs.editor.painting import Painter, Tool
 from mainframe_ecs.editor.resources import OpenResources
+from mainframe_ecs.editor.wording import for_designers
 from mainframe_ecs.world.world import store_of
 
 _KEPT_MESSAGES = 500
@@ -32,12 +35,15 @@ class Editor:
         self.autosaver = Autosaver()
         self.show_grid = True
         self.highlight = False
+        self.tools = EntityTools()
+        self.game: Game | None = None
         self.resources = OpenResources()
         self.new()
 
     def show(self, document: Document) -> None:
         self.document = document
         self.painter = Painter(document.history)
+        self.tools.picking = None
         self.selection: list[int] = []
         self.source: TileSource | None = None  # the one that the atlas views show
         self.tiles: list[Cell] = []  # those whose data is being edited; the panels show the last
@@ -46,7 +52,7 @@ class Editor:
             self.painter.use(Tool.PAINT)
 
     def report(self, message: str) -> None:
-        self.messages = [*self.messages[1 - _KEPT_MESSAGES :], message]
+        self.messages = [*self.messages[1 - _KEPT_MESSAGES :], for_designers(message)]
 
     @contextmanager
     def attempt(self) -> Iterator[None]:
@@ -54,7 +60,7 @@ class Editor:
         try:
             yield
         except (OSError, ValueError, TypeError, LookupError, AdapterError) as error:
-            self.problem = str(error.args[0] if isinstance(error, KeyError) and error.args else error)
+            self.problem = for_designers(str(error.args[0] if isinstance(error, KeyError) and error.args else error))
             if self.messages[-1:] != [self.problem]:
                 self.report(self.problem)
 
@@ -79,6 +85,7 @@ class Editor:
     def save(self, path: Path) -> None:
         self.painter.release()
         self.document.save(path)
+        remember_locks(self.document)
         self.autosaver.clear()
         self.report(f"Saved {self.document.path}")
 
@@ -132,6 +139,12 @@ class Editor:
             self.painter.brush.choose([])
         self.prune_selection()
 
+    def pick(self, entity: int) -> None:
+        """Give an entity to the field that waits for one."""
+        if take := self.tools.picking:
+            self.tools.picking = None
+            take(entity)
+
     def prune_selection(self) -> None:
         """Drop from the selection and the brush whatever an edit or an undo has removed."""
         document = self.document
@@ -156,11 +169,8 @@ class Editor:
             self.select([layers[(layers.index(self.entity) + step) % len(layers)]])
 
     def add(self, name: str, *components: object) -> None:
-        """Add an entity under the selected one if that only groups others, and otherwise beside it."""
-        world = self.document.world
-        entity = self.entity or self.document.root
-        is_group = not any(world.has(entity, kind) for kind in (TileMapLayer, Sprite, AnimatedSprite))
-        parent = entity if is_group else world.parent(entity) or entity
+        """Add an entity under the nearest group at or above the selection."""
+        parent = nodes.group_for(self.document, self.entity, is_control=False)
         self.select([nodes.add(self.document, parent, name, *components)])
 
     def add_layer(self) -> None:

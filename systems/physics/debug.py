@@ -1,5 +1,7 @@
 """Collision shapes, joints and rays as coloured lines."""
 
+from collections.abc import Callable
+
 import numpy as np
 
 from mainframe_ecs.components.math.affine import Affine, Bounds
@@ -31,25 +33,34 @@ def collision_lines(store: Store, view: Bounds, *, everything: bool = False) -> 
         layer.collision_visibility_mode in shown for _, layer in store.objects.all(TileMapLayer)
     ):
         return None
-    paths = _tile_paths(store, view, shown)
+    paths = _tile_paths(store, view, lambda layer: layer.collision_visibility_mode in shown)
     if everything:
         from mainframe_ecs.systems.physics.joint_lines import joint_paths, ray_paths  # most games never load these
 
         for _, kind, _, is_one_way, corners, radius in store.service(Queries).pieces_in(view):
             paths.append((_border(corners, radius), _ONE_WAY if is_one_way else kind))
         paths += [(path, _JOINT) for path in joint_paths(store, view) + ray_paths(store, view)]
+    return _as_lines(paths)
+
+
+def layer_lines(store: Store, layer: TileMapLayer, view: Bounds) -> tuple[Array, Array]:
+    """As `collision_lines`, of one layer, whatever its settings say of showing them."""
+    return _as_lines(_tile_paths(store, view, lambda each: each is layer))
+
+
+def _as_lines(paths: list[tuple[list[complex], int]]) -> tuple[Array, Array]:
     starts = [point for points, _ in paths for point in points[:-1]]
     ends = [point for points, _ in paths for point in points[1:]]
     kinds = np.array([kind for points, kind in paths for _ in points[1:]], np.intp)
     return np.array([starts, ends], np.complex128).T.copy(), COLORS[kinds]
 
 
-def _tile_paths(store: Store, view: Bounds, shown: set[DebugVisibility]) -> list[tuple[list[complex], int]]:
+def _tile_paths(store: Store, view: Bounds, shows: Callable[[TileMapLayer], bool]) -> list[tuple[list[complex], int]]:
     colliders = store.service(Colliders)
     colliders.update()
     paths = []
     for body in colliders.tile_bodies():
-        if body.field.layer.collision_visibility_mode in shown:
+        if shows(body.field.layer):
             transform = Affine(*body.axes_and_origin)
             for key in sorted(body.field.chunks_near(np.array([view], np.float64))):
                 placed = transform._replace(origin=transform(body.field.anchor_of(key)))

@@ -83,6 +83,7 @@ def test_the_walk_from_an_empty_scene_to_a_playing_sprite(start, content):
 
 def test_the_view_shows_the_games_pixels_and_half_of_a_stroke_before_it_ends(garden):
     garden.click("Grid", garden.tile(5, 0))
+    garden.press("o")
     garden.press("r")
     garden.drag(garden.cell(20, 20), garden.cell(21, 22), lets_go=False)
     at = garden.cell(20, 21)

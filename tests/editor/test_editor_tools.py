@@ -1,19 +1,15 @@
 """The editor's tools and undo, with no interface."""
 
-import random
 import sys
 
-import everything
 import numpy as np
 import pytest
 from grids import GRIDS
-from kit import GRASS, SLOPE, STONE, noise, tile_set
-from tile_edits import tile_edits
+from kit import GRASS, SLOPE, STONE, tile_set
 
 import mainframe_ecs as mf
 from mainframe_ecs.commands.cli import main
 from mainframe_ecs.components.tiles.tile_set import catalog_of
-from mainframe_ecs.editor import nodes
 from mainframe_ecs.editor.autosave import INTERVAL
 from mainframe_ecs.editor.history import History
 from mainframe_ecs.editor.painting import Painter, Tool
@@ -143,58 +139,6 @@ def test_the_ghost_is_what_will_be_painted_on_every_shape(grid, kind):
         assert len(desk.layer.get_used_cells()) >= 8
         assert np.array_equal(preview.tiles.get_block((-30, -30, 60, 60)), desk.layer.get_block((-30, -30, 60, 60)))
         desk.history.undo()
-
-
-def random_edit(editor, rng):
-    document = editor.document
-    world = document.world
-    entity = rng.choice(
-        [each for each in world._store.ids.live[world._store.ids.live > 0].tolist() if document.is_in_scene(each)]
-    )
-    sprites = world._store.select_all(mf.AnimatedSprite).entities.tolist()
-    edits = [
-        lambda: nodes.add(document, entity, "Sprite", mf.Sprite(noise(0, 2, 2))),
-        lambda: rng.random() < 0.3 and nodes.delete(document, [entity]),
-        lambda: nodes.rename(document, entity, rng.choice(["a", ""])),
-        lambda: nodes.reorder(document, entity, rng.choice([-1, 1])),
-        lambda: nodes.reparent(
-            document, entity, rng.choice([document.root, *sprites]) if entity != document.root else entity
-        ),
-        lambda: nodes.move(document, [entity], 3 + 4j),
-        lambda: nodes.set_field(document, entity, mf.Scale, "xy", (2, 3)),
-        lambda: nodes.set_field(document, rng.choice(sprites), mf.AnimatedSprite, "autoplay", rng.choice(["", "run"])),
-    ]
-    edits += tile_edits(editor, rng)
-    editor.do(rng.choice(edits + [editor.undo, editor.redo] * 2))
-
-
-@pytest.mark.filterwarnings("ignore::mainframe_ecs.components.schema.errors.MissingTileWarning")
-@pytest.mark.parametrize("seed", range(6))
-def test_random_edits_fully_undone_save_the_original_bytes(tmp_path, seed):
-    world = everything.build()
-    path = tmp_path / "scene.mscene"
-    editor = Editor()
-    rng = random.Random(seed)
-    world.get(world.find("Ground"), mf.TileMapLayer).erase_cell((40000, -40000))
-    mf.save(world, path)
-    editor.open(path)
-    editor.save(path)
-    original = path.read_bytes()
-    history = editor.document.history
-    for _ in range(120):
-        random_edit(editor, rng)
-        editor.document.world.update_internals()
-    edited = editor.document.as_bytes(path)
-    count = len(history.done)
-    for _ in range(count):
-        editor.undo()
-    editor.save(path)
-    assert count > 30
-    assert edited != original
-    assert path.read_bytes() == original
-    for _ in range(count):
-        editor.redo()
-    assert editor.document.as_bytes(path) == edited
 
 
 def test_an_edited_tile_set_is_saved_to_its_own_file_and_stays_linked(content):

@@ -2,6 +2,7 @@
 
 import sys
 import weakref
+from collections import deque
 from collections.abc import Callable
 from importlib import resources
 from typing import Any
@@ -15,11 +16,12 @@ from mainframe_ecs.systems.gpu.device import shared_device
 
 _FONT_SIZE = 15
 _BUTTONS = {1: 0, 2: 1, 3: 2}
+_MODIFIERS = {"Shift": "mod_shift", "Control": "mod_ctrl", "Alt": "mod_alt", "Meta": "mod_super"}
 _KEYS = {
     **{f"Arrow{way}": f"{way.lower()}_arrow" for way in ("Left", "Right", "Up", "Down")},
     **{key: key.lower() for key in ("Backspace", "Delete", "End", "Enter", "Escape", "Home", "Tab", "F2")},
     **{" ": "space", "PageUp": "page_up", "PageDown": "page_down", **{str(digit): f"_{digit}" for digit in range(10)}},
-    **{"Shift": "mod_shift", "Control": "mod_ctrl", "Alt": "mod_alt", "Meta": "mod_super"},
+    **_MODIFIERS,
 }
 _COLORS = {
     **dict.fromkeys(("window_bg", "menu_bar_bg", "tab"), (0.105, 0.11, 0.13, 1)),
@@ -42,16 +44,43 @@ class Backend:
         self._keep_pixels_sharp()
         self._io = imgui.get_io()
         self._io.config_mac_osx_behaviors = sys.platform == "darwin"  # which makes Cmd do what Ctrl does
+        self._io.config_input_trickle_event_queue = False  # `_feed` does that
+        self._events: deque[dict[str, Any]] = deque()
+        self._pointer: object = None
         self._textures: weakref.WeakKeyDictionary[Texture, Any] = weakref.WeakKeyDictionary()
         _load_fonts(self._io.fonts)
         _set_style(imgui.get_style())
 
     def handle(self, event: dict[str, Any]) -> None:
-        """Pass one of rendercanvas's events to imgui."""
+        """Take one of rendercanvas's events, for the next frame that has room for it."""
+        self._events.append(event)
+
+    @property
+    def has_events(self) -> bool:
+        return bool(self._events)
+
+    def _feed(self) -> None:
+        """Pass events on up to the first press or release, so that the panels see each with the keys held at the time.
+
+        A press waits for a frame after the pointer has moved, since imgui finds some controls a frame late.
+        """
+        has_moved = False
+        while self._events:
+            event = self._events[0]
+            kind = event["event_type"]
+            if "x" in event and self._pointer != (place := (event["x"], event["y"])):
+                self._io.add_mouse_pos_event(*place)
+                self._pointer = place
+                has_moved = True
+            if kind == "pointer_down" and has_moved:
+                return
+            self._pass(self._events.popleft())
+            if kind in ("pointer_down", "pointer_up", "key_down", "key_up") and event.get("key") not in _MODIFIERS:
+                return
+
+    def _pass(self, event: dict[str, Any]) -> None:
         io = self._io
         kind = event["event_type"]
-        if "x" in event:
-            io.add_mouse_pos_event(event["x"], event["y"])
         if kind in ("pointer_down", "pointer_up") and event["button"] in _BUTTONS:
             io.add_mouse_button_event(_BUTTONS[event["button"]], kind == "pointer_down")
         elif kind == "wheel":
@@ -68,6 +97,7 @@ class Backend:
         self._io.display_size = imgui.ImVec2(target.width / pixel_ratio, target.height / pixel_ratio)
         self._io.display_framebuffer_scale = imgui.ImVec2(pixel_ratio, pixel_ratio)
         self._io.delta_time = max(seconds, 1e-4)
+        self._feed()
         imgui.new_frame()
         build()
         imgui.render()

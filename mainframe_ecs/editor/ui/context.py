@@ -20,6 +20,8 @@ class Context:
     tab: str = "Output"
     wanted_tab: str | None = None
     view_middle: complex = 0j  # in the world
+    view_rect: tuple[float, ...] = (0, 0, 1, 1)  # the left, top, right and bottom of the view, in the world
+    open_file: Callable[[Path], object] = lambda path: None  # the shell sets it
 
     def pick_texture(self, title: str, then: Callable[[Texture], object], *, many: bool = False) -> None:
         def loaded(path: Path) -> None:

@@ -40,6 +40,9 @@ class Files:
     def open(self) -> None:
         self._if_saved(lambda: self._dialogs.pick_file("Open", EDITABLE, self._editor.open))
 
+    def open_path(self, path: Path) -> None:
+        self._if_saved(lambda: self._editor.open(path))
+
     def save(self, then: Callable[[], None] = lambda: None) -> None:
         if self._waits(partial(self.save, then)):
             return

@@ -1,169 +1,196 @@
-"""The fields of what is selected."""
+"""The components of what is selected, with their fields."""
 
-import math
 from functools import partial
-from pathlib import Path
 from typing import Any
 
-import numpy as np
 from imgui_bundle import imgui
 
-from mainframe_ecs.components.canvas.item import CanvasItem
+from mainframe_ecs.components.animation.player import AnimationPlayer
 from mainframe_ecs.components.canvas.material import Material
-from mainframe_ecs.components.levels.map_object import MapObject
-from mainframe_ecs.components.schema import checks
 from mainframe_ecs.components.schema.fields import Field
-from mainframe_ecs.components.schema.record import public_fields
 from mainframe_ecs.components.schema.schema import schema_of
 from mainframe_ecs.components.sprites.animated_sprite import AnimatedSprite
-from mainframe_ecs.components.sprites.sprite_frames import SpriteFrames
 from mainframe_ecs.components.storage.component import Component
-from mainframe_ecs.components.textures.texture import Texture
 from mainframe_ecs.components.tiles.layer import TileMapLayer
-from mainframe_ecs.components.tiles.tile_set import TileSet
+from mainframe_ecs.components.tiles.layer_cells import Anchor
 from mainframe_ecs.components.transforms.transform import Position, Rotation, Scale
-from mainframe_ecs.editor import nodes
+from mainframe_ecs.components.ui.control import Control, Rect
+from mainframe_ecs.editor import kinds, nodes, transforms
+from mainframe_ecs.editor.controls import is_in_container
+from mainframe_ecs.editor.kinds import editable_fields_of
+from mainframe_ecs.editor.mementos import TRANSFORM
+from mainframe_ecs.editor.overrides import Override
 from mainframe_ecs.editor.ui import widgets
 from mainframe_ecs.editor.ui.context import Context
+from mainframe_ecs.editor.ui.fields import is_vector, plain_row
+from mainframe_ecs.editor.ui.form import Form
 from mainframe_ecs.editor.ui.layer_layout import layout_rows
-from mainframe_ecs.editor.ui.widgets import field, hint, section, words
-from mainframe_ecs.formats.loading import EDITABLE
+from mainframe_ecs.editor.ui.prefab_panel import PrefabPanel
+from mainframe_ecs.editor.ui.widgets import field, hint, words
 from mainframe_ecs.state.foreign import Foreign
 from mainframe_ecs.world.world import store_of
 
-_TRANSFORM = Position, Rotation, Scale
+_FILL = "Fill"
+_ANCHORS = {words(each.name): each for each in Anchor} | {_FILL: None}
+_BY_CONTAINER = ("fit_x", "fit_y", "expand_x", "expand_y", "stretch")
+_BY_ANCHORS = ("anchors", "offsets", "grow")
 
 
 def editable_fields(owner: object) -> dict[str, Field]:
-    """Return the fields of an object that can be edited."""
-    schema = schema_of(type(owner))
-    editable = () if schema.is_frozen else schema.fields.items()
-    return {name: spec for name, spec in editable if name[0] != "_" and not spec.is_derived and hasattr(owner, name)}
+    """Return the fields of an object that can be set in place."""
+    fields = {} if schema_of(type(owner)).is_frozen else editable_fields_of(type(owner))
+    return {name: spec for name, spec in fields.items() if hasattr(owner, name)}
 
 
 def setting_row(owner: object, name: str) -> Any:
+    """Draw a field if it fits one row, and return its new value, or None."""
     value = getattr(owner, name)
-    is_vector = isinstance(value, tuple) and 0 < len(value) <= 4 and all(type(each) in (int, float) for each in value)
-    return (
-        _row(editable_fields(owner)[name], value) if is_vector or isinstance(value, bool | int | float | str) else None
-    )
-
-
-def _row(spec: Field, value: Any) -> Any:
-    """Draw a field as its declaration says, and return its new value, kept within its range, or None."""
-    new = field(words(spec.name), value, is_color=spec.is_color)
-    if about := ". ".join(filter(None, (spec.description.removesuffix("."), spec.unit and f"In {spec.unit}"))):
-        widgets.tooltip(about)
-    if type(new) in (int, float):
-        return type(new)(min(max(new, spec.low), spec.high))
-    return tuple(type(each)(min(max(each, spec.low), spec.high)) for each in new) if type(new) is tuple else new
+    if is_vector(value) or isinstance(value, bool | int | float | str):
+        return plain_row(words(name), editable_fields_of(type(owner))[name], value)
+    return None
 
 
 class Inspector:
     def __init__(self, context: Context) -> None:
-        self._context = context
         self._editor = context.editor
+        self._form = Form(context)
+        self._prefab = PrefabPanel(context)
+        self._search = ""
+        self._added: type | None = None  # the section to scroll to
 
     def draw(self) -> None:
         editor = self._editor
-        document = self._editor.document
+        document = editor.document
         if isinstance(document.resource, Material):
-            return self._object(document.resource)
+            return self._form.material(document.resource, None)
         if (entity := editor.entity) is None:
-            return hint("Select something, in the list or in the view." * (document.resource is None))
+            return hint("Select something, in the list or in the view, or use the Add menu." * (not document.resource))
         if len(editor.selection) > 1:
-            hint(f"{len(editor.selection)} are selected. This is the last.")
-        widgets.label("Name")
-        if (name := widgets.text_once("Name", document.world.name(entity) or "")) is not None:
-            editor.do(nodes.rename, document, entity, name)
-        store = store_of(document.world)
-        kinds = list(store.tables[store.ids.table[store.ids.index(entity)]].columns)
-        if Position in kinds:
+            hint(f"{len(editor.selection)} are selected. This is the last, and a component's fields are set on all.")
+        with widgets.scope(entity):  # or text that is being typed would go to the next selection
+            widgets.label("Name")
+            if (name := widgets.text_once("Name", document.world.name(entity) or "")) is not None:
+                editor.do(nodes.rename, document, entity, name)
+        self._prefab.draw(entity)
+        if document.world.has(entity, Position):
             self._transform(entity)
-        for component in list(store.objects.entities.get(entity, {}).values()):
-            self._object(component)
-        for kind in sorted((each for each in kinds if each not in _TRANSFORM), key=lambda each: each is CanvasItem):
-            if section(kind.__name__):
-                with widgets.scope(kind.__name__):
-                    for spec in public_fields(kind).values():
-                        self._field(entity, kind, spec)
+        self._add_button(entity)
+        present = kinds.kinds_on(document, entity)
+        for kind in present:
+            if kind is Foreign:
+                self._foreign(document.world.get(entity, Foreign))
+            elif kind not in (*TRANSFORM, Rect) and document.world.has(entity, kind):
+                with widgets.scope(kind.__qualname__):
+                    self._component(entity, kind, present)
 
     def _transform(self, entity: int) -> None:
         document = self._editor.document
-        position, rotation, scale = (document.component(entity, kind) for kind in _TRANSFORM)
-        self._set(entity, Position, "xy", field("Position", tuple(position.xy.tolist()), step=1))
-        degrees = field("Rotation", 0.0 if rotation is None else math.degrees(rotation.angle), step=1)
-        self._set(entity, Rotation, "angle", None if degrees is None else math.radians(degrees))
-        self._set(
-            entity, Scale, "xy", field("Scale", (1.0, 1.0) if scale is None else tuple(scale.xy.tolist()), step=0.01)
-        )
+        for kind in (Rotation, Scale) if document.world.has(entity, Control) else TRANSFORM:
+            ((name, spec),) = editable_fields_of(kind).items()
+            component = document.component(entity, kind)
+            self._prefab.mark(Override(kind, name), kind.__name__)
+            assign = partial(nodes.set_field, document, entity, kind, name, merge=(entity, kind))
+            if kind is Position:
+                assign = partial(transforms.set_position, document, entity, merge=(entity, kind))
+            self._form.row(kind.__name__, spec, spec.default if component is None else getattr(component, name), assign)
 
-    def _field(self, entity: int, kind: type[Component], spec: Field) -> None:
-        view = self._editor.document.world.get(entity, kind)
-        value = getattr(view, spec.name)
-        title = words(spec.name)
-        value = (
-            tuple(value.tolist()) if isinstance(value, np.ndarray) and value.ndim == 1 and len(value) <= 4 else value
-        )
-        if isinstance(view, AnimatedSprite) and spec.name in ("animation", "autoplay"):
-            names = [""] * (spec.name == "autoplay") + [each.name for each in view.frames.animations]
-            self._set(entity, kind, spec.name, field(title, value, options=names) if names else None)
-        elif spec.holds and spec.holds[0] in (Texture, SpriteFrames):
-            self._resource(
-                title, value, spec.holds[0], partial(nodes.set_field, self._editor.document, entity, kind, spec.name)
-            )
-        elif isinstance(value, bool | int | float | str) or (isinstance(value, tuple) and spec.shape):
-            self._set(entity, kind, spec.name, _row(spec, value))
-        else:
-            _shown(title, value)
-
-    def _object(self, component: Any) -> None:
+    def _add_button(self, entity: int) -> None:
         editor = self._editor
-        if isinstance(component, Foreign):
-            return hint("It has parts that only the game knows. They are saved as they are.")
-        if not section(type(component).__name__):
-            return
-        with widgets.scope(type(component).__name__):
-            for name in () if isinstance(component, MapObject) else editable_fields(component):
-                if isinstance(value := getattr(component, name), TileSet):
-                    self._resource(
-                        "Tile set", value, TileSet, partial(nodes.set_setting, editor.document, component, name)
-                    )
-                elif (new := setting_row(component, name)) is not None:
-                    editor.do(nodes.set_setting, editor.document, component, name, new, merge=(id(component), name))
-            if isinstance(component, TileMapLayer):
-                layout_rows(editor, component)
-            if isinstance(component, MapObject):
-                for name, value in {"Class": component.class_name, **component.properties}.items():
-                    _shown(name, value)
+        if widgets.button("Add component", wide=True):
+            self._search = ""
+            imgui.open_popup("components")
+        with widgets.popup("components") as is_open:
+            if not is_open:
+                return
+            is_entered, self._search = widgets.search_box("Search components", "Search", self._search)
+            wanted = self._search.replace(" ", "").casefold()
+            chosen = None
+            found = []
+            with widgets.panel("kinds", (250, 340), padded=False):
+                for group, own in kinds.grouped(editor.game.kinds if editor.game else ()).items():
+                    own = [each for each in own if wanted in each.__name__.casefold()]
+                    if own := [each for each in own if not editor.document.world.has(entity, each)]:
+                        imgui.separator_text(group)
+                    for kind in own:
+                        if imgui.selectable(f"{kind.__name__}##{kind.__module__}", False)[0]:
+                            chosen = kind
+                        widgets.note(f"Component {kind.__name__}")
+                        widgets.tooltip(kinds.summary_of(kind))
+                    found += own
+            if is_entered and found:
+                chosen = min(found, key=lambda each: len(each.__name__))
+            if chosen:
+                editor.do(kinds.add_component, editor.document, editor.selection, chosen)
+                self._added = chosen
+                imgui.close_current_popup()
 
-    def _resource(self, title: str, value: Any, kind: type, assign: Any) -> None:
-        def chosen(path: Path) -> None:
-            assign(checks.instance(self._editor.resources.load(path), f"what {path.name} holds", kind))
+    def _component(self, entity: int, kind: type, present: list[type]) -> None:
+        editor = self._editor
+        document = editor.document
+        if kind is self._added:
+            self._added = None
+            imgui.set_scroll_here_y(0.3)
+            imgui.set_next_item_open(True)
+        self._prefab.mark(Override(kind), kind.__name__)
+        is_open = widgets.section(kind.__name__, has_tool=True)
+        widgets.tooltip(kinds.summary_of(kind))
+        others = kinds.needing(present, kind)
+        does = f"{others[0].__name__} needs it" if others else "take it off the entity"
+        if widgets.at_right("xmark", f"Remove {kind.__name__}", does, enabled=not others):
+            return editor.do(kinds.remove_component, document, editor.selection, kind)
+        if not is_open:
+            return None
+        skipped = self._anchor(entity) if kind is Control else ()
+        for name, spec in editable_fields_of(kind).items():
+            component = document.world.get(entity, kind)  # an edit may have replaced it
+            if name not in skipped and hasattr(component, name):
+                self._prefab.mark(Override(kind, name), words(name))
+                self._field(entity, kind, component, spec)
+        if kind is TileMapLayer:
+            layout_rows(editor, document.world.get(entity, TileMapLayer))
+        return None
 
-        widgets.label(title)
-        can_be_new = kind is TileSet
-        if imgui.button(
-            f"{value.path.name if value and value.path else 'In the scene' if value else 'None'}##{title}",
-            (-34 if can_be_new else -1, 0),
-        ):
-            self._context.dialogs.pick_file(f"Choose a {kind.__name__}", EDITABLE, chosen)
-        widgets.note(title)
-        widgets.tooltip("Use one from a file")
-        if can_be_new:
-            imgui.same_line(0, 3)
-            if widgets.tool(
-                "circle-plus", "New tile set", "give this layer an empty tile set of its own", inline=False
-            ):
-                self._editor.do(assign, TileSet())
+    def _field(self, entity: int, kind: type, component: Any, spec: Field) -> None:
+        editor = self._editor
+        document = editor.document
+        name = spec.name
+        selection = editor.selection
 
-    def _set(self, entity: int, kind: type[Component], name: str, value: Any) -> None:
-        if value is not None:
-            self._editor.do(
-                nodes.set_field, self._editor.document, entity, kind, name, value, merge=(entity, kind, name)
+        def assign(value: Any) -> None:
+            having = [each for each in selection if document.world.has(each, kind)]
+            if issubclass(kind, Component):
+                return nodes.set_field(document, having, kind, name, value, merge=(entity, kind, name))
+            is_shared = name != "properties"  # each map object has its own
+            for each in having if is_shared else [entity]:
+                owner: object = document.world.get(each, kind)
+                nodes.set_setting(document, owner, name, value, merge=(entity, kind, name), entity=each)
+            return None
+
+        if isinstance(component, AnimatedSprite | AnimationPlayer) and name in ("animation", "autoplay"):
+            is_sprite = isinstance(component, AnimatedSprite)
+            names = (
+                [each.name for each in component.frames.animations] if is_sprite else [*component.library.animations]
             )
+            options = [""] * (name == "autoplay" or not names) + names
+            if (new := field(words(name), getattr(component, name), options=options)) is not None:
+                editor.do(assign, new)
+        else:
+            self._form.row(words(name), spec, getattr(component, name), assign)
 
+    def _anchor(self, entity: int) -> tuple[str, ...]:
+        """Offer the usual anchors, and return the fields of a control that do nothing where it is."""
+        document = self._editor.document
+        if is_in_container(store_of(document.world), entity):
+            hint("Its container places it.")
+            return _BY_ANCHORS
+        anchors = document.world.get(entity, Control).anchors.tolist()
+        current = next((name for name, each in _ANCHORS.items() if transforms.anchors_for(each) == anchors), "")
+        if (name := field("Anchor", current, options=list(_ANCHORS))) is not None:
+            self._editor.do(transforms.anchor, document, entity, _ANCHORS[name])
+        return _BY_CONTAINER
 
-def _shown(title: str, value: object) -> None:
-    widgets.label(title)
-    hint(value if isinstance(value, str) else checks.show(value)[:80])
+    def _foreign(self, foreign: Foreign) -> None:
+        if names := kinds.unknown_names(foreign):
+            imgui.separator()
+            hint(f"Saved as they are: {', '.join(names)}. To edit a game's own components, start with --game MODULE.")
+            widgets.note("Unknown components")

@@ -1,141 +1,203 @@
 """The tree of entities, in drawing order."""
 
+from typing import NamedTuple
+
+import numpy as np
 from imgui_bundle import imgui
 
-from mainframe_ecs.components.canvas.camera import Camera
-from mainframe_ecs.components.canvas.drawing import Drawing
 from mainframe_ecs.components.canvas.item import CanvasItem
-from mainframe_ecs.components.canvas.light import PointLight
-from mainframe_ecs.components.canvas.text import Text
-from mainframe_ecs.components.physics.collider import Collider
-from mainframe_ecs.components.sprites.animated_sprite import AnimatedSprite
-from mainframe_ecs.components.sprites.sprite import Sprite
-from mainframe_ecs.components.sprites.sprite_frames import SpriteFrames
 from mainframe_ecs.components.storage.ids import INDEX
-from mainframe_ecs.components.textures.texture import Texture
-from mainframe_ecs.components.tiles.layer import TileMapLayer
-from mainframe_ecs.components.transforms.transform import Position
-from mainframe_ecs.editor import nodes
+from mainframe_ecs.editor import nodes, placing
+from mainframe_ecs.editor.examples import empty_frames
+from mainframe_ecs.editor.kinds import kinds_on, label_of
+from mainframe_ecs.editor.locks import locks_of, toggle_locks
+from mainframe_ecs.editor.prefabs import instance_at
 from mainframe_ecs.editor.ui import widgets
 from mainframe_ecs.editor.ui.context import Context
-from mainframe_ecs.editor.ui.widgets import icon, tool
+from mainframe_ecs.editor.ui.entity_menus import EntityMenus
+from mainframe_ecs.editor.ui.widgets import ACCENT, WHITE, icon, packed, tool, vec
 from mainframe_ecs.world.world import store_of
 
-_ICONS = {
-    TileMapLayer: "table-cells",
-    AnimatedSprite: "film",
-    Sprite: "image",
-    Camera: "video",
-    Text: "font",
-    Collider: "shapes",
-    Drawing: "pen-nib",
-    PointLight: "lightbulb",
+_ICONS = {  # by the name of a kind; the first that an entity has counts
+    "TileMapLayer": "table-cells",
+    "CharacterBody": "person",
+    "RigidBody": "box",
+    "KinematicBody": "elevator",
+    "Area": "expand",
+    "AnimatedSprite": "film",
+    "Sprite": "image",
+    "Camera": "video",
+    "Text": "font",
+    "Label": "font",
+    "Control": "window-maximize",
+    "Collider": "shapes",
+    "Drawing": "pen-nib",
+    "PointLight": "lightbulb",
+    "AmbientLight": "moon",
+    "Particles": "fire",
+    "SoundPlayer": "volume-high",
+    "AnimationPlayer": "clapperboard",
+    "CanvasLayer": "display",
+    "MapObject": "location-dot",
 }
 _INDENT = 14  # pixels
 _MANY = 30  # an entity with more children than this starts folded
+_EDGE = 0.25  # of a row: what is dropped there goes beside its entity, and not under it
+
+
+class Row(NamedTuple):
+    entity: int
+    depth: int
+    is_folded: bool | None  # None if it has no children
 
 
 class SceneList:
     def __init__(self, context: Context) -> None:
         self._context = context
         self._editor = context.editor
+        self._menus = EntityMenus(context)
         self._toggled: set[int] = set()
+        self._document = context.editor.document
         self._key: object = None
-        self._rows: list[tuple[int, int, bool | None]] = []  # an entity, its depth, and whether it is folded
+        self._rows: list[Row] = []
+        self._places: dict[int, int] = {}  # of each entity's row
         self._renaming: int | None = None
         self._is_typing = False
         self._revealed: object = None
+        self._wants_menu = False
 
     def draw(self) -> None:
+        if self._document is not self._editor.document:
+            self._document = self._editor.document
+            self._toggled = set()
+            self._key = self._revealed = self._renaming = None
         self._toolbar()
         imgui.separator()
         with widgets.panel("rows", padded=False):
-            clipper = imgui.ListClipper()
-            rows = self._flattened()
+            self._flatten()
+            self._reveal()
+            rows = self._rows
             chosen = set(self._editor.selection)
-            self._reveal(rows)
+            clipper = imgui.ListClipper()
             clipper.begin(len(rows))
             while clipper.step():
-                for entity, depth, folded in rows[clipper.display_start : clipper.display_end]:
-                    with widgets.scope(entity):
-                        self._row(entity, depth, folded, entity in chosen)
+                for row in rows[clipper.display_start : clipper.display_end]:
+                    with widgets.scope(row.entity):
+                        self._row(row, row.entity in chosen)
+            if self._wants_menu:
+                self._wants_menu = False
+                imgui.open_popup("list menu")
+            self._menus.context_menu("list menu")
 
     def rename(self) -> None:
         self._renaming = self._editor.entity
         self._is_typing = False
 
-    def _reveal(self, rows: list[tuple[int, int, bool | None]]) -> None:
-        """Scroll to a row when it is newly selected. A panel has no size to scroll in on its first frame."""
-        editor = self._editor
-        if self._revealed == (key := (editor.document, editor.entity)) or imgui.is_window_appearing():
+    def _reveal(self) -> None:
+        """Unfold and scroll to a row when it is newly selected. A panel has no size to scroll in on its first frame."""
+        entity = self._editor.entity
+        if self._revealed == entity or imgui.is_window_appearing():
             return
-        self._revealed = key
+        self._revealed = entity
+        if entity is None:
+            return
+        if entity not in self._places:
+            self._toggled ^= {each for each in nodes.lineage(self._document, entity)[1:] if self._is_folded(each)}
+            self._key = None
+            self._flatten()
         step = imgui.get_text_line_height_with_spacing()
-        at = next((at for at, row in enumerate(rows) if row[0] == editor.entity), None)
-        if at is not None and not -step < (top := at * step - imgui.get_scroll_y()) < imgui.get_window_height() - 4:
+        top = self._places.get(entity, 0) * step - imgui.get_scroll_y()
+        if not -step < top < imgui.get_window_height() - 4:
             imgui.set_scroll_from_pos_y(top + step / 2)
 
     def _toolbar(self) -> None:
         editor = self._editor
-        document = self._editor.document
+        document = self._document
+        middle = self._context.view_middle
+        if tool("circle-plus", "Add entity", "add a player, a coin, a light, a HUD or any other kind"):
+            imgui.open_popup("add")
         if tool("table-cells", "Add layer", "add a layer of tiles"):
             editor.do(editor.add_layer)
         if tool("image", "Add sprite", "add a picture from a file"):
-            self._context.pick_texture("Add a sprite", self._add_sprite)
+            self._menus.add_sprite(middle)
         if tool("film", "Add animated sprite", "add a sprite with new, empty frames"):
-            (frames := SpriteFrames()).add_animation("default")
-            editor.do(editor.add, "Animated sprite", AnimatedSprite(frames), self._middle())
-        if tool("folder", "Add group", "add an entity that only holds others"):
-            editor.do(editor.add, "Group", Position())
+            editor.do(placing.place_frames, editor, empty_frames(), middle)
         entity = editor.entity if editor.entity != document.root else None
         for glyph, title, steps in (("arrow-up", "Move up", -1), ("arrow-down", "Move down", 1)):
             if tool(glyph, title, "draw it earlier" if steps < 0 else "draw it later", enabled=bool(entity)):
                 editor.do(nodes.reorder, document, entity, steps)
         if tool("trash", "Delete node", "delete what is selected", key="Del", enabled=bool(entity), inline=False):
             editor.do(nodes.delete, document, editor.selection)
+        with widgets.popup("add") as is_open:
+            if is_open:
+                self._menus.add_items(None)
 
-    def _add_sprite(self, texture: Texture) -> None:
-        self._editor.add(texture.path.stem if texture.path else "Sprite", Sprite(texture), self._middle())
-
-    def _middle(self) -> Position:
-        return Position((round(self._context.view_middle.real), round(self._context.view_middle.imag)))
-
-    def _row(self, entity: int, depth: int, folded: bool | None, is_chosen: bool) -> None:
+    def _row(self, row: Row, is_chosen: bool) -> None:
         editor = self._editor
-        document = self._editor.document
-        world = document.world
+        document = self._document
+        entity, depth, is_folded = row
         start = imgui.get_cursor_pos_x() + depth * _INDENT
-        kind = next((each for each in _ICONS if world.has(entity, each)), None)
-        name = world.name(entity) or f"({kind.__name__ if kind else 'entity'} {entity & INDEX})"
+        name = label_of(document, entity)
         if self._renaming == entity:
             return self._type_name(entity, start)
         flags = imgui.SelectableFlags_.allow_overlap | imgui.SelectableFlags_.allow_double_click
         if imgui.selectable("##row", is_chosen, flags)[0]:
-            others = [each for each in editor.selection if each != entity] if imgui.get_io().key_ctrl else []
-            editor.select(others + [entity] * (not (is_chosen and imgui.get_io().key_ctrl)))
-            if imgui.is_mouse_double_clicked(0):
-                self.rename()
+            self._click(entity, is_chosen)
         widgets.note(f"Node {name}")
-        self._drag_and_drop(entity, name)
+        if imgui.is_item_clicked(1):
+            editor.select(editor.selection if is_chosen else [entity])
+            self._wants_menu = True
+        self._drag_and_drop(row, name, start)
         imgui.same_line(start + 1)
-        imgui.text_disabled(" " if folded is None else icon("caret-right" if folded else "caret-down"))
-        if folded is not None and imgui.is_item_clicked():
+        imgui.text_disabled(" " if is_folded is None else icon("caret-right" if is_folded else "caret-down"))
+        if is_folded is not None and _is_pressed(f"Fold {name}"):
             self._toggled ^= {entity}
+            self._key = None
         imgui.same_line(start + 17)
-        text = f"{icon(_ICONS[kind] if kind else 'folder')}  {name}"
         eye = imgui.get_window_width() - 34
-        imgui.text_unformatted(shown := widgets.shortened(text, eye - start - 21))
+        is_locked = entity in locks_of(document)
+        text = f"{icon(self._glyph_of(entity))}  {name}"
+        imgui.push_style_color(imgui.Col_.text, imgui.ImVec4(*(ACCENT if instance_at(document, entity) else WHITE)))
+        imgui.text_unformatted(shown := widgets.shortened(text, eye - start - 21 - 20 * is_locked))
+        imgui.pop_style_color()
         widgets.note(f"Label {name}")
         if shown != text:
             widgets.tooltip(name)
-        if world.has(entity, CanvasItem):
-            item = world.get(entity, CanvasItem)
+        if is_locked:
+            imgui.same_line(eye - 20)
+            imgui.text_disabled(icon("lock"))
+            widgets.tooltip("Locked: the view does not pick or move it. Click to unlock it")
+            if _is_pressed(f"Unlock {name}"):
+                toggle_locks(document, [entity])
+        if (item := document.component(entity, CanvasItem)) is not None:
             imgui.same_line(eye)
             imgui.text_disabled(icon("eye" if item.visible else "eye-slash"))
-            widgets.note(f"Show {name}")
             widgets.tooltip("Visible: show or hide it, in the game too")
-            if imgui.is_item_clicked():
+            if _is_pressed(f"Show {name}"):
                 editor.do(nodes.set_field, document, entity, CanvasItem, "visible", not item.visible)
+        return None
+
+    def _glyph_of(self, entity: int) -> str:
+        if instance_at(self._document, entity):
+            return "cube"
+        names = {each.__name__ for each in kinds_on(self._document, entity)}
+        return next((glyph for name, glyph in _ICONS.items() if name in names), "folder")
+
+    def _click(self, entity: int, is_chosen: bool) -> None:
+        editor = self._editor
+        io = imgui.get_io()
+        if editor.tools.picking:
+            editor.pick(entity)
+        elif io.key_shift and editor.entity in self._places:
+            first, last = self._places[editor.entity], self._places[entity]
+            step = 1 if last >= first else -1
+            editor.select([self._rows[at].entity for at in range(first, last + step, step)])
+        elif io.key_ctrl:
+            editor.select([each for each in editor.selection if each != entity] + [entity] * (not is_chosen))
+        else:
+            editor.select([entity])
+            if imgui.is_mouse_double_clicked(0):
+                self.rename()
 
     def _type_name(self, entity: int, start: float) -> None:
         imgui.set_cursor_pos_x(start + 14)
@@ -143,35 +205,68 @@ class SceneList:
         if not self._is_typing:
             imgui.set_keyboard_focus_here()
         imgui.push_style_var(imgui.StyleVar_.frame_padding, (4, 0))
-        name = widgets.text_once("New name", self._editor.document.world.name(entity) or "")
+        name = widgets.text_once("New name", self._document.world.name(entity) or "")
         self._is_typing = True
         imgui.pop_style_var()
         if name is not None:
-            self._editor.do(nodes.rename, self._editor.document, entity, name)
+            self._editor.do(nodes.rename, self._document, entity, name)
         if imgui.is_item_deactivated():
             self._renaming = None
 
-    def _drag_and_drop(self, entity: int, name: str) -> None:
-        if entity != self._editor.document.root and imgui.begin_drag_drop_source():
+    def _drag_and_drop(self, row: Row, name: str, start: float) -> None:
+        editor = self._editor
+        document = self._document
+        entity = row.entity
+        if entity != document.root and imgui.begin_drag_drop_source():
             imgui.set_drag_drop_payload_py_id("node", entity)
-            imgui.text_unformatted(f"Put {name} under…")
+            imgui.text_unformatted(name)
             imgui.end_drag_drop_source()
-        if imgui.begin_drag_drop_target():
-            if payload := imgui.accept_drag_drop_payload_py_id("node"):
-                self._editor.do(nodes.reparent, self._editor.document, payload.data_id, entity)
-            imgui.end_drag_drop_target()
+        if not imgui.begin_drag_drop_target():
+            return
+        low, high = widgets.point(imgui.get_item_rect_min()), widgets.point(imgui.get_item_rect_max())
+        height = (imgui.get_mouse_pos().y - low.imag) / (high - low).imag
+        is_before = height < _EDGE and entity != document.root
+        is_after = height > 1 - _EDGE and entity != document.root and row.is_folded is not False
+        flags = imgui.DragDropFlags_.accept_no_draw_default_rect if is_before or is_after else 0
+        if is_before or is_after:
+            y = low.imag if is_before else high.imag
+            imgui.get_window_draw_list().add_line((low.real + start, y), vec(complex(high.real, y)), packed(ACCENT), 2)
+        if payload := imgui.accept_drag_drop_payload_py_id("node", flags):
+            moved = editor.selection if payload.data_id in editor.selection else [payload.data_id]
+            if not (is_before or is_after):
+                editor.do(nodes.reparent, document, moved, entity)
+            else:
+                siblings = document.world.children(parent := document.world.parent(entity)).tolist()
+                later = (each for each in siblings[siblings.index(entity) + is_after :] if each not in moved)
+                editor.do(nodes.reparent, document, moved, parent, before=next(later, 0))
+        imgui.end_drag_drop_target()
 
-    def _flattened(self) -> list[tuple[int, int, bool | None]]:
-        document = self._editor.document
-        store = store_of(self._editor.document.world)
-        if self._key != (key := (document, store.tree.version, frozenset(self._toggled))):
-            self._key = key
-            self._rows = []
-            waiting = [(document.root, 0)]
-            while waiting:
-                entity, depth = waiting.pop()
-                children = store.tree.children(entity & INDEX).tolist()
-                folded = (len(children) > _MANY and depth > 0) != (entity in self._toggled)
-                self._rows.append((entity, depth, folded if children else None))
-                waiting += [] if folded else [(child, depth + 1) for child in reversed(children)]
-        return self._rows
+    def _is_folded(self, entity: int) -> bool:
+        document = self._document
+        is_long = len(document.world.children(entity)) > _MANY or instance_at(document, entity) is not None
+        return (is_long and entity != document.root) != (entity in self._toggled)
+
+    def _flatten(self) -> None:
+        """Only a change of the tree, or a fold, walks the scene."""
+        tree = store_of(self._document.world).tree
+        if self._key == tree.version:
+            return
+        self._key = tree.version
+        self._rows = []
+        parents = set(np.unique(tree.parent).tolist())
+        waiting = [(self._document.root, 0)]
+        while waiting:
+            entity, depth = waiting.pop()
+            is_folded = self._is_folded(entity) if entity & INDEX in parents else None
+            self._rows.append(Row(entity, depth, is_folded))
+            if is_folded is False:
+                waiting += [(child, depth + 1) for child in tree.children(entity & INDEX)[::-1].tolist()]
+        self._places = {row.entity: at for at, row in enumerate(self._rows)}
+
+
+def _is_pressed(name: str) -> bool:
+    """Make the icon that was just drawn a button, so that a click on it does not also go to its row."""
+    low, high = widgets.note(name)
+    imgui.same_line()
+    imgui.set_cursor_screen_pos(vec(low - 2))
+    return bool(imgui.invisible_button(name, vec(high - low + 4)))

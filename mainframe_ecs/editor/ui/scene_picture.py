@@ -38,21 +38,28 @@ class ScenePicture:
         self._reference: Any = None
         self.preview = StrokePreview()
 
-    def draw(self, editor: Editor, size: tuple[int, int], pixel_ratio: float, to_view: Affine | None) -> Any:
+    def draw(
+        self,
+        editor: Editor,
+        size: tuple[int, int],
+        pixel_ratio: float,
+        to_view: Affine | None,
+        outlines: tuple[Array, Array] | None,
+    ) -> Any:
         """Draw the view, and return imgui's reference to it. `to_view` maps the selected layer to the view's pixels."""
         world = editor.document.world
         layer = editor.layer
         texture = self._target(size)
-        with _dimmed(world, editor.entity if editor.highlight and layer else None), _reported(editor):
+        with _dimmed(world, editor.entity if editor.highlight and layer else None), reported(editor):
             for each in (world, self.preview.world):
                 each.update_internals()
                 store_of(each).events.queues.clear()  # nothing steps these worlds, so nothing else would
             layout = Layout((size[0] / pixel_ratio, size[1] / pixel_ratio), size, (0, 0), size)
             frame = frame_view_of(store_of(world), layout, Positions.now(store_of(world)))
-            for canvas in [each for each in frame.views if each != WORLD and editor.is_hidden(each)]:
+            for canvas in [each for each in frame.views if each != WORLD and not _shows(editor, each)]:
                 del frame.views[canvas]
             with tiles_playing(world, imgui.get_time()):
-                self._renderers[0].draw(world, frame, texture, BACKGROUND)
+                self._renderers[0].draw(world, frame, texture, BACKGROUND, outlines)
             if layer and to_view:
                 view = View.through(Affine.of(0j, 0, pixel_ratio * (1 + 1j)) @ to_view, size)
                 lines = grid_lines(layer, view.bounds, abs(to_view.determinant) ** 0.5) if editor.show_grid else None
@@ -73,10 +80,18 @@ class ScenePicture:
         return self._texture
 
 
+def _shows(editor: Editor, canvas: int) -> bool:
+    """A canvas layer in the trash does not inherit that the trash is hidden."""
+    return editor.document.is_in_scene(canvas) and not editor.is_hidden(canvas)
+
+
 @contextmanager
 def _dimmed(world: World, but: int | None) -> Iterator[None]:
     """Dim all layers but one inside the block, so that the document is never saved dimmed."""
-    others = [each for each, _ in world.objects(TileMapLayer) if but and each != but]
+    if but is None:
+        yield
+        return
+    others = [each for each, _ in world.objects(TileMapLayer) if each != but]
     before = world.get(others, CanvasItem).self_modulate
     world.set(others, CanvasItem, self_modulate=before * (0.6, 0.6, 0.6, 0.35))
     try:
@@ -86,7 +101,7 @@ def _dimmed(world: World, but: int | None) -> Iterator[None]:
 
 
 @contextmanager
-def _reported(editor: Editor) -> Iterator[None]:
+def reported(editor: Editor) -> Iterator[None]:
     with editor.attempt(), warnings.catch_warnings(record=True) as caught:
         warnings.simplefilter("always")
         yield

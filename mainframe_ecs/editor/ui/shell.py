@@ -1,6 +1,7 @@
 """The whole interface: the menu, the panels in their places, and the status line."""
 
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
 from imgui_bundle import imgui
@@ -10,6 +11,7 @@ from mainframe_ecs.components.tiles.tile_set import TileSet
 from mainframe_ecs.components.transforms.transform import Position
 from mainframe_ecs.editor.document import Document
 from mainframe_ecs.editor.frames import FramesTools
+from mainframe_ecs.editor.painting import Tool
 from mainframe_ecs.editor.slicer import Slicer
 from mainframe_ecs.editor.state import Editor
 from mainframe_ecs.editor.tile_sets import TileSetTools
@@ -17,6 +19,8 @@ from mainframe_ecs.editor.ui import widgets
 from mainframe_ecs.editor.ui.backend import Backend
 from mainframe_ecs.editor.ui.context import Context
 from mainframe_ecs.editor.ui.dialogs import Dialogs
+from mainframe_ecs.editor.ui.entity_bar import draw_entity_bar
+from mainframe_ecs.editor.ui.entity_menus import EntityMenus
 from mainframe_ecs.editor.ui.files import Files
 from mainframe_ecs.editor.ui.frames_tab import FramesTab
 from mainframe_ecs.editor.ui.inspector import Inspector
@@ -48,6 +52,8 @@ class Shell:
         self.dialogs = Dialogs(editor)
         self.context = context = Context(editor, backend, self.dialogs)
         self.files = Files(context)
+        context.open_file = self.files.open_path
+        self._entity_menus = EntityMenus(context)
         self.view = SceneView(context)
         self._list = SceneList(context)
         self.palette = Palette(context)
@@ -108,7 +114,10 @@ class Shell:
             self._splitter("left", 1)
             with panel("view", (0, height), flags=_STILL, padded=False):
                 with panel("paint bar", (0, self._bar_height), flags=_STILL):
-                    draw_paint_bar(editor, takes_keys=not self.dialogs.stack)
+                    if editor.layer is not None:
+                        draw_paint_bar(editor, takes_keys=not self.dialogs.stack)
+                    if editor.painter.tool is Tool.NODES:
+                        draw_entity_bar(editor, takes_keys=not self.dialogs.stack)
                     self._bar_height = imgui.get_cursor_pos_y() + 3
                 imgui.set_cursor_pos_y(self._bar_height)
                 self.view.draw()
@@ -117,7 +126,12 @@ class Shell:
             if not self.dialogs.stack and not (
                 self._bottom_has_focus and self.context.tab in ("TileSet", "SpriteFrames")
             ):
-                take_selection_keys(editor, in_list=in_list, in_view=in_view)
+                take_keys = (
+                    self._entity_menus.take_keys
+                    if editor.painter.tool is Tool.NODES
+                    else partial(take_selection_keys, editor)
+                )
+                take_keys(in_list=in_list, in_view=in_view)
         with panel("bottom", flags=_STILL, padded=False):
             self._bottom_has_focus = widgets.has_focus() and not self.dialogs.stack
             self._bottom()
@@ -189,7 +203,16 @@ class Shell:
                 (f"Redo{undone}", "Ctrl+Shift+Z", editor.redo, bool(undone)),
                 ("Rename", "F2", self._list.rename, bool(editor.entity)),
             ],
-            "View": [("Fit the scene", "F", self.view.fit, True)],
+            "View": [
+                ("Fit the scene", "F", self.view.fit, True),
+                ("Show the selection", "Shift+F", self.view.show_selection, bool(editor.entity)),
+                (
+                    f"{'Hide' if editor.tools.shows_outlines else 'Show'} outlines",
+                    "O",
+                    editor.tools.toggle_outlines,
+                    True,
+                ),
+            ],
         }
 
     def _menu(self) -> None:
@@ -205,6 +228,7 @@ class Shell:
                     widgets.note(label)
                 if is_open:
                     imgui.end_menu()
+            self._entity_menus.draw_in_bar()
             imgui.end_menu_bar()
         for command in [
             *commands["File"],

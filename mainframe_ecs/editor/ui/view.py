@@ -1,27 +1,35 @@
-"""The 2D view: pan and zoom, picking and moving entities, and the pointer for the paint tools."""
+"""The 2D view: pan and zoom, the lines over the scene, and the pointer for the paint tools."""
 
 import numpy as np
 from imgui_bundle import imgui
 
+from mainframe_ecs.components.canvas.layer import CanvasLayer
 from mainframe_ecs.components.canvas.viewport import projection_of
-from mainframe_ecs.components.math.affine import Affine
+from mainframe_ecs.components.math.affine import Affine, Bounds
+from mainframe_ecs.components.math.arrays import Array
 from mainframe_ecs.components.tiles.cell_map import cells_of
 from mainframe_ecs.components.tiles.layer import TileMapLayer
 from mainframe_ecs.components.tiles.tile_set import catalog_of
 from mainframe_ecs.components.transforms.reader import global_transform
-from mainframe_ecs.display.extent import drawn_boxes, extent_of
-from mainframe_ecs.editor import nodes
+from mainframe_ecs.components.ui.control import Control
+from mainframe_ecs.display.extent import extent_of
+from mainframe_ecs.editor.controls import SCREEN
+from mainframe_ecs.editor.outline_index import OutlineIndex
 from mainframe_ecs.editor.painting import Tool
+from mainframe_ecs.editor.prefabs import update_instances
+from mainframe_ecs.editor.transforms import to_world
 from mainframe_ecs.editor.ui import widgets
 from mainframe_ecs.editor.ui.board import Board
 from mainframe_ecs.editor.ui.context import Context
-from mainframe_ecs.editor.ui.scene_picture import ScenePicture
-from mainframe_ecs.editor.ui.widgets import ACCENT, WARNING, packed, point, vec
+from mainframe_ecs.editor.ui.entity_pointer import EntityPointer
+from mainframe_ecs.editor.ui.scene_picture import ScenePicture, reported
+from mainframe_ecs.editor.ui.widgets import ACCENT, packed, point, vec
+from mainframe_ecs.systems.physics.debug import layer_lines
 from mainframe_ecs.world.world import store_of
 
-_GRAB = 7  # pixels within which a click picks
-_DRAG = 4  # pixels that a press must move to be a drag
-_MOST_BOXES = 500
+Lines = tuple[Array, Array]
+_LEAST_TILE = 4  # pixels of the view: smaller tiles show no collision
+_LEAST_GRID = 8
 
 
 class SceneView:
@@ -32,14 +40,20 @@ class SceneView:
         self.picture = ScenePicture(context.backend)
         self.cell: tuple[int, int] | None = None  # under the pointer
         self._fitted: object = None
-        self._press: complex | None = None  # in the world
-        self._is_moving = False
-        self._moved = 0j
-        self._under = list[int]()
-        self._boxes: tuple[object, list[list[float]]] = None, []
+        self._pointer = EntityPointer(context, self.board)
+        self._outlines = OutlineIndex(self._editor.document)
+        self._collision: tuple[object, Lines | None] = None, None
 
     def fit(self) -> None:
         self._fitted = None
+
+    def show_selection(self) -> None:
+        """Bring the selection to the middle of the view."""
+        document = self._editor.document
+        places = np.array([to_world(document, each).origin for each in self._editor.selection])
+        middle = complex(places.real.min() + places.real.max(), places.imag.min() + places.imag.max()) / 2
+        offset = self.board.size / 2 - middle * self.board.zoom
+        self.board.offset = complex(round(offset.real), round(offset.imag))
 
     def draw(self) -> None:
         editor = self._editor
@@ -59,19 +73,26 @@ class SceneView:
         viewport.canvas_scale = board.zoom
         viewport.canvas_offset = (board.offset.real, board.offset.imag)
         self._context.view_middle = (board.size / 2 - board.offset) / board.zoom
+        low, high = (-board.offset / board.zoom, (board.size - board.offset) / board.zoom)
+        self._context.view_rect = shown = Bounds(low.real, low.imag, high.real, high.imag)
+        if self._outlines.document is not editor.document:
+            self._outlines = OutlineIndex(editor.document)
+        if not (imgui.is_any_item_active() or editor.painter.stroke):
+            editor.do(self._follow_prefabs)
         layer = editor.layer
         to_view = self.layer_to_view()
         with editor.attempt():
             if layer and to_view:
                 self._paint(layer, to_view)
             if editor.painter.tool is Tool.NODES:
-                self._pick()
+                self._pointer.take(self._outlines)
         size = round(board.size.real * ratio), round(board.size.imag * ratio)
-        reference = self.picture.draw(editor, size, ratio, self.layer_to_view())
+        reference = self.picture.draw(editor, size, ratio, self.layer_to_view(), self._lines(shown))
         imgui.get_window_draw_list().add_image(reference, vec(board.corner), vec(board.corner + board.size))
         board.clip()
         self._guides()
         board.unclip()
+        self._pointer.draw_menu()
 
     def layer_to_view(self) -> Affine | None:
         if not (self._editor.layer and (entity := self._editor.entity)):
@@ -110,59 +131,41 @@ class SceneView:
             stroke = painter.stroke or painter.plan(layer, self.cell, shift=io.key_shift, ctrl=io.key_ctrl)
         self.picture.preview.show(layer, stroke, painter.selection)
 
-    def _pick(self) -> None:
-        """A click picks, a drag from what is selected moves it, and any other drag selects a box."""
-        editor = self._editor
-        board = self.board
-        world = self._editor.document.world
-        at = point(imgui.get_mouse_pos()) - board.corner
-        adds = imgui.get_io().key_shift or imgui.get_io().key_ctrl
-        if board.clicked():
-            self._under = [
-                each
-                for each in world.items_at((at.real, at.imag), grab_distance=_GRAB).tolist()
-                if self._can_pick(each)
-            ]
-            self._under.sort(key=lambda each: each == editor.document.root)
-            top = self._under[0] if self._under else None
-            # A layer fills the view, so a drag over one selects a box. The inspector moves it.
-            grabs = top is not None and not world.has(top, TileMapLayer) and top != editor.document.root
-            if grabs and top and top not in editor.selection and not adds:
-                editor.select([top])
-            self._press = board.pointer
-            self._moved = 0j
-            self._is_moving = grabs and top in editor.selection
-        if self._press is not None and widgets.pressed("escape"):
-            editor.document.history.retract("move")
-            self._press = None
-        if self._press is None:
-            return
-        travel = board.pointer - self._press
-        is_drag = abs(travel) * board.zoom > _DRAG or bool(self._moved)
-        if imgui.is_mouse_down(0):
-            whole = complex(round(travel.real), round(travel.imag))
-            if self._is_moving and is_drag and whole != self._moved:
-                nodes.move(editor.document, editor.selection, whole - self._moved, merge="move")
-                self._moved = whole
-            return
-        start = board.to_screen(self._press) - board.corner
-        self._press = None
-        if not (self._is_moving and is_drag):
-            box = (
-                min(start.real, at.real),
-                min(start.imag, at.imag),
-                abs(start.real - at.real),
-                abs(start.imag - at.imag),
-            )
-            found = world.items_in_rect(box, origins=True).tolist() if is_drag else self._under[:1]
-            found = [each for each in found if each != editor.document.root and self._can_pick(each)]
-            kept = [each for each in editor.selection if is_drag or each not in found] if adds else []
-            editor.select(
-                list(dict.fromkeys(kept + [each for each in found if not adds or each not in editor.selection]))
-            )
+    def _follow_prefabs(self) -> None:
+        with reported(self._editor):
+            for path in update_instances(self._editor.document):
+                self._editor.report(f"The instances of {path.name} now follow its new version")
 
-    def _can_pick(self, entity: int) -> bool:
-        return self._editor.document.is_in_scene(entity) and not self._editor.is_hidden(entity)
+    def _lines(self, view: Bounds) -> Lines | None:
+        """Return what the renderer draws over the scene: entities' outlines, and the selected layer's collision."""
+        editor = self._editor
+        document = editor.document
+        if not editor.tools.shows_outlines:
+            return None
+        parts = [self._outlines.lines(view) if editor.painter.tool is Tool.NODES else None]
+        if (layer := editor.layer) and min(layer.tile_set.tile_size) * self.board.zoom >= _LEAST_TILE:
+            if self._collision[0] != (key := (layer, view, document.history.version)):
+                self._collision = key, None
+                with editor.attempt():
+                    ends, colors = layer_lines(store_of(document.world), layer, view)
+                    self._collision = key, (ends, np.column_stack([colors, np.full(len(colors), 255)]))
+            parts.append(self._collision[1])
+        if not (found := [each for each in parts if each and len(each[0])]):
+            return None
+        return np.concatenate([ends for ends, _ in found]), np.concatenate([colors for _, colors in found])
+
+    def _snap_grid(self) -> None:
+        board = self.board
+        step = self._editor.tools.grid_step * board.zoom
+        if step < _LEAST_GRID:
+            return
+        draw = imgui.get_window_draw_list()
+        color = packed((1, 1, 1, 0.07))
+        far = board.corner + board.size
+        for x in np.arange(board.corner.real + board.offset.real % step, far.real, step).tolist():
+            draw.add_line((x, board.corner.imag), (x, far.imag), color)
+        for y in np.arange(board.corner.imag + board.offset.imag % step, far.imag, step).tolist():
+            draw.add_line((board.corner.real, y), (far.real, y), color)
 
     def _guides(self) -> None:
         board = self.board
@@ -174,14 +177,9 @@ class SceneView:
         draw.add_line((origin.real, board.corner.imag), (origin.real, far.imag), packed((0.45, 0.9, 0.35, 0.6)))
         if editor.painter.tool is not Tool.NODES:
             return
+        if editor.tools.snaps:
+            self._snap_grid()
         world = editor.document.world
-        chosen = editor.selection[-_MOST_BOXES:]
-        if self._boxes[0] != (key := (editor.document, editor.document.history.version, tuple(chosen))):
-            entities, boxes = drawn_boxes(world)
-            self._boxes = key, boxes[np.isin(entities, chosen)].tolist()
-        for left, top, right, bottom in self._boxes[1]:
-            widgets.outline(board.box((left, top, right - left, bottom - top)), WARNING, 1.5)
-        for x, y in world.global_position(np.array(chosen, np.int64)).tolist():
-            draw.add_circle(vec(board.to_screen(complex(x, y))), 4, packed(WARNING), thickness=2)
-        if self._press is not None and not self._is_moving:
-            widgets.outline((board.to_screen(self._press), point(imgui.get_mouse_pos())), ACCENT, fill=0.15)
+        if editor.entity and (world.has(editor.entity, Control) or world.has(editor.entity, CanvasLayer)):
+            widgets.outline(board.box((0, 0, *SCREEN)), ACCENT)  # the game's window, which anchors refer to
+        self._pointer.draw()
