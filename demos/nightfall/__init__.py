@@ -1,0 +1,1 @@
+"""Nightfall: a lamplighter holds out against the creatures of the dark, and wins back the dawn."""
