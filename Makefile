@@ -7,7 +7,7 @@ KERNELS = $(shell find mainframe_ecs components systems -name '*.pyx')
 DECLARATIONS = $(shell find mainframe_ecs components systems -name '*.pxd')
 MODULES = $(addprefix mainframe_ecs.,$(subst /,.,$(basename $(KERNELS:mainframe_ecs/%=%))))
 
-.PHONY: demo edit test lint sanitize bench baseline content docs kernels compiler adapter
+.PHONY: demo edit test test-package lint sanitize bench baseline content docs kernels compiler adapter
 
 demo: adapter
 	$(BIN)/mainframe-ecs demo $(DEMO)
@@ -17,6 +17,9 @@ edit: adapter
 
 test: adapter
 	$(BIN)/python -m pytest --numprocesses auto --maxprocesses 4 --dist worksteal
+
+test-package: .venv/has-package adapter
+	$(BIN)/python tools/play_package.py build/package
 
 # mypy and stubtest need the three lower folders where an install puts them.
 lint: .venv/has-lint kernels

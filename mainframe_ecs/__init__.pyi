@@ -40,6 +40,7 @@ from .components.canvas.targets import CameraTarget as CameraTarget
 from .components.canvas.text import Text as Text
 from .components.canvas.viewport import PointerMode as PointerMode
 from .components.levels.map_object import MapObject as MapObject
+from .components.levels.signals import FileChanged as FileChanged
 from .components.math.easing import Ease as Ease
 from .components.particles.particles import Particles as Particles
 from .components.particles.points import EmissionPoints as EmissionPoints

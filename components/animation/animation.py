@@ -15,10 +15,12 @@ from mainframe_ecs.components.animation.tracks import (
     Track,
     ValueTrack,
     key_field_of,
+    move_to,
     numbers_of,
 )
 from mainframe_ecs.components.math.easing import Ease
 from mainframe_ecs.components.schema import checks
+from mainframe_ecs.components.schema.origins import Reloadable, note_holder
 from mainframe_ecs.components.schema.resource import Resource
 from mainframe_ecs.components.schema.settings import Setting, Strict, settings_of
 from mainframe_ecs.components.sound.sound import Sound
@@ -31,7 +33,7 @@ def _optional_length(length: Any, name: str) -> float | None:
     return None if length is None else checks.number(length, name, SHORTEST, LONGEST)
 
 
-class Animation(Resource, Strict):
+class Animation(Resource, Strict, Reloadable):
     """Tracks that play together for `length` seconds or, with no length, up to the last key.
 
     A track's path leads from the player by names, as "Arm/Hand" does. "." is the player itself, and ".." a parent.
@@ -162,7 +164,7 @@ def _hashed_parts(track: Track) -> tuple[Any, ...]:
     return repr((settings, track.times.tolist(), track.eases)), values
 
 
-class AnimationLibrary(Resource):
+class AnimationLibrary(Resource, Reloadable):
     """Animations by name. Players follow any edit, and one whose animation has gone stops."""
 
     def __init__(self, animations: Mapping[str, Animation] | None = None) -> None:
@@ -172,6 +174,7 @@ class AnimationLibrary(Resource):
             raise TypeError(f"animations is {checks.show(animations)}; give a dict, such as {{'open': animation}}")
         for name, animation in (animations or {}).items():
             self.add_animation(name, animation)
+        note_holder(self)
 
     @property
     def animations(self) -> Mapping[str, Animation]:
@@ -220,3 +223,20 @@ class AnimationLibrary(Resource):
 
 def watch_library(library: AnimationLibrary, watcher: Watcher) -> None:
     library._watchers.add(watcher)
+
+
+def take_tracks(animation: Animation, other: Animation) -> None:
+    """Give an animation all that another has, which is of no use afterwards."""
+    for track in other._tracks:
+        move_to(track, animation)
+    animation._tracks = other._tracks
+    animation.length = other.length
+    animation.loop = other.loop
+    animation._edited()
+
+
+def take_animations(library: AnimationLibrary, other: AnimationLibrary) -> None:
+    library._animations = dict(other._animations)
+    for animation in library._animations.values():
+        animation._libraries.add(library)
+    library._edited()

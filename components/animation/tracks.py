@@ -236,3 +236,7 @@ def _checked_ease(ease: Any) -> Easing:
         return ease
     power = checks.number(ease, "ease (an Ease, or else a power)", -1e6, 1e6)
     return Ease.LINEAR if power == 1 else power
+
+
+def move_to(track: Track, owner: TrackOwner) -> None:
+    track._owner = owner

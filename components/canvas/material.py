@@ -1,15 +1,23 @@
 """How an item's pixels are coloured and blended."""
 
+import json
+import os
 import re
 from collections.abc import Iterator, Mapping, MutableMapping
 from enum import IntEnum
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from mainframe_ecs.components.math.arrays import Array
 from mainframe_ecs.components.schema import checks
+from mainframe_ecs.components.schema.errors import FormatError
+from mainframe_ecs.components.schema.git_lfs import refuse_lfs_pointer
+from mainframe_ecs.components.schema.origins import Reloadable, tracing
 from mainframe_ecs.components.schema.settings import Setting, Strict
+
+SHADER_SUFFIX = ".wgsl"
 
 
 class BlendMode(IntEnum):
@@ -58,25 +66,30 @@ class Uniforms(MutableMapping[str, Any]):
         return self._rows[list(self._sizes).index(name), : self._sizes[name]]
 
 
-class Material(Strict):
-    """`shader` is WGSL that defines `fn fragment(pixel: Pixel) -> vec4f`. An `unshaded` item ignores light."""
+class Material(Strict, Reloadable):
+    """`shader` is WGSL that defines `fn fragment(pixel: Pixel) -> vec4f`, or the `Path` of a `.wgsl` file that does.
+
+    An `unshaded` item ignores light.
+    """
 
     blend = Setting(checks.choice, BlendMode)
     unshaded = Setting(checks.flag)
 
     def __init__(
         self,
-        shader: str | None = None,
+        shader: str | os.PathLike[str] | None = None,
         *,
         uniforms: Mapping[str, Any] | None = None,
         blend: BlendMode = BlendMode.MIX,
         unshaded: bool = False,
     ) -> None:
-        if shader is not None and not re.search(r"\bfn\s+fragment\b", checks.instance(shader, "shader", str)):
-            raise ValueError(
-                f"the shader {shader[:40]!r} has no fragment function; define fn fragment(pixel: Pixel) -> vec4f"
-            )
-        self._shader = shader
+        self._shader: str | None = None
+        if isinstance(shader, os.PathLike):
+            with tracing(Path(shader)) as trace:
+                self._shader = _checked_code(_read_code(Path(shader)), str(shader))
+            trace.gave(self)
+        elif shader is not None:
+            self._shader = _checked_code(shader, repr(checks.instance(shader, "shader", str)[:40]))
         self._uniforms = Uniforms(uniforms or {})
         self.blend = blend
         self.unshaded = unshaded
@@ -91,6 +104,35 @@ class Material(Strict):
 
     def _edited(self) -> None:
         pass  # the canvas reads a material afresh in each frame
+
+
+def _checked_code(code: str, name: str) -> str:
+    if not re.search(r"\bfn\s+fragment\b", code):
+        is_path = code.lower().endswith(SHADER_SUFFIX)
+        cure = "give a file as a pathlib.Path" if is_path else "define fn fragment(pixel: Pixel) -> vec4f"
+        raise ValueError(f"the shader {name} has no fragment function; {cure}")
+    return code
+
+
+def _read_code(path: Path) -> str:
+    if path.suffix.lower() != SHADER_SUFFIX:
+        raise ValueError(f"shader is the file {path}; give one whose name ends in {SHADER_SUFFIX}")
+    if not path.is_file():
+        raise FileNotFoundError(f"there is no shader at {path}; check the path, which starts from {Path.cwd()}")
+    data = path.read_bytes()
+    refuse_lfs_pointer(data, path)
+    try:
+        return "\n".join(data.decode(json.detect_encoding(data)).splitlines())
+    except UnicodeDecodeError:
+        raise FormatError(f"{path} is not text in UTF-8; save it as that") from None
+
+
+def take_shader(material: Material, other: Material) -> None:
+    """Give a material all that another has. Its `uniforms` stay the same object, which a game may hold."""
+    material._shader = other._shader
+    vars(material._uniforms).update(vars(other._uniforms))
+    material.blend = other.blend
+    material.unshaded = other.unshaded
 
 
 def shader_source(material: Material) -> str:

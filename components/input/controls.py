@@ -14,10 +14,11 @@ from mainframe_ecs.components.input.layout import label_of
 from mainframe_ecs.components.input.mappings import mapping_lines
 from mainframe_ecs.components.schema import checks
 from mainframe_ecs.components.schema.loose_types import Point
+from mainframe_ecs.components.schema.packaged import is_packaged
 from mainframe_ecs.components.schema.settings import Setting, Strict
 from mainframe_ecs.components.storage.store import Store
 
-DEBUG_KEY = "F3"  # unless the game binds it
+DEBUG_KEY = "F3"  # unless the game binds it, or is packaged
 UNTYPABLE = r"[\x00-\x1f\x7f-\x9f\ud800-\udfff]"  # control characters, and halves of a surrogate pair
 _TYPED_KEYS = {"\n": "Enter", "\t": "Tab", "\b": "Backspace"}
 
@@ -183,7 +184,7 @@ class Controls(Strict):
         """A gamepad's key with no number is the first gamepad's."""
         name = real_keys(checked_key(key))[0]
         strength = checks.number(strength, "strength", 0, 1)
-        if name == DEBUG_KEY and strength and not self._feed.bindings.actions_of(name):
+        if name == DEBUG_KEY and strength and not is_packaged() and not self._feed.bindings.actions_of(name):
             self._viewport.show_debug = not self._viewport.show_debug
         self._feed.hold({Source(name): strength})
 

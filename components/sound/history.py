@@ -39,8 +39,7 @@ class History:
         self._recent[sound] = silence
         while len(self._recent) > 1 and (self._recent_bytes > MAX_SAMPLE_BYTES or len(self._recent) > MAX_ENTRIES):
             oldest = next(iter(self._recent))
-            del self._recent[oldest]
-            self._recent_bytes -= oldest.samples.nbytes
+            self._recent_bytes -= self._recent.pop(oldest).samples.nbytes  # its size when it was counted
         self._entries.append(_Entry(weakref.ref(voice), settings_of(voice), weakref.ref(sound), silence))
 
     def voices(self) -> list[Voice]:

@@ -11,6 +11,7 @@ from mainframe_ecs.components.math.arrays import Array
 from mainframe_ecs.components.schema import checks
 from mainframe_ecs.components.schema.errors import FormatError
 from mainframe_ecs.components.schema.git_lfs import refuse_lfs_pointer
+from mainframe_ecs.components.schema.origins import Reloadable, tracing
 from mainframe_ecs.components.schema.resource import Resource, note_file
 
 RATE = 44100  # of the mix, and of every sound that is read from a file
@@ -19,7 +20,7 @@ MAX_SECONDS = 1800  # 300 MiB
 SUFFIXES = (".wav", ".ogg", ".mp3", ".flac")
 
 
-class Sound(Resource):
+class Sound(Resource, Reloadable):
     """A sound that never changes: `samples` is read-only int16 of shape `(frames, channels)`."""
 
     def __init__(self, samples: Any, *, rate: int = RATE) -> None:
@@ -43,7 +44,9 @@ class Sound(Resource):
         path = Path(path)
         if not path.is_file():
             raise FileNotFoundError(f"there is no sound at {path}; check the path, which starts from {Path.cwd()}")
-        sound = cls(_decoded(path))
+        with tracing(path) as trace:
+            sound = cls(_decoded(path))
+        trace.gave(sound)
         note_file(sound, path)
         return sound
 
@@ -71,6 +74,12 @@ def silent_copy(sound: Sound) -> Sound:
     silent = copy.copy(sound)
     silent._samples = np.broadcast_to(np.int16(0), sound.samples.shape)
     return silent
+
+
+def take_samples(sound: Sound, other: Sound) -> None:
+    """Change a sound after all, for a reload."""
+    sound._samples = other._samples
+    sound._rate = other._rate
 
 
 def _decoded(path: Path) -> Array:

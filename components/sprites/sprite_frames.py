@@ -7,6 +7,7 @@ from enum import IntEnum
 from typing import Any, Protocol
 
 from mainframe_ecs.components.schema import checks
+from mainframe_ecs.components.schema.origins import Reloadable, note_holder
 from mainframe_ecs.components.schema.resource import Resource
 from mainframe_ecs.components.schema.settings import Setting, Strict
 from mainframe_ecs.components.textures.texture import Region, Texture, checked_region
@@ -109,10 +110,11 @@ class Watcher(Protocol):
         """Forget what was worked out from a `SpriteFrames`, which has been edited."""
 
 
-class SpriteFrames(Resource):
+class SpriteFrames(Resource, Reloadable):
     def __init__(self) -> None:
         self._animations: dict[str, SpriteAnimation] = {}
         self._watchers: weakref.WeakSet[Watcher] = weakref.WeakSet()
+        note_holder(self)
 
     @property
     def animations(self) -> tuple[SpriteAnimation, ...]:

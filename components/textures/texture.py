@@ -12,6 +12,7 @@ import numpy as np
 from mainframe_ecs.components.math.arrays import Array
 from mainframe_ecs.components.schema import checks
 from mainframe_ecs.components.schema.errors import AdapterError
+from mainframe_ecs.components.schema.origins import Reloadable, share_origin, tracing
 from mainframe_ecs.components.schema.resource import Resource, note_file
 from mainframe_ecs.components.textures.alpha_border import spread_colors
 from mainframe_ecs.components.textures.images import decode_image
@@ -35,7 +36,7 @@ class _Decoded(NamedTuple):
     rgba: Array
 
 
-class Texture(Resource):
+class Texture(Resource, Reloadable):
     """An image that never changes: `pixels` is read-only RGBA with straight alpha, indexed `[y, x]`.
 
     `mipmaps` keeps it from shimmering when drawn small. `fix_alpha_border` gives each transparent pixel the colour
@@ -65,7 +66,9 @@ class Texture(Resource):
         path = Path(path)
         if not path.is_file():
             raise FileNotFoundError(f"there is no image at {path}; check the path, which starts from {Path.cwd()}")
-        texture = cls(_Decoded(decode_image(path, str(path))), **options)
+        with tracing(path) as trace:
+            texture = cls(_Decoded(decode_image(path, str(path))), **options)
+        trace.gave(texture)
         note_file(texture, path)
         return texture
 
@@ -120,7 +123,15 @@ def with_wrap(texture: Texture, wrap: Wrap) -> Texture:
     """Return a texture that shares another's pixels, and wraps in its own way."""
     twin = copy.copy(texture)
     twin._wrap = wrap
+    share_origin(texture, twin)
     return twin
+
+
+def take_pixels(texture: Texture, other: Texture) -> None:
+    """Change a texture after all, for a reload. The caller renews what has been worked out from its pixels."""
+    texture.pixels = other.pixels
+    texture._nbytes = other._nbytes
+    vars(texture).pop("_with_mipmaps", None)
 
 
 def gpu_pixels(texture: Texture) -> Array:

@@ -75,8 +75,11 @@ class TileCatalog:
         self._waiting.add(watchers)
 
     def edited(self) -> None:
-        self._compiled = None
         self._on_edit()
+        self.recompile()
+
+    def recompile(self) -> None:
+        self._compiled = None
         if self._waiting is not None:
             for watchers in self._waiting:
                 watchers.notify()

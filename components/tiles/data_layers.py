@@ -81,6 +81,11 @@ class DataLayers:
         self.custom = {each.name: each for each in layers}
         self.edited()
 
+    def report_to(self, edited: Callable[[], None]) -> None:
+        self.edited = edited
+        for layer in self.physics:
+            layer._on_edit = edited
+
     def custom_layer(self, name: str) -> CustomDataLayer:
         if name not in self.custom:
             raise KeyError(

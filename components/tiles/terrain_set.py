@@ -182,6 +182,10 @@ def rules_of(terrain_set: TerrainSet) -> TerrainRules:
     return rules
 
 
+def move_terrain_set(terrain_set: TerrainSet, catalog: TileCatalog) -> None:
+    terrain_set._catalog = catalog
+
+
 def rename_terrain(terrain_set: TerrainSet, index: int, name: str) -> None:
     terrain_set._names[index] = name
     terrain_set._catalog.edited()

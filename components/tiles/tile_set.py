@@ -4,8 +4,9 @@ from collections.abc import Iterable
 from typing import Any
 
 from mainframe_ecs.components.schema import checks
+from mainframe_ecs.components.schema.origins import Reloadable, note_holder
 from mainframe_ecs.components.schema.resource import Resource
-from mainframe_ecs.components.schema.settings import Setting, Strict
+from mainframe_ecs.components.schema.settings import Setting, Strict, settings_of
 from mainframe_ecs.components.sprites.sheet_grid import Pair, SpriteSheetGrid
 from mainframe_ecs.components.textures.texture import Texture
 from mainframe_ecs.components.tiles.catalog import TileCatalog
@@ -13,7 +14,7 @@ from mainframe_ecs.components.tiles.cell import Cell, from_bits, to_bits
 from mainframe_ecs.components.tiles.data_layers import CustomDataLayer, TilePhysicsLayer
 from mainframe_ecs.components.tiles.grid import TileGrid, TileLayout, TileOffsetAxis, TileShape
 from mainframe_ecs.components.tiles.sources import AtlasSource, ImageSource, TileSource
-from mainframe_ecs.components.tiles.terrain_set import TerrainMode, TerrainSet, renumber_terrain_set
+from mainframe_ecs.components.tiles.terrain_set import TerrainMode, TerrainSet, move_terrain_set, renumber_terrain_set
 from mainframe_ecs.components.tiles.tile_data import TileData
 
 
@@ -21,7 +22,7 @@ def _length_or_none(value: Any, name: str) -> float | None:
     return None if value is None else checks.number(value, name, 0)
 
 
-class TileSet(Strict, Resource):
+class TileSet(Strict, Resource, Reloadable):
     """The tiles that layers are painted with. Any change to it, its sources or its tiles reaches those layers."""
 
     tile_size = Setting(checks.size)
@@ -46,6 +47,7 @@ class TileSet(Strict, Resource):
         self.tile_offset_axis = tile_offset_axis
         self.hex_side_length = hex_side_length
         self._catalog = TileCatalog(self._make_grid(), self._forget_file)
+        note_holder(self)
 
     @property
     def sources(self) -> tuple[TileSource, ...]:
@@ -166,6 +168,19 @@ def remove_terrain_set(tile_set: TileSet, terrain_set: TerrainSet) -> None:
     for later in tile_set._terrain_sets[terrain_set.index :]:
         renumber_terrain_set(later, later.index - 1)
     tile_set._catalog.edited()
+
+
+def take_tiles(tile_set: TileSet, other: TileSet) -> None:
+    """Give a tile set all that another has, which is of no use afterwards. The catalog stays, as layers hold it."""
+    catalog = tile_set._catalog
+    vars(tile_set).update({name: getattr(other, name) for name in settings_of(TileSet)})
+    catalog.sources = other._catalog.sources
+    catalog.layers = other._catalog.layers
+    catalog.layers.report_to(catalog.edited)
+    tile_set._terrain_sets = other._terrain_sets
+    for terrain_set in tile_set._terrain_sets:
+        move_terrain_set(terrain_set, catalog)
+    tile_set._edited()
 
 
 def find_terrain_set(tile_set: TileSet, which: TerrainSet | int) -> TerrainSet:

@@ -19,6 +19,7 @@ from mainframe_ecs.commands.edit import run_editor
 from mainframe_ecs.commands.edit_patterns import PATTERNS
 from mainframe_ecs.commands.info import as_text, describe
 from mainframe_ecs.commands.new import write_game
+from mainframe_ecs.commands.package import package_game
 from mainframe_ecs.commands.pictures import check_output, save_picture
 from mainframe_ecs.commands.staging import staged
 from mainframe_ecs.components.textures.images import encode_png
@@ -131,6 +132,14 @@ def _parser() -> argparse.ArgumentParser:
     new = commands.add_parser("new", help="write a small game with tests, in a new folder")
     new.add_argument("name", type=Path, metavar="NAME", help="the folder")
     new.set_defaults(run=lambda options: write_game(options.name))
+
+    package = commands.add_parser("package", help="make a game into a program that runs with no Python")
+    package.add_argument("folder", type=Path, metavar="FOLDER", help="the game's code and assets")
+    package.add_argument("-o", "--output", type=Path, required=True, metavar="OUT", help="the folder to make")
+    package.add_argument("--name", help="of the program; by default, the folder's")
+    package.add_argument("--script", metavar="FILE", help="what starts the game; by default, game.py or main.py")
+    package.add_argument("--exclude", action="append", default=[], metavar="PATTERN", help="files to leave out")
+    package.set_defaults(run=package_game)
 
     doctor = commands.add_parser("doctor", help="report versions, adapters, display and sound")
     doctor.set_defaults(run=lambda options: print("\n".join(report())))

@@ -18,6 +18,7 @@ from mainframe_ecs.commands import checkout
 _PATIENCE = 30  # seconds
 _EXTRAS = {
     "imgui-bundle": "for the editor: pip install 'mainframe-ecs[editor]'",
+    "pyinstaller": "to package a game: pip install 'mainframe-ecs[package]'",
     "pytest": "to run a game's tests: pip install pytest",
     "distributed": "to sweep seeds on Dask: pip install 'mainframe-ecs[dask]'",
 }

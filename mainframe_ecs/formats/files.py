@@ -15,6 +15,7 @@ from typing import BinaryIO
 
 from mainframe_ecs.components.schema.errors import FormatError
 from mainframe_ecs.components.schema.git_lfs import refuse_lfs_pointer
+from mainframe_ecs.components.schema.origins import note_read, note_written
 
 if sys.platform != "win32":
     import fcntl
@@ -27,6 +28,7 @@ _RETRY_DELAYS = (0.01, 0.02, 0.05, 0.1, 0.2, 0.3, 0.5) if sys.platform == "win32
 
 
 def read_bytes(path: Path) -> bytes:
+    note_read(path)
     if (size := path.stat().st_size) > MAX_FILE_BYTES:
         raise FormatError(
             f"{path} has {size} bytes, and {MAX_FILE_BYTES} can be read; split it, or compress its layers"
@@ -115,6 +117,7 @@ def write_atomically(path: Path, data: bytes) -> None:
             if sys.platform == "win32":
                 file.close()  # an open file cannot be renamed there
             _replace(draft, target)
+        note_written(target)
     except OSError as error:
         raise OSError(error.errno, f"{path} was not saved, and is as it was ({error.strerror or error})") from error
 

@@ -1,7 +1,7 @@
 """`load`: from a file's name to its reader."""
 
 import os
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -10,8 +10,9 @@ import numpy as np
 from mainframe_ecs.components.schema import checks
 from mainframe_ecs.components.schema.errors import FormatError
 from mainframe_ecs.components.schema.garbage import collection_paused
+from mainframe_ecs.components.schema.origins import Reloadable, Trace, tracing
 from mainframe_ecs.components.sound.sound import SUFFIXES as SOUNDS, Sound
-from mainframe_ecs.state.scene import Scene
+from mainframe_ecs.state.scene import Scene, details_of
 
 if TYPE_CHECKING:
     from mainframe_ecs.formats.document import Node
@@ -19,9 +20,9 @@ if TYPE_CHECKING:
 
 _DOCUMENTS = (".mscene", ".mres", ".tmx", ".tmj", ".tsx", ".tsj", ".world", ".xml", ".json", ".ldtk", ".ldtkl")
 _GODOT = (".tscn", ".tres")
-_IMAGES = (".png", ".jpg", ".jpeg", ".webp", ".gif", ".bmp", ".svg")
+IMAGES = (".png", ".jpg", ".jpeg", ".webp", ".gif", ".bmp", ".svg")
 _ASEPRITE = (".ase", ".aseprite")
-EDITABLE = _DOCUMENTS + _GODOT + _ASEPRITE + _IMAGES
+EDITABLE = _DOCUMENTS + _GODOT + _ASEPRITE + IMAGES
 _CURES = {
     **dict.fromkeys((".scn", ".res"), "in Godot, save it as .tscn or .tres"),
     **dict.fromkeys((".tx", ".tj"), "give a map that uses this template"),
@@ -47,11 +48,25 @@ def load(
     reading = Reading()
     if classes is not None and not isinstance(classes, Mapping):
         raise TypeError(f"classes is {checks.show(classes)}; give a dict such as {{'Chest': Chest}}")
-    loaded = read_file(path, reading, using)
+    using = list(using) if isinstance(using, Iterator) else using  # a reload needs it again
+    with tracing(path, using=using) as trace:
+        loaded = read_file(path, reading, using)
     if classes and isinstance(loaded, Scene):
         apply_classes(loaded, classes, path, reading.omissions)
+    _remember(loaded, trace)
     reading.report(path)
     return loaded
+
+
+def _remember(loaded: Any, trace: Trace) -> None:
+    """Note what a running game is to follow. That is no save game or recording."""
+    if isinstance(loaded, Scene):
+        if details_of(loaded).snapshot is None:
+            trace.gave_level()
+    elif isinstance(loaded, Reloadable):
+        trace.gave(loaded)
+    elif trace.origin.path.suffix.lower() != ".mreplay":
+        trace.gave_level()
 
 
 def read_file(path: Path, reading: "Reading", using: Any) -> Any:
@@ -64,7 +79,7 @@ def read_file(path: Path, reading: "Reading", using: Any) -> Any:
 
 def _read(path: Path, reading: "Reading", using: Any) -> Any:
     suffix = path.suffix.lower()
-    if suffix in _IMAGES:
+    if suffix in IMAGES:
         return reading.image(path)
     if suffix in _ASEPRITE:
         from mainframe_ecs.formats.aseprite.sprites import read_sprite

@@ -15,6 +15,7 @@ import numpy as np
 from mainframe_ecs.components.levels.map_object import MapObject
 from mainframe_ecs.components.math.arrays import Array
 from mainframe_ecs.components.schema.errors import FileWarning, FormatError
+from mainframe_ecs.components.schema.origins import note_skipped
 from mainframe_ecs.components.textures.texture import Texture
 from mainframe_ecs.components.tiles.cell import CELL
 from mainframe_ecs.components.tiles.layer import TileMapLayer
@@ -92,8 +93,10 @@ class Reading:
         except FormatError as error:
             cause = re.sub(r"^in .*?: ", "", str(error)).rsplit("; ", 1)[0]
             self.omissions.add(f"{what} ({cause})")
+            note_skipped(what)
         except OSError as error:
             self.omissions.add(f"{what} ({error.strerror or error})")
+            note_skipped(what)
 
     def report(self, path: Path) -> None:
         """Give the one warning of a load, if anything was left out."""

@@ -7,6 +7,7 @@ from typing import Any
 
 from mainframe_ecs.components.math.arrays import Array
 from mainframe_ecs.components.schema.errors import FormatError
+from mainframe_ecs.components.schema.origins import tracing
 from mainframe_ecs.components.textures.texture import Texture, Wrap
 from mainframe_ecs.formats.document import Node
 from mainframe_ecs.formats.files import read_bytes
@@ -24,7 +25,13 @@ _META_UNUSED = ("filter", "colorSpace", "anisotropy")  # an item has its own fil
 
 def read_texture(path: Path, omissions: Counter[str], spend: Callable[[int], None], **options: Any) -> Texture:
     """Read an image or the first frame of a sprite. `options` override its `.meta`, and `spend` counts pixels."""
-    options = _meta_options(path, omissions) | options
+    with tracing(path, options={name: each for name, each in options.items() if name == "svg_scale"}) as trace:
+        texture = _read(path, omissions, spend, _meta_options(path, omissions) | options)
+    trace.gave(texture)
+    return texture
+
+
+def _read(path: Path, omissions: Counter[str], spend: Callable[[int], None], options: dict[str, Any]) -> Texture:
     svg_scale = options.pop("svg_scale", 1)
     suffix = path.suffix.lower()
     if suffix in ASEPRITE:

@@ -132,6 +132,10 @@ def _content(value: Texture | Sound) -> bytes:
     return _large[value][1]
 
 
+def forget_digest(value: Texture | Sound) -> None:
+    _large.pop(value, None)
+
+
 def _cells(pool: ChunkPool) -> bytes:
     if pool not in _large or _large[pool][0] != pool.clock:
         slots = (pool.cells[: pool.count] != EMPTY).any(axis=(1, 2)).nonzero()[0]

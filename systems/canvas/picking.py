@@ -47,6 +47,10 @@ class Picker:
             self._boxes[use] = key, boxes
         return self._boxes[use][1]
 
+    def forget_boxes(self) -> None:
+        """A reloaded texture may have another size, which no version shows."""
+        self._boxes = {}
+
     def at_point(self, point: complex, grab_distance: float) -> Array:
         boxes = self.boxes(Use.POINT)
         frame_view, to_target = self._window_view()

@@ -82,6 +82,7 @@ class Definitions:
                 raise TypeError(f"using holds {checks.show(each)}; give classes, functions and resources")
         self.named = {name: each for name, each in pairs if name}
         self.things = [each for _, each in pairs]
+        self.using: Using = using if isinstance(using, Mapping) else self.things
 
     def function(self, name: str) -> Any:
         return self.named.get(name)

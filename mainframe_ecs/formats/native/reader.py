@@ -5,6 +5,7 @@ from typing import Any
 
 from mainframe_ecs.components.canvas.font import Font
 from mainframe_ecs.components.canvas.material import Material
+from mainframe_ecs.components.schema.origins import Reloadable, tracing
 from mainframe_ecs.components.schema.resource import Resource, note_file
 from mainframe_ecs.components.sound.sound import SUFFIXES, Sound
 from mainframe_ecs.components.storage.bundle import bundle_of
@@ -78,12 +79,14 @@ def _read_external(entry: Node, file: ValueReader) -> Any:
     key = path.resolve()
     if suffix in (".ttf", ".otf", ".mres", *SUFFIXES):
         if key not in library.files:
-            with library.reading.inside(path, link):
+            with library.reading.inside(path, link), tracing(path, using=library.definitions.using) as trace:
                 fresh = (
                     _read_resource(Node.of_json(path), library)
                     if suffix == ".mres"
                     else (Sound.load if suffix in SUFFIXES else Font)(path)
                 )
+            if suffix == ".mres" and isinstance(fresh, Reloadable):
+                trace.gave(fresh)
             library.files[key] = library.reading.shared(path, fresh)
         resource = library.files[key]
     else:
