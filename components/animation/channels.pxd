@@ -1,5 +1,5 @@
 cimport cython
-from libc.stdint cimport int8_t, int64_t
+from libc.stdint cimport int8_t, int32_t, int64_t
 
 from mainframe_ecs.components.schema.values cimport Accessor
 from mainframe_ecs.components.storage.store cimport Store
@@ -11,13 +11,22 @@ cdef struct Posed:
     const int64_t* targets  # the player's id, and then the entity at each of its clip's paths, or 0
 
 
+# The entities at one path of some players, found once for all the tracks that have that path.
+cdef struct Found:
+    Py_ssize_t slot
+    int64_t* entities
+    int32_t* rows
+    int32_t* run_ends  # a run is those that follow each other in one table, or that are all missing
+
+
 @cython.final
 cdef class Sampler:
     cdef object arrays  # owns the memory of the rest
-    cdef Py_ssize_t count
     cdef Py_ssize_t items
     cdef bint has_eases
-    cdef const double* starts
+    cdef const double* starts  # and then NaN, which no time reaches
+    cdef double cells_a_second
+    cdef const int32_t* guesses  # for each cell of time, the segment at its start
     cdef const double* rates
     cdef const int8_t* eases
     cdef const double* powers
@@ -43,7 +52,7 @@ cdef class Channel:
     cdef double[::1] values  # room for one value
     cdef double[::1] mixed  # and for a cross-fade's
 
-    cdef int write_all(self, const Posed* players, Py_ssize_t count) except -1
+    cdef int write_all(self, const Posed* players, Py_ssize_t count, Found* found) except -1
     cdef int write_one(self, const int64_t* targets, const double* values, double share) except -1
     cdef int write_key(self, const int64_t* targets, Py_ssize_t key) except -1
     cdef void mix_in(self, const double* values, double share) noexcept

@@ -11,11 +11,11 @@ from mainframe_ecs.components.animation.segments import BY_POWER
 cimport cython
 cimport numpy as cnp
 from libc.math cimport M_PI, isfinite, pow, remainder, rint
-from libc.stdint cimport int8_t, int64_t
+from libc.stdint cimport int8_t, int32_t, int64_t
 
 from mainframe_ecs.components.math.curves cimport eased
 from mainframe_ecs.components.schema.values cimport FLOAT32, FLOAT64, Accessor, Layout
-from mainframe_ecs.components.storage.ids cimport IdList, Ids, index_of
+from mainframe_ecs.components.storage.ids cimport NO_TABLE, Ids, index_of
 from mainframe_ecs.components.storage.store cimport Store
 from mainframe_ecs.components.storage.table cimport Column, Table
 
@@ -23,6 +23,10 @@ cnp.import_array()
 
 cdef double ROUNDING = timing.ROUNDING
 cdef int POWER = BY_POWER
+
+cdef enum:
+    BLOCK = 256  # players
+    CELLS = 256  # equal parts of an animation, so that finding a time among the keys seldom takes a step
 
 
 @cython.final
@@ -33,7 +37,11 @@ cdef class Sampler:
         types = (np.float64, np.float64, np.int8, np.float64, np.float64)
         self.arrays = [np.array(each[first - 1:last], kind, order="C") for each, kind in zip(segments, types)]
         starts, rates, eases, powers, coefficients = self.arrays
-        self.count = len(starts)
+        self.cells_a_second = CELLS / duration
+        guesses = starts[1:].searchsorted(np.arange(CELLS + 1) / self.cells_a_second * (1 - 1e-9)).astype(np.int32)
+        starts = np.append(starts, np.nan)
+        self.arrays += [starts, guesses]
+        self.guesses = <int32_t*>cnp.PyArray_DATA(guesses)
         self.items = coefficients.shape[1]
         self.has_eases = eases.any()
         self.starts = <double*>cnp.PyArray_DATA(starts)
@@ -43,8 +51,11 @@ cdef class Sampler:
         self.coefficients = <double*>cnp.PyArray_DATA(coefficients)
 
     cdef void sample(self, double time, double* values) noexcept:
-        cdef Py_ssize_t segment = segment_at(self, time), item
-        cdef double way = way_through(self, segment, time)
+        cdef Posed player = Posed(time, NULL)
+        cdef Py_ssize_t item
+        cdef int32_t segment
+        cdef double way
+        locate(self, &player, 1, &segment, &way)
         for item in range(self.items):
             values[item] = cubic(self.coefficients + 4 * (segment * self.items + item), way)
 
@@ -54,17 +65,27 @@ cdef class Sampler:
         return list(values)
 
 
-cdef inline Py_ssize_t segment_at(Sampler sampler, double time) noexcept:
-    return count_up_to(sampler.starts + 1, sampler.count - 1, time + ROUNDING)
-
-
-cdef inline double way_through(Sampler sampler, Py_ssize_t segment, double time) noexcept:
-    cdef double share = max((time - sampler.starts[segment]) * sampler.rates[segment], 0.0)
-    if not sampler.has_eases or share == 0:
-        return share
-    if sampler.eases[segment] == POWER:
-        return powered(share, sampler.powers[segment])
-    return eased(sampler.eases[segment], share)
+cdef void locate(Sampler sampler, const Posed* players, Py_ssize_t count, int32_t* segments, double* ways) noexcept:
+    """Find the segment that each player's time is in, and how far through it the value has got."""
+    cdef const double* starts = sampler.starts
+    cdef const double* rates = sampler.rates
+    cdef const int32_t* guesses = sampler.guesses
+    cdef Py_ssize_t place, segment
+    cdef double margin = ROUNDING, cells_a_second = sampler.cells_a_second, time, way
+    for place in range(count):
+        time = players[place].time
+        segment = guesses[<Py_ssize_t>limited(time * cells_a_second, 0, CELLS)]
+        while starts[segment + 1] <= time + margin:
+            segment += 1
+        segments[place] = <int32_t>segment
+        way = (time - starts[segment]) * rates[segment]
+        ways[place] = way if way > 0 else 0
+    for place in range(count if sampler.has_eases else 0):
+        segment = segments[place]
+        if ways[place] and sampler.eases[segment] == POWER:
+            ways[place] = powered(ways[place], sampler.powers[segment])
+        elif ways[place]:
+            ways[place] = eased(sampler.eases[segment], ways[place])
 
 
 cdef double powered(double share, double power) noexcept nogil:
@@ -103,21 +124,22 @@ cdef class Channel:
         if field.is_array and field.spec.on_set is None:
             self.accessor = (<Layout?>field.kind._layout).public_field(field.name)
 
-    cdef int write_all(self, const Posed* players, Py_ssize_t count) except -1:
-        """Write each player's value. Targets that follow each other in one table are done in one run."""
-        cdef IdList written = IdList.empty(count)
-        cdef Py_ssize_t done = 0, run
+    cdef int write_all(self, const Posed* players, Py_ssize_t count, Found* found) except -1:
+        """Write each player's value. `found` has room for them all, and may hold an earlier track's targets."""
+        cdef Py_ssize_t start = 0, stop, run = 0
         cdef Column column
         if self.accessor is None:
             return post_all(self, players, count)
-        while done < count:
-            column = column_for(self, players[done].targets)
-            if column is None:
-                done += 1
-                continue
-            run = write_run(self, column, players + done, count - done, written.ids)
-            column.mark_entities(self.accessor.number, written.ids, run)
-            done += run
+        if found.slot != self.slot:
+            find_targets(self.store.ids, players, count, self.slot, found)
+        while start < count:
+            stop = found.run_ends[run]
+            column = column_for(self, players[start].targets)
+            if column is not None:
+                write_run(self, column, players + start, found.rows + start, stop - start)
+                column.mark_entities(self.accessor.number, found.entities + start, stop - start)
+            start = stop
+            run += 1
         return 0
 
     cdef int write_one(self, const int64_t* targets, const double* values, double share) except -1:
@@ -169,37 +191,56 @@ cdef Column column_for(Channel channel, const int64_t* targets):
     return <Column>column
 
 
-cdef Py_ssize_t write_run(
-    Channel channel, Column column, const Posed* players, Py_ssize_t count, int64_t* written
+cdef void find_targets(Ids ids, const Posed* players, Py_ssize_t count, Py_ssize_t slot, Found* found) noexcept:
+    cdef Py_ssize_t place, runs = 0
+    cdef int32_t table, last_table = NO_TABLE
+    cdef int64_t target
+    for place in range(count):
+        target = found.entities[place] = players[place].targets[slot]
+        table = NO_TABLE
+        if ids.alive(target):
+            table = ids.table_at[index_of(target)]
+            found.rows[place] = ids.row_at[index_of(target)]
+        if table != last_table and place:
+            found.run_ends[runs] = <int32_t>place
+            runs += 1
+        last_table = table
+    found.run_ends[runs] = <int32_t>count
+    found.slot = slot
+
+
+cdef int write_run(
+    Channel channel, Column column, const Posed* players, const int32_t* rows, Py_ssize_t count
 ) except -1:
-    """Write up to the first target that is in another table, and return how many were written."""
+    """It goes a block at a time, in short loops whose turns the processor can overlap."""
     cdef Sampler sampler = channel.sampler
     cdef Accessor accessor = channel.accessor
-    cdef Ids ids = channel.store.ids
-    cdef Py_ssize_t done, item, segment, items = sampler.items, first = channel.first_item, slot = channel.slot
-    cdef Py_ssize_t table = column.table.number
-    cdef double way, value, low = accessor.low, high = accessor.high
+    cdef Py_ssize_t start, size, place, item, field_item, stride = accessor.size, items = sampler.items
+    cdef char* cells = column.place(accessor, 0)
+    cdef double low = accessor.low, high = accessor.high, value
     cdef const double* coefficients
-    cdef int64_t target
-    cdef char* place
-    for done in range(count):
-        target = players[done].targets[slot]
-        if not ids.alive(target) or ids.table_at[index_of(target)] != table:
-            return done
-        written[done] = target
-        place = column.place(accessor, ids.row_at[index_of(target)])
-        segment = segment_at(sampler, players[done].time)
-        way = way_through(sampler, segment, players[done].time)
-        coefficients = sampler.coefficients + 4 * segment * items
+    cdef int32_t[BLOCK] segments
+    cdef double[BLOCK] ways
+    for start in range(0, count, BLOCK):
+        size = min(count - start, BLOCK)
+        locate(sampler, players + start, size, segments, ways)
         for item in range(items):
-            value = limited(cubic(coefficients + 4 * item, way), low, high)
+            field_item = channel.first_item + item
+            coefficients = sampler.coefficients + 4 * item
             if accessor.type == FLOAT64:
-                (<double*>place)[first + item] = value
+                for place in range(size):
+                    value = limited(cubic(coefficients + 4 * items * segments[place], ways[place]), low, high)
+                    (<double*>(cells + rows[start + place] * stride))[field_item] = value
             elif accessor.type == FLOAT32:
-                (<float*>place)[first + item] = <float>value
+                for place in range(size):
+                    value = limited(cubic(coefficients + 4 * items * segments[place], ways[place]), low, high)
+                    (<float*>(cells + rows[start + place] * stride))[field_item] = <float>value
             else:
-                accessor.put_item(place, first + item, value if accessor.is_float else rint(value))
-    return count
+                for place in range(size):
+                    value = limited(cubic(coefficients + 4 * items * segments[place], ways[place]), low, high)
+                    value = value if accessor.is_float else rint(value)
+                    accessor.put_item(cells + rows[start + place] * stride, field_item, value)
+    return 0
 
 
 cdef int post_all(Channel channel, const Posed* players, Py_ssize_t count) except -1:

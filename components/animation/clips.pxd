@@ -1,7 +1,7 @@
 cimport cython
 from libc.stdint cimport int32_t, int64_t
 
-from mainframe_ecs.components.animation.channels cimport Posed
+from mainframe_ecs.components.animation.channels cimport Found, Posed
 from mainframe_ecs.components.storage.ids cimport index_of
 from mainframe_ecs.components.storage.store cimport Store
 
@@ -19,6 +19,7 @@ cdef class Clip:
     cdef const double* cue_times
     cdef Py_ssize_t cue_count
     cdef Posed* posed  # the players whose poses `write_poses` will write
+    cdef Found found
     cdef Py_ssize_t posed_count
     cdef Py_ssize_t capacity
 

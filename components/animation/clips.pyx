@@ -65,24 +65,33 @@ cdef class Clip:
 
     def __dealloc__(self):
         PyMem_Free(self.posed)
+        PyMem_Free(self.found.entities)
+        PyMem_Free(self.found.rows)
+        PyMem_Free(self.found.run_ends)
 
     cdef Py_ssize_t cues_up_to(self, double time) noexcept:
         return count_up_to(self.cue_times, self.cue_count, time)
 
     cdef int grow(self) except -1:
-        self.posed = <Posed*>resized(self.posed, (2 * self.capacity + 4) * sizeof(Posed))
-        self.capacity = 2 * self.capacity + 4
+        cdef Py_ssize_t capacity = 2 * self.capacity + 4
+        self.posed = <Posed*>resized(self.posed, capacity * sizeof(Posed))
+        self.found.entities = <int64_t*>resized(self.found.entities, capacity * sizeof(int64_t))
+        self.found.rows = <int32_t*>resized(self.found.rows, capacity * sizeof(int32_t))
+        self.found.run_ends = <int32_t*>resized(self.found.run_ends, capacity * sizeof(int32_t))
+        self.capacity = capacity
         return 0
 
     cdef int write_poses(self) except -1:
+        self.found.slot = 0  # which is no track's
         for channel in self.channels:
-            (<Channel>channel).write_all(self.posed, self.posed_count)
+            (<Channel>channel).write_all(self.posed, self.posed_count, &self.found)
         return 0
 
     cdef int write_pose(self, const int64_t* targets, double time) except -1:
-        cdef Posed posed = Posed(time, targets)
+        cdef Channel channel
         for channel in self.channels:
-            (<Channel>channel).write_all(&posed, 1)
+            channel.sampler.sample(time, &channel.values[0])
+            channel.write_one(targets, &channel.values[0], 1)
         return 0
 
     cdef int set_discrete(self, const int64_t* targets, double time) except -1:

@@ -91,6 +91,8 @@ cdef class Playheads:
     cdef Clips clips
     cdef object outbox
     cdef list posing  # the clips that have poses to write
+    cdef list looped_players  # a crowd has many in each tick, so they are sent as columns
+    cdef list looped_names
 
     def __cinit__(self, Store store not None):
         self.store = store
@@ -98,6 +100,8 @@ cdef class Playheads:
         self.clips = store.service(Clips)
         self.outbox = store.service(Outbox)
         self.posing = []
+        self.looped_players = []
+        self.looped_names = []
 
     # The tick
 
@@ -116,10 +120,21 @@ cdef class Playheads:
             for clip in self.posing:
                 clip.write_poses()
             self.forget_poses()
+            self.report_loops()
             self.outbox.deliver()
         finally:
             self.forget_poses()
             self.store.release()
+
+    cdef int report_loops(self) except -1:
+        if self.looped_players:
+            records = np.empty(len(self.looped_players), AnimationPlayerLooped.dtype)
+            records["entity"] = self.looped_players
+            records["animation"] = np.array(self.looped_names, object)
+            self.looped_players.clear()
+            self.looped_names.clear()
+            self.store.events.emit_records(AnimationPlayerLooped, records)
+        return 0
 
     cdef int forget_poses(self) except -1:
         for clip in self.posing:
@@ -132,12 +147,15 @@ cdef class Playheads:
         cdef bint is_paused = self.store.paused, has_moved = False, has_changed = False
         cdef Py_ssize_t row
         cdef Binding* binding
+        cdef Clips clips = self.clips
         cdef double time
         for row in range(column.table.count):
             if not players.playing[row] or (is_paused and not players.when_paused[row]):
                 continue
             has_moved = True
-            binding = self.binding_of(&players, row)
+            binding = clips.binding_of(
+                players.entity[row], players.library[row], players.animation[row], players.root[row]
+            )
             time = players.time[row] + speed_of(&players, row) * dt
             if (
                 binding.clip != NULL
@@ -179,7 +197,7 @@ cdef class Playheads:
             spent = left
             left = self.play_clip(players, row, clip, binding.targets, left)
             if left < 0:
-                if self.fade_on(players, row, spent):
+                if players.fades[row] and self.fade_on(players, row, spent):
                     return self.write_fade(players, row, clip, binding.targets, spent)
                 return self.pose_later(binding, players.time[row])
             clip.write_pose(binding.targets, players.time[row])
@@ -220,7 +238,8 @@ cdef class Playheads:
             # A queue waits for a loop to end, which a ping-pong does when it is back where it started.
             if clip.loop == ONCE or (players.queue[row] and (clip.loop == FORWARD or players.direction[row] < 0)):
                 return min(way / fabs(speed), seconds) if isfinite(way) else seconds
-            self.outbox.emit(AnimationPlayerLooped, (targets[0], clip.name))
+            self.looped_players.append(targets[0])
+            self.looped_names.append(clip.name)
             if clip.loop == PING_PONG:
                 players.direction[row] = 1 if players.direction[row] < 0 else -1
                 is_forward = not is_forward
