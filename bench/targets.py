@@ -59,8 +59,6 @@ SPRITES = {
     "100,000 live particles, against as many moving sprites": Within("particles", "particles sprites", 0.5),
     "100,000 damped, swirling particles, against Arcade's plain ones": Faster("particles swirling", "particles arcade"),
     "21,000 particles from 48 bursts a tick, against as many sprites": Within("bursts", "bursts sprites"),
-    "The same, against as many moving sprites": Within("particles", "particles sprites", 0.5),
-    "The same with damping and a swirl, against arcade.particles": Faster("particles swirling", "particles arcade"),
     "10,000 players of three tracks, against a Python loop": Faster("keyframes", "keyframes python", 50),
     "Their whole tick, against a loop that also makes transforms": Faster("keyframes tick", "keyframes tick python"),
     "Pick among 100,000 still sprites, against Arcade's spatial hash": Faster("pick", "pick arcade"),

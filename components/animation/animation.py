@@ -150,6 +150,10 @@ class Animation(Resource, Strict, Reloadable):
             self._hashed = {"pace": (self.duration, self.loop), "tracks": tuple(map(_hashed_parts, self._tracks))}
         return self._hashed
 
+    def __getstate__(self) -> dict[str, Any]:
+        """A copy is in no library and has no file."""
+        return vars(self) | {"_libraries": weakref.WeakSet(), "_hashed": None, "_path": None, "_file_stamp": None}
+
     def __repr__(self) -> str:
         return f"<Animation of {self.duration:g} s with {len(self._tracks)} tracks>"
 
@@ -216,6 +220,10 @@ class AnimationLibrary(Resource, Reloadable):
 
     def __hashed_state__(self) -> dict[str, Any]:
         return dict(self._animations)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """A copy has no players and no file."""
+        return AnimationLibrary, (self._animations,)
 
     def __repr__(self) -> str:
         return f"<AnimationLibrary {', '.join(self._animations)}>"

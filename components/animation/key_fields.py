@@ -24,6 +24,7 @@ class KeyField:
     def __init__(self, kind: type, path: str) -> None:
         self.kind = checks.instance(kind, "component", type)
         self.label = f"{kind.__name__}.{checks.instance(path, 'field', str)}"
+        self.path = path
         name, _, rest = path.partition(".")
         if any(not step or step.startswith("_") for step in path.split(".")):
             raise ValueError(f"the field is {path!r}; give a public one, such as 'xy' or 'modulate.a'")
@@ -36,6 +37,9 @@ class KeyField:
             self.spec = Field()
         elif rest and (self.element is None or not self.spec.shape or self.element >= np.prod(self.spec.shape)):
             raise ValueError(f"{self.label} is no number of {name}; write it as 'xy.x', 'color.a' or 'region.2'")
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return KeyField, (self.kind, self.path)
 
     def checked(self, value: Any) -> Any:
         """Return a key's value in a form that cannot be changed, if it is made of numbers."""

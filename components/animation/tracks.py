@@ -118,7 +118,6 @@ class ValueTrack(Track):
     def __init__(self, owner: TrackOwner, path: str, component: type, field: str) -> None:
         super().__init__(owner, path)
         self._key_field = KeyField(component, field)
-        self._field = field
         self._interpolation: Interpolation | None = None
         self.short_way = False
         self.wrap = True
@@ -129,7 +128,7 @@ class ValueTrack(Track):
 
     @property
     def field(self) -> str:
-        return self._field
+        return self._key_field.path
 
     @property
     def interpolation(self) -> Interpolation:

@@ -80,6 +80,7 @@ class Game:
         self.tile_sets = []
         self.layers = []
         self.flipbooks = []
+        self.libraries = []
         self.grids = []
         self.fields = []
         self.alarms = []

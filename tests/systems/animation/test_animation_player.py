@@ -1,5 +1,6 @@
 """A player's clock, its events, its targets and its state."""
 
+import copy
 import random
 import subprocess
 import sys
@@ -367,3 +368,88 @@ def test_a_track_of_an_unknown_class_is_kept_for_saving(tmp_path):
 def test_a_world_without_players_loads_none_of_this():
     code = "import sys, mainframe_ecs as mf; mf.World().step(); print(any('.tracks' in each for each in sys.modules))"
     assert subprocess.run([sys.executable, "-c", code], capture_output=True, text=True).stdout.strip() == "False"
+
+
+def test_a_replay_agrees_in_every_tick(tmp_path):
+    def build():
+        world = busy_world()
+        world.input.bind("jump", "Space")
+
+        @world.system()
+        def jump(world, dt):
+            for (players,) in world.query(mf.AnimationPlayer) if world.input.just_pressed("jump") else ():
+                players.play_backwards("jump")
+
+        return world
+
+    world = build()
+    recording = world.input.record(check=True)
+    world.step(50)
+    world.input.press("jump")
+    world.step(30)
+    mf.save(recording, tmp_path / "game.mreplay")
+    again = build()
+    again.input.replay(mf.load(tmp_path / "game.mreplay"))
+    again.step(80)
+    assert again.state_hash() == world.state_hash()
+    assert again.events(mf.AnimationPlayerFinished).animation.tolist() == ["jump", "jump"]
+
+
+def test_a_worlds_first_player_moves_in_the_tick_that_spawns_it_as_it_does_after_a_rollback(world):
+    library = mf.AnimationLibrary({"go": ramp(0, 60)})
+
+    @world.system()
+    def spawn(world, dt):
+        world.spawn(mf.Position(), mf.AnimationPlayer(library, autoplay="go"), name="First")
+
+    before = world.snapshot()
+    for _ in range(2):
+        world.step()
+        assert world.global_position(world.find("First"))[0] == pytest.approx(1)
+        world.restore(before)
+
+
+@pytest.mark.filterwarnings("ignore:the player")
+def test_a_crowd_with_gaps_gets_what_each_of_its_tracks_samples(world):
+    dice = np.random.default_rng(0)
+    animation = mf.Animation(2)
+    times = dice.uniform(0, 0.02, 40).cumsum() * 4  # several are in one cell of the sampler's table
+    own = animation.add_track(".", mf.Position, "xy", times, dice.normal(size=(40, 2)), ease=2)
+    arms = animation.add_track("Arm", mf.Rotation, "angle", times, dice.normal(size=40))
+    starts = dice.uniform(0, 1.8, 700)
+    players = mf.AnimationPlayer(mf.AnimationLibrary({"go": animation}), autoplay="go", time=starts)
+    ids = world.spawn_batch(700, players, mf.Position())
+    has_arm = dice.random(700) < 0.5
+    limbs = [world.spawn(mf.Rotation(), *[Counter()] * (each % 2), parent=each, name="Arm") for each in ids[has_arm]]
+    world.step(2, dt=0.05)
+    assert np.allclose(world.get(ids, mf.Position).xy, [own.sample(each + 0.1) for each in starts])
+    assert np.allclose(world.get(limbs, mf.Rotation).angle, np.interp(starts[has_arm] + 0.1, times, arms.values))
+
+
+def test_a_timeline_can_edit_preview_and_undo_with_no_tick():
+    stage = Stage({"animation": "go"}, go=ramp(0, 8))
+    animation = stage.library.get_animation("go")
+    (track,) = animation.tracks
+    stage.player.seek(0.5)
+    before = stage.world.state_hash()
+    times, values, eases = track.times, track.values, track.eases
+    track.move_key(track.insert_key(0.25, 100), 0.5)
+    stage.player.seek(0.5)
+    assert stage.x() == 100
+    animation.remove_track(track)
+    stage.player.seek(0)
+    assert stage.x() == 100
+    track.set_keys(times, values, ease=eases)
+    animation.move_track(track, 0)
+    stage.player.seek(0.5)
+    assert stage.world.state_hash() == before
+
+
+def test_a_copy_of_a_library_is_followed_apart_from_the_original():
+    stage = Stage({"autoplay": "go"}, go=ramp(0, 8))
+    assert stage.after(0.25) == 2
+    stage.player.library = twin = copy.deepcopy(stage.library)
+    assert stage.after(0) == 2
+    twin.get_animation("go").tracks[0].insert_key(1, 80)
+    assert stage.after(0) == 20
+    assert stage.library.get_animation("go").tracks[0].values == (0, 8)
