@@ -165,7 +165,8 @@ def object_samples():
     """A value for each field that holds an object and has no default."""
     texture = mf.Texture.from_array(np.zeros((1, 1, 4), np.uint8))
     material = mf.Material("fn fragment(pixel: Pixel) -> vec4f { return pixel.color; }")
-    return {"texture": texture, "material": material, "frames": mf.SpriteFrames()}
+    samples = {"texture": texture, "material": material, "frames": mf.SpriteFrames()}
+    return samples | {"library": mf.AnimationLibrary(), "curve": mf.PathCurve([(0, 0)])}
 
 
 def record_signature(kind):
