@@ -116,7 +116,7 @@ class Animation(Resource, Strict, Reloadable):
         if isinstance(sounds, Sound) and isinstance(times, Iterable):
             times = list(times)
             sounds = [sounds] * len(times)
-        track.set_keys(times, sounds)  # type: ignore[arg-type]
+        track.set_keys(times, sounds)
         return self._added(track)
 
     def move_track(self, track: Track, index: int) -> None:

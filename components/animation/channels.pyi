@@ -4,15 +4,17 @@ from mainframe_ecs.components.animation.segments import Segments
 from mainframe_ecs.components.math.arrays import Array
 from mainframe_ecs.components.storage.store import Store
 
+BY_POWER: int
+
 @final
 class Sampler:
-    def __init__(self, segments: Segments, duration: float) -> None: ...
+    def __new__(cls, segments: Segments, duration: float) -> Sampler: ...
     def at(self, time: float) -> list[float]: ...
 
 @final
 class Channel:
-    def __init__(
-        self,
+    def __new__(
+        cls,
         store: Store,
         outbox: Any,
         track: Any,
@@ -20,7 +22,7 @@ class Channel:
         field: Any = None,
         numbers: Array | None = None,
         sampler: Sampler | None = None,
-    ) -> None: ...
+    ) -> Channel: ...
     @property
     def track(self) -> Any: ...
     @property

@@ -118,7 +118,7 @@ def _checked(value: Any, name: str, count: int | None) -> Array:
 def _tangents(points: Array, closed: bool) -> Array:
     """Return half of the way from each point's last neighbour to its next."""
     padded = np.pad(points, ((1, 1), (0, 0)), "wrap" if closed else "edge")
-    return (padded[2:] - padded[:-2]) / 2
+    return np.asarray((padded[2:] - padded[:-2]) / 2)
 
 
 def _stretch(controls: Array) -> Array:

@@ -116,10 +116,10 @@ class AnimationPlayers:
         path = self._paths.path_between(root, target)
         if kind == "method":
             return [_Step(self._reader.add_calls, track, (path,))]
-        if kind == "audio" and (voice := component_of(target, SoundPlayer)):
+        if kind == "audio" and (voice := component_of(target, SoundPlayer)) is not None:
             settings = voice.volume, voice.pitch, voice.group, voice.positional
             return [_Step(self._reader.add_sounds, track, (path, settings))]
-        if kind == "animation" and component_of(target, AnimationPlayer):
+        if kind == "animation" and component_of(target, AnimationPlayer) is not None:
             return [_Step(self._reader.add_playbacks, track, (path,))]
         if kind not in ("value", "bezier"):
             self._note(track, f"{kind} tracks")
