@@ -32,6 +32,9 @@ SHADER = "fn fragment(pixel: Pixel) -> vec4f {{\n    return vec4f({}, uniforms.a
 def _own_origins(monkeypatch):
     for name, fresh in vars(Origins()).items():
         monkeypatch.setattr(ORIGINS, name, fresh)
+    gc.freeze()  # each reload collects garbage, which need not go through all that earlier tests have made
+    yield
+    gc.unfreeze()
 
 
 def write(path, content):
