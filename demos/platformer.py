@@ -1,13 +1,11 @@
-"""A platformer: slopes, one-way and moving platforms, coins as areas, crates to push and ground to dig."""
+"""A platformer: slopes, planks, lifts, a rope bridge, coins as areas, crates to push and ground to dig."""
 
-import math
-from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
 
 import mainframe_ecs as mf
-from mainframe_ecs.demos import art, platformer_art
+from mainframe_ecs.demos import art, platformer_art, platformer_props
 from mainframe_ecs.demos.hud import Hud
 
 CONTROLS = """\
@@ -21,29 +19,31 @@ JUMP = 300
 GRAVITY = 900  # pixels a second, each second
 MAX_FALL = 420
 SHOVE = 45
+MASS = 3  # of the hero, for the bridge
+FEET = (0, 6)
 GRACE = 0.1  # seconds after leaving a ledge in which a jump still works
 SOLID = 1  # collision layers
 HERO = 2
 
-# '#' is earth, '/' and '\' slopes, '=' stone, '-' a one-way plank and '%' sand.
-# '@' is the hero, 'o' a coin, 'B' a crate, 'L' the middle of a lift's run and 'F' the goal.
+# '#' is earth, '/' and '\' slopes, '=' stone, '-' a one-way plank, '%' sand and '~' the bridge.
+# '@' is the hero, 'o' a coin, 'B' a crate, 'L' the middle of a lift's run, 'U' the foot of another's, and 'F' the goal.
 LEVEL = r"""
-=                                                                       =
-=                                                                       =
-=                                                      =                =
-=                                                      =                =
-=                                                      =                =
-=                                  o                   =                =
-=                               o     o                =                =
-=                           o                          =                =
-=                          ###    L    ###---###       =                =
-=            o o         --###         ###   ###########                =
-=           /###\          ###         ### o ###########         o      =
-=          /#####\       --###         ###   %%%%%%%%%%%        ---     =
-=  @   o  /#######\  B     ###         ###   %%%%%%%%%%%  B o         F =
-=#############################         #################################=
-=#############################         #################################=
-=#############################         #################################=
+=                                                                                 =
+=                                                                                 =
+=                                                      =                          =
+=                                                      =                          =
+=                                                      =                          =
+=                                  o                   =                          =
+=                               o     o                =                        F =
+=                           o                          =                       ###=
+=                          ###    L    ###---###       =                       ###=
+=            o o         --###         ###   ###########                       ###=
+=           /###\          ###         ### o ###########        o  o           ###=
+=          /#####\       --###         ###   %%%%%%%%%%%                       ###=
+=  @   o  /#######\  B     ###         ###   %%%%%%%%%%%  B o            o   U ###=
+=#############################         #######################~~~~~~~~############=
+=#############################         #######################        ############=
+=#############################         #######################        ############=
 """.strip("\n")
 
 
@@ -51,14 +51,15 @@ class Coin(mf.Component):
     pass
 
 
-class Lift(mf.Component):
-    middle: float
+class Crate(mf.Component):
+    pass
 
 
 @dataclass
 class Game:
     hero: int
     goal: int
+    dust: int
     level: mf.TileMapLayer
     start: tuple[float, float]
     coins: int = 0
@@ -80,15 +81,16 @@ def build() -> mf.World:
     world.spawn(level, name="Level")
     coins = places("o")
     crates = places("B")
-    lifts = places("L")
+    bridge = places("~")
     (start,) = places("@")
     pickup = mf.Area(), mf.Collider(mf.Circle(5), mask=HERO)
     spinning = mf.AnimatedSprite(platformer_art.coin_frames(), autoplay="spin", frame=np.arange(len(coins)) % 3)
     world.spawn_batch(len(coins), Coin(), mf.Position(coins), spinning, *pickup)
     crate = mf.RigidBody(), mf.Collider(mf.Box((14, 14)), mask=SOLID | HERO, friction=0.5)
-    world.spawn_batch(len(crates), mf.Position(crates), mf.Sprite(platformer_art.crate()), *crate)
-    deck = mf.KinematicBody(), mf.Collider(mf.Box((40, 6)), one_way=True), mf.Sprite(platformer_art.lift())
-    world.spawn_batch(len(lifts), Lift(lifts[:, 0]), mf.Position(lifts - (0, 5)), *deck)
+    world.spawn_batch(len(crates), Crate(), mf.Position(crates), mf.Sprite(platformer_art.crate()), *crate)
+    platformer_props.spawn_lift(world, "Ferry", places("L")[0] - (50, 5), (100, 0), 2.2)
+    platformer_props.spawn_lift(world, "Elevator", places("U")[0] + (0, 12), (0, -97), 1.6)
+    platformer_props.spawn_bridge(world, bridge[0, 0] - 8, bridge[-1, 0] + 8, bridge[0, 1] - 8, SOLID)
     goal = world.spawn(
         mf.Position(places("F")[0] - (0, 8)),
         mf.Sprite(platformer_art.flag()),
@@ -103,7 +105,7 @@ def build() -> mf.World:
         name="Hero",
     )
     world.spawn(mf.Camera(zoom=4, follow=hero, smoothing=8, limits=(0, 0, width, height)), mf.Position(start))
-    game = world.resources[Game] = Game(hero, goal, level, tuple(start))
+    game = world.resources[Game] = Game(hero, goal, platformer_props.spawn_dust(world), level, tuple(start))
     hud = Hud(world)
     hud.label(lambda: f"Coins: {game.coins} of {len(coins)}")
     hud.label(lambda: "You made it!" if game.won else f"Falls: {game.falls}")
@@ -121,16 +123,21 @@ def build() -> mf.World:
         *(("jump", "Space", "ArrowUp", "w"), ("dig", "x"), ("collision", "c")),
     ):
         world.input.bind(action, *keys)
-    for system in (move_lifts, run_and_jump, dig):
+    for system in (raise_dust, run_and_jump, dig):
         world.system(mf.Stage.UPDATE)(system)
-    for system in (shove_crates, animate):
+    for system in (shove_crates, weigh_down, animate):
         world.system(mf.Stage.LATE_UPDATE)(system)
     return world
 
 
-def move_lifts(world: mf.World, dt: float) -> None:
-    for position, lift in world.query(mf.Position, Lift, readonly=Lift):
-        position.xy[:, 0] = lift.middle + 50 * math.sin(world.time * 1.2)
+def raise_dust(world: mf.World, dt: float) -> None:
+    game: Game = world.resources[Game]
+    body = world.get(game.hero, mf.CharacterBody)
+    has_landed = body.on_floor and game.airborne > GRACE
+    is_running = body.on_floor and world.input.axis("left", "right") != 0
+    if has_landed or (is_running and world.tick % 5 == 0):
+        feet = world.global_position(game.hero) + FEET
+        world.get(game.dust, mf.Particles).burst(14 if has_landed else 2, at=feet)
 
 
 def run_and_jump(world: mf.World, dt: float) -> None:
@@ -163,14 +170,25 @@ def dig(world: mf.World, dt: float) -> None:
         hit = world.physics.raycast(here, here + reach, mask=SOLID)
         if hit and hit.cell and game.level.get_custom_data(hit.cell, "diggable"):
             game.level.erase_cell(hit.cell)
+            world.get(game.dust, mf.Particles).burst(20, at=game.level.map_to_local(hit.cell))
 
 
 def shove_crates(world: mf.World, dt: float) -> None:
     hero = world.resources[Game].hero
     if world.get(hero, mf.CharacterBody).on_wall:
         for hit in world.physics.slide_collisions(hero):
-            if abs(hit.normal[0]) > 0.9 and world.has(hit.entity, mf.RigidBody):
+            if abs(hit.normal[0]) > 0.9 and world.has(hit.entity, Crate):
                 world.get(hit.entity, mf.RigidBody).velocity[0] = -hit.normal[0] * SHOVE
+
+
+def weigh_down(world: mf.World, dt: float) -> None:
+    """A character has no weight of its own, so the hero presses on the plank under its feet."""
+    hero = world.resources[Game].hero
+    if world.get(hero, mf.CharacterBody).on_floor:
+        here = world.global_position(hero)
+        hit = world.physics.raycast(here, (here[0], here[1] + 10), mask=SOLID)
+        if hit and world.has(hit.entity, platformer_props.Plank):
+            world.get(hit.entity, mf.RigidBody).apply_force((0, MASS * GRAVITY))
 
 
 def animate(world: mf.World, dt: float) -> None:
@@ -186,57 +204,53 @@ def animate(world: mf.World, dt: float) -> None:
 
 
 def autopilot(world: mf.World) -> None:
-    script = _play_through(world)
-    world.system(mf.Stage.INPUT)(lambda world, dt: next(script, None))
+    world.start(_play_through(world))
 
 
-def _play_through(world: mf.World) -> Iterator[None]:
-    """Yields once a tick. It only looks at the world and presses keys."""
+async def _play_through(world: mf.World) -> None:
+    """A script that only looks at the world and presses keys."""
     game: Game = world.resources[Game]
     keys = world.input
     body = world.get(game.hero, mf.CharacterBody)
     position = world.get(game.hero, mf.Position)
+    ferry = world.get(world.find("Ferry"), mf.Position)
+    elevator = world.get(world.find("Elevator"), mf.Position)
 
-    def tap(action: str, ticks: int = 1) -> Iterator[None]:
+    async def tap(action: str, seconds: float = 0) -> None:
         keys.press(action)
-        yield from [None] * ticks
+        await world.wait(seconds)
         keys.release(action)
-        yield
+        await world.wait()
 
-    def land() -> Iterator[None]:
-        yield from [None] * 3
-        while not body.on_floor:
-            yield
+    async def land() -> None:
+        await world.wait(0.05)
+        await world.wait_until(lambda: body.on_floor)
 
-    def run_to(column: float, *, when_blocked: str = "jump") -> Iterator[None]:
+    async def run_to(column: float, *, when_blocked: str = "jump") -> None:
         keys.press("right")
         while position.xy[0] < 16 * column:
-            yield from (
-                tap(when_blocked, 12 if when_blocked == "jump" else 1) if body.on_wall and body.on_floor else [None]
-            )
+            if body.on_wall and body.on_floor:
+                await tap(when_blocked, 0.2 if when_blocked == "jump" else 0)
+            else:
+                await world.wait()
         keys.release("right")
-        yield from land()
+        await land()
 
-    def wait_for_lift(side: int) -> Iterator[None]:
-        while not any(
-            ((at.xy[:, 0] - lift.middle) * side > 46).any()
-            for at, lift in world.query(mf.Position, Lift, readonly=(mf.Position, Lift))
-        ):
-            yield
-
-    yield from run_to(25.6)
+    await run_to(25.6)
     while position.xy[1] > 16 * 9:  # up through the planks
-        yield from tap("jump", 20)
-        yield from land()
-    yield from run_to(29.4)
-    yield from wait_for_lift(-1)
-    yield from run_to(31.3)
-    yield from wait_for_lift(1)
-    yield from run_to(43.3)
-    yield from tap("down")
-    yield from land()
-    yield from run_to(56, when_blocked="dig")
-    yield from run_to(70.2)
+        await tap("jump", 0.33)
+        await land()
+    await run_to(29.4)
+    await world.wait_until(lambda: ferry.xy[0] < 16 * 31.5)
+    await run_to(31.3)
+    await world.wait_until(lambda: ferry.xy[0] > 16 * 37.5)
+    await run_to(43.3)
+    await tap("down")
+    await land()
+    await run_to(56, when_blocked="dig")
+    await run_to(77.3)
+    await world.wait_until(lambda: body.on_floor and position.xy[1] < elevator.xy[1] < 16 * 7.3)
+    await run_to(80.2)
 
 
 def _level(letters: np.ndarray) -> mf.TileMapLayer:

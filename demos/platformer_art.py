@@ -7,6 +7,7 @@ from mainframe_ecs.demos import art
 from mainframe_ecs.demos.paint import INK, Image, around, blank, ellipse, fill, sheet, speckle
 
 _SOIL = 0x7A5540
+_ROPE = 0x6B4A2B
 _WOOD = 0xC08A4E
 _WOOD_DARK = 0x7E5433
 _WOOD_LIGHT = 0xE0B070
@@ -48,6 +49,28 @@ def crate() -> mf.Texture:
 def lift() -> mf.Texture:
     image = blank(40, 6, 0x8D93A8)
     for where, color in ((0, 0xD5DAE6), (5, 0x4C5068), ((slice(2, 4), slice(3, None, 11)), 0xFFD34E)):
+        fill(image, where, color)
+    return mf.Texture.from_array(image)
+
+
+def bridge_plank() -> mf.Texture:
+    """Two boards under their piece of the hand rope. A pixel more covers the gap at a bend."""
+    image = blank(8, 12)
+    for where, color in (
+        (0, _ROPE),
+        ((slice(0, 8), 4), _ROPE),
+        (slice(8, 12), _WOOD),
+        (8, _WOOD_LIGHT),
+        (11, _WOOD_DARK),
+    ):
+        fill(image, where, color)
+    fill(image, (slice(8, 12), 7), _WOOD_DARK)
+    return mf.Texture.from_array(np.hstack([image, image, image[:, :1]]))
+
+
+def post() -> mf.Texture:
+    image = blank(4, 12, _WOOD_DARK)
+    for where, color in (((slice(None), 1), _WOOD), (slice(3, 5), _ROPE)):
         fill(image, where, color)
     return mf.Texture.from_array(image)
 
