@@ -208,6 +208,13 @@ cdef class Ids:
     def are_alive(self, entities):
         return (self.live.take(entities & INDEX, mode="clip") == entities) & (entities > 0)
 
+    def are_all_alive(self, const int64_t[::1] entities not None):
+        cdef Py_ssize_t place
+        for place in range(entities.shape[0]):
+            if not self.alive(entities[place]):
+                return False
+        return True
+
     cdef int64_t living(self, entity) except -1:
         """Check that an argument is the id of one live entity."""
         cdef int overflow = 0

@@ -364,9 +364,8 @@ class Runner:
     def _end_orphans(self) -> None:
         layout = self.store.layout
         owners = self._owners[: len(self._owned)]
-        is_alive = self.store.ids.are_alive(owners)
-        if not is_alive.all():
-            dead = owners[~is_alive].tolist()
+        if not self.store.ids.are_all_alive(owners):
+            dead = owners[~self.store.ids.are_alive(owners)].tolist()
             for task in sorted([task for owner in dead for task in self._owned[owner]], key=lambda task: task.number):
                 task.cancel()
             owners = self._owners[: len(self._owned)]  # a `finally` block may have added some
