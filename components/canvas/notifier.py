@@ -18,6 +18,7 @@ class VisibilityNotifier(Component):
 
     requires = (Position,)
     _positional = 1
+    _afresh = ("shown", "on_screen", "_has_looked")  # or a copy would report how it differs from its original
 
     rect: Annotated[Any, np.float64, 4] = field((-10, -10, 20, 20), unit="pixels")
 

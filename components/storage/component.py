@@ -24,6 +24,7 @@ class Component(Record):
 
     requires: ClassVar[tuple[type["Component"], ...]] = ()
     _excludes: ClassVar[tuple[type["Component"], ...]] = ()
+    _afresh: ClassVar[tuple[str, ...]] = ()  # the fields that a snapshot keeps, and a packed copy has at their defaults
     _kind: ClassVar[type["Component"]]  # in a view's class, the component that it shows
 
     def __init_subclass__(cls, *, view: bool = False) -> None:

@@ -129,7 +129,7 @@ class Packer:
                 own = np.fromiter(copies, object, len(handles))[which]
             elif spec.is_entity:
                 own = self._references_to(own)
-            elif spec.is_derived:
+            elif spec.is_derived or (name in kind._afresh and not self._keeps_ids):
                 own[...] = spec.default
             elif not ((own >= spec.low) & (own <= spec.high)).all():
                 store.require_valid(column, name)

@@ -20,6 +20,7 @@ from mainframe_ecs.systems.physics.box2d import b2, pair, point
 Settings = dict[str, Any]  # a joint's fields by name, with each pair of numbers as a complex one
 
 _NO_LIMITS = complex(-UNLIMITED, UNLIMITED)
+_SOFTEST_SPRING = 1e-4  # hertz: a swing takes hours
 _LONGEST_TRAVEL = 1e3  # metres, of a wheel that has one limit
 _SOFTEST_MOUSE = 1e-6  # Box2D asserts that a mouse joint's mass * omega**2 * dt is over float32's epsilon
 
@@ -219,8 +220,10 @@ class Wheel(Constraint):
             self._add(b2.b2RopeJointDef(), middle).SetMaxLength((high - low) / 2)
 
     def tune(self) -> None:
-        self._parts[0].springFrequencyHz = self.settings["frequency"]
-        self._parts[0].springDampingRatio = self.settings["damping"]
+        # With no spring at all, Box2D's wheel computes with memory that it never set, and now and then gives NaN.
+        frequency = self.settings["frequency"]
+        self._parts[0].springFrequencyHz = max(frequency, _SOFTEST_SPRING)
+        self._parts[0].springDampingRatio = self.settings["damping"] if frequency else 0
         self._tune_turning_motor()
 
     def measure(self) -> float:

@@ -74,6 +74,7 @@ class _Kind:
         self._settings = (*self._built_from, *self._make.tuned_by)
         self._constraints: dict[int, Constraint] = {}  # by the joint's entity
         self._seen: object = None
+        self._strengths_seen: object = None
 
     def release(self, end: int) -> None:
         for entity in list(self.by_end.get(end, ())):
@@ -83,6 +84,9 @@ class _Kind:
     def push(self, dt: float) -> None:
         if self._seen != self._version():
             self._follow()
+        if self._strengths_seen != (strengths := self._store.versions(self.kind).of("break_force", "break_torque")):
+            self._strengths_seen = strengths
+            self._wake_overloaded()
         if self.kind is MouseJoint:
             for each in self._constraints.values():
                 assert isinstance(each, Mouse)
@@ -101,6 +105,17 @@ class _Kind:
         joints.require_valid("break_force", "break_torque")
         if (broken := _exceeds(force, joints, "break_force") | _exceeds(torque, joints, "break_torque")).any():
             self._break(joints.entities[broken], force[broken], torque[broken])
+
+    def _wake_overloaded(self) -> None:
+        """Only an awake joint is checked, and one that sleeps may have been made too weak for its load."""
+        if not self._constraints:
+            return
+        joints = self._store.select_all(self.kind)
+        is_overloaded = _exceeds(joints.get("force"), joints, "break_force")
+        is_overloaded |= _exceeds(joints.get("torque"), joints, "break_torque")
+        for entity in joints.entities[is_overloaded].tolist():
+            if constraint := self._constraints.get(entity):
+                constraint.wake()
 
     def _break(self, entities: Array, force: Array, torque: Array) -> None:
         entities, order = np.unique(entities, return_index=True)  # so that a restore does not change the events' order

@@ -67,6 +67,7 @@ JOINTS = (mf.PinJoint, mf.DistanceJoint, mf.SpringJoint, mf.SliderJoint, mf.Weld
 COMPONENTS = (*COMMON, *COMMON, *COMMON, *BODIES, *RARE, *JOINTS)
 EVENTS = (Struck, Struck, mf.Timeout, mf.TweenFinished, mf.FrameChanged, mf.AnimationFinished, mf.AnimationLooped)
 EVENTS += (mf.AnimationChanged, mf.AreaEntered, mf.AreaExited, mf.ContactBegan, mf.ContactEnded, mf.TileMapChanged)
+EVENTS += (mf.JointBroke, mf.SoundFinished, mf.VisibilityChanged, mf.ScreenEntered, mf.ScreenExited)
 
 
 def public_fields(kind):

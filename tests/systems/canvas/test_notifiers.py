@@ -81,3 +81,17 @@ def test_a_game_that_depends_on_the_window_replays_and_restores_exactly():
     again.step(10)
     assert again.state_hash() == world.state_hash()
     assert not len(again.events(mf.ScreenEntered))
+
+
+def test_a_copy_of_something_in_view_starts_afresh():
+    world = mf.World()
+    original = world.spawn(mf.Position((20, 20)), mf.VisibilityNotifier())
+    world.step()
+    prefab = world.pack(original)
+    near = world.instantiate(prefab)
+    world.instantiate(prefab, mf.Position((9999, 0)))
+    world.instantiate(prefab, mf.CanvasItem(visible=False))
+    world.step()
+    assert world.events(mf.ScreenEntered).entity.tolist() == [near]
+    assert len(world.events(mf.ScreenExited)) == 0
+    assert len(world.events(mf.VisibilityChanged)) == 0

@@ -400,3 +400,15 @@ def test_bodies_under_other_rigid_bodies_move_as_they_would_side_by_side():
         world.step(25)
         ends.append(np.array([world.to_global(link, (5, 0)) for link in links[1:]]))
     assert ends[1] == pytest.approx(ends[0], abs=1e-3)
+
+
+@pytest.mark.parametrize(("strength", "breaks"), [(1000, False), (900, True)])
+def test_a_sleeping_joint_breaks_when_it_is_made_too_weak(strength, breaks):
+    world = mf.World()
+    lamp = world.spawn(mf.Position((0, 40)), mf.RigidBody(), mf.DistanceJoint())
+    world.step(60)
+    assert world.get(lamp, mf.RigidBody).sleeping
+    world.set(lamp, mf.DistanceJoint, break_force=strength)
+    world.step()
+    assert len(world.events(mf.JointBroke)) == breaks
+    assert world.get(lamp, mf.RigidBody).sleeping != breaks
