@@ -45,6 +45,7 @@ bench baseline: .venv/has-bench adapter
 
 content: kernels
 	$(BIN)/python -c "from mainframe_ecs.demos.tiles_2d import Path, save_content; save_content(Path('demos/content'))"
+	$(BIN)/python -m mainframe_ecs.demos.nightfall.make_content
 
 docs: kernels
 	$(BIN)/python tools/write_api.py

@@ -5,7 +5,7 @@ from typing import Protocol, cast
 
 import mainframe_ecs as mf
 
-DEMOS = ("tiles_2d", "platformer", "endless", "grids", "swarm", "builder")
+DEMOS = ("tiles_2d", "platformer", "endless", "grids", "swarm", "builder", "nightfall")
 
 
 class Demo(Protocol):

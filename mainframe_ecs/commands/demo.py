@@ -35,8 +35,9 @@ def play_demo(options: argparse.Namespace) -> None:
             screenshot = screenshot or _unused_path(options.name)
         world = demo.build()
         demo.autopilot(world)
-        _play(world, demo.TICKS if ticks is None else ticks, record, demo.BACKGROUND)
-        print(f"Played {world.tick} ticks of {options.name}.")
+        ticks = demo.TICKS if ticks is None else ticks
+        world = _play(world, ticks, record, demo.BACKGROUND)
+        print(f"Played {ticks} ticks of {options.name}.")
     if screenshot:
         save_picture(screenshot, encode_png(mf.render(world, background=demo.BACKGROUND)))
 
@@ -57,15 +58,18 @@ def _play_in_window(name: str, ticks: int | None) -> mf.World | None:
     return None
 
 
-def _play(world: mf.World, ticks: int, record: Path | None, background: Any) -> None:
+def _play(world: mf.World, ticks: int, record: Path | None, background: Any) -> mf.World:
+    """Step one tick at a time and follow `switch_to`, as a window does. Return the world that was playing last."""
     frames: list[Any] = []
-    while record and (world.tick < ticks or not frames):
-        world.step(min(_GIF_TICKS, ticks - world.tick))
-        frames.append(mf.render(world, zoom=_GIF_ZOOM, background=background)[..., :3])
-    for _ in range(ticks - world.tick):  # one at a time, as in a window, for a demo that shows its timings
-        world.step()
+    for tick in range(ticks + 1):
+        if tick:
+            world.step()
+            world = world.next_world or world
+        if record and (tick == ticks or (tick and tick % _GIF_TICKS == 0)):
+            frames.append(mf.render(world, zoom=_GIF_ZOOM, background=background)[..., :3])
     if record:
         save_picture(record, encode_gif(frames, _GIF_TICKS / world.tick_rate))
+    return world
 
 
 def _unused_path(name: str) -> Path:

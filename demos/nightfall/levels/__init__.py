@@ -1,0 +1,1 @@
+"""What `make_content` builds the levels from. The game itself only loads their files."""
