@@ -8,7 +8,7 @@ from _pytest.runner import runtestprotocol
 from mainframe_ecs.commands import checkout
 
 pytest_plugins = ["pytester"]
-collect_ignore = [] if find_spec("imgui_bundle") else ["editor/test_editor_interface.py"]  # as on an Intel Mac
+collect_ignore_glob = [] if find_spec("imgui_bundle") else ["editor/test_*_interface.py"]  # as on an Intel Mac
 
 
 def pytest_configure():

@@ -14,20 +14,31 @@ from mainframe_ecs.editor.controls import layout_taken_out
 from mainframe_ecs.editor.document import Document
 from mainframe_ecs.editor.transforms import put_back, to_world
 from mainframe_ecs.state.packing import Packer
-from mainframe_ecs.state.scene import Scene
+from mainframe_ecs.state.scene import Instance, Scene
 from mainframe_ecs.world.world import store_of
 
 
 class Branches(Packer):
-    """Packs several branches at once, so that references between them hold. `entities` are all in them, in order."""
+    """Packs several branches at once, so that references between them hold. `entities` are all in them, in order.
 
-    def __init__(self, store: Store, roots: Sequence[int], *, keeps_ids: bool = False) -> None:
+    A reference to an entity outside them becomes 0, unless it `keeps_outsiders`.
+    """
+
+    def __init__(self, store: Store, roots: Sequence[int], *, keeps_outsiders: bool = False) -> None:
         self.entities = in_drawing_order(store, roots)
+        self._keeps_outsiders = keeps_outsiders
         with layout_taken_out(store):
-            super().__init__(store, keeps_ids=keeps_ids, keeps_links=True)
+            super().__init__(store, keeps_links=True)
 
     def _in_drawing_order(self, entity: int | None) -> Array:
         return self.entities & INDEX
+
+    def _references_to(self, entities: Array) -> Array:
+        references = super()._references_to(entities)
+        return np.where(references, references, entities) if self._keeps_outsiders else references
+
+    def _packed_instance(self, instance: Instance) -> Instance:
+        return Instance(instance.prefab, super()._references_to(instance.members))
 
 
 def in_drawing_order(store: Store, roots: Sequence[int]) -> Array:
@@ -45,7 +56,7 @@ class Clipping:
         store = store_of(document.world)
         self.roots = nodes.in_tree_order(document, entities)
         self._home = weakref.ref(document)
-        self._at_home = Scene(children=Branches(store, self.roots, keeps_ids=True).nodes)
+        self._at_home = Scene(children=Branches(store, self.roots, keeps_outsiders=True).nodes)
         self._elsewhere = Scene(children=Branches(store, self.roots).nodes)
         self.places = [to_world(document, each) for each in self.roots]
         self.has_controls = bool(document.world.has(self.roots, Control).all())

@@ -97,9 +97,6 @@ _OPTIONAL = _OPTIONAL_COLORS | {
 }
 _NO_LIMIT = 1e7
 _RULES: list[Callable[[], object]] = [WithinBounds, partial(OnTile, ""), ClearOf, partial(NextTo, 1)]
-CHOICES: dict[str, tuple[str, ...]] = {
-    "MapObject.form": ("point", "rectangle", "ellipse", "capsule", "polygon", "polyline")
-}
 
 
 def can_make(kind: type) -> bool:
@@ -140,10 +137,10 @@ def next_items(spec: Field, items: list[Any]) -> list[Callable[[], object]]:
             lambda: (next(each for each in ("button", "panel", "button:hover", "") if each not in dict(items)), Style())
         ]
     if items and (isinstance(items[-1], int | float) or type(items[-1]) is tuple):
-        last = items[-1]
+        last: Any = items[-1]
         is_point = type(last) is tuple and list(map(type, last)) == [float, float]
         return [lambda: (last[0] + 16, last[1]) if is_point else last]
-    hint = next(iter(item_hints(spec.hint)), type(items[-1]) if items else None)
+    hint: Any = next(iter(item_hints(spec.hint)), type(items[-1]) if items else None)
     return [] if hint is None or not can_start(hint) else [partial(example_of, hint)]
 
 

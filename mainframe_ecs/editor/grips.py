@@ -55,7 +55,7 @@ def mapped(grips: list[Grip], make: Callable[[Any], Any]) -> list[Grip]:
 
 def rect_path(rect: Sequence[float]) -> Array:
     x, y, width, height = rect
-    return np.array([0, width, complex(width, height), 1j * height, 0]) + complex(x, y)
+    return np.array([complex(x, y) + each for each in (0, width, complex(width, height), 1j * height, 0)])
 
 
 def circle_path(centre: complex, radius: float) -> Array:

@@ -1,5 +1,6 @@
 """The kinds of component that an entity can be given, and the edits that add and remove them."""
 
+import dataclasses
 import inspect
 import re
 from collections.abc import Collection, Sequence
@@ -17,9 +18,10 @@ from mainframe_ecs.components.canvas.item import CanvasItem, Clip
 from mainframe_ecs.components.canvas.material import Material
 from mainframe_ecs.components.canvas.targets import CameraTarget
 from mainframe_ecs.components.canvas.text import Text
-from mainframe_ecs.components.levels.map_object import MapObject
+from mainframe_ecs.components.levels.map_object import MapObject, corners_of
+from mainframe_ecs.components.physics.bodies import BODY_KINDS
 from mainframe_ecs.components.physics.collider import Collider
-from mainframe_ecs.components.physics.shapes import Box
+from mainframe_ecs.components.physics.shapes import Box, Shape
 from mainframe_ecs.components.placement.placement import Placement
 from mainframe_ecs.components.schema.annotations import hints_of
 from mainframe_ecs.components.schema.fields import REQUIRED, Field
@@ -29,6 +31,7 @@ from mainframe_ecs.components.sprites.animated_sprite import AnimatedSprite
 from mainframe_ecs.components.sprites.sprite import Sprite
 from mainframe_ecs.components.storage.component import Component, check_compatible, with_required
 from mainframe_ecs.components.textures.texture import Texture
+from mainframe_ecs.components.tiles.chunk import Chunk
 from mainframe_ecs.components.tiles.layer import TileMapLayer
 from mainframe_ecs.components.tiles.tile_set import TileSet
 from mainframe_ecs.components.transforms.transform import Position
@@ -36,6 +39,7 @@ from mainframe_ecs.components.ui.containers import Tabs
 from mainframe_ecs.components.ui.control import Control, Rect
 from mainframe_ecs.editor.document import Document
 from mainframe_ecs.editor.examples import PLAIN_SHADER, example_of, placeholder
+from mainframe_ecs.editor.grips import pair, rect_path
 from mainframe_ecs.editor.mementos import TRANSFORM, Components, Rows, array_kinds
 from mainframe_ecs.formats.native.definitions import is_engine_component
 from mainframe_ecs.state.foreign import Foreign
@@ -50,16 +54,25 @@ _GROUPS = {  # by the folder that a component is in
     "ui": "Interface",
 }
 _OTHERS = "Other"
-_NOT_OFFERED = (Component, Rect, Drawing)  # the layout fills a Rect, and a game's code a Drawing
-# The fields that only a running game fills in.
+_NOT_OFFERED = (Component, Chunk, Rect, Drawing)  # layers make chunks, the layout a Rect, and code a Drawing
+# The fields that only a running game, or another editor, fills in.
 _RESULTS = {
     "AnimatedSprite": "frame_progress",
     "AnimationPlayer": "time",
     "CharacterBody": "on_floor on_wall on_ceiling floor_normal wall_normal real_velocity platform_velocity",
     "Joint": "force torque angle travel",
+    "MapObject": "id",
     "RayCast": "hit point normal fraction on_tile cell",
     "TextField": "caret selection",
     "VisibilityNotifier": "shown on_screen",
+}
+# What the engine's plain values would say of their fields, if they were declared as components are.
+_LENGTH: dict[str, Any] = {"unit": "pixels", "low": 0.01}
+_SHAPE_FIELDS: dict[str, dict[str, Any]] = {
+    **dict.fromkeys(("size", "radius", "height"), _LENGTH),
+    **{name: {"unit": "pixels"} for name in ("offset", "start", "end")},
+    "rotation": {"unit": "radians"},
+    "points": {"unit": "pixels", "hint": tuple[tuple[float, float], ...]},
 }
 _USUAL_RECT = (-8.0, -8.0, 16.0, 16.0)
 
@@ -98,8 +111,9 @@ def editable_fields_of(kind: type) -> dict[str, Field]:
     results = [
         name for base in kind.__mro__ if is_engine_class(base) for name in _RESULTS.get(base.__name__, "").split()
     ]
+    notes = _SHAPE_FIELDS if issubclass(kind, Shape) else {}
     return {
-        name: spec.with_changes(hint=spec.hint or hints.get(name))
+        name: spec.with_changes(**{"hint": spec.hint or hints.get(name)} | notes.get(name, {}))
         for name, spec in schema.fields.items()
         if name[0] != "_" and not spec.is_derived and name not in results
     }
@@ -113,9 +127,9 @@ def kinds_on(document: Document, entity: int) -> list[type]:
 
 
 @per_class
-def _place_in_list(kind: type) -> tuple[bool, bool, int, str]:
-    is_common = kind.__name__ in ("CanvasItem", "Control")
-    return is_engine_class(kind), is_common, -len(brought_by(kind)), kind.__name__
+def _place_in_list(kind: type) -> tuple[bool, bool, bool, int, str]:
+    is_body = kind in (*BODY_KINDS, Collider)
+    return is_engine_class(kind), not is_body, kind in (CanvasItem, Control), -len(brought_by(kind)), kind.__name__
 
 
 @per_class
@@ -170,6 +184,20 @@ def remove_component(document: Document, entities: Sequence[int], kind: type) ->
                 raise ValueError(f"{others[0].__name__} needs {kind.__name__}; remove that first")
             mementos.append(Components(store_of(world), entity))
             world.remove(entity, kind, *([Rect] if kind is Control else []))
+
+
+def set_form(document: Document, entity: int, form: str) -> None:
+    """Give a map object another form, in the box that its outline had."""
+    about = document.world.get(entity, MapObject)
+    corners = corners_of(about)
+    low = complex(corners.real.min(), corners.imag.min())
+    size = complex(corners.real.max(), corners.imag.max()) - low
+    rect = (*pair(low), *pair(size)) if size.real and size.imag else _USUAL_RECT
+    points = about.points if len(about.points) > 2 else tuple(map(pair, rect_path(rect)[:-1].tolist()))
+    has_points = form in ("polygon", "polyline")
+    rect = (0.0, 0.0, 0.0, 0.0) if has_points or form == "point" else rect
+    with document.history.edit("Set MapObject.form", Components(store_of(document.world), entity)):
+        document.world.add(entity, dataclasses.replace(about, form=form, rect=rect, points=points * has_points))
 
 
 def label_of(document: Document, entity: int) -> str:

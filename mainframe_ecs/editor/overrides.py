@@ -81,7 +81,7 @@ class Member:
             if kind not in had and kind not in TRANSFORM:
                 found.append(Override(kind))
                 continue
-            own = world.get(self.entity, kind)
+            own: object = world.get(self.entity, kind)
             names = [name for name in kinds.editable_fields_of(kind) if hasattr(own, name)]
             found += [Override(kind, each) for each in names if self._differs(kind, each, getattr(own, each))]
         return found

@@ -85,4 +85,4 @@ def paste(editor: Editor, at: complex | None = None) -> None:
 
 
 def _is_on_screen(document: Document, entity: int) -> bool:
-    return document.world.has(entity, CanvasLayer) or document.world.has(entity, Control)
+    return bool(document.world.has(entity, CanvasLayer) or document.world.has(entity, Control))

@@ -107,6 +107,8 @@ def save_branch(document: Document, entity: int, path: Path) -> None:
     finally:
         placed.swap()
     scene = branch.nodes[0]
+    if (instance := instance_at(document, entity)) and instance.prefab.path == path.resolve():
+        scene.name = instance.prefab.scene.name  # and not that of one instance among many
     document.save_resources()
     document.resources.save(scene, path)
     prefab = Prefab(path.resolve(), scene, {id(each): edition_of(each) for each in document.used_resources()})

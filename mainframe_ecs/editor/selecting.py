@@ -23,7 +23,8 @@ def entities_at(editor: Editor, outlines: OutlineIndex, point: complex) -> list[
     zoom = world.viewport.canvas_scale
     at = point * zoom + complex(*world.viewport.canvas_offset)
     drawn = world.items_at((at.real, at.imag)).tolist()
-    near = [each for each in world.items_at((at.real, at.imag), grab_distance=GRAB).tolist() if each not in drawn]
+    near = world.items_at((at.real, at.imag), grab_distance=GRAB).tolist()
+    near = [each for each in near if each not in drawn and each != editor.document.root]
     on_line, around = outlines.at_point(point, _LINE_GRAB / zoom) if editor.tools.shows_outlines else ([], [])
     layers = [each for each in drawn if world.has(each, TileMapLayer)]
     found = [*(each for each in drawn if each not in layers), *on_line, *near, *around, *layers]
@@ -38,14 +39,15 @@ def entities_in(editor: Editor, corner: complex, opposite: complex) -> list[int]
     low += complex(*world.viewport.canvas_offset)
     size = (opposite - corner) * zoom
     found = world.items_in_rect((low.real, low.imag, abs(size.real), abs(size.imag)), origins=True).tolist()
-    return list(dict.fromkeys(owner_of(editor.document, each) for each in found if can_pick(editor, each)))
+    found = [each for each in found if each != editor.document.root and can_pick(editor, each)]
+    return list(dict.fromkeys(owner_of(editor.document, each) for each in found))
 
 
 def can_pick(editor: Editor, entity: int) -> bool:
     document = editor.document
     world = document.world
     store = store_of(world)
-    if entity == document.root or not document.is_in_scene(entity) or editor.is_hidden(entity):
+    if not document.is_in_scene(entity) or editor.is_hidden(entity):
         return False
     store.service(Items).update()
     is_visible, _, color = store.service(Items).of(entity & INDEX)

@@ -119,6 +119,7 @@ class EntityMenus:
             Command(lock, "l", partial(toggle_locks, document, selection), bool(selection)),
             Command("Save as prefab…", "", self._save_prefab, is_branch and len(selection) == 1),
             Command("Open its prefab", "", partial(self._context.open_file, source), bool(member)),
+            Command("Apply to its prefab…", "", partial(self._apply, root, source), bool(member)),
             Command("Revert to its prefab", "", partial(prefabs.revert_instance, document, root), bool(member)),
             Command("Unlink from its prefab", "", partial(prefabs.unlink, document, root), bool(member)),
         ]
@@ -132,6 +133,11 @@ class EntityMenus:
 
     def _paste(self, at: complex | None) -> None:
         placing.paste(self._editor, at)
+
+    def _apply(self, root: int, path: Path) -> None:
+        text = f"Save this instance over {path.name}? All its instances will follow. Undo does not restore the file."
+        save = partial(prefabs.save_branch, self._editor.document, root, path)
+        self._context.dialogs.ask("Apply to the prefab", text, {"Apply": save, "Cancel": None})
 
     def _save_prefab(self) -> None:
         editor = self._editor

@@ -64,7 +64,9 @@ class EntityPointer:
         is_exact = imgui.is_mouse_double_clicked(0) or not set(under[:1]).isdisjoint(editor.selection)
         top = [each if is_exact else selecting.owner_of(document, each) for each in under[:1]]
         if editor.tools.picking:
-            return editor.pick(top[0]) if top else None
+            if top:
+                editor.pick(top[0])
+            return
         self._press = at
         io = imgui.get_io()
         if io.key_shift or io.key_ctrl:
@@ -77,7 +79,6 @@ class EntityPointer:
         elif top and selecting.is_draggable(document, top[0]) and not (io.key_shift or io.key_ctrl):
             editor.select(top)
             self._drag = MoveDrag(editor, at)
-        return None
 
     def _go_on(self, press: complex) -> None:
         editor = self._editor
@@ -102,9 +103,10 @@ class EntityPointer:
         editor = self._editor
         handle = self._part.handle if self._part else None
         if handle and handle.grip.removed:
-            return handle.store(editor.document, handle.grip.removed())
+            handle.store(editor.document, handle.grip.removed())
+            return
         self._menu_at = self._board.pointer
         under = selecting.entities_at(editor, outlines, self._menu_at)
         if under and selecting.is_draggable(editor.document, under[0]) and not selecting.holds_selection(editor, under):
             editor.select([selecting.owner_of(editor.document, under[0])])
-        return imgui.open_popup("view menu")
+        imgui.open_popup("view menu")

@@ -23,6 +23,12 @@ _SIGNS = {
     "radians": "°",
     "radians a second": "°/s",
 }
+_PARTS = {
+    **dict.fromkeys(("rect", "region"), "x, y, width, height"),
+    **dict.fromkeys(
+        ("anchors", "drag_margins", "limits", "margins", "offsets", "padding", "sides"), "left, top, right, bottom"
+    ),
+}
 _MASK = re.compile(r"(^|_)(mask|layer|layers)$")
 _LAYERS = 16
 _PARAGRAPHS = ("Text.text", "Label.text")
@@ -52,6 +58,7 @@ def about(spec: Field) -> str:
 
 def plain_row(title: str, spec: Field, value: Any) -> Any:
     """Draw a row, and return its new value, kept within its range, or None while there is none."""
+    new: Any
     if isinstance(value, Flag):
         new = _flags(title, value)
     elif type(value) is int and _is_mask(spec):
@@ -84,7 +91,10 @@ def _numbers(title: str, spec: Field, value: Any) -> Any:
     is_coarse = factor != 1 or "pixels" in spec.unit
     step = 0.5 if is_coarse else min((spec.high - spec.low) / 200, 0.02)
     sign = _SIGNS.get(spec.unit, "") if len(numbers) == 1 or factor != 1 else ""
-    new = widgets.field(title, shown if isinstance(value, tuple) else shown[0], step=step, sign=sign)
+    if len(numbers) > 2:  # so many need a whole line
+        widgets.heading(title, _PARTS.get(spec.name, "") * (len(numbers) == 4))
+    row = widgets.control if len(numbers) > 2 else widgets.field
+    new = row(title, shown if isinstance(value, tuple) else shown[0], step=step, sign=sign)
     if new is None:
         return None
     kept = tuple(

@@ -21,6 +21,7 @@ from mainframe_ecs.components.schema.resource import Resource
 from mainframe_ecs.components.schema.schema import Nature, schema_of
 from mainframe_ecs.components.sound.sound import SUFFIXES as SOUNDS, Sound
 from mainframe_ecs.components.textures.texture import Texture, require_drawable
+from mainframe_ecs.components.ui.theme import Theme
 from mainframe_ecs.editor import examples, nodes
 from mainframe_ecs.editor.examples import SHAPES, example_for, is_optional, options_of
 from mainframe_ecs.editor.grips import shape_path
@@ -81,6 +82,8 @@ class Form:
             self._limit(title, spec, value, give)
         elif not self._plain(title, spec, value, give):
             self._compound(title, spec, value, give)
+        if kind in (Theme, PathCurve) and widgets.button(f"Load {title.lower()}…", wide=True):
+            self._choose_file(kind, assign)
 
     def _plain(self, title: str, spec: Field, value: Any, give: Assign) -> bool:
         """Draw a value that fits one row, and return whether it was one."""
@@ -94,8 +97,8 @@ class Form:
         is_list = ... in get_args(hint) or hasattr(value, "_make")
         if not (isinstance(plain, bool | int | float | str | Enum | PurePath) or (is_vector(plain) and not is_list)):
             return False
-        with widgets.narrowed(tools := int(is_optional(spec) and type(plain) is not str)):
-            choices = get_args(hint) if get_origin(hint) is Literal else examples.CHOICES.get(spec.label, ())
+        with widgets.narrowed(tools := int(is_optional(spec))):
+            choices = get_args(hint) if get_origin(hint) is Literal else ()
             if plain in choices:
                 new = widgets.field(title, str(plain), options=list(map(str, choices)))
                 new = None if new is None else next(each for each in choices if str(each) == new)
@@ -149,12 +152,6 @@ class Form:
             give(None if is_optional(spec) and not spec.is_entity else Entity(0))
 
     def _resource(self, title: str, spec: Field, value: Any, kind: type, assign: Assign) -> None:
-        def chosen(path: Path) -> None:
-            loaded = Font(path) if kind is Font else self._editor.resources.load(path)
-            if not isinstance(loaded, kind):
-                raise ValueError(f"{path.name} holds no {kind.__name__}; choose another file")
-            assign(require_drawable(loaded) if isinstance(loaded, Texture) else loaded)
-
         can_be_new = examples.can_make(kind)
         can_be_cleared = is_optional(spec) and value is not None
         path = getattr(value, "path", None)
@@ -164,7 +161,7 @@ class Form:
             text = path.name if path else "Choose…" if value is None else "In the scene"
             is_pictured = isinstance(value, Texture)
             if imgui.button("     " * is_pictured + widgets.shortened(text, width - 8 - 22 * is_pictured), (width, 0)):
-                self._context.dialogs.pick_file(f"Choose a {kind.__name__}", _SUFFIXES.get(kind, EDITABLE), chosen)
+                self._choose_file(kind, assign)
         low, high = widgets.note(title)
         widgets.tooltip(". ".join(filter(None, (str(path or ""), "Click to use one from a file"))))
         if is_pictured:
@@ -176,6 +173,15 @@ class Form:
         if isinstance(value, Material):
             with widgets.indented():
                 self.material(value, partial(self._editor.do, assign))
+
+    def _choose_file(self, kind: type, assign: Assign) -> None:
+        def chosen(path: Path) -> None:
+            loaded = Font(path) if kind is Font else self._editor.resources.load(path)
+            if not isinstance(loaded, kind):
+                raise ValueError(f"{path.name} holds no {kind.__name__}; choose another file")
+            assign(require_drawable(loaded) if isinstance(loaded, Texture) else loaded)
+
+        self._context.dialogs.pick_file(f"Choose a {kind.__name__}", _SUFFIXES.get(kind, EDITABLE), chosen)
 
     def material(self, material: Material, give: Assign | None) -> None:
         """A material is shared, so its settings change in place. Its shader is fixed, so another makes a new one."""

@@ -91,7 +91,8 @@ class Gizmos:
             draw.add_line(vec(origin), vec(part.at), packed(_DARK), 4.5)
             draw.add_line(vec(origin), vec(part.at), color, 2.5)
         if self._editor.tools.gizmo is Gizmo.MOVE and way:
-            draw.add_triangle_filled(*(vec(part.at + way * each) for each in (10, -5 + 6j, -5 - 6j)), color)
+            tip, left, right = (vec(part.at + way * each) for each in (10, -5 + 6j, -5 - 6j))
+            draw.add_triangle_filled(tip, left, right, color)
         else:
             draw.add_rect_filled(vec(part.at - 6 - 6j), vec(part.at + 6 + 6j), packed(_DARK))
             draw.add_rect_filled(vec(part.at - 5 - 5j), vec(part.at + 5 + 5j), color)

@@ -7,6 +7,7 @@ from imgui_bundle import imgui
 
 from mainframe_ecs.components.animation.player import AnimationPlayer
 from mainframe_ecs.components.canvas.material import Material
+from mainframe_ecs.components.levels.map_object import MapObject
 from mainframe_ecs.components.schema.fields import Field
 from mainframe_ecs.components.schema.schema import schema_of
 from mainframe_ecs.components.sprites.animated_sprite import AnimatedSprite
@@ -32,6 +33,11 @@ from mainframe_ecs.world.world import store_of
 
 _FILL = "Fill"
 _ANCHORS = {words(each.name): each for each in Anchor} | {_FILL: None}
+_FORMS = {  # of a map object, each with the field that has its outline
+    "point": "",
+    **dict.fromkeys(("rectangle", "ellipse", "capsule"), "rect"),
+    **dict.fromkeys(("polygon", "polyline"), "points"),
+}
 _BY_CONTAINER = ("fit_x", "fit_y", "expand_x", "expand_y", "stretch")
 _BY_ANCHORS = ("anchors", "offsets", "grow")
 
@@ -55,6 +61,8 @@ class Inspector:
         self._editor = context.editor
         self._form = Form(context)
         self._prefab = PrefabPanel(context)
+        self._document = context.editor.document
+        self._selection: list[int] = []
         self._search = ""
         self._added: type | None = None  # the section to scroll to
 
@@ -63,15 +71,18 @@ class Inspector:
         document = editor.document
         if isinstance(document.resource, Material):
             return self._form.material(document.resource, None)
-        if (entity := editor.entity) is None:
+        self._follow_selection()
+        if not self._selection:
             return hint("Select something, in the list or in the view, or use the Add menu." * (not document.resource))
-        if len(editor.selection) > 1:
-            hint(f"{len(editor.selection)} are selected. This is the last, and a component's fields are set on all.")
-        with widgets.scope(entity):  # or text that is being typed would go to the next selection
-            widgets.label("Name")
-            if (name := widgets.text_once("Name", document.world.name(entity) or "")) is not None:
-                editor.do(nodes.rename, document, entity, name)
+        entity = self._selection[-1]
+        if len(self._selection) > 1:
+            hint(f"{len(self._selection)} are selected. This is the last, and a component's fields are set on all.")
+        widgets.label("Name")
+        if (name := widgets.text_once("Name", document.world.name(entity) or "")) is not None:
+            editor.do(nodes.rename, document, entity, name)
         self._prefab.draw(entity)
+        if editor.document is not document:  # its prefab has been opened
+            return None
         if document.world.has(entity, Position):
             self._transform(entity)
         self._add_button(entity)
@@ -82,6 +93,14 @@ class Inspector:
             elif kind not in (*TRANSFORM, Rect) and document.world.has(entity, kind):
                 with widgets.scope(kind.__qualname__):
                     self._component(entity, kind, present)
+
+    def _follow_selection(self) -> None:
+        """A click in the view selects at once, but what was being typed belongs to the entity that was shown."""
+        editor = self._editor
+        was_typing = imgui.get_io().want_text_input and imgui.is_mouse_clicked(0)
+        if not (was_typing and self._document is editor.document):
+            self._selection = editor.selection
+            self._document = editor.document
 
     def _transform(self, entity: int) -> None:
         document = self._editor.document
@@ -140,9 +159,9 @@ class Inspector:
             return editor.do(kinds.remove_component, document, editor.selection, kind)
         if not is_open:
             return None
-        skipped = self._anchor(entity) if kind is Control else ()
+        skipped = self._anchor(entity) if kind is Control else self._object_form(entity) if kind is MapObject else ()
         for name, spec in editable_fields_of(kind).items():
-            component = document.world.get(entity, kind)  # an edit may have replaced it
+            component: object = document.world.get(entity, kind)  # an edit may have replaced it
             if name not in skipped and hasattr(component, name):
                 self._prefab.mark(Override(kind, name), words(name))
                 self._field(entity, kind, component, spec)
@@ -154,7 +173,7 @@ class Inspector:
         editor = self._editor
         document = editor.document
         name = spec.name
-        selection = editor.selection
+        selection = self._selection
 
         def assign(value: Any) -> None:
             having = [each for each in selection if document.world.has(each, kind)]
@@ -167,10 +186,7 @@ class Inspector:
             return None
 
         if isinstance(component, AnimatedSprite | AnimationPlayer) and name in ("animation", "autoplay"):
-            is_sprite = isinstance(component, AnimatedSprite)
-            names = (
-                [each.name for each in component.frames.animations] if is_sprite else [*component.library.animations]
-            )
+            names = _animation_names(component)
             options = [""] * (name == "autoplay" or not names) + names
             if (new := field(words(name), getattr(component, name), options=options)) is not None:
                 editor.do(assign, new)
@@ -189,8 +205,22 @@ class Inspector:
             self._editor.do(transforms.anchor, document, entity, _ANCHORS[name])
         return _BY_CONTAINER
 
+    def _object_form(self, entity: int) -> tuple[str, ...]:
+        """Offer the forms of a map object, and return the fields that its own does not use."""
+        document = self._editor.document
+        form = document.world.get(entity, MapObject).form
+        if form in _FORMS and (new := field("Form", words(form), options=list(map(words, _FORMS)))) is not None:
+            self._editor.do(kinds.set_form, document, entity, new.lower())
+        return "form", *(name for name in ("rect", "points") if name != _FORMS.get(form))
+
     def _foreign(self, foreign: Foreign) -> None:
         if names := kinds.unknown_names(foreign):
             imgui.separator()
             hint(f"Saved as they are: {', '.join(names)}. To edit a game's own components, start with --game MODULE.")
             widgets.note("Unknown components")
+
+
+def _animation_names(player: AnimatedSprite | AnimationPlayer) -> list[str]:
+    if isinstance(player, AnimationPlayer):
+        return list(player.library.animations)
+    return [each.name for each in player.frames.animations]

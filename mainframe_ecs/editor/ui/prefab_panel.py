@@ -43,7 +43,7 @@ class PrefabPanel:
             editor.do(prefabs.revert_instance, document, member.root)
         if beside("link-slash", "Unlink instance", "make it plain entities, which no longer follow the prefab"):
             editor.do(prefabs.unlink, document, member.root)
-        if widgets.branch("Overrides", is_open=False):
+        if widgets.branch("Overrides", is_open=False) and editor.document is document:
             with widgets.indented():
                 self._list(member)
 

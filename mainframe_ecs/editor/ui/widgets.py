@@ -288,15 +288,19 @@ def label(text: str, most: float = _LABEL_SHARE, *, least: float = _LABEL_SHARE)
     imgui.set_next_item_width(-1 - _margins[-1])
 
 
+def heading(text: str, remark: str) -> None:
+    """Draw a label on a line of its own. The next control fills the line under it."""
+    imgui.text_unformatted(text)
+    imgui.same_line()
+    imgui.text_disabled(remark)
+    imgui.set_next_item_width(-1 - _margins[-1])
+
+
 def field(
     name: str, value: Any, *, is_color: bool = False, options: Sequence[str] = (), step: float = 0.05, sign: str = ""
 ) -> Any:
     """Draw a row that suits a value's type, and return the new value, or None while there is none."""
-    if isinstance(value, tuple) and len(value) > 2 and not is_color:  # so many numbers need a whole line
-        imgui.text_unformatted(name)
-        imgui.set_next_item_width(-1 - _margins[-1])
-    else:
-        label(name, 0.88 if isinstance(value, bool) else 0.56 if isinstance(value, tuple) else 0.64)
+    label(name, 0.88 if isinstance(value, bool) else 0.56 if isinstance(value, tuple) else 0.64)
     return control(name, value, is_color=is_color, options=options, step=step, sign=sign)
 
 
