@@ -31,7 +31,7 @@ class StrokePreview:
         self.tiles = TileMapLayer(TileSet())
         self.marks = TileMapLayer(TileSet())
         self._entities = [
-            self.world.spawn(each, CanvasItem(modulate=(1, 1, 1, 0.5))) for each in (self.tiles, self.marks)
+            self.world.spawn(each, CanvasItem(modulate=(1, 1, 1, 0.5))) for each in (self.marks, self.tiles)
         ]
         self._key: object = None
         self._area: Area | None = None

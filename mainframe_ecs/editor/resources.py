@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
 from weakref import WeakSet, ref
 
+from mainframe_ecs.components.canvas.font import Font
 from mainframe_ecs.components.schema.resource import Resource, is_edited, note_file, set_file, stamp_of
 from mainframe_ecs.components.textures.texture import Texture, options_of
 from mainframe_ecs.formats.loading import read_file
@@ -30,7 +31,9 @@ class OpenResources:
         self._assets: WeakSet[Resource] = WeakSet()  # pictures, fonts and sounds, which the editor never writes
 
     def load(self, path: Path, *, using: Any = ()) -> Any:
-        """Read a file as `mf.load` does. A resource that is already open stands for its file, also inside a scene."""
+        """Read a file as `mf.load` does, or a font. A resource that is open stands for its file, in a scene too."""
+        if path.suffix.lower() in (".ttf", ".otf"):
+            return self._shared(path, Font(path))
         reading = Reading(self._shared)
         loaded = self._shared(path, read_file(path, reading, using))
         reading.report(path)

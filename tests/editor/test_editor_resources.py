@@ -6,6 +6,7 @@ import pytest
 from kit import noise
 
 import mainframe_ecs as mf
+from mainframe_ecs.components.canvas.font import default_font_file
 from mainframe_ecs.editor import nodes
 from mainframe_ecs.editor.document import Document
 from mainframe_ecs.editor.state import Editor
@@ -94,6 +95,10 @@ def test_a_resource_saved_under_a_new_name_leaves_its_old_file(editor, content):
     editor.save(content / "copy.mres")
     assert editor.resources.load(content / "copy.mres") is editor.tile_set
     assert editor.resources.load(content / "tiles.mres") is not editor.tile_set
+
+
+def test_a_font_is_read_once(editor):
+    assert editor.resources.load(default_font_file()) is editor.resources.load(default_font_file())
 
 
 def test_another_editors_tile_set_is_imported_once(editor, files):

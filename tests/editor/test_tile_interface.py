@@ -33,9 +33,10 @@ def test_only_the_right_button_removes_a_tile_and_fast_drags_skip_nothing(start,
     tiles = user.editor.tile_set
     atlas = tiles.sources[0]
     user.click(user.tile(5, 0))
-    user.enter("Rotation °", 90)
+    user.enter("Rotation", 90)
     assert tiles.get_tile_data(STONE).rotation == pytest.approx(math.pi / 2)
-    user.click("Setup", user.tile(5, 0))
+    user.click("Layer 2", "Setup", user.tile(5, 0))
+    assert tiles.physics_layers[0].layer == 0b11
     assert tiles.get_tile_data(STONE).collision
     user.drag(user.tile(0, 0), user.tile(4, 0), button=RIGHT)
     assert not any(atlas.has_tile((x, 0)) for x in range(5))
@@ -46,7 +47,7 @@ def test_only_the_right_button_removes_a_tile_and_fast_drags_skip_nothing(start,
     for x in (1, 2, 3):
         bits = atlas.get_tile_data((x, 0)).terrain.peering_bits
         assert {bit.name for bit, terrain in bits.items() if terrain == 0} == {"LEFT_SIDE", "RIGHT_SIDE"}
-    assert len(user.undo_names) == 5
+    assert len(user.undo_names) == 6
 
 
 def test_a_fast_drag_in_the_slicer_takes_every_cell_in_order(start, content):
@@ -56,6 +57,11 @@ def test_a_fast_drag_in_the_slicer_takes_every_cell_in_order(start, content):
     dialog = user.shell.dialogs.stack[-1]
     flick(user, dialog.board.to_screen(56 + 8j), dialog.board.to_screen(8 + 8j))
     assert [rect[0] for rect in dialog.slicer.selected] == [48, 32, 16, 0]
+    for kind, at in (("move", 8 + 24j), ("down", 8 + 24j), ("move", 56 + 24j), ("up", 56 + 24j), ("move", 56 + 56j)):
+        at = dialog.board.to_screen(at)  # a whole drag comes between two frames
+        user.app.backend.handle({"event_type": f"pointer_{kind}", "x": at.real, "y": at.imag, "button": 1})
+    user.wait(5)
+    assert dialog.slicer.selected[4:] == [(x, 16, 16, 16) for x in (0, 16, 32, 48)]
     user.enter("Columns, rows x", 2)
     user.click("Select all", "Add 8 Frames", "Add frames from a sheet")
     user.type("hero.png")

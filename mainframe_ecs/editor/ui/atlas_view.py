@@ -118,7 +118,9 @@ class AtlasView:
             self._size = _SLOT * columns, _SLOT * max(-(-len(tiles_of(source).by_coords) // columns), 1)
             self._place_of = {coords: place for place, coords in self._tile_at.items()}
         least = math.ceil(2 * self._least / min(self._steps()[0])) / 2
-        board.fit((0, 0, *self._size), least=least if least > 0.5 else 0, most=8, unless=(source, self._size))
+        board.fit(
+            (0, 0, *self._size), least=least if least > 0.5 else 0, most=self._most_zoom, unless=(source, self._size)
+        )
         if board.clicked():
             is_on_sheet = 0 <= board.pointer.real < self._size[0] and 0 <= board.pointer.imag < self._size[1]
             self._start = self._nearest_place() if is_on_sheet else None
@@ -133,12 +135,12 @@ class AtlasView:
             if (tile := tiles_of(self._source).find(coords)) and tile.animation:
                 self.caption(self.box(coords), widgets.icon("film"))
         if self.board.is_hovered and (place := self.place) is not None:
-            coords = self.tile_at(place)
-            widgets.outline(self.box(coords) if coords else self._place_box(place), (1, 1, 1, 0.8))
+            under = self.tile_at(place)
+            widgets.outline(self.box(under) if under else self._place_box(place), (1, 1, 1, 0.8))
         self.board.unclip()
 
     def fit(self) -> None:
-        self.board.fit((0, 0, *self._size), most=8)
+        self.board.fit((0, 0, *self._size), most=self._most_zoom)
 
     @property
     def place(self) -> Pair | None:
@@ -224,6 +226,10 @@ class AtlasView:
         places = [(x, y) for y in ys for x in xs] if len(xs) * len(ys) <= _MOST_TILES else []
         self._places = places
         return list(dict.fromkeys(self._tile_at[place] for place in places if place in self._tile_at))
+
+    @property
+    def _most_zoom(self) -> float:
+        return 8 if isinstance(self._source, AtlasSource) else 2.5
 
     def _steps(self) -> tuple[Pair, Pair]:
         """Return how far apart the places are, and where the first one starts, in the sheet's pixels."""

@@ -80,6 +80,7 @@ def plain_row(title: str, spec: Field, value: Any) -> Any:
 def _is_mask(spec: Field) -> bool:
     is_sixteen_bits = spec.dtype == np.uint16 and not spec.shape
     is_engines = spec.name in ("collision_layer", "collision_mask") or (spec.default == ALL_LAYERS) is True
+    is_engines |= spec.label.startswith("TilePhysicsLayer.")
     return bool((is_sixteen_bits or is_engines) and _MASK.search(spec.name))
 
 

@@ -176,7 +176,7 @@ class Form:
 
     def _choose_file(self, kind: type, assign: Assign) -> None:
         def chosen(path: Path) -> None:
-            loaded = Font(path) if kind is Font else self._editor.resources.load(path)
+            loaded = self._editor.resources.load(path)
             if not isinstance(loaded, kind):
                 raise ValueError(f"{path.name} holds no {kind.__name__}; choose another file")
             assign(require_drawable(loaded) if isinstance(loaded, Texture) else loaded)

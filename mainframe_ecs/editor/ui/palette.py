@@ -56,21 +56,21 @@ class Palette:
 
     def _choices(self, tiles: TileSet, source: TileSource) -> None:
         brush = self._editor.painter.brush
-        if brush.tiles and brush.tiles[-1].source == source.id and brush.terrain is None:
-            imgui.text_unformatted("Alternatives")
-            if cell := alternatives(self._context, source, brush.tiles[-1].atlas_coords, brush.tiles):
-                brush.toggle(cell) if imgui.get_io().key_ctrl else brush.choose([cell])
         if tiles.terrain_sets:
             imgui.text_unformatted("Terrains")
         for terrains in tiles.terrain_sets:
             for index, name in enumerate(terrains.terrains):
-                swatch(self._context, tiles, terrains.index, index)
-                chosen = brush.terrain == (terrains.index, index)
+                is_clicked = swatch(self._context, tiles, terrains.index, index)
                 imgui.align_text_to_frame_padding()
-                if imgui.selectable(f"{name}##{terrains.index}", chosen)[0]:
+                is_clicked |= imgui.selectable(f"{name}##{terrains.index}", brush.terrain == (terrains.index, index))[0]
+                widgets.note(f"Terrain {name}")
+                if is_clicked:
                     brush.terrain = terrains.index, index
                     self._take_up_brush()
-                widgets.note(f"Terrain {name}")
+        if brush.tiles and brush.tiles[-1].source == source.id and brush.terrain is None:
+            imgui.text_unformatted("Alternatives")
+            if cell := alternatives(self._context, source, brush.tiles[-1].atlas_coords, brush.tiles):
+                brush.toggle(cell) if imgui.get_io().key_ctrl else brush.choose([cell])
         hint("Click a tile, or drag for a pattern. Ctrl+click adds to the random set.")
 
     def _take_up_brush(self) -> None:

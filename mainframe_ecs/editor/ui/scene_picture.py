@@ -27,6 +27,7 @@ from mainframe_ecs.world.world import store_of
 BACKGROUND = (0.2, 0.21, 0.24, 1)
 _CELL_LINE = (0, 0, 0, 46)
 _CHUNK_LINE = (255, 170, 60, 150)
+_BOUNDS_LINE = (255, 255, 255, 255)
 _LEAST_APART = 7  # pixels between lines
 
 
@@ -110,7 +111,7 @@ def reported(editor: Editor) -> Iterator[None]:
 
 
 def grid_lines(layer: TileMapLayer, view: Bounds, zoom: float) -> tuple[Array, Array] | None:
-    """Return the ends and colours of the borders of cells and of chunks, where they are far enough apart to see."""
+    """Return the ends and colours of a layer's bounds, and of those borders of cells and chunks that can be seen."""
     grid = cells_of(layer).grid
     edge = layer.chunk_size
     cells = overlap(grid.cell_range(view.padded(grid.size)), cells_of(layer).bounds)
@@ -121,6 +122,10 @@ def grid_lines(layer: TileMapLayer, view: Bounds, zoom: float) -> tuple[Array, A
             parts.append((_borders(grid, cells, 1) if grid.is_square else _outlines(grid, cells), _CELL_LINE))
         if apart * edge >= _LEAST_APART:
             parts.append((_borders(grid, cells, edge), _CHUNK_LINE))
+    if bounds := cells_of(layer).bounds:
+        box = grid.bounds(bounds)
+        corners = np.array([box.left, box.right])[[0, 1, 1, 0]] + 1j * np.array([box.top, box.bottom])[[0, 0, 1, 1]]
+        parts.append((np.column_stack([corners, np.roll(corners, -1)]), _BOUNDS_LINE))
     if not parts:
         return None
     return np.concatenate([ends for ends, _ in parts]), np.concatenate(

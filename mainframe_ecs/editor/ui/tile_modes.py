@@ -51,7 +51,7 @@ def value_row(tiles: TileSet, which: TileSetting | CustomValue, value: Any, titl
     spec = schema_of(TileData).fields[which.name]
     new: Any
     if which == _ROTATION:
-        degrees = field(f"{title or 'Rotation'} °", round(math.degrees(value), 4), step=1)
+        degrees = field(title or "Rotation", round(math.degrees(value), 4), step=1, sign="°")
         new = None if degrees is None else math.radians(degrees)
     else:
         new = field(title or words(which.name), value, is_color=spec.is_color)
