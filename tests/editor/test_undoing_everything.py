@@ -14,6 +14,12 @@ from mainframe_ecs.editor.state import Editor
 EDITS = [entity_edits, tile_edits]
 
 
+def saved_files(editor, path):
+    """Save, and return the bytes of the scene and of the resources that have been given files of their own."""
+    editor.save(path)
+    return {each: each.read_bytes() for each in (path, *path.parent.glob("*.mres"))}
+
+
 @pytest.mark.filterwarnings("ignore::mainframe_ecs.components.schema.errors.MissingTileWarning")
 @pytest.mark.parametrize("seed", range(6))
 def test_random_edits_fully_undone_save_the_original_bytes(tmp_path, seed):
@@ -31,14 +37,14 @@ def test_random_edits_fully_undone_save_the_original_bytes(tmp_path, seed):
         edits = [editor.undo, editor.redo] if rng.random() < 0.1 else rng.choice(EDITS)(editor, rng)
         editor.do(rng.choice(edits))
         editor.document.world.update_internals()
-    edited = editor.document.as_bytes(path)
+    edited = saved_files(editor, path)
     count = len(history.done)
     for _ in range(count):
         editor.undo()
     editor.save(path)
     assert count > 50
-    assert edited != original
+    assert edited[path] != original
     assert path.read_bytes() == original
     for _ in range(count):
         editor.redo()
-    assert editor.document.as_bytes(path) == edited
+    assert saved_files(editor, path) == edited

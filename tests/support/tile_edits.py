@@ -72,12 +72,6 @@ def _strokes(painter, layer, tiles, rng):
 def _tile_set_edits(document, tools, rng):
     tiles = tools.tiles
     names = [each.name for each in tiles.custom_data_layers] or ["x"]
-
-    def save_and_edit():
-        """Once it is edited, a scene's bytes hold the tile set whole, as they do after a redo."""
-        save_resource(document, tiles, document.path.with_name(f"{rng.choice('abc')}.mres"))
-        tools.add_physics_layer()
-
     return [
         lambda: tools.add_atlas(noise(1, 64, 64), create_tiles=True, sets_tile_size=True),
         lambda: tools.add_image(None, noise(3, 5, 9)),
@@ -87,7 +81,7 @@ def _tile_set_edits(document, tools, rng):
         lambda: tools.add_custom_data(rng.choice("xyz"), int),
         lambda: tools.rename_custom_data(rng.choice(names), rng.choice("xyz")),
         lambda: tools.remove_custom_data(rng.choice(names)),
-        save_and_edit,
+        lambda: save_resource(document, tiles, document.path.with_name(f"{rng.choice('abc')}.mres")),
     ]
 
 
