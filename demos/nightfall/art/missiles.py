@@ -1,0 +1,76 @@
+"""What flies and burns."""
+
+import numpy as np
+
+from mainframe_ecs.demos.nightfall.art.brushes import coordinates, flame, grids, outlined, paint, shade, solid, stamp
+from mainframe_ecs.demos.paint import Image, blank, ellipse
+
+DART = grids("""
+    ......RRoy...  ....R..Roy...  .......Roy...
+    ..R.RooyyYYy.  .R..RRoyyYYy.  ...RRooyyYYy.
+    RRooyyyYYYYYY  .RRooyyYYYYYY  R.RoyyyYYYYYY
+    ...RRooyyYYy.  ...RRooyyYYy.  ..R.RRoyyYYy.
+    .......Roy...  ......RRoy...  .....R.Roy...
+""")
+SPARK = grids("""
+    ..o..  o...o
+    .oYo.  .yYy.
+    oYYYo  .YYY.
+    .oYo.  .yYy.
+    ..o..  o...o
+""")
+FIREFLY = grids("""
+    W5...5W  .......
+    5W5B5W5  ...B...
+    ..oBo..  5WoBoW5
+    .oyYyo.  WoyYyoW
+    .yYYYy.  .yYYYy.
+    .oYYYo.  .oYYYo.
+    ..oyo..  ..oyo..
+""")
+VENOM = grids("""
+    ..PPP..  ..QQQ..
+    .PQQQP.  .QPPPQ.
+    PQWWWQP  QPQWQPQ
+    PQWWWQP  QPWWWPQ
+    PQWWWQP  QPQWQPQ
+    .PQQQP.  .QPPPQ.
+    ..PPP..  ..QQQ..
+""")
+
+
+def firefly() -> list[Image]:
+    frames = [blank(13, 13) for _ in FIREFLY]
+    for image, fly, radius in zip(frames, FIREFLY, (6.5, 5.5), strict=True):
+        paint(image, ellipse(image, 6.5, 6.5, radius, radius), "o", 70)
+        paint(image, ellipse(image, 6.5, 6.5, radius - 2, radius - 2), "y", 130)
+        stamp(image, fly, 3, 2)
+    return frames
+
+
+def sickle(size: int = 18) -> Image:
+    """A golden crescent on a short handle."""
+    image = blank(size, size)
+    x, y = coordinates(image)
+    half = size / 2
+    blade = ellipse(image, half, half, half, half) & ~ellipse(image, half * 0.72, half * 1.15, half * 0.8, half * 0.8)
+    shade(image, blade, np.hypot(x - half, y - half) / half * 1.8 - 0.8, "oyY")
+    paint(image, (y > size - 3) & (y < size - 1) & (x > half * 0.4) & (x < half * 1.2), "t")
+    return outlined(image, "r")
+
+
+def fire(phase: float) -> Image:
+    image = blank(56, 56)
+    x, y = coordinates(image)
+    angle = np.arctan2(y - 28, x - 28)
+    reach = np.hypot(x - 28, y - 28) + np.sin(5 * angle + 2 * np.pi * phase) * 0.8 + np.sin(3 * angle)
+    shade(image, reach < 26, 1 - reach / 27, "rRo", dither=0.6)
+    image[solid(image), 3] = 110
+    paint(image, (reach > 25) & (reach < 26.2), "o", 190)
+    # The golden angle spreads the flames evenly, as it does a sunflower's seeds.
+    spots = [np.sqrt(index / 13) * 20 * np.exp(2.4j * index) for index in range(14)]
+    for index, spot in enumerate(sorted(spots, key=np.imag)):
+        width, height = (7, 12) if abs(spot) < 15 else (5, 8)
+        tongue = flame(width, height, phase + index * 0.38)
+        stamp(image, tongue, round(28 + spot.real - width / 2), round(31 + spot.imag - height))
+    return image
