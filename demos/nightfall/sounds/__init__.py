@@ -3,15 +3,15 @@
 from functools import cache
 from typing import Literal
 
-import numpy as np
-
 import mainframe_ecs as mf
+from mainframe_ecs.demos.nightfall.sounds import cues, synth, tunes
+from mainframe_ecs.demos.nightfall.sounds.sequencer import perform
 
 Effect = Literal[
     "dart",  # these four come several times a second, so they are short and soft
     "hit",
     "kill",
-    "dew",  # its pitch rises through a streak
+    "dew",  # its pitch rises toward the next level
     "bell",
     "oil",
     "sickle",
@@ -33,14 +33,22 @@ Effect = Literal[
 ]
 Tune = Literal["title", "moor", "abbey", "queen", "dawn", "defeat"]  # each loops
 
+TUNED = ("dew", "bell", "heal", "chest", "level_up", "kindle", "warning", "gate", "blast")  # to the music's key
+PENTATONIC = (0, 3, 5, 7, 10, 12)  # semitones
+
 
 @cache
 def effect(name: Effect) -> mf.Sound:
-    time = np.arange(0, 0.08, 1 / 44100)
-    return mf.Sound.from_array(0.1 * np.sin(2 * np.pi * 110 * len(name) * time) * (1 - time / 0.08))
+    make, peak = cues.CUES[name]
+    samples = synth.faded(make())
+    return mf.Sound.from_array(samples * (peak / abs(samples).max()), rate=synth.RATE)
 
 
 @cache
 def tune(name: Tune) -> mf.Sound:
-    time = np.arange(0, 1, 1 / 44100)
-    return mf.Sound.from_array(0.02 * np.sin(2 * np.pi * 55 * len(name) * time))
+    return mf.Sound.from_array(perform(tunes.SCORES[name]), rate=synth.RATE)
+
+
+def rising_pitch(share: float) -> float:
+    """Return a pitch that climbs an octave, by the notes of the music's scale, as `share` goes from 0 to 1."""
+    return float(2 ** (PENTATONIC[round(min(share, 1) * (len(PENTATONIC) - 1))] / 12))
