@@ -7,7 +7,7 @@ KERNELS = $(shell find mainframe_ecs components systems -name '*.pyx')
 DECLARATIONS = $(shell find mainframe_ecs components systems -name '*.pxd')
 MODULES = $(addprefix mainframe_ecs.,$(subst /,.,$(basename $(KERNELS:mainframe_ecs/%=%))))
 
-.PHONY: demo edit test test-package lint sanitize bench baseline content docs kernels compiler adapter
+.PHONY: demo edit test test-package lint sanitize bench baseline content docs pictures kernels compiler adapter
 
 demo: adapter
 	$(BIN)/mainframe-ecs demo $(DEMO)
@@ -49,6 +49,9 @@ content: kernels
 
 docs: kernels
 	$(BIN)/python tools/write_api.py
+
+pictures: adapter
+	$(BIN)/python tools/draw_pictures.py
 
 kernels: compiler
 	$(BIN)/python setup.py --quiet build_ext --inplace
