@@ -134,6 +134,13 @@ def take_pixels(texture: Texture, other: Texture) -> None:
     vars(texture).pop("_with_mipmaps", None)
 
 
+def take_options(texture: Texture, other: Texture) -> None:
+    """Change a texture's options after all, for new import settings. Its renderers have to start afresh."""
+    texture._mipmaps = other._mipmaps
+    texture._wrap = other._wrap
+    texture._fixes_alpha_border = other._fixes_alpha_border
+
+
 def gpu_pixels(texture: Texture) -> Array:
     """Return what the GPU holds: the pixels and, down their right side, each mipmap level under the one before."""
     return texture._with_mipmaps if texture.mipmaps else texture.pixels

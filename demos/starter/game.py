@@ -44,11 +44,9 @@ class Score:
 
 
 def build(level: str = LEVEL, seed: int = 0) -> mf.World:
-    world = mf.World(seed=seed)
+    world = with_rules(mf.World(seed=seed))
     letters = np.array([list(row) for row in level.split()])
-    world.viewport.title = TITLE
     world.viewport.content_scale = mf.ContentScale((16 * letters.shape[1], 16 * letters.shape[0]))
-    world.resources[Score] = Score()
 
     tiles = mf.TileSet((16, 16))
     tiles.add_physics_layer(layer=WALLS)
@@ -63,8 +61,21 @@ def build(level: str = LEVEL, seed: int = 0) -> mf.World:
     spawn_coins(world, places("o"))
     spawn_hero(world, places("@")[0])
     world.ui.theme = mf.ui.Theme(font_size=9)
-    world.spawn(mf.CanvasLayer(), mf.ui.Label(), mf.ui.Control(offsets=(20, 2)), name="Status")
+    return world
 
+
+def build_level(path: Path) -> mf.World:
+    """Play a level from the editor, where F5 calls this. Give its player a Hero, and each coin a Coin."""
+    world = with_rules(mf.World())
+    world.instantiate(mf.load(path))
+    return world
+
+
+def with_rules(world: mf.World) -> mf.World:
+    """Give a world all of the game but its level."""
+    world.viewport.title = TITLE
+    world.resources[Score] = Score()
+    world.spawn(mf.CanvasLayer(), mf.ui.Label(), mf.ui.Control(offsets=(20, 2)), name="Status")
     world.input.bind("left", "ArrowLeft", "a", "GamepadLeft", "GamepadLeftStickLeft")
     world.input.bind("right", "ArrowRight", "d", "GamepadRight", "GamepadLeftStickRight")
     world.input.bind("jump", "Space", "ArrowUp", "GamepadA")

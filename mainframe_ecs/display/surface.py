@@ -12,6 +12,8 @@ if TYPE_CHECKING:  # importing wgpu is slow
     from mainframe_ecs.systems.gpu.device import Device
 
 _PATIENCE = 1.0  # seconds without a frame
+_LONGEST_SLEEP = 0.25  # seconds, for which a signal or another thread's news may go unseen
+_TURN = 0.005  # seconds that the loop gets between sleeps, in which it hands out events
 
 
 class NoAdapterError(DisplayError, AdapterError):
@@ -89,6 +91,34 @@ class Surface:
         if errors:
             raise errors[0]
         interrupts.deliver()
+
+    def run_on_demand(self, frame: Callable[[], bool], idle: Callable[[], float]) -> None:
+        """As `run`, but asleep between frames. `idle` is called at each waking, and says in how long one is due."""
+        import glfw
+
+        errors: list[Exception] = []
+
+        def watch() -> None:
+            if self.canvas.get_closed():
+                return
+            try:
+                seconds = idle()
+            except Exception as error:  # rendercanvas would log it, and no frame would follow
+                errors.append(error)
+                self.canvas.close()
+                return
+            if seconds <= 0 and not glfw.get_window_attrib(self.handle, glfw.ICONIFIED):
+                self.canvas.request_draw()
+            else:
+                self._has_drawn = True  # no frame is missing
+                glfw.wait_events_timeout(min(seconds, _LONGEST_SLEEP) or _LONGEST_SLEEP)
+            self._loop.call_later(_TURN, watch)
+
+        self.canvas.set_update_mode("ondemand")
+        self._loop.call_soon(watch)
+        self.run(frame)
+        if errors:
+            raise errors[0]
 
     def skip_frame(self) -> None:
         """Show nothing of what this frame has drawn."""

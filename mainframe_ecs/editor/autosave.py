@@ -28,7 +28,7 @@ class Autosave(NamedTuple):
     links: tuple[Link, ...] = ()
 
     def recover(self, report: Report, resources: OpenResources) -> Document:
-        document = Document.open(self.copy, report, resources)
+        document = Document.open(self.copy, resources)
         document.path = self.path
         document.source = self.source
         for link in self.links:
@@ -84,6 +84,11 @@ class Autosaver:
                 self._due = None
                 self.write(document)
 
+    @property
+    def due(self) -> float | None:
+        """The `time.monotonic` at which `poll` will next write, if it has anything to."""
+        return self._due
+
     def write(self, document: Document) -> None:
         self._folder.mkdir(parents=True, exist_ok=True)
         if not self._lock.is_locked:
@@ -98,6 +103,7 @@ class Autosaver:
         }
         write_atomically(copy.with_suffix(".json"), json.dumps(facts, default=str).encode())
         self._kept = document, document.history.version
+        self._due = None
 
     def clear(self) -> None:
         if self._lock.is_locked:

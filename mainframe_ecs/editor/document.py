@@ -1,7 +1,6 @@
 """What is open: a scene in a world that never steps, or one resource."""
 
 import os
-import warnings
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
@@ -41,8 +40,9 @@ class Document:
     def __init__(self, content: Any = None, source: Path | None = None, resources: OpenResources | None = None) -> None:
         self.resources = resources or OpenResources()
         self.world = World()
-        self.history = History()
+        self.history = History(self.resources.editions)
         self.source = source
+        self.named_after: Path | None = None  # a file that suggests its name, if it came from none
         self.resource = content if isinstance(content, TileSet | SpriteFrames | Material) else None
         self.edited_resources: dict[Resource, None] = {}
         projection_of(self.world.viewport).is_editing = True
@@ -58,17 +58,9 @@ class Document:
         self.path = source if is_own else None
 
     @classmethod
-    def open(cls, path: Path, report: Report, resources: OpenResources) -> "Document":
+    def open(cls, path: Path, resources: OpenResources) -> "Document":
         path = Path(os.path.abspath(path))
-        with warnings.catch_warnings(record=True) as caught:
-            warnings.simplefilter("always")
-            document = cls(resources.load(path), path, resources)
-        for each in caught:
-            report(text := str(each.message))
-            for what, count in getattr(each.message, "omissions", {}).items():  # a long list is cut short in the text
-                if what not in text:
-                    report(f"  also {what} ({count})")
-        return document
+        return cls(resources.load(path), path, resources)
 
     @property
     def suffix(self) -> str:
@@ -80,7 +72,7 @@ class Document:
 
     @property
     def suggested_path(self) -> Path:
-        return self.path or (self.source or Path.cwd() / "untitled").with_suffix(self.suffix)
+        return self.path or (self.source or self.named_after or Path.cwd() / "untitled").with_suffix(self.suffix)
 
     def checked_path(self, path: Path) -> Path:
         path = Path(os.path.abspath(path if path.suffix else f"{path}{self.suffix}"))

@@ -104,6 +104,7 @@ class _FramesAndSprites:
     def __init__(self, frames: Attributes, sprites: Rows) -> None:
         self._frames = frames
         self._sprites = sprites
+        self.resource = frames.resource
 
     def swap(self) -> None:
         self._sprites.swap(between=self._frames.swap)

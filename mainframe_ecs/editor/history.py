@@ -1,15 +1,16 @@
 """Undo and redo."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
-from dataclasses import dataclass
-from typing import Protocol
+from collections.abc import Iterator, MutableMapping
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, field
+from typing import Any, Protocol
 
 
 class Memento(Protocol):
     """Some state as it was. `swap` exchanges that with the state as it is, so it both undoes and redoes.
 
-    One that is about some entities' components or parents lists those entities in `touches`.
+    One that is about some entities' components or parents lists those entities in `touches`. One that is about a
+    resource, which other documents may edit too, has it in `resource`.
     """
 
     def swap(self) -> None: ...
@@ -19,6 +20,8 @@ class Memento(Protocol):
 class Entry:
     name: str
     mementos: list[Memento]
+    # For each resource that it changes: the edition that it must be at for a swap, and the one that it is at after.
+    editions: dict[Any, tuple[object, object]] = field(default_factory=dict)
 
     def swap(self) -> None:
         self.mementos.reverse()
@@ -27,7 +30,10 @@ class Entry:
 
 
 class History:
-    def __init__(self) -> None:
+    """Histories that may edit the same resources share `editions`, so that none undoes another's work."""
+
+    def __init__(self, editions: MutableMapping[Any, object] | None = None) -> None:
+        self._editions = {} if editions is None else editions
         self.done: list[Entry] = []
         self.undone: list[Entry] = []
         self.version = 0  # counts every change, undoing included
@@ -61,6 +67,7 @@ class History:
             self.done[-1].mementos += entry.mementos
         else:
             self.done.append(entry)
+        self._claim(entry.mementos)
         self.undone = []
         self._merge = merge
 
@@ -79,14 +86,36 @@ class History:
     def redo(self) -> None:
         self._move(self.undone, self.done)
 
+    def go_to_saved(self) -> None:
+        """Undo or redo up to the state that was saved, as far as that can be done."""
+        with suppress(ValueError):
+            while self.is_dirty and (self._saved is None or self._saved in self.done):
+                self.undo()
+            while self.is_dirty and self._saved in self.undone:
+                self.redo()
+
+    def _claim(self, mementos: list[Memento]) -> None:
+        editions = self.done[-1].editions
+        for resource in {getattr(each, "resource", None) for each in mementos} - {None, *editions}:
+            editions[resource] = object(), self._editions.get(resource)
+            self._editions[resource] = editions[resource][0]
+
     @property
     def _top(self) -> Entry | None:
         return self.done[-1] if self.done else None
 
     def _move(self, source: list[Entry], target: list[Entry]) -> None:
         if source:
-            source[-1].swap()
-            self._note(source[-1])
+            entry = source[-1]
+            for resource, (needed, _) in entry.editions.items():
+                if self._editions.get(resource) is not needed:
+                    name = resource.path.name if resource.path else f"its {type(resource).__name__}"
+                    raise ValueError(f"{entry.name} would lose what another tab has done to {name}; undo that first")
+            entry.swap()
+            for resource, (old, new) in entry.editions.items():
+                entry.editions[resource] = new, old
+                self._editions[resource] = new
+            self._note(entry)
             target.append(source.pop())
             self._merge = None
 

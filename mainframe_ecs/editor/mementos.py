@@ -27,6 +27,7 @@ class Attributes:
 
     def __init__(self, owner: Any, objects: Iterable[object]) -> None:
         self._owner = owner
+        self.resource = owner
         self._states = [(each, _state_of(each)) for each in objects]
 
     def swap(self) -> None:

@@ -1,4 +1,4 @@
-"""What a stroke would do, and which cells are selected, as layers of a world of their own."""
+"""What the view shows and the scene does not hold: a stroke, the selected cells, moving tiles and particles."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -7,6 +7,7 @@ import numpy as np
 
 from mainframe_ecs.components.canvas.item import CanvasItem
 from mainframe_ecs.components.math.arrays import cross
+from mainframe_ecs.components.particles.particles import Particles
 from mainframe_ecs.components.tiles.cell import EMPTY_BITS, Cell, to_bits
 from mainframe_ecs.components.tiles.cell_map import cells_of
 from mainframe_ecs.components.tiles.grid import TileGrid, as_rect, widened
@@ -15,9 +16,11 @@ from mainframe_ecs.components.tiles.tile_set import TileSet, catalog_of
 from mainframe_ecs.components.transforms.transform import Position
 from mainframe_ecs.editor.areas import Area
 from mainframe_ecs.editor.painting import Move, Stroke, Tool
+from mainframe_ecs.systems.particles.emitters import Emitters
 from mainframe_ecs.world import World
 from mainframe_ecs.world.world import store_of
 
+LONGEST_STEP = 0.1  # seconds: after a rest, a preview goes on from where it was
 _ERASING = Cell(0, 0, 0)
 _MARKED = Cell(0, 1, 0)
 _TINTS = (255, 70, 70), (110, 180, 255)
@@ -105,6 +108,14 @@ def has_animated_tiles(world: World) -> bool:
     """Return whether a world's picture changes with the clock, so that an idle editor must go on drawing it."""
     tables = {cells_of(layer).table for _, layer in world.objects(TileMapLayer)}
     return any(art.animation for table in tables for art in table.described)
+
+
+def advance_particles(world: World, seconds: float) -> bool:
+    """Move a world's particles, which no file holds, and return whether it has any emitter."""
+    if not world.count(Particles):
+        return False
+    store_of(world).service(Emitters).preview(seconds)
+    return True
 
 
 def _tints(grid: TileGrid) -> TileSet:

@@ -4,14 +4,16 @@ from collections.abc import Container, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
-from weakref import WeakSet, ref
+from weakref import WeakKeyDictionary, WeakSet, ref
 
 from mainframe_ecs.components.canvas.font import Font
 from mainframe_ecs.components.schema.resource import Resource, is_edited, note_file, set_file, stamp_of
-from mainframe_ecs.components.textures.texture import Texture, options_of
+from mainframe_ecs.components.textures.texture import Texture, options_of, take_options
 from mainframe_ecs.formats.loading import read_file
+from mainframe_ecs.formats.native.resources import TEXTURE_OPTIONS
 from mainframe_ecs.formats.reading import Reading
 from mainframe_ecs.formats.saving import save
+from mainframe_ecs.reloading.replacing import replace_content
 
 Kind = TypeVar("Kind")
 Key = tuple[Path, tuple[object, ...]]  # a file, and the options that a texture was read with
@@ -29,6 +31,8 @@ class OpenResources:
         self._entries: dict[Key, _Entry] = {}
         self._names: dict[tuple[int, int], Path] = {}  # by device and inode
         self._assets: WeakSet[Resource] = WeakSet()  # pictures, fonts and sounds, which the editor never writes
+        self.editions: WeakKeyDictionary[Any, object] = WeakKeyDictionary()  # which the documents' histories share
+        self.imports = 0  # counts the times that open textures have changed in place
 
     def load(self, path: Path, *, using: Any = ()) -> Any:
         """Read a file as `mf.load` does, or a font. A resource that is open stands for its file, in a scene too."""
@@ -60,6 +64,17 @@ class OpenResources:
         set_file(resource, path)
         if path and path.exists():
             self._register(resource, path)
+
+    def import_again(self, image: Path, old_settings: dict[str, Any]) -> None:
+        """Give the open texture of an image its new import settings. One that has options of its own keeps them."""
+        old_options = tuple(old_settings.get(name, default) for name, default in TEXTURE_OPTIONS.items())
+        for key in [each for each in self._entries if each[1] == old_options and _is_same_file(each[0], image)]:
+            texture = self._entries.pop(key).resource()
+            if isinstance(texture, Texture) and texture.path:  # an SVG's has none, and scenes hold it whole
+                replace_content(texture, fresh := Reading().image(image))
+                take_options(texture, fresh)
+                self._register(texture, image)
+                self.imports += 1
 
     @contextmanager
     def reverting(self, *, but: Container[Resource] = ()) -> Iterator[None]:

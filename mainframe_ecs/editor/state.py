@@ -1,12 +1,14 @@
-"""The editor without its interface: the document, what is selected, and the tools for that."""
+"""The editor without its interface: the open documents, what is selected, and the tools for that."""
 
+import warnings
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from pathlib import Path
 from typing import Any
 
 from mainframe_ecs.components.canvas.layer import CanvasLayer
-from mainframe_ecs.components.schema.errors import AdapterError
+from mainframe_ecs.components.schema.errors import AdapterError, FileWarning
+from mainframe_ecs.components.schema.resource import Resource, matches_file
 from mainframe_ecs.components.sprites.animated_sprite import AnimatedSprite
 from mainframe_ecs.components.sprites.sprite_frames import SpriteFrames
 from mainframe_ecs.components.tiles.cell import Cell
@@ -20,39 +22,46 @@ from mainframe_ecs.editor.document import Document
 from mainframe_ecs.editor.entity_tools import EntityTools
 from mainframe_ecs.editor.game import Game
 from mainframe_ecs.editor.locks import remember_locks
-from mainframe_ecs.editor.painting import Painter, Tool
+from mainframe_ecs.editor.painting import Tool
+from mainframe_ecs.editor.playtest import Playtest
 from mainframe_ecs.editor.resources import OpenResources
+from mainframe_ecs.editor.tabs import Tab
 from mainframe_ecs.editor.wording import for_designers
 from mainframe_ecs.world.world import store_of
 
 _KEPT_MESSAGES = 500
 
 
+class Trouble(str):
+    """A message about something that went wrong."""
+
+
 class Editor:
+    """`document`, `painter`, the selection and the like are those of the tab that is shown."""
+
     def __init__(self) -> None:
         self.messages: list[str] = []
         self.problem: str | None = None  # the last refusal, until the interface has shown it
-        self.autosaver = Autosaver()
         self.show_grid = True
         self.highlight = False
         self.tools = EntityTools()
         self.game: Game | None = None
         self.resources = OpenResources()
-        self.new()
-
-    def show(self, document: Document) -> None:
-        self.document = document
-        self.painter = Painter(document.history)
-        self.tools.picking = None
-        self.selection: list[int] = []
-        self.source: TileSource | None = None  # the one that the atlas views show
-        self.tiles: list[Cell] = []  # those whose data is being edited; the panels show the last
-        if layers := document.world.objects(TileMapLayer):
-            self.select([layers[0][0]])
-            self.painter.use(Tool.PAINT)
+        self.playtest: Playtest | None = None
+        self.tabs = [Tab(Document(None, None, self.resources))]
+        self._enter(self.tabs[0])
 
     def report(self, message: str) -> None:
-        self.messages = [*self.messages[1 - _KEPT_MESSAGES :], for_designers(message)]
+        self._output(for_designers(message))
+
+    def complain(self, message: str) -> None:
+        """Show a message in the status line, and keep it in Output."""
+        self.problem = for_designers(message)
+        if self.messages[-1:] != [self.problem]:
+            self._output(Trouble(self.problem))
+
+    def _output(self, *messages: str) -> None:
+        self.messages = [*self.messages, *messages][-_KEPT_MESSAGES:]
 
     @contextmanager
     def attempt(self) -> Iterator[None]:
@@ -60,40 +69,172 @@ class Editor:
         try:
             yield
         except (OSError, ValueError, TypeError, LookupError, AdapterError) as error:
-            self.problem = for_designers(str(error.args[0] if isinstance(error, KeyError) and error.args else error))
-            if self.messages[-1:] != [self.problem]:
-                self.report(self.problem)
+            self.complain(str(error.args[0] if isinstance(error, KeyError) and error.args else error))
+
+    @contextmanager
+    def noting_losses(self) -> Iterator[None]:
+        """Keep what the block's files had and the editor could not take, for the tab that is shown after it."""
+        with warnings.catch_warnings(record=True) as caught:
+            warnings.simplefilter("always", FileWarning)
+            yield
+        for each in caught:
+            heading = str(each.message)
+            things = []
+            if omissions := getattr(each.message, "omissions", None):
+                heading = heading.partition(f": {next(iter(omissions))}")[0] + ":"
+                things = [for_designers(what) + f" ({count})" * (count > 1) for what, count in omissions.items()]
+            self.tab.losses[heading := for_designers(heading)] = things
+            self._output(Trouble(heading), *(Trouble(f"  {thing}") for thing in things))
 
     def do(self, action: Callable[..., object], *arguments: Any, **options: Any) -> None:
-        with self.attempt():
+        with self.attempt(), self.noting_losses():
             action(*arguments, **options)
+
+    # Tabs
+
+    @property
+    def autosaver(self) -> Autosaver:
+        return self.tab.autosaver
+
+    def show(self, document: Document, *, replacing: Tab | None = None) -> None:
+        """Give a document a tab. It takes the place of an untouched new scene."""
+        tab = Tab(document)
+        if old := replacing or (self.tab if self.tab.is_blank else None):
+            old.autosaver.clear()
+            self.tabs[self.tabs.index(old)] = tab
+        else:
+            self.tabs.append(tab)
+        self.switch_to(tab)
+        if layers := document.world.objects(TileMapLayer):
+            self.select([layers[0][0]])
+            self.painter.use(Tool.PAINT)
+
+    def switch_to(self, tab: Tab) -> None:
+        self.painter.release()
+        self.document.history.seal()
+        self.tab.selection = self.selection
+        self.tab.source = self.source
+        self.tab.tiles = self.tiles
+        self._enter(tab)
+        self.prune_selection()
+
+    def _enter(self, tab: Tab) -> None:
+        self.tab = tab
+        self.document = tab.document
+        self.painter = tab.painter
+        self.tools.picking = None
+        self.selection: list[int] = tab.selection
+        self.source: TileSource | None = tab.source  # the one that the atlas views show
+        self.tiles: list[Cell] = tab.tiles  # those whose data is being edited; the panels show the last
+
+    def close(self, tab: Tab) -> None:
+        """Close a tab and drop what it has not saved, in the resources that it shares too."""
+        if len(self.tabs) == 1:
+            self.tabs.append(Tab(Document(None, None, self.resources)))
+        with self._discarding(tab):
+            tab.autosaver.clear()
+            place = self.tabs.index(tab)
+            self.tabs.remove(tab)
+        if tab is self.tab:
+            self.switch_to(self.tabs[min(place, len(self.tabs) - 1)])
+
+    def tab_of(self, path: Path) -> Tab | None:
+        return next((tab for tab in self.tabs if tab.holds(path.absolute())), None)
+
+    @contextmanager
+    def _discarding(self, tab: Tab) -> Iterator[None]:
+        """Inside the block and after it, files are read as they are, and not as a tab has edited them."""
+        others = [each.document for each in self.tabs if each is not tab]
+        kept: set[Resource] = {each for document in others for each in document.used_resources()}
+        kept.update(each.resource for each in others if isinstance(each.resource, Resource))
+        tab.painter.cancel()
+        if not kept.isdisjoint(tab.document.edited_resources):
+            tab.document.history.go_to_saved()
+        with self.resources.reverting(but=kept):
+            yield
 
     # Files
 
     def new(self, content: Any = None) -> None:
         """Start an empty scene, or a document for a new resource."""
-        with self.resources.reverting():
-            self.show(Document(content, None, self.resources))
+        self.show(Document(content, None, self.resources))
 
     def open(self, path: Path) -> None:
-        with self.resources.reverting():
-            self.show(Document.open(path, self.report, self.resources))
-        self.report(
-            f"Opened {self.document.source}" + "; saving it will ask for a new name" * (self.document.path is None)
-        )
+        """Show a file's tab. One that is open is read again only if it has changed, and that loses no edit."""
+        if (tab := self.tab_of(path)) and (tab.document.history.is_dirty or not (path.exists() and tab.is_stale)):
+            return self.switch_to(tab)
+        return self._read(path, tab)
+
+    def revert(self) -> None:
+        """Read the shown tab's file again."""
+        if self.tab.file:
+            self._read(self.tab.file, self.tab)
+
+    def _read(self, path: Path, replacing: Tab | None) -> None:
+        with self.noting_losses(), self._discarding(replacing) if replacing else nullcontext():
+            self.show(Document.open(path, self.resources), replacing=replacing)
+            self.report(f"Opened {self.tab.file}" + "; saving it will ask for a new name" * (not self.document.path))
+
+    def check_not_open(self, path: Path) -> None:
+        """Refuse to write a file that another tab would then write over."""
+        if any(tab.document.path and tab.holds(path.absolute()) for tab in self.tabs if tab is not self.tab):
+            raise ValueError(f"{path.name} is open in another tab; close that, or give another name")
 
     def save(self, path: Path) -> None:
         self.painter.release()
+        self.check_not_open(self.document.checked_path(path))
         self.document.save(path)
+        self.tab.note_file()
         remember_locks(self.document)
         self.autosaver.clear()
         self.report(f"Saved {self.document.path}")
+        for tab in self.tabs:  # a scene saves its resources, which may have tabs of their own
+            if isinstance(resource := tab.document.resource, Resource) and tab.document.path and matches_file(resource):
+                tab.document.history.mark_saved()
+                tab.note_file()
 
     def recover(self, leftover: Autosave) -> None:
-        with self.resources.reverting():
-            self.show(leftover.recover(self.report, self.resources))
+        """Open an autosave. It takes the place of its file's tab, unless that has edits too."""
+        file = leftover.path or leftover.source
+        tab = self.tab_of(file) if file else None
+        if tab and tab.document.history.is_dirty:
+            raise ValueError(f"{tab.document.name} has unsaved changes; it will be offered again at the next start")
+        with self.noting_losses():
+            self.show(leftover.recover(self.report, self.resources), replacing=tab)
         self.autosaver.write(self.document)
         leftover.discard()
+
+    # Playing
+
+    def play(self) -> None:
+        """Play the shown scene, in place of any that is playing."""
+        if self.document.resource is not None:
+            raise ValueError(f"{self.document.name} is no scene, so it cannot be played; go to a scene's tab")
+        self.stop_playing()
+        self.painter.release()
+        self.playtest = Playtest(self.document, self.game)
+        self.report(f"Playing {self.document.name}" + (f" with {self.game.name}" if self.game else ""))
+        for document in (tab.document for tab in self.tabs if tab is not self.tab):
+            if document.history.is_dirty and document.path and document.resource is None:
+                self.report(f"{document.name} is not saved, so any instances of it play as its file is")
+
+    def stop_playing(self) -> None:
+        if self.playtest:
+            self.playtest.close()
+            self._output(*self.playtest.take_lines())
+            self.playtest = None
+
+    def follow_playtest(self) -> bool:
+        """Take the game's output, and return whether it has just ended with an error."""
+        if (playtest := self.playtest) is None:
+            return False
+        status = playtest.status
+        self._output(*playtest.take_lines())
+        if status is not None:
+            self.stop_playing()
+        if status:
+            self.complain(f"The game stopped: {playtest.last_line or f'its exit status was {status}'}")
+        return bool(status)
 
     # The selection
 

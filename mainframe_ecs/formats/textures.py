@@ -26,7 +26,7 @@ _META_UNUSED = ("filter", "colorSpace", "anisotropy")  # an item has its own fil
 def read_texture(path: Path, omissions: Counter[str], spend: Callable[[int], None], **options: Any) -> Texture:
     """Read an image or the first frame of a sprite. `options` override its `.meta`, and `spend` counts pixels."""
     with tracing(path, options={name: each for name, each in options.items() if name == "svg_scale"}) as trace:
-        texture = _read(path, omissions, spend, _meta_options(path, omissions) | options)
+        texture = _read(path, omissions, spend, meta_options(path, omissions) | options)
     trace.gave(texture)
     return texture
 
@@ -46,14 +46,25 @@ def _read(path: Path, omissions: Counter[str], spend: Callable[[int], None], opt
     return texture
 
 
-def _meta_options(image: Path, omissions: Counter[str]) -> dict[str, Any]:
-    path = image.with_name(image.name + ".meta")
+def meta_file(image: Path) -> Path:
+    return image.with_name(image.name + ".meta")
+
+
+def is_unitys(meta: bytes) -> bool:
+    """Unity keeps its own settings under the same name."""
+    return b"fileFormatVersion:" in meta[:32]
+
+
+def meta_options(image: Path, omissions: Counter[str] | None = None) -> dict[str, Any]:
+    """Return the options that an image's `.meta` gives."""
+    omissions = Counter() if omissions is None else omissions
+    path = meta_file(image)
     if not path.is_file():
         return {}
     options = {}
     try:
         data = read_bytes(path)
-        if b"fileFormatVersion:" in data[:32]:  # Unity keeps its own settings under the same name
+        if is_unitys(data):
             return {}
         root = Node.of_json(path, data)
         omissions.update(f"{key!r} of {path.name}, which is not in 'settings'" for key in _META_READERS if root[key])

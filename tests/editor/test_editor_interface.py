@@ -220,7 +220,6 @@ def test_nothing_is_lost(garden, content, start):
     document = garden.editor.document
     (content / "bad.tmx").write_text("<map")
     garden.press("Control", "o")
-    garden.click("Discard them")
     garden.type("bad.tmx")
     assert "bad.tmx" in garden.shell.dialogs.stack[-1].problem
     assert garden.editor.document == document

@@ -51,7 +51,7 @@ def test_edits_through_two_layers_both_reach_the_file(editor, content):
 
 
 def test_a_scene_saves_what_another_document_edited_and_stays_linked(editor, content):
-    other = Document.open(content / "tiles.mres", print, editor.resources)
+    other = Document.open(content / "tiles.mres", editor.resources)
     assert other.resource is editor.tile_set
     TileSetTools(other, other.resource).add_custom_data("height", int)
     editor.save(editor.document.path)

@@ -19,7 +19,7 @@ _BUTTONS = {1: 0, 2: 1, 3: 2}
 _MODIFIERS = {"Shift": "mod_shift", "Control": "mod_ctrl", "Alt": "mod_alt", "Meta": "mod_super"}
 _KEYS = {
     **{f"Arrow{way}": f"{way.lower()}_arrow" for way in ("Left", "Right", "Up", "Down")},
-    **{key: key.lower() for key in ("Backspace", "Delete", "End", "Enter", "Escape", "Home", "Tab", "F2")},
+    **{key: key.lower() for key in ("Backspace", "Delete", "End", "Enter", "Escape", "Home", "Tab", "F2", "F5", "F8")},
     **{" ": "space", "PageUp": "page_up", "PageDown": "page_down", **{str(digit): f"_{digit}" for digit in range(10)}},
     **_MODIFIERS,
 }
@@ -45,9 +45,14 @@ class Backend:
         self._io = imgui.get_io()
         self._io.config_mac_osx_behaviors = sys.platform == "darwin"  # which makes Cmd do what Ctrl does
         self._io.config_input_trickle_event_queue = False  # `_feed` does that
+        self._io.config_input_text_cursor_blink = False  # or an idle editor would have to draw
+        self.is_held = False  # whether the last key or button is still down, and so repeats with no further event
         self._events: deque[dict[str, Any]] = deque()
         self._pointer: object = None
+        self._shown: set[Texture] = set()  # in this frame, which they must outlive
         self._textures: weakref.WeakKeyDictionary[Texture, Any] = weakref.WeakKeyDictionary()
+        imgui.get_current_context().config_nav_windowing_key_next = 0  # Ctrl+Tab is for the documents
+        imgui.get_current_context().config_nav_windowing_key_prev = 0
         _load_fonts(self._io.fonts)
         _set_style(imgui.get_style())
 
@@ -81,6 +86,8 @@ class Backend:
     def _pass(self, event: dict[str, Any]) -> None:
         io = self._io
         kind = event["event_type"]
+        if kind.endswith(("_down", "_up")):
+            self.is_held = kind.endswith("_down")
         if kind in ("pointer_down", "pointer_up") and event["button"] in _BUTTONS:
             io.add_mouse_button_event(_BUTTONS[event["button"]], kind == "pointer_down")
         elif kind == "wheel":
@@ -97,6 +104,7 @@ class Backend:
         self._io.display_size = imgui.ImVec2(target.width / pixel_ratio, target.height / pixel_ratio)
         self._io.display_framebuffer_scale = imgui.ImVec2(pixel_ratio, pixel_ratio)
         self._io.delta_time = max(seconds, 1e-4)
+        self._shown.clear()
         self._feed()
         imgui.new_frame()
         build()
@@ -112,6 +120,7 @@ class Backend:
         self._wgpu.unregister_texture(reference)
 
     def reference(self, texture: Texture) -> Any:
+        self._shown.add(texture)
         if texture not in self._textures:
             size = (*require_drawable(texture).size, 1)
             uploaded = self.device.texture(size, "rgba8unorm")
@@ -123,6 +132,10 @@ class Backend:
                 texture, self._wgpu._pending_cleanup_textures.append, self._textures[texture]
             ).atexit = False
         return self._textures[texture]
+
+    def forget_textures(self) -> None:
+        """Upload each texture again when it is next shown."""
+        self._textures.clear()
 
     def close(self) -> None:
         imgui.destroy_context(self._context)

@@ -1,4 +1,4 @@
-"""New, open, save and quit, with the questions that keep work from being lost."""
+"""New, open, save, close and quit, with the questions that keep work from being lost."""
 
 import time
 from collections.abc import Callable, Iterator
@@ -8,13 +8,19 @@ from pathlib import Path
 
 from imgui_bundle import imgui
 
+from mainframe_ecs.components.sprites.animated_sprite import AnimatedSprite
+from mainframe_ecs.components.transforms.transform import Position
 from mainframe_ecs.editor.autosave import Autosave
+from mainframe_ecs.editor.document import Document
+from mainframe_ecs.editor.slicer import Slicer
+from mainframe_ecs.editor.tabs import Tab
 from mainframe_ecs.editor.ui.context import Context
 from mainframe_ecs.formats.loading import EDITABLE
 
 
 class Files:
     def __init__(self, context: Context) -> None:
+        self._context = context
         self._editor = context.editor
         self._dialogs = context.dialogs
         self.has_quit = False
@@ -35,13 +41,51 @@ class Files:
             self._is_committing = False
 
     def new(self, content: object = None) -> None:
-        self._if_saved(lambda: self._editor.new(content))
+        self._once_committed(partial(self._editor.new, content))
 
     def open(self) -> None:
-        self._if_saved(lambda: self._dialogs.pick_file("Open", EDITABLE, self._editor.open))
+        self._once_committed(lambda: self._dialogs.pick_file("Open", EDITABLE, self._editor.open))
 
     def open_path(self, path: Path) -> None:
-        self._if_saved(lambda: self._editor.open(path))
+        self._after_panels(partial(self._editor.open, path))
+
+    def switch_to(self, tab: Tab) -> None:
+        self._after_panels(partial(self._editor.switch_to, tab))
+
+    def next_tab(self, step: int) -> None:
+        tabs = self._editor.tabs
+        self.switch_to(tabs[(tabs.index(self._editor.tab) + step) % len(tabs)])
+
+    def close(self, tab: Tab) -> None:
+        self._after_panels(partial(self._if_saved, [tab], partial(self._editor.close, tab)))
+
+    def revert(self) -> None:
+        self._once_committed(partial(self._if_saved, [self._editor.tab], self._editor.revert))
+
+    def play(self) -> None:
+        self._once_committed(self._editor.play)
+
+    def new_frames(self, slicer: Slicer) -> None:
+        """Save sliced frames to a file of their own. A scene gets a sprite that plays them."""
+        editor = self._editor
+
+        def check(path: Path) -> None:
+            editor.check_not_open(path)
+            for tab in editor.tabs:
+                tab.document.check_unused(path)
+
+        def saved(path: Path) -> None:
+            editor.resources.save(frames := slicer.by_rows(), path)
+            middle = self._context.view_middle
+            if editor.document.resource is None:
+                sprite = AnimatedSprite(frames, autoplay=frames.animations[0].name)
+                editor.add(path.stem, sprite, Position((round(middle.real), round(middle.imag))))
+            else:
+                editor.show(Document(frames, path, editor.resources), replacing=editor.tab_of(path))
+            editor.report(f"Saved {path}")
+
+        suggested = (slicer.texture.path or self._dialogs.folder / "frames").with_suffix(".mres")
+        self._dialogs.pick_file("Save the SpriteFrames", (".mres",), saved, saving=suggested, check=check)
 
     def save(self, then: Callable[[], None] = lambda: None) -> None:
         if self._waits(partial(self.save, then)):
@@ -65,22 +109,41 @@ class Files:
         if self._waits(partial(self.save_as, then)):
             return
         document = self._editor.document
-        self._dialogs.pick_file("Save as", (document.suffix,), saved, saving=document.suggested_path, own=document.path)
+        self._dialogs.pick_file(
+            "Save as",
+            (document.suffix,),
+            saved,
+            saving=document.suggested_path,
+            own=document.path,
+            check=self._editor.check_not_open,
+        )
+
+    def save_all(self) -> None:
+        shown = self._editor.tab
+
+        def save_the_next() -> None:
+            unsaved = next((tab for tab in self._editor.tabs if tab.document.history.is_dirty), None)
+            self._editor.switch_to(unsaved or shown)
+            if unsaved:
+                self.save(save_the_next)
+
+        self._once_committed(save_the_next)
 
     def quit(self) -> None:
         def leave() -> None:
-            self._editor.autosaver.clear()
+            for tab in self._editor.tabs:
+                tab.autosaver.clear()
             self.has_quit = True
 
         if not any(each.title == "Unsaved changes" for each in self._dialogs.stack):
-            self._if_saved(leave)
+            self._once_committed(partial(self._if_saved, self._editor.tabs, leave))
 
     def offer(self, leftover: Autosave) -> None:
         name = (leftover.path or leftover.source or Path("an untitled scene")).name
         text = f"The editor stopped with unsaved changes to {name}. It kept a copy at {time.ctime(leftover.written)}."
         for file in (Path(link.file).name for link in leftover.links if not link.is_current):
             text += f" {file} has changed or gone since, so the scene will hold its own copy of that."
-        recover = partial(self._if_saved, partial(self._editor.recover, leftover))
+        recover = partial(self._editor.recover, leftover)
         self._dialogs.ask(
             "Recover", text, {"Recover it": recover, "Discard it": leftover.discard, "Ask next time": None}
         )
@@ -92,13 +155,22 @@ class Files:
         self._waiting = action
         return True
 
-    def _if_saved(self, then: Callable[[], None]) -> None:
-        if self._waits(partial(self._if_saved, then)):
-            return
+    def _once_committed(self, action: Callable[[], None]) -> None:
+        if not self._waits(action):
+            action()
+
+    def _after_panels(self, action: Callable[[], None]) -> None:
+        """A panel asks for this while it is being drawn, and the rest of it must still find the same document."""
+        self._waiting = action
+
+    def _if_saved(self, tabs: list[Tab], then: Callable[[], None]) -> None:
+        """Ask about each tab that has unsaved changes, in turn. Nothing is discarded before the last answer."""
         self._editor.painter.release()
-        if not self._editor.document.history.is_dirty:
+        if not (unsaved := [tab for tab in tabs if tab.document.history.is_dirty]):
             return then()
+        self._editor.switch_to(unsaved[0])
+        go_on = partial(self._if_saved, unsaved[1:], then)
         text = f"{self._editor.document.name} has changes that are not saved."
-        self._dialogs.ask(
-            "Unsaved changes", text, {"Save them": lambda: self.save(then), "Discard them": then, "Cancel": None}
+        return self._dialogs.ask(
+            "Unsaved changes", text, {"Save them": lambda: self.save(go_on), "Discard them": go_on, "Cancel": None}
         )

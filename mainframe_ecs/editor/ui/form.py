@@ -163,7 +163,9 @@ class Form:
             if imgui.button("     " * is_pictured + widgets.shortened(text, width - 8 - 22 * is_pictured), (width, 0)):
                 self._choose_file(kind, assign)
         low, high = widgets.note(title)
-        widgets.tooltip(". ".join(filter(None, (str(path or ""), "Click to use one from a file"))))
+        if file := self._context.dropped_file():
+            self._editor.do(chosen, file)
+        widgets.tooltip(". ".join(filter(None, (str(path or ""), "Click to use one from a file, or drop a file here"))))
         if is_pictured:
             widgets.swatch(self._context.backend, value, (low + 3 + 3j, low + ((high - low).imag - 3) * (1 + 1j)))
         if can_be_new and beside("circle-plus", f"New {title.lower()}", "use a new, empty one"):

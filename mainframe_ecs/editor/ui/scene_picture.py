@@ -16,14 +16,22 @@ from mainframe_ecs.components.tiles.cell_map import cells_of
 from mainframe_ecs.components.tiles.grid import TileGrid, as_rect, overlap
 from mainframe_ecs.components.tiles.layer import TileMapLayer
 from mainframe_ecs.display.canvas_renderer import CanvasRenderer
-from mainframe_ecs.editor.previews import StrokePreview, tiles_playing
+from mainframe_ecs.editor.previews import (
+    LONGEST_STEP,
+    StrokePreview,
+    advance_particles,
+    has_animated_tiles,
+    tiles_playing,
+)
 from mainframe_ecs.editor.state import Editor
 from mainframe_ecs.editor.ui.backend import Backend
+from mainframe_ecs.editor.wording import for_designers
 from mainframe_ecs.systems.canvas.frame_view import WORLD, FrameView, Positions, View
 from mainframe_ecs.systems.canvas.views import frame_view_of
 from mainframe_ecs.world import World
 from mainframe_ecs.world.world import store_of
 
+Lines = tuple[Array, Array]  # their ends, and their colours
 BACKGROUND = (0.2, 0.21, 0.24, 1)
 _CELL_LINE = (0, 0, 0, 46)
 _CHUNK_LINE = (255, 170, 60, 150)
@@ -37,21 +45,40 @@ class ScenePicture:
         self._renderers = (CanvasRenderer(backend.device), CanvasRenderer(backend.device))
         self._texture: Any = None
         self._reference: Any = None
+        self._imports = 0
         self.preview = StrokePreview()
+        self.failure = ""  # why the last picture could not be drawn
+        self.is_alive = False  # whether it had tiles or particles that move by themselves
 
     def draw(
-        self,
-        editor: Editor,
-        size: tuple[int, int],
-        pixel_ratio: float,
-        to_view: Affine | None,
-        outlines: tuple[Array, Array] | None,
+        self, editor: Editor, size: tuple[int, int], pixel_ratio: float, to_view: Affine | None, outlines: Lines | None
     ) -> Any:
         """Draw the view, and return imgui's reference to it. `to_view` maps the selected layer to the view's pixels."""
+        texture = self._target(size)
+        if self._imports != editor.resources.imports:
+            self._imports = editor.resources.imports
+            self._renderers = (CanvasRenderer(self._backend.device), CanvasRenderer(self._backend.device))
+            self._backend.forget_textures()
+        failure = ""
+        try:
+            self._draw(editor, texture, pixel_ratio, to_view, outlines)
+        except Exception as error:  # whatever the cause, the designer must be able to undo it, or to save
+            failure = for_designers(f"The scene could not be drawn: {error}")
+            if failure != self.failure:
+                editor.complain(failure)
+        self.failure = failure
+        return self._reference
+
+    def _draw(
+        self, editor: Editor, texture: Any, pixel_ratio: float, to_view: Affine | None, outlines: Lines | None
+    ) -> None:
         world = editor.document.world
         layer = editor.layer
-        texture = self._target(size)
-        with _dimmed(world, editor.entity if editor.highlight and layer else None), reported(editor):
+        size = texture.size[:2]
+        seconds = min(imgui.get_io().delta_time, LONGEST_STEP)
+        self.is_alive = False
+        with _dimmed(world, editor.entity if editor.highlight and layer else None), _warnings_shown(editor):
+            is_alive = advance_particles(world, seconds) or has_animated_tiles(world)
             for each in (world, self.preview.world):
                 each.update_internals()
                 store_of(each).events.queues.clear()  # nothing steps these worlds, so nothing else would
@@ -68,7 +95,7 @@ class ScenePicture:
                 self._renderers[1].draw(
                     self.preview.world, FrameView(size, {WORLD: view}, origins, version), texture, None, lines
                 )
-        return self._reference
+        self.is_alive = is_alive
 
     def _target(self, size: tuple[int, int]) -> Any:
         if self._texture is None or self._texture.size[:2] != size:
@@ -103,11 +130,17 @@ def _dimmed(world: World, but: int | None) -> Iterator[None]:
 
 @contextmanager
 def reported(editor: Editor) -> Iterator[None]:
-    with editor.attempt(), warnings.catch_warnings(record=True) as caught:
+    with editor.attempt(), _warnings_shown(editor):
+        yield
+
+
+@contextmanager
+def _warnings_shown(editor: Editor) -> Iterator[None]:
+    with warnings.catch_warnings(record=True) as caught:
         warnings.simplefilter("always")
         yield
-        for each in caught:
-            editor.report(str(each.message))
+    for each in caught:
+        editor.complain(str(each.message))
 
 
 def grid_lines(layer: TileMapLayer, view: Bounds, zoom: float) -> tuple[Array, Array] | None:

@@ -2,17 +2,13 @@
 
 from collections.abc import Callable
 from functools import partial
-from pathlib import Path
 
 from imgui_bundle import imgui
 
-from mainframe_ecs.components.sprites.animated_sprite import AnimatedSprite
 from mainframe_ecs.components.tiles.tile_set import TileSet
-from mainframe_ecs.components.transforms.transform import Position
-from mainframe_ecs.editor.document import Document
 from mainframe_ecs.editor.frames import FramesTools
 from mainframe_ecs.editor.painting import Tool
-from mainframe_ecs.editor.slicer import Slicer
+from mainframe_ecs.editor.recent import recent_files
 from mainframe_ecs.editor.state import Editor
 from mainframe_ecs.editor.tile_sets import TileSetTools
 from mainframe_ecs.editor.ui import widgets
@@ -21,13 +17,16 @@ from mainframe_ecs.editor.ui.context import Context
 from mainframe_ecs.editor.ui.dialogs import Dialogs
 from mainframe_ecs.editor.ui.entity_bar import draw_entity_bar
 from mainframe_ecs.editor.ui.entity_menus import EntityMenus
+from mainframe_ecs.editor.ui.file_system import FileSystem
 from mainframe_ecs.editor.ui.files import Files
 from mainframe_ecs.editor.ui.frames_tab import FramesTab
 from mainframe_ecs.editor.ui.inspector import Inspector
+from mainframe_ecs.editor.ui.notices import draw_losses, draw_output
 from mainframe_ecs.editor.ui.paint_bar import draw_paint_bar, take_selection_keys
 from mainframe_ecs.editor.ui.palette import Palette
 from mainframe_ecs.editor.ui.scene_list import SceneList
 from mainframe_ecs.editor.ui.slicer_dialog import SlicerDialog
+from mainframe_ecs.editor.ui.tab_bar import TabBar
 from mainframe_ecs.editor.ui.tile_inspector import TileInspector
 from mainframe_ecs.editor.ui.tile_set_tab import TileSetTab
 from mainframe_ecs.editor.ui.view import SceneView
@@ -43,6 +42,7 @@ _WHOLE = (
 _STILL = imgui.WindowFlags_.no_scrollbar | imgui.WindowFlags_.no_scroll_with_mouse
 _BAR = 5
 _STATUS = 24
+_LEAST_FOR_TOOLS = 660  # pixels: in a narrower window, the FileSystem makes way for the wide tabs
 _PROBLEM_SECONDS = 10
 
 
@@ -53,6 +53,8 @@ class Shell:
         self.context = context = Context(editor, backend, self.dialogs)
         self.files = Files(context)
         context.open_file = self.files.open_path
+        self.file_system = FileSystem(context, self.files)
+        self._tab_bar = TabBar(editor, self.files)
         self._entity_menus = EntityMenus(context)
         self.view = SceneView(context)
         self._list = SceneList(context)
@@ -63,6 +65,9 @@ class Shell:
         self._tile_inspector = TileInspector(context)
         self._sizes = {"left": 232.0, "right": 290.0, "bottom": 300.0, "tile set": 540.0}
         self._tabs: list[str] = []
+        self._shown = editor.tab
+        self._shows_files = True
+        self.always_animates = False
         self._bottom_has_focus = False
         self._bar_height = 39.0
         self._problem: tuple[str, float] = "", 0.0
@@ -73,9 +78,29 @@ class Shell:
         document = self.editor.document
         return f"{document.name}{' *' * document.history.is_dirty} - mainframe_ecs"
 
+    @property
+    def is_playing(self) -> bool:
+        """Whether a preview that the designer has started is in view."""
+        preview = self.frames_tab.preview
+        plays_frames = self.context.tab == "SpriteFrames" and preview is not None and bool(preview.sprite.playing)
+        return plays_frames or self.tile_set_tab.is_playing
+
+    @property
+    def is_alive(self) -> bool:
+        """Whether the view has tiles or particles that move by themselves."""
+        return self.editor.document.resource is None and self.view.picture.is_alive
+
+    @property
+    def problem_seconds(self) -> float:
+        """How much longer the status line will show a problem."""
+        return float(self._problem[1] - imgui.get_time())
+
     def draw(self) -> None:
         editor = self.editor
         widgets.spots.clear()
+        self.file_system.thumbnails.start_frame()
+        if editor.follow_playtest():
+            self.context.wanted_tab = "Output"
         editor.prune_selection()
         imgui.set_next_window_pos((0, 0))
         imgui.set_next_window_size(imgui.get_io().display_size)
@@ -105,6 +130,7 @@ class Shell:
             0,
             fill=1,
         )
+        draw_losses(editor)
         if editor.document.resource is None:
             bottom = "tile set" if self.context.tab == "TileSet" else "bottom"  # an atlas needs the room
             height = max(imgui.get_content_region_avail().y - self._sizes[bottom] - _BAR, 140)
@@ -132,6 +158,11 @@ class Shell:
                     else partial(take_selection_keys, editor)
                 )
                 take_keys(in_list=in_list, in_view=in_view)
+        room = imgui.get_content_region_avail().x - self._sizes["left"]
+        if self._shows_files and (room >= _LEAST_FOR_TOOLS or self.context.tab in ("Output", "TileMap")):
+            with panel("files", (self._sizes["left"], 0), flags=_STILL):
+                self.file_system.draw()
+            imgui.same_line(0, _BAR)
         with panel("bottom", flags=_STILL, padded=False):
             self._bottom_has_focus = widgets.has_focus() and not self.dialogs.stack
             self._bottom()
@@ -145,6 +176,9 @@ class Shell:
             *["TileSet"] * bool(editor.tile_set),
             *["SpriteFrames"] * bool(editor.frames),
         ]
+        if self._shown is not editor.tab:
+            self._shown = editor.tab
+            self._tabs = []
         if new := [tab for tab in tabs[1:] if tab not in self._tabs]:
             context.wanted_tab = "TileSet" if new[0] == "TileMap" and editor.source is None else new[0]
         self._tabs = tabs
@@ -172,11 +206,7 @@ class Shell:
         elif tab == "SpriteFrames" and frames:
             self.frames_tab.draw(FramesTools(editor.document, frames), has_focus=self._bottom_has_focus)
         else:
-            with panel("messages"):
-                for message in editor.messages:
-                    widgets.hint(message, widgets.WHITE)
-                if imgui.get_scroll_y() >= imgui.get_scroll_max_y():
-                    imgui.set_scroll_here_y(1)
+            draw_output(editor)
 
     def _commands(self) -> dict[str, list[Command]]:
         editor = self.editor
@@ -190,10 +220,13 @@ class Shell:
                 ("Open", "Ctrl+O", files.open, True),
                 ("Save", "Ctrl+S", files.save, True),
                 ("Save as", "Ctrl+Shift+S", files.save_as, True),
+                ("Save all", "", files.save_all, True),
+                ("Read the file again", "", files.revert, editor.tab.file is not None),
+                ("Close the tab", "Ctrl+W", lambda: files.close(editor.tab), True),
                 (
                     "New SpriteFrames from sheet",
                     "",
-                    lambda: SlicerDialog.open(self.context, self._new_frames, by_rows=True),
+                    lambda: SlicerDialog.open(self.context, files.new_frames, by_rows=True),
                     True,
                 ),
                 ("Quit", "Ctrl+Q", files.quit, True),
@@ -212,62 +245,65 @@ class Shell:
                     editor.tools.toggle_outlines,
                     True,
                 ),
+                (f"{'Hide' if self._shows_files else 'Show'} the FileSystem", "", self._toggle_files, True),
+                (
+                    "Rest tiles and particles when idle" if self.always_animates else "Keep tiles and particles moving",
+                    "",
+                    self._toggle_animating,
+                    True,
+                ),
+                ("Next tab", "Ctrl+Tab", partial(files.next_tab, 1), len(editor.tabs) > 1),
+                ("Previous tab", "Ctrl+Shift+Tab", partial(files.next_tab, -1), len(editor.tabs) > 1),
+            ],
+            "Play": [
+                ("Play the scene", "F5", files.play, True),
+                ("Stop the game", "F8", editor.stop_playing, editor.playtest is not None),
             ],
         }
+
+    def _toggle_files(self) -> None:
+        self._shows_files = not self._shows_files
+
+    def _toggle_animating(self) -> None:
+        self.always_animates = not self.always_animates
 
     def _menu(self) -> None:
         commands = self._commands()
         if imgui.begin_menu_bar():
-            for menu, items in commands.items():
-                is_open = imgui.begin_menu(menu)
-                if not is_open:
-                    widgets.note(f"Menu {menu}")
-                for label, shortcut, action, enabled in items if is_open else ():
-                    if imgui.menu_item(label, shortcut, False, enabled)[0]:
-                        self.editor.do(action)
-                    widgets.note(label)
-                if is_open:
-                    imgui.end_menu()
+            for name in ("File", "Edit", "View"):
+                self._menu_of(name, commands[name])
             self._entity_menus.draw_in_bar()
+            self._menu_of("Play", commands["Play"])
+            imgui.dummy((20, 0))
+            self._tab_bar.draw()
             imgui.end_menu_bar()
-        for command in [
-            *commands["File"],
-            *commands["Edit"],
-            *commands["View"],
-            ("", "Ctrl+Y", self.editor.redo, True),
-        ]:
-            _, shortcut, action, enabled = command
-            keys = shortcut.lower().split("+")
-            if (
-                shortcut
-                and enabled
-                and not self.dialogs.stack
-                and pressed(
-                    keys[-1], ctrl="ctrl" in keys, shift="shift" in keys, while_typing=command in commands["File"]
-                )
-            ):
+        if not self.dialogs.stack:
+            self._take_keys([*commands["File"], *commands["Play"]], while_typing=True)
+            self._take_keys([*commands["Edit"], *commands["View"], ("", "Ctrl+Y", self.editor.redo, True)])
+
+    def _menu_of(self, name: str, commands: list[Command]) -> None:
+        with widgets.menu(name) as is_open:
+            for label, shortcut, action, enabled in commands if is_open else ():
+                if widgets.menu_item(label, shortcut=shortcut, enabled=enabled):
+                    self.editor.do(action)
+                if label == "Open":
+                    self._recent_menu()
+
+    def _recent_menu(self) -> None:
+        paths = recent_files()
+        with widgets.menu("Open recent", enabled=bool(paths)) as is_open:
+            for path in paths if is_open else ():
+                with widgets.scope(path):
+                    if widgets.menu_item(
+                        path.name, shortcut=path.parent.name, does=str(path), spot=f"Recent {path.name}"
+                    ):
+                        self.files.open_path(path)
+
+    def _take_keys(self, commands: list[Command], *, while_typing: bool = False) -> None:
+        for _, shortcut, action, enabled in commands:
+            *held, key = shortcut.lower().split("+")
+            if key and enabled and pressed(key, ctrl="ctrl" in held, shift="shift" in held, while_typing=while_typing):
                 self.editor.do(action)
-
-    def _new_frames(self, slicer: Slicer) -> None:
-        """Save sliced frames to a file of their own and, in a scene, add a sprite that plays them."""
-
-        def saved(path: Path) -> None:
-            self.editor.resources.save(frames := slicer.by_rows(), path)
-            middle = self.context.view_middle
-            if self.editor.document.resource is None:
-                sprite = AnimatedSprite(frames, autoplay=frames.animations[0].name)
-                self.editor.add(path.stem, sprite, Position((round(middle.real), round(middle.imag))))
-            elif not self.editor.document.history.is_dirty:
-                self.editor.show(Document(frames, path, self.editor.resources))
-            self.editor.report(f"Saved {path}")
-
-        self.dialogs.pick_file(
-            "Save the SpriteFrames",
-            (".mres",),
-            saved,
-            saving=(slicer.texture.path or Path("frames")).with_suffix(".mres"),
-            check=self.editor.document.check_unused,
-        )
 
     def _splitter(self, name: str, sign: int) -> None:
         is_upright = name in ("left", "right")
@@ -299,6 +335,7 @@ class Shell:
         facts = [self.title.rpartition(" - ")[0]]
         if editor.document.resource is None:
             facts += [f"Zoom {view.board.zoom:.0%}", *[f"Cell {view.cell}"] * bool(editor.layer and view.cell)]
+        facts += ["Playing; F8 stops"] * bool(editor.playtest)
         imgui.text_disabled("      ".join(facts))
         if imgui.get_time() < self._problem[1]:
             imgui.same_line(0, 30)

@@ -1,12 +1,13 @@
 """The 2D view: pan and zoom, the lines over the scene, and the pointer for the paint tools."""
 
+from weakref import WeakKeyDictionary
+
 import numpy as np
 from imgui_bundle import imgui
 
 from mainframe_ecs.components.canvas.layer import CanvasLayer
 from mainframe_ecs.components.canvas.viewport import projection_of
 from mainframe_ecs.components.math.affine import Affine, Bounds
-from mainframe_ecs.components.math.arrays import Array
 from mainframe_ecs.components.tiles.cell_map import cells_of
 from mainframe_ecs.components.tiles.layer import TileMapLayer
 from mainframe_ecs.components.tiles.tile_set import catalog_of
@@ -14,20 +15,22 @@ from mainframe_ecs.components.transforms.reader import global_transform
 from mainframe_ecs.components.ui.control import Control
 from mainframe_ecs.display.extent import extent_of
 from mainframe_ecs.editor.controls import SCREEN
+from mainframe_ecs.editor.document import Document
 from mainframe_ecs.editor.outline_index import OutlineIndex
 from mainframe_ecs.editor.painting import Tool
+from mainframe_ecs.editor.placing import place_file
 from mainframe_ecs.editor.prefabs import update_instances
 from mainframe_ecs.editor.transforms import to_world
 from mainframe_ecs.editor.ui import widgets
 from mainframe_ecs.editor.ui.board import Board
 from mainframe_ecs.editor.ui.context import Context
 from mainframe_ecs.editor.ui.entity_pointer import EntityPointer
-from mainframe_ecs.editor.ui.scene_picture import ScenePicture, reported
+from mainframe_ecs.editor.ui.notices import draw_over_view
+from mainframe_ecs.editor.ui.scene_picture import Lines, ScenePicture, reported
 from mainframe_ecs.editor.ui.widgets import ACCENT, packed, point, vec
 from mainframe_ecs.systems.physics.debug import layer_lines
 from mainframe_ecs.world.world import store_of
 
-Lines = tuple[Array, Array]
 _LEAST_TILE = 4  # pixels of the view: smaller tiles show no collision
 _LEAST_GRID = 8
 
@@ -39,13 +42,13 @@ class SceneView:
         self.board = Board("View")
         self.picture = ScenePicture(context.backend)
         self.cell: tuple[int, int] | None = None  # under the pointer
-        self._fitted: object = None
+        self._cameras: WeakKeyDictionary[Document, tuple[float, complex]] = WeakKeyDictionary()  # zooms and offsets
         self._pointer = EntityPointer(context, self.board)
         self._outlines = OutlineIndex(self._editor.document)
         self._collision: tuple[object, Lines | None] = None, None
 
     def fit(self) -> None:
-        self._fitted = None
+        self._cameras.pop(self._editor.document, None)
 
     def show_selection(self) -> None:
         """Bring the selection to the middle of the view."""
@@ -60,14 +63,19 @@ class SceneView:
         board = self.board
         viewport = self._editor.document.world.viewport
         top = board.corner.imag
+        if self._outlines.document is not editor.document:
+            self._outlines = OutlineIndex(editor.document)
+            board.zoom, board.offset = self._cameras.get(editor.document, (1.0, 0j))
         board.begin()
         board.offset += 1j * (top - board.corner.imag)  # the scene stays under the pointer when the bar gains a row
-        if self._fitted is not editor.document:
+        if editor.document not in self._cameras:
             rect = extent_of(editor.document.world, editor.document.root)
-            self._fitted = editor.document
             board.fit(
                 rect if rect[2:] != (1, 1) else (-16, -16, board.size.real / 2 - 4, board.size.imag / 2 - 4), most=4
             )
+        self._cameras[editor.document] = board.zoom, board.offset
+        if file := self._context.dropped_file():
+            editor.do(place_file, editor, file, board.pointer)
         ratio = imgui.get_io().display_framebuffer_scale.x
         viewport.window_size = round(board.size.real), round(board.size.imag)
         viewport.canvas_scale = board.zoom
@@ -75,8 +83,6 @@ class SceneView:
         self._context.view_middle = (board.size / 2 - board.offset) / board.zoom
         low, high = (-board.offset / board.zoom, (board.size - board.offset) / board.zoom)
         self._context.view_rect = shown = Bounds(low.real, low.imag, high.real, high.imag)
-        if self._outlines.document is not editor.document:
-            self._outlines = OutlineIndex(editor.document)
         if not (imgui.is_any_item_active() or editor.painter.stroke):
             editor.do(self._follow_prefabs)
         layer = editor.layer
@@ -91,6 +97,8 @@ class SceneView:
         imgui.get_window_draw_list().add_image(reference, vec(board.corner), vec(board.corner + board.size))
         board.clip()
         self._guides()
+        if self.picture.failure:
+            draw_over_view(board.corner, board.size.real, self.picture.failure, widgets.WARNING, "Drawing failure")
         board.unclip()
         self._pointer.draw_menu()
 

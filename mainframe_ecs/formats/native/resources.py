@@ -28,6 +28,7 @@ from mainframe_ecs.formats.native.props import Props, as_json, changed, defaults
 from mainframe_ecs.formats.native.tile_sets import read_tile_set, write_tile_set
 from mainframe_ecs.formats.native.values_in import ResourceReader, ValueReader
 from mainframe_ecs.formats.native.values_out import ResourceWriter, ValueWriter, uid_for, unknown_of
+from mainframe_ecs.formats.textures import meta_options
 
 TEXTURE_OPTIONS = defaults_of(Texture, "pixels")
 ENVELOPE = ""  # among a resource's unknown properties, those of its file
@@ -188,7 +189,10 @@ def _entry(codec: Codec, resource: Any, out: ValueWriter) -> dict[str, Any]:
     is_texture = isinstance(resource, Texture)
     uid = uid_for("tex", resource.path.name) if is_texture else uid_of(resource)
     link = OneLine(ref=unknown_of(resource).get("ref") or uid, path=link_to(resource.path, out.folder))
-    return OneLine(link | present(props=_texture_options(resource) if isinstance(resource, Texture) else {}))
+    if not isinstance(resource, Texture):
+        return link
+    # What the import settings give is left out, so that the scene follows a change to them.
+    return OneLine(link | present(props=changed(options_of(resource), TEXTURE_OPTIONS | meta_options(resource.path))))
 
 
 WRITERS: dict[type, ResourceWriter] = {kind: partial(_entry, codec) for kind, codec in CODECS.items()}

@@ -1,0 +1,49 @@
+"""An open document, with what the editor keeps for it while another is shown."""
+
+from pathlib import Path
+
+from mainframe_ecs.components.schema.resource import is_edited, matches_file, stamp_of
+from mainframe_ecs.components.tiles.cell import Cell
+from mainframe_ecs.components.tiles.sources import TileSource
+from mainframe_ecs.editor.autosave import Autosaver
+from mainframe_ecs.editor.document import Document
+from mainframe_ecs.editor.painting import Painter
+
+
+class Tab:
+    def __init__(self, document: Document) -> None:
+        self.document = document
+        self.painter = Painter(document.history)
+        self.autosaver = Autosaver()
+        self.selection: list[int] = []
+        self.source: TileSource | None = None
+        self.tiles: list[Cell] = []
+        self.losses: dict[str, list[str]] = {}  # what reading each file left out, until the designer dismisses it
+        self.note_file()
+
+    @property
+    def file(self) -> Path | None:
+        return self.document.path or self.document.source
+
+    @property
+    def is_blank(self) -> bool:
+        """Whether it is a new scene that nothing has been done to, which the next file may replace."""
+        document = self.document
+        return self.file is None and document.resource is None and not document.history.version
+
+    @property
+    def is_stale(self) -> bool:
+        """Whether another program has changed its file, or a file that it uses."""
+        used = (each for each in self.document.used_resources() if each.path and not is_edited(each))
+        return self._stamp != self._stamp_now() or not all(map(matches_file, used))
+
+    def holds(self, path: Path) -> bool:
+        file = self.file
+        return file is not None and (file.samefile(path) if file.exists() and path.exists() else file == path)
+
+    def note_file(self) -> None:
+        """Remember that the file has just been read or written."""
+        self._stamp = self._stamp_now()
+
+    def _stamp_now(self) -> object:
+        return stamp_of(self.file) if self.file and self.file.is_file() else None

@@ -1,0 +1,163 @@
+"""Tabs, the FileSystem panel, notices, playing and resting, through the real interface."""
+
+import math
+import sys
+import time
+from importlib import resources
+
+import pytest
+from editor_operator import RIGHT, Operator
+from kit import noise
+
+import mainframe_ecs as mf
+from mainframe_ecs.editor import nodes
+from mainframe_ecs.editor.autosave import INTERVAL
+from mainframe_ecs.editor.game import import_game
+from mainframe_ecs.editor.recent import recent_files
+from mainframe_ecs.editor.ui import widgets
+
+
+@pytest.fixture
+def start():
+    operators = []
+    yield lambda *path: operators.append(Operator(*path)) or operators[-1]
+    for each in operators:
+        each.app.close()
+
+
+@pytest.fixture
+def yard(start, content):
+    """An empty scene, in the folder of the demo's files."""
+    mf.save(mf.Scene("Yard", [mf.Position()]), content / "yard.mscene")
+    return start(content / "yard.mscene")
+
+
+def tab_names(user):
+    return [tab.document.name for tab in user.editor.tabs]
+
+
+def settle(user):
+    user.wait(5, seconds=1.5)
+    while user.shell.file_system.thumbnails.work(waits=True):
+        pass
+
+
+def test_files_are_dragged_into_the_scene_and_onto_fields(yard, content):
+    world = yard.world
+    yard.drag("File hero.png", yard.point(0, 0), yard.point(40, 24))
+    sprite = yard.editor.entity
+    assert world.get(sprite, mf.Sprite).texture.path == content / "hero.png"
+    assert world.global_position(sprite).tolist() == pytest.approx([40, 24], abs=1)
+    yard.drag("File tiles.png", yard.point(0, 0), "Texture")
+    assert world.get(sprite, mf.Sprite).texture.path == content / "tiles.png"
+    yard.drag("File hero.mres", yard.point(0, 0), "Texture")
+    assert "holds no Texture" in yard.editor.messages[-1]
+    assert yard.undo_names == ["Add hero", "Set Sprite.texture"]
+
+
+def test_an_images_menu_slices_it_and_sets_its_import(yard, content):
+    yard.click("File tiles.png", button=RIGHT)
+    yard.click("Import settings…", "Mipmaps", "Apply")
+    assert mf.load(content / "tiles.png").mipmaps
+    yard.click("File tiles.png", button=RIGHT)
+    yard.click("New TileSet from sheet…", "Create tiles")
+    assert len(yard.editor.tile_set.sources[0].tiles) == 18
+    assert yard.editor.document.suggested_path == content / "tiles.mres"
+    assert tab_names(yard) == ["yard.mscene", "Untitled"]
+
+
+def test_each_tab_has_its_own_undo_and_is_asked_about_in_turn(yard, content):
+    yard.editor.add("Well", mf.Position())
+    yard.double_click("File hero.mres")
+    yard.wait(3)
+    yard.click("Add animation")
+    assert yard.undo_names == ["Add Animation"]
+    yard.click("Document yard.mscene")
+    assert yard.undo_names == ["Add Well"]
+    assert yard.world.name(yard.editor.entity) == "Well"
+    before = (content / "hero.mres").read_bytes()
+    yard.press("Control", "q")
+    yard.click("Discard them", "Cancel")
+    assert [tab.document.history.is_dirty for tab in yard.editor.tabs] == [True, True]
+    yard.press("Control", "w")
+    yard.wait()
+    yard.click("Discard them")
+    assert tab_names(yard) == ["yard.mscene"]
+    assert (content / "hero.mres").read_bytes() == before
+    assert recent_files() == [content / "yard.mscene", content / "hero.mres"]
+    yard.click("Menu File", "Menu Open recent", "Recent hero.mres")
+    assert len(yard.editor.frames.animations) == len(mf.load(content / "hero.mres").animations)
+
+
+def test_what_an_import_lost_stays_in_view_until_it_is_dismissed(start, tmp_path):
+    path = tmp_path / "odd.tscn"
+    path.write_text(
+        '[gd_scene format=3]\n[node name="A" type="Node2D"]\n[node name="B" type="Skeleton2D" parent="."]\n'
+    )
+    user = start(path)
+    assert "Losses" in widgets.spots
+    ((heading, things),) = user.editor.tab.losses.items()
+    assert "odd.tscn" in heading
+    assert "Skeleton2D" in things[0]
+    user.click("Dismiss")
+    assert "Losses" not in widgets.spots
+    assert any("Skeleton2D" in each for each in user.editor.messages)
+
+
+def test_a_drawing_that_fails_is_told_over_the_view_until_it_is_mended(yard):
+    yard.editor.add("Odd", mf.Sprite(noise(0, 4, 4)))
+    nodes.set_field(yard.editor.document, yard.editor.entity, mf.CanvasItem, "material", mf.Material("fn fragment("))
+    yard.wait(3)
+    assert "Drawing failure" in widgets.spots
+    assert sum("could not be drawn" in each for each in yard.editor.messages) == 1
+    yard.editor.undo()
+    yard.wait()
+    assert "Drawing failure" not in widgets.spots
+
+
+def test_an_idle_editor_wants_a_frame_only_when_there_is_a_reason(yard, content):
+    app = yard.app
+    settle(yard)
+    assert app.idle(0) == math.inf
+    app.backend.handle({"event_type": "pointer_move", "x": 500, "y": 300})
+    assert app.idle(0) == 0
+    mf.save(noise(0, 300, 150), content / "new.png")
+    yard.wait(5, seconds=1.5)
+    while app.idle(0):  # until the new file's thumbnail is made
+        time.sleep(0.002)
+    assert yard.shell.file_system.thumbnails.get(content / "new.png").texture.size == (128, 64)
+    yard.editor.add("Sparks", mf.Particles())
+    app.backend.handle({"event_type": "pointer_move", "x": 500, "y": 310})
+    yard.wait(5, seconds=0.5)
+    assert 0 < app.idle(0) < 0.1
+    settle(yard)
+    assert app.idle(0) == pytest.approx(INTERVAL, abs=10)
+
+
+def test_f5_plays_unsaved_edits_with_the_games_systems_and_brings_back_its_error(yard, content, monkeypatch):
+    starter = (resources.files("mainframe_ecs.demos.starter") / "game.py").read_text("utf-8")
+    (content / "failing.py").write_text(
+        f"""{starter}
+whole = build_level
+def build_level(path):
+    world = whole(path)
+    world.step(2)
+    print(world.get(world.find("Status"), mf.ui.Label).text, world.count(Coin), "é")
+    raise RuntimeError("the bridge fell")
+""",
+        "utf-8",
+    )
+    monkeypatch.setattr("sys.path", list(sys.path))
+    yard.editor.game = game = import_game(str(content / "failing.py"))
+    yard.editor.add("Coin", game.module.Coin())
+    yard.editor.add_layer()
+    yard.press("F5")
+    deadline = time.monotonic() + 60
+    while yard.editor.playtest.status is None and time.monotonic() < deadline:
+        time.sleep(0.02)
+    yard.wait(3)
+    assert "Coins: 0 1 é" in yard.editor.messages
+    assert yard.editor.messages[-1] == "The game stopped: RuntimeError: the bridge fell"
+    assert yard.shell.context.tab == "Output"
+    assert yard.editor.playtest is None
+    assert not mf.load(content / "yard.mscene").children
