@@ -41,6 +41,12 @@ def matches_file(resource: Resource) -> bool:
     return resource.path is not None and resource.path.is_file() and resource._file_stamp == stamp_of(resource.path)
 
 
+def restore_edition(resource: Resource, edition: object) -> None:
+    """Say that a resource with no file is again as it was when `edition_of_resource` returned something."""
+    if resource.path is None and not isinstance(edition, tuple):
+        resource._file_stamp = edition
+
+
 def edition_of_resource(resource: Resource) -> object:
     """Return something that is equal until a resource is edited or saved."""
     if resource._file_stamp is None:

@@ -12,7 +12,7 @@ from mainframe_ecs.components.canvas.material import Material
 from mainframe_ecs.components.canvas.viewport import projection_of
 from mainframe_ecs.components.schema.errors import FormatError
 from mainframe_ecs.components.schema.record import fields_of
-from mainframe_ecs.components.schema.resource import Resource, is_edited, matches_file
+from mainframe_ecs.components.schema.resource import Resource, edition_of_resource, is_edited, matches_file
 from mainframe_ecs.components.sprites.sprite import Sprite
 from mainframe_ecs.components.sprites.sprite_frames import SpriteFrames
 from mainframe_ecs.components.textures.texture import Texture
@@ -24,6 +24,7 @@ from mainframe_ecs.editor.history import History
 from mainframe_ecs.editor.resources import OpenResources
 from mainframe_ecs.formats.native.writer import resource_bytes, scene_bytes
 from mainframe_ecs.formats.reading import Omissions
+from mainframe_ecs.state.instances import Instances
 from mainframe_ecs.state.scene import Scene, details_of
 from mainframe_ecs.world import World
 from mainframe_ecs.world.world import store_of
@@ -95,8 +96,17 @@ class Document:
             self.resources.save(each, each.path)  # type: ignore[arg-type]
 
     def pack(self) -> Scene:
+        self._note_saved_resources()
         with layout_taken_out(store_of(self.world)):
             return self.world.pack(self.root, keep_links=True)
+
+    def _note_saved_resources(self) -> None:
+        """A prefab that links a resource's file has what was saved there, so its instances do not override that."""
+        filed = {id(each): edition_of_resource(each) for each in self.used_resources() if matches_file(each)}
+        by_root = store_of(self.world).service(Instances).by_root
+        for prefab in {each.prefab for own in by_root.values() for each in own}:
+            linked = [key for key, edition in prefab.editions.items() if key in filed and isinstance(edition, tuple)]
+            prefab.editions.update({key: filed[key] for key in linked})
 
     def unsaved_resources(self) -> list[Resource]:
         """Return the edited resources that saving would write to files of their own."""

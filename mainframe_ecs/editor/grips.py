@@ -25,6 +25,8 @@ _SIDES = {
     "left": (-1, 0),
 }
 _ROUND = np.exp(2j * np.pi * np.arange(33) / 32)
+_ROUNDER = np.exp(2j * np.pi * np.arange(97) / 96)
+_LARGE = 32  # pixels: from this radius on, a circle has more sides
 
 
 class Grip(NamedTuple):
@@ -59,7 +61,7 @@ def rect_path(rect: Sequence[float]) -> Array:
 
 
 def circle_path(centre: complex, radius: float) -> Array:
-    return np.asarray(centre + radius * _ROUND)
+    return np.asarray(centre + radius * (_ROUND if radius < _LARGE else _ROUNDER))
 
 
 def rect_grips(rect: Sequence[float]) -> list[Grip]:

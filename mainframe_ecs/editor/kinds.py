@@ -95,10 +95,18 @@ def grouped(game_kinds: Sequence[type]) -> dict[str, list[type]]:
 @per_class
 def summary_of(kind: type) -> str:
     """Return the first paragraph of a class's own docstring, as plain text."""
+    return _prose_of(kind).partition("\n\n")[0].replace("\n", " ").replace("`", "")
+
+
+def _prose_of(kind: type) -> str:
     text = inspect.cleandoc(kind.__doc__ or "")
-    if text.startswith(f"{kind.__name__}("):  # a dataclass that has none is given its signature
-        return ""
-    return re.sub(r"\s+", " ", text.partition("\n\n")[0].replace("`", ""))
+    return "" if text.startswith(f"{kind.__name__}(") else text  # a dataclass that has none is given its signature
+
+
+def _description_of(kind: type, name: str) -> str:
+    """Return the sentences of a class's docstring that name one of its fields."""
+    sentences = re.split(r"(?<=\.)\s+", _prose_of(kind))
+    return " ".join(each for each in sentences if f"`{name}`" in each).replace("\n", " ").replace("`", "")
 
 
 @per_class
@@ -113,7 +121,9 @@ def editable_fields_of(kind: type) -> dict[str, Field]:
     ]
     notes = _SHAPE_FIELDS if issubclass(kind, Shape) else {}
     return {
-        name: spec.with_changes(**{"hint": spec.hint or hints.get(name)} | notes.get(name, {}))
+        name: spec.with_changes(
+            hint=spec.hint or hints.get(name), description=spec.description or _description_of(kind, name)
+        ).with_changes(**notes.get(name, {}))
         for name, spec in schema.fields.items()
         if name[0] != "_" and not spec.is_derived and name not in results
     }

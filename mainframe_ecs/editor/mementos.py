@@ -7,6 +7,7 @@ import numpy as np
 
 from mainframe_ecs.components.math.arrays import Array
 from mainframe_ecs.components.schema.record import fields_of, record_of
+from mainframe_ecs.components.schema.resource import Resource, edition_of_resource, restore_edition
 from mainframe_ecs.components.schema.schema import schema_of
 from mainframe_ecs.components.storage.bundle import bundle_of
 from mainframe_ecs.components.storage.component import Component
@@ -29,8 +30,11 @@ class Attributes:
         self._owner = owner
         self.resource = owner
         self._states = [(each, _state_of(each)) for each in objects]
+        self._edition = self._read_edition()
 
     def swap(self) -> None:
+        edition = self._edition
+        self._edition = self._read_edition()
         for at, (each, state) in enumerate(self._states):
             self._states[at] = each, (now := _state_of(each))
             for name in now.keys() - state.keys():
@@ -38,6 +42,11 @@ class Attributes:
             schema_of(type(each)).fill(each, state)
         if hasattr(self._owner, "_edited"):
             self._owner._edited()
+        if isinstance(self._owner, Resource):  # or the instances of a prefab that holds it would still override it
+            restore_edition(self._owner, edition)
+
+    def _read_edition(self) -> object:
+        return edition_of_resource(self._owner) if isinstance(self._owner, Resource) else None
 
 
 def _state_of(value: object) -> dict[str, Any]:

@@ -134,6 +134,20 @@ def test_quick_keys_and_clicks_within_one_frame_all_count(start, tmp_path):
     assert [each.name for each in mf.load(tmp_path / "level.mscene").children] == ["Hero", "Hero 2", "Hero 3"]
 
 
+def test_a_double_click_is_timed_by_its_events_and_not_by_slow_frames(start):
+    user = start(body("Hero", 50, 50))
+    at = user.point(50, 50)
+    for times, expected in (((10, 11), "Hero"), ((12, 12.1), "Art")):
+        for time in times:
+            for kind in ("pointer_down", "pointer_up"):
+                user.app.backend.handle(
+                    {"event_type": kind, "x": at.real, "y": at.imag, "button": 1, "time_stamp": time}
+                )
+        while user.app.backend.has_events:
+            user.wait(seconds=0.4)
+        assert selected(user) == [expected]
+
+
 def test_a_games_components_are_added_and_edited(start):
     user = start(body("Hero", 50, 50), mf.Scene("Guard", [mf.Position((90, 90))]))
     user.editor.game = Game("game", None, [Satchel, Sentry])

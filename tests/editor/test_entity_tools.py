@@ -14,6 +14,7 @@ from mainframe_ecs.commands.cli import main
 from mainframe_ecs.components.math.affine import Bounds
 from mainframe_ecs.editor import branches, kinds, nodes, placing, prefabs, transforms
 from mainframe_ecs.editor.drags import HandleDrag, handles_of
+from mainframe_ecs.editor.frames import FramesTools
 from mainframe_ecs.editor.game import import_game
 from mainframe_ecs.editor.locks import locks_of, toggle_locks
 from mainframe_ecs.editor.outline_index import OutlineIndex
@@ -259,6 +260,21 @@ def test_instances_follow_their_file_and_keep_their_ids_and_overrides(editor, tm
     assert world.global_position(world.find("Coin 2/Glow")).tolist() == [0, 30]
     editor.undo()
     assert world.children(second).tolist() == []
+
+
+@pytest.mark.parametrize("has_file", [False, True])
+def test_a_prefabs_frames_are_no_override_once_their_edit_is_undone_or_saved_to_their_file(editor, content, has_file):
+    document = editor.document
+    hero = placing.place_file(editor, content / "hero.mres", 0j) if has_file else ready_made(editor, "Animated sprite")
+    prefabs.save_branch(document, hero, document.path.with_stem("hero"))
+    editor.save(document.path)
+    before = document.path.read_bytes()
+    FramesTools(document, document.world.get(hero, mf.AnimatedSprite).frames).add()
+    if not has_file:
+        assert document.as_bytes(document.path) != before
+        editor.undo()
+    editor.save(document.path)
+    assert document.path.read_bytes() == before
 
 
 def test_a_scene_cannot_be_placed_in_itself_nor_a_branch_saved_over_it(editor):

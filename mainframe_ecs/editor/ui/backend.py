@@ -15,6 +15,8 @@ from mainframe_ecs.components.textures.texture import Texture, require_drawable
 from mainframe_ecs.systems.gpu.device import shared_device
 
 _FONT_SIZE = 15
+_DOUBLE_CLICK = 0.35  # seconds
+_ANY_WAIT = 60.0
 _BUTTONS = {1: 0, 2: 1, 3: 2}
 _MODIFIERS = {"Shift": "mod_shift", "Control": "mod_ctrl", "Alt": "mod_alt", "Meta": "mod_super"}
 _KEYS = {
@@ -50,6 +52,8 @@ class Backend:
         self._events: deque[dict[str, Any]] = deque()
         self._pointer: object = None
         self._shown: set[Texture] = set()  # in this frame, which they must outlive
+        self._clicked_at = -_DOUBLE_CLICK
+        self._io.config_drag_click_to_input_text = True
         self._textures: weakref.WeakKeyDictionary[Texture, Any] = weakref.WeakKeyDictionary()
         imgui.get_current_context().config_nav_windowing_key_next = 0  # Ctrl+Tab is for the documents
         imgui.get_current_context().config_nav_windowing_key_prev = 0
@@ -79,9 +83,17 @@ class Backend:
                 has_moved = True
             if kind == "pointer_down" and has_moved:
                 return
+            if kind == "pointer_down" and "time_stamp" in event:
+                self._time_click(event["time_stamp"])
             self._pass(self._events.popleft())
             if kind in ("pointer_down", "pointer_up", "key_down", "key_up") and event.get("key") not in _MODIFIERS:
                 return
+
+    def _time_click(self, time: float) -> None:
+        """imgui would time a double click by its frames, which can be much slower than the clicks were."""
+        self._io.mouse_double_click_time = _ANY_WAIT if time - self._clicked_at < _DOUBLE_CLICK else 0
+        self._io.mouse_single_click_delay = 2 * _ANY_WAIT  # imgui asserts that it is the longer, and no panel uses it
+        self._clicked_at = time
 
     def _pass(self, event: dict[str, Any]) -> None:
         io = self._io

@@ -26,7 +26,7 @@ from mainframe_ecs.world.world import store_of
 
 _ARM = 64  # pixels of the view
 _GRAB = 6
-_CLEAR_MIDDLE = 11  # no handle is nearer than this to an entity's origin, so that a small one can still be dragged
+_CLEAR_MIDDLE = 14  # no handle is nearer than this to an entity's origin, so that a small one can still be dragged
 _MOST_MARKED = 200  # of the selected entities
 _RED = (1, 0.36, 0.36, 1)
 _GREEN = (0.5, 0.9, 0.35, 1)

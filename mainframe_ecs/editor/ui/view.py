@@ -51,8 +51,11 @@ class SceneView:
         self._cameras.pop(self._editor.document, None)
 
     def show_selection(self) -> None:
-        """Bring the selection to the middle of the view."""
+        """Bring the selection to the middle of the view, or fit the screen of a HUD."""
         document = self._editor.document
+        if document.world.has(self._editor.entity, CanvasLayer):
+            self.board.fit((0, 0, *SCREEN))
+            return
         places = np.array([to_world(document, each).origin for each in self._editor.selection])
         middle = complex(places.real.min() + places.real.max(), places.imag.min() + places.imag.max()) / 2
         offset = self.board.size / 2 - middle * self.board.zoom
