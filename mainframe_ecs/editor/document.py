@@ -141,6 +141,13 @@ class Document:
             entity = parent
         return entity == self.root
 
+    def lineage(self, entity: int) -> list[int]:
+        """Return an entity, its parent, and so on up."""
+        line = [entity]
+        while parent := self.world.parent(line[-1]):
+            line.append(parent)
+        return line
+
     def component(self, entity: int | None, kind: type) -> Any:
         return self.world.get(entity, kind) if entity and self.world.has(entity, kind) else None
 

@@ -23,6 +23,9 @@ _SCALE_STEP = 0.25
 class Drag(Protocol):
     def to(self, point: complex, *, shift: bool = False, alt: bool = False) -> None: ...
 
+    def take_back(self) -> None:
+        """Undo what it has done so far. Its next step does all of it again."""
+
 
 class Handle(NamedTuple):
     entity: int
@@ -66,6 +69,9 @@ class HandleDrag:
         with suppress(ValueError):  # a polygon that would cross itself stays as it last was
             handle.store(self._editor.document, handle.grip.dragged(handle.space.inverse()(target), alt), self)
 
+    def take_back(self) -> None:
+        self._editor.document.history.retract(self)
+
 
 class _EntitiesDrag:
     """Each step starts again from where the drag did, so that no error adds up."""
@@ -78,6 +84,10 @@ class _EntitiesDrag:
         self._start = start
         self._axis = axis
         self._amount: object = None
+
+    def take_back(self) -> None:
+        self._amount = None
+        self._document.history.retract(self)
 
     def _restarts(self, amount: object, neutral: object) -> bool:
         """Return whether an amount has to be applied, now that the last one is taken back."""

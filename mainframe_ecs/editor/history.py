@@ -77,6 +77,20 @@ class History:
             self.undo()
             self.undone = []
 
+    def mark(self) -> tuple[Entry | None, int]:
+        """Return the present end of the history, for `has_grown` and `surround`."""
+        return self._top, len(self._top.mementos) if self._top else 0
+
+    def has_grown(self, mark: tuple[Entry | None, int]) -> bool:
+        return self.mark() != mark and not self.undone
+
+    def surround(self, mark: tuple[Entry | None, int], before: Memento, after: list[Memento]) -> None:
+        """Put mementos before and after those of the one edit that was made since a mark."""
+        entry = self.done[-1]
+        entry.mementos.insert(mark[1] if entry is mark[0] else 0, before)
+        entry.mementos += after
+        self._claim(after)
+
     def seal(self) -> None:
         self._merge = None
 

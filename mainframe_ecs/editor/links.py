@@ -3,6 +3,7 @@
 from pathlib import Path
 from typing import NamedTuple
 
+from mainframe_ecs.components.animation.player import AnimationPlayer
 from mainframe_ecs.components.schema.resource import Resource
 from mainframe_ecs.components.sprites.animated_sprite import AnimatedSprite
 from mainframe_ecs.components.tiles.layer import TileMapLayer
@@ -12,7 +13,11 @@ from mainframe_ecs.formats.native.resources import ENVELOPE
 from mainframe_ecs.formats.native.values_out import unknown_of
 from mainframe_ecs.world.world import store_of
 
-_HOLDERS = {"TileSet": (TileMapLayer, "tile_set"), "SpriteFrames": (AnimatedSprite, "frames")}
+_HOLDERS = {
+    "TileSet": (TileMapLayer, "tile_set"),
+    "SpriteFrames": (AnimatedSprite, "frames"),
+    "AnimationLibrary": (AnimationPlayer, "library"),
+}
 
 
 class Link(NamedTuple):
@@ -57,9 +62,10 @@ def links_of(document: Document) -> list[Link]:
 def _user_of(document: Document, resource: Resource) -> int | None:
     world = document.world
     store = store_of(document.world)
-    sprites = store.select_all(AnimatedSprite)
     users = [each for each, layer in world.objects(TileMapLayer) if layer.tile_set is resource]
-    users += sprites.entities[store.handles.decode(sprites.get("frames")) == resource].tolist()
+    for kind, field in ((AnimatedSprite, "frames"), (AnimationPlayer, "library")):
+        rows = store.select_all(kind)
+        users += rows.entities[store.handles.decode(rows.get(field)) == resource].tolist()
     return next(filter(document.is_in_scene, users), None)
 
 

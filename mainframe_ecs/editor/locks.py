@@ -8,7 +8,6 @@ from itertools import pairwise
 from pathlib import Path
 
 from mainframe_ecs.components.storage.store import Store
-from mainframe_ecs.editor import nodes
 from mainframe_ecs.editor.autosave import autosave_folder
 from mainframe_ecs.editor.document import Document
 from mainframe_ecs.formats.files import write_atomically
@@ -33,7 +32,7 @@ def locks_of(document: Document) -> set[int]:
 
 def is_locked(document: Document, entity: int) -> bool:
     """Return whether an entity, or one above it, is locked."""
-    return bool(locks := locks_of(document)) and not locks.isdisjoint(nodes.lineage(document, entity))
+    return bool(locks := locks_of(document)) and not locks.isdisjoint(document.lineage(entity))
 
 
 def toggle_locks(document: Document, entities: Sequence[int]) -> None:
@@ -71,7 +70,7 @@ def _steps(document: Document, parent: int) -> dict[str, int]:
 
 
 def _route(document: Document, entity: int) -> list[str]:
-    line = nodes.lineage(document, entity)[::-1]
+    line = document.lineage(entity)[::-1]
     return [
         next(step for step, each in _steps(document, parent).items() if each == child)
         for parent, child in pairwise(line)

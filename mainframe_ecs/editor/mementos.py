@@ -84,6 +84,45 @@ class ItemValue:
         self._owner[self._key] = value
 
 
+class RawField:
+    """A memento of one field of an array component, or of one number of it. Writing it runs no check and no hook."""
+
+    def __init__(self, store: Store, entity: int, kind: type[Component], name: str, element: int | None = None) -> None:
+        self._store = store
+        self._entities = np.array([entity], np.int64)
+        self._kind = kind
+        self._name = name
+        self._element = element
+        self._holds = fields_of(kind)[name].holds
+        self.value = self._read()
+
+    @property
+    def differs(self) -> bool:
+        present = self._read()
+        return present is not self.value if self._holds else present.tobytes() != self.value.tobytes()
+
+    def swap(self) -> None:
+        if self._store.has(self._entities, self._kind)[0]:
+            present = self._read()
+            self.write(self.value)
+            self.value = present
+
+    def write(self, value: Any) -> None:
+        rows = self._store.select(self._entities, self._kind)
+        row = rows.get(self._name).copy()
+        if self._element is None:
+            row[0] = self._store.handles.encode(value) if self._holds else value
+        else:
+            row.flat[self._element] = value
+        rows.put(self._name, row)
+
+    def _read(self) -> Any:
+        row = self._store.select(self._entities, self._kind).get(self._name).copy()
+        if self._holds:
+            return self._store.handles.decode(row)[0]
+        return row[0] if self._element is None else row.flat[self._element]
+
+
 class Rows:
     """A memento of one array component of some entities, which may lack it."""
 

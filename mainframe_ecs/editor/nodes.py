@@ -26,12 +26,13 @@ from mainframe_ecs.editor.controls import is_container, lay_out
 from mainframe_ecs.editor.document import Document
 from mainframe_ecs.editor.history import Memento
 from mainframe_ecs.editor.mementos import TRANSFORM, Components, FieldValue, Rows, TreeLinks, array_kinds
+from mainframe_ecs.editor.track_paths import tracks_following
 from mainframe_ecs.editor.transforms import outermost, put_back, to_world
 from mainframe_ecs.state.foreign import Foreign
 from mainframe_ecs.state.instances import Instances
 from mainframe_ecs.world.world import store_of
 
-_OF_A_GROUP = {*TRANSFORM, CanvasItem, CanvasLayer, Parallax, MapObject, Foreign}
+_OF_A_GROUP = {*TRANSFORM, CanvasItem, CanvasLayer, Parallax, MapObject, AnimationPlayer, Foreign}
 
 
 def add(document: Document, parent: int, name: str, *components: object) -> int:
@@ -45,7 +46,7 @@ def group_for(document: Document, selected: int | None, *, is_control: bool) -> 
     """Return the nearest group at or above an entity that suits a new one. Only controls go on a HUD."""
     world = document.world
     store = store_of(world)
-    for each in lineage(document, selected or document.root):
+    for each in document.lineage(selected or document.root):
         if each in store.service(Instances).by_root:
             continue
         if is_control and is_container(store, each):
@@ -96,7 +97,10 @@ def delete(document: Document, entities: Sequence[int]) -> None:
 
 
 def rename(document: Document, entity: int, name: str, *, merge: object = None) -> None:
-    with document.history.edit("Rename", TreeLinks(store_of(document.world), entity), merge=merge):
+    with (
+        document.history.edit("Rename", TreeLinks(store_of(document.world), entity), merge=merge) as mementos,
+        tracks_following(document, mementos),
+    ):
         document.world.set_name(entity, name or None)
 
 
@@ -121,25 +125,18 @@ def reparent(document: Document, entities: Sequence[int], parent: int, *, before
     world = document.world
     store = store_of(world)
     chosen = in_tree_order(document, entities)
-    if not set(chosen).isdisjoint(lineage(document, parent)):
+    if not set(chosen).isdisjoint(document.lineage(parent)):
         raise ValueError("an entity cannot go under itself; drop it on one outside its own branch")
     lay_out(store)
     places = {each: to_world(document, each) for each in chosen if world.parent(each) != parent}
     mementos = [TreeLinks(store, chosen), *tab_pages(document, parent, places)]
-    with document.history.edit("Move Under", *mementos, *(Components(store, each) for each in places)):
-        for entity in chosen:
-            store.tree.move_before(entity, parent, before)
+    with document.history.edit("Move Under", *mementos, *(Components(store, each) for each in places)) as mementos:
+        with tracks_following(document, mementos):
+            for entity in chosen:
+                store.tree.move_before(entity, parent, before)
         store.layout = stamp()
         for entity, placed in places.items():
             put_back(document, entity, placed)
-
-
-def lineage(document: Document, entity: int) -> list[int]:
-    """Return an entity, its parent, and so on up."""
-    line = [entity]
-    while parent := document.world.parent(line[-1]):
-        line.append(parent)
-    return line
 
 
 def in_tree_order(document: Document, entities: Sequence[int]) -> list[int]:

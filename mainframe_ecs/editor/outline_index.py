@@ -27,9 +27,9 @@ class OutlineIndex:
         self._known = 0  # the editor despawns nothing, so each index from this one on is a new entity
         self._drawn: tuple[object, tuple[Array, Array] | None] = None, None
 
-    def lines(self, view: Bounds) -> tuple[Array, Array] | None:
-        """Return the ends of the lines in a part of the world, and their colours."""
-        if self._drawn[0] != (key := (view, self.document.history.version, self._store.ids.end)):
+    def lines(self, view: Bounds, pose: object = None) -> tuple[Array, Array] | None:
+        """Return the ends of the lines in a part of the world, and their colours. `pose` is that of a preview."""
+        if self._drawn[0] != (key := (view, pose, self.document.history.version, self._store.ids.end)):
             slots, placed = self._near(view)
             self._drawn = key, self._lines_of(slots, placed) if len(slots) <= _MOST_SHOWN else None
         return self._drawn[1]

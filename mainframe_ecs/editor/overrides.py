@@ -63,7 +63,7 @@ class Member:
     @classmethod
     def of(cls, document: Document, entity: int) -> "Member | None":
         """Return an entity as a part of the outermost instance that it came with, if there is one."""
-        for root in reversed(nodes.lineage(document, entity)):
+        for root in reversed(document.lineage(entity)):
             if (instance := instance_at(document, root)) and (instance.members == entity).any():
                 return cls(document, entity, root, instance)
         return None

@@ -167,7 +167,7 @@ def update_instances(document: Document) -> list[Path]:
         files.prefabs.pop(path, None)
     by_root = store.service(Instances).by_root
     stale = [root for root, own in by_root.items() if any(each.prefab.path in changed for each in own)]
-    outer = [[each for each in nodes.lineage(document, root) if each in by_root][-1] for root in stale]
+    outer = [[each for each in document.lineage(root) if each in by_root][-1] for root in stale]
     if not (roots := nodes.in_tree_order(document, list(filter(document.is_in_scene, dict.fromkeys(outer))))):
         return []
     branches = Branches(store, roots)

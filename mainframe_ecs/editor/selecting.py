@@ -4,7 +4,6 @@ from mainframe_ecs.components.canvas.item import CanvasItem
 from mainframe_ecs.components.physics.collider import Collider
 from mainframe_ecs.components.storage.ids import INDEX
 from mainframe_ecs.components.tiles.layer import TileMapLayer
-from mainframe_ecs.editor import nodes
 from mainframe_ecs.editor.document import Document
 from mainframe_ecs.editor.locks import is_locked
 from mainframe_ecs.editor.outline_index import OutlineIndex
@@ -60,7 +59,7 @@ def owner_of(document: Document, entity: int) -> int:
     world = document.world
     if world.has(entity, TileMapLayer):
         return entity
-    line = nodes.lineage(document, entity)[:-1]
+    line = document.lineage(entity)[:-1]
     instances = [each for each in line if instance_at(document, each)]
     return instances[-1] if instances else next((each for each in line if world.has(each, Collider)), entity)
 
@@ -74,5 +73,5 @@ def holds_selection(editor: Editor, under: list[int]) -> bool:
     """Return whether any of the entities under the pointer is selected, or is part of something that is."""
     document = editor.document
     selected = set(editor.selection)
-    lines = (nodes.lineage(document, each) for each in under if is_draggable(document, each))
+    lines = (document.lineage(each) for each in under if is_draggable(document, each))
     return any(each in selected and is_draggable(document, each) for line in lines for each in line)

@@ -122,6 +122,7 @@ class Editor:
         self.tab = tab
         self.document = tab.document
         self.painter = tab.painter
+        self.timeline = tab.timeline
         self.tools.picking = None
         self.selection: list[int] = tab.selection
         self.source: TileSource | None = tab.source  # the one that the atlas views show

@@ -8,12 +8,14 @@ from mainframe_ecs.components.tiles.sources import TileSource
 from mainframe_ecs.editor.autosave import Autosaver
 from mainframe_ecs.editor.document import Document
 from mainframe_ecs.editor.painting import Painter
+from mainframe_ecs.editor.timeline import Timeline
 
 
 class Tab:
     def __init__(self, document: Document) -> None:
         self.document = document
         self.painter = Painter(document.history)
+        self.timeline = Timeline(document)
         self.autosaver = Autosaver()
         self.selection: list[int] = []
         self.source: TileSource | None = None

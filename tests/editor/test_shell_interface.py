@@ -161,3 +161,45 @@ def build_level(path):
     assert yard.shell.context.tab == "Output"
     assert yard.editor.playtest is None
     assert not mf.load(content / "yard.mscene").children
+
+
+def test_a_designer_makes_a_lift(yard, content):
+    yard.editor.add("Lift", mf.KinematicBody(), mf.Collider(mf.Box((48, 8))), mf.Sprite(noise(0, 48, 8)))
+    lift = yard.editor.entity
+    lanes = yard.shell.timeline_tab.lanes
+    yard.wait()
+    yard.click("Tab Animation", "Add an AnimationPlayer", "Key Position", "Autoplay animation")
+    yard.click(complex(lanes.x_of(2), yard.place("Ruler").imag))
+    yard.drag(yard.point(-16, 0), yard.point(-16, 20), yard.point(-16, 40))
+    (track,) = yard.editor.timeline.tools.animation.tracks
+    assert track.values == ((0, 0), (0, 40))
+    yard.drag(*(complex(lanes.x_of(time), yard.place("Lane 1").imag) for time in (2, 0, 1)))
+    assert track.times.tolist() == [0, 1]
+    assert yard.undo_names[-2:] == ["Move", "Move Keys"]
+    yard.press("Control", "s")
+    yard.press(" ")
+    assert yard.editor.timeline.is_playing
+    assert yard.app.idle(0) == 0
+    assert not yard.editor.document.history.is_dirty
+    assert yard.world.get(lift, mf.Position).xy.tolist() == [0, 0]
+
+    game = mf.World()
+    game.instantiate(mf.load(content / "yard.mscene"))
+    assert game.global_position(game.find("Lift")).tolist() == [0, 0]
+    game.step(30)
+    assert game.global_position(game.find("Lift")).tolist() == pytest.approx([0, 20])
+
+
+def test_every_kind_of_track_can_be_added_and_its_key_edited(yard):
+    yard.editor.add("Lamp", mf.PointLight(), mf.AnimationPlayer(mf.AnimationLibrary({"glow": mf.Animation(1)})))
+    yard.wait(3)
+    yard.click("Add track")
+    yard.type("visible")
+    yard.click("Value", "Add track", "New track Events", "Key track 2")
+    yard.enter("Event", "flash")
+    visible, events = yard.editor.timeline.tools.animation.tracks
+    assert visible.values == (False,)
+    assert events.values == ("flash",)
+    yard.press("Delete")
+    assert events.values == ()
+    assert yard.editor.document.is_in_scene(yard.editor.entity)

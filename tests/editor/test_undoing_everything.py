@@ -4,6 +4,7 @@ import random
 
 import everything
 import pytest
+from animation_edits import animation_edits
 from entity_edits import entity_edits
 from tile_edits import tile_edits
 
@@ -11,7 +12,7 @@ import mainframe_ecs as mf
 from mainframe_ecs.editor.state import Editor
 
 # Each takes the editor and the random numbers, and returns the edits that can be made now. An edit may refuse.
-EDITS = [entity_edits, tile_edits]
+EDITS = [entity_edits, tile_edits, animation_edits]
 
 
 def saved_files(editor, path):

@@ -91,7 +91,8 @@ class EntityMenus:
         for key, way in _NUDGES.items():
             steps = _LONG_NUDGE if imgui.get_io().key_shift else 1
             if pressed(key, shift=steps > 1, repeats=True) and (entities := unlocked(editor)):
-                editor.do(transforms.move, editor.document, entities, way * steps * editor.tools.step)
+                with editor.attempt(), editor.timeline.posed():
+                    transforms.move(editor.document, entities, way * steps * editor.tools.step)
 
     def _entity_items(self, at: complex | None) -> None:
         for command in self._commands(at):

@@ -31,6 +31,13 @@ class EntityPointer:
         self._menu_at = 0j
 
     def take(self, outlines: OutlineIndex) -> None:
+        timeline = self._editor.timeline
+        if timeline.is_previewing and self._press is not None and self._drag:
+            self._drag.take_back()  # the pose must come from the keys as they were before the drag
+        with timeline.posed():
+            self._take(outlines)
+
+    def _take(self, outlines: OutlineIndex) -> None:
         board = self._board
         if self._press is None:
             self._part = self._gizmos.part_at(point(imgui.get_mouse_pos())) if board.is_hovered else None

@@ -18,6 +18,7 @@ from mainframe_ecs.components.transforms.transform import Position, Rotation, Sc
 from mainframe_ecs.components.ui.control import Control, Rect
 from mainframe_ecs.editor import kinds, nodes, transforms
 from mainframe_ecs.editor.controls import is_in_container
+from mainframe_ecs.editor.keyframes import is_keyable
 from mainframe_ecs.editor.kinds import editable_fields_of
 from mainframe_ecs.editor.mementos import TRANSFORM
 from mainframe_ecs.editor.overrides import Override
@@ -27,6 +28,7 @@ from mainframe_ecs.editor.ui.fields import is_vector, plain_row
 from mainframe_ecs.editor.ui.form import Form
 from mainframe_ecs.editor.ui.layer_layout import layout_rows
 from mainframe_ecs.editor.ui.prefab_panel import PrefabPanel
+from mainframe_ecs.editor.ui.scene_picture import reported
 from mainframe_ecs.editor.ui.widgets import field, hint, words
 from mainframe_ecs.state.foreign import Foreign
 from mainframe_ecs.world.world import store_of
@@ -58,6 +60,7 @@ def setting_row(owner: object, name: str) -> Any:
 
 class Inspector:
     def __init__(self, context: Context) -> None:
+        self._context = context
         self._editor = context.editor
         self._form = Form(context)
         self._prefab = PrefabPanel(context)
@@ -81,8 +84,11 @@ class Inspector:
         if (name := widgets.text_once("Name", document.world.name(entity) or "")) is not None:
             editor.do(nodes.rename, document, entity, name)
         self._prefab.draw(entity)
-        if editor.document is not document:  # its prefab has been opened
-            return None
+        with reported(editor), editor.timeline.posed():
+            self._components(entity)
+
+    def _components(self, entity: int) -> None:
+        document = self._editor.document
         if document.world.has(entity, Position):
             self._transform(entity)
         self._add_button(entity)
@@ -107,11 +113,20 @@ class Inspector:
         for kind in (Rotation, Scale) if document.world.has(entity, Control) else TRANSFORM:
             ((name, spec),) = editable_fields_of(kind).items()
             component = document.component(entity, kind)
+            self._key_button(entity, kind, spec, kind.__name__)
             self._prefab.mark(Override(kind, name), kind.__name__)
             assign = partial(nodes.set_field, document, entity, kind, name, merge=(entity, kind))
             if kind is Position:
                 assign = partial(transforms.set_position, document, entity, merge=(entity, kind))
             self._form.row(kind.__name__, spec, spec.default if component is None else getattr(component, name), assign)
+
+    def _key_button(self, entity: int, kind: type, spec: Field, title: str) -> None:
+        """While an animation is open, start a row with a button that keys it."""
+        timeline = self._editor.timeline
+        if self._context.tab == "Animation" and is_keyable(kind, spec) and (tools := timeline.tools):
+            color = widgets.ACCENT if tools.tracks_for(entity, kind, spec.name) else ()
+            if widgets.before("key", f"Key {title}", f"set a key of this value at {timeline.time:.2f} s", color=color):
+                self._editor.do(timeline.key, entity, kind, spec.name)
 
     def _add_button(self, entity: int) -> None:
         editor = self._editor
@@ -163,6 +178,7 @@ class Inspector:
         for name, spec in editable_fields_of(kind).items():
             component: object = document.world.get(entity, kind)  # an edit may have replaced it
             if name not in skipped and hasattr(component, name):
+                self._key_button(entity, kind, spec, words(name))
                 self._prefab.mark(Override(kind, name), words(name))
                 self._field(entity, kind, component, spec)
         if kind is TileMapLayer:

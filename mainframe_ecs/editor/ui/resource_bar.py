@@ -1,4 +1,4 @@
-"""A row with the file of a scene's tile set or sprite frames, and the buttons that save it as one or load another."""
+"""A row with the file of a scene's tile set, frames or animations, and buttons to save it or load another."""
 
 from collections.abc import Callable
 from functools import partial
@@ -13,7 +13,7 @@ from mainframe_ecs.editor.ui import widgets
 from mainframe_ecs.editor.ui.context import Context
 from mainframe_ecs.formats.loading import EDITABLE
 
-_FIRST_NAMES = {"TileSet": "tiles.mres", "SpriteFrames": "frames.mres"}
+_FIRST_NAMES = {"TileSet": "tiles.mres", "SpriteFrames": "frames.mres", "AnimationLibrary": "animations.mres"}
 
 
 def resource_bar(context: Context, resource: Resource, use: Callable[[Any], object]) -> None:

@@ -102,7 +102,7 @@ class SceneList:
         if entity is None:
             return
         if entity not in self._places:
-            self._toggled ^= {each for each in nodes.lineage(self._document, entity)[1:] if self._is_folded(each)}
+            self._toggled ^= {each for each in self._document.lineage(entity)[1:] if self._is_folded(each)}
             self._key = None
             self._flatten()
         step = imgui.get_text_line_height_with_spacing()

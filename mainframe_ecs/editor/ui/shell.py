@@ -29,6 +29,7 @@ from mainframe_ecs.editor.ui.slicer_dialog import SlicerDialog
 from mainframe_ecs.editor.ui.tab_bar import TabBar
 from mainframe_ecs.editor.ui.tile_inspector import TileInspector
 from mainframe_ecs.editor.ui.tile_set_tab import TileSetTab
+from mainframe_ecs.editor.ui.timeline_tab import TimelineTab
 from mainframe_ecs.editor.ui.view import SceneView
 from mainframe_ecs.editor.ui.widgets import panel, pressed
 
@@ -61,12 +62,14 @@ class Shell:
         self.palette = Palette(context)
         self.tile_set_tab = TileSetTab(context)
         self.frames_tab = FramesTab(context)
+        self.timeline_tab = TimelineTab(context)
         self._inspector = Inspector(context)
         self._tile_inspector = TileInspector(context)
         self._sizes = {"left": 232.0, "right": 290.0, "bottom": 300.0, "tile set": 540.0}
         self._tabs: list[str] = []
         self._shown = editor.tab
         self._shows_files = True
+        self._has_new_player = False
         self.always_animates = False
         self._bottom_has_focus = False
         self._bar_height = 39.0
@@ -83,7 +86,7 @@ class Shell:
         """Whether a preview that the designer has started is in view."""
         preview = self.frames_tab.preview
         plays_frames = self.context.tab == "SpriteFrames" and preview is not None and bool(preview.sprite.playing)
-        return plays_frames or self.tile_set_tab.is_playing
+        return plays_frames or self.editor.timeline.is_playing or self.tile_set_tab.is_playing
 
     @property
     def is_alive(self) -> bool:
@@ -102,6 +105,7 @@ class Shell:
         if editor.follow_playtest():
             self.context.wanted_tab = "Output"
         editor.prune_selection()
+        self._follow_timeline()
         imgui.set_next_window_pos((0, 0))
         imgui.set_next_window_size(imgui.get_io().display_size)
         imgui.push_style_var(imgui.StyleVar_.window_padding, (_BAR, _BAR))
@@ -121,6 +125,18 @@ class Shell:
         imgui.end()
         if not imgui.is_any_item_active():
             editor.document.history.seal()
+
+    def _follow_timeline(self) -> None:
+        """The Animation tab opens when a player is selected, and its preview lasts only while it is open."""
+        editor = self.editor
+        timeline = editor.timeline
+        before = timeline.player
+        timeline.follow(editor.entity)
+        if timeline.player not in (before, None) and timeline.player == editor.entity and not editor.layer:
+            self._has_new_player = True
+        if self.context.tab != "Animation":
+            timeline.stop()
+        timeline.advance(imgui.get_io().delta_time)
 
     def _work_area(self) -> None:
         editor = self.editor
@@ -150,7 +166,7 @@ class Shell:
                 in_view = widgets.has_focus()
             self._splitter(bottom, -1)
             if not self.dialogs.stack and not (
-                self._bottom_has_focus and self.context.tab in ("TileSet", "SpriteFrames")
+                self._bottom_has_focus and self.context.tab in ("TileSet", "SpriteFrames", "Animation")
             ):
                 take_keys = (
                     self._entity_menus.take_keys
@@ -175,11 +191,16 @@ class Shell:
             *["TileMap"] * bool(editor.layer),
             *["TileSet"] * bool(editor.tile_set),
             *["SpriteFrames"] * bool(editor.frames),
+            *["Animation"] * (editor.document.resource is None),
         ]
         if self._shown is not editor.tab:
             self._shown = editor.tab
             self._tabs = []
-        if new := [tab for tab in tabs[1:] if tab not in self._tabs]:
+        is_animating = context.tab == "Animation" and editor.timeline.tools is not None
+        if self._has_new_player:
+            self._has_new_player = False
+            context.wanted_tab = "Animation"
+        elif not is_animating and (new := [tab for tab in tabs if tab not in ("Output", "Animation", *self._tabs)]):
             context.wanted_tab = "TileSet" if new[0] == "TileMap" and editor.source is None else new[0]
         self._tabs = tabs
         if imgui.begin_tab_bar("tabs"):
@@ -205,6 +226,8 @@ class Shell:
             self.tile_set_tab.draw(TileSetTools(editor.document, tiles))
         elif tab == "SpriteFrames" and frames:
             self.frames_tab.draw(FramesTools(editor.document, frames), has_focus=self._bottom_has_focus)
+        elif tab == "Animation":
+            self.timeline_tab.draw(has_focus=self._bottom_has_focus)
         else:
             draw_output(editor)
 

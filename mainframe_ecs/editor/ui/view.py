@@ -90,20 +90,32 @@ class SceneView:
             editor.do(self._follow_prefabs)
         layer = editor.layer
         to_view = self.layer_to_view()
-        with editor.attempt():
+        with reported(editor):
             if layer and to_view:
                 self._paint(layer, to_view)
             if editor.painter.tool is Tool.NODES:
                 self._pointer.take(self._outlines)
+        with reported(editor), editor.timeline.posed():
+            self._show(ratio, shown)
+        self._pointer.draw_menu()
+
+    def _show(self, ratio: float, shown: Bounds) -> None:
+        editor = self._editor
+        board = self.board
+        timeline = editor.timeline
         size = round(board.size.real * ratio), round(board.size.imag * ratio)
         reference = self.picture.draw(editor, size, ratio, self.layer_to_view(), self._lines(shown))
         imgui.get_window_draw_list().add_image(reference, vec(board.corner), vec(board.corner + board.size))
         board.clip()
-        self._guides()
+        try:
+            self._guides()
+        finally:
+            board.unclip()
         if self.picture.failure:
             draw_over_view(board.corner, board.size.real, self.picture.failure, widgets.WARNING, "Drawing failure")
-        board.unclip()
-        self._pointer.draw_menu()
+        elif timeline.is_previewing:
+            text = f"Previewing “{timeline.name}” at {timeline.time:.2f} s. Changing what has a track sets a key."
+            draw_over_view(board.corner, board.size.real, text, ACCENT, "Previewing")
 
     def layer_to_view(self) -> Affine | None:
         if not (self._editor.layer and (entity := self._editor.entity)):
@@ -153,7 +165,8 @@ class SceneView:
         document = editor.document
         if not editor.tools.shows_outlines:
             return None
-        parts = [self._outlines.lines(view) if editor.painter.tool is Tool.NODES else None]
+        pose = editor.timeline.is_previewing and (editor.timeline.name, editor.timeline.time)
+        parts = [self._outlines.lines(view, pose) if editor.painter.tool is Tool.NODES else None]
         if (layer := editor.layer) and min(layer.tile_set.tile_size) * self.board.zoom >= _LEAST_TILE:
             if self._collision[0] != (key := (layer, view, document.history.version)):
                 self._collision = key, None
