@@ -35,7 +35,7 @@ def _checked(spec: Field, amount: Any, count: int) -> Array:
         raise ValueError(f"{name} is {checks.show(amount)}; give {one}, or one for each of the {count} ids")
     if spec.dtype.kind != "f" and array.dtype.kind == "f" and (array != np.floor(array)).any():
         raise ValueError(f"{name} is {checks.show(amount)}; give whole numbers")
-    return np.broadcast_to(array, (count, *spec.shape))
+    return array if array.ndim > len(spec.shape) else array[None].repeat(count, axis=0)
 
 
 def _add(store: Store, kind: type[Component], amounts: dict[str, Array], entities: Array, places: Array) -> None:

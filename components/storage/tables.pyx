@@ -13,6 +13,7 @@ from mainframe_ecs.components.storage.component import Component, ObjectComponen
 from mainframe_ecs.components.storage.ids import INDEX
 from mainframe_ecs.components.storage.selection import Selection
 
+cimport numpy as cnp
 from cpython.type cimport PyType_IsSubtype
 from libc.stdint cimport int32_t, int64_t, uint8_t
 
@@ -24,7 +25,41 @@ from mainframe_ecs.components.storage.ids cimport IdList, Ids, id_list, index_of
 from mainframe_ecs.components.storage.table cimport Column, Table, Versions, stamp
 from mainframe_ecs.components.storage.tree cimport Tree
 
+cnp.import_array()
+
 cdef type component_class = Component
+
+
+cdef list split_by_table(IdList entities, Ids ids):
+    """A counting sort, so each part keeps the order of the whole. The rows have been noted."""
+    cdef Py_ssize_t place, table
+    cdef Py_ssize_t last_table = 0
+    cdef IdList part
+    for place in range(entities.count):
+        last_table = max(last_table, ids.table_at[index_of(entities.ids[place])])
+    cdef cnp.ndarray count_array = np.zeros(last_table + 1, np.intp)
+    cdef cnp.npy_intp* counts = <cnp.npy_intp*>cnp.PyArray_DATA(count_array)
+    for place in range(entities.count):
+        counts[ids.table_at[index_of(entities.ids[place])]] += 1
+
+    cdef list parts = [None] * (last_table + 1)
+    for table in range(last_table + 1):
+        if counts[table]:
+            part = parts[table] = IdList.empty(counts[table])
+            part.places = cnp.PyArray_EMPTY(1, &counts[table], cnp.NPY_INTP, 0)
+            part.count = 0
+    for place in range(entities.count):
+        part = <IdList>parts[ids.table_at[index_of(entities.ids[place])]]
+        part.ids[part.count] = entities.ids[place]
+        part.rows[part.count] = entities.rows[place]
+        (<cnp.npy_intp*>cnp.PyArray_DATA(<cnp.ndarray>part.places))[part.count] = place
+        part.count += 1
+
+    parts = [part for part in parts if part is not None]
+    if entities.places is not None:
+        for part in parts:
+            part.places = entities.places.take(part.places)
+    return parts
 
 
 cpdef bint is_array_kind(kind) noexcept:
@@ -157,10 +192,7 @@ cdef class Tables:
             is_together &= self.ids.table_at[index] == self.ids.table_at[index_of(entities.ids[0])]
         if is_together:
             return [entities] if entities.count else []
-        numbers = self.ids.table.take(entities.array() & INDEX)
-        order = numbers.argsort(kind="stable")
-        starts = np.diff(numbers.take(order)).nonzero()[0] + 1
-        return [self.by_table(entities.take(places))[0] for places in np.split(order, starts)]
+        return split_by_table(entities, self.ids)
 
     def select(self, entities, kind):
         cdef IdList chosen = self.ids.listed(entities), part

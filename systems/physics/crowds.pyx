@@ -111,7 +111,9 @@ cdef class Crowds:
         self.colliders.update()
         cdef cnp.ndarray origins = self.origins(ids)
         cdef cnp.ndarray ends = np.ascontiguousarray(origins + neighbours.separation(origins, ids.array(), radii))
-        cdef const double[:] sizes = np.broadcast_to(np.asarray(radii, np.float64), ids.count)
+        cdef cnp.ndarray size_array = np.empty(ids.count)
+        size_array[:] = radii
+        cdef const double* sizes = <double*>cnp.PyArray_DATA(size_array)
         cdef const Vec2* starts = <Vec2*>cnp.PyArray_DATA(origins)
         cdef Vec2* goals = <Vec2*>cnp.PyArray_DATA(ends)
         cdef Py_ssize_t i
