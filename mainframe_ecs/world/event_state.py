@@ -79,7 +79,7 @@ class UnseenState(StatePart):
         ]
         return cls(
             _batches(store, starts),
-            [EventBatch(kind, 0, records) for kind, records in store.events.waiting()],
+            [EventBatch(kind, 0, records) for kind, records in store.events.waiting() if len(records)],
             readers,
             starts.index(scheduler.step_start),
             _changes(store, runs) if len(runs) > 1 else [],
