@@ -10,52 +10,38 @@ from mainframe_ecs.demos.nightfall.pickups import Prize
 from mainframe_ecs.demos.nightfall.state import Run, hero_position
 
 # The chance of a prize grows with a monster's dew. It falls with the level, since kills then come by the hundred.
-PRIZE_CHANCE = 0.03
+PRIZE_CHANCE = 0.02
+REST_SECONDS = 0.19
+ENDLESS = 1000  # hits
 
 
 class Shot(mf.Component):
+    """It hurts all that it touches, rests for a moment, and so on until it has no hits left."""
+
     damage: float
     radius: float
     push: float = mf.field(0, unit="pixels a second")
+    hits_left: int = ENDLESS
+    ready_at: float = 0
 
 
-class Bullet(mf.Component):
-    """A shot that is used up by its hits."""
-
-    hits_left: int = 1
-
-
-class Lingering(mf.Component):
-    """A shot that hurts whatever it touches, again and again."""
-
-
-def touching_monsters(world: mf.World, entities: Array, radius: float | Array) -> tuple[Array, Array]:
-    """Return pairs of an entity and a monster that it touches."""
-    horde = world.entities(Monster)
-    return world.physics.pairs_within(entities, horde, radius, other_radius=world.get(horde, Monster).radius)
-
-
-def land_bullets(world: mf.World, dt: float) -> None:
-    bullets = world.entities(Bullet)
-    if not len(bullets):
+def land_shots(world: mf.World, dt: float) -> None:
+    shots = world.entities(Shot)
+    state = world.get(shots, Shot)
+    is_ready = state.ready_at <= world.time
+    if not is_ready.any():
         return
-    hitters, victims = touching_monsters(world, bullets, world.get(bullets, Shot).radius)
+    horde = world.entities(Monster)
+    hitters, victims = world.physics.pairs_within(
+        shots[is_ready], horde, state.radius[is_ready], other_radius=world.get(horde, Monster).radius
+    )
     if not len(hitters):
         return
-    hitters, firsts = np.unique(hitters, return_index=True)  # a bullet hits one monster at a time
-    shots = world.get(hitters, Shot)
-    hurt(world, victims[firsts], shots.damage, shots.push)
-    world.accumulate(hitters, Bullet, hits_left=-1)
-    world.despawn(hitters[world.get(hitters, Bullet).hits_left <= 0])
-
-
-def land_lingering(world: mf.World, dt: float) -> None:
-    lingering = world.entities(Lingering)
-    if not len(lingering):
-        return
-    hitters, victims = touching_monsters(world, lingering, world.get(lingering, Shot).radius)
-    shots = world.get(hitters, Shot)
-    hurt(world, victims, shots.damage, shots.push)
+    rows = shots.searchsorted(hitters)  # `entities` ascend
+    hits_left = state.hits_left[rows] - 1
+    hurt(world, victims, state.damage[rows], state.push[rows])
+    world.set(hitters, Shot, hits_left=hits_left, ready_at=world.time + REST_SECONDS)
+    world.despawn(hitters[hits_left <= 0])
 
 
 def hurt(world: mf.World, victims: Array, damage: float | Array, push: float | Array) -> None:
@@ -72,9 +58,9 @@ def hurt(world: mf.World, victims: Array, damage: float | Array, push: float | A
     lives = wounded.health > 0
     if lives.any():
         pushes = unit(places - hero_position(world)) * (push / wounded.weight)[:, None]
-        survivors, firsts = np.unique(victims[lives], return_index=True)
-        world.accumulate(survivors, Velocity, xy=pushes[lives][firsts])
-        effects.flash(world, survivors)
+        survivors = victims[lives]
+        world.set(survivors, Velocity, xy=world.get(survivors, Velocity).xy + pushes[lives])
+        effects.flash(world, np.unique(survivors))
         effects.play(world, "hit")
     if not lives.all():
         kill(world, np.unique(victims[~lives]))

@@ -31,7 +31,7 @@ from mainframe_ecs.demos.nightfall.state import Run
 System = Callable[[mf.World, float], None]
 
 # Each system, and the ticks from one of its turns to the next. Only motion has to be smooth: nobody can see that a
-# monster changes its mind just ten times a second, and that is most of what makes a tick cheap.
+# monster changes its mind just five times a second, and that is most of what makes a tick cheap.
 SYSTEMS: list[tuple[System, int]] = [
     (hero.walk, 1),
     (areas.talk, 1),
@@ -45,20 +45,19 @@ SYSTEMS: list[tuple[System, int]] = [
     (monsters.face_ahead, 24),
     (queen.rule, 6),
     (motion.move, 1),
-    (monsters.jostle, 2),
-    (weapons.fire_weapons, 1),
+    (monsters.jostle, 3),
+    (weapons.fire_weapons, 2),
     (weapons.circle_hero, 1),
-    (combat.land_bullets, 3),
-    (combat.land_lingering, 6),
-    (hero.suffer, 3),
-    (pickups.gather_dew, 4),
-    (pickups.take_pickups, 6),
+    (combat.land_shots, 4),
+    (hero.suffer, 4),
+    (pickups.gather_dew, 6),
+    (pickups.take_pickups, 12),
     (areas.kindle, 12),
-    (areas.prompt_to_talk, 12),
-    (story.advance, 6),
+    (areas.prompt_to_talk, 24),
+    (story.advance, 12),
     (story.show_goal, 12),
-    (upgrades.offer_upgrades, 1),
-    (hud.show_status, 6),
+    (upgrades.offer_upgrades, 6),
+    (hud.show_status, 12),
 ]
 
 
@@ -70,7 +69,7 @@ def every(ticks: int, system: System, *, turn: int = 0) -> System:
         if (world.tick - turn) % ticks == 0:
             system(world, ticks * dt)
 
-    return sometimes
+    return sometimes if ticks > 1 else system
 
 
 def new_game(seed: int = 0, *, title: mf.World | None = None) -> mf.World:

@@ -7,8 +7,8 @@ import numpy as np
 import mainframe_ecs as mf
 from mainframe_ecs.demos.nightfall import effects
 from mainframe_ecs.demos.nightfall.art.palette import BLOOD
-from mainframe_ecs.demos.nightfall.combat import touching_monsters
-from mainframe_ecs.demos.nightfall.monsters import Monster, Venom
+from mainframe_ecs.demos.nightfall.monsters import LARGEST_RADIUS, Monster, Venom
+from mainframe_ecs.demos.nightfall.motion import lengths
 from mainframe_ecs.demos.nightfall.state import Run, hero_position
 
 SPEED = 78
@@ -66,13 +66,17 @@ def suffer(world: mf.World, dt: float) -> None:
     run.health = min(run.health + 0.25 * run.rank("vigour") * dt, run.max_health)
     if world.time < hero.safe_until:
         return
-    _, biters = touching_monsters(world, np.array([run.hero]), RADIUS)
+    _, near = world.physics.pairs_within([run.hero], Monster, RADIUS + LARGEST_RADIUS)
     _, venom = world.physics.pairs_within([run.hero], Venom, RADIUS + 3)
-    if not len(biters) and not len(venom):
+    if not len(near) and not len(venom):
+        return
+    bodies = world.get(near, Monster)
+    touches = lengths(world.global_position(near) - hero_position(world)) < RADIUS + bodies.radius
+    bites = np.concatenate([bodies.bite[touches], world.get(venom, Venom).bite])
+    if not len(bites):
         return
 
     # The worst bite counts whole and the rest a little, so a crowd is worse than one, but not sudden death.
-    bites = np.concatenate([world.get(biters, Monster).bite, world.get(venom, Venom).bite])
     damage = bites.max() + min(len(bites) - 1, 6)
     run.health = max(run.health - float(damage), 0)
     hero.safe_until = world.time + MERCY_SECONDS

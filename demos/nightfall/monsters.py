@@ -11,7 +11,8 @@ from mainframe_ecs.demos.nightfall.motion import Array, Velocity, lengths, sidew
 from mainframe_ecs.demos.nightfall.paths import ways_to_hero
 from mainframe_ecs.demos.nightfall.state import Z_VENOM, Run, hero_position
 
-AGILITY = 5  # how soon a monster has the velocity that it wants, so also how soon it recovers from a push
+AGILITY = 3.5  # how soon a monster has the velocity that it wants, so also how soon it recovers from a push
+LARGEST_RADIUS = 22
 POUNCE_RANGE = 95
 POUNCE_SPEED = 230
 WISP_RANGE = 130
@@ -79,9 +80,9 @@ class Breed:
     behaviours: tuple[type[mf.Component], ...]
 
 
-MOTH = Breed("moth", health=6, speed=44, radius=4, bite=4, dew=1, weight=1, behaviours=(Moth,))
+MOTH = Breed("moth", health=5, speed=48, radius=4, bite=4, dew=1, weight=1, behaviours=(Moth,))
 BAT = Breed("bat", health=9, speed=125, radius=5, bite=7, dew=1, weight=4, behaviours=())
-SHADE = Breed("shade", health=20, speed=33, radius=6, bite=9, dew=2, weight=1.5, behaviours=(Grounded,))
+SHADE = Breed("shade", health=20, speed=38, radius=6, bite=9, dew=2, weight=1.5, behaviours=(Grounded,))
 HOUND = Breed("hound", health=34, speed=52, radius=7, bite=13, dew=5, weight=2, behaviours=(Grounded, Hound))
 WISP = Breed("wisp", health=26, speed=42, radius=6, bite=9, dew=5, weight=1, behaviours=(Wisp,))
 COCOON = Breed("cocoon", health=70, speed=24, radius=7, bite=10, dew=6, weight=4, behaviours=(Grounded, Cocoon))
@@ -176,8 +177,7 @@ def steer_wisps(world: mf.World, dt: float) -> None:
 
 
 def jostle(world: mf.World, dt: float) -> None:
-    walkers = world.entities(Grounded)
-    world.physics.separate(walkers, world.get(walkers, Monster).radius)
+    world.physics.separate(Grounded, radius=6)
 
 
 def face_ahead(world: mf.World, dt: float) -> None:

@@ -34,7 +34,7 @@ def sideways(vectors: Array) -> Array:
 
 
 def headings(angles: ArrayLike) -> Array:
-    return np.stack([np.cos(angles), np.sin(angles)], axis=-1)
+    return np.array([np.cos(angles), np.sin(angles)]).T
 
 
 def angles_of(vectors: Array) -> Array:

@@ -115,6 +115,8 @@ def key_names(world: mf.World, action: str) -> str:
 
 
 def choose_keys(world: mf.World, dt: float) -> None:
+    if not world.count(Binding):
+        return
     for entity in world.entities(Binding).tolist():
         action = world.get(entity, Binding).action
         button = world.get(entity, ui.Button)

@@ -10,8 +10,8 @@ from mainframe_ecs.demos.nightfall.art.palette import DEW
 from mainframe_ecs.demos.nightfall.motion import Array, Velocity, lengths, unit
 from mainframe_ecs.demos.nightfall.state import Z_PICKUPS, Run, hero_position
 
-GRASP = 14  # pixels from the hero, within which a thing is taken
-PULL_SPEED = 260
+GRASP = 15  # pixels from the hero, within which a thing is taken
+PULL_SPEED = 220
 DEW_SECONDS = 45  # it dries up, so the player has to go and get it
 KILLS_A_DROP = 4  # when many die at once, their dew is pooled
 

@@ -7,7 +7,7 @@ import numpy as np
 import mainframe_ecs as mf
 from mainframe_ecs.demos.nightfall import effects, hud, monsters, pickups
 from mainframe_ecs.demos.nightfall.art.palette import VENOM
-from mainframe_ecs.demos.nightfall.monsters import MOTH, Monster, Venom
+from mainframe_ecs.demos.nightfall.monsters import LARGEST_RADIUS, MOTH, Monster, Venom
 from mainframe_ecs.demos.nightfall.motion import Array, Velocity, angles_of, around, headings, lengths, sideways, unit
 from mainframe_ecs.demos.nightfall.state import hero_position
 
@@ -26,7 +26,7 @@ class Queen(mf.Component):
 
 
 def wake(world: mf.World, queen: int) -> None:
-    world.add(queen, Queen(), Monster(HEALTH, speed=70, radius=22, bite=22, dew=0, weight=1000))
+    world.add(queen, Queen(), Monster(HEALTH, speed=70, radius=LARGEST_RADIUS, bite=22, dew=0, weight=1000))
 
 
 def to_hero(world: mf.World, queen: int) -> Array:

@@ -59,7 +59,7 @@ class Run:
 
     @property
     def dew_needed(self) -> int:
-        return round(3 + 3 * self.level + 0.075 * self.level**3)
+        return round(2 + 4 * self.level + 0.11 * self.level**3)
 
 
 def hero_position(world: mf.World) -> Array:

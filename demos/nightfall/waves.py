@@ -35,29 +35,29 @@ class Wave:
 
     start: float  # seconds into its chapter
     rates: Mapping[Breed, float]  # monsters a second
-    toughness: float = 1  # a factor on the health of all but moths
+    toughness: float = 1  # a factor on the health of each
     swirl: float = 0.6  # moths that swirl more take longer to arrive, so more of them are in the air
 
 
 # Each peak is followed by a lull, in which to gather the dew and breathe.
 WAVES = {
     Chapter.MOOR: (
-        Wave(4, {MOTH: 1.1}),
-        Wave(25, {MOTH: 1.6, SHADE: 0.4}),
-        Wave(60, {MOTH: 3.5, SHADE: 0.9}),
-        Wave(95, {MOTH: 2, SHADE: 0.8, HOUND: 0.3}),
-        Wave(130, {MOTH: 9, SHADE: 1.5, HOUND: 0.25}, toughness=1.2, swirl=1),
-        Wave(170, {MOTH: 5, SHADE: 1.2, WISP: 0.35, COCOON: 0.2}, toughness=1.3),
-        Wave(205, {MOTH: 22, SHADE: 2.5, HOUND: 0.4, WISP: 0.3}, toughness=1.5, swirl=1.5),
-        Wave(300, {MOTH: 40, SHADE: 5, HOUND: 1, WISP: 0.8}, toughness=2.5),  # for those who linger
-        Wave(360, {MOTH: 80, SHADE: 8, HOUND: 3, WISP: 2}, toughness=6),
+        Wave(3, {MOTH: 1.3}),
+        Wave(22, {MOTH: 2.2, SHADE: 0.5}),
+        Wave(55, {MOTH: 6, SHADE: 1.4, HOUND: 0.1}),
+        Wave(90, {MOTH: 3.5, SHADE: 1.2, HOUND: 0.5}, toughness=1.2),
+        Wave(125, {MOTH: 18, SHADE: 3, HOUND: 0.4, WISP: 0.2}, toughness=1.4, swirl=1),
+        Wave(170, {MOTH: 8, SHADE: 2, WISP: 0.6, COCOON: 0.4}, toughness=1.7),
+        Wave(200, {MOTH: 40, SHADE: 5, HOUND: 0.7, WISP: 0.5}, toughness=1.9, swirl=1.5),
+        Wave(300, {MOTH: 60, SHADE: 8, HOUND: 1.5, WISP: 1}, toughness=3),  # for those who linger
+        Wave(360, {MOTH: 80, SHADE: 10, HOUND: 3, WISP: 2}, toughness=8),
     ),
     Chapter.ABBEY: (
-        Wave(2, {MOTH: 10, SHADE: 4, COCOON: 0.5}, toughness=1.8),
-        Wave(35, {MOTH: 20, SHADE: 4, HOUND: 1.2, WISP: 0.5}, toughness=2.1, swirl=1.2),
-        Wave(75, {MOTH: 35, SHADE: 8, COCOON: 1, WISP: 0.6}, toughness=2.4, swirl=1.5),
-        Wave(115, {MOTH: 12, SHADE: 3, HOUND: 1}, toughness=2.6),
-        Wave(135, {MOTH: 230, SHADE: 10, HOUND: 0.8, WISP: 0.6, COCOON: 0.6}, toughness=2.8, swirl=4),
+        Wave(2, {MOTH: 14, SHADE: 7, COCOON: 0.8}, toughness=2.2),
+        Wave(35, {MOTH: 28, SHADE: 6, HOUND: 1.6, WISP: 0.7}, toughness=2.6, swirl=1.2),
+        Wave(75, {MOTH: 55, SHADE: 11, COCOON: 1.5, WISP: 0.8}, toughness=3, swirl=1.5),
+        Wave(112, {MOTH: 15, SHADE: 4, HOUND: 1.2}, toughness=3.2),
+        Wave(130, {MOTH: 240, SHADE: 10, HOUND: 0.8, WISP: 0.6, COCOON: 0.6}, toughness=2.6, swirl=4),
     ),
     Chapter.QUEEN: (Wave(0, {MOTH: 8, SHADE: 1}, toughness=2.5, swirl=1.5),),
 }
@@ -84,7 +84,7 @@ def on_ground(world: mf.World, places: Array) -> Array:
 def send(world: mf.World, breed: Breed, count: int) -> None:
     wave = current_wave(world.resources[Run])
     if breed is MOTH:
-        moths = monsters.spawn(world, MOTH, out_of_view(world, count))
+        moths = monsters.spawn(world, MOTH, out_of_view(world, count), wave.toughness)
         world.set(moths, Moth, swirl=wave.swirl * world.rng.uniform(0.5, 1.5, count))
     else:
         # Some of the places are in walls, so there are plenty to spare.
@@ -138,7 +138,7 @@ RAIDS = {
         Raid(72, flock),
         Raid(95, circle),
         Raid(110, brute, "Something heavy is coming"),
-        Raid(135, None, "The great swarm"),
+        Raid(130, None, "The great swarm"),
         Raid(170, circle),
     ),
 }

@@ -7,7 +7,7 @@ import numpy as np
 
 import mainframe_ecs as mf
 from mainframe_ecs.demos.nightfall import assets, effects
-from mainframe_ecs.demos.nightfall.combat import Bullet, Lingering, Shot, hurt
+from mainframe_ecs.demos.nightfall.combat import Shot, hurt
 from mainframe_ecs.demos.nightfall.hero import Hero
 from mainframe_ecs.demos.nightfall.monsters import Monster
 from mainframe_ecs.demos.nightfall.motion import Array, Velocity, angles_of, around, headings, lengths
@@ -54,10 +54,10 @@ def darts(world: mf.World, power: Power) -> None:
     flight = (
         mf.Position(hero),
         mf.Rotation(angles),
-        Velocity(headings(angles) * world.rng.uniform(250, 320, (count, 1))),
+        Velocity(headings(angles) * world.rng.uniform(210, 260, (count, 1))),
     )
-    shot = Shot((8 + 2 * power.rank) * power.might, radius=5, push=60), Bullet(hits_left=1 + power.rank // 2)
-    launch(world, count, "dart", 0.8 * power.reach, *shot, *flight)
+    shot = Shot((8 + 2 * power.rank) * power.might, radius=6, push=60, hits_left=1 + power.rank // 3)
+    launch(world, count, "dart", 0.9 * power.reach, shot, *flight)
     effects.play(world, "dart")
 
 
@@ -65,8 +65,8 @@ def fireflies(world: mf.World, power: Power) -> None:
     """They circle the hero for a while, as a shield."""
     count = 2 + power.rank
     orbit = Orbit(around(count, world.rng.uniform(0, np.pi)), (36 + 2 * power.rank) * power.reach)
-    shot = Shot((6 + 2 * power.rank) * power.might, radius=11, push=70), Lingering()
-    launch(world, count, "firefly", 3.4, *shot, orbit, mf.Position(hero_position(world)))
+    shot = Shot((8 + 3 * power.rank) * power.might, radius=12, push=70)
+    launch(world, count, "firefly", 3.4, shot, orbit, mf.Position(hero_position(world)))
 
 
 def bell(world: mf.World, power: Power) -> None:
@@ -84,8 +84,8 @@ def oil(world: mf.World, power: Power) -> None:
         return
     places = world.global_position(world.rng.choice(targets, 1 + power.rank // 2))
     radius = (24 + 2 * power.rank) * power.reach
-    shot = Shot((2 + power.rank) * power.might, radius), Lingering()
-    pools = launch(world, len(places), "fire", 3.2, *shot, mf.Position(places), mf.Scale(0.2), z=Z_LIGHT)
+    shot = Shot((3 + power.rank) * power.might, radius)
+    pools = launch(world, len(places), "fire", 3.2, shot, mf.Position(places), mf.Scale(0.2), z=Z_LIGHT)
     world.tween(pools, mf.Scale, "xy", radius / POOL_RADIUS, 0.25, ease=mf.Ease.OUT_BACK)
     world.tween(pools, mf.CanvasItem, "modulate.a", 0, 0.4, delay=2.8)
     effects.embers(world, places, 24)
@@ -97,9 +97,9 @@ def sickle(world: mf.World, power: Power) -> None:
     count = 1 + power.rank // 2
     facing = angles_of(np.asarray(world.get(world.resources[Run].hero, Hero).facing))
     velocities = SICKLE_SPEED * headings(facing + 0.45 * (np.arange(count) - (count - 1) / 2))
-    shot = Shot((11 + 4 * power.rank) * power.might, radius=15 * power.reach, push=40), Lingering()
+    shot = Shot((14 + 5 * power.rank) * power.might, radius=15 * power.reach, push=40)
     flight = mf.Position(hero_position(world)), Velocity(velocities), mf.Rotation(), mf.Scale(power.reach)
-    sickles = launch(world, count, "sickle", SICKLE_SECONDS, *shot, *flight)
+    sickles = launch(world, count, "sickle", SICKLE_SECONDS, shot, *flight)
     world.tween(sickles, Velocity, "xy", -velocities, SICKLE_SECONDS)
     world.tween(sickles, mf.Rotation, "angle", 30, SICKLE_SECONDS)
     effects.play(world, "sickle")
@@ -109,7 +109,7 @@ def sparkler(world: mf.World, power: Power) -> None:
     """It sprays a wheel of slow sparks. They are few at first, and a storm in the end."""
     count = (2, 4, 7, 12, 20, 32)[power.rank - 1]
     flight = mf.Position(hero_position(world)), Velocity(62 * headings(around(count, 1.7 * world.time)))
-    launch(world, count, "spark", 2.4 * power.reach, Shot(6 * power.might, radius=3, push=20), Bullet(), *flight)
+    launch(world, count, "spark", 2.4 * power.reach, Shot(6 * power.might, radius=3, push=20, hits_left=1), *flight)
 
 
 @dataclass(frozen=True)
@@ -140,6 +140,8 @@ def fire_weapons(world: mf.World, dt: float) -> None:
 
 
 def circle_hero(world: mf.World, dt: float) -> None:
-    for position, orbit in world.query(mf.Position, Orbit):
-        orbit.angle += ORBIT_SPEED * dt
-        position.xy = hero_position(world) + headings(orbit.angle) * orbit.radius[:, None]
+    for position, orbit in world.query(mf.Position, Orbit, readonly=Orbit):
+        x, y = hero_position(world)
+        angles = orbit.angle + ORBIT_SPEED * world.time
+        position.xy[:, 0] = x + orbit.radius * np.cos(angles)
+        position.xy[:, 1] = y + orbit.radius * np.sin(angles)
