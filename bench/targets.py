@@ -63,6 +63,12 @@ SPRITES = {
     "Their whole tick, against a loop that also makes transforms": Faster("keyframes tick", "keyframes tick python"),
     "Pick among 100,000 still sprites, against Arcade's spatial hash": Faster("pick", "pick arcade"),
 }
+NIGHTFALL = {
+    "Its busiest minute's median frame, against Arcade's of 150 enemies": Within("night median", "night arcade", 1.5),
+    "Its mean frame": Within("night mean", "night arcade"),
+    "Its 99th percentile, against its median": Within("night p99", "night median", 3),
+    "Growth in memory over an hour, with changes of level": AtMost("night growth", 2, "MiB"),
+}
 FRAMES = {
     "1080p, one layer, against Arcade": Faster("frame", "frame arcade"),
     "1080p, one layer, against pygame-ce": Faster("frame", "frame pygame"),
@@ -163,6 +169,7 @@ RELEASE = {
 SECTIONS = {
     "Headlines": HEADLINES,
     "Small worlds": SMALL_WORLDS,
+    "Nightfall": NIGHTFALL,
     "Against the first release": RELEASE,
     "Tiles": TILES,
     "Sprites": SPRITES,

@@ -10,8 +10,8 @@ from mainframe_ecs.demos.nightfall.motion import Array, Velocity
 from mainframe_ecs.demos.nightfall.options import Options
 from mainframe_ecs.demos.nightfall.state import Z_LIGHT, Z_NUMBERS, Z_SHOTS, Run
 
-MAX_NUMBERS = 100  # more could not be read
-NUMBERS_A_BLOW = 6
+MAX_NUMBERS = 120  # more could not be read
+NUMBERS_A_BLOW = 14
 SOUND_GAP = 0.07  # seconds before an effect may sound again
 RING_RADIUS = 64  # of its picture
 
@@ -100,8 +100,9 @@ def shake(world: mf.World, trauma: float) -> None:
 
 
 def play(world: mf.World, name: sounds.Effect, *, pitch: float = 1, at: Array | None = None) -> None:
-    """Play an effect unless it has only just sounded. Its pitch varies a little, so that it does not grate."""
+    """Play an effect unless it has only just sounded. A noise varies in pitch, so that it does not grate."""
     quiet_until = world.resources[Effects].quiet_until
     if world.time >= quiet_until.get(name, 0):
         quiet_until[name] = world.time + SOUND_GAP
-        world.audio.play(sounds.effect(name), pitch=pitch * world.rng.uniform(0.96, 1.04), at=at, max_distance=700)
+        pitch *= 1 if name in sounds.TUNED else world.rng.uniform(0.96, 1.04)
+        world.audio.play(sounds.effect(name), pitch=pitch, at=at, max_distance=700)

@@ -54,6 +54,7 @@ SYSTEMS: list[tuple[System, int]] = [
     (pickups.take_pickups, 12),
     (areas.kindle, 12),
     (areas.prompt_to_talk, 24),
+    (story.sputter, 12),
     (story.advance, 12),
     (story.show_goal, 12),
     (upgrades.offer_upgrades, 6),

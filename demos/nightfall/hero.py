@@ -63,7 +63,7 @@ def suffer(world: mf.World, dt: float) -> None:
     hero = world.get(run.hero, Hero)
     if run.in_cutscene or run.health <= 0:
         return
-    run.health = min(run.health + 0.25 * run.rank("vigour") * dt, run.max_health)
+    run.health = min(run.health + 0.15 * run.rank("vigour") * dt, run.max_health)
     if world.time < hero.safe_until:
         return
     _, near = world.physics.pairs_within([run.hero], Monster, RADIUS + LARGEST_RADIUS)

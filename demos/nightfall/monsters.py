@@ -15,7 +15,7 @@ AGILITY = 3.5  # how soon a monster has the velocity that it wants, so also how 
 LARGEST_RADIUS = 22
 POUNCE_RANGE = 95
 POUNCE_SPEED = 230
-WISP_RANGE = 130
+WISP_RANGE = 145
 
 
 class Monster(mf.Component):
@@ -83,7 +83,7 @@ class Breed:
 MOTH = Breed("moth", health=5, speed=48, radius=4, bite=4, dew=1, weight=1, behaviours=(Moth,))
 BAT = Breed("bat", health=9, speed=125, radius=5, bite=7, dew=1, weight=4, behaviours=())
 SHADE = Breed("shade", health=20, speed=38, radius=6, bite=9, dew=2, weight=1.5, behaviours=(Grounded,))
-HOUND = Breed("hound", health=34, speed=52, radius=7, bite=13, dew=5, weight=2, behaviours=(Grounded, Hound))
+HOUND = Breed("hound", health=44, speed=52, radius=7, bite=13, dew=5, weight=2, behaviours=(Grounded, Hound))
 WISP = Breed("wisp", health=26, speed=42, radius=6, bite=9, dew=5, weight=1, behaviours=(Wisp,))
 COCOON = Breed("cocoon", health=70, speed=24, radius=7, bite=10, dew=6, weight=4, behaviours=(Grounded, Cocoon))
 BRUTE = Breed("brute", health=520, speed=40, radius=12, bite=24, dew=40, weight=20, behaviours=(Grounded, Brute))
@@ -173,7 +173,7 @@ def steer_wisps(world: mf.World, dt: float) -> None:
         shoots = wisp.wait <= 0
         if shoots.any():
             wisp.wait[shoots] = 3
-            spit(world, position.xy[shoots], 80 * towards[shoots], bite=10)
+            spit(world, position.xy[shoots], 95 * towards[shoots], bite=10)
 
 
 def jostle(world: mf.World, dt: float) -> None:

@@ -5,7 +5,7 @@ from enum import IntEnum
 import numpy as np
 
 import mainframe_ecs as mf
-from mainframe_ecs.demos.nightfall import assets, effects
+from mainframe_ecs.demos.nightfall import assets, effects, sounds
 from mainframe_ecs.demos.nightfall.art.palette import DEW
 from mainframe_ecs.demos.nightfall.motion import Array, Velocity, lengths, unit
 from mainframe_ecs.demos.nightfall.state import Z_PICKUPS, Run, hero_position
@@ -13,7 +13,7 @@ from mainframe_ecs.demos.nightfall.state import Z_PICKUPS, Run, hero_position
 GRASP = 15  # pixels from the hero, within which a thing is taken
 PULL_SPEED = 220
 DEW_SECONDS = 45  # it dries up, so the player has to go and get it
-KILLS_A_DROP = 4  # when many die at once, their dew is pooled
+KILLS_A_DROP = 8  # when many die at once, their dew is pooled
 
 
 class Dew(mf.Component):
@@ -71,7 +71,7 @@ def gather_dew(world: mf.World, dt: float) -> None:
         if is_taken.any():
             run.dew += int(dew.amount[is_taken].sum())
             world.despawn(entities[is_taken])
-            effects.play(world, "dew", pitch=1 + min(run.dew / run.dew_needed, 1) / 2)
+            effects.play(world, "dew", pitch=sounds.rising_pitch(run.dew / run.dew_needed))
 
     if run.dew >= run.dew_needed:
         run.dew -= run.dew_needed

@@ -96,7 +96,7 @@ def destination(world: mf.World, hero: Array) -> Array:
     target = story.current_goal(world).target
     if target and run.chapter is Chapter.QUEEN:
         return np.asarray(world.global_position(target) + 55 * unit(hero - world.global_position(target)))
-    if target and (run.chapter is Chapter.MOOR or run.clock < 130):
+    if target:
         return hero if areas.is_near(world, target, 20) else world.global_position(target)
     dew, _ = world.physics.nearest([run.hero], Dew, within=160)
     return world.global_position(dew[0]) if dew[0] else hero

@@ -11,7 +11,7 @@ from mainframe_ecs.demos.nightfall.monsters import LARGEST_RADIUS, MOTH, Monster
 from mainframe_ecs.demos.nightfall.motion import Array, Velocity, angles_of, around, headings, lengths, sideways, unit
 from mainframe_ecs.demos.nightfall.state import hero_position
 
-HEALTH = 24_000
+HEALTH = 52_000
 HOVER_RANGE = 85
 DIVE_SPEED = 250
 BITE = 13  # of her venom

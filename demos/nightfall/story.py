@@ -18,14 +18,16 @@ from mainframe_ecs.demos.nightfall import (
     queen,
     saves,
     sounds,
+    weapons,
 )
 from mainframe_ecs.demos.nightfall.areas import Brazier
 from mainframe_ecs.demos.nightfall.monsters import Monster
 from mainframe_ecs.demos.nightfall.motion import angles_of, lengths, unit
 from mainframe_ecs.demos.nightfall.queen import Queen
 from mainframe_ecs.demos.nightfall.state import Chapter, Run, hero_position
+from mainframe_ecs.demos.nightfall.waves import SWARM_START
 
-VIGIL_SECONDS = 210  # in the abbey, until the beacon catches
+VIGIL_SECONDS = 235  # in the abbey, until the beacon catches
 TUNES: dict[Chapter, sounds.Tune] = {
     Chapter.MOOR: "moor",
     Chapter.ABBEY: "abbey",
@@ -45,6 +47,7 @@ def current_goal(world: mf.World) -> Goal:
     braziers = areas.unlit_braziers(world).tolist()
     wait = world.get(braziers[0], Brazier).wakes_at - run.clock if braziers else math.inf
     awake = braziers[0] if wait <= 0 else None
+    vigil_left = hud.minutes(VIGIL_SECONDS - run.clock + 1)
     match run.chapter:
         case Chapter.MOOR if not braziers:
             return Goal("Go through the gate", world.find("Gate"))
@@ -54,8 +57,10 @@ def current_goal(world: mf.World) -> Goal:
             return Goal("Talk to the keeper", world.find("Keeper"))
         case Chapter.MOOR:
             return Goal(f"A brazier wakes in {hud.minutes(wait + 1)}")
+        case Chapter.ABBEY if run.clock >= SWARM_START:
+            return Goal(f"Shelter in the beacon's sparks for {vigil_left}", world.find("Beacon"))
         case Chapter.ABBEY:
-            return Goal(f"The beacon catches in {hud.minutes(VIGIL_SECONDS - run.clock + 1)}", awake)
+            return Goal(f"The beacon catches in {vigil_left}", awake)
         case Chapter.QUEEN if world.count(Queen):
             return Goal("The moth queen", world.find("Queen"))
     return Goal("")
@@ -93,6 +98,13 @@ def advance(world: mf.World, dt: float) -> None:
     elif run.chapter is Chapter.QUEEN and not world.count(Queen):
         run.begin(Chapter.WON)
         cutscenes.play(world, "dawn")
+
+
+def sputter(world: mf.World, dt: float) -> None:
+    """As the beacon comes near to catching, it throws off sparks, which help against the great swarm."""
+    run = world.resources[Run]
+    if run.chapter is Chapter.ABBEY and run.clock >= SWARM_START:
+        weapons.spray(world, world.global_position(world.find("Beacon")), 70, damage=5, seconds=3)
 
 
 def take_cue(world: mf.World, cue: mf.AnimationEvent) -> None:

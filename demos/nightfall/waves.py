@@ -26,6 +26,7 @@ from mainframe_ecs.demos.nightfall.state import VIEW, Chapter, Run, hero_positio
 
 MAX_MONSTERS = 5200
 HALF_VIEW = np.array(VIEW) / 2
+SWARM_START = 145  # seconds into the abbey
 STRAY = 640  # pixels from the hero, beyond which a monster is brought back
 
 
@@ -44,20 +45,20 @@ WAVES = {
     Chapter.MOOR: (
         Wave(3, {MOTH: 1.3}),
         Wave(22, {MOTH: 2.2, SHADE: 0.5}),
-        Wave(55, {MOTH: 6, SHADE: 1.4, HOUND: 0.1}),
-        Wave(90, {MOTH: 3.5, SHADE: 1.2, HOUND: 0.5}, toughness=1.2),
-        Wave(125, {MOTH: 18, SHADE: 3, HOUND: 0.4, WISP: 0.2}, toughness=1.4, swirl=1),
-        Wave(170, {MOTH: 8, SHADE: 2, WISP: 0.6, COCOON: 0.4}, toughness=1.7),
-        Wave(200, {MOTH: 40, SHADE: 5, HOUND: 0.7, WISP: 0.5}, toughness=1.9, swirl=1.5),
-        Wave(300, {MOTH: 60, SHADE: 8, HOUND: 1.5, WISP: 1}, toughness=3),  # for those who linger
-        Wave(360, {MOTH: 80, SHADE: 10, HOUND: 3, WISP: 2}, toughness=8),
+        Wave(55, {MOTH: 6, SHADE: 1.4, HOUND: 0.15}, toughness=1.1),
+        Wave(95, {MOTH: 3.5, SHADE: 1.2, HOUND: 0.5}, toughness=1.4),
+        Wave(140, {MOTH: 18, SHADE: 3, HOUND: 0.5, WISP: 0.3}, toughness=1.7, swirl=1),
+        Wave(185, {MOTH: 8, SHADE: 2, WISP: 0.7, COCOON: 0.4}, toughness=2.1),
+        Wave(225, {MOTH: 36, SHADE: 4, HOUND: 0.9, WISP: 0.6}, toughness=2.4, swirl=1.5),
+        Wave(320, {MOTH: 60, SHADE: 8, HOUND: 1.5, WISP: 1}, toughness=4),  # for those who linger
+        Wave(380, {MOTH: 80, SHADE: 10, HOUND: 3, WISP: 2}, toughness=9),
     ),
     Chapter.ABBEY: (
-        Wave(2, {MOTH: 14, SHADE: 7, COCOON: 0.8}, toughness=2.2),
-        Wave(35, {MOTH: 28, SHADE: 6, HOUND: 1.6, WISP: 0.7}, toughness=2.6, swirl=1.2),
-        Wave(75, {MOTH: 55, SHADE: 11, COCOON: 1.5, WISP: 0.8}, toughness=3, swirl=1.5),
-        Wave(112, {MOTH: 15, SHADE: 4, HOUND: 1.2}, toughness=3.2),
-        Wave(130, {MOTH: 240, SHADE: 10, HOUND: 0.8, WISP: 0.6, COCOON: 0.6}, toughness=2.6, swirl=4),
+        Wave(2, {MOTH: 12, SHADE: 6, COCOON: 0.7}, toughness=2.8),
+        Wave(38, {MOTH: 24, SHADE: 5, HOUND: 1.6, WISP: 0.9}, toughness=3.3, swirl=1.2),
+        Wave(80, {MOTH: 45, SHADE: 9, COCOON: 1.2, WISP: 1.1}, toughness=3.8, swirl=1.5),
+        Wave(122, {MOTH: 12, SHADE: 3, HOUND: 1.2}, toughness=4),
+        Wave(SWARM_START, {MOTH: 380, SHADE: 8, HOUND: 1, WISP: 1.2, COCOON: 0.5}, toughness=3.6, swirl=4),
     ),
     Chapter.QUEEN: (Wave(0, {MOTH: 8, SHADE: 1}, toughness=2.5, swirl=1.5),),
 }
@@ -125,11 +126,11 @@ RAIDS = {
     Chapter.MOOR: (
         Raid(48, flock, "Wings in the dark"),
         Raid(105, brute, "Something heavy is coming"),
-        Raid(122, flock),
-        Raid(160, circle, "The dead are rising"),
-        Raid(190, brute, "Something heavy is coming"),
-        Raid(215, flock),
-        Raid(222, flock),
+        Raid(132, flock),
+        Raid(178, circle, "The dead are rising"),
+        Raid(205, brute, "Something heavy is coming"),
+        Raid(232, flock),
+        Raid(240, flock),
     ),
     Chapter.ABBEY: (
         Raid(25, circle, "The dead are rising"),
@@ -137,9 +138,10 @@ RAIDS = {
         Raid(68, flock),
         Raid(72, flock),
         Raid(95, circle),
-        Raid(110, brute, "Something heavy is coming"),
-        Raid(130, None, "The great swarm"),
-        Raid(170, circle),
+        Raid(118, brute, "Something heavy is coming"),
+        Raid(SWARM_START, None, "The great swarm"),
+        Raid(190, circle),
+        Raid(210, flock),
     ),
 }
 

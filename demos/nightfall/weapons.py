@@ -65,8 +65,8 @@ def fireflies(world: mf.World, power: Power) -> None:
     """They circle the hero for a while, as a shield."""
     count = 2 + power.rank
     orbit = Orbit(around(count, world.rng.uniform(0, np.pi)), (36 + 2 * power.rank) * power.reach)
-    shot = Shot((8 + 3 * power.rank) * power.might, radius=12, push=70)
-    launch(world, count, "firefly", 3.4, shot, orbit, mf.Position(hero_position(world)))
+    shot = Shot((8 + 3 * power.rank) * power.might, radius=11, push=30)
+    launch(world, count, "firefly", 3, shot, orbit, mf.Position(hero_position(world)))
 
 
 def bell(world: mf.World, power: Power) -> None:
@@ -107,9 +107,13 @@ def sickle(world: mf.World, power: Power) -> None:
 
 def sparkler(world: mf.World, power: Power) -> None:
     """It sprays a wheel of slow sparks. They are few at first, and a storm in the end."""
-    count = (2, 4, 7, 12, 20, 32)[power.rank - 1]
-    flight = mf.Position(hero_position(world)), Velocity(62 * headings(around(count, 1.7 * world.time)))
-    launch(world, count, "spark", 2.4 * power.reach, Shot(6 * power.might, radius=3, push=20, hits_left=1), *flight)
+    count = (2, 4, 6, 9, 14, 20)[power.rank - 1]
+    spray(world, hero_position(world), count, damage=7 * power.might, seconds=2.2 * power.reach)
+
+
+def spray(world: mf.World, place: Array, count: int, *, damage: float, seconds: float) -> None:
+    flight = mf.Position(place), Velocity(62 * headings(around(count, 1.7 * world.time)))
+    launch(world, count, "spark", seconds, Shot(damage, radius=3, push=20, hits_left=1), *flight)
 
 
 @dataclass(frozen=True)
@@ -120,7 +124,7 @@ class Weapon:
 
 WEAPONS = {
     "darts": Weapon(darts, 0.9),
-    "fireflies": Weapon(fireflies, 4.2),
+    "fireflies": Weapon(fireflies, 4.6),
     "bell": Weapon(bell, 2.6),
     "oil": Weapon(oil, 3.2),
     "sickle": Weapon(sickle, 2),

@@ -43,7 +43,7 @@ def moor() -> Layout:
     layout = Layout(np.full((84, 112), Terrain.OPEN, np.int64))
     camp = (56, 42)
     gate = (56, 13)
-    braziers = {(27, 33): 50, (56, 67): 130, (85, 31): 210}  # and the second at which each wakes
+    braziers = {(27, 33): 55, (56, 67): 145, (85, 31): 232}  # and the second at which each wakes
 
     # Lone trees keep to every third cell, so that they never close a way.
     layout.plan[::3, ::3][rng.random((28, 38)) < 0.13] = Terrain.POST
