@@ -23,6 +23,7 @@ SHEETS = (
     things.effects,
     interface.icons,
     interface.portraits,
+    interface.logo,
 )
 
 

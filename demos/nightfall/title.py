@@ -2,9 +2,9 @@
 
 import mainframe_ecs as mf
 from mainframe_ecs import ui
-from mainframe_ecs.demos.nightfall import assets, game, hud, menus, options, saves, sounds
+from mainframe_ecs.demos.nightfall import assets, game, menus, options, saves, sounds
 from mainframe_ecs.demos.nightfall.art.palette import EMBER, FLAME, color
-from mainframe_ecs.demos.nightfall.state import TITLE, VIEW
+from mainframe_ecs.demos.nightfall.state import VIEW
 
 
 class TitleMenu(mf.Component):
@@ -51,7 +51,7 @@ def greet(world: mf.World, dt: float) -> None:
     options.load(world)
     world.audio.play_music(sounds.tune("title"), fade=1)
     layer = world.spawn(TitleMenu(), mf.CanvasLayer(), name="TitleMenu")
-    column = world.spawn(ui.Column(gap=18), ui.Control(anchor=mf.Anchor.CENTER, offsets=(0, -12)), parent=layer)
-    world.spawn(hud.label(TITLE, size=46, rgb=FLAME), parent=column)
+    column = world.spawn(ui.Column(gap=18), ui.Control(anchor=mf.Anchor.CENTER, offsets=(0, -34)), parent=layer)
+    world.spawn(assets.picture("logo", "name"), parent=column)
     buttons = world.spawn(ui.Column(gap=5), ui.Control(min_size=(120, 0), fit_x=ui.Fit.CENTER), parent=column)
     menus.add_buttons(world, buttons, [*(["Continue"] if saves.exists() else []), "New game", "Options", "Quit"])

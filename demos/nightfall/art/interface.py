@@ -1,9 +1,9 @@
 """The look of the menus and the HUD."""
 
 import mainframe_ecs as mf
-from mainframe_ecs.demos.nightfall.art import emblems, faces
+from mainframe_ecs.demos.nightfall.art import emblems, faces, lettering
 from mainframe_ecs.demos.nightfall.art.brushes import grids, outlined
-from mainframe_ecs.demos.nightfall.art.palette import DUSK, FLAME, INKS, MOON, NIGHT, color
+from mainframe_ecs.demos.nightfall.art.palette import DUSK, EMBER, FLAME, MOON, NIGHT, STONE, color
 from mainframe_ecs.demos.nightfall.art.sheets import flipbooks
 from mainframe_ecs.demos.nightfall.art.vista import vista
 from mainframe_ecs.demos.paint import sheet
@@ -40,13 +40,14 @@ def theme() -> mf.ui.Theme:
         "button:focus": box(2, text=FLAME),
         "button:pressed": box(3, text=FLAME),
         "focus": box(4),
-        "progress": mf.ui.Style(fill=color(NIGHT, 0.85), border=color(INKS["3"]), border_width=1),
-        "shade": mf.ui.Style(fill=color(NIGHT, 0.6)),
+        "progress": mf.ui.Style(fill=color(STONE), border=color(NIGHT), border_width=1),
+        "slider_handle": mf.ui.Style(fill=color(FLAME), border=color(NIGHT), border_width=1, padding=(3, 5)),
+        "shade": mf.ui.Style(fill=color(NIGHT, 0.35)),
     }
     return mf.ui.Theme(
         font_size=11,
         text=color(MOON),
-        accent=color(FLAME),
+        accent=color(EMBER),
         surface=color(DUSK),
         background=color(NIGHT),
         radius=0,
@@ -77,6 +78,10 @@ def icons() -> mf.SpriteFrames:
 def portraits() -> mf.SpriteFrames:
     """One frame of 40 by 40 pixels for each who speaks."""
     return flipbooks({"keeper": [faces.keeper()], "hero": [faces.hero()], "queen": [faces.queen()]})
+
+
+def logo() -> mf.SpriteFrames:
+    return flipbooks({"name": [lettering.logo()]})
 
 
 def title() -> mf.Texture:

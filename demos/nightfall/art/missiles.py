@@ -64,13 +64,14 @@ def fire(phase: float) -> Image:
     x, y = coordinates(image)
     angle = np.arctan2(y - 28, x - 28)
     reach = np.hypot(x - 28, y - 28) + np.sin(5 * angle + 2 * np.pi * phase) * 0.8 + np.sin(3 * angle)
-    shade(image, reach < 26, 1 - reach / 27, "rRo", dither=0.6)
-    image[solid(image), 3] = 110
-    paint(image, (reach > 25) & (reach < 26.2), "o", 190)
+    # It is a deep red, so that the lamplighter still shows when standing in it.
+    shade(image, reach < 26, 1 - reach / 27, "rrR", dither=0.6)
+    inside = solid(image)
+    image[inside, 3] = np.where(reach < 23, 110, 60)[inside]
     # The golden angle spreads the flames evenly, as it does a sunflower's seeds.
     spots = [np.sqrt(index / 13) * 20 * np.exp(2.4j * index) for index in range(14)]
     for index, spot in enumerate(sorted(spots, key=np.imag)):
-        width, height = (7, 12) if abs(spot) < 15 else (5, 8)
-        tongue = flame(width, height, phase + index * 0.38)
+        width, height = (5, 10) if abs(spot) < 15 else (5, 7)
+        tongue = flame(width, height, phase + index * 0.38, "rRRoy")
         stamp(image, tongue, round(28 + spot.real - width / 2), round(31 + spot.imag - height))
     return image

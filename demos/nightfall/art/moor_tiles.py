@@ -25,12 +25,12 @@ TUFTS = grids("""
 """)
 # Flowers, toadstools, stones, a fern and a twig.
 FINDS = grids("""
-    .4......  ........  ........  ........  ...G..G.  ........  ..v...v.
-    434...4.  .rrr....  ..332...  .32.....  G..g.G..  ......B.  .vmv.vu.
-    .4...434  rSrrr...  .33222..  .221....  .G.gg..G  .bB..b..  v.u.v.g.
-    .g.g..4.  ..4..rr.  3222221.  .ee..32.  ..ggg.g.  ...bbb..  g.g.g.g.
-    .gg...g.  ..3..3..  2221111g  .....21.  g..ggg..  .bb.eebb  .gg.gg..
-    .ee..ee.  .eee.ee.  geeeeeg.  .....ee.  ..eeee..  .ee...ee  .eeeee..
+    .4......  ........  ........  ........  ...G..G.  ........  ..J.....
+    434...4.  .BBB....  ..332...  .32.....  G..g.G..  ......B.  ..J..J..
+    .4...434  BBBBb...  .33222..  .221....  .G.gg..G  .bB..b..  ..g..J..
+    .g.g..4.  ..3..Bb.  3222221.  .ee..32.  ..ggg.g.  ...bbb..  g.g..g.g
+    .gg...g.  ..2..2..  2221111g  .....21.  g..ggg..  .bb.eebb  .ggg.gg.
+    .ee..ee.  .eee.ee.  geeeeeg.  .....ee.  ..eeee..  .ee...ee  .eeeeee.
 """)
 LILY = grids("""
     .GGg.G.  .gGGg..

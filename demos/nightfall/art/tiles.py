@@ -1,6 +1,6 @@
 """The tiles of the two areas, and how a plan of an area is painted with them."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from enum import IntEnum
 from typing import NamedTuple
 
@@ -44,7 +44,7 @@ class Pictures(NamedTuple):
 
     floor: Callable[[int], Image]
     rarities: list[Image]  # floor with something on it
-    edges: dict[str, EdgeTile]  # for each of the other terrains
+    edges: Mapping[str, EdgeTile]  # for each of the other terrains
     under_post: Image
     posts: list[Image]  # these and the next are two cells wide and three high
     thicket: list[Image]  # what grows on walls
