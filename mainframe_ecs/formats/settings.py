@@ -68,17 +68,37 @@ def load_settings(
     for group, volume in found.volumes.items():
         world.audio.add_group(group)
         world.audio.set_volume(group, volume)
-    return {name: type(default)(found.options.get(name, default)) for name, default in defaults.items()}
+    chosen = dict(defaults)
+    for name, default in defaults.items():
+        value = found.options.get(name, default)
+        if type(default) is int and value != int(value):
+            cure = f"give the default as {default:.1f} if it may have a fraction"
+            warnings.warn(
+                FileWarning(f"the option {name!r} keeps its default, since {path} has {value}; {cure}"), stacklevel=2
+            )
+        else:
+            chosen[name] = type(default)(value)
+    return chosen
 
 
-def save_settings(world: World, path: str | os.PathLike[str], *, options: Mapping[str, Any] | None = None) -> None:
+def save_settings(world: World, path: str | os.PathLike[str], *, options: Mapping[str, Any] | None = None) -> bool:
     """Write a world's bindings and volumes, and the game's own `options`. Whatever else the file has stays in it.
 
-    A damaged file is first renamed, with ".damaged" at its end.
+    A damaged file is first renamed, with ".damaged" at its end. A game can be played without its settings, so
+    where they cannot be written, this gives a `FileWarning` and returns False.
     """
-    bindings = current_of(checks.instance(world, "world", World).input).feed.bindings
+    checks.instance(world, "world", World)
     own = _checked_options(options or {})
-    path = Path(path)
+    try:
+        _write(world, Path(path), own)
+    except OSError as error:
+        warnings.warn(FileWarning(f"the settings were not saved, because of a problem: {error}"), stacklevel=2)
+        return False
+    return True
+
+
+def _write(world: World, path: Path, own: dict[str, Any]) -> None:
+    bindings = current_of(world.input).feed.bindings
     try:
         before = _read(path, own)
     except FormatError:
@@ -143,10 +163,8 @@ def _volume(node: Node) -> float:
 
 def _option(node: Node, like: Any) -> Any:
     kind = type(like)
-    if kind is float and type(node.value) in (int, float):
-        return node.number()
-    if kind is int and type(node.value) is float and node.value.is_integer():
-        return int(node.value)
+    if {kind, type(node.value)} in ({float}, {int, float}):
+        return node.number()  # a game may well save 1 for an option that was 0.5, or 0.5 for one that was 1
     if type(node.value) is not kind or kind not in _OPTION_TYPES:
         raise node.refusal(_OPTION_TYPES.get(kind, "true, false, a number or text"))
     return node.value

@@ -139,3 +139,25 @@ def test_an_option_may_come_straight_from_a_controls_event(world, path):
     mf.save_settings(world, path, options=options)
     loaded = mf.load_settings(mf.World(), path, options={"lives": 3, "shake": False})
     assert repr(loaded) == "{'lives': 5, 'shake': True}"
+
+
+def test_a_whole_number_may_be_saved_over_a_fraction(path):
+    mf.save_settings(game(), path, options={"speed": 1.5, "name": "Bo"})
+    assert mf.save_settings(game(), path, options={"speed": 2})
+    assert list(path.parent.iterdir()) == [path]
+    assert repr(mf.load_settings(game(), path, options={"speed": 1.0, "name": ""})) == "{'speed': 2.0, 'name': 'Bo'}"
+
+
+def test_a_fraction_for_a_whole_number_costs_only_that_option(path):
+    mf.save_settings(game(), path, options={"speed": 0.5, "name": "Bo"})
+    with pytest.warns(mf.FileWarning, match="'speed' keeps its default.* give the default as 1.0"):
+        assert mf.load_settings(game(), path, options={"speed": 1, "name": ""}) == {"speed": 1, "name": "Bo"}
+
+
+def test_a_folder_that_cannot_be_written_ends_no_game(monkeypatch, tmp_path):
+    (tmp_path / "file").touch()
+    monkeypatch.setenv("MAINFRAME_ECS_USER_DATA", str(tmp_path / "file"))
+    path = mf.user_folder("Game") / "settings.json"
+    assert mf.load_settings(game(), path, options=DEFAULTS) == DEFAULTS
+    with pytest.warns(mf.FileWarning, match="were not saved"):
+        assert not mf.save_settings(game(), path)
