@@ -16,13 +16,27 @@ from mainframe_ecs.commands import checkout
 
 _LICENSE = re.compile(r"(licen[sc]e|copying|notice|authors|ofl)(?!.*\.pyc?$)", re.IGNORECASE)
 _ALWAYS = ("mainframe-ecs", "pyinstaller")  # a checkout's files are not in its record, and nor is the launcher
-# What some wheels have inside them, and do not name.
-_CREDITS = {
-    "freetype-py": "It holds FreeType. Portions of this software are copyright The FreeType Project (freetype.org).",
-    "glfw": "It holds GLFW (glfw.org), under the zlib licence.",
-    "uharfbuzz": "It holds HarfBuzz (harfbuzz.github.io), under the Old MIT licence.",
-    "wgpu": "It holds wgpu-native (github.com/gfx-rs/wgpu-native), under the MIT or the Apache 2.0 licence.",
-    "resvg-py": "It holds resvg (github.com/linebender/resvg), under the MIT or the Apache 2.0 licence.",
+_APACHE = b"TERMS AND CONDITIONS FOR USE, REPRODUCTION, AND DISTRIBUTION"
+
+
+class Embedded(NamedTuple):
+    """A library inside a wheel that has only its own licence. Another wheel has the text, which `heading` finds."""
+
+    name: str
+    credit: str
+    heading: bytes | None  # None if the licence does not ask for its text to go with a program
+
+
+_EMBEDDED = {
+    "freetype-py": Embedded(
+        "FreeType",
+        "Portions of this software are copyright The FreeType Project (freetype.org).",
+        b"The FreeType Project LICENSE",
+    ),
+    "glfw": Embedded("GLFW", "It is from glfw.org, under the zlib licence.", None),
+    "uharfbuzz": Embedded("HarfBuzz", "It is from harfbuzz.github.io.", b"HarfBuzz is licensed under"),
+    "wgpu": Embedded("wgpu-native", "It is from github.com/gfx-rs/wgpu-native, under Apache 2.0.", _APACHE),
+    "resvg-py": Embedded("resvg", "It is from github.com/linebender/resvg, under Apache 2.0.", _APACHE),
 }
 
 
@@ -36,16 +50,27 @@ def write_licenses(sources: Iterable[Path], game: Path, folder: Path) -> list[st
     """Copy the licences of the works that some files are from, and return the names of those that have none."""
     works = _works(sources, game)
     lines = ["This game holds the following works. The folder of each has its licence.", ""]
+    unlicensed = [work.name for work in works if not work.licenses]
     folder.mkdir(parents=True)
     for work in works:
         lines.append(f"{work.name} {work.version}".strip())
-        if credit := _CREDITS.get(work.name.lower().replace("_", "-")):
-            lines.append(f"    {credit}")
+        if library := _EMBEDDED.get(work.name.lower().replace("_", "-")):
+            lines.append(f"    It holds {library.name}. {library.credit}")
+            if library.heading and (place := _place_of(library.heading, works)):
+                lines.append(f"    The text of that licence is in {place}.")
+            elif library.heading:
+                unlicensed.append(library.name)
         for name, file in work.licenses.items():
             (folder / work.name / name).parent.mkdir(parents=True, exist_ok=True)
             shutil.copyfile(file, folder / work.name / name)
     (folder / "README.txt").write_text("\n".join(lines) + "\n", "utf-8")
-    return [work.name for work in works if not work.licenses]
+    return unlicensed
+
+
+def _place_of(heading: bytes, works: list[Work]) -> str | None:
+    """Return the shortest of the package's licence files that has a heading."""
+    texts = {f"{work.name}/{name}": file.read_bytes() for work in works for name, file in work.licenses.items()}
+    return min((place for place in texts if heading in texts[place]), key=lambda place: len(texts[place]), default=None)
 
 
 def _works(sources: Iterable[Path], game: Path) -> list[Work]:

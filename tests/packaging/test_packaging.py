@@ -5,6 +5,7 @@ import subprocess
 import sys
 import tomllib
 from importlib import import_module
+from importlib.util import find_spec
 from pathlib import Path
 
 import numpy as np
@@ -139,6 +140,15 @@ def test_licences_are_those_of_the_files_that_are_bundled(tmp_path):
     assert "PYTHON SOFTWARE FOUNDATION" in (folder / "Python/LICENSE.txt").read_text("utf-8")
     assert f"numpy {np.__version__}" in (folder / "README.txt").read_text("utf-8")
     assert not (folder / "pytest").exists()
+
+
+def test_a_library_inside_a_wheel_gets_its_licence_from_another_or_is_reported(tmp_path):
+    sources = [Path(find_spec(name).origin) for name in ("freetype", "uharfbuzz", "wgpu", "glfw", "PIL")]
+    assert write_licenses(sources[:-1], tmp_path, tmp_path / "without") == ["FreeType", "HarfBuzz"]
+    assert write_licenses(sources, tmp_path, folder := tmp_path / "with") == []
+    places = re.findall(r"that licence is in (.+)\.", (folder / "README.txt").read_text("utf-8"))
+    for place, words in zip(places, ("David Turner", "Behdad Esfahbod", "Version 2.0, January 2004"), strict=True):
+        assert words in (folder / place).read_text("utf-8")
 
 
 def test_a_trial_plays_a_game_whose_assets_are_beside_it(tmp_path):
