@@ -12,6 +12,7 @@ from mainframe_ecs.components.text.glyphs import SLANT, Glyph, Outlines, can_be_
 EM = 1 << 16  # text is shaped at this size with no hinting, so that nothing moves as the zoom changes
 HEAVY = 600  # the least weight that counts as bold
 MISSING = 0  # the number of the glyph that stands for all that a font lacks
+BLANK = 1 << 30  # which no font has: it stands for white space that a font lacks
 
 _CACHED_GLYPHS = 4096
 _THICKENING = 1 / 24  # ems that a made-up bold adds to each stem
@@ -76,6 +77,8 @@ class Face:
 
     def _rasterize(self, number: int, pixels: int, border: float, shift: float) -> Glyph | None:
         """Draw a glyph with `pixels` to the em, grown by `border` pixels and moved right by `shift` of one."""
+        if number == BLANK:
+            return None
         if number == MISSING:
             return missing_box(pixels, border)
         if self.file.has_color and (picture := color_glyph(self.font, number, pixels / EM)) is not None:

@@ -18,7 +18,8 @@ LATIN = "Latn"
 # Their letters stand apart, so each can start on a whole pixel. In other scripts that would part letters that join.
 cdef frozenset UNJOINED = frozenset({LATIN, "Grek", "Cyrl", "Hebr", "Hani", "Hira", "Kana", "Hang"})
 cdef double EM = faces.EM, BOX_ADVANCE = glyphs.BOX_ADVANCE
-cdef int MISSING = faces.MISSING
+cdef double SPACE_ADVANCE = 0.3  # in a font that has no space
+cdef int MISSING = faces.MISSING, BLANK = faces.BLANK
 cdef Py_ssize_t CACHED_CODE_POINTS = 60_000  # about 2 MB of layouts
 cdef Py_ssize_t OVERHEAD = 12  # what a layout takes besides its glyphs, counted in code points
 cdef list spare_buffers = []  # a new one costs as much as shaping a short label
@@ -86,6 +87,9 @@ cpdef Run shape(face, str text, Py_ssize_t start, Py_ssize_t end, str script, in
         glyph.advance = BOX_ADVANCE if glyph.number == MISSING else <int>position.x_advance / EM
         glyph.right = <int>position.x_offset / EM
         glyph.up = <int>position.y_offset / EM
+        if glyph.number == MISSING and text[glyph.index - offset].isspace():
+            glyph.number = BLANK
+            glyph.advance = SPACE_ADVANCE
         if tabs:
             glyph.advance *= <int>tabs.get(glyph.index, 1)
         run.width += glyph.advance

@@ -199,3 +199,15 @@ def test_a_damaged_font_is_refused_or_drawn(world, renderer):
             renderer.prepare(world)
         outcomes.add("drawn")
     assert outcomes == {"refused", "drawn"}
+
+
+@pytest.mark.parametrize("space", [" ", "\t", "\xa0", "\u3000"])
+def test_white_space_that_a_font_lacks_is_blank(space):
+    def ink(text):
+        world = mf.World()
+        world.spawn(label := mf.Text(text, font=blocks("a"), size=20))
+        return mf.render(world, rect=(0, 0, 100, 20))[..., 3].sum(), label.get_rect()[2]
+
+    spaced, width = ink(f"a{space}a")
+    assert spaced == ink("aa")[0]
+    assert width > 40
