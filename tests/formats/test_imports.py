@@ -13,7 +13,7 @@ import mainframe_ecs as mf
 def level(files):
     with pytest.warns(mf.FileWarning) as caught:
         world = opened(files / "godot/level.tscn")
-    assert [each.message.omissions for each in caught] == [{"scripts": 1, "CPUParticles2D": 1}]
+    assert [each.message.omissions for each in caught] == [{"scripts": 1}]
     return world
 
 
