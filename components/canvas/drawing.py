@@ -6,7 +6,7 @@ import traceback
 import warnings
 import weakref
 from collections.abc import Callable, Iterable, Sequence
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 
@@ -19,9 +19,10 @@ from mainframe_ecs.components.math.arrays import as_complex, cross
 from mainframe_ecs.components.math.polygons import simple_polygon, triangles
 from mainframe_ecs.components.schema import checks
 from mainframe_ecs.components.schema.loose_types import ColorLike, Point, Points, RectLike
+from mainframe_ecs.components.schema.origins import ORIGINS
 from mainframe_ecs.components.schema.settings import Strict
 from mainframe_ecs.components.storage.component import ObjectComponent
-from mainframe_ecs.components.textures.texture import Texture, checked_region, require_drawable
+from mainframe_ecs.components.textures.texture import Region, Texture, checked_region, require_drawable
 
 Rect = tuple[float, float, float, float]
 
@@ -37,6 +38,7 @@ class DrawingFigure(Figure):
         self.antialiased = antialiased
         self.is_stale = draw is not None
         self.shapes = list[Part]()
+        self.margins: dict[int, Sequence[float]] = {}  # by their places in `shapes`, of the slices of whole images
         self.error: Exception | None = None
         self.owner: weakref.ref[Drawing] | None = None  # weak, so that a drawing's textures go when it does
         self._warned_of: frozenset[object] = frozenset()
@@ -45,16 +47,31 @@ class DrawingFigure(Figure):
         self.shapes += parts
         self.mark_reshaped()
 
+    def follow_resize(self, texture: Texture, whole: Region) -> None:
+        """Go on showing all of an image that has been reloaded at another size. A callback runs again."""
+        places = [at for at, part in enumerate(self.shapes) if isinstance(part, Patch) and part.texture is texture]
+        for at in places:
+            part = cast(Patch, self.shapes[at])
+            if at in self.margins or part.region == whole:
+                left, top, _, _ = self.margins.get(at, (0, 0, 0, 0))
+                x, width = _stretched(*part.region[0::2], left, texture.size[0] - whole[2])
+                y, height = _stretched(*part.region[1::2], top, texture.size[1] - whole[3])
+                self.shapes[at] = part._replace(region=(x, y, width, height))
+        if places:
+            self.is_stale = self.draw is not None
+            self.mark_reshaped()
+
     def parts(self) -> list[Part]:
         if self.is_stale and self.draw is not None and self.owner is not None and (drawing := self.owner()) is not None:
-            before = self.shapes
+            before = self.shapes, self.margins
             self.shapes = []
+            self.margins = {}
             self.is_stale = False
             self.error = None
             try:
                 self.draw(drawing)
             except Exception as error:
-                self.shapes = before
+                self.shapes, self.margins = before
                 self.error = error
             self.mark_reshaped()
             if self.error is not None:
@@ -68,7 +85,7 @@ class DrawingFigure(Figure):
         return Bounds(x, y, x + width, y + height)
 
     def __getstate__(self) -> dict[str, Any]:
-        return self.__dict__ | {"owner": None, "shapes": list(self.shapes)}
+        return self.__dict__ | {"owner": None, "shapes": list(self.shapes), "margins": dict(self.margins)}
 
     def _warn_once(self, error: Exception) -> None:
         """Warn only of a new kind of error, or one from a new line, since a callback may fail in every frame."""
@@ -118,6 +135,7 @@ class Drawing(Strict, ObjectComponent):
 
     def clear(self) -> None:
         self._figure.shapes = []
+        self._figure.margins = {}
         self._figure.mark_reshaped()
 
     def get_rect(self) -> tuple[float, float, float, float]:
@@ -201,8 +219,11 @@ class Drawing(Strict, ObjectComponent):
             or ((borders * np.ones(4)).reshape(2, 2).sum(axis=0) > source[2:]).any()
         ):
             raise ValueError(f"margins is {checks.show(margins)}; give one number or four, that fit in {source[2:]}")
-        slices = nine_slices(texture, box, source, (borders * np.ones(4)).tolist(), rgba)
-        self._add_slices(slices, box)
+        sides = (borders * np.ones(4)).tolist()
+        first = len(self._figure.shapes)
+        self._add_slices(nine_slices(texture, box, source, sides, rgba), box)
+        if source == (0, 0, *texture.size):
+            self._figure.margins |= dict.fromkeys(range(first, len(self._figure.shapes)), sides)
 
     def text(self, text: str, position: Point, color: ColorLike = WHITE, **settings: Any) -> None:
         """`settings` are those of `Text`."""
@@ -217,6 +238,7 @@ class Drawing(Strict, ObjectComponent):
     def _adopt(self, figure: DrawingFigure) -> None:
         figure.owner = weakref.ref(self)
         self._figure = figure
+        ORIGINS.image_users.add(figure)
 
     def _add_slices(self, slices: list[Patch], rect: Rect) -> None:
         if self._figure.antialiased:
@@ -226,6 +248,12 @@ class Drawing(Strict, ObjectComponent):
 
 def figure_of_drawing(drawing: Drawing) -> DrawingFigure:
     return drawing._figure
+
+
+def _stretched(start: float, length: float, margin: float, growth: float) -> tuple[float, float]:
+    """Return a span of texels once those after a margin have grown in number."""
+    first, last = (edge if edge <= margin else max(edge + growth, margin) for edge in (start, start + length))
+    return first, last - first
 
 
 def _triangle(*corners: complex, color: Rgba) -> Patch:

@@ -115,6 +115,7 @@ class Figure:
     shape_version = 0  # of all but the tint and the visible characters
     tint: Rgba = OPAQUE_WHITE  # what the parts' colours are multiplied by
     visible_characters = ALL_CHARACTERS  # how many of each text's show
+    is_shared = False  # if so, it has no text and never changes, and its entities all use one set of quads
 
     def parts(self) -> list[Part]:
         raise NotImplementedError

@@ -41,6 +41,7 @@ class Origins:
         self.of_resource: WeakKeyDictionary[Any, Origin] = WeakKeyDictionary()
         self.of_level: dict[Path, Origin] = {}  # and of all else that cannot change in place
         self.holders: WeakSet[Resource] = WeakSet()  # every tile set, sheet and library of animations
+        self.image_users: WeakSet[Any] = WeakSet()  # these keep regions of textures, and have a `follow_resize`
         self.written: dict[Path, Stamp] = {}  # by this process
         self.on_added: Callable[[Origin], None] | None = None
 

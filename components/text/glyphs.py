@@ -14,6 +14,7 @@ import numpy as np
 import uharfbuzz as hb
 
 from mainframe_ecs.components.math.arrays import Array
+from mainframe_ecs.components.schema.origins import ORIGINS
 from mainframe_ecs.components.textures.texture import Cutout, Region, Texture
 
 SLANT = 0.2  # how far italics lean, across for each unit up
@@ -173,6 +174,13 @@ class Icon:
         self.cutout = cutout
         self.width = cutout.region[2] / cutout.region[3]
         self.glyph = lru_cache(128)(self._place)
+        ORIGINS.image_users.add(self)
+
+    def follow_resize(self, texture: Texture, whole: Region) -> None:
+        """An icon that was all of an image stays so. It keeps its width, so that no line has to be laid out again."""
+        if self.cutout == (texture, whole):
+            self.cutout = Cutout(texture, (0, 0, *texture.size))
+            self.glyph.cache_clear()
 
     def _place(self, number: int, pixels: int, border: float, shift: float) -> Glyph | None:
         corner = -1j * round((_MIDDLE + 0.5) * pixels)

@@ -6,6 +6,7 @@ from enum import IntEnum
 from functools import cache, cached_property
 from pathlib import Path
 from typing import Any, NamedTuple
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
@@ -109,6 +110,16 @@ class Texture(Resource, Reloadable):
         return block
 
 
+class Resizes:
+    """Counts the reloads that have given a texture another size, for whatever has been laid out by sizes."""
+
+    count = 0
+
+
+RESIZES = Resizes()
+_REPEATING: WeakKeyDictionary[Texture, Texture] = WeakKeyDictionary()
+
+
 def options_of(texture: Texture) -> dict[str, Any]:
     """Return the keyword arguments that a texture was made with."""
     return {"mipmaps": texture.mipmaps, "wrap": texture.wrap, "fix_alpha_border": texture._fixes_alpha_border}
@@ -127,8 +138,18 @@ def with_wrap(texture: Texture, wrap: Wrap) -> Texture:
     return twin
 
 
+def repeating(texture: Texture) -> Texture:
+    """Return a texture that wraps: this one if it does, and otherwise always the same twin of it."""
+    if texture.wrap:
+        return texture
+    if texture not in _REPEATING:
+        _REPEATING[texture] = with_wrap(texture, Wrap.REPEAT)
+    return _REPEATING[texture]
+
+
 def take_pixels(texture: Texture, other: Texture) -> None:
     """Change a texture after all, for a reload. The caller renews what has been worked out from its pixels."""
+    RESIZES.count += texture.size != other.size
     texture.pixels = other.pixels
     texture._nbytes = other._nbytes
     vars(texture).pop("_with_mipmaps", None)
@@ -163,6 +184,15 @@ def checked_region(texture: Texture, region: Any, name: str, *, may_wrap: bool =
     if is_outside and not (may_wrap and texture.wrap):
         raise ValueError(f"{name} is {checks.show(region)}, which leaves {texture}; keep it inside the image")
     return x, y, width, height
+
+
+def region_inside(texture: Texture, region: Region) -> Region:
+    """Return the part of a region that lies in a texture. A zero size means the whole texture."""
+    x, y, width, height = region
+    across, down = texture.size
+    if not (width and height):
+        return 0, 0, across, down
+    return x, y, min(max(across - x, 0), width), min(max(down - y, 0), height)
 
 
 def alpha_in(texture: Texture, region: Region) -> Array:

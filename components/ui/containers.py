@@ -61,7 +61,7 @@ class Center(Component):
 class Margin(Component):
     """Leaves room inside a control's edges: one number, a pair, or left, top, right and bottom.
 
-    Alone, it fits each child into the rest. It may also share an entity with a container or any other control.
+    Alone, it fits each child into the rest. It may also share an entity with any other control but a `Scroll`.
     """
 
     requires = (Control,)
@@ -73,7 +73,7 @@ class Panel(Component):
     """A background: the theme's, or a flat or nine-slice `style` of its own.
 
     Alone, it fits each child inside its padding or, without `arranges`, leaves them to their anchors. It may also share
-    an entity with a container or any other control.
+    an entity with any other control but a `Scroll`.
     """
 
     requires = (Control,)

@@ -7,7 +7,7 @@ from mainframe_ecs.components.canvas.content_scale import unscaled
 from mainframe_ecs.components.canvas.targets import CameraTarget
 from mainframe_ecs.components.canvas.viewport import projection_of
 from mainframe_ecs.components.math.arrays import Array
-from mainframe_ecs.components.textures.texture import Texture
+from mainframe_ecs.components.textures.texture import Texture, repeating
 from mainframe_ecs.display.overlay import debug_lines
 from mainframe_ecs.systems.canvas.canvas import Canvas
 from mainframe_ecs.systems.canvas.frame import Frame, RenderStats
@@ -127,7 +127,7 @@ class CanvasRenderer:
             if view is None or view.picture.size != texture.size:
                 view = _CameraView(self._device, world, camera, texture.size)
             view.prepare(positions or Positions.now(store), world.get(camera, CameraTarget).background, shown)
-            shown = {**shown, texture: view.picture}
+            shown = {**shown, texture: view.picture, repeating(texture): view.picture}
             self._cameras[camera] = view
         return shown
 

@@ -73,9 +73,8 @@ def load_settings(
         value = found.options.get(name, default)
         if type(default) is int and value != int(value):
             cure = f"give the default as {default:.1f} if it may have a fraction"
-            warnings.warn(
-                FileWarning(f"the option {name!r} keeps its default, since {path} has {value}; {cure}"), stacklevel=2
-            )
+            message = f"the option {name!r} keeps its default, since {path} has {value}; {cure}"
+            warnings.warn(FileWarning(message), stacklevel=2)
         else:
             chosen[name] = type(default)(value)
     return chosen

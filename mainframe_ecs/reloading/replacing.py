@@ -51,6 +51,8 @@ def _texture(old: Texture, new: Texture) -> None:
             own[coords] = Cutout(old, (0, 0, *old.size))
     for animation in animations if is_resized else ():
         animation.frames = [_following(each, old, whole) for each in animation.frames]
+    for user in list(ORIGINS.image_users) if is_resized else ():
+        user.follow_resize(old, whole)
     for tile_set in tile_sets:
         catalog_of(tile_set).recompile()  # since it knows which tiles are opaque
 

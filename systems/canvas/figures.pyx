@@ -7,7 +7,7 @@ from mainframe_ecs.components.canvas.figures import Form, Words, white
 from mainframe_ecs.systems.canvas.drawable import Drawable
 
 cimport cython
-from cpython.bytearray cimport PyByteArray_AS_STRING, PyByteArray_GET_SIZE, PyByteArray_Resize
+from cpython.bytearray cimport PyByteArray_AS_STRING, PyByteArray_FromObject, PyByteArray_GET_SIZE, PyByteArray_Resize
 from cpython.bytes cimport PyBytes_AS_STRING
 from cpython.weakref cimport PyWeakref_NewRef
 from libc.math cimport INFINITY, ceil, fabs, floor, log2, pow, rint, sqrt
@@ -49,6 +49,7 @@ cdef double LARGEST_GLYPH = 1024
 cdef double OVERHANG = 2  # ems that a glyph's ink may reach past its line's box
 cdef double FRINGE = 4  # screen pixels that rounding and anti-aliasing may add
 cdef double STEPS = 4  # in a pixel, for the width of an outline and the place of a letter that joins others
+cdef Py_ssize_t MOST_MODELS = 4096
 cdef float[4] WHITE = [1, 1, 1, 1]
 cdef uint32_t GLYPH = Form.GLYPH, POINT = Form.POINT, OUTLINED = Form.OUTLINED, TRIANGLE = Form.TRIANGLE
 
@@ -86,6 +87,7 @@ cdef class CachedFigure:
     cdef int64_t entity
     cdef Py_ssize_t place  # in `Figures.cache`
     cdef object figure
+    cdef CachedFigure model  # of a shared figure: it belongs to no entity, and has the quads
     cdef object version, shape_version
     cdef float tint[4]
     cdef int visible_characters
@@ -116,6 +118,25 @@ cdef class CachedFigure:
         self.version = self.figure.version
         self.is_edited = True
         return is_reshaped
+
+    cdef int share(self, CachedFigure model) except -1:
+        """Take what has been worked out for a shared figure. Only the spans, which have appearances, are its own."""
+        self.model = model
+        self.figure = model.figure
+        self.version = model.version
+        memcpy(self.tint, model.tint, sizeof(self.tint))
+        self.parts = model.parts
+        self.centre = model.centre
+        self.half = model.half
+        self.zoom = model.zoom
+        self.spans = PyByteArray_FromObject(model.spans)
+        self.quads = model.quads
+        self.textures = model.textures
+        self.glyphs = model.glyphs
+        self.first_quad = model.first_quad
+        self.generation = model.generation
+        self.is_edited = True
+        return 0
 
     cdef int measure(self, parts) except -1:
         cdef list patches = [], boxes = []
@@ -264,6 +285,12 @@ cdef class CachedFigure:
 
     cdef int send_quads(self, DrawList draw_list, dict places, dict glyph_quads) except -1:
         """`glyph_quads` has, for each glyph that has been sent, the number of its quad among the kept ones."""
+        if self.model is not None:
+            if self.model.generation != draw_list.generation:
+                self.model.send_quads(draw_list, places, glyph_quads)
+            self.first_quad = self.model.first_quad
+            self.generation = draw_list.generation
+            return 0
         cdef Py_ssize_t number, count = len(self.textures)
         cdef Quad* quads = draw_list.keep_quads(count)
         cdef PlacedGlyph* placed = <PlacedGlyph*>PyByteArray_AS_STRING(self.placed_glyphs)
@@ -442,6 +469,7 @@ class Figures(Drawable):
         self.store = store
         self.cache = []
         self.by_entity = {}
+        self.models = {}  # by shared figure
         self.shown = []
         self.shapes = 0
         self.lost = []  # the entities whose figures were in view when they went
@@ -461,6 +489,10 @@ class Figures(Drawable):
         if figure is (None if cached is None else cached.figure):
             return
         self.shapes += 1
+        if cached is not None and cached.model is not None and figure is not None and figure.is_shared:
+            cached.share(model_of(self.models, figure))
+            self.is_edited = True
+            return
         if cached is not None:
             del self.by_entity[entity]
             if cached.is_shown:
@@ -477,6 +509,9 @@ class Figures(Drawable):
             cached.figure = figure
             cached.version = None
             cache.append(cached)
+            if figure.is_shared:
+                cached.share(model_of(self.models, figure))
+                self.is_edited = True
 
     def put_all(self, dict figures not None):
         for entity in self.by_entity.keys() - figures.keys():
@@ -511,6 +546,8 @@ class Figures(Drawable):
             cached.is_shown = is_seen(cached, draw_list, &context)
             if was_shown != cached.is_shown or (cached.is_shown and cached.is_edited):
                 changed.append(cached.entity)
+            if cached.is_shown and cached.is_edited and cached.model is not None:
+                redrawn += 1
             cached.is_edited = False
             if not cached.is_shown:
                 continue
@@ -554,6 +591,19 @@ class Figures(Drawable):
         for cached in list(self.cache):
             if box := cached.figure.pick_bounds():
                 boxes.add(index_of(cached.entity), box)
+
+
+cdef CachedFigure model_of(dict models, figure):
+    cdef CachedFigure model = models.get(figure)
+    if model is None:
+        if len(models) >= MOST_MODELS:
+            models.clear()
+        model = CachedFigure()
+        model.figure = figure
+        model.refresh()
+        model.lay_out(1)
+        models[figure] = model
+    return model
 
 
 cdef list textures_of(CachedFigure cached):

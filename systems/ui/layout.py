@@ -18,6 +18,7 @@ from mainframe_ecs.components.canvas.viewport import Viewport, projection_of
 from mainframe_ecs.components.schema import checks
 from mainframe_ecs.components.storage.store import Store
 from mainframe_ecs.components.storage.table import stamp
+from mainframe_ecs.components.textures.texture import RESIZES
 from mainframe_ecs.components.transforms.transform import Position, Rotation, Scale
 from mainframe_ecs.components.ui.containers import Margin, Scroll, Tabs
 from mainframe_ecs.components.ui.control import Rect
@@ -66,12 +67,13 @@ class Layout:
         self.version = stamp()
         self.visits = 0
         self._settings: object = None
+        self._resizes = RESIZES.count
         self._theme = Theme()
         self._moves: dict[int, tuple[Placing, Placing]] = {}  # the first and the latest since a tick ended
 
     def update(self) -> None:
         nodes = self.nodes
-        settings = self._projection.version, self.forced_size, self.resources.get(Theme)
+        settings = self._projection.version, self.forced_size, self.resources.get(Theme), RESIZES.count
         if settings != self._settings:
             self._read_settings()
             nodes.follow(self._theme)
@@ -90,6 +92,9 @@ class Layout:
         self._theme = default_theme(self._viewport.content_scale.size[1])
         if Theme in self.resources:
             self._theme = inherited(self._theme, checks.instance(self.resources[Theme], "world.ui.theme", Theme))
+        if self._resizes != RESIZES.count:
+            self._resizes = RESIZES.count
+            self.nodes.edited.update(self.nodes.by_entity.values())
         if (size := self.forced_size or self._viewport.size) != self.size:
             self.size = size
             self.nodes.edited.update(node for node in self.nodes.roots.values() if not node.is_in_world)

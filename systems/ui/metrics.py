@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from mainframe_ecs.components.canvas.figures import OPAQUE_WHITE, Rgba, Words
-from mainframe_ecs.components.textures.texture import Region
+from mainframe_ecs.components.textures.texture import Region, region_inside
 from mainframe_ecs.components.ui.containers import PopupRole
 from mainframe_ecs.components.ui.widgets import TextDirection
 from mainframe_ecs.systems.ui.node import Box, Node
@@ -83,11 +83,7 @@ def label_words(node: Node, *, is_wrapped: bool) -> Words:
 
 def picture_region(picture: Any) -> Region:
     """Return the part of a texture rectangle's region that lies in its texture."""
-    x, y, width, height = picture.region
-    across, down = picture.texture.size
-    if not (width and height):
-        return 0, 0, across, down
-    return x, y, clamped(across - x, 0, width), clamped(down - y, 0, height)
+    return region_inside(picture.texture, picture.region)
 
 
 def button_part(node: Node) -> str:

@@ -1,12 +1,11 @@
 """What each kind of control draws."""
 
-import math
 from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple
 
-from mainframe_ecs.components.canvas.figures import OPAQUE_WHITE, Align, Form, Part, Patch, Rgba, Words
+from mainframe_ecs.components.canvas.figures import OPAQUE_WHITE, Align, Form, Part, Patch, Words
 from mainframe_ecs.components.text import carets
-from mainframe_ecs.components.textures.texture import Wrap, with_wrap
+from mainframe_ecs.components.textures.texture import repeating
 from mainframe_ecs.components.ui.containers import Scroll, Tabs
 from mainframe_ecs.components.ui.theme import restyled
 from mainframe_ecs.components.ui.widgets import (
@@ -22,8 +21,9 @@ from mainframe_ecs.components.ui.widgets import (
     TextureRect,
 )
 from mainframe_ecs.systems.ui import metrics
+from mainframe_ecs.systems.ui.bars import bar_of, filled_length, filled_part
 from mainframe_ecs.systems.ui.field_view import FieldView
-from mainframe_ecs.systems.ui.look import CLEAR, Look, faded
+from mainframe_ecs.systems.ui.look import CLEAR, faded
 from mainframe_ecs.systems.ui.metrics import box_along, padded, padding_along
 from mainframe_ecs.systems.ui.node import Box, Node
 from mainframe_ecs.systems.ui.shapes import plain, stroke, styled_box
@@ -33,17 +33,18 @@ _TICK = [0.24 + 0.52j, 0.43 + 0.71j, 0.77 + 0.31j]
 _CHEVRON = [0.1 + 0.3j, 0.5 + 0.7j, 0.9 + 0.3j]
 
 
-class Mood(NamedTuple):
-    """What the player is doing with one control."""
+class DrawState(NamedTuple):
+    """What the player is doing with one control, and whatever else its node leaves out."""
 
     is_hovered: bool = False
     is_pressed: bool = False
     is_focused: bool = False
     hovered_tab: int = -1
     shows_caret: bool = False
+    share: float = 0  # of a progress bar
 
 
-def parts_of(node: Node, mood: Mood) -> list[Part]:
+def parts_of(node: Node, state: DrawState) -> list[Part]:
     if min(node.size) <= 0:
         return []
     parts: list[Part] = []
@@ -53,19 +54,19 @@ def parts_of(node: Node, mood: Mood) -> list[Part]:
     if node.panel:
         parts += styled_box((0, 0, node.size[0], node.size[1]), look.style(node.panel_part, (), node.panel.style))
     if paint := _PAINTERS.get(node.kind):
-        parts += paint(node, mood)
-    if mood.is_focused:
+        parts += paint(node, state)
+    if state.is_focused:
         box = metrics.tab_boxes(node)[metrics.current_tab(node)] if node.kind is Tabs and node.members() else None
         parts += styled_box(box or node.inner_box(), look.style("focus"))
     return [part for part in parts if not isinstance(part, Words) or part.text]
 
 
-def _states(node: Node, mood: Mood) -> tuple[str, ...]:
+def _states(node: Node, state: DrawState) -> tuple[str, ...]:
     widget = node.widget
     states = ("checked",) * getattr(widget, "checked", False)
     if getattr(widget, "disabled", False):
         return *states, "disabled"
-    return states + ("focus",) * mood.is_focused + ("hover",) * mood.is_hovered + ("pressed",) * mood.is_pressed
+    return states + ("focus",) * state.is_focused + ("hover",) * state.is_hovered + ("pressed",) * state.is_pressed
 
 
 def _line(node: Node, text: str, style: Any, box: Box, align: Align = Align.START) -> Words:
@@ -73,16 +74,16 @@ def _line(node: Node, text: str, style: Any, box: Box, align: Align = Align.STAR
     return words._replace(align=align, vertical_align=Align.CENTER).placed_in(*box)
 
 
-def _label(node: Node, mood: Mood) -> Iterator[Part]:
+def _label(node: Node, state: DrawState) -> Iterator[Part]:
     yield from styled_box(node.inner_box(), node.look.style("label"))
     yield metrics.label_words(node, is_wrapped=node.widget.wrap).placed_in(*node.inner_box())
 
 
-def _color_rect(node: Node, mood: Mood) -> Iterator[Part]:
+def _color_rect(node: Node, state: DrawState) -> Iterator[Part]:
     yield plain(node.inner_box(), tuple(node.widget.color))
 
 
-def _texture_rect(node: Node, mood: Mood) -> Iterator[Part]:
+def _texture_rect(node: Node, state: DrawState) -> Iterator[Part]:
     picture = node.widget
     x, y, width, height = node.inner_box()
     if picture.texture is None or not (width and height):
@@ -92,7 +93,7 @@ def _texture_rect(node: Node, mood: Mood) -> Iterator[Part]:
     if not (across and down):
         return
     if picture.stretch == Stretch.TILE:
-        texture = with_wrap(texture, texture.wrap or Wrap.REPEAT)
+        texture = repeating(texture)
         across, down = width, height
     elif picture.stretch != Stretch.FILL:
         ratios = width / across, height / down
@@ -113,52 +114,20 @@ def _fitted_span(start: float, room: float, texel: float, texels: float, scale: 
     return start + (room - length) * share // 1, length, texel + (texels - shown) * share, shown
 
 
-def _filled_part(box: Box, is_vertical: bool, length: float) -> Box:
-    """Return the start of a box: its left, or its bottom."""
-    x, y, width, height = box
-    return (x, y + height - length, width, length) if is_vertical else (x, y, length, height)
-
-
-class Bar(NamedTuple):
-    """All that the patches of a progress bar depend on."""
-
-    look: Look
-    box: Box
-    is_vertical: bool
-    length: float  # of the part that is filled
-    color: Rgba
-
-    @classmethod
-    def of(cls, node: Node) -> "Bar":
-        """It fills by whole pixels, but only an empty bar looks empty."""
-        bar = node.widget
-        box = node.inner_box()
-        share = metrics.share_of_range(bar)
-        room = box[2 + bar.vertical] - padding_along(node.look.style("progress"), bar.vertical)
-        length = room if share == 1 else min(round(share * room) or math.ceil(share), room)
-        return cls(node.look, box, bar.vertical, length, tuple(bar.color))
-
-    def patches(self) -> list[Part]:
-        back, fill = self.look.bar_styles(self.box[3 - self.is_vertical])
-        if self.color != OPAQUE_WHITE:
-            fill = restyled(fill, fill=metrics.own_or(self.color, fill.fill), tint=self.color)
-        filled = _filled_part(padded(self.box, back), self.is_vertical, self.length)
-        return [*styled_box(self.box, back), *styled_box(filled, fill)]
-
-
-def _progress_bar(node: Node, mood: Mood) -> Iterator[Part]:
-    yield from Bar.of(node).patches()
+def _progress_bar(node: Node, state: DrawState) -> Iterator[Part]:
+    bar = bar_of(node)
+    yield from bar.patches(filled_length(state.share, bar.room))
     if node.widget.show_percent:
         style = node.look.style("progress")
-        percent = f"{metrics.share_of_range(node.widget):.0%}"
+        percent = f"{state.share:.0%}"
         yield _line(node, percent, style, padded(node.inner_box(), style), Align.CENTER)
 
 
-def _button(node: Node, mood: Mood) -> Iterator[Part]:
+def _button(node: Node, state: DrawState) -> Iterator[Part]:
     button = node.widget
     look = node.look
-    style = look.style(metrics.button_part(node), _states(node, mood))
-    if not button.flat or mood.is_hovered or mood.is_pressed or button.checked:
+    style = look.style(metrics.button_part(node), _states(node, state))
+    if not button.flat or state.is_hovered or state.is_pressed or button.checked:
         yield from styled_box(node.inner_box(), style)
     x, y, width, height = padded(node.inner_box(), style)
     if button.icon:
@@ -173,10 +142,10 @@ def _button(node: Node, mood: Mood) -> Iterator[Part]:
     yield _line(node, button.text, style, (x, y, width, height), button.align)
 
 
-def _check_box(node: Node, mood: Mood) -> Iterator[Part]:
+def _check_box(node: Node, state: DrawState) -> Iterator[Part]:
     look = node.look
     check = node.widget
-    style = look.style("check_box", _states(node, mood))
+    style = look.style("check_box", _states(node, state))
     x, y, _, height = padded(node.inner_box(), style)
     side = metrics.check_side(node)
     square = x, y + (height - side) // 2, side, side
@@ -191,10 +160,10 @@ def _check_box(node: Node, mood: Mood) -> Iterator[Part]:
     yield _line(node, check.text, style, (x + skipped, y, text_width, height))
 
 
-def _slider(node: Node, mood: Mood) -> Iterator[Part]:
+def _slider(node: Node, state: DrawState) -> Iterator[Part]:
     look = node.look
     axis = int(node.widget.vertical)
-    states = _states(node, mood)
+    states = _states(node, state)
     calm = ("disabled",) * node.widget.disabled
     track = metrics.slider_track(node)
     start, room = node.inner_span(1 - axis)
@@ -207,17 +176,15 @@ def _slider(node: Node, mood: Mood) -> Iterator[Part]:
     travelled = round(track.travel * metrics.share_of_range(node.widget))
     handle = track.start + (track.travel - travelled if axis else travelled), track.handle
     yield from styled_box(groove, look.style("slider", calm))
-    yield from styled_box(
-        _filled_part(groove, axis == 1, travelled + track.handle / 2), look.style("slider_fill", calm)
-    )
+    yield from styled_box(filled_part(groove, axis == 1, travelled + track.handle / 2), look.style("slider_fill", calm))
     style = look.style("slider_handle", states)
     yield from styled_box(box_along(axis, handle, centred(style)), style)
 
 
-def _option_list(node: Node, mood: Mood) -> Iterator[Part]:
+def _option_list(node: Node, state: DrawState) -> Iterator[Part]:
     options = node.widget
     look = node.look
-    style = look.style("button", _states(node, mood))
+    style = look.style("button", _states(node, state))
     x, y, width, height = padded(node.inner_box(), style)
     side = look.length(10)
     yield from styled_box(node.inner_box(), style)
@@ -227,13 +194,13 @@ def _option_list(node: Node, mood: Mood) -> Iterator[Part]:
     yield from stroke(sign, _CHEVRON, max(side / 6, 1), style.text_color)
 
 
-def _text_field(node: Node, mood: Mood) -> Iterator[Part]:
+def _text_field(node: Node, state: DrawState) -> Iterator[Part]:
     look = node.look
-    style = look.style("field", _states(node, mood))
+    style = look.style("field", _states(node, state))
     view = FieldView(node)
     words = view.words._replace(color=style.text_color)
     yield from styled_box(node.inner_box(), style)
-    if mood.is_focused and view.caret != view.mark:
+    if state.is_focused and view.caret != view.mark:
         for left, top, right, bottom in carets.selection_boxes(words, view.shown(view.mark), view.shown(view.caret)):
             yield from styled_box((left, top, right - left, bottom - top), look.style("selection"))
     yield words
@@ -247,12 +214,12 @@ def _text_field(node: Node, mood: Mood) -> Iterator[Part]:
         yield plain((x, top, left - x - 1, height), style.fill)
         yield plain((left + room, top, x + width - left - room, height), style.fill)
         yield from styled_box(node.inner_box(), restyled(style, fill=CLEAR))
-    if mood.shows_caret:
+    if state.shows_caret:
         left, top, _, bottom = carets.caret_box(words, view.shown(view.caret))
         yield plain((round(left), top, look.length(1), bottom - top), style.text_color)
 
 
-def _scroll(node: Node, mood: Mood) -> Iterator[Part]:
+def _scroll(node: Node, state: DrawState) -> Iterator[Part]:
     for axis in (0, 1):
         if not (reach := metrics.scroll_range(node, axis)):
             continue
@@ -261,21 +228,21 @@ def _scroll(node: Node, mood: Mood) -> Iterator[Part]:
         across = node.size[1 - axis] - thickness, thickness
         handle = round(track.travel * metrics.scroll_offset(node, axis) / reach), track.handle
         yield from styled_box(box_along(axis, (0, track.travel + track.handle), across), node.look.style("scroll_bar"))
-        yield from styled_box(box_along(axis, handle, across), node.look.style("scroll_handle", _states(node, mood)))
+        yield from styled_box(box_along(axis, handle, across), node.look.style("scroll_handle", _states(node, state)))
 
 
-def _tabs(node: Node, mood: Mood) -> Iterator[Part]:
+def _tabs(node: Node, state: DrawState) -> Iterator[Part]:
     x, y, width, height = node.inner_box()
     bar = metrics.tab_bar_height(node)
     current = metrics.current_tab(node)
     yield from styled_box((x, y + bar, width, height - bar), node.look.style("tab_page"))
     for at, (title, box) in enumerate(zip(metrics.tab_titles(node), metrics.tab_boxes(node), strict=True)):
-        style = node.look.style("tab", ("checked",) * (at == current) + ("hover",) * (at == mood.hovered_tab))
+        style = node.look.style("tab", ("checked",) * (at == current) + ("hover",) * (at == state.hovered_tab))
         yield from styled_box(box, style)
         yield _line(node, title, style, box, Align.CENTER)
 
 
-_PAINTERS: dict[type | None, Callable[[Node, Mood], Iterator[Part]]] = {
+_PAINTERS: dict[type | None, Callable[[Node, DrawState], Iterator[Part]]] = {
     Label: _label,
     ColorRect: _color_rect,
     TextureRect: _texture_rect,

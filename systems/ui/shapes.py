@@ -4,11 +4,26 @@ from typing import Any
 
 from mainframe_ecs.components.canvas import outlines
 from mainframe_ecs.components.canvas.drawing import nine_slices
-from mainframe_ecs.components.canvas.figures import Form, Patch, Rgba
-from mainframe_ecs.components.textures.texture import checked_region
+from mainframe_ecs.components.canvas.figures import Figure, Form, Part, Patch, Rgba
+from mainframe_ecs.components.math.affine import Bounds
+from mainframe_ecs.components.textures.texture import region_inside
 from mainframe_ecs.systems.ui.node import Box
 
 _QUARTER = (0, 0, 0.5, 0.5)  # a disc fills the unit square of its region, so this is its top left
+
+
+class ControlFigure(Figure):
+    """A control is picked by its rectangle, even where it draws nothing."""
+
+    def __init__(self, parts: list[Part], width: float, height: float) -> None:
+        self._parts = parts
+        self._bounds = Bounds(0, 0, width, height)
+
+    def parts(self) -> list[Part]:
+        return self._parts
+
+    def pick_bounds(self) -> Bounds:
+        return self._bounds
 
 
 def styled_box(box: Box, style: Any) -> list[Patch]:
@@ -16,7 +31,7 @@ def styled_box(box: Box, style: Any) -> list[Patch]:
     if width <= 0 or height <= 0:
         return []
     if style.texture is not None:
-        region = checked_region(style.texture, style.region, "Style.region")
+        region = region_inside(style.texture, style.region or (0, 0, 0, 0))
         return nine_slices(style.texture, box, region, style.margins, style.tint)
     half = min(width, height) / 2
     radius = min(style.radius, half)

@@ -24,6 +24,7 @@ Rows = dict[type, Any]  # by component, one entity's watched fields as a named t
 _OWN = (Control, Rect, Margin, Panel, Popup, *KINDS)
 _WATCHED: dict[type[Component], tuple[str, ...]] = {
     **{kind: tuple(fields_of(kind)) for kind in _OWN},
+    ProgressBar: ("color", "vertical", "show_percent"),  # drawing reads the rest as arrays
     CanvasItem: ("visible", "show_behind_parent"),
     CanvasLayer: ("scale",),
     Clip: ("rect",),
@@ -33,11 +34,11 @@ _WATCHED: dict[type[Component], tuple[str, ...]] = {
 _ROW_TYPES: dict[type, Any] = {
     kind: namedtuple(kind.__name__, [name.lstrip("_") for name in names]) for kind, names in _WATCHED.items()
 }
-# These change how a control is drawn and never where any lies, so a health bar or a typewriter needs no layout.
+# These change how a control is drawn and never where any lies, so a slider or a typewriter needs no layout.
 _ONLY_DRAWN: dict[type, set[str]] = {
     Label: {"color", "outline_color", "shadow_color", "visible_characters"},
     ColorRect: {"color"},
-    ProgressBar: {"value", "low", "high", "color"},
+    ProgressBar: {"color"},
     Slider: {"value", "low", "high", "step"},
     TextField: set(_WATCHED[TextField]),
 }

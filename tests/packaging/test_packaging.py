@@ -145,7 +145,8 @@ def test_licences_are_those_of_the_files_that_are_bundled(tmp_path):
 def test_a_library_inside_a_wheel_gets_its_licence_from_another_or_is_reported(tmp_path):
     sources = [Path(find_spec(name).origin) for name in ("freetype", "uharfbuzz", "wgpu", "glfw", "PIL")]
     assert write_licenses(sources[:-1], tmp_path, tmp_path / "without") == ["FreeType", "HarfBuzz"]
-    assert write_licenses(sources, tmp_path, folder := tmp_path / "with") == []
+    folder = tmp_path / "with"
+    assert write_licenses(sources, tmp_path, folder) == []
     places = re.findall(r"that licence is in (.+)\.", (folder / "README.txt").read_text("utf-8"))
     for place, words in zip(places, ("David Turner", "Behdad Esfahbod", "Version 2.0, January 2004"), strict=True):
         assert words in (folder / place).read_text("utf-8")

@@ -413,3 +413,55 @@ def test_a_replay_holds_reloads_back_and_an_idle_frame_looks_at_no_file(world, t
     reloader._watcher.is_due = False
     monkeypatch.delattr(Batch, "run")
     assert not reloader.poll(replay)
+
+
+def _drawn(shapes, **options):
+    drawing = mf.Drawing(**options)
+    shapes(drawing)
+    return drawing
+
+
+def _patterned(size):
+    return np.random.default_rng(size).integers(0, 256, (size, size, 4), np.uint8) | np.uint8([0, 0, 0, 255])
+
+
+BOX = mf.ui.Control(offsets=(0, 0, 60, 40))
+USERS_OF_AN_IMAGE = {
+    "drawing": lambda image: [_drawn(lambda pen: pen.texture(image, (0, 0, 48, 48)))],
+    "nine slices": lambda image: [_drawn(lambda pen: pen.nine_slice(image, (0, 0, 60, 40), (0, 2, 3, 4)))],
+    "smooth slices": lambda image: [_drawn(lambda pen: pen.nine_slice(image, (0, 0, 60, 40), 2), antialiased=True)],
+    "callback": lambda image: [mf.Drawing(lambda pen: pen.texture(image, (0, 0, *image.size)))],
+    "picture": lambda image: [mf.ui.TextureRect(image)],
+    "tiled picture": lambda image: [mf.ui.TextureRect(image, stretch=mf.ui.Stretch.TILE), BOX],
+    "button": lambda image: [mf.ui.Button("Go", icon=image)],
+    "panel": lambda image: [mf.ui.Panel(mf.ui.Style(texture=image, margins=2)), BOX],
+    "bar": lambda image: [
+        mf.ui.ProgressBar(0.5),
+        mf.ui.Control(min_size=40, theme=mf.ui.Theme(styles={"progress_fill": mf.ui.Style(texture=image)})),
+    ],
+    "icon": lambda image: [mf.Text("[icon=it]", font=mf.Font(icons={"it": image}), markup=True)],
+    "particles": lambda image: [mf.Particles(image, seed=1, explosiveness=1)],
+}
+
+
+@pytest.mark.parametrize("size", [8, 24])
+@pytest.mark.parametrize("user", USERS_OF_AN_IMAGE)
+def test_whatever_shows_an_image_follows_a_new_size(tmp_path, user, size):
+    def shown(image):
+        return staged(mf.Scene("Root", [mf.Position()], [mf.Scene("User", USERS_OF_AN_IMAGE[user](image))]))
+
+    path = write(tmp_path / "art.png", _patterned(16))
+    world = shown(mf.load(path))
+    before = picture(world)
+    write(path, _patterned(size))
+    reload()
+    assert not np.array_equal(picture(world), before)
+    assert np.array_equal(picture(world), picture(shown(mf.Texture(_patterned(size)))))
+
+
+def test_a_style_whose_region_is_cut_off_shows_what_is_left(world, tmp_path):
+    path = write(tmp_path / "skin.png", block(RED))
+    world.spawn(mf.ui.Panel(mf.ui.Style(texture=mf.load(path), region=(4, 4, 12, 12))), BOX)
+    write(path, block(BLUE, 8, 8))
+    reload()
+    assert pixel(picture(world), 40, 40) == BLUE

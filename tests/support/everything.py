@@ -170,6 +170,8 @@ def build():
     joints = (mf.PinJoint, mf.DistanceJoint, mf.SpringJoint, mf.SliderJoint, mf.WeldJoint, mf.WheelJoint, mf.MouseJoint)
     for joint in joints:  # on a body that cannot move, since Box2D's solver starts afresh after a restore
         world.spawn(joint(hero, post, anchor=(1, 2), break_force=500))
+    fading = mf.Gradient([(1, 1, 0), (1, 0, 0, 0)])
+    world.spawn(mf.Particles(amount=5, initial_velocity=(10, 20), scale_curve=mf.Ramp([1, 0]), color_ramp=fading))
     hum = mf.SoundPlayer(mf.Sound.from_array(np.linspace(-1, 1, 50)), loop=True, group="machines")
     world.add(
         post, hum, mf.SoundListener(), mf.Lifetime(90), mf.RayCast((200, 55)), mf.VisibilityNotifier((0, 0, 500, 50))

@@ -223,3 +223,34 @@ def test_right_to_left_text_stays_beside_its_check_box():
     inked = mf.Renderer((400, 300)).render(world)[..., 0].max(axis=0) > 128
     assert inked[:100].any()
     assert not inked[100:].any()
+
+
+@pytest.mark.parametrize("count", [12, 1500])
+def test_bars_that_change_are_drawn_as_new_ones_are(count):
+    rng = np.random.default_rng(1)
+    world, layer = screen((200, 120))
+    renderer = mf.Renderer((200, 120))
+
+    def spawn(number):
+        bar = ui.ProgressBar(rng.random(), vertical=number % 5 == 0, show_percent=number % 11 == 1)
+        place = at(number % 4 * 50, number // 4 * 30, 45, (5, 20)[number % 2])
+        return world.spawn(bar, place, parent=layer)
+
+    bars = [spawn(number) for number in range(count)]
+    for turn in range(8):
+        some = rng.choice(bars[:12], 4, replace=False)
+        world.set(some, ui.ProgressBar, value=rng.random(4))
+        world.set(some[0], ui.ProgressBar, high=rng.uniform(0.5, 2))
+        world.set(some[1], ui.ProgressBar, color=rng.random(3))
+        world.despawn(bars[turn])
+        bars[turn] = spawn(turn)
+        world.step()
+        assert np.array_equal(renderer.render(world), mf.Renderer((200, 120)).render(world))
+
+
+def test_a_cameras_picture_can_be_tiled():
+    world, layer = screen((40, 20))
+    target = mf.CameraTarget((8, 8), background=(0, 1, 0))
+    world.spawn(mf.Camera(), target)
+    world.spawn(ui.TextureRect(target.texture, stretch=ui.Stretch.TILE), at(0, 0, 40, 20), parent=layer)
+    assert (mf.render(world) == GREEN).all()
