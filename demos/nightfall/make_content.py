@@ -23,13 +23,13 @@ SHEETS = (
     things.effects,
     interface.icons,
     interface.portraits,
-    interface.logo,
 )
 
 
 def save_content(folder: Path) -> None:
     """Each file is saved before those that use it, so that they refer to it and do not hold a copy."""
     mf.save(interface.title(), folder / "title.png")
+    mf.save(interface.logo(), folder / "logo.png")
     sheets = {draw.__name__: draw() for draw in SHEETS}
     for name, frames in sheets.items():
         mf.save(frames.animations[0].frames[0].texture, folder / f"{name}.png")

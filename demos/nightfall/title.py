@@ -52,6 +52,6 @@ def greet(world: mf.World, dt: float) -> None:
     world.audio.play_music(sounds.tune("title"), fade=1)
     layer = world.spawn(TitleMenu(), mf.CanvasLayer(), name="TitleMenu")
     column = world.spawn(ui.Column(gap=18), ui.Control(anchor=mf.Anchor.CENTER, offsets=(0, -34)), parent=layer)
-    world.spawn(assets.picture("logo", "name"), parent=column)
+    world.spawn(ui.TextureRect(mf.load(assets.CONTENT / "logo.png")), parent=column)
     buttons = world.spawn(ui.Column(gap=5), ui.Control(min_size=(120, 0), fit_x=ui.Fit.CENTER), parent=column)
     menus.add_buttons(world, buttons, [*(["Continue"] if saves.exists() else []), "New game", "Options", "Quit"])

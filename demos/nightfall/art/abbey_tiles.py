@@ -140,23 +140,25 @@ def pool(neighbors: int, seed: int) -> Image:
 
 
 def wall(neighbors: int, seed: int) -> Image:
-    """Its top is a pale coping round a dark core. Where the floor is to the south, its face shows."""
+    """Its top is paler than the floor, so that it stands up. Where the floor is to the south, its face shows."""
     rng = np.random.default_rng(seed)
     image = blank()
     inside = depth(neighbors, rounded=False)
     top = depth(neighbors, rounded=False, raised=10)
     paint(image, ..., "#")
-    for start, ink in ((0, "4"), (1, "3"), (5, "#")):
-        paint(image, top > start, ink)
-    paint(image, (top > 1) & (top < 5) & (rng.random((16, 16)) < 0.1), "2")
-    paint(image, (top > 6) & (noise(16, 16, 3, 2, seed) > 0.62), "6")
+    paint(image, top > 0, "4")
+    rubble = noise(16, 16, 3, 2, seed)
+    shade(image, top > 1, 1.05 - top / 22 + 0.45 * (rubble - 0.5), "9233")
+    paint(image, (top > 0) & (top < 6) & ((X % 8 < 1) | (Y % 8 < 1)), "2")
+    lichen = (top > 0) & (noise(16, 16, 5, 4, seed + 1) * np.sin(X * np.pi / 16) * np.sin(Y * np.pi / 16) > 0.66)
+    shade(image, lichen & (top < 12), rubble, "gG")
     if not neighbors & BOTTOM:
         face = (Y > 6) & (inside > 1)
         along = X + Y // 3 % 2 * 4
         bricks = rng.random((6, 3))[(Y // 3).astype(int), (along // 8).astype(int)]
-        shade(image, face, bricks * 0.45 + (15 - Y) / 16, "1223")
-        paint(image, face & ((Y % 3 < 1) | (along % 8 < 1)), "6")
-        ornament = (None, BANNER, None, WINDOW, None, None)[seed % 6]
+        shade(image, face, bricks * 0.45 + (15 - Y) / 16, "6122")
+        paint(image, face & ((Y % 3 < 1) | (along % 8 < 1)), "#")
+        ornament = (WINDOW, None, None, BANNER, None, None)[seed % 6]
         if ornament is not None:
             stamp(image, ornament, 5, 7)
     return image

@@ -80,8 +80,8 @@ def portraits() -> mf.SpriteFrames:
     return flipbooks({"keeper": [faces.keeper()], "hero": [faces.hero()], "queen": [faces.queen()]})
 
 
-def logo() -> mf.SpriteFrames:
-    return flipbooks({"name": [lettering.logo()]})
+def logo() -> mf.Texture:
+    return mf.Texture.from_array(lettering.logo())
 
 
 def title() -> mf.Texture:

@@ -20,13 +20,13 @@ SPARK = grids("""
     ..o..  o...o
 """)
 FIREFLY = grids("""
-    W5...5W  .......
-    5W5B5W5  ...B...
-    ..oBo..  5WoBoW5
-    .oyYyo.  WoyYyoW
-    .yYYYy.  .yYYYy.
-    .oYYYo.  .oYYYo.
-    ..oyo..  ..oyo..
+    .......  .......
+    ..yyy..  ..yYy..
+    WyYYYyW  .yYYYy.
+    5yYYYy5  .YYYYY.
+    .yYYYy.  WyYYYyW
+    ..yyy..  5.yYy.5
+    .......  .......
 """)
 VENOM = grids("""
     ..PPP..  ..QQQ..
@@ -44,7 +44,7 @@ def firefly() -> list[Image]:
     for image, fly, radius in zip(frames, FIREFLY, (6.5, 5.5), strict=True):
         paint(image, ellipse(image, 6.5, 6.5, radius, radius), "o", 70)
         paint(image, ellipse(image, 6.5, 6.5, radius - 2, radius - 2), "y", 130)
-        stamp(image, fly, 3, 2)
+        stamp(image, fly, 3, 3)
     return frames
 
 
@@ -65,7 +65,7 @@ def fire(phase: float) -> Image:
     angle = np.arctan2(y - 28, x - 28)
     reach = np.hypot(x - 28, y - 28) + np.sin(5 * angle + 2 * np.pi * phase) * 0.8 + np.sin(3 * angle)
     # It is a deep red, so that the lamplighter still shows when standing in it.
-    shade(image, reach < 26, 1 - reach / 27, "rrR", dither=0.6)
+    shade(image, reach < 26, 1 - reach / 27, "Xrr", dither=0.6)
     inside = solid(image)
     image[inside, 3] = np.where(reach < 23, 110, 60)[inside]
     # The golden angle spreads the flames evenly, as it does a sunflower's seeds.

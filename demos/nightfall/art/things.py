@@ -26,7 +26,7 @@ def shots() -> mf.SpriteFrames:
         "firefly": missiles.firefly(),  # circles the hero
         "sickle": [np.rot90(missiles.sickle(), -turns) for turns in range(4)],  # spins, flies out and comes back
         "fire": [missiles.fire(phase) for phase in phases(6)],  # a round pool of burning oil, on the ground
-        "venom": [outlined(frame, "k") for frame in missiles.VENOM],  # the monsters' shot, which shows over everything
+        "venom": [outlined(frame) for frame in missiles.VENOM],  # the monsters' shot, which shows over everything
     }
     return flipbooks(animations, dart=15, spark=12, firefly=14, sickle=16, fire=10)
 

@@ -48,6 +48,7 @@ class Pictures(NamedTuple):
     under_post: Image
     posts: list[Image]  # these and the next are two cells wide and three high
     thicket: list[Image]  # what grows on walls
+    lushness: float  # how much of the floor is overgrown
 
 
 def moor(plan: Plan) -> Painted:
@@ -55,14 +56,14 @@ def moor(plan: Plan) -> Painted:
     edges = {"path": art.track, "water": art.pond, "wall": art.forest_floor, "growth": art.heath}
     posts = [art.oak(1), art.oak(2), art.pine(3), art.dead_tree()]
     thicket = [art.pine(4), art.pine(5), art.pine(6, "deFgG"), art.pine(7, "deFgG"), art.oak(8, "deFgG"), art.oak(9)]
-    return _paint(plan, Pictures(art.grass, art.rarities(), edges, art.under_a_tree(), posts, thicket))
+    return _paint(plan, Pictures(art.grass, art.rarities(), edges, art.under_a_tree(), posts, thicket, 0.35))
 
 
 def abbey(plan: Plan) -> Painted:
     art = abbey_tiles
     edges = {"path": art.carpet, "water": art.pool, "wall": art.wall, "growth": art.moss}
     posts = [art.pillar(38), art.pillar(38, ivy=True), art.pillar(24, broken=True, ivy=True), art.statue()]
-    return _paint(plan, Pictures(art.flagstones, art.rarities(), edges, art.under_a_pillar(), posts, []))
+    return _paint(plan, Pictures(art.flagstones, art.rarities(), edges, art.under_a_pillar(), posts, [], 0.22))
 
 
 def _paint(plan: Plan, pictures: Pictures) -> Painted:
@@ -74,7 +75,7 @@ def _paint(plan: Plan, pictures: Pictures) -> Painted:
     height, width = plan.shape
     is_post = plan == Terrain.POST
     shown = np.where(is_post, Terrain.OPEN, plan)
-    is_lush = noise(width, height, 7, 5, seed=1) + 0.5 * noise(width, height, 2, 2, seed=2) > 0.92
+    is_lush = noise(width, height, 7, 5, seed=1) + 0.5 * noise(width, height, 2, 2, seed=2) > 1.25 - pictures.lushness
     shown[is_lush & (plan == Terrain.OPEN)] = GROWTH
     ground = mf.TileMapLayer(tiles)
     ground.set_block((0, 0), terrains.autotile(np.pad(shown, 2, "edge"), (-2, -2))[2:-2, 2:-2])
