@@ -84,12 +84,22 @@ class History:
     def has_grown(self, mark: tuple[Entry | None, int]) -> bool:
         return self.mark() != mark and not self.undone
 
-    def surround(self, mark: tuple[Entry | None, int], before: Memento, after: list[Memento]) -> None:
+    def surround(self, mark: tuple[Entry | None, int], before: Memento, after: Memento) -> None:
         """Put mementos before and after those of the one edit that was made since a mark."""
         entry = self.done[-1]
         entry.mementos.insert(mark[1] if entry is mark[0] else 0, before)
-        entry.mementos += after
-        self._claim(after)
+        entry.mementos.append(after)
+
+    @contextmanager
+    def amending(self) -> Iterator[list[Memento]]:
+        """Make what the block changes part of the last entry. An error takes back that whole entry."""
+        try:
+            yield self.done[-1].mementos
+        except BaseException:
+            self.undo()
+            self.undone = []
+            raise
+        self._claim(self.done[-1].mementos)
 
     def seal(self) -> None:
         self._merge = None

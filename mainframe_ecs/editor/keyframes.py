@@ -23,7 +23,7 @@ from mainframe_ecs.editor.document import Document
 from mainframe_ecs.editor.history import Memento
 from mainframe_ecs.editor.kinds import editable_fields_of, kinds_on
 from mainframe_ecs.editor.mementos import TRANSFORM, Attributes, Components, RawField
-from mainframe_ecs.editor.track_paths import path_to, players_of, target_of
+from mainframe_ecs.editor.track_paths import path_to, players_of, prefab_libraries, target_of
 from mainframe_ecs.state.foreign import Foreign
 from mainframe_ecs.world.world import store_of
 
@@ -67,6 +67,12 @@ class LibraryTools:
             self.library.remove_animation(name)
             self._tell_players(name, "", mementos)
 
+    @property
+    def is_shared(self) -> bool:
+        """Whether another player in the scene has the library, or a prefab does."""
+        players = filter(self._document.is_in_scene, players_of(self._document, self.library))
+        return any(each != self._player for each in players) or self.library in prefab_libraries(self._document)
+
     def unshare(self) -> None:
         """Give the player a copy of its library, which no other player has."""
         own = AnimationLibrary({name: copy.deepcopy(each) for name, each in self.library.animations.items()})
@@ -86,7 +92,7 @@ class LibraryTools:
                 field.write(value)
 
     def _edit(self, name: str) -> AbstractContextManager[list[Memento]]:
-        self._document.edited_resources[self.library] = None
+        _start_editing(self._document, self.library)
         return self._document.history.edit(name, Attributes(self.library, [self.library]))
 
 
@@ -194,11 +200,18 @@ class AnimationTools:
 
     def memento(self, *parts: object) -> Memento:
         """Return a memento of the animation and of some of its tracks, which are about to be edited."""
-        self._document.edited_resources[self._library] = None
+        _start_editing(self._document, self._library)
         return Attributes(self.animation, dict.fromkeys([self.animation, *parts]))
 
     def _edit(self, name: str, *parts: object, merge: object = None) -> AbstractContextManager[list[Memento]]:
         return self._document.history.edit(name, self.memento(*parts), merge=merge)
+
+
+def _start_editing(document: Document, library: AnimationLibrary) -> None:
+    """An instance shares its prefab's library, which an edit would change for every instance and not in the file."""
+    if prefab := prefab_libraries(document).get(library):
+        raise ValueError(f"these animations are those of {prefab.name}; edit them in that prefab, or click Unshare")
+    document.edited_resources[library] = None
 
 
 def key_at(track: Track, time: float) -> Key | None:

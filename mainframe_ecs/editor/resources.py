@@ -65,6 +65,11 @@ class OpenResources:
         if path and path.exists():
             self._register(resource, path)
 
+    def is_in_step(self, resource: Resource, path: Path) -> bool:
+        """Return whether a file is as it was when a resource was last read from it or saved to it."""
+        key = self._key(resource, path)
+        return self._owner(key) is resource and self._entries[key].stamp == stamp_of(path)
+
     def import_again(self, image: Path, old_settings: dict[str, Any]) -> None:
         """Give the open texture of an image its new import settings. One that has options of its own keeps them."""
         old_options = tuple(old_settings.get(name, default) for name, default in TEXTURE_OPTIONS.items())

@@ -192,7 +192,6 @@ class Editor:
         for tab in self.tabs:  # a scene saves its resources, which may have tabs of their own
             if isinstance(resource := tab.document.resource, Resource) and tab.document.path and matches_file(resource):
                 tab.document.history.mark_saved()
-                tab.note_file()
 
     def recover(self, leftover: Autosave) -> None:
         """Open an autosave. It takes the place of its file's tab, unless that has edits too."""
@@ -213,6 +212,7 @@ class Editor:
             raise ValueError(f"{self.document.name} is no scene, so it cannot be played; go to a scene's tab")
         self.stop_playing()
         self.painter.release()
+        self.timeline.is_playing = False  # so that the game has the processor to itself
         self.playtest = Playtest(self.document, self.game)
         self.report(f"Playing {self.document.name}" + (f" with {self.game.name}" if self.game else ""))
         for document in (tab.document for tab in self.tabs if tab is not self.tab):

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from mainframe_ecs.components.schema.resource import is_edited, matches_file, stamp_of
+from mainframe_ecs.components.schema.resource import Resource, is_edited, matches_file, stamp_of
 from mainframe_ecs.components.tiles.cell import Cell
 from mainframe_ecs.components.tiles.sources import TileSource
 from mainframe_ecs.editor.autosave import Autosaver
@@ -34,10 +34,20 @@ class Tab:
         return self.file is None and document.resource is None and not document.history.version
 
     @property
+    def is_file_changed(self) -> bool:
+        """Whether its file has been written from elsewhere since it was read or saved here."""
+        document = self.document
+        if self.file is None or self._stamp_now() in (None, self._stamp):
+            return False
+        return not (
+            isinstance(document.resource, Resource) and document.resources.is_in_step(document.resource, self.file)
+        )
+
+    @property
     def is_stale(self) -> bool:
-        """Whether another program has changed its file, or a file that it uses."""
+        """Whether its file has changed, or a file that it uses."""
         used = (each for each in self.document.used_resources() if each.path and not is_edited(each))
-        return self._stamp != self._stamp_now() or not all(map(matches_file, used))
+        return self.is_file_changed or not all(map(matches_file, used))
 
     def holds(self, path: Path) -> bool:
         file = self.file

@@ -58,8 +58,7 @@ class Thumbnails:
 
     def work(self, *, waits: bool = False) -> bool:
         """Take the next step, and return whether that finished a thumbnail."""
-        if self._reading is None and self._wanted:
-            self._reading = self._wanted[0], self._reader.submit(_read, self._wanted[0][0])
+        self._read_the_next()
         if self._reading is None or not (waits or self._reading[1].done()):
             return False
         key, reading = self._reading
@@ -72,7 +71,12 @@ class Thumbnails:
             self._made[key] = Thumbnail(None, for_designers(str(error)))
         if len(self._made) > _KEPT:
             self._made.popitem(last=False)
+        self._read_the_next()
         return True
+
+    def _read_the_next(self) -> None:
+        if self._reading is None and self._wanted:
+            self._reading = self._wanted[0], self._reader.submit(_read, self._wanted[0][0])
 
     def close(self) -> None:
         self._reader.shutdown(cancel_futures=True)

@@ -160,17 +160,20 @@ class Timeline:
                 edited = self._values(targets)
                 before = pose.twin()
                 pose.swap()
-                changed = {track: value for track, value in edited.items() if _differs(value, shown[track])}
-                history.surround(mark, before, [pose, *[tools.memento(*changed)] * bool(changed)])
-                self._key_all(tools, changed)
+                history.surround(mark, before, pose)
+                self._amend(tools, {track: value for track, value in edited.items() if _differs(value, shown[track])})
 
     def _values(self, targets: dict[ValueTrack, int]) -> dict[ValueTrack, Any]:
         return {track: value_in(self._store, each, track.component, track.field) for track, each in targets.items()}
 
-    def _key_all(self, tools: AnimationTools, values: dict[ValueTrack, Any]) -> None:
-        if values:
-            if self.is_playing:
-                self.pause()
+    def _amend(self, tools: AnimationTools, values: dict[ValueTrack, Any]) -> None:
+        """Have the last edit set some keys too."""
+        if not values:
+            return
+        if self.is_playing:
+            self.pause()
+        with self._document.history.amending() as mementos:
+            mementos.append(tools.memento(*values))
             self.select([tools.put_key(track, self.time, value) for track, value in values.items()])
 
 

@@ -2,12 +2,17 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from pathlib import Path
+
+import numpy as np
 
 from mainframe_ecs.components.animation.animation import AnimationLibrary
 from mainframe_ecs.components.animation.player import AnimationPlayer
 from mainframe_ecs.editor.document import Document
 from mainframe_ecs.editor.history import Memento
 from mainframe_ecs.editor.mementos import Attributes
+from mainframe_ecs.state.instances import Instances
+from mainframe_ecs.state.scene import component_of, walk
 from mainframe_ecs.world.world import store_of
 
 
@@ -42,6 +47,20 @@ def players_of(document: Document, library: AnimationLibrary) -> list[int]:
     return list(players.entities[store.handles.decode(players.get("library")) == library].tolist())
 
 
+def prefab_libraries(document: Document) -> dict[AnimationLibrary, Path]:
+    """Return the libraries that lie inside the files of a scene's prefabs, each with its file."""
+    instances = store_of(document.world).service(Instances).by_root.values()
+    prefabs = {id(each.prefab): each.prefab for own in instances for each in own}
+    return {
+        library: prefab.path
+        for prefab in prefabs.values()
+        for node, _ in walk(prefab.scene)
+        if (player := component_of(node, AnimationPlayer)) is not None
+        for library in np.ravel(player.library).tolist()
+        if library.path is None
+    }
+
+
 @contextmanager
 def tracks_following(document: Document, mementos: list[Memento]) -> Iterator[None]:
     """Have tracks keep their entities through a change of names or parents.
@@ -54,10 +73,11 @@ def tracks_following(document: Document, mementos: list[Memento]) -> Iterator[No
     for player, library in zip(players.entities.tolist(), store.handles.decode(players.get("library")), strict=True):
         if library.path is None and document.is_in_scene(player):
             users.setdefault(library, []).append(player)
+    of_prefabs = prefab_libraries(document) if users else {}
     before = [
         (player, animation, track, target_of(document, player, track.path))
         for library, (player, *others) in users.items()
-        if not others
+        if not others and library not in of_prefabs
         for animation in library.animations.values()
         for track in animation.tracks
     ]

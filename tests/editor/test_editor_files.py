@@ -66,6 +66,7 @@ def test_saving_a_scene_saves_its_resources_tab(editor):
     editor.switch_to(scene)
     editor.save(editor.document.path)
     assert not resource.document.history.is_dirty
+    assert not resource.is_file_changed
 
 
 def test_a_file_has_one_tab_which_follows_it_only_while_nothing_is_unsaved(editor, content):

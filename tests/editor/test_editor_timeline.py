@@ -4,9 +4,10 @@ import numpy as np
 import pytest
 
 import mainframe_ecs as mf
-from mainframe_ecs.editor import kinds, nodes, transforms
+from mainframe_ecs.editor import kinds, nodes, placing, transforms
 from mainframe_ecs.editor.keyframes import Key
 from mainframe_ecs.editor.previews import advance_particles
+from mainframe_ecs.editor.resource_files import save_resource
 from mainframe_ecs.editor.state import Editor
 
 
@@ -152,6 +153,40 @@ def test_the_playhead_loops(editor, loop, times):
         assert editor.timeline.time == time
     editor.timeline.advance(0.25)
     assert editor.timeline.time == (1 if loop is mf.Loop.NONE else 0.5)
+
+
+def test_an_instance_gets_its_own_animations_before_they_are_edited(editor, tmp_path):
+    editor.timeline.key(editor.entity, mf.Position, "xy")
+    editor.save(editor.document.path)
+    editor.new()
+    instance = placing.place_prefab(editor, tmp_path / "level.mscene", 0j)
+    editor.save(tmp_path / "outer.mscene")
+    before = saved_bytes(editor)
+    editor.timeline.follow(instance)
+    editor.timeline.seek(1)
+    door = editor.document.world.find("Door")
+    with pytest.raises(ValueError, match=r"those of level\.mscene"), editor.timeline.posed():
+        transforms.move(editor.document, [door], 3j)
+    assert not editor.document.history.is_dirty
+    editor.timeline.library_tools.unshare()
+    editor.timeline.key(door, mf.Position, "xy")
+    editor.save(editor.document.path)
+    library = mf.load(editor.document.path).children[0].get(mf.AnimationPlayer).library
+    assert library.get_animation("animation").tracks[0].times.tolist() == [0, 1]
+    editor.undo()
+    editor.undo()
+    assert saved_bytes(editor) == before
+
+
+def test_a_library_in_its_own_file_is_saved_and_recovered_with_the_scene(editor, tmp_path):
+    save_resource(editor.document, editor.timeline.library_tools.library, tmp_path / "doors.mres")
+    editor.timeline.key(editor.entity, mf.Position, "xy")
+    editor.autosaver.write(editor.document)
+    editor.autosaver.release()
+    later = Editor()
+    later.recover(*later.autosaver.leftovers())
+    later.save(later.document.path)
+    assert mf.load(tmp_path / "doors.mres").get_animation("animation").tracks[0].values == ((5, 7),)
 
 
 def test_particles_play_and_the_scene_stays_as_it_was(editor):

@@ -89,6 +89,15 @@ def test_each_tab_has_its_own_undo_and_is_asked_about_in_turn(yard, content):
     assert len(yard.editor.frames.animations) == len(mf.load(content / "hero.mres").animations)
 
 
+def test_a_save_asks_before_it_loses_a_change_from_elsewhere(yard, content):
+    yard.editor.add("Ours")
+    mf.save(mf.Scene("Theirs"), content / "yard.mscene")
+    yard.press("Control", "s")
+    assert mf.load(content / "yard.mscene").name == "Theirs"
+    yard.click("Save over it")
+    assert mf.load(content / "yard.mscene").name == "Yard"
+
+
 def test_what_an_import_lost_stays_in_view_until_it_is_dismissed(start, tmp_path):
     path = tmp_path / "odd.tscn"
     path.write_text(

@@ -23,7 +23,8 @@ _SETTLING_SECONDS = 0.7  # after input, in which a tooltip may appear
 _SETTLING_FRAMES = 4  # that imgui takes to settle its layout
 _ALIVE_SECONDS = 5  # after input, for which animated tiles and particles go on
 _ALIVE_STEP = 1 / 30
-_THUMBNAIL_STEP = 0.01
+_THUMBNAIL_STEP = 0.005
+_THUMBNAILS_SHOWN = 0.3  # seconds between frames while they are being made
 
 
 class App:
@@ -35,6 +36,7 @@ class App:
         self.shell = Shell(editor, self.backend)
         self._is_session = recovers
         self._recent: Path | None = None
+        self._has_new_thumbnails = False
         self._quiet_seconds = 0.0  # from the last input to the last frame
         self._frames_owed = _SETTLING_FRAMES
         for leftover in reversed(editor.autosaver.leftovers()) if recovers else ():
@@ -44,6 +46,7 @@ class App:
         editor = self.editor
         self._quiet_seconds += seconds
         self._frames_owed -= 1
+        self._has_new_thumbnails = False
         if self.backend.has_events or self.backend.is_held:
             self._quiet_seconds = 0
             self.wake()
@@ -68,7 +71,8 @@ class App:
         if is_settling or editor.problem or (editor.playtest and editor.playtest.has_news):
             return 0
         thumbnails = shell.file_system.thumbnails
-        if thumbnails.work() or shell.is_playing:
+        self._has_new_thumbnails |= thumbnails.work()
+        if shell.is_playing:
             return 0
         waits = [tab.autosaver.due - monotonic() for tab in editor.tabs if tab.autosaver.due is not None]
         is_alive = shell.is_alive and (shell.always_animates or self._quiet_seconds < _ALIVE_SECONDS)
@@ -76,6 +80,8 @@ class App:
             waits.append(_ALIVE_STEP - seconds)
         if shell.problem_seconds > 0:
             waits.append(shell.problem_seconds - seconds)
+        if self._has_new_thumbnails:  # a frame for each would take longer than making them
+            waits.append(_THUMBNAILS_SHOWN - seconds if thumbnails.is_busy else 0)
         if thumbnails.is_busy:
             waits.append(_THUMBNAIL_STEP)
         return max(min(waits, default=math.inf), 0)

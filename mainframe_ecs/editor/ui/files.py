@@ -50,7 +50,12 @@ class Files:
         self._after_panels(partial(self._editor.open, path))
 
     def switch_to(self, tab: Tab) -> None:
-        self._after_panels(partial(self._editor.switch_to, tab))
+        def switch() -> None:
+            self._editor.switch_to(tab)
+            if tab.is_file_changed and not tab.document.history.is_dirty:
+                self._editor.revert()
+
+        self._after_panels(switch)
 
     def next_tab(self, step: int) -> None:
         tabs = self._editor.tabs
@@ -92,6 +97,13 @@ class Files:
             return
         if (path := self._editor.document.path) is None:
             return self.save_as(then)
+        if not self._editor.tab.is_file_changed:
+            return self._write(path, then)
+        text = f"{path.name} has been changed from elsewhere since it was opened here. Saving would lose that change."
+        answers = {"Save over it": partial(self._write, path, then), "Save as": partial(self.save_as, then)}
+        return self._dialogs.ask("The file has changed", text, {**answers, "Cancel": None})
+
+    def _write(self, path: Path, then: Callable[[], None]) -> None:
         self._editor.problem = None
         self._editor.do(self._editor.save, path)
         if self._editor.problem:

@@ -7,7 +7,7 @@ from mainframe_ecs.editor.tabs import Tab
 from mainframe_ecs.editor.ui import widgets
 from mainframe_ecs.editor.ui.files import Files
 
-_BAR = imgui.TabBarFlags_.reorderable | imgui.TabBarFlags_.fitting_policy_scroll
+_BAR = imgui.TabBarFlags_.fitting_policy_scroll
 
 
 class TabBar:

@@ -12,7 +12,6 @@ from mainframe_ecs.editor import kinds, nodes
 from mainframe_ecs.editor.keyframes import AnimationTools, Key, LibraryTools, keyable_fields
 from mainframe_ecs.editor.kinds import label_of
 from mainframe_ecs.editor.timeline import Timeline
-from mainframe_ecs.editor.track_paths import players_of
 from mainframe_ecs.editor.ui import widgets
 from mainframe_ecs.editor.ui.context import Context
 from mainframe_ecs.editor.ui.key_lanes import KeyLanes
@@ -20,7 +19,7 @@ from mainframe_ecs.editor.ui.key_panel import KeyPanel
 from mainframe_ecs.editor.ui.resource_bar import resource_bar
 from mainframe_ecs.editor.ui.widgets import button, hint, panel, pressed, tool
 
-_SIDE = 250
+_SIDE = 240
 _STILL = imgui.WindowFlags_.no_scrollbar | imgui.WindowFlags_.no_scroll_with_mouse
 
 
@@ -30,6 +29,7 @@ class TimelineTab:
         self._editor = context.editor
         self._panel = KeyPanel(context)
         self.lanes = KeyLanes(context, self._panel.add_key)
+        self._shared: tuple[object, bool] = None, False
         self._search = ""
 
     def draw(self, *, has_focus: bool) -> None:
@@ -37,12 +37,11 @@ class TimelineTab:
         with panel("timeline", flags=_STILL):
             if not (timeline.player and (library := timeline.library_tools)):
                 return self._offer_player()
-            self._library_bar(timeline, timeline.player, library)
-            if (tools := timeline.tools) is None:
-                imgui.new_line()
-                return hint("Add an animation with the + button, or load a library of them.")
-            self._play_bar(timeline, tools)
-            with panel("lanes", (-_SIDE, 0), flags=_STILL, padded=False):
+            with panel("animation", (-_SIDE, 0), flags=_STILL, padded=False):
+                self._library_bar(timeline, timeline.player, library)
+                if (tools := timeline.tools) is None:
+                    return hint("Add an animation with the + button, or load a library of them.")
+                self._play_bar(timeline, tools)
                 self.lanes.draw(timeline, tools, self._add_track_button)
             imgui.same_line()
             with panel("key", padded=False):
@@ -70,10 +69,10 @@ class TimelineTab:
         name = timeline.name
         names = [*library.library.animations]
         imgui.align_text_to_frame_padding()
-        imgui.text_disabled(widgets.shortened(label_of(document, player), 110))
+        imgui.text_disabled(widgets.shortened(label_of(document, player), 80))
         imgui.same_line()
         if name in names:
-            imgui.set_next_item_width(130)
+            imgui.set_next_item_width(110)
             with widgets.scope((player, name)):
                 if (typed := widgets.text_once("Animation name", name)) is not None:
                     editor.do(self._rename, library, typed)
@@ -91,15 +90,17 @@ class TimelineTab:
             editor.do(lambda: timeline.open(library.add(name)))
         if tool("trash", "Delete animation", "take it out of the library", enabled=name in names):
             editor.do(library.remove, name)
-        is_auto = name in names and document.world.get(player, AnimationPlayer).autoplay == name
-        if tool(
-            "circle-play", "Autoplay animation", "play it when the level starts", on=is_auto, enabled=name in names
-        ):
-            editor.do(nodes.set_field, document, player, AnimationPlayer, "autoplay", "" if is_auto else name)
+        if name in names:
+            is_auto = document.world.get(player, AnimationPlayer).autoplay == name
+            if imgui.checkbox("Autoplay", is_auto)[0]:
+                editor.do(nodes.set_field, document, player, AnimationPlayer, "autoplay", "" if is_auto else name)
+            widgets.note("Autoplay animation")
+            widgets.tooltip("Play this animation when the level starts")
+            imgui.same_line()
         widgets.gap()
-        if (others := sum(map(document.is_in_scene, players_of(document, library.library))) - 1) and tool(
-            "link-slash", "Unshare", f"copy the library, so that edits leave its {others} other players alone"
-        ):
+        if self._shared[0] != (key := (document, player, document.history.version)):
+            self._shared = key, library.is_shared
+        if self._shared[1] and tool("link-slash", "Unshare", "give this player its own copy of the animations"):
             editor.do(library.unshare)
         use = partial(nodes.set_field, document, player, AnimationPlayer, "library")
         resource_bar(self._context, library.library, use)
@@ -116,13 +117,13 @@ class TimelineTab:
             self._play_or_pause(timeline)
         if tool("stop", "End preview", "show the scene as it is saved", key="Esc", enabled=timeline.is_previewing):
             timeline.stop()
-        if (time := _seconds("Playhead", round(timeline.time, 3), "Where keys are set")) is not None:
+        if (time := _seconds("Playhead", round(timeline.time, 2), "Where keys are set")) is not None:
             timeline.seek(time)
         if (length := _seconds("Length", float(animation.duration), "Keys after it are not played")) is not None:
             editor.do(tools.set, animation, "length", max(length, SHORTEST), merge=(animation, "length"))
         if (step := _seconds("Snap", timeline.step, "What dragged times are rounded to. 0 is none")) is not None:
             timeline.step = round(max(step, 0.0), 4)
-        _label("Loop", 110)
+        _label("Loop", 98)
         if (loop := widgets.control("Loop", animation.loop)) is not None:
             editor.do(tools.set, animation, "loop", loop)
 
@@ -185,7 +186,8 @@ class TimelineTab:
 
 
 def _label(text: str, width: float) -> None:
-    widgets.gap()
+    widgets.wrap(imgui.calc_text_size(text).x + width + 16)
+    imgui.set_cursor_pos_x(imgui.get_cursor_pos_x() + 6)
     imgui.align_text_to_frame_padding()
     imgui.text_unformatted(text)
     imgui.same_line()
@@ -193,7 +195,7 @@ def _label(text: str, width: float) -> None:
 
 
 def _seconds(title: str, value: float, about: str) -> float | None:
-    _label(title, 70)
+    _label(title, 58)
     new: float | None = widgets.control(title, value, step=0.01, sign=" s")
     widgets.tooltip(about)
     imgui.same_line(0, 3)
