@@ -20,12 +20,12 @@ from mainframe_ecs.demos.nightfall.art.brushes import (
 from mainframe_ecs.demos.paint import Image, blank
 
 MOTH = grids("""
-    MMm...mMM  .........  .........  .MM...MM.
-    MLMm.mMLM  .mm...mm.  .........  .MMm.mMM.
-    mMmvLvmMm  MMMvLvMMM  ..mvLvm..  .mMvLvMm.
-    .vvvMvvv.  mLmvMvmLm  .MMvMvMM.  ..vvMvv..
-    .mMvmvMm.  .vvvmvvv.  MLmvmvmLM  ..mvmvm..
-    ..m...m..  ..m...m..  mmv...vmm  ..m...m..
+    Mmv...vmM  .........  .........  .Mm...mM.
+    mMmv.vmMm  .vv...vv.  .........  .mmv.vmm.
+    vmvuLuvmv  MmmuLummM  ..vuLuv..  .vmuLumv.
+    .uvumuvu.  vMvumuvMv  .mmumumm.  ..vumuv..
+    .vmuvumv.  .uvuvuvu.  mMvuvuvMm  ..vuvuv..
+    ..v...v..  ..v...v..  vvu...uvv  ..v...v..
 """)
 BAT = grids("""
     A...........A  .............  .............  .............

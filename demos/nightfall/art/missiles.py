@@ -13,11 +13,9 @@ DART = grids("""
     .......Roy...  ......RRoy...  .....R.Roy...
 """)
 SPARK = grids("""
-    ..o..  o...o
-    .oYo.  .yYy.
-    oYYYo  .YYY.
-    .oYo.  .yYy.
-    ..o..  o...o
+    .o.  .y.  .R.
+    oYo  yYy  RyR
+    .o.  .y.  .R.
 """)
 FIREFLY = grids("""
     .......  .......

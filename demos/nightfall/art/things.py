@@ -68,7 +68,7 @@ def effects() -> mf.SpriteFrames:
     """They are white, and the game tints and scales them."""
     radius, _ = _polar(128)
     glow = 0.3 * np.clip(1 - radius**2, 0, 1) ** 2.5
-    ring = np.where(radius > 0.965, 0.9, 0.45 * radius**10) * (radius < 1)
+    ring = np.where(radius > 0.98, 0.9, 0.4 * radius**12) * (radius < 1)
     animations = {
         "glow": [_white(glow)],  # a pool of light that fades to its edge
         "ring": [_white(ring)],  # a shock wave: a bright rim, and nearly clear inside
