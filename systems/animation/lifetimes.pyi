@@ -1,0 +1,3 @@
+from mainframe_ecs.components.storage.store import Store
+
+def end_lifetimes(store: Store, dt: float) -> None: ...
