@@ -55,6 +55,7 @@ def great_swarm():
     """Return the game one minute before the beacon catches."""
     world = late_game()
     go_to(world, Chapter.ABBEY, waves.SWARM_START)
+    world.set(world.resources[Run].hero, mf.Position(world.global_position(world.find("Beacon"))))
     while world.resources[Run].clock < story.VIGIL_SECONDS - 61:
         keep_playing(world)
         world.step(6)

@@ -3,12 +3,13 @@
 import numpy as np
 
 import mainframe_ecs as mf
-from mainframe_ecs.demos.nightfall import assets, combat, dialogue, effects, options, pickups
-from mainframe_ecs.demos.nightfall.motion import Array, lengths
+from mainframe_ecs.demos.nightfall import assets, combat, dialogue, effects, hud, options, pickups
+from mainframe_ecs.demos.nightfall.motion import lengths
 from mainframe_ecs.demos.nightfall.paths import Paths
 from mainframe_ecs.demos.nightfall.state import Run, hero_position
 
 KINDLE_RANGE = 40
+BLAZE_RANGE = 170
 TALK_RANGE = 36
 
 
@@ -17,6 +18,7 @@ class Brazier(mf.Component):
 
     wakes_at: float = mf.field(0, low=0, unit="seconds", description="When in the chapter it can first be lit.")
     seconds: float = mf.field(12, low=0.1, unit="seconds", description="How long it takes to light.")
+    is_awake: bool = False
     progress: float = mf.field(0, low=0, high=1)
 
 
@@ -35,10 +37,9 @@ def enter(world: mf.World, name: str) -> None:
     world.resources[Paths] = Paths(mf.NavGrid(world.get(world.find("Ground", under=run.area), mf.TileMapLayer)))
 
 
-def unlit_braziers(world: mf.World) -> Array:
+def unlit_braziers(world: mf.World) -> list[int]:
     """Return them in the order in which they wake."""
-    braziers = world.entities(Brazier)
-    return braziers[world.get(braziers, Brazier).wakes_at.argsort(kind="stable")]
+    return sorted(world.entities(Brazier).tolist(), key=lambda each: world.get(each, Brazier).wakes_at)
 
 
 def is_near(world: mf.World, entity: int, radius: float) -> bool:
@@ -48,10 +49,11 @@ def is_near(world: mf.World, entity: int, radius: float) -> bool:
 def kindle(world: mf.World, dt: float) -> None:
     for entity in world.entities(Brazier).tolist():
         brazier = world.get(entity, Brazier)
-        if world.resources[Run].clock < brazier.wakes_at:
-            continue
-        world.get(world.find("Circle", under=entity), mf.CanvasItem).visible = True
-        if is_near(world, entity, KINDLE_RANGE):
+        if not brazier.is_awake and world.resources[Run].clock >= brazier.wakes_at:
+            brazier.is_awake = True
+            world.get(world.find("Circle", under=entity), mf.CanvasItem).visible = True
+            hud.announce(world, "A brazier wakes")
+        if brazier.is_awake and is_near(world, entity, KINDLE_RANGE):
             brazier.progress = min(brazier.progress + dt / brazier.seconds, 1)
             world.get(world.find("Circle/Progress", under=entity), mf.ui.ProgressBar).value = brazier.progress
             effects.embers(world, world.global_position(entity) - (0, 22), 3)
@@ -65,7 +67,9 @@ def light(world: mf.World, brazier: int) -> None:
     world.get(brazier, mf.AnimatedSprite).play("brazier_lit")
     world.get(world.find("Circle", under=brazier), mf.CanvasItem).visible = False
     world.get(world.find("Glow", under=brazier), mf.CanvasItem).visible = True
-    combat.blaze(world, place, 170)
+    combat.hurt(world, combat.monsters_near(world, brazier, BLAZE_RANGE), damage=250, push=300)
+    effects.shock_wave(world, place, BLAZE_RANGE, seconds=0.8)
+    effects.shake(world, 0.6)
     pickups.drop(world, pickups.Prize.CHEST, np.add(place, (-14, 22)))
     pickups.drop(world, pickups.Prize.HEART, np.add(place, (14, 22)))
     pickups.draw_all_dew(world)

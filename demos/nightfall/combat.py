@@ -69,14 +69,17 @@ def hurt(world: mf.World, victims: Array, damage: float | Array, push: float | A
 def kill(world: mf.World, dead: Array) -> None:
     run = world.resources[Run]
     places = world.global_position(dead)
-    dew = world.get(dead, Monster).dew
+    bodies = world.get(dead, Monster)
     run.kills += len(dead)
-    pickups.drop_dew(world, places, dew)
-    if world.rng.random() < PRIZE_CHANCE * dew.sum() / run.dew_needed**0.75:
+    pickups.drop_dew(world, places, bodies.dew)
+    if world.rng.random() < PRIZE_CHANCE * bodies.dew.sum() / run.dew_needed**0.75:
         pickups.drop(world, Prize.HEART if world.rng.random() < 0.7 else Prize.MAGNET, places[0])
+    for place in places[bodies.radius > 10]:
+        effects.shock_wave(world, place, 90)
+        effects.embers(world, place, 120)
+        effects.shake(world, 0.6)
     for place in places[world.has(dead, Brute)]:
         pickups.drop(world, Prize.CHEST, place)
-        effects.shake(world, 0.6)
     for place in places[world.has(dead, Cocoon)]:
         moths = monsters.spawn(world, MOTH, place + 6 * headings(around(10)))
         world.set(moths, Velocity(150 * headings(around(10))))
@@ -85,12 +88,15 @@ def kill(world: mf.World, dead: Array) -> None:
     world.despawn(dead)
 
 
-def blaze(world: mf.World, place: Array, radius: float) -> None:
-    """Burn away every monster and every drop of venom in a circle, as a fire does when it catches."""
+def monsters_near(world: mf.World, entity: int, radius: float) -> Array:
+    return world.physics.pairs_within([entity], Monster, radius)[1]
+
+
+def clear_the_field(world: mf.World) -> None:
+    """Burn away every monster and all their venom, for a cutscene."""
     for kind in (Monster, Venom):
         entities = world.entities(kind)
-        caught = entities[np.linalg.norm(world.global_position(entities) - place, axis=1) < radius]
-        effects.embers(world, world.global_position(caught), 4)
-        world.despawn(caught)
-    effects.shock_wave(world, place, min(radius, 400), seconds=0.8)
+        effects.embers(world, world.global_position(entities), 4)
+        world.despawn(entities)
+    effects.shock_wave(world, hero_position(world), 400, seconds=0.8)
     effects.shake(world, 0.6)

@@ -39,7 +39,7 @@ def spawn_hud(world: mf.World) -> None:
         layer=layer,
         dew=place(mf.Anchor.TOP_CENTER, 0, 3, ui.ProgressBar(color=color(DEW)), size=(628, 4)),
         health=place(mf.Anchor.TOP_LEFT, 6, 14, ui.ProgressBar(color=color(BLOOD)), size=(110, 8)),
-        upgrades=place(mf.Anchor.TOP_LEFT, 6, 27, ui.Grid(5, gap=(6, 4))),
+        upgrades=place(mf.Anchor.TOP_LEFT, 6, 27, ui.Grid(5, gap=(2, 0))),
         tally=place(mf.Anchor.TOP_RIGHT, -7, 12, label(size=10, align=mf.Align.END)),
         goal=place(mf.Anchor.TOP_CENTER, 0, 12, label()),
         boss=place(mf.Anchor.TOP_CENTER, 0, 29, ui.ProgressBar(color=color(VENOM)), hidden, size=(260, 7)),
@@ -52,8 +52,9 @@ def show_upgrades(world: mf.World) -> None:
     grid = world.resources[Hud].upgrades
     world.despawn(world.children(grid))
     for name, rank in world.resources[Run].ranks.items():
-        icon = world.spawn(assets.picture("icons", name), parent=grid)
-        world.spawn(label(str(rank), size=8), ui.Control(anchor=mf.Anchor.BOTTOM_RIGHT, offsets=(3, 3)), parent=icon)
+        slot = world.spawn(ui.Control(min_size=(20, 20)), parent=grid)
+        world.spawn(assets.picture("icons", name), parent=slot)
+        world.spawn(label(str(rank), size=8), ui.Control(anchor=mf.Anchor.BOTTOM_RIGHT), parent=slot)
 
 
 def show_status(world: mf.World, dt: float) -> None:

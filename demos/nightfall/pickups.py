@@ -41,6 +41,8 @@ def drop_dew(world: mf.World, places: Array, amounts: Array) -> None:
 
 
 def drop(world: mf.World, prize: Prize, place: Array) -> None:
+    if world.physics.points_in_tiles(place):  # what flies may die where nobody can walk
+        place = hero_position(world)
     look = assets.flipbook("pickups", prize.name.lower())
     world.spawn(Pickup(prize), mf.Position(place), look, parent=world.resources[Run].area)
 

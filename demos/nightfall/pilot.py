@@ -29,6 +29,15 @@ def autopilot(title: mf.World) -> None:
             world.input.tap("ui_accept" if world.ui.focus == world.find("New game") else "ui_down")
 
 
+def play(seed: int, *, moves: bool = True, seconds: float = 900) -> mf.World:
+    """Return the world at the end of a run, or after some seconds of it."""
+    world = game.new_game(seed)
+    take_over(world, moves=moves)
+    while world.resources[Run].chapter not in (Chapter.WON, Chapter.LOST) and world.time < seconds:
+        world.step(60)
+    return world
+
+
 def take_over(world: mf.World, *, moves: bool = True) -> None:
     """Play a run. Without `moves`, it works the menus but stands still."""
     world.system(mf.Stage.TRANSFORM, when_paused=True)(game.every(REACTION_TICKS, work_menus))
@@ -91,7 +100,7 @@ def danger_of_ways(world: mf.World, hero: Array) -> Array:
 def destination(world: mf.World, hero: Array) -> Array:
     run = world.resources[Run]
     prize, _ = world.physics.nearest([run.hero], Pickup, within=200)
-    if prize[0] and not world.physics.points_in_tiles(world.global_position(prize[0])):
+    if prize[0]:
         return world.global_position(prize[0])
     target = story.current_goal(world).target
     if target and run.chapter is Chapter.QUEEN:

@@ -1,6 +1,5 @@
 """The course of a run: the goal of each chapter, what ends it, and what the cutscenes' cues do."""
 
-import math
 from typing import NamedTuple
 
 import numpy as np
@@ -44,9 +43,8 @@ class Goal(NamedTuple):
 
 def current_goal(world: mf.World) -> Goal:
     run = world.resources[Run]
-    braziers = areas.unlit_braziers(world).tolist()
-    wait = world.get(braziers[0], Brazier).wakes_at - run.clock if braziers else math.inf
-    awake = braziers[0] if wait <= 0 else None
+    braziers = areas.unlit_braziers(world)
+    awake = next((each for each in braziers if world.get(each, Brazier).is_awake), None)
     vigil_left = hud.minutes(VIGIL_SECONDS - run.clock + 1)
     match run.chapter:
         case Chapter.MOOR if not braziers:
@@ -56,6 +54,7 @@ def current_goal(world: mf.World) -> Goal:
         case Chapter.MOOR if not run.met_keeper and run.clock < 30:
             return Goal("Talk to the keeper", world.find("Keeper"))
         case Chapter.MOOR:
+            wait = world.get(braziers[0], Brazier).wakes_at - run.clock
             return Goal(f"A brazier wakes in {hud.minutes(wait + 1)}")
         case Chapter.ABBEY if run.clock >= SWARM_START:
             return Goal(f"Shelter in the beacon's sparks for {vigil_left}", world.find("Beacon"))
@@ -109,30 +108,30 @@ def sputter(world: mf.World, dt: float) -> None:
 
 def take_cue(world: mf.World, cue: mf.AnimationEvent) -> None:
     run = world.resources[Run]
-    match (cue.name, *cue.arguments):
-        case ("look", name):
+    match cue.name, cue.arguments:
+        case "look", [name]:
             world.get(run.camera, mf.Camera).follow = mf.Entity(world.find(name, under=run.area))
-        case ("say", talk):
+        case "say", [talk]:
             dialogue.say(world, talk)
-        case ("boom", sound):
+        case "boom", [sound]:
             effects.play(world, sound)
             effects.shake(world, 0.8)
-        case ("clear",):
-            combat.blaze(world, hero_position(world), math.inf)
+        case "clear", []:
+            combat.clear_the_field(world)
             pickups.draw_all_dew(world)
-        case ("enter_abbey",):
+        case "enter_abbey", []:
             run.begin(Chapter.ABBEY)
             run.health = run.max_health
             areas.enter(world, "abbey")
             hud.announce(world, "The abbey")
-        case ("wake_queen",):
+        case "wake_queen", []:
             run.health = max(run.health, 0.7 * run.max_health)
             queen.wake(world, world.find("Queen"))
-        case ("resume",):
+        case "resume", []:
             run.in_cutscene = False
-        case ("save",):
+        case "save", []:
             saves.save(world)
-        case ("end",):
+        case "end", []:
             open_ending(world)
 
 

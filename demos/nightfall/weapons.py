@@ -7,9 +7,8 @@ import numpy as np
 
 import mainframe_ecs as mf
 from mainframe_ecs.demos.nightfall import assets, effects
-from mainframe_ecs.demos.nightfall.combat import Shot, hurt
+from mainframe_ecs.demos.nightfall.combat import Shot, hurt, monsters_near
 from mainframe_ecs.demos.nightfall.hero import Hero
-from mainframe_ecs.demos.nightfall.monsters import Monster
 from mainframe_ecs.demos.nightfall.motion import Array, Velocity, angles_of, around, headings, lengths
 from mainframe_ecs.demos.nightfall.state import Z_LIGHT, Z_SHOTS, Run, hero_position
 
@@ -38,14 +37,10 @@ def launch(world: mf.World, count: int, animation: str, seconds: float, *parts: 
     return world.spawn_batch(count, *look, mf.Lifetime(seconds), *parts, parent=world.resources[Run].area)
 
 
-def monsters_within(world: mf.World, radius: float) -> Array:
-    return world.physics.pairs_within([world.resources[Run].hero], Monster, radius)[1]
-
-
 def darts(world: mf.World, power: Power) -> None:
     """They fly at the nearest monsters, and gang up if those are few."""
     hero = hero_position(world)
-    offsets = world.global_position(monsters_within(world, 170)) - hero
+    offsets = world.global_position(monsters_near(world, world.resources[Run].hero, 170)) - hero
     if not len(offsets):
         return
     count = 1 + power.rank
@@ -72,14 +67,14 @@ def fireflies(world: mf.World, power: Power) -> None:
 def bell(world: mf.World, power: Power) -> None:
     """It strikes all around, and throws back what it does not kill."""
     radius = (56 + 8 * power.rank) * power.reach
-    hurt(world, monsters_within(world, radius), (6 + 5 * power.rank) * power.might, push=230)
+    hurt(world, monsters_near(world, world.resources[Run].hero, radius), (6 + 5 * power.rank) * power.might, push=230)
     effects.shock_wave(world, hero_position(world), radius)
     effects.play(world, "bell")
 
 
 def oil(world: mf.World, power: Power) -> None:
     """It leaves burning pools under monsters, to lead the rest through."""
-    targets = monsters_within(world, 120)
+    targets = monsters_near(world, world.resources[Run].hero, 120)
     if not len(targets):
         return
     places = world.global_position(world.rng.choice(targets, 1 + power.rank // 2))

@@ -12,6 +12,7 @@ from mainframe_ecs.components.textures.images import encode_gif, encode_png
 from mainframe_ecs.demos import load_demo
 from mainframe_ecs.demos.navigation_bar import build_with_bar
 from mainframe_ecs.display.screen import has_display
+from mainframe_ecs.world.world import hand_over
 
 _GIF_TICKS = 3  # between frames: a twentieth of a second, which a GIF's hundredths hold exactly
 _GIF_ZOOM = 0.5
@@ -64,7 +65,9 @@ def _play(world: mf.World, ticks: int, record: Path | None, background: Any) -> 
     for tick in range(ticks + 1):
         if tick:
             world.step()
-            world = world.next_world or world
+        if successor := world.next_world:
+            hand_over(world)
+            world = successor
         if record and (tick == ticks or (tick and tick % _GIF_TICKS == 0)):
             frames.append(mf.render(world, zoom=_GIF_ZOOM, background=background)[..., :3])
     if record:

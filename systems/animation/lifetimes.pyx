@@ -2,8 +2,8 @@
 
 import numpy as np
 
+from mainframe_ecs.components.animation import timer
 from mainframe_ecs.components.animation.lifetime import Lifetime
-from mainframe_ecs.components.animation.timer import ROUNDING
 
 from mainframe_ecs.components.storage.store cimport Store
 from mainframe_ecs.components.storage.table cimport Column
@@ -12,7 +12,7 @@ from mainframe_ecs.components.storage.table cimport Column
 def end_lifetimes(Store store not None, double dt):
     if store.paused:
         return
-    cdef double rounding = ROUNDING
+    cdef double rounding = timer.ROUNDING
     cdef list ended = []
     cdef Column column
     cdef double* seconds

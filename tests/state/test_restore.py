@@ -115,6 +115,18 @@ def test_handlers_hear_the_events_that_were_waiting_for_them(world):
     assert heard == ["b"]
 
 
+def test_a_handler_of_the_last_event_can_save_the_game(world, tmp_path):
+    world.on(bazaar.Shout, lambda shout: mf.save(world.snapshot(), tmp_path / "slot.mscene"))
+    world.system()(lambda world, dt: world.emit(bazaar.Shout(0, "save")))
+    world.step()
+    again = mf.World()
+    heard = capture_events(again, bazaar.Shout)
+    again.restore(mf.load(tmp_path / "slot.mscene"))
+    again.step()
+    assert not heard
+    assert again.tick == 1
+
+
 @pytest.mark.parametrize("ticks", [12, 25, 200])
 def test_rigid_bodies_report_no_contact_that_the_unbroken_run_does_not(ticks, tmp_path):
     world, again = mf.World(), mf.World()
