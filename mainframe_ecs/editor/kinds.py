@@ -45,7 +45,8 @@ from mainframe_ecs.formats.native.definitions import is_engine_component
 from mainframe_ecs.state.foreign import Foreign
 from mainframe_ecs.world.world import store_of
 
-GAME = "Game"
+_GAME = "The game's components"
+_PLAIN = "The game's dataclasses"
 _GROUPS = {  # by the folder that a component is in
     **dict.fromkeys(("sprites", "tiles", "canvas", "particles"), "Drawing"),
     "physics": "Physics",
@@ -86,7 +87,10 @@ def engine_kinds() -> list[type]:
 
 
 def grouped(game_kinds: Sequence[type]) -> dict[str, list[type]]:
-    groups: dict[str, list[type]] = {GAME: list(game_kinds)} | {name: [] for name in (*_GROUPS.values(), _OTHERS)}
+    """Return the kinds by heading. A game's dataclasses come last, since many of them are not meant for entities."""
+    groups: dict[str, list[type]] = {name: [] for name in (_GAME, *_GROUPS.values(), _OTHERS, _PLAIN)}
+    for kind in game_kinds:
+        groups[_GAME if issubclass(kind, Component) else _PLAIN].append(kind)
     for kind in engine_kinds():
         groups[_GROUPS.get(kind.__module__.split(".")[2], _OTHERS)].append(kind)
     return groups
@@ -214,6 +218,8 @@ def label_of(document: Document, entity: int) -> str:
     """Return an entity's name or, if it has none, what it mainly is."""
     if name := document.world.name(entity):
         return name
+    if (about := document.component(entity, MapObject)) is not None:
+        return f"({about.class_name or about.form.capitalize()})"
     kinds = (each for each in kinds_on(document, entity) if each not in (*TRANSFORM, CanvasItem, Foreign))
     return f"({next((each.__name__ for each in kinds), 'Group')})"
 

@@ -152,8 +152,7 @@ def test_a_games_components_are_added_and_edited(start):
     user = start(body("Hero", 50, 50), mf.Scene("Guard", [mf.Position((90, 90))]))
     user.editor.game = Game("game", None, [Satchel, Sentry])
     guard = user.world.find("Guard")
-    user.click("Node Guard", "Add component")
-    user.type("sent")
+    user.click("Node Guard", "Add component", "Component Sentry")
     user.enter("Pace", 900)
     user.enter("Gaze", 90)
     user.click("Ward", user.point(50, 50))
@@ -161,7 +160,9 @@ def test_a_games_components_are_added_and_edited(start):
     assert sentry.pace == 200
     assert sentry.gaze == pytest.approx(math.pi / 2)
     assert sentry.ward == user.world.find("Hero")
-    user.click("Remove Sentry", "Add component", "Component Satchel", "Add to wares", "Ware 1")
+    user.click("Remove Sentry", "Add component")
+    user.type("satch")
+    user.click("Add to wares", "Ware 1")
     user.send("char", data="rope")
     user.click(user.point(50, 50))  # which selects another, and must still give the guard what was typed
     assert not user.world.has(guard, Sentry)
@@ -172,14 +173,21 @@ def test_masks_shapes_ramps_and_an_imported_objects_properties(start):
     parts = [mf.MapObject("Door", {"locked": False}), mf.Collider(mf.Box((30, 10)))]
     user = start(mf.Scene("Door", parts), mf.Scene("Fire", [mf.Particles()]), size=(1400, 1900))
     door = user.world.find("Door")
-    user.click("Node Door", "Mask 3", "Layer 1", "Add shape", "locked", "Add to properties")
+    user.click("Node Door", "Mask 3", "Layer 1", "locked", "Add to properties")
     user.send("char", data="cost")
     user.click("Number")
     collider = user.world.get(door, mf.Collider)
     assert collider.layer == 0
     assert collider.mask == 0b101
-    assert collider.shape == (mf.Box((30, 10)), mf.Box((16, 16)))
     assert user.world.get(door, mf.MapObject).properties == {"locked": True, "cost": 0.0}
+    user.click("Form")
+    user.click(user.place("Form") + 105j)  # the fifth in its list
+    user.drag("Handle points point 0", user.point(-12, -10))
+    assert user.world.get(door, mf.MapObject).points == ((-12, -10), (8, -8), (8, 8), (-8, 8))
+    user.click("Handle points point 2", button=RIGHT)
+    assert user.world.get(door, mf.MapObject).points == ((-12, -10), (8, -8), (-8, 8))
+    user.click("Add shape")
+    assert collider.shape == (mf.Box((30, 10)), mf.Box((16, 16)))
     user.click("Node Fire", "Scale curve", "Add to scale curve")
     assert user.world.get(user.editor.entity, mf.Particles).scale_curve == mf.Ramp([1, 0.5, 0], times=[0, 0.5, 1])
 

@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from imgui_bundle import imgui
 
+from mainframe_ecs.components.animation.follower import PathFollower
 from mainframe_ecs.components.math.arrays import Array, dot
 from mainframe_ecs.components.storage.ids import INDEX
 from mainframe_ecs.components.transforms.transform import Position
@@ -109,7 +110,8 @@ class Gizmos:
         gizmo = editor.tools.gizmo
         if gizmo is Gizmo.SELECT:
             parts = [self._handle_part(each) for each in self._handles]
-            return [part for part in parts if abs(part.at - origin) >= _CLEAR_MIDDLE or _is_a_point(part)]
+            is_large = any(abs(part.at - origin) > _ARM / 2 for part in parts)
+            return [part for part in parts if abs(part.at - origin) >= _CLEAR_MIDDLE or _may_cover(part, is_large)]
         across, down = (1, 1j) if gizmo is Gizmo.MOVE else (_unit(placed.x, 1), _unit(placed.y, 1j))
         if gizmo is Gizmo.ROTATE:
             ring = origin + across * _ARM
@@ -153,9 +155,12 @@ class Gizmos:
                 self._handles = handles_of(document, entity, outlines)
 
 
-def _is_a_point(part: Part) -> bool:
-    """Return whether a handle is the only one for its place, as a joint's anchor is."""
-    return part.handle is not None and part.handle.grip.name in ("anchor", "base_anchor", "target")
+def _may_cover(part: Part, is_large: bool) -> bool:
+    """Return whether a handle shows even over its entity's origin: a joint's end, or a corner of a large polygon."""
+    if part.handle is None or part.handle.outline.kind is PathFollower:
+        return False
+    grip = part.handle.grip
+    return grip.name in ("anchor", "base_anchor", "target") or (is_large and grip.removed is not None)
 
 
 def _unit(vector: complex, otherwise: complex) -> complex:

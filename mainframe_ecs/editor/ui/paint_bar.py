@@ -32,15 +32,8 @@ def draw_paint_bar(editor: Editor, *, takes_keys: bool) -> None:
     painter = editor.painter
     brush = editor.painter.brush
     for each, (glyph, key, does) in _TOOLS.items():
-        is_usable = each is Tool.NODES or editor.layer is not None
-        if is_usable and (
-            tool(glyph, each.value, does, key=key.upper(), on=painter.tool is each) or (takes_keys and pressed(key))
-        ):
+        if tool(glyph, each.value, does, key=key.upper(), on=painter.tool is each) or (takes_keys and pressed(key)):
             painter.use(each)
-    if editor.layer is None:
-        gap()
-        imgui.align_text_to_frame_padding()
-        return widgets.hint("Add or select a layer to paint. The wheel zooms, and the middle button pans.")
     if tool(
         "eraser", "Eraser", "erase in the tool's shape. A right drag erases with any tool", key="E", on=painter.erasing
     ) or (takes_keys and pressed("e")):
@@ -101,7 +94,7 @@ def take_selection_keys(editor: Editor, *, in_list: bool, in_view: bool) -> None
     if pressed("escape"):
         painter.escape()
     if (in_list or in_view) and (pressed("delete") or pressed("backspace")):
-        if in_list or painter.tool is Tool.NODES:
+        if in_list:
             editor.do(nodes.delete, editor.document, editor.selection)
         elif layer:
             editor.do(painter.delete, layer)

@@ -1,6 +1,7 @@
 """The tree of entities, in drawing order."""
 
 from typing import NamedTuple
+from weakref import WeakKeyDictionary
 
 import numpy as np
 from imgui_bundle import imgui
@@ -8,6 +9,7 @@ from imgui_bundle import imgui
 from mainframe_ecs.components.canvas.item import CanvasItem
 from mainframe_ecs.components.storage.ids import INDEX
 from mainframe_ecs.editor import nodes, placing
+from mainframe_ecs.editor.document import Document
 from mainframe_ecs.editor.examples import empty_frames
 from mainframe_ecs.editor.kinds import kinds_on, label_of
 from mainframe_ecs.editor.locks import locks_of, toggle_locks
@@ -56,8 +58,9 @@ class SceneList:
         self._context = context
         self._editor = context.editor
         self._menus = EntityMenus(context)
-        self._toggled: set[int] = set()
+        self._folds = WeakKeyDictionary[Document, set[int]]()  # the rows that are not as they start
         self._document = context.editor.document
+        self._toggled = self._folds.setdefault(self._document, set())
         self._key: object = None
         self._rows: list[Row] = []
         self._places: dict[int, int] = {}  # of each entity's row
@@ -69,7 +72,7 @@ class SceneList:
     def draw(self) -> None:
         if self._document is not self._editor.document:
             self._document = self._editor.document
-            self._toggled = set()
+            self._toggled = self._folds.setdefault(self._document, set())
             self._key = self._revealed = self._renaming = None
         self._toolbar()
         imgui.separator()
