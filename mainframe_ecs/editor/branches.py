@@ -1,7 +1,7 @@
 """Copying, pasting and duplicating branches of the tree."""
 
 import weakref
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import numpy as np
 
@@ -21,12 +21,12 @@ from mainframe_ecs.world.world import store_of
 class Branches(Packer):
     """Packs several branches at once, so that references between them hold. `entities` are all in them, in order.
 
-    A reference to an entity outside them becomes 0, unless it `keeps_outsiders`.
+    `outsider` gives what stands for an entity outside them.
     """
 
-    def __init__(self, store: Store, roots: Sequence[int], *, keeps_outsiders: bool = False) -> None:
+    def __init__(self, store: Store, roots: Sequence[int], outsider: Callable[[int], int] = lambda entity: 0) -> None:
         self.entities = in_drawing_order(store, roots)
-        self._keeps_outsiders = keeps_outsiders
+        self._outsider = outsider
         with layout_taken_out(store):
             super().__init__(store, keeps_links=True)
 
@@ -35,7 +35,9 @@ class Branches(Packer):
 
     def _references_to(self, entities: Array) -> Array:
         references = super()._references_to(entities)
-        return np.where(references, references, entities) if self._keeps_outsiders else references
+        is_outside = (references == 0) & self._store.ids.are_alive(entities)
+        references[is_outside] = list(map(self._outsider, entities[is_outside].tolist()))
+        return references
 
     def _packed_instance(self, instance: Instance) -> Instance:
         return Instance(instance.prefab, super()._references_to(instance.members))
@@ -56,7 +58,7 @@ class Clipping:
         store = store_of(document.world)
         self.roots = nodes.in_tree_order(document, entities)
         self._home = weakref.ref(document)
-        self._at_home = Scene(children=Branches(store, self.roots, keeps_outsiders=True).nodes)
+        self._at_home = Scene(children=Branches(store, self.roots, lambda entity: entity).nodes)
         self._elsewhere = Scene(children=Branches(store, self.roots).nodes)
         self.places = [to_world(document, each) for each in self.roots]
         self.has_controls = bool(document.world.has(self.roots, Control).all())

@@ -3,12 +3,10 @@
 import tempfile
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
-from mainframe_ecs.components.math.arrays import Array, as_complex
-from mainframe_ecs.components.schema.record import public_fields
+from mainframe_ecs.components.math.arrays import as_complex
 from mainframe_ecs.components.schema.resource import stamp_of
 from mainframe_ecs.components.storage.store import Store
 from mainframe_ecs.components.storage.table import stamp
@@ -19,7 +17,7 @@ from mainframe_ecs.editor.branches import Branches, in_drawing_order
 from mainframe_ecs.editor.document import Document
 from mainframe_ecs.editor.history import Memento
 from mainframe_ecs.editor.kinds import kinds_on
-from mainframe_ecs.editor.mementos import Components, TreeLinks, array_kinds
+from mainframe_ecs.editor.mementos import Components, TreeLinks
 from mainframe_ecs.editor.transforms import put_back, shift, to_world
 from mainframe_ecs.formats.native.descriptions import edition_of
 from mainframe_ecs.formats.native.links import route_between
@@ -28,7 +26,7 @@ from mainframe_ecs.formats.native.writer import scene_bytes
 from mainframe_ecs.formats.reading import Omissions
 from mainframe_ecs.state.instances import Instances
 from mainframe_ecs.state.prefabs import instance_of
-from mainframe_ecs.state.scene import Instance, Prefab, Scene, details_of, walk
+from mainframe_ecs.state.scene import Instance, Prefab, Scene, details_of, reference_to, walk
 from mainframe_ecs.state.spawning import Spawner
 from mainframe_ecs.world.world import store_of
 
@@ -151,7 +149,8 @@ def revert_instance(document: Document, root: int) -> None:
         each * (each in inside or not each or not document.is_in_scene(each)) for each in instance.members.tolist()
     ]
     with document.history.edit("Revert Instance") as mementos:
-        _overwrite(document, [instance_of(instance.prefab).root], members, mementos)
+        writer = _Overwriter(store_of(document.world), [instance_of(instance.prefab).root], {})
+        _overwrite(document, writer, members, mementos)
         if not document.world.has(root, Control):
             put_back(document, root, to_world(document, root)._replace(origin=placed.origin))
 
@@ -170,17 +169,16 @@ def update_instances(document: Document) -> list[Path]:
     outer = [[each for each in document.lineage(root) if each in by_root][-1] for root in stale]
     if not (roots := nodes.in_tree_order(document, list(filter(document.is_in_scene, dict.fromkeys(outer))))):
         return []
-    branches = Branches(store, roots)
-    before = Scene("Instances", children=branches.nodes)
-    after = _saved_and_loaded(document, before)
-    ids = dict(zip(_row_paths(before), branches.entities.tolist(), strict=True))
-    outward = _outward_references(document, branches.entities)
+    stubs: dict[int, Scene] = {}  # which stand in the file for the entities outside that the instances refer to
+    branches = Branches(store, roots, lambda entity: reference_to(stubs.setdefault(entity, Scene("Outside"))))
+    loaded = _saved_and_loaded(document, Scene("Instances", children=[*branches.nodes, *stubs.values()])).children
+    scenes = loaded[: len(branches.nodes)]
+    outsiders: dict[int, int] = dict(zip(map(reference_to, loaded[len(scenes) :]), stubs, strict=True))
+    ids = dict(zip(_row_paths(branches.nodes), branches.entities.tolist(), strict=True))
     was_saved = not document.history.is_dirty
     with document.history.edit("Update Instances") as mementos:
-        _overwrite(document, after.children, [ids.get(each, 0) for each in _row_paths(after)], mementos)
-        for entity, kind, name, target in outward:
-            if document.world.has(entity, kind):
-                document.world.set(entity, kind, **{name: target})
+        entities = [ids.get(each, 0) for each in _row_paths(scenes)]
+        _overwrite(document, _Overwriter(store, scenes, outsiders), entities, mementos)
     if was_saved:  # the file has the same links and overrides
         document.history.mark_saved()
     files.prefabs |= {each.prefab.path: each.prefab for root in roots for each in by_root.get(root, ())}
@@ -196,30 +194,18 @@ def _saved_and_loaded(document: Document, scene: Scene) -> Scene:
     return loaded
 
 
-def _row_paths(holder: Scene) -> list[tuple[str, int]]:
-    """Return the path and the row of each entity under a node, in drawing order."""
+def _row_paths(scenes: list[Scene]) -> list[tuple[str, int]]:
+    """Return the path and the row of each entity of some scenes, in drawing order."""
+    holder = Scene(children=scenes)
     paths = paths_in(holder)
     return [(paths[node], row) for node, parent in walk(holder) if parent for row in range(details_of(node).count)]
 
 
-def _outward_references(document: Document, entities: Array) -> list[tuple[int, Any, str, int]]:
-    """Return each field of some entities that names an entity outside them. Packing them alone would lose it."""
-    inside = set(entities.tolist())
-    found = []
-    for entity in inside:
-        for kind in array_kinds(store_of(document.world), entity):
-            for name in (name for name, spec in public_fields(kind).items() if spec.is_entity and not spec.shape):
-                if (target := getattr(document.world.get(entity, kind), name)) and target not in inside:
-                    found.append((entity, kind, name, target))
-    return found
-
-
-def _overwrite(document: Document, scenes: list[Scene], entities: list[int], mementos: list[Memento]) -> None:
-    """Make branches like some scenes, and keep their ids. `entities` has one for each of the scenes', or 0."""
+def _overwrite(document: Document, writer: "_Overwriter", entities: list[int], mementos: list[Memento]) -> None:
+    """Make branches like a writer's scenes, and keep their ids. `entities` has one for each of the scenes', or 0."""
     world = document.world
     store = store_of(world)
     entities = [each or world.spawn(parent=document.trash) for each in entities]
-    writer = _Overwriter(store, scenes)
     writer.prepare(np.array(entities, np.int64))
     roots = [entities[start] for start, parent in zip(writer.starts, writer.parents, strict=True) if parent < 0]
     present = in_drawing_order(store, roots).tolist()
@@ -236,6 +222,13 @@ def _overwrite(document: Document, scenes: list[Scene], entities: list[int], mem
 
 class _Overwriter(Spawner):
     """Gives entities that exist, and have no components, what spawning would give new ones. Roots keep their names."""
+
+    def __init__(self, store: Store, roots: list[Scene], outsiders: dict[int, int]) -> None:
+        super().__init__(store, roots)
+        self._outsiders = outsiders
+
+    def outsider(self, reference: int) -> int:
+        return self._outsiders.get(reference, 0)
 
     def write(self) -> None:
         store = self._store

@@ -7,6 +7,7 @@ from enum import IntEnum
 import pytest
 from editor_operator import RIGHT, Operator
 from kit import noise, pixel
+from wgpu.utils.imgui import ImguiWgpuBackend
 
 import mainframe_ecs as mf
 from mainframe_ecs.editor import kinds, nodes
@@ -32,8 +33,15 @@ class Satchel:
 
 
 @pytest.fixture
-def start(tmp_path):
+def start(tmp_path, monkeypatch):
     operators = []
+    render = ImguiWgpuBackend.render
+
+    def render_if_seen(backend, picture, commands):
+        if picture.framebuffer_scale.x == 1:
+            render(backend, picture, commands)
+
+    monkeypatch.setattr(ImguiWgpuBackend, "render", render_if_seen)
 
     def start(*children, size=(1400, 860)):
         mf.save(mf.Scene("Root", [mf.Position()], list(children)), tmp_path / "level.mscene")

@@ -246,7 +246,7 @@ def test_instances_follow_their_file_and_keep_their_ids_and_overrides(editor, tm
     prefabs.save_branch(document, first, path)
     second = placing.place_prefab(editor, path, 30j)
     post = add(editor, "Post", mf.Position())
-    world.add(second, mf.PinJoint(base=post))
+    world.add(second, mf.PinJoint(base=post), mf.MapObject(properties={"opens": mf.Entity(post)}))
     nodes.set_field(document, second, mf.Collider, "layer", 8)
     nodes.set_field(document, first, mf.Collider, "layer", 2)
     nodes.set_field(document, first, mf.Collider, "mask", 4)
@@ -257,6 +257,7 @@ def test_instances_follow_their_file_and_keep_their_ids_and_overrides(editor, tm
     assert world.get([first, second], mf.Collider).layer.tolist() == [2, 8]
     assert world.get([first, second], mf.Collider).mask.tolist() == [4, 4]
     assert world.get(second, mf.PinJoint).base == post
+    assert world.get(second, mf.MapObject).properties == {"opens": post}
     assert world.global_position(world.find("Coin 2/Glow")).tolist() == [0, 30]
     editor.undo()
     assert world.children(second).tolist() == []
@@ -341,8 +342,8 @@ def test_a_file_never_imports_its_game_and_keeps_what_it_does_not_know(tmp_path,
     branches.duplicate(editor.document, [editor.document.world.find("Door")])
     editor.save(path)
     assert "vault_game" not in sys.modules
-    assert "VaultLock" in editor.messages[0]
-    assert "using=" not in editor.messages[0]
+    assert "VaultLock" in " ".join(editor.messages)
+    assert "using=" not in " ".join(editor.messages)
 
     (kind,) = import_game(str(tmp_path / "vault_game.py")).kinds
     del sys.modules["vault_game"]

@@ -70,6 +70,11 @@ def entity_edits(editor, rng):
             member, override = rng.choice(changed)
             member.revert(override)
 
+    def apply_to_the_prefab():
+        member = rng.choice(members)
+        prefabs.save_branch(document, member.root, member.instance.prefab.path)
+        prefabs.update_instances(document)
+
     edits = [
         *[set_field] * 4,
         drag_a_handle,
@@ -98,6 +103,7 @@ def entity_edits(editor, rng):
     if members:
         edits += [
             revert_one,
+            apply_to_the_prefab,
             lambda: prefabs.revert_instance(document, rng.choice(members).root),
             lambda: rng.random() < 0.3 and prefabs.unlink(document, rng.choice(members).root),
         ]
