@@ -322,6 +322,7 @@ def test_locks_last_from_one_start_to_the_next_and_are_no_part_of_the_file(edito
     before = editor.document.as_bytes(path := editor.document.path)
     toggle_locks(editor.document, [coin])
     editor.save(path)
+    editor = Editor()
     editor.open(path)
     assert path.read_bytes() == before
     assert list(map(editor.document.world.name, locks_of(editor.document))) == ["Coin 2"]
@@ -347,6 +348,7 @@ def test_a_file_never_imports_its_game_and_keeps_what_it_does_not_know(tmp_path,
 
     (kind,) = import_game(str(tmp_path / "vault_game.py")).kinds
     del sys.modules["vault_game"]
+    editor = Editor()
     editor.open(path)
     world = editor.document.world
     assert world.get(world.entities(kind), kind).code.tolist() == [42, 42]

@@ -164,7 +164,7 @@ class Form:
                 self._choose_file(kind, assign)
         low, high = widgets.note(title)
         if file := self._context.dropped_file():
-            self._editor.do(chosen, file)
+            self._editor.do(self._use_file, kind, assign, file)
         widgets.tooltip(". ".join(filter(None, (str(path or ""), "Click to use one from a file, or drop a file here"))))
         if is_pictured:
             widgets.swatch(self._context.backend, value, (low + 3 + 3j, low + ((high - low).imag - 3) * (1 + 1j)))
@@ -177,13 +177,14 @@ class Form:
                 self.material(value, partial(self._editor.do, assign))
 
     def _choose_file(self, kind: type, assign: Assign) -> None:
-        def chosen(path: Path) -> None:
-            loaded = self._editor.resources.load(path)
-            if not isinstance(loaded, kind):
-                raise ValueError(f"{path.name} holds no {kind.__name__}; choose another file")
-            assign(require_drawable(loaded) if isinstance(loaded, Texture) else loaded)
+        suffixes = _SUFFIXES.get(kind, EDITABLE)
+        self._context.dialogs.pick_file(f"Choose a {kind.__name__}", suffixes, partial(self._use_file, kind, assign))
 
-        self._context.dialogs.pick_file(f"Choose a {kind.__name__}", _SUFFIXES.get(kind, EDITABLE), chosen)
+    def _use_file(self, kind: type, assign: Assign, path: Path) -> None:
+        loaded = Font(path) if kind is Font else self._editor.resources.load(path)
+        if not isinstance(loaded, kind):
+            raise ValueError(f"{path.name} holds no {kind.__name__}; choose another file")
+        assign(require_drawable(loaded) if isinstance(loaded, Texture) else loaded)
 
     def material(self, material: Material, give: Assign | None) -> None:
         """A material is shared, so its settings change in place. Its shader is fixed, so another makes a new one."""
