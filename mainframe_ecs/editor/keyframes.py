@@ -201,7 +201,7 @@ class AnimationTools:
     def memento(self, *parts: object) -> Memento:
         """Return a memento of the animation and of some of its tracks, which are about to be edited."""
         _start_editing(self._document, self._library)
-        return Attributes(self.animation, dict.fromkeys([self.animation, *parts]))
+        return Attributes(self.animation, dict.fromkeys([self.animation, *parts]), within=self._library)
 
     def _edit(self, name: str, *parts: object, merge: object = None) -> AbstractContextManager[list[Memento]]:
         return self._document.history.edit(name, self.memento(*parts), merge=merge)

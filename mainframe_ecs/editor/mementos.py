@@ -24,17 +24,20 @@ _NOT_CONTENT = ("_path", "_file_stamp", "_compiled", "_waiting")
 
 
 class Attributes:
-    """A memento of some objects' attributes, one container deep. `owner` is notified when they are put back."""
+    """A memento of some objects' attributes, one container deep. `owner` is notified when they are put back.
 
-    def __init__(self, owner: Any, objects: Iterable[object]) -> None:
+    `within` is a resource that holds the owner, as a library does an animation.
+    """
+
+    def __init__(self, owner: Any, objects: Iterable[object], *, within: Resource | None = None) -> None:
         self._owner = owner
         self.resource = owner
         self._states = [(each, _state_of(each)) for each in objects]
-        self._edition = self._read_edition()
+        self._editions = {each: edition_of_resource(each) for each in (owner, within) if isinstance(each, Resource)}
 
     def swap(self) -> None:
-        edition = self._edition
-        self._edition = self._read_edition()
+        editions = self._editions
+        self._editions = {each: edition_of_resource(each) for each in editions}
         for at, (each, state) in enumerate(self._states):
             self._states[at] = each, (now := _state_of(each))
             for name in now.keys() - state.keys():
@@ -42,11 +45,8 @@ class Attributes:
             schema_of(type(each)).fill(each, state)
         if hasattr(self._owner, "_edited"):
             self._owner._edited()
-        if isinstance(self._owner, Resource):  # or the instances of a prefab that holds it would still override it
-            restore_edition(self._owner, edition)
-
-    def _read_edition(self) -> object:
-        return edition_of_resource(self._owner) if isinstance(self._owner, Resource) else None
+        for resource, edition in editions.items():  # or the instances of a prefab that holds it would still override it
+            restore_edition(resource, edition)
 
 
 def _state_of(value: object) -> dict[str, Any]:

@@ -75,16 +75,16 @@ def tracks_following(document: Document, mementos: list[Memento]) -> Iterator[No
             users.setdefault(library, []).append(player)
     of_prefabs = prefab_libraries(document) if users else {}
     before = [
-        (player, animation, track, target_of(document, player, track.path))
+        (player, library, animation, track, target_of(document, player, track.path))
         for library, (player, *others) in users.items()
         if not others and library not in of_prefabs
         for animation in library.animations.values()
         for track in animation.tracks
     ]
     yield
-    for player, animation, track, target in before:
+    for player, library, animation, track, target in before:
         if target and target != target_of(document, player, track.path):
             with suppress(ValueError):  # the timeline shows the track as lost
                 path = path_to(document, player, target)
-                mementos.append(Attributes(animation, [track]))
+                mementos.append(Attributes(animation, [track], within=library))
                 track.path = path

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import mainframe_ecs as mf
-from mainframe_ecs.editor import kinds, nodes, placing, transforms
+from mainframe_ecs.editor import kinds, nodes, placing, prefabs, transforms
 from mainframe_ecs.editor.keyframes import Key
 from mainframe_ecs.editor.previews import advance_particles
 from mainframe_ecs.editor.resource_files import save_resource
@@ -175,6 +175,18 @@ def test_an_instance_gets_its_own_animations_before_they_are_edited(editor, tmp_
     assert library.get_animation("animation").tracks[0].times.tolist() == [0, 1]
     editor.undo()
     editor.undo()
+    assert saved_bytes(editor) == before
+
+
+def test_a_new_prefab_keeps_its_animations_through_undo_and_redo(editor, tmp_path):
+    kinds.add_component(editor.document, [editor.entity], mf.AnimationPlayer)
+    editor.timeline.follow(editor.entity)
+    editor.timeline.open(editor.timeline.library_tools.add())
+    editor.timeline.key(editor.entity, mf.Position, "xy")
+    prefabs.save_branch(editor.document, editor.entity, tmp_path / "door.mscene")
+    before = saved_bytes(editor)
+    for step in (editor.undo, editor.undo, editor.redo, editor.redo):
+        step()
     assert saved_bytes(editor) == before
 
 
