@@ -16,9 +16,9 @@ from PIL import Image, ImageGrab
 
 MOST_BYTES = 140e6
 PATIENCE = 60  # seconds
-HERO = 250, 140, 90
+HERO = 250, 143, 92
 BADGE = 10, 250, 130
-# The starter draws its own art, so this adds an image from a file, and a key that crashes.
+# The starter finds its files from __file__, so this adds an image by a relative path, and a key that crashes.
 ADDITIONS = """
 def with_additions(world):
     world.spawn(mf.Sprite(mf.load("art/badge.png")), mf.Position((40, 40)))
@@ -34,7 +34,6 @@ def package(folder):
     game = folder / "jumper"
     command = [sys.executable, "-m", "mainframe_ecs"]
     subprocess.run([*command, "new", game], check=True)
-    (game / "art").mkdir()
     Image.new("RGB", (8, 8), BADGE).save(game / "art/badge.png")
     code, start, rest = (game / "game.py").read_text("utf-8").partition("if __name__")
     rest = rest.replace("build()", "with_additions(build())")

@@ -8,34 +8,19 @@ import numpy as np
 import mainframe_ecs as mf
 
 TITLE = "Starter"
+FOLDER = Path(__file__).parent
 RUN = 110  # pixels a second
 JUMP = 290
 GRAVITY = 900  # pixels a second, each second
-WALLS = 1  # collision layers, as bits
-PLAYER = 2
 ACTIONS = ("left", "right", "jump")  # whose keys the player may choose
-
-# '#' is a wall, 'o' a coin and '@' the hero.
-LEVEL = """\
-####################
-#..................#
-#..................#
-#...............o..#
-#..............###.#
-#..........o.......#
-#.........###......#
-#......o...........#
-#.....###..........#
-#.@.o............o.#
-####################"""
 
 
 class Hero(mf.Component):
-    pass
+    """The player steers it."""
 
 
 class Coin(mf.Component):
-    pass
+    """The hero collects it by touching its area."""
 
 
 @dataclass
@@ -43,30 +28,13 @@ class Score:
     coins: int = 0
 
 
-def build(level: str = LEVEL, seed: int = 0) -> mf.World:
+def build(seed: int = 0) -> mf.World:
+    return build_level(FOLDER / "level.mscene", seed)
+
+
+def build_level(path: Path, seed: int = 0) -> mf.World:
+    """The editor calls this when you press F5."""
     world = with_rules(mf.World(seed=seed))
-    letters = np.array([list(row) for row in level.split()])
-    world.viewport.content_scale = mf.ContentScale((16 * letters.shape[1], 16 * letters.shape[0]))
-
-    tiles = mf.TileSet((16, 16))
-    tiles.add_physics_layer(layer=WALLS)
-    wall = tiles.add_atlas(square(16, (86, 98, 130))).create_tile((0, 0), collision="full")
-    layer = mf.TileMapLayer(tiles)
-    layer.set_block((0, 0), np.where(letters == "#", wall, mf.EMPTY))
-    world.spawn(layer, name="Level")
-
-    def places(letter: str) -> np.ndarray:
-        return layer.map_to_local(np.argwhere(letters == letter)[:, ::-1])
-
-    spawn_coins(world, places("o"))
-    spawn_hero(world, places("@")[0])
-    world.ui.theme = mf.ui.Theme(font_size=9)
-    return world
-
-
-def build_level(path: Path) -> mf.World:
-    """Play a level from the editor, where F5 calls this. Give its player a Hero, and each coin a Coin."""
-    world = with_rules(mf.World())
     world.instantiate(mf.load(path))
     return world
 
@@ -74,8 +42,10 @@ def build_level(path: Path) -> mf.World:
 def with_rules(world: mf.World) -> mf.World:
     """Give a world all of the game but its level."""
     world.viewport.title = TITLE
+    world.viewport.content_scale = mf.ContentScale((320, 176))
+    world.ui.theme = mf.ui.Theme(font_size=9)
     world.resources[Score] = Score()
-    world.spawn(mf.CanvasLayer(), mf.ui.Label(), mf.ui.Control(offsets=(20, 2)), name="Status")
+    world.spawn(mf.CanvasLayer(), mf.ui.Label(outline_size=1), mf.ui.Control(offsets=(20, 2)), name="Status")
     world.input.bind("left", "ArrowLeft", "a", "GamepadLeft", "GamepadLeftStickLeft")
     world.input.bind("right", "ArrowRight", "d", "GamepadRight", "GamepadLeftStickRight")
     world.input.bind("jump", "Space", "ArrowUp", "GamepadA")
@@ -85,13 +55,6 @@ def with_rules(world: mf.World) -> mf.World:
     return world
 
 
-def square(size: int, color: tuple[int, int, int]) -> mf.Texture:
-    """A stand-in for art. `mf.load("hero.png")` gives a texture too."""
-    pixels = np.full((size, size, 3), np.multiply(color, 0.7), np.uint8)
-    pixels[1:-1, 1:-1] = color
-    return mf.Texture.from_array(pixels)
-
-
 def beep(hertz: float, seconds: float) -> mf.Sound:
     """A stand-in for a recording. `mf.load("coin.wav")` gives a sound too."""
     time = np.arange(0, seconds, 1 / 44100)
@@ -99,17 +62,6 @@ def beep(hertz: float, seconds: float) -> mf.Sound:
 
 
 CHIME = beep(1320, 0.15)
-
-
-def spawn_hero(world: mf.World, place: np.ndarray) -> int:
-    body = mf.CharacterBody(), mf.Collider(mf.Box((12, 12)), layer=PLAYER, mask=WALLS)
-    return world.spawn(Hero(), mf.Position(place), mf.Sprite(square(12, (250, 140, 90))), *body, name="Hero")
-
-
-def spawn_coins(world: mf.World, places: np.ndarray) -> None:
-    sensor = mf.Area(), mf.Collider(mf.Circle(4), mask=PLAYER)
-    coins = world.spawn_batch(len(places), Coin(), mf.Position(places), mf.Sprite(square(6, (255, 214, 80))), *sensor)
-    world.tween(coins, mf.Sprite, "offset", (0, -3), 0.6, ease=mf.Ease.IN_OUT_SINE, loops=None, ping_pong=True)
 
 
 def run_and_jump(world: mf.World, dt: float) -> None:
@@ -122,7 +74,7 @@ def run_and_jump(world: mf.World, dt: float) -> None:
 
 def collect_coins(world: mf.World, dt: float) -> None:
     for event in world.events(mf.AreaEntered):
-        if world.has(event.area, Coin):
+        if world.is_alive(event.area) and world.has(event.area, Coin) and world.has(event.entity, Hero):
             world.despawn(event.area)
             world.resources[Score].coins += 1
             world.audio.play(CHIME)

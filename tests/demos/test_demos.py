@@ -6,6 +6,7 @@ import mainframe_ecs as mf
 from mainframe_ecs.commands.cli import main
 from mainframe_ecs.demos import DEMOS, builder, endless, grids, load_demo, navigation_bar, platformer, swarm, tiles_2d
 from mainframe_ecs.demos.starter import game as starter
+from mainframe_ecs.demos.starter.content import save_content
 from mainframe_ecs.testing import assert_deterministic, assert_usable, capture_events, click, find_control, run_until
 
 
@@ -224,10 +225,12 @@ def test_the_bar_has_a_tab_for_each_demo_and_a_key_for_the_first_ten(monkeypatch
     assert world.next_world.viewport.title == "k"
 
 
-def test_a_gamepad_alone_works_the_starters_menus_and_that_replays():
+def test_a_gamepad_alone_works_the_starters_menus_and_that_replays(tmp_path):
+    save_content(tmp_path)
+
     def build():
         starter.settings_file().unlink(missing_ok=True)
-        return starter.with_menus(starter.build())
+        return starter.with_menus(starter.build_level(tmp_path / "level.mscene"))
 
     world = build()
     recording = world.input.record()

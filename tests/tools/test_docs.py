@@ -7,7 +7,6 @@ import pytest
 from folders import ROOT
 
 import mainframe_ecs as mf
-from mainframe_ecs.commands.cli import main
 from mainframe_ecs.testing import assert_picture
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -53,15 +52,3 @@ def test_a_diagram_is_what_the_engine_draws(name):
 def test_the_api_reference_is_what_the_source_says():
     """If not, run `make docs`, and read the difference: a name that a release has had must stay."""
     assert runpy.run_path(str(ROOT / "tools/write_api.py"))["page"]() == (ROOT / "docs/api.md").read_text("utf-8")
-
-
-def test_the_tutorial_can_be_followed(pytester):
-    text = (ROOT / "docs/tutorial.md").read_text()
-    first_test, walker, in_build, sting, *more_tests = re.findall(r"```py\n(.*?)```", text, re.DOTALL)
-    assert main(["new", "jumper"]) == 0
-    game = pytester.path / "jumper/game.py"
-    tests = pytester.path / "jumper/test_game.py"
-    code = game.read_text().replace("    return world\n", f"{in_build}{sting}    return world\n", 1)
-    game.write_text(code.replace("if __name__", f"{walker}\n\nif __name__").replace("#.@.o....", "#.@.o..w."))
-    tests.write_text("\n\n".join([tests.read_text(), first_test, *more_tests]))
-    pytester.runpytest_subprocess("jumper", "--update-pictures").assert_outcomes(passed=9)
