@@ -13,7 +13,7 @@ from mainframe_ecs.components.ui.containers import POPUP_LAYER, Column, Panel, P
 from mainframe_ecs.components.ui.control import Control, PointerFilter
 from mainframe_ecs.components.ui.signals import Closed
 from mainframe_ecs.components.ui.theme import Theme
-from mainframe_ecs.components.ui.widgets import Button, Label
+from mainframe_ecs.components.ui.widgets import Button, Label, OptionList
 from mainframe_ecs.systems.ui import metrics
 from mainframe_ecs.systems.ui.focus import Focus
 from mainframe_ecs.systems.ui.layout import Layout
@@ -168,9 +168,16 @@ class Popups:
         return tooltip
 
     def _should_be_open(self, node: Node) -> bool:
-        if node.popup.role == PopupRole.OPTIONS and not (node.parent and self._screen.is_shown(node.parent)):
+        if node.popup.role == PopupRole.OPTIONS and not self._is_current_list(node):
             return False
         return node.popup.role != PopupRole.TOOLTIP and self._screen.is_shown(node)
+
+    def _is_current_list(self, popup: Node) -> bool:
+        """Whether a list that has dropped down still has its owner's items, and the player may still choose one."""
+        owner = popup.parent
+        if owner is None or owner.kind is not OptionList or owner.widget.disabled or not self._screen.is_shown(owner):
+            return False
+        return owner.widget.items == tuple([each.widget.text for each in popup.branch() if each.kind is Button])
 
     def _open(self, node: Node) -> None:
         now = self._attention

@@ -10,13 +10,17 @@ import numpy as np
 from mainframe_ecs.components.canvas.camera import Camera
 from mainframe_ecs.components.canvas.item import CanvasItem, Clip
 from mainframe_ecs.components.canvas.layer import CanvasLayer
+from mainframe_ecs.components.canvas.parallax import Parallax
 from mainframe_ecs.components.canvas.viewport import Viewport, projection_of
 from mainframe_ecs.components.math.affine import Affine, Bounds
 from mainframe_ecs.components.math.arrays import Array
 from mainframe_ecs.components.storage.ids import INDEX
 from mainframe_ecs.components.storage.store import Store
 from mainframe_ecs.components.transforms.reader import global_transform
+from mainframe_ecs.components.ui.control import Control
+from mainframe_ecs.systems.canvas.frame_view import Positions
 from mainframe_ecs.systems.canvas.items import Items
+from mainframe_ecs.systems.canvas.views import FrameViews
 from mainframe_ecs.systems.transforms.propagation import current_transforms
 from mainframe_ecs.systems.ui.layout import Layout
 from mainframe_ecs.systems.ui.node import Node
@@ -46,7 +50,12 @@ class Screen:
         self._items = store.service(Items)
         self._viewport = store.service(Viewport)
         self._projection = projection_of(self._viewport)
-        self._views = store.versions(Camera), store.versions(CanvasLayer)
+        self._frame_views = FrameViews(store)
+        self._cameras = store.versions(Camera)
+        self._layers = store.versions(CanvasLayer)
+        self._parallaxes = store.versions(Parallax)
+        self._parallax_key: object = None
+        self._has_shifted_controls = False
         self._targets: dict[int, Targets] = {}
         self._targets_key: object = None
         self._under = Under()
@@ -65,7 +74,7 @@ class Screen:
         return self._projection.canvas_transform(canvas or None)
 
     def to_viewport(self, node: Node) -> Affine:
-        return self.view_of(self.canvas_of(node)) @ global_transform(self._store, node.entity)
+        return self.view_of(self.canvas_of(node)) @ self._drawn_at(node.entity)
 
     def box_of(self, node: Node) -> Bounds:
         """Return the upright box around a control, in the viewport."""
@@ -79,7 +88,7 @@ class Screen:
         edges = np.array(areas, float)
         for canvas in set(canvases.tolist()):
             here = canvases == canvas
-            to_viewport = self.view_of(canvas) @ current_transforms(self._store).of(indices[here])
+            to_viewport = self.view_of(canvas) @ self._all_drawn_at(indices[here])
             edges[here] = np.transpose(to_viewport.bounds(Bounds(*edges[here].T)))
         return list(map(Bounds._make, edges.tolist()))
 
@@ -91,7 +100,7 @@ class Screen:
         for index in self._items.clips_around(node.entity & INDEX):
             entity = store.ids.live.item(index)
             x, y, width, height = store.get(entity, Clip).rect.tolist()
-            boxes.append((view @ global_transform(store, entity)).bounds(Bounds(x, y, x + width, y + height)))
+            boxes.append((view @ self._drawn_at(entity)).bounds(Bounds(x, y, x + width, y + height)))
         lefts, tops, rights, bottoms = zip(*boxes, strict=True)
         return Bounds(max(lefts), max(tops), min(rights), min(bottoms))
 
@@ -113,8 +122,9 @@ class Screen:
             self._items.version,
             current_transforms(self._store).version,
             self._projection.version,
-            self._views[0].latest,
-            self._views[1].latest,
+            self._cameras.latest,
+            self._layers.latest,
+            self._parallaxes.latest,
         )
         if key != self._under_key:
             self._under = self._find(self.from_window(pointer))
@@ -130,6 +140,30 @@ class Screen:
     def layer_of(self, canvas: int) -> int:
         return int(self._store.get(canvas, CanvasLayer).layer) if canvas else 0
 
+    def _drawn_at(self, entity: int) -> Affine:
+        """Return the transform from an entity to its canvas. Under a `Parallax`, that is not where it really is."""
+        transform = global_transform(self._store, entity)
+        origins = self._shifted_origins()
+        return transform if origins is None else transform._replace(origin=origins.item(entity & INDEX))
+
+    def _all_drawn_at(self, indices: Array) -> Affine:
+        transforms = current_transforms(self._store).of(indices)
+        origins = self._shifted_origins()
+        return transforms if origins is None else transforms._replace(origin=origins[indices])
+
+    def _shifted_origins(self) -> Array | None:
+        """Return None unless a control is under a `Parallax`, since many games have one only for their sky."""
+        store = self._store
+        if not store.columns(Parallax):
+            return None
+        if self._parallax_key != (key := (store.tree.version, self._parallaxes.layout, self._layout.nodes.version)):
+            self._parallax_key = key
+            shifted = store.tree.with_descendants(store.select_all(Parallax).entities & INDEX)
+            self._has_shifted_controls = bool(store.has(store.ids.live[shifted], Control).any())
+        if not self._has_shifted_controls:
+            return None
+        return self._frame_views.at(self._projection.layout(), Positions.now(store)).origins
+
     def _find(self, point: complex) -> Under:
         met = [node for node in self._around(point) if self.is_shown(node) and _holds(self.clip_of(node), point)]
         tip = None
@@ -141,19 +175,18 @@ class Screen:
 
     def _around(self, point: complex) -> Iterator[Node]:
         """Yield the controls whose rectangles hold a point of the viewport, be they shown or not."""
-        transforms = current_transforms(self._store)
         for canvas, (nodes, indices, sizes) in self._current_targets().items():
             view = self.view_of(canvas)
             if not view.determinant:
                 continue
-            placed = transforms.of(indices)
+            placed = self._all_drawn_at(indices)
             with np.errstate(all="ignore"):  # a control with a scale of zero holds no point
                 local = placed.inverse()(view.inverse()(point))
                 inside = (local.real >= 0) & (local.real < sizes.real) & (local.imag >= 0) & (local.imag < sizes.imag)
             yield from (nodes[at] for at in inside.nonzero()[0].tolist())
 
     def _current_targets(self) -> dict[int, Targets]:
-        key = self._layout.version, self._layout.nodes.version, self._views[1].layout
+        key = self._layout.version, self._layout.nodes.version, self._layers.layout
         if key != self._targets_key:
             by_canvas = defaultdict(list)
             for node in self._layout.nodes.targets.values():

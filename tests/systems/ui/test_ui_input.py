@@ -1,5 +1,6 @@
 import math
 
+import numpy as np
 import pytest
 from ui_kit import at, click_at, heard, keys, middle, point_at, screen
 
@@ -514,3 +515,27 @@ def test_a_long_dialog_stays_in_the_viewport(text, size):
     testing.assert_usable(world)
     testing.click(world, "No")
     assert log == [("Closed", dialog, 1)]
+
+
+def test_a_control_under_a_parallax_is_clicked_where_it_is_drawn():
+    world, _ = screen()
+    world.spawn(mf.Camera(), mf.Position((100, 0)))
+    far = world.spawn(mf.Parallax((0.5, 0.5)))
+    frame = world.spawn(mf.Clip((0, 0, 60, 40)), parent=far)
+    button = world.spawn(ui.Button("Go"), at(0, 0, 60, 40), parent=frame)
+    presses = testing.capture_events(world, ui.Pressed)
+    left = np.flatnonzero(mf.render(world)[..., 3].any(axis=0))[0]
+    assert world.ui.rect(button)[0] == left == 200 - 50
+    testing.click(world, button)
+    assert len(presses) == 1
+
+
+@pytest.mark.parametrize("change", [{"items": ("Wales", "Peru")}, {"disabled": True}])
+def test_an_open_list_closes_once_its_choices_no_longer_stand(change):
+    world, layer = screen()
+    options = world.spawn(ui.OptionList(("Chad", "Cuba")), parent=layer)
+    testing.click(world, options)
+    assert world.count(ui.Popup) == 1
+    world.set(options, ui.OptionList, **change)
+    world.step()
+    assert world.count(ui.Popup) == 0
