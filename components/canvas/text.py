@@ -31,10 +31,6 @@ def optional_flag(value: Any, name: str) -> bool | None:
     return None if value is None else checks.flag(value, name)
 
 
-def character_limit(value: Any, name: str) -> int:
-    return checks.integer(value, name, ALL_CHARACTERS, _MOST_CHARACTERS)
-
-
 class TextFigure(Figure):
     """A text's colour is the tint, and its words are white and all visible, so fading or typing changes no glyph."""
 

@@ -85,11 +85,6 @@ def global_transform(Store store not None, entity):
     return as_affine((<TransformReader>store.service(TransformReader)).global_at(index_of(store.ids.living(entity))))
 
 
-def parent_transform(Store store not None, entity):
-    """Return the transform of the space that an entity's position is in."""
-    return as_affine((<TransformReader>store.service(TransformReader)).parent_at(index_of(store.ids.living(entity))))
-
-
 def canvas_root(Store store not None, entity):
     """Return the canvas layer that an entity is or is under or, if there is none, its furthest ancestor."""
     cdef TransformReader reader = <TransformReader>store.service(TransformReader)

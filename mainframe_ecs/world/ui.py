@@ -22,7 +22,7 @@ from mainframe_ecs.systems.ui.metrics import label_words
 from mainframe_ecs.systems.ui.node import Node
 from mainframe_ecs.systems.ui.popups import Popups
 from mainframe_ecs.systems.ui.screen import Screen
-from mainframe_ecs.systems.ui.state import attention_of
+from mainframe_ecs.systems.ui.state import interaction_state_of
 from mainframe_ecs.world.schedule import Scheduler, Stage
 
 
@@ -32,7 +32,7 @@ class Interface(Strict):
     def __init__(self, store: Store, controls: Controls, resources: dict[type, Any]) -> None:
         self._store = store
         self._resources = resources
-        self._attention = attention_of(store)
+        self._state = interaction_state_of(store)
         self._layout = store.service(Layout)
         self._layout.resources = resources
         self._interaction = Interaction(store, controls)
@@ -47,7 +47,7 @@ class Interface(Strict):
     @property
     def focus(self) -> int | None:
         """The control that has the keyboard and the gamepad. Setting it scrolls that control into view."""
-        focus = self._attention.focus
+        focus = self._state.focus
         return focus if self._store.ids.is_alive(focus) else None
 
     @focus.setter
@@ -65,7 +65,7 @@ class Interface(Strict):
     @property
     def hovered(self) -> int | None:
         """The control that keeps the pointer from the game, as of this tick's start."""
-        hovered = self._attention.hovered
+        hovered = self._state.hovered
         return hovered if self._store.ids.is_alive(hovered) else None
 
     @property

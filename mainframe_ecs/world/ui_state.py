@@ -7,19 +7,19 @@ from typing import Any, Self
 from mainframe_ecs.components.storage.features import Features
 from mainframe_ecs.components.storage.state_part import Label, StatePart
 from mainframe_ecs.components.storage.store import Store
-from mainframe_ecs.systems.ui.state import Attention, attention_of
+from mainframe_ecs.systems.ui.state import InteractionState, interaction_state_of
 
-_IDLE = Attention()
+_IDLE = InteractionState()
 
 
 @dataclass
 class InterfaceState(StatePart):
-    interface: Attention | None = None
+    interface: InteractionState | None = None
 
     @classmethod
     def capture(cls, store: Store) -> Self:
-        is_idle = "ui" not in store.service(Features).started or attention_of(store) == _IDLE
-        return cls(None if is_idle else attention_of(store).copy())
+        is_idle = "ui" not in store.service(Features).started or interaction_state_of(store) == _IDLE
+        return cls(None if is_idle else interaction_state_of(store).copy())
 
     def restore(self, store: Store) -> None:
         features = store.service(Features)
@@ -27,7 +27,7 @@ class InterfaceState(StatePart):
         if self.interface:
             features.use("ui")
         if "ui" in features.started:
-            vars(attention_of(store)).update(vars((self.interface or _IDLE).copy()))
+            vars(interaction_state_of(store)).update(vars((self.interface or _IDLE).copy()))
 
     def check(self) -> None:
         if self.interface and self.interface.grip_axis not in (0, 1):
@@ -37,6 +37,6 @@ class InterfaceState(StatePart):
     def hashed(cls, store: Store, without: tuple[type, ...]) -> Iterator[tuple[Label, Any]]:
         if ui := store.service(Features).started.get("ui"):
             ui.lay_out()  # drawing may have done so already, and that must not show in a hash
-        if attention := cls.capture(store).interface:
-            values = vars(attention) | {"popups": [(each.entity, each.focus_before) for each in attention.popups]}
+        if state := cls.capture(store).interface:
+            values = vars(state) | {"popups": [(each.entity, each.focus_before) for each in state.popups]}
             yield from ((("world.ui", name), value) for name, value in values.items())

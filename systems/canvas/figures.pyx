@@ -70,7 +70,7 @@ cdef struct PlacedGlyph:
 
 
 # One pass over a text's glyphs, for its shadow, its outline or its letters.
-cdef struct Coat:
+cdef struct GlyphPass:
     double pixels  # in an em of the glyphs
     double unit
     double border  # this and `offset` are in the glyphs' pixels
@@ -193,30 +193,31 @@ cdef class CachedFigure:
 
     cdef int add_words(self, words, layout, double top, double zoom) except -1:
         """Add glyphs whose pixels are the screen's, where one unit is `zoom` of those."""
-        cdef Coat coat
+        cdef GlyphPass glyph_pass
         cdef double size = words.size, alpha = words.color[3], outline = words.outline_size, across, down
-        coat.pixels = max(rint(size * zoom), 1)
-        coat.unit = 1 / zoom
-        if coat.pixels > EXACT_GLYPHS:
-            coat.pixels = min(rint(pow(2, ceil(4 * log2(size * zoom)) / 4)), LARGEST_GLYPH)
-            coat.unit = size / coat.pixels
-        coat.border = ceil(min(outline / coat.unit, coat.pixels / 2) * STEPS - 1e-6) / STEPS if outline > 0 else 0
-        coat.is_letters = False
+        glyph_pass.pixels = max(rint(size * zoom), 1)
+        glyph_pass.unit = 1 / zoom
+        if glyph_pass.pixels > EXACT_GLYPHS:
+            glyph_pass.pixels = min(rint(pow(2, ceil(4 * log2(size * zoom)) / 4)), LARGEST_GLYPH)
+            glyph_pass.unit = size / glyph_pass.pixels
+        cdef double border = min(outline / glyph_pass.unit, glyph_pass.pixels / 2)
+        glyph_pass.border = ceil(border * STEPS - 1e-6) / STEPS if outline > 0 else 0
+        glyph_pass.is_letters = False
         across, down = words.shadow_offset
         if across or down:
-            coat.offset = vec(rint(across / coat.unit), rint(down / coat.unit))
-            read_color(coat.color, words.shadow_color, alpha)
-            self.add_coat(words, layout, top, &coat)
-        coat.offset = vec(0, 0)
-        if coat.border > 0:
-            read_color(coat.color, words.outline_color, alpha)
-            self.add_coat(words, layout, top, &coat)
-        coat.border = 0
-        coat.is_letters = True
-        read_color(coat.color, words.color, 1)
-        return self.add_coat(words, layout, top, &coat)
+            glyph_pass.offset = vec(rint(across / glyph_pass.unit), rint(down / glyph_pass.unit))
+            read_color(glyph_pass.color, words.shadow_color, alpha)
+            self.add_pass(words, layout, top, &glyph_pass)
+        glyph_pass.offset = vec(0, 0)
+        if glyph_pass.border > 0:
+            read_color(glyph_pass.color, words.outline_color, alpha)
+            self.add_pass(words, layout, top, &glyph_pass)
+        glyph_pass.border = 0
+        glyph_pass.is_letters = True
+        read_color(glyph_pass.color, words.color, 1)
+        return self.add_pass(words, layout, top, &glyph_pass)
 
-    cdef int add_coat(self, words, layout, double top, const Coat* coat) except -1:
+    cdef int add_pass(self, words, layout, double top, const GlyphPass* glyph_pass) except -1:
         cdef double size = words.size, baseline = top + <double>layout.ascent * size, left
         cdef double line_height = <double>layout.line_height * size * <double>words.line_spacing
         cdef int limit = limit_of(words.visible_characters)
@@ -225,13 +226,13 @@ cdef class CachedFigure:
         for line in layout.lines:
             left = layout.line_left(words, line)
             for run in line.runs:
-                self.add_run(run, vec(left, baseline), size, coat, numbers, styles, limit)
+                self.add_run(run, vec(left, baseline), size, glyph_pass, numbers, styles, limit)
                 left += <double>run.width * size
             baseline += line_height
         return 0
 
     cdef int add_run(
-        self, run, Vec2 pen, double size, const Coat* coat, list numbers, tuple styles, int limit
+        self, run, Vec2 pen, double size, const GlyphPass* glyph_pass, list numbers, tuple styles, int limit
     ) except -1:
         cdef bint is_joined = run.is_joined
         cdef bytes records = run.glyphs
@@ -242,12 +243,12 @@ cdef class CachedFigure:
         cdef int character
         cdef PlacedGlyph* placed
         glyph_for = run.face.glyph
-        pixels = int(coat.pixels)
-        border = coat.border
+        pixels = int(glyph_pass.pixels)
+        border = glyph_pass.border
         for number in range(len(records) // sizeof(ShapedGlyph)):
             shaped = (<ShapedGlyph*>PyBytes_AS_STRING(records))[number]
-            x = (pen.x + shaped.right * size) / coat.unit
-            y = (pen.y - shaped.up * size) / coat.unit
+            x = (pen.x + shaped.right * size) / glyph_pass.unit
+            y = (pen.y - shaped.up * size) / glyph_pass.unit
             pen.x += shaped.advance * size
             if is_joined and fabs(x) < 1e15:
                 x = rint(x * STEPS) / STEPS
@@ -256,17 +257,17 @@ cdef class CachedFigure:
             glyph = glyph_for(shaped.number, pixels, border, shift) if character < limit else None
             if glyph is None:
                 continue
-            memcpy(color, coat.color, sizeof(color))
+            memcpy(color, glyph_pass.color, sizeof(color))
             if glyph.is_colored:
-                if not coat.is_letters:
+                if not glyph_pass.is_letters:
                     continue
                 color[0] = color[1] = color[2] = 1
-            elif coat.is_letters and styles and styles[shaped.index].color is not None:
-                read_color(color, styles[shaped.index].color, coat.color[3])
-            self.extend_span(len(self.glyphs), coat.unit, color)
+            elif glyph_pass.is_letters and styles and styles[shaped.index].color is not None:
+                read_color(color, styles[shaped.index].color, glyph_pass.color[3])
+            self.extend_span(len(self.glyphs), glyph_pass.unit, color)
             placed = <PlacedGlyph*>appended(self.placed_glyphs, sizeof(PlacedGlyph))
             self.glyphs.append(glyph)
-            placed.pen = float2(rint(x - shift) + coat.offset.x, rint(y) + coat.offset.y)
+            placed.pen = float2(rint(x - shift) + glyph_pass.offset.x, rint(y) + glyph_pass.offset.y)
             placed.character = character
         return 0
 
@@ -489,10 +490,6 @@ class Figures(Drawable):
         if figure is (None if cached is None else cached.figure):
             return
         self.shapes += 1
-        if cached is not None and cached.model is not None and figure is not None and figure.is_shared:
-            cached.share(model_of(self.models, figure))
-            self.is_edited = True
-            return
         if cached is not None:
             del self.by_entity[entity]
             if cached.is_shown:
@@ -513,6 +510,23 @@ class Figures(Drawable):
                 cached.share(model_of(self.models, figure))
                 self.is_edited = True
 
+    def put_each(self, list entities not None, list figures not None):
+        """As `put`, but one shared figure takes the place of another at little cost."""
+        cdef dict by_entity = self.by_entity, models = self.models
+        cdef CachedFigure cached, model
+        cdef bint is_edited = False
+        for entity, figure in zip(entities, figures):
+            cached = by_entity.get(entity)
+            model = models.get(figure)
+            if cached is None or cached.model is None or model is None:
+                self.put(entity, figure)
+            elif model is not cached.model:
+                cached.share(model)
+                is_edited = True
+        if is_edited:
+            self.is_edited = True
+            self.shapes += 1
+
     def put_all(self, dict figures not None):
         for entity in self.by_entity.keys() - figures.keys():
             self.put(entity, None)
@@ -524,7 +538,7 @@ class Figures(Drawable):
         cdef list cache = self.cache
         cdef CachedFigure cached
         for cached in cache:
-            if cached.figure.version is not cached.version:
+            if cached.model is None and cached.figure.version is not cached.version:
                 if cached.refresh():
                     self.shapes += 1
                 self.is_edited = True

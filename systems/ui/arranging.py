@@ -124,7 +124,7 @@ def _scroll(node: Node, axis: int) -> Iterator[Place]:
 
 
 def _tabs(node: Node, axis: int) -> Iterator[Place]:
-    style = node.look.style("tab_page")
+    style = node.skin.style("tab_page")
     bar = metrics.tab_bar_height(node) if axis else 0
     start, room = node.inner_span(axis)
     start += bar + style.padding[axis]

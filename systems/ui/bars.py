@@ -11,9 +11,9 @@ from mainframe_ecs.components.storage.table import Column
 from mainframe_ecs.components.textures.texture import RESIZES
 from mainframe_ecs.components.ui.theme import restyled
 from mainframe_ecs.systems.ui import metrics
-from mainframe_ecs.systems.ui.look import Look
 from mainframe_ecs.systems.ui.node import Box, Node
 from mainframe_ecs.systems.ui.shapes import ControlFigure, styled_box
+from mainframe_ecs.systems.ui.skin import Skin
 
 _MOST_LENGTHS = 1024  # that one kind of bar keeps figures for
 
@@ -21,11 +21,11 @@ _MOST_LENGTHS = 1024  # that one kind of bar keeps figures for
 class Bar(dict[float, ControlFigure]):
     """The figures of all the bars that look alike, by the length that is filled. Each is made when it is asked for."""
 
-    def __init__(self, look: Look, size: tuple[float, ...], box: Box, is_vertical: bool, color: Rgba) -> None:
+    def __init__(self, skin: Skin, size: tuple[float, ...], box: Box, is_vertical: bool, color: Rgba) -> None:
         self._size = size
         self._box = box
         self._is_vertical = is_vertical
-        self._back, self._fill = look.bar_styles(box[3 - is_vertical])
+        self._back, self._fill = skin.bar_styles(box[3 - is_vertical])
         if color != OPAQUE_WHITE:
             self._fill = restyled(self._fill, fill=metrics.own_or(color, self._fill.fill), tint=color)
         self.room = max(box[2 + is_vertical] - metrics.padding_along(self._back, is_vertical), 0)
@@ -44,12 +44,12 @@ class Bar(dict[float, ControlFigure]):
 
 def bar_of(node: Node) -> Bar:
     bar = node.widget
-    return _bar(RESIZES.count, node.look, tuple(node.size), node.inner_box(), bar.vertical, tuple(bar.color))
+    return _bar(RESIZES.count, node.skin, tuple(node.size), node.inner_box(), bar.vertical, tuple(bar.color))
 
 
 @lru_cache(256)
-def _bar(resizes: int, look: Look, size: tuple[float, ...], box: Box, is_vertical: bool, color: Rgba) -> Bar:
-    return Bar(look, size, box, is_vertical, color)
+def _bar(resizes: int, skin: Skin, size: tuple[float, ...], box: Box, is_vertical: bool, color: Rgba) -> Bar:
+    return Bar(skin, size, box, is_vertical, color)
 
 
 def shares_in(column: Column) -> Array:

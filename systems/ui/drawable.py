@@ -13,7 +13,7 @@ from mainframe_ecs.systems.ui.node import Node
 from mainframe_ecs.systems.ui.painting import DrawState, parts_of
 from mainframe_ecs.systems.ui.repaints import Repaints
 from mainframe_ecs.systems.ui.shapes import ControlFigure
-from mainframe_ecs.systems.ui.state import attention_of
+from mainframe_ecs.systems.ui.state import interaction_state_of
 from mainframe_ecs.systems.ui.text_editing import BLINK_SECONDS
 
 
@@ -22,27 +22,27 @@ class ControlFigures(Figures):
         super().__init__(store)
         self._layout = store.service(Layout)
         self._repaints = store.service(Repaints)
-        self._attention = attention_of(store)
+        self._state = interaction_state_of(store)
         self._bar_versions = store.versions(ProgressBar)
         self._bars_version = -1
         self._shares: Array = np.zeros(0)  # of the progress bars, by the indices of their entities
         self._rooms: Array = np.zeros(0)  # likewise: the pixels that a full one fills
         self._plain_bars: dict[int, Bar] = {}  # of the controls that are a bar and no more
         self._read_to = -1
-        self._doing = self._what_the_player_does()
+        self._activity = self._current_activity()
 
     def refresh(self) -> None:
         """A still screen costs the same whatever is on it, since no figure is looked at."""
         self._layout.update()
         is_edited = self._read_to != self._repaints.count or self._bars_version != self._bar_versions.latest
-        if is_edited or self._doing != self._what_the_player_does():
+        if is_edited or self._activity != self._current_activity():
             super().refresh()
 
     def follow(self) -> None:
         nodes = self._layout.nodes.by_entity
         changed = self._repaints.since(self._read_to)
-        before = self._doing
-        now = self._what_the_player_does()
+        before = self._activity
+        now = self._current_activity()
         refilled = self._read_shares()
         if changed is None:
             self._plain_bars.clear()
@@ -54,7 +54,7 @@ class ControlFigures(Figures):
             for entities in refilled:
                 self._refill(entities)
         self._read_to = self._repaints.count
-        self._doing = now
+        self._activity = now
 
     def _read_shares(self) -> list[Array]:
         """Return, for each table, the bars that are not as full as they were."""
@@ -75,21 +75,20 @@ class ControlFigures(Figures):
         return refilled
 
     def _refill(self, entities: Array) -> None:
+        nodes = self._layout.nodes.by_entity
         indices = entities & INDEX
         lengths = filled_length(self._shares[indices], self._rooms[indices])
-        plain_bars = self._plain_bars
-        put = self.put
-        for entity, length in zip(entities.tolist(), lengths, strict=True):
-            bar = plain_bars.get(entity)
-            put(entity, self._figure_of(self._layout.nodes.by_entity[entity]) if bar is None else bar[length])
+        ids = entities.tolist()
+        bars = zip(ids, map(self._plain_bars.get, ids), lengths, strict=True)
+        self.put_each(ids, [self._figure_of(nodes[each]) if bar is None else bar[length] for each, bar, length in bars])
 
-    def _what_the_player_does(self) -> tuple[int, int, int, int, bool, bool]:
+    def _current_activity(self) -> tuple[int, int, int, int, bool, bool]:
         """The first three are controls."""
-        now = self._attention
+        now = self._state
         return now.focus, now.hovered, now.held, now.hovered_tab, now.is_held_by_pointer, self._shows_caret()
 
     def _shows_caret(self) -> bool:
-        return self._attention.caret_seconds < BLINK_SECONDS
+        return self._state.caret_seconds < BLINK_SECONDS
 
     def _figure_of(self, node: Node) -> ControlFigure:
         share = self._shares.item(node.entity & INDEX) if node.kind is ProgressBar else 0
@@ -97,7 +96,7 @@ class ControlFigures(Figures):
             bar = self._plain_bars[node.entity] = bar_of(node)
             self._rooms[node.entity & INDEX] = bar.room
             return bar[filled_length(share, bar.room)]
-        now = self._attention
+        now = self._state
         is_hovered = now.hovered == node.entity
         is_focused = now.focus == node.entity
         state = DrawState(

@@ -20,13 +20,13 @@ class FieldView:
         self.text: str = field.text
         self.caret = min(field.caret, len(self.text))
         self.mark = int(clamped(self.caret + field.selection, 0, len(self.text)))
-        self.box = padded(node.inner_box(), node.look.style("field"))
+        self.box = padded(node.inner_box(), node.skin.style("field"))
         self._edges = [0, *accumulate(map(len, carets.characters(self.text)))] if field.secret else None
         shown = on_one_line(self.text) if self._edges is None else _DOT * (len(self._edges) - 1)
-        words = node.look.words(shown)._replace(align=field.align, vertical_align=Align.CENTER)
+        words = node.skin.words(shown)._replace(align=field.align, vertical_align=Align.CENTER)
 
         x, y, room, height = self.box
-        room = max(room - node.look.length(1), 0)  # the caret needs a place after the last letter
+        room = max(room - node.skin.length(1), 0)  # the caret needs a place after the last letter
         width = max(words.extent()[0], room)
         caret_x = carets.caret_box(words.placed_in(0, 0, width, height), self.shown(self.caret)).left
         self.scroll = round(clamped(clamped(field.scroll, caret_x - room, caret_x), 0, width - room))

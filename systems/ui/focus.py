@@ -10,7 +10,7 @@ from mainframe_ecs.systems.ui import metrics
 from mainframe_ecs.systems.ui.layout import Layout
 from mainframe_ecs.systems.ui.node import Node
 from mainframe_ecs.systems.ui.screen import Screen
-from mainframe_ecs.systems.ui.state import attention_of
+from mainframe_ecs.systems.ui.state import interaction_state_of
 
 Direction = tuple[int, int]  # an axis, and -1 or 1 along it
 
@@ -25,14 +25,14 @@ class Focus:
         self._layout = store.service(Layout)
         self._nodes = self._layout.nodes
         self._screen = store.service(Screen)
-        self._attention = attention_of(store)
+        self._state = interaction_state_of(store)
 
     @property
     def node(self) -> Node | None:
-        return self._nodes.by_entity.get(self._attention.focus)
+        return self._nodes.by_entity.get(self._state.focus)
 
     def top_popup(self) -> Node | None:
-        popups = self._attention.popups
+        popups = self._state.popups
         return self._nodes.popups.get(popups[-1].entity) if popups else None
 
     def refusal(self, node: Node) -> str:
@@ -56,7 +56,7 @@ class Focus:
         return self._screen.in_tree_order([node for node in nodes if not self.refusal(node)])
 
     def give(self, node: Node | None, *, reveal: bool = True) -> None:
-        now = self._attention
+        now = self._state
         entity = node.entity if node else 0
         if entity != now.focus:
             self._store.events.emit(FocusChanged, entity=[entity], previous=now.focus)
@@ -75,12 +75,12 @@ class Focus:
 
     def follow(self) -> None:
         """Hand the focus on if its control has gone or cannot have it: to the nearest that is on the same canvas."""
-        now = self._attention
+        now = self._state
         node = self.node
         if node and not self.refusal(node):
             return self._note_place(node)
-        heirs = [each for each in self.candidates() if self._screen.canvas_of(each) == now.focus_canvas]
-        self.give(min(heirs, key=lambda heir: abs(self._middle(heir) - complex(*now.focus_middle)), default=None))
+        candidates = [each for each in self.candidates() if self._screen.canvas_of(each) == now.focus_canvas]
+        self.give(min(candidates, key=lambda each: abs(self._middle(each) - complex(*now.focus_middle)), default=None))
 
     def next_in_order(self, step: int) -> Node | None:
         nodes = self.candidates()
@@ -124,8 +124,8 @@ class Focus:
 
     def _note_place(self, node: Node | None) -> None:
         middle = self._middle(node) if node else 0j
-        self._attention.focus_canvas = self._screen.canvas_of(node) if node else 0
-        self._attention.focus_middle = middle.real, middle.imag
+        self._state.focus_canvas = self._screen.canvas_of(node) if node else 0
+        self._state.focus_middle = middle.real, middle.imag
 
     def _middle(self, node: Node) -> complex:
         return complex(global_transform(self._store, node.entity)(complex(*node.size) / 2))

@@ -7,12 +7,12 @@ from mainframe_ecs.components.input.events import EventKind, InputEvent
 from mainframe_ecs.components.storage.store import Store
 from mainframe_ecs.components.ui.widgets import TextField
 from mainframe_ecs.systems.ui.focus import Focus
-from mainframe_ecs.systems.ui.keys import Keys
+from mainframe_ecs.systems.ui.keys import KeyInput
 from mainframe_ecs.systems.ui.layout import Layout
-from mainframe_ecs.systems.ui.pointing import Pointing
+from mainframe_ecs.systems.ui.pointing import PointerInput
 from mainframe_ecs.systems.ui.popups import Popups
 from mainframe_ecs.systems.ui.screen import Screen
-from mainframe_ecs.systems.ui.state import Attention, attention_of
+from mainframe_ecs.systems.ui.state import InteractionState, interaction_state_of
 from mainframe_ecs.systems.ui.text_editing import BLINK_SECONDS, TextEditor
 
 
@@ -26,17 +26,17 @@ class Interaction:
         self._screen = store.service(Screen)
         self._focus = store.service(Focus)
         self._popups = store.service(Popups)
-        self._attention = attention_of(store)
+        self._state = interaction_state_of(store)
         editor = TextEditor(store, controls, self._claims)
-        self._keys = Keys(store, editor)
-        self._pointing = Pointing(store, editor)
+        self._keys = KeyInput(store, editor)
+        self._pointing = PointerInput(store, editor)
 
     def step(self, dt: float, tick: int, tick_rate: float) -> None:
-        now = self._attention
+        now = self._state
         claims = self._claims
         self.catch_up()
         if not self._nodes.by_entity:  # as in a world that has never had a control, so that the two hash alike
-            vars(now).update(vars(Attention()))
+            vars(now).update(vars(InteractionState()))
             return
         if self._nodes.popups:
             self._popups.sweep()
@@ -59,7 +59,7 @@ class Interaction:
 
     def catch_up(self) -> None:
         """Follow what has been done to the controls: lay them out, and let go of those that are gone."""
-        now = self._attention
+        now = self._state
         self._layout.update()
         if now.popups or self._nodes.popups:
             self._popups.follow()
@@ -88,7 +88,7 @@ class Interaction:
 
     def _keep_hold(self, pointer: tuple[float, float]) -> None:
         """A restored world may hold a control with a key that is no longer down."""
-        now = self._attention
+        now = self._state
         if not (self._claims.is_down("MouseLeft") if now.is_held_by_pointer else self._claims.is_held("ui_accept")):
             now.held = 0
         self._pointing.drag(pointer)

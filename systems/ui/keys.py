@@ -12,7 +12,7 @@ from mainframe_ecs.systems.ui.layout import Layout
 from mainframe_ecs.systems.ui.node import Node
 from mainframe_ecs.systems.ui.operations import PRESSABLE, Operations
 from mainframe_ecs.systems.ui.popups import Popups
-from mainframe_ecs.systems.ui.state import attention_of
+from mainframe_ecs.systems.ui.state import interaction_state_of
 from mainframe_ecs.systems.ui.text_editing import TextEditor
 
 _PAGES = {"ui_page_up": -1, "ui_page_down": 1}
@@ -28,7 +28,7 @@ def keeps_direction(node: Node, axis: int) -> bool:
     return (node.kind is Slider and axis == node.widget.vertical) or (node.kind is Tabs and axis == 0)
 
 
-class Keys:
+class KeyInput:
     def __init__(self, store: Store, editor: TextEditor) -> None:
         self._store = store
         self._editor = editor
@@ -36,7 +36,7 @@ class Keys:
         self._focus = store.service(Focus)
         self._popups = store.service(Popups)
         self._operations = store.service(Operations)
-        self._attention = attention_of(store)
+        self._state = interaction_state_of(store)
 
     def press(self, event: InputEvent) -> bool:
         """Act on a press, a repeat or typed text, and return whether the interface takes it from the game."""
@@ -47,12 +47,12 @@ class Keys:
             return True
         for action in event.actions:
             if self._act(action, event, node):
-                self._attention.uses_pointer = False
+                self._state.uses_pointer = False
                 return True
         return is_modal or (is_typing and not _NOT_FOR_TYPING.fullmatch(event.key))
 
     def release(self, event: InputEvent) -> None:
-        now = self._attention
+        now = self._state
         if "ui_accept" in event.actions and now.held and not now.is_held_by_pointer:
             now.held = 0
             if (node := self._focus.node) and node.kind in PRESSABLE:
@@ -69,9 +69,9 @@ class Keys:
         elif action in DIRECTIONS:
             self._go(node, DIRECTIONS[action])
         elif action == "ui_accept":
-            if node.kind in PRESSABLE and not is_repeat and not self._attention.held:
-                self._attention.held = node.entity
-                self._attention.is_held_by_pointer = False
+            if node.kind in PRESSABLE and not is_repeat and not self._state.held:
+                self._state.held = node.entity
+                self._state.is_held_by_pointer = False
         elif action in _TAB_STEPS:
             return self._turn_tab(node, _TAB_STEPS[action])
         elif action in _PAGES or action in _ENDS:
@@ -83,7 +83,7 @@ class Keys:
     def _begin(self, event: InputEvent) -> bool:
         """Give the focus to the first control, unless the game is running and has a use of its own for the key."""
         is_games = any(not action.startswith("ui_") for action in event.actions)
-        if is_games and not (self._store.paused or self._attention.popups):
+        if is_games and not (self._store.paused or self._state.popups):
             return False
         self._focus.give(self._focus.next_in_order(-1 if "Shift" in event.modifiers else 1))
         return self._focus.node is not None
@@ -104,7 +104,7 @@ class Keys:
             self._operations.slide_by(node, -sign if axis else sign)
         elif node.kind is Tabs and keeps_direction(node, axis):
             self._operations.show_tab(node, metrics.current_tab(node) + sign)
-        elif node.kind is Scroll and self._scroll_by(node, axis, sign * _LINES_A_STEP * node.look.line_height):
+        elif node.kind is Scroll and self._scroll_by(node, axis, sign * _LINES_A_STEP * node.skin.line_height):
             pass
         elif neighbor := self._focus.neighbor(node, direction, self._focus.candidates()):
             self._focus.give(neighbor)

@@ -26,11 +26,11 @@ from mainframe_ecs.components.ui.theme import Theme, inherited
 from mainframe_ecs.components.ui.widgets import Label
 from mainframe_ecs.systems.ui import metrics
 from mainframe_ecs.systems.ui.arranging import anchored, arranged
-from mainframe_ecs.systems.ui.look import default_theme
 from mainframe_ecs.systems.ui.minimums import minimum_of
 from mainframe_ecs.systems.ui.node import Node
 from mainframe_ecs.systems.ui.nodes import Nodes
 from mainframe_ecs.systems.ui.repaints import Repaints
+from mainframe_ecs.systems.ui.skin import default_theme
 
 Pair = list[float]
 Placing = tuple[Pair, Pair]  # a position, and how much of it the layout has added
@@ -220,7 +220,7 @@ def _inset_of(node: Node) -> tuple[float, ...]:
     margin = node.rows[Margin].sides if Margin in node.rows else (0, 0, 0, 0)
     if node.panel is None or not (node.kind or node.is_container):
         return tuple(margin)
-    padding = node.look.style(node.panel_part, (), node.panel.style).padding
+    padding = node.skin.style(node.panel_part, (), node.panel.style).padding
     return tuple([outer + inner for outer, inner in zip(margin, padding, strict=True)])
 
 

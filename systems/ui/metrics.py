@@ -59,12 +59,12 @@ def own_or(color: Sequence[float], themes: Rgba) -> Rgba:
 
 def label_words(node: Node, *, is_wrapped: bool) -> Words:
     label = node.widget
-    look = node.look
-    style = look.style(node.panel_part, (), node.panel.style) if node.panel else look.style("label")
+    skin = node.skin
+    style = skin.style(node.panel_part, (), node.panel.style) if node.panel else skin.style("label")
     return Words(
         label.text,
-        font=label.font or look.theme.font,
-        size=max(label.size, 0.01) if label.size else look.font_size,
+        font=label.font or skin.theme.font,
+        size=max(label.size, 0.01) if label.size else skin.font_size,
         color=own_or(label.color, style.text_color),
         width=max(node.inner_span(0)[1], 1) if is_wrapped else None,
         align=label.align,
@@ -93,7 +93,7 @@ def button_part(node: Node) -> str:
 
 def check_side(node: Node) -> float:
     """Return the side of a check box's square."""
-    return node.look.length(18)
+    return node.skin.length(18)
 
 
 def share_of_range(ranged: Any) -> float:
@@ -103,9 +103,9 @@ def share_of_range(ranged: Any) -> float:
 
 def slider_track(node: Node) -> Track:
     axis = int(node.widget.vertical)
-    handle = padding_along(node.look.style("slider_handle"), axis)
+    handle = padding_along(node.skin.style("slider_handle"), axis)
     start, length = node.inner_span(axis)
-    margin = min(node.look.length(4), length / 2)  # it leaves room for the focus ring
+    margin = min(node.skin.length(4), length / 2)  # it leaves room for the focus ring
     return Track(start + margin, max(length - handle - 2 * margin, 0), handle)
 
 
@@ -115,12 +115,12 @@ def scrolls(node: Node, axis: int) -> bool:
 
 def bar_thickness(node: Node, axis: int) -> float:
     """Return the thickness of the bar that scrolls along an axis."""
-    return padding_along(node.look.style("scroll_bar"), 1 - axis)
+    return padding_along(node.skin.style("scroll_bar"), 1 - axis)
 
 
 def gutter(node: Node, axis: int) -> float:
     """Return how much of a scroll's length along an axis is kept for the other axis's bar, be that shown or not."""
-    return bar_thickness(node, 1 - axis) + node.look.length(4) if scrolls(node, 1 - axis) else 0
+    return bar_thickness(node, 1 - axis) + node.skin.length(4) if scrolls(node, 1 - axis) else 0
 
 
 def view_length(node: Node, axis: int) -> float:
@@ -139,7 +139,7 @@ def scroll_offset(node: Node, axis: int) -> float:
 def scroll_track(node: Node, axis: int) -> Track:
     view = view_length(node, axis)
     shown_share = view / (view + scroll_range(node, axis)) if view else 0
-    handle = min(max(round(view * shown_share), node.look.length(16)), view)
+    handle = min(max(round(view * shown_share), node.skin.length(16)), view)
     return Track(0, view - handle, handle)
 
 
@@ -154,15 +154,15 @@ def current_tab(node: Node) -> int:
 
 def tab_bar_height(node: Node) -> float:
     """It includes the gap above the page."""
-    return node.look.line_height + padding_along(node.look.style("tab"), 1) + node.look.length(4)
+    return node.skin.line_height + padding_along(node.skin.style("tab"), 1) + node.skin.length(4)
 
 
 def tab_boxes(node: Node) -> list[Box]:
-    look = node.look
+    skin = node.skin
     x, y = node.inset[:2]
     boxes = []
     for title in tab_titles(node):
-        width = text_length(look.words(title), 0) + padding_along(look.style("tab"), 0)
-        boxes.append((x, y, width, tab_bar_height(node) - look.length(4)))
-        x += width + look.length(2)
+        width = text_length(skin.words(title), 0) + padding_along(skin.style("tab"), 0)
+        boxes.append((x, y, width, tab_bar_height(node) - skin.length(4)))
+        x += width + skin.length(2)
     return boxes

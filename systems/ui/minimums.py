@@ -60,7 +60,7 @@ def _scroll(node: Node, axis: int) -> float:
 def _tabs(node: Node, axis: int) -> float:
     """Hidden pages count too, so that the size stays as the player goes from one to another."""
     page = max((child.minimum[axis] for child in node.members()), default=0)
-    page += padding_along(node.look.style("tab_page"), axis)
+    page += padding_along(node.skin.style("tab_page"), axis)
     if axis:
         return page + metrics.tab_bar_height(node)
     return max([page, *(x + width - node.inset[0] for x, _, width, _ in metrics.tab_boxes(node))])
@@ -81,47 +81,47 @@ def _texture_rect(node: Node, axis: int) -> float:
 
 def _progress_bar(node: Node, axis: int) -> float:
     """A bar with a `min_size` may be as thin as that, as a health bar is."""
-    look = node.look
+    skin = node.skin
     if node.widget.show_percent:
-        return text_length(look.words("100%"), axis) + padding_along(look.style("progress"), axis)
+        return text_length(skin.words("100%"), axis) + padding_along(skin.style("progress"), axis)
     is_across = axis != node.widget.vertical
-    return 0 if _is_sized(node, axis) else look.length(12 if is_across else 48)
+    return 0 if _is_sized(node, axis) else skin.length(12 if is_across else 48)
 
 
 def _button(node: Node, axis: int) -> float:
     button = node.widget
-    look = node.look
+    skin = node.skin
     lengths: list[float] = [button.icon.size[axis]] if button.icon else []
     if button.text or not button.icon:
-        lengths.append(text_length(look.words(button.text), axis))
-    content = max(lengths) if axis else _in_line(lengths, look.length(6))
-    return content + padding_along(look.style(metrics.button_part(node)), axis)
+        lengths.append(text_length(skin.words(button.text), axis))
+    content = max(lengths) if axis else _in_line(lengths, skin.length(6))
+    return content + padding_along(skin.style(metrics.button_part(node)), axis)
 
 
 def _check_box(node: Node, axis: int) -> float:
-    look = node.look
+    skin = node.skin
     lengths = [metrics.check_side(node)]
     if node.widget.text:
-        lengths.append(text_length(look.words(node.widget.text), axis))
-    content = max(lengths) if axis else _in_line(lengths, look.length(8))
-    return content + padding_along(look.style("check_box"), axis)
+        lengths.append(text_length(skin.words(node.widget.text), axis))
+    content = max(lengths) if axis else _in_line(lengths, skin.length(8))
+    return content + padding_along(skin.style("check_box"), axis)
 
 
 def _slider(node: Node, axis: int) -> float:
-    look = node.look
-    handle = padding_along(look.style("slider_handle"), axis) + 2 * look.length(4)
-    return handle if axis != node.widget.vertical or _is_sized(node, axis) else handle + look.length(72)
+    skin = node.skin
+    handle = padding_along(skin.style("slider_handle"), axis) + 2 * skin.length(4)
+    return handle if axis != node.widget.vertical or _is_sized(node, axis) else handle + skin.length(72)
 
 
 def _option_list(node: Node, axis: int) -> float:
-    look = node.look
-    longest = max(text_length(look.words(item), axis) for item in ("", *node.widget.items))
-    return longest + (0 if axis else look.length(20)) + padding_along(look.style("button"), axis)
+    skin = node.skin
+    longest = max(text_length(skin.words(item), axis) for item in ("", *node.widget.items))
+    return longest + (0 if axis else skin.length(20)) + padding_along(skin.style("button"), axis)
 
 
 def _text_field(node: Node, axis: int) -> float:
-    look = node.look
-    return (look.line_height if axis else look.length(64)) + padding_along(look.style("field"), axis)
+    skin = node.skin
+    return (skin.line_height if axis else skin.length(64)) + padding_along(skin.style("field"), axis)
 
 
 _MEASURES: dict[type | None, Callable[[Node, int], float]] = {

@@ -8,8 +8,8 @@ from mainframe_ecs.components.canvas.layer import CanvasLayer
 from mainframe_ecs.components.ui.containers import CONTAINERS, Margin, Panel, Popup, PopupRole, Scroll, Tabs
 from mainframe_ecs.components.ui.control import Control, PointerFilter
 from mainframe_ecs.components.ui.widgets import KINDS, OPERATED
-from mainframe_ecs.systems.ui.look import Look
-from mainframe_ecs.systems.ui.watch import Rows
+from mainframe_ecs.systems.ui.skin import Skin
+from mainframe_ecs.systems.ui.tracking import Rows
 
 Box = tuple[float, float, float, float]  # x, y, width and height
 
@@ -21,7 +21,7 @@ _PANEL_PARTS = {PopupRole.OPTIONS: "popup", PopupRole.TOOLTIP: "tooltip"}
 class Node:
     """`minimum`, `position` and `size` have a number for each axis."""
 
-    look: Look
+    skin: Skin
 
     def __init__(self, entity: int, rows: Rows) -> None:
         self.entity = entity

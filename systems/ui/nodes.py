@@ -11,10 +11,10 @@ from mainframe_ecs.components.storage.table import stamp
 from mainframe_ecs.components.transforms.transform import Position, Rotation, Scale
 from mainframe_ecs.components.ui.control import Rect
 from mainframe_ecs.components.ui.theme import Theme
-from mainframe_ecs.systems.ui.look import Look, look_of
 from mainframe_ecs.systems.ui.node import Node
 from mainframe_ecs.systems.ui.repaints import Repaints
-from mainframe_ecs.systems.ui.watch import Rows, Watch
+from mainframe_ecs.systems.ui.skin import Skin, skin_of
+from mainframe_ecs.systems.ui.tracking import ChangeTracker, Rows
 
 _OUTPUTS = {Rect, Clip, Rotation, Scale}  # a change to these moves no other control
 
@@ -24,7 +24,7 @@ class Nodes:
 
     def __init__(self, store: Store) -> None:
         self._store = store
-        self._watch = Watch(store)
+        self._tracker = ChangeTracker(store)
         self._repaints = store.service(Repaints)
         self.by_entity: dict[int, Node] = {}
         self.roots: dict[int, Node] = {}
@@ -43,15 +43,15 @@ class Nodes:
 
     def is_stale(self) -> bool:
         store = self._store
-        return store.layout != self._structure or store.tree.reparented != self._reparented or self._watch.is_stale()
+        return store.layout != self._structure or store.tree.reparented != self._reparented or self._tracker.is_stale()
 
-    def root_look(self) -> Look:
-        return look_of(self._theme)
+    def root_skin(self) -> Skin:
+        return skin_of(self._theme)
 
     def follow(self, theme: Theme) -> None:
         """`theme` is the one that the roots inherit."""
         store = self._store
-        changed, widgets, gone = self._watch.catch_up()
+        changed, widgets, gone = self._tracker.catch_up()
         for entity in gone:
             self._remove(self.by_entity.pop(entity))
         for entity, rows in changed.items():
@@ -148,14 +148,14 @@ class Nodes:
         self._root_holders = self._holders()
 
     def _inherit(self, linked: set[Node]) -> None:
-        """Pass depths and looks down from some controls."""
-        root_look = self.root_look()
+        """Pass depths and skins down from some controls."""
+        root_skin = self.root_skin()
         tops = [node for node in linked if not node.parent or linked.isdisjoint(node.parent.lineage())]
         for top in tops:
             for node in top.branch():
-                above = node.parent.look if node.parent else root_look
-                look = above.under(node.control.theme)
+                above = node.parent.skin if node.parent else root_skin
+                skin = above.under(node.control.theme)
                 node.depth = node.parent.depth + 1 if node.parent else 0
-                if look is not getattr(node, "look", None):
-                    node.look = look
+                if skin is not getattr(node, "skin", None):
+                    node.skin = skin
                     self.edited.add(node)

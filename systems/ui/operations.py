@@ -71,10 +71,12 @@ class Operations:
         group = node.widget.group
         if group:
             nodes = self._layout.nodes.by_entity
-            rivals = [each for each in nodes.values() if each.kind in (Button, CheckBox) and each.widget.group == group]
-            for rival in sorted(rivals, key=lambda each: each.entity):
-                if rival is not node:
-                    self._check(rival, False)
+            grouped = [
+                each for each in nodes.values() if each.kind in (Button, CheckBox) and each.widget.group == group
+            ]
+            for member in sorted(grouped, key=lambda each: each.entity):
+                if member is not node:
+                    self._check(member, False)
         self._check(node, bool(group) or not node.widget.checked)
 
     def _check(self, node: Node, checked: bool) -> None:

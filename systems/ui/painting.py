@@ -23,10 +23,10 @@ from mainframe_ecs.components.ui.widgets import (
 from mainframe_ecs.systems.ui import metrics
 from mainframe_ecs.systems.ui.bars import bar_of, filled_length, filled_part
 from mainframe_ecs.systems.ui.field_view import FieldView
-from mainframe_ecs.systems.ui.look import CLEAR, faded
 from mainframe_ecs.systems.ui.metrics import box_along, padded, padding_along
 from mainframe_ecs.systems.ui.node import Box, Node
 from mainframe_ecs.systems.ui.shapes import plain, stroke, styled_box
+from mainframe_ecs.systems.ui.skin import CLEAR, faded
 
 _SHADE_REACH = 2e4  # pixels around a modal popup, which is past the edges of any window
 _TICK = [0.24 + 0.52j, 0.43 + 0.71j, 0.77 + 0.31j]
@@ -48,16 +48,16 @@ def parts_of(node: Node, state: DrawState) -> list[Part]:
     if min(node.size) <= 0:
         return []
     parts: list[Part] = []
-    look = node.look
+    skin = node.skin
     if node.popup and node.popup.modal:
-        parts += styled_box((-_SHADE_REACH, -_SHADE_REACH, 2 * _SHADE_REACH, 2 * _SHADE_REACH), look.style("shade"))
+        parts += styled_box((-_SHADE_REACH, -_SHADE_REACH, 2 * _SHADE_REACH, 2 * _SHADE_REACH), skin.style("shade"))
     if node.panel:
-        parts += styled_box((0, 0, node.size[0], node.size[1]), look.style(node.panel_part, (), node.panel.style))
+        parts += styled_box((0, 0, node.size[0], node.size[1]), skin.style(node.panel_part, (), node.panel.style))
     if paint := _PAINTERS.get(node.kind):
         parts += paint(node, state)
     if state.is_focused:
         box = metrics.tab_boxes(node)[metrics.current_tab(node)] if node.kind is Tabs and node.members() else None
-        parts += styled_box(box or node.inner_box(), look.style("focus"))
+        parts += styled_box(box or node.inner_box(), skin.style("focus"))
     return [part for part in parts if not isinstance(part, Words) or part.text]
 
 
@@ -70,12 +70,12 @@ def _states(node: Node, state: DrawState) -> tuple[str, ...]:
 
 
 def _line(node: Node, text: str, style: Any, box: Box, align: Align = Align.START) -> Words:
-    words = node.look.words(text, style.text_color)
+    words = node.skin.words(text, style.text_color)
     return words._replace(align=align, vertical_align=Align.CENTER).placed_in(*box)
 
 
 def _label(node: Node, state: DrawState) -> Iterator[Part]:
-    yield from styled_box(node.inner_box(), node.look.style("label"))
+    yield from styled_box(node.inner_box(), node.skin.style("label"))
     yield metrics.label_words(node, is_wrapped=node.widget.wrap).placed_in(*node.inner_box())
 
 
@@ -118,34 +118,34 @@ def _progress_bar(node: Node, state: DrawState) -> Iterator[Part]:
     bar = bar_of(node)
     yield from bar.patches(filled_length(state.share, bar.room))
     if node.widget.show_percent:
-        style = node.look.style("progress")
+        style = node.skin.style("progress")
         percent = f"{state.share:.0%}"
         yield _line(node, percent, style, padded(node.inner_box(), style), Align.CENTER)
 
 
 def _button(node: Node, state: DrawState) -> Iterator[Part]:
     button = node.widget
-    look = node.look
-    style = look.style(metrics.button_part(node), _states(node, state))
+    skin = node.skin
+    style = skin.style(metrics.button_part(node), _states(node, state))
     if not button.flat or state.is_hovered or state.is_pressed or button.checked:
         yield from styled_box(node.inner_box(), style)
     x, y, width, height = padded(node.inner_box(), style)
     if button.icon:
         across, down = button.icon.size
-        text_width = look.length(6) + metrics.text_length(look.words(button.text), 0) if button.text else 0
+        text_width = skin.length(6) + metrics.text_length(skin.words(button.text), 0) if button.text else 0
         x += (width - across - text_width) * button.align // 2
         tint = faded(OPAQUE_WHITE, 0.4 if button.disabled else 1)
         corner = complex(x, y + (height - down) // 2)
         yield Patch(corner, complex(across), 1j * down, tint, Form.QUAD, button.icon, (0, 0, across, down))
-        x += across + look.length(6)
-        width = text_width - look.length(6)
+        x += across + skin.length(6)
+        width = text_width - skin.length(6)
     yield _line(node, button.text, style, (x, y, width, height), button.align)
 
 
 def _check_box(node: Node, state: DrawState) -> Iterator[Part]:
-    look = node.look
+    skin = node.skin
     check = node.widget
-    style = look.style("check_box", _states(node, state))
+    style = skin.style("check_box", _states(node, state))
     x, y, _, height = padded(node.inner_box(), style)
     side = metrics.check_side(node)
     square = x, y + (height - side) // 2, side, side
@@ -155,13 +155,13 @@ def _check_box(node: Node, state: DrawState) -> Iterator[Part]:
         yield Patch(complex(x, square[1]) + side * (0.28 + 0.28j), 0.44 * side + 0j, 0.44j * side, ink, Form.DISC)
     elif check.checked:
         yield from stroke(square, _TICK, side / 7, ink)
-    skipped = side + look.length(8)
-    text_width = metrics.text_length(look.words(check.text), 0)  # so that right-to-left text stays beside its box
+    skipped = side + skin.length(8)
+    text_width = metrics.text_length(skin.words(check.text), 0)  # so that right-to-left text stays beside its box
     yield _line(node, check.text, style, (x + skipped, y, text_width, height))
 
 
 def _slider(node: Node, state: DrawState) -> Iterator[Part]:
-    look = node.look
+    skin = node.skin
     axis = int(node.widget.vertical)
     states = _states(node, state)
     calm = ("disabled",) * node.widget.disabled
@@ -172,37 +172,37 @@ def _slider(node: Node, state: DrawState) -> Iterator[Part]:
         thickness = padding_along(style, 1 - axis)
         return start + (room - thickness) // 2, thickness
 
-    groove = box_along(axis, (track.start, track.travel + track.handle), centred(look.style("slider")))
+    groove = box_along(axis, (track.start, track.travel + track.handle), centred(skin.style("slider")))
     travelled = round(track.travel * metrics.share_of_range(node.widget))
     handle = track.start + (track.travel - travelled if axis else travelled), track.handle
-    yield from styled_box(groove, look.style("slider", calm))
-    yield from styled_box(filled_part(groove, axis == 1, travelled + track.handle / 2), look.style("slider_fill", calm))
-    style = look.style("slider_handle", states)
+    yield from styled_box(groove, skin.style("slider", calm))
+    yield from styled_box(filled_part(groove, axis == 1, travelled + track.handle / 2), skin.style("slider_fill", calm))
+    style = skin.style("slider_handle", states)
     yield from styled_box(box_along(axis, handle, centred(style)), style)
 
 
 def _option_list(node: Node, state: DrawState) -> Iterator[Part]:
     options = node.widget
-    look = node.look
-    style = look.style("button", _states(node, state))
+    skin = node.skin
+    style = skin.style("button", _states(node, state))
     x, y, width, height = padded(node.inner_box(), style)
-    side = look.length(10)
+    side = skin.length(10)
     yield from styled_box(node.inner_box(), style)
     if 0 <= options.selected < len(options.items):
-        yield _line(node, options.items[options.selected], style, (x, y, width - look.length(20), height))
+        yield _line(node, options.items[options.selected], style, (x, y, width - skin.length(20), height))
     sign = x + width - side, y + (height - side) // 2, side, side
     yield from stroke(sign, _CHEVRON, max(side / 6, 1), style.text_color)
 
 
 def _text_field(node: Node, state: DrawState) -> Iterator[Part]:
-    look = node.look
-    style = look.style("field", _states(node, state))
+    skin = node.skin
+    style = skin.style("field", _states(node, state))
     view = FieldView(node)
     words = view.words._replace(color=style.text_color)
     yield from styled_box(node.inner_box(), style)
     if state.is_focused and view.caret != view.mark:
         for left, top, right, bottom in carets.selection_boxes(words, view.shown(view.mark), view.shown(view.caret)):
-            yield from styled_box((left, top, right - left, bottom - top), look.style("selection"))
+            yield from styled_box((left, top, right - left, bottom - top), skin.style("selection"))
     yield words
     if not words.text:
         hint = _line(node, node.widget.placeholder, style, view.box, node.widget.align)
@@ -216,7 +216,7 @@ def _text_field(node: Node, state: DrawState) -> Iterator[Part]:
         yield from styled_box(node.inner_box(), restyled(style, fill=CLEAR))
     if state.shows_caret:
         left, top, _, bottom = carets.caret_box(words, view.shown(view.caret))
-        yield plain((round(left), top, look.length(1), bottom - top), style.text_color)
+        yield plain((round(left), top, skin.length(1), bottom - top), style.text_color)
 
 
 def _scroll(node: Node, state: DrawState) -> Iterator[Part]:
@@ -227,17 +227,17 @@ def _scroll(node: Node, state: DrawState) -> Iterator[Part]:
         thickness = metrics.bar_thickness(node, axis)
         across = node.size[1 - axis] - thickness, thickness
         handle = round(track.travel * metrics.scroll_offset(node, axis) / reach), track.handle
-        yield from styled_box(box_along(axis, (0, track.travel + track.handle), across), node.look.style("scroll_bar"))
-        yield from styled_box(box_along(axis, handle, across), node.look.style("scroll_handle", _states(node, state)))
+        yield from styled_box(box_along(axis, (0, track.travel + track.handle), across), node.skin.style("scroll_bar"))
+        yield from styled_box(box_along(axis, handle, across), node.skin.style("scroll_handle", _states(node, state)))
 
 
 def _tabs(node: Node, state: DrawState) -> Iterator[Part]:
     x, y, width, height = node.inner_box()
     bar = metrics.tab_bar_height(node)
     current = metrics.current_tab(node)
-    yield from styled_box((x, y + bar, width, height - bar), node.look.style("tab_page"))
+    yield from styled_box((x, y + bar, width, height - bar), node.skin.style("tab_page"))
     for at, (title, box) in enumerate(zip(metrics.tab_titles(node), metrics.tab_boxes(node), strict=True)):
-        style = node.look.style("tab", ("checked",) * (at == current) + ("hover",) * (at == state.hovered_tab))
+        style = node.skin.style("tab", ("checked",) * (at == current) + ("hover",) * (at == state.hovered_tab))
         yield from styled_box(box, style)
         yield _line(node, title, style, box, Align.CENTER)
 

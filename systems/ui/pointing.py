@@ -10,8 +10,8 @@ from mainframe_ecs.systems.ui.layout import Layout
 from mainframe_ecs.systems.ui.node import Node
 from mainframe_ecs.systems.ui.operations import PRESSABLE, Operations
 from mainframe_ecs.systems.ui.popups import Popups
-from mainframe_ecs.systems.ui.screen import Screen, Under
-from mainframe_ecs.systems.ui.state import attention_of
+from mainframe_ecs.systems.ui.screen import PointerHit, Screen
+from mainframe_ecs.systems.ui.state import interaction_state_of
 from mainframe_ecs.systems.ui.text_editing import TextEditor
 
 Pointer = tuple[float, float]  # in the window's real pixels
@@ -21,7 +21,7 @@ _TOOLTIP_SECONDS = 0.5
 _LINES_A_NOTCH = 3
 
 
-class Pointing:
+class PointerInput:
     """A method that returns a flag tells whether the interface takes that input from the game."""
 
     def __init__(self, store: Store, editor: TextEditor) -> None:
@@ -32,10 +32,10 @@ class Pointing:
         self._focus = store.service(Focus)
         self._popups = store.service(Popups)
         self._operations = store.service(Operations)
-        self._attention = attention_of(store)
+        self._state = interaction_state_of(store)
 
     def press(self, event: InputEvent, tick: int, tick_rate: float) -> bool:
-        now = self._attention
+        now = self._state
         now.uses_pointer = True
         target = self.under(event.pointer).target
         popup = self._focus.top_popup()
@@ -64,7 +64,7 @@ class Pointing:
         return True
 
     def drag(self, pointer: Pointer) -> None:
-        now = self._attention
+        now = self._state
         node = self._nodes.by_entity.get(now.held)
         if node is None or not now.is_held_by_pointer or node.kind in PRESSABLE:
             return
@@ -82,7 +82,7 @@ class Pointing:
             scroll_to(self._store, node, axis, round(share * metrics.scroll_range(node, axis)))
 
     def release(self, event: InputEvent) -> None:
-        now = self._attention
+        now = self._state
         if event.key != "MouseLeft" or not (now.held and now.is_held_by_pointer):
             return
         self.drag(event.pointer)
@@ -97,7 +97,7 @@ class Pointing:
         right, up = notches
         for node in target.lineage() if target else ():
             if node.kind is Scroll:
-                step = _LINES_A_NOTCH * node.look.line_height
+                step = _LINES_A_NOTCH * node.skin.line_height
                 turns = (right, -up) if node.widget.vertical else (right - up, 0)
                 offsets = [metrics.scroll_offset(node, axis) + step * turns[axis] for axis in (0, 1)]
                 moved = [scroll_to(self._store, node, axis, offsets[axis]) for axis in (0, 1)]
@@ -109,7 +109,7 @@ class Pointing:
 
     def hover(self, pointer: Pointer | None, dt: float) -> None:
         """Without a pointer, the tooltip is that of the focused control."""
-        now = self._attention
+        now = self._state
         if pointer is None:
             target = None
             focused = self._focus.node
@@ -127,16 +127,16 @@ class Pointing:
         if tip or now.tip or now.tooltip:
             self._time_tooltip(None if now.held else tip, pointer, dt)
 
-    def under(self, pointer: Pointer) -> Under:
+    def under(self, pointer: Pointer) -> PointerHit:
         """Return what the pointer can reach. While a popup is open, that is only what is in it."""
         found = self._screen.under(pointer)
         if popup := self._focus.top_popup():
-            return Under(*(node if node and node.top() is popup else None for node in found))
+            return PointerHit(*(node if node and node.top() is popup else None for node in found))
         return found
 
     def _take_hold(self, node: Node, point: complex, *, extends: bool) -> bool:
         """Act on a press, and return whether the control follows the pointer until its release."""
-        now = self._attention
+        now = self._state
         if node.kind is TextField:
             self._editor.click(node, point, now.clicks, extends=extends)
         elif node.kind is Slider:
@@ -164,7 +164,7 @@ class Pointing:
             self._focus.give(node, reveal=False)
 
     def _time_tooltip(self, tip: Node | None, pointer: Pointer | None, dt: float) -> None:
-        now = self._attention
+        now = self._state
         shown = self._nodes.popups.get(now.tooltip)
         is_current = tip and shown and shown.parent is tip and getattr(shown.widget, "text", "") == tip.control.tooltip
         if not is_current:

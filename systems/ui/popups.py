@@ -19,7 +19,7 @@ from mainframe_ecs.systems.ui.focus import Focus
 from mainframe_ecs.systems.ui.layout import Layout
 from mainframe_ecs.systems.ui.node import Node
 from mainframe_ecs.systems.ui.screen import Screen
-from mainframe_ecs.systems.ui.state import OpenPopup, attention_of
+from mainframe_ecs.systems.ui.state import OpenPopup, interaction_state_of
 
 _WIDEST_TEXT = 360  # pixels at the full font size, from which a dialog or a tooltip wraps
 _DIALOG_FRAME = 128  # pixels of height at the full font size, for a dialog's title, buttons and margins
@@ -33,11 +33,11 @@ class Popups:
         self._nodes = self._layout.nodes
         self._screen = store.service(Screen)
         self._focus = store.service(Focus)
-        self._attention = attention_of(store)
+        self._state = interaction_state_of(store)
 
     def follow(self) -> None:
         """Take note of the popups that a game has shown, hidden or despawned."""
-        now = self._attention
+        now = self._state
         for each in reversed(now.popups[:]):
             node = self._nodes.popups.get(each.entity)
             if each in now.popups and not (node and self._should_be_open(node)):
@@ -51,7 +51,7 @@ class Popups:
 
     def sweep(self) -> None:
         """Despawn those of the interface's own that are not in use. A dialog thus outlives its event by a tick."""
-        now = self._attention
+        now = self._state
         in_use = {now.tooltip, *(each.entity for each in now.popups)}
         spent = [entity for entity, node in self._nodes.popups.items() if node.popup.role and entity not in in_use]
         if spent:
@@ -59,12 +59,12 @@ class Popups:
 
     def modal(self) -> Node | None:
         """Return the topmost modal popup that is open."""
-        nodes = (self._nodes.popups.get(each.entity) for each in reversed(self._attention.popups))
+        nodes = (self._nodes.popups.get(each.entity) for each in reversed(self._state.popups))
         return next((node for node in nodes if node and node.popup.modal), None)
 
     def close(self, entity: int, choice: int = -1) -> None:
         """Hide a popup that is open, and give the focus back."""
-        now = self._attention
+        now = self._state
         place = next(at for at, each in enumerate(now.popups) if each.entity == entity)
         closed = now.popups.pop(place)
         node = self._nodes.popups.get(entity)
@@ -88,36 +88,36 @@ class Popups:
         self._layout.update()
 
     def spawn_dialog(self, text: str, buttons: tuple[str, ...], title: str, theme: Theme | None) -> int:
-        look = self._layout.nodes.root_look().under(theme)
-        widest = min(look.length(_WIDEST_TEXT), 0.75 * self._layout.size[0])
-        width = min(metrics.text_length(look.words(text), 0), widest)
+        skin = self._layout.nodes.root_skin().under(theme)
+        widest = min(skin.length(_WIDEST_TEXT), 0.75 * self._layout.size[0])
+        width = min(metrics.text_length(skin.words(text), 0), widest)
         dialog = self._spawn(
             0,
             _popup(PopupRole.DIALOG, modal=True),
             Panel(),
-            Column(gap=look.length(12)),
-            Control(anchor=Anchor.CENTER, min_size=(min(look.length(220), widest), 0), theme=theme),
+            Column(gap=skin.length(12)),
+            Control(anchor=Anchor.CENTER, min_size=(min(skin.length(220), widest), 0), theme=theme),
         )
         if title:
-            self._spawn(dialog, Label(title, size=round(1.2 * look.font_size), weight=700, wrap=True))
+            self._spawn(dialog, Label(title, size=round(1.2 * skin.font_size), weight=700, wrap=True))
         # Long text scrolls, so that the buttons stay in the viewport.
-        tallest = max(self._layout.size[1] - look.length(_DIALOG_FRAME), look.line_height)
-        is_long = look.words(text)._replace(width=max(width, 1)).extent()[1] > tallest
+        tallest = max(self._layout.size[1] - skin.length(_DIALOG_FRAME), skin.line_height)
+        is_long = skin.words(text)._replace(width=max(width, 1)).extent()[1] > tallest
         holder = self._spawn(dialog, Scroll(), Control(min_size=(0, tallest))) if is_long else dialog
         self._spawn(holder, Label(text, wrap=True), Control(min_size=(width, 0)))
-        row = self._spawn(dialog, Row(gap=look.length(8), align=Align.END))
+        row = self._spawn(dialog, Row(gap=skin.length(8), align=Align.END))
         for label in buttons:
-            self._spawn(row, Button(label), Control(min_size=(look.length(72), 0)))
+            self._spawn(row, Button(label), Control(min_size=(skin.length(72), 0)))
         return dialog
 
     def open_options(self, owner: Node) -> None:
         """Drop an option list down, or up if there is more room above it."""
-        look = owner.look
+        skin = owner.skin
         items = owner.widget.items
         zoom, box = self._seen_at(owner)
-        gap = look.length(2)
-        padding = metrics.padding_along(look.style("popup"), 1)
-        item_height = look.line_height + metrics.padding_along(look.style("item"), 1)
+        gap = skin.length(2)
+        padding = metrics.padding_along(skin.style("popup"), 1)
+        item_height = skin.line_height + metrics.padding_along(skin.style("item"), 1)
         wanted = item_height * min(len(items), _MOST_OPTIONS) + padding
         above = box.top - gap
         below = self._layout.size[1] / zoom - box.bottom - gap
@@ -138,21 +138,21 @@ class Popups:
             for at, item in enumerate(items)
         ]
         self._layout.update()
-        self._attention.popups.append(OpenPopup(popup, self._attention.focus))
+        self._state.popups.append(OpenPopup(popup, self._state.focus))
         self._focus.give(self._nodes.by_entity[buttons[int(metrics.clamped(owner.widget.selected, 0, len(items) - 1))]])
 
     def spawn_tooltip(self, owner: Node, pointer: complex | None) -> int:
         """Put it under the pointer or, without one, under its control. Where there is no room, it goes above."""
-        look = owner.look
+        skin = owner.skin
         text = owner.control.tooltip
         zoom, box = self._seen_at(owner)
         if pointer is not None:
             x, y = pointer.real / zoom, pointer.imag / zoom
-            box = Bounds(x, y, x, y + look.length(16))
-        padding = metrics.padding_along(look.style("tooltip"), 0)
-        widest = min(look.length(_WIDEST_TEXT), self._layout.size[0] / zoom - padding)
-        width = min(metrics.text_length(look.words(text), 0), widest) + padding
-        gap = look.length(4)
+            box = Bounds(x, y, x, y + skin.length(16))
+        padding = metrics.padding_along(skin.style("tooltip"), 0)
+        widest = min(skin.length(_WIDEST_TEXT), self._layout.size[0] / zoom - padding)
+        width = min(metrics.text_length(skin.words(text), 0), widest) + padding
+        gap = skin.length(4)
         tooltip = self._spawn(
             owner.entity,
             _popup(PopupRole.TOOLTIP),
@@ -180,7 +180,7 @@ class Popups:
         return owner.widget.items == tuple([each.widget.text for each in popup.branch() if each.kind is Button])
 
     def _open(self, node: Node) -> None:
-        now = self._attention
+        now = self._state
         if under := self._focus.top_popup():
             layer = self._store.get(node.entity, CanvasLayer)
             layer.layer = max(layer.layer, min(self._screen.layer_of(under.entity) + 1, INT32_MAX))

@@ -34,7 +34,7 @@ class Targets(NamedTuple):
     sizes: Array
 
 
-class Under(NamedTuple):
+class PointerHit(NamedTuple):
     """What is under a point: the topmost control that stops the pointer, and the one whose tooltip applies."""
 
     target: Node | None = None
@@ -58,7 +58,7 @@ class Screen:
         self._has_shifted_controls = False
         self._targets: dict[int, Targets] = {}
         self._targets_key: object = None
-        self._under = Under()
+        self._under = PointerHit()
         self._under_key: object = None
 
     def is_shown(self, node: Node) -> bool:
@@ -112,7 +112,7 @@ class Screen:
         transform = self.to_viewport(node)
         return complex(transform.inverse()(self.from_window(pointer))) if transform.determinant else 0j
 
-    def under(self, pointer: tuple[float, float]) -> Under:
+    def under(self, pointer: tuple[float, float]) -> PointerHit:
         """Return what is at a point of the window."""
         self._items.update()
         key = (
@@ -164,14 +164,14 @@ class Screen:
             return None
         return self._frame_views.at(self._projection.layout(), Positions.now(store)).origins
 
-    def _find(self, point: complex) -> Under:
+    def _find(self, point: complex) -> PointerHit:
         met = [node for node in self._around(point) if self.is_shown(node) and _holds(self.clip_of(node), point)]
         tip = None
         for node in reversed(self._in_drawing_order(met)):
             if node.stops_pointer:
-                return Under(node, tip or _with_tooltip(node))
+                return PointerHit(node, tip or _with_tooltip(node))
             tip = tip or node
-        return Under(None, tip)
+        return PointerHit(None, tip)
 
     def _around(self, point: complex) -> Iterator[Node]:
         """Yield the controls whose rectangles hold a point of the viewport, be they shown or not."""

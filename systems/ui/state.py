@@ -12,7 +12,7 @@ class OpenPopup:
 
 
 @dataclass
-class Attention:
+class InteractionState:
     """Ids are 0 for no control. A file may give any, so each is looked up before it is used."""
 
     focus: int = 0
@@ -34,13 +34,13 @@ class Attention:
     tooltip: int = 0
     popups: list[OpenPopup] = field(default_factory=list)  # the topmost last
 
-    def copy(self) -> "Attention":
+    def copy(self) -> "InteractionState":
         return replace(self, popups=[replace(each) for each in self.popups])
 
 
-def attention_of(store: Store) -> Attention:
-    return store.service(_new_attention)
+def interaction_state_of(store: Store) -> InteractionState:
+    return store.service(_new_state)
 
 
-def _new_attention(store: Store) -> Attention:
-    return Attention()
+def _new_state(store: Store) -> InteractionState:
+    return InteractionState()

@@ -12,7 +12,7 @@ from mainframe_ecs.components.ui.widgets import TextField
 from mainframe_ecs.systems.ui.field_view import FieldView, on_one_line
 from mainframe_ecs.systems.ui.layout import Layout
 from mainframe_ecs.systems.ui.node import Node
-from mainframe_ecs.systems.ui.state import attention_of
+from mainframe_ecs.systems.ui.state import interaction_state_of
 
 BLINK_SECONDS = 0.53  # that the caret shows for, and then hides for
 _SIDEWAYS = {"ArrowLeft": -1, "ArrowRight": 1, "ui_left": -1, "ui_right": 1}
@@ -24,7 +24,7 @@ class TextEditor:
         self._controls = controls
         self._claims = claims
         self._layout = store.service(Layout)
-        self._attention = attention_of(store)
+        self._state = interaction_state_of(store)
 
     def key(self, node: Node, event: InputEvent) -> bool:
         """Return whether the field has used an event. What it leaves may move the focus."""
@@ -94,7 +94,7 @@ class TextEditor:
         field = self._store.get(node.entity, TextField)
         field.caret = caret
         field.selection = mark - caret
-        self._attention.caret_seconds = 0.0
+        self._state.caret_seconds = 0.0
         self._layout.update()
         self._store.assign_checked(node.entity, TextField, {"_scroll": float(FieldView(node).scroll)})
 

@@ -1,4 +1,4 @@
-"""A theme with nothing left to inherit, and the default styles, which are made from its colours and its font size."""
+"""A skin is a theme with nothing left to inherit. Its default styles are made from its colours and font size."""
 
 from dataclasses import replace
 from functools import lru_cache
@@ -41,7 +41,7 @@ def faded(color: Any, share: float) -> Rgba:
     return color[0], color[1], color[2], color[3] * share
 
 
-class Look:
+class Skin:
     """The styles that it gives are typed Any, since none of their fields is None but the texture and its region."""
 
     def __init__(self, theme: Any) -> None:
@@ -52,9 +52,9 @@ class Look:
         self._styles: dict[tuple[Any, ...], Style] = {}
         self.line_height = round(self.words("").extent()[1])
 
-    def under(self, theme: Theme | None) -> "Look":
-        """Return the look of a control that has a theme of its own, and inherits this one."""
-        return self if theme is None else look_of(inherited(self.theme, theme))
+    def under(self, theme: Theme | None) -> "Skin":
+        """Return the skin of a control that has a theme of its own, and inherits this one."""
+        return self if theme is None else skin_of(inherited(self.theme, theme))
 
     def length(self, pixels: float) -> int:
         """Scale a length from the full font size to this one, in whole pixels."""
@@ -148,4 +148,4 @@ class Look:
         return restyled(style, **changes)
 
 
-look_of = lru_cache(64)(Look)
+skin_of = lru_cache(64)(Skin)

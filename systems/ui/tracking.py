@@ -19,10 +19,10 @@ from mainframe_ecs.components.ui.containers import Margin, Panel, Popup
 from mainframe_ecs.components.ui.control import Control, Rect
 from mainframe_ecs.components.ui.widgets import KINDS, ColorRect, Label, ProgressBar, Slider, TextField
 
-Rows = dict[type, Any]  # by component, one entity's watched fields as a named tuple of plain values
+Rows = dict[type, Any]  # by component, one entity's tracked fields as a named tuple of plain values
 
 _OWN = (Control, Rect, Margin, Panel, Popup, *KINDS)
-_WATCHED: dict[type[Component], tuple[str, ...]] = {
+_TRACKED: dict[type[Component], tuple[str, ...]] = {
     **{kind: tuple(fields_of(kind)) for kind in _OWN},
     ProgressBar: ("color", "vertical", "show_percent"),  # drawing reads the rest as arrays
     CanvasItem: ("visible", "show_behind_parent"),
@@ -32,7 +32,7 @@ _WATCHED: dict[type[Component], tuple[str, ...]] = {
     Scale: ("xy",),
 }
 _ROW_TYPES: dict[type, Any] = {
-    kind: namedtuple(kind.__name__, [name.lstrip("_") for name in names]) for kind, names in _WATCHED.items()
+    kind: namedtuple(kind.__name__, [name.lstrip("_") for name in names]) for kind, names in _TRACKED.items()
 }
 # These change how a control is drawn and never where any lies, so a slider or a typewriter needs no layout.
 _ONLY_DRAWN: dict[type, set[str]] = {
@@ -40,7 +40,7 @@ _ONLY_DRAWN: dict[type, set[str]] = {
     ColorRect: {"color"},
     ProgressBar: {"color"},
     Slider: {"value", "low", "high", "step"},
-    TextField: set(_WATCHED[TextField]),
+    TextField: set(_TRACKED[TextField]),
 }
 _latest: Callable[[Versions], int] = attrgetter("latest")
 
@@ -52,12 +52,12 @@ class Edits(NamedTuple):
 
 
 class TableCopy:
-    """The watched fields of one table, as they were at `version`."""
+    """The tracked fields of one table, as they were at `version`."""
 
     def __init__(self, store: Store, table: Table) -> None:
         self._store = store
         self.table = table
-        self._columns = [column for kind, column in table.columns.items() if kind in _WATCHED]
+        self._columns = [column for kind, column in table.columns.items() if kind in _TRACKED]
         self._versions = [column.versions for column in self._columns]
         self._kind = next((kind for kind in KINDS if kind in table.columns), None)
         self._fields: dict[tuple[type, str], Array] = {}
@@ -102,7 +102,7 @@ class TableCopy:
                 edits.rows[entity] = dict(zip(kinds, own, strict=True))
 
     def _compare(self, column: Column, differs: Array, looks_different: Array) -> None:
-        for name in _WATCHED[column.kind]:
+        for name in _TRACKED[column.kind]:
             if column.versions.of(name) <= self._version:
                 continue
             # Objects are compared, not their handles, since a handle may have been freed and used again.
@@ -116,14 +116,14 @@ class TableCopy:
             marks[:shared] |= unlike.any(axis=1) if unlike.ndim > 1 else unlike
 
     def _rows_of(self, kind: type[Component], rows: Array) -> Iterator[Any]:
-        fields = [self._fields[kind, name][rows].tolist() for name in _WATCHED[kind]]
+        fields = [self._fields[kind, name][rows].tolist() for name in _TRACKED[kind]]
         return map(_ROW_TYPES[kind]._make, zip(*fields, strict=True) if fields else [()] * len(rows))
 
 
-class Watch:
+class ChangeTracker:
     def __init__(self, store: Store) -> None:
         self._store = store
-        self._versions = [store.versions(kind) for kind in _WATCHED]
+        self._versions = [store.versions(kind) for kind in _TRACKED]
         self._version = -1
         self._copies: dict[Table, TableCopy] = {}
 
