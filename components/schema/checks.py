@@ -86,8 +86,13 @@ def flag(value: Any, name: str) -> bool:
 
 def instance(value: Any, name: str, kind: type[Kind]) -> Kind:
     if not isinstance(value, kind):
-        raise TypeError(f"{name} is {show(value)}; give a {kind.__name__}")
+        raise TypeError(f"{name} is {show(value)}; give {one_of(kind)}")
     return value
+
+
+def one_of(kind: type) -> str:
+    """Return a class's name with its article."""
+    return f"{'an' if kind.__name__[0] in 'AEIOaeio' else 'a'} {kind.__name__}"
 
 
 def function(value: Kind) -> Kind:

@@ -123,14 +123,15 @@ class Field:
         if isinstance(value, np.ndarray) or (isinstance(value, list) and not isinstance(value, self.holds)):
             items = value.tolist() if isinstance(value, np.ndarray) else value
             for item in {type(item): item for item in items}.values():
-                self._check_type(item)
+                self._check_type(item, value)
             return np.fromiter(items, object, len(items))
         self._check_type(value)
         return value
 
-    def _check_type(self, value: Any) -> None:
+    def _check_type(self, value: Any, among: Any = None) -> None:
         if not isinstance(value, self.holds) and not (value is None and self.default is None):
-            raise TypeError(f"{self.label} is {checks.show(value)}; give a {self.holds[0].__name__}")
+            given = checks.show(value) + ("" if among is None else f", in the list {checks.show(among)}")
+            raise TypeError(f"{self.label} is {given}; give {checks.one_of(self.holds[0])}")
 
 
 def field(

@@ -177,7 +177,7 @@ class Popups:
         owner = popup.parent
         if owner is None or owner.kind is not OptionList or owner.widget.disabled or not self._screen.is_shown(owner):
             return False
-        return owner.widget.items == tuple([each.widget.text for each in popup.branch() if each.kind is Button])
+        return list(owner.widget.items) == [each.widget.text for each in popup.branch() if each.kind is Button]
 
     def _open(self, node: Node) -> None:
         now = self._state

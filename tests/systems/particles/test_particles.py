@@ -437,3 +437,10 @@ def test_a_game_without_particles_never_loads_them():
     program = "import sys, mainframe_ecs as mf; w = mf.World(); w.step(); w.restore(w.snapshot()); w.state_hash()"
     check = "; assert not [name for name in sys.modules if 'components.particles' in name]"
     subprocess.run([sys.executable, "-c", program + check], check=True)
+
+
+def test_a_list_in_place_of_a_ramp_is_shown_in_the_error():
+    with pytest.raises(TypeError, match=r"in the list \[1, 0\]; give a Ramp"):
+        mf.Particles(scale_curve=[1, 0])
+    with pytest.raises(TypeError, match="give an EmissionPoints"):
+        mf.Particles(emission_points=5)
