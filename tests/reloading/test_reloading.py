@@ -445,18 +445,25 @@ USERS_OF_AN_IMAGE = {
 
 
 @pytest.mark.parametrize("size", [8, 24])
-@pytest.mark.parametrize("user", USERS_OF_AN_IMAGE)
-def test_whatever_shows_an_image_follows_a_new_size(tmp_path, user, size):
+def test_whatever_shows_an_image_follows_a_new_size(tmp_path, size):
     def shown(image):
-        return staged(mf.Scene("Root", [mf.Position()], [mf.Scene("User", USERS_OF_AN_IMAGE[user](image))]))
+        users = [mf.Scene(name, make(image)) for name, make in USERS_OF_AN_IMAGE.items()]
+        cells = [mf.Scene("Cell", [mf.Position((100 * at + 20, 20))], [user]) for at, user in enumerate(users)]
+        return staged(mf.Scene("Root", [], cells))
+
+    def pictures(world):
+        count = len(USERS_OF_AN_IMAGE)
+        return np.hsplit(mf.render(world, rect=(0, 0, 100 * count, 100)), count)
 
     path = write(tmp_path / "art.png", _patterned(16))
     world = shown(mf.load(path))
-    before = picture(world)
+    old = pictures(world)
     write(path, _patterned(size))
     reload()
-    assert not np.array_equal(picture(world), before)
-    assert np.array_equal(picture(world), picture(shown(mf.Texture(_patterned(size)))))
+    fresh = pictures(shown(mf.Texture(_patterned(size))))
+    for name, before, after, expected in zip(USERS_OF_AN_IMAGE, old, pictures(world), fresh, strict=True):
+        assert not np.array_equal(after, before), name
+        assert np.array_equal(after, expected), name
 
 
 def test_a_style_whose_region_is_cut_off_shows_what_is_left(world, tmp_path):
