@@ -17,12 +17,12 @@ def world_for(level: Path, game: Game | None) -> mf.World:
     if game and (build := getattr(game.module, BUILDER, None)):
         if not isinstance(world := build(level), mf.World):
             raise TypeError(f"{BUILDER} of {game.name} returned {type(world).__name__}; have it return its World")
-    else:
-        if game:
-            print(f"{game.name} has no function {BUILDER}(path), so the level plays without the game's systems")
-        world = mf.World()
-        world.viewport.title = level.stem
-        world.instantiate(mf.load(level, using=game.kinds if game else ()))
+        return world
+    if game:
+        print(f"{game.name} has no function {BUILDER}(path), so the level plays without the game's systems")
+    world = mf.World()
+    world.viewport.title = level.stem
+    world.instantiate(mf.load(level, using=game.kinds if game else ()))
     if not world.count(mf.Camera):
         _show_everything(world)
     return world

@@ -33,7 +33,7 @@ class Playtest:
             encoding="utf-8",
             errors="replace",
         )
-        self.last_line = ""
+        self.cause = ""  # of its end: the last error that it printed, or else its last line
         self._lines: deque[str] = deque(maxlen=_KEPT_LINES)
         self._reader = threading.Thread(target=self._read, daemon=True)
         self._reader.start()
@@ -62,8 +62,12 @@ class Playtest:
 
     def _read(self) -> None:
         assert self._process.stdout
+        is_in_traceback = has_raised = False
         with self._process.stdout as output:
-            for line in output:
-                if line := line.rstrip()[:_LONGEST_LINE]:
-                    self._lines.append(line)
-                    self.last_line = line
+            for line in filter(None, (each.rstrip()[:_LONGEST_LINE] for each in output)):
+                self._lines.append(line)
+                if line.startswith("Traceback ("):
+                    is_in_traceback = has_raised = True
+                elif not line.startswith(" ") and (is_in_traceback or not has_raised):  # notes may follow an error
+                    is_in_traceback = False
+                    self.cause = line

@@ -234,7 +234,7 @@ class Editor:
         if status is not None:
             self.stop_playing()
         if status:
-            self.complain(f"The game stopped: {playtest.last_line or f'its exit status was {status}'}")
+            self.complain(f"The game stopped: {playtest.cause or f'its exit status was {status}'}")
         return bool(status)
 
     # The selection

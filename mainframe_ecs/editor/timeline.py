@@ -30,7 +30,7 @@ class Timeline:
         self.player: int | None = None
         self.name = ""
         self.time = 0.0
-        self.step = 0.05  # seconds that times snap to
+        self.step = 0.1  # seconds that times snap to
         self.is_previewing = False
         self.is_playing = False
         self.track: Track | None = None  # the selected one
@@ -46,6 +46,11 @@ class Timeline:
         if self.player and library_tools and library_tools.library.has_animation(self.name):
             return AnimationTools(self._document, self.player, self.name)
         return None
+
+    @property
+    def pose_key(self) -> object:
+        """What is worked out from the scene in `posed` stays right while this and the history's version do."""
+        return self.is_previewing and (self.player, self.name, self.time)
 
     def follow(self, selected: int | None) -> None:
         """Turn to the nearest player at or above a newly selected entity, and drop what an edit or an undo removed.

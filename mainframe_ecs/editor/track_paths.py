@@ -56,7 +56,7 @@ def prefab_libraries(document: Document) -> dict[AnimationLibrary, Path]:
         for prefab in prefabs.values()
         for node, _ in walk(prefab.scene)
         if (player := component_of(node, AnimationPlayer)) is not None
-        for library in np.ravel(player.library).tolist()
+        for library in np.array(player.library, object).flat
         if library.path is None
     }
 

@@ -3,7 +3,6 @@
 import math
 import sys
 import time
-from importlib import resources
 
 import pytest
 from editor_operator import RIGHT, Operator
@@ -143,29 +142,36 @@ def test_an_idle_editor_wants_a_frame_only_when_there_is_a_reason(yard, content)
     assert app.idle(0) == pytest.approx(INTERVAL, abs=10)
 
 
-def test_f5_plays_unsaved_edits_with_the_games_systems_and_brings_back_its_error(yard, content, monkeypatch):
-    starter = (resources.files("mainframe_ecs.demos.starter") / "game.py").read_text("utf-8")
-    (content / "failing.py").write_text(
-        f"""{starter}
-whole = build_level
-def build_level(path):
-    world = whole(path)
-    world.step(2)
-    print(world.get(world.find("Status"), mf.ui.Label).text, world.count(Coin), "é")
+GAME = """
+import mainframe_ecs as mf
+
+class Bridge(mf.Component):
+    planks: int = 3
+
+def fall(world, dt):
+    print(world.get(world.find("Bridge"), Bridge).planks, "planks, é")
     raise RuntimeError("the bridge fell")
-""",
-        "utf-8",
-    )
+
+def build_level(path):
+    world = mf.World()
+    world.instantiate(mf.load(path))
+    world.system(mf.Stage.UPDATE)(fall)
+    world.step()  # so that it ends before it opens a window
+"""
+
+
+def test_f5_plays_unsaved_edits_with_the_games_systems_and_brings_back_its_error(yard, content, monkeypatch):
+    (content / "failing.py").write_text(GAME, "utf-8")
     monkeypatch.setattr("sys.path", list(sys.path))
     yard.editor.game = game = import_game(str(content / "failing.py"))
-    yard.editor.add("Coin", game.module.Coin())
+    yard.editor.add("Bridge", game.module.Bridge(planks=7))
     yard.editor.add_layer()
     yard.press("F5")
     deadline = time.monotonic() + 60
     while yard.editor.playtest.status is None and time.monotonic() < deadline:
         time.sleep(0.02)
     yard.wait(3)
-    assert "Coins: 0 1 é" in yard.editor.messages
+    assert "7 planks, é" in yard.editor.messages
     assert yard.editor.messages[-1] == "The game stopped: RuntimeError: the bridge fell"
     assert yard.shell.context.tab == "Output"
     assert yard.editor.playtest is None
@@ -185,6 +191,8 @@ def test_a_designer_makes_a_lift(yard, content):
     yard.drag(*(complex(lanes.x_of(time), yard.place("Lane 1").imag) for time in (2, 0, 1)))
     assert track.times.tolist() == [0, 1]
     assert yard.undo_names[-2:] == ["Move", "Move Keys"]
+    yard.click(complex(lanes.x_of(0.5), yard.place("Ruler").imag))
+    assert yard.shell.view._pointer._gizmos._origins == [20j]
     yard.press("Control", "s")
     yard.press(" ")
     assert yard.editor.timeline.is_playing

@@ -133,7 +133,7 @@ class Gizmos:
         editor = self._editor
         document = editor.document
         chosen = editor.selection[-_MOST_MARKED:]
-        if self._key == (key := (document, document.history.version, chosen)):
+        if self._key == (key := (document, document.history.version, chosen, editor.timeline.pose_key)):
             return
         self._key = key
         self._paths = []

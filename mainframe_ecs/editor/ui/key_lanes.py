@@ -98,8 +98,9 @@ class KeyLanes:
         draw = imgui.get_window_draw_list()
         for number in range(math.ceil(self._start / step), math.floor((self._start + self._span) / step) + 1):
             x = self.x_of(number * step)
-            draw.add_line((x, high.imag - 8), (x, high.imag), packed(_GREY))
-            draw.add_text((x + 3, low.imag + 1), packed(_GREY), f"{round(number * step, 6):g}")
+            draw.add_line((x, high.imag - 6), (x, high.imag), packed(_GREY))
+            text = f"{round(number * step, 6):g}"
+            draw.add_text((x - imgui.calc_text_size(text).x / 2, low.imag + 1), packed(_GREY), text)
 
     def _name(self, timeline: Timeline, tools: AnimationTools, track: Track, at: int) -> None:
         editor = self._editor

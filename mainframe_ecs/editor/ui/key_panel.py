@@ -118,7 +118,7 @@ class KeyPanel:
                 self._editor.do(tools.set, track, name, new, merge=(track, name))
             widgets.tooltip(about)
         spec = Field("entity", is_entity=True, description="The entity that the track is about")
-        self._form.row("Entity", spec, tools.target_of(track), lambda entity: entity and tools.retarget(track, entity))
+        self._form.row("Entity", spec, tools.target_of(track), lambda new: tools.retarget(track, new) if new else None)
         if button("Delete track", wide=True):
             self._editor.do(tools.remove_track, track)
 

@@ -165,10 +165,10 @@ class SceneView:
         document = editor.document
         if not editor.tools.shows_outlines:
             return None
-        pose = editor.timeline.is_previewing and (editor.timeline.name, editor.timeline.time)
+        pose = editor.timeline.pose_key
         parts = [self._outlines.lines(view, pose) if editor.painter.tool is Tool.NODES else None]
         if (layer := editor.layer) and min(layer.tile_set.tile_size) * self.board.zoom >= _LEAST_TILE:
-            if self._collision[0] != (key := (layer, view, document.history.version)):
+            if self._collision[0] != (key := (layer, view, pose, document.history.version)):
                 self._collision = key, None
                 with editor.attempt():
                     ends, colors = layer_lines(store_of(document.world), layer, view)
