@@ -10,6 +10,7 @@ from folders import ROOT
 import mainframe_ecs as mf
 from mainframe_ecs.commands.cli import main
 from mainframe_ecs.editor.game import import_game
+from mainframe_ecs.systems.gpu.device import shared_device
 
 
 @contextmanager
@@ -34,7 +35,8 @@ def replace(file, old, new):
     file.write_text(text.replace(old, new), "utf-8")
 
 
-def test_the_tutorial_can_be_followed(pytester):
+def test_the_tutorial_can_be_followed(pytester, monkeypatch):
+    monkeypatch.setattr(shared_device(), "is_software", False)  # or this long test would run twice
     text = (ROOT / "docs/tutorial.md").read_text("utf-8")
     walker, rules, prefabs, *more_tests = re.findall(r"```py\n(.*?)```", text, re.DOTALL)
     assert main(["new", "jumper"]) == 0
