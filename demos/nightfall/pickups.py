@@ -12,8 +12,8 @@ from mainframe_ecs.demos.nightfall.state import Z_PICKUPS, Run, hero_position
 
 GRASP = 15  # pixels from the hero, within which a thing is taken
 PULL_SPEED = 220
-DEW_SECONDS = 45  # it dries up, so the player has to go and get it
-KILLS_A_DROP = 8  # when many die at once, their dew is pooled
+DEW_SECONDS = 35  # it dries up, so the player has to go and get it
+KILLS_A_DROP = 12  # when many die at once, their dew is pooled
 
 
 class Dew(mf.Component):

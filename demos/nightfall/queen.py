@@ -11,10 +11,10 @@ from mainframe_ecs.demos.nightfall.monsters import LARGEST_RADIUS, MOTH, Monster
 from mainframe_ecs.demos.nightfall.motion import Array, Velocity, angles_of, around, headings, lengths, sideways, unit
 from mainframe_ecs.demos.nightfall.state import hero_position
 
-HEALTH = 52_000
+HEALTH = 64_000
 HOVER_RANGE = 85
 DIVE_SPEED = 250
-BITE = 13  # of her venom
+BITE = 16  # of her venom
 
 
 class Queen(mf.Component):
@@ -26,7 +26,7 @@ class Queen(mf.Component):
 
 
 def wake(world: mf.World, queen: int) -> None:
-    world.add(queen, Queen(), Monster(HEALTH, speed=70, radius=LARGEST_RADIUS, bite=22, dew=0, weight=1000))
+    world.add(queen, Queen(), Monster(HEALTH, speed=70, radius=LARGEST_RADIUS, bite=26, dew=0, weight=1000))
 
 
 def to_hero(world: mf.World, queen: int) -> Array:

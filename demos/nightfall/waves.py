@@ -47,7 +47,7 @@ WAVES = {
         Wave(22, {MOTH: 2.2, SHADE: 0.5}),
         Wave(55, {MOTH: 6, SHADE: 1.4, HOUND: 0.15}, toughness=1.1),
         Wave(95, {MOTH: 3.5, SHADE: 1.2, HOUND: 0.5}, toughness=1.4),
-        Wave(140, {MOTH: 18, SHADE: 3, HOUND: 0.5, WISP: 0.3}, toughness=1.7, swirl=1),
+        Wave(140, {MOTH: 16, SHADE: 2.6, HOUND: 0.4, WISP: 0.25}, toughness=1.6, swirl=1),
         Wave(185, {MOTH: 8, SHADE: 2, WISP: 0.7, COCOON: 0.4}, toughness=2.1),
         Wave(225, {MOTH: 36, SHADE: 4, HOUND: 0.9, WISP: 0.6}, toughness=2.4, swirl=1.5),
         Wave(320, {MOTH: 60, SHADE: 8, HOUND: 1.5, WISP: 1}, toughness=4),  # for those who linger
@@ -111,6 +111,12 @@ def circle(world: mf.World) -> None:
     effects.dust(world, places, 12)
 
 
+def pack(world: mf.World) -> None:
+    """These hounds are tough enough to come through any storm of fire, so they have to be dodged."""
+    places = on_ground(world, out_of_view(world, 40))[:7]
+    monsters.spawn(world, HOUND, places, 4 * current_wave(world.resources[Run]).toughness)
+
+
 def brute(world: mf.World) -> None:
     send(world, BRUTE, 1)
 
@@ -137,11 +143,14 @@ RAIDS = {
         Raid(50, brute, "Something heavy is coming"),
         Raid(68, flock),
         Raid(72, flock),
-        Raid(95, circle),
+        Raid(95, pack, "Howling in the cloister"),
         Raid(118, brute, "Something heavy is coming"),
         Raid(SWARM_START, None, "The great swarm"),
-        Raid(190, circle),
-        Raid(210, flock),
+        Raid(170, pack, "Howling in the swarm"),
+        Raid(185, brute),
+        Raid(195, circle),
+        Raid(205, pack, "Howling in the swarm"),
+        Raid(215, flock),
     ),
 }
 
