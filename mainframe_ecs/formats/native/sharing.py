@@ -47,6 +47,8 @@ def _shader_of(material: Material) -> Any:
 
 def _pair_up(file: ValueReader, saved: dict[str, Any], own: list[Any], likeness: Any, *, is_last: bool) -> None:
     """Pair those that are like each other and like no third, and take them out of `saved` and `own`."""
+    if not saved:  # describing a tile set is slow, and a level may link to dozens of files that hold none
+        return
     described = {key: likeness(each) for key, each in saved.items()}
     own_described = [(each, likeness(each)) for each in own]
     for resource, description in own_described:
