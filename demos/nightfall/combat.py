@@ -12,6 +12,7 @@ from mainframe_ecs.demos.nightfall.state import Run, hero_position
 # The chance of a prize grows with a monster's dew. It falls with the level, since kills then come by the hundred.
 PRIZE_CHANCE = 0.02
 REST_SECONDS = 0.19
+LARGE = 10  # pixels of radius
 ENDLESS = 1000  # hits
 
 
@@ -60,7 +61,9 @@ def hurt(world: mf.World, victims: Array, damage: float | Array, push: float | A
         pushes = unit(places - hero_position(world)) * (push / wounded.weight)[:, None]
         survivors = victims[lives]
         world.set(survivors, Velocity, xy=world.get(survivors, Velocity).xy + pushes[lives])
-        effects.flash(world, np.unique(survivors))
+        # What is large is hit all the time, and would never be anything but white.
+        is_large = wounded.radius[lives, None] > LARGE
+        effects.flash(world, survivors, np.where(is_large, (1.7, 1.7, 1.7, 1), (6, 6, 6, 1)))
         effects.play(world, "hit")
     if not lives.all():
         kill(world, np.unique(victims[~lives]))
@@ -74,7 +77,7 @@ def kill(world: mf.World, dead: Array) -> None:
     pickups.drop_dew(world, places, bodies.dew)
     if world.rng.random() < PRIZE_CHANCE * bodies.dew.sum() / run.dew_needed**0.75:
         pickups.drop(world, Prize.HEART if world.rng.random() < 0.7 else Prize.MAGNET, places[0])
-    for place in places[bodies.radius > 10]:
+    for place in places[bodies.radius > LARGE]:
         effects.shock_wave(world, place, 90)
         effects.embers(world, place, 120)
         effects.shake(world, 0.6)

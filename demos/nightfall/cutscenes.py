@@ -65,7 +65,6 @@ def queen() -> mf.Animation:
             6.6: "save",
         }
     )
-    scene.add_track("Area/Beacon", mf.AnimatedSprite, "animation", [1.5], ["beacon_lit"])
     scene.add_track("Area/Beacon/Glow", mf.CanvasItem, "visible", [1.5], [True])
     scene.add_track("Area/Queen", mf.CanvasItem, "visible", [2.2], [True])
     scene.add_track("Area/Queen", mf.AnimatedSprite, "offset.y", [2.2, 4.6], [-220, 0], ease=mf.Ease.OUT_CUBIC)

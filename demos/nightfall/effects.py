@@ -3,6 +3,8 @@
 import math
 from dataclasses import dataclass, field
 
+from numpy.typing import ArrayLike
+
 import mainframe_ecs as mf
 from mainframe_ecs.demos.nightfall import assets, sounds
 from mainframe_ecs.demos.nightfall.art.palette import EMBER, FLAME, MIST, MOON, NIGHT, color
@@ -62,12 +64,17 @@ def dust(world: mf.World, places: Array, count: int) -> None:
     world.get(world.resources[Effects].dust, mf.Particles).burst(count, at=places)
 
 
+def show_dust(world: mf.World, dt: float) -> None:
+    world.get(world.resources[Effects].dust, mf.CanvasItem).visible = not world.resources[Options].fast
+
+
 def embers(world: mf.World, places: Array, count: int) -> None:
     world.get(world.resources[Effects].embers, mf.Particles).burst(count, at=places)
 
 
-def flash(world: mf.World, entities: int | Array, tint: tuple[float, float, float] = (6, 6, 6)) -> None:
-    world.set(entities, mf.CanvasItem, self_modulate=(*tint, 1))
+def flash(world: mf.World, entities: int | Array, tints: ArrayLike) -> None:
+    """A tint above 1 brightens, so a flash needs no shader and does not break the batch."""
+    world.set(entities, mf.CanvasItem, self_modulate=tints)
     world.tween(entities, mf.CanvasItem, "self_modulate", (1, 1, 1, 1), 0.18, ease=mf.Ease.IN_QUAD)
 
 

@@ -34,6 +34,7 @@ System = Callable[[mf.World, float], None]
 # monster changes its mind just five times a second, and that is most of what makes a tick cheap.
 SYSTEMS: list[tuple[System, int]] = [
     (hero.walk, 1),
+    (hero.show_dash, 6),
     (areas.talk, 1),
     (waves.send_waves, 12),
     (waves.recall_strays, 60),
@@ -59,6 +60,7 @@ SYSTEMS: list[tuple[System, int]] = [
     (story.show_goal, 12),
     (upgrades.offer_upgrades, 6),
     (hud.show_status, 12),
+    (effects.show_dust, 60),
 ]
 
 
@@ -84,6 +86,7 @@ def new_game(seed: int = 0, *, title: mf.World | None = None) -> mf.World:
     hud.spawn_hud(world)
     areas.enter(world, "moor")
     hud.announce(world, "The moor")
+    hud.hint(world, f"Your lamp fights by itself. Keep moving, and dash with {options.key_names(world, 'dash')}.")
 
     for turn, (system, ticks) in enumerate(SYSTEMS):
         world.system(mf.Stage.UPDATE)(every(ticks, system, turn=turn))
@@ -109,7 +112,7 @@ def pause(world: mf.World, dt: float) -> None:
     """The world stands still while any menu or dialogue is open."""
     if world.input.just_pressed("pause") and not menus.any_open(world) and world.resources[Run].health > 0:
         menu = menus.open_menu(world, "Pause", "Paused")
-        menus.add_buttons(world, menu, ["Resume", "Options", "Save and quit"])
+        menus.add_buttons(world, menu, ["Resume", "Options", "Save and quit", "Quit to title"])
     world.paused = menus.any_open(world)
 
 

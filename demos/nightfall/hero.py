@@ -58,6 +58,16 @@ def walk(world: mf.World, dt: float) -> None:
         sprite.play("run" if tilt else "idle")
 
 
+def show_dash(world: mf.World, dt: float) -> None:
+    """A bar under the hero fills until the next dash is ready."""
+    run = world.resources[Run]
+    readiness = (world.time - world.get(run.hero, Hero).dashed_at) / DASH_COOLDOWN
+    bar = world.find("Dash", under=run.hero)
+    if readiness < 1 or world.get(bar, mf.CanvasItem).visible:
+        world.get(bar, mf.ui.ProgressBar).value = min(readiness, 1)
+        world.get(bar, mf.CanvasItem).visible = readiness < 1
+
+
 def suffer(world: mf.World, dt: float) -> None:
     run = world.resources[Run]
     hero = world.get(run.hero, Hero)
@@ -81,7 +91,7 @@ def suffer(world: mf.World, dt: float) -> None:
     run.health = max(run.health - float(damage), 0)
     hero.safe_until = world.time + MERCY_SECONDS
     world.despawn(venom)
-    effects.flash(world, run.hero, (6, 0.4, 0.4))
+    effects.flash(world, run.hero, (6, 0.4, 0.4, 1))
     effects.numbers(world, hero_position(world)[None], np.array([damage]), BLOOD, size=10)
     effects.shake(world, 0.45)
     effects.play(world, "hurt")

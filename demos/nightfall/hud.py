@@ -11,7 +11,6 @@ from mainframe_ecs.demos.nightfall.state import Run
 
 @dataclass
 class Hud:
-    layer: int
     dew: int
     health: int
     upgrades: int
@@ -19,6 +18,7 @@ class Hud:
     goal: int
     boss: int
     banner: int
+    hint: int
 
 
 def label(text: str = "", *, size: float = 11, rgb: int = MOON, align: mf.Align = mf.Align.CENTER) -> ui.Label:
@@ -36,7 +36,6 @@ def spawn_hud(world: mf.World) -> None:
 
     hidden = mf.CanvasItem(visible=False)
     world.resources[Hud] = Hud(
-        layer=layer,
         dew=place(mf.Anchor.TOP_CENTER, 0, 3, ui.ProgressBar(color=color(DEW)), size=(628, 4)),
         health=place(mf.Anchor.TOP_LEFT, 6, 14, ui.ProgressBar(color=color(BLOOD)), size=(110, 8)),
         upgrades=place(mf.Anchor.TOP_LEFT, 6, 27, ui.Grid(5, gap=(2, 0))),
@@ -44,6 +43,7 @@ def spawn_hud(world: mf.World) -> None:
         goal=place(mf.Anchor.TOP_CENTER, 0, 12, label()),
         boss=place(mf.Anchor.TOP_CENTER, 0, 29, ui.ProgressBar(color=color(VENOM)), hidden, size=(260, 7)),
         banner=place(mf.Anchor.TOP_CENTER, 0, 70, label(size=20, rgb=FLAME), mf.CanvasItem(modulate=(1, 1, 1, 0))),
+        hint=place(mf.Anchor.BOTTOM_CENTER, 0, -12, label()),
     )
     show_upgrades(world)
 
@@ -78,6 +78,12 @@ def announce(world: mf.World, text: str) -> None:
     world.get(banner, ui.Label).text = text
     world.get(banner, mf.CanvasItem).modulate = 1, 1, 1, 1
     world.tween(banner, mf.CanvasItem, "modulate.a", 0, 3, ease=mf.Ease.IN_EXPO)
+
+
+def hint(world: mf.World, text: str) -> None:
+    entity = world.resources[Hud].hint
+    world.get(entity, ui.Label).text = text
+    world.tween(entity, mf.CanvasItem, "modulate.a", 0, 1, delay=9)
 
 
 def minutes(seconds: float) -> str:

@@ -17,14 +17,14 @@ KEYS = {
     "talk": ("e", "GamepadX"),
 }
 VOLUMES = {"master": "Volume", "music": "Music", "effects": "Effects"}
-SWITCHES = {"fullscreen": "Full screen", "shake": "Screen shake", "sharp": "Sharp text (slower)"}
+SWITCHES = {"fullscreen": "Full screen", "shake": "Screen shake", "fast": "Fast drawing (no GPU)"}
 
 
 @dataclass
 class Options:
     fullscreen: bool = False
     shake: bool = True
-    sharp: bool = True
+    fast: bool = False  # draws in the game's own pixels, and leaves out the moths' dust
 
 
 class Binding(mf.Component):
@@ -80,7 +80,7 @@ def save(world: mf.World) -> None:
 
 def apply(world: mf.World) -> None:
     options = world.resources[Options]
-    mode = mf.ScaleMode.CANVAS_ITEMS if options.sharp else mf.ScaleMode.VIEWPORT
+    mode = mf.ScaleMode.VIEWPORT if options.fast else mf.ScaleMode.CANVAS_ITEMS
     world.viewport.content_scale = mf.ContentScale(VIEW, mode=mode)
     world.viewport.fullscreen = options.fullscreen
     world.viewport.title = TITLE

@@ -13,7 +13,8 @@ from mainframe_ecs.demos.nightfall.state import Z_PICKUPS, Run, hero_position
 GRASP = 15  # pixels from the hero, within which a thing is taken
 PULL_SPEED = 220
 DEW_SECONDS = 35  # it dries up, so the player has to go and get it
-KILLS_A_DROP = 12  # when many die at once, their dew is pooled
+KILLS_A_DROP = 4  # when many die at once, their dew is pooled
+MANY_DROPS = 300  # with so many on the ground, all of a blow's dew is pooled
 
 
 class Dew(mf.Component):
@@ -33,7 +34,7 @@ class Pickup(mf.Component):
 
 
 def drop_dew(world: mf.World, places: Array, amounts: Array) -> None:
-    firsts = np.arange(0, len(places), KILLS_A_DROP)
+    firsts = np.arange(0, len(places), KILLS_A_DROP if world.count(Dew) < MANY_DROPS else len(places))
     pooled = np.add.reduceat(amounts, firsts)
     for (x, y), amount in zip(places[firsts].tolist(), pooled.tolist(), strict=True):
         look = assets.flipbook("pickups", "big_dew" if amount > 5 else "dew"), mf.CanvasItem(z_index=Z_PICKUPS)
@@ -54,7 +55,7 @@ def draw_all_dew(world: mf.World) -> None:
 def heal(world: mf.World, amount: float) -> None:
     run = world.resources[Run]
     run.health = min(run.health + amount, run.max_health)
-    effects.flash(world, run.hero, (1, 3, 1.5))
+    effects.flash(world, run.hero, (1, 3, 1.5, 1))
     effects.play(world, "heal")
 
 

@@ -103,7 +103,9 @@ def sputter(world: mf.World, dt: float) -> None:
     """As the beacon comes near to catching, it throws off sparks, which help against the great swarm."""
     run = world.resources[Run]
     if run.chapter is Chapter.ABBEY and run.clock >= SWARM_START:
-        weapons.spray(world, world.global_position(world.find("Beacon")), 70, damage=5, seconds=3)
+        beacon = world.find("Beacon")
+        world.get(beacon, mf.AnimatedSprite).play("beacon_lit")
+        weapons.spray(world, world.global_position(beacon), 60, damage=5, seconds=3)
 
 
 def take_cue(world: mf.World, cue: mf.AnimationEvent) -> None:

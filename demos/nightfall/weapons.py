@@ -10,7 +10,7 @@ from mainframe_ecs.demos.nightfall import assets, effects
 from mainframe_ecs.demos.nightfall.combat import Shot, hurt, monsters_near
 from mainframe_ecs.demos.nightfall.hero import Hero
 from mainframe_ecs.demos.nightfall.motion import Array, Velocity, angles_of, around, headings, lengths
-from mainframe_ecs.demos.nightfall.state import Z_LIGHT, Z_SHOTS, Run, hero_position
+from mainframe_ecs.demos.nightfall.state import Z_LIGHT, Z_PICKUPS, Z_SHOTS, Run, hero_position
 
 ORBIT_SPEED = 3.4  # radians a second
 SICKLE_SPEED = 270
@@ -107,8 +107,11 @@ def sparkler(world: mf.World, power: Power) -> None:
 
 
 def spray(world: mf.World, place: Array, count: int, *, damage: float, seconds: float) -> None:
-    flight = mf.Position(place), Velocity(62 * headings(around(count, 1.7 * world.time)))
-    launch(world, count, "spark", seconds, Shot(damage, radius=3, push=20, hits_left=1), *flight)
+    """The sparks start in five spiral arms, and fly under the creatures, which they would otherwise hide."""
+    directions = headings(around(count, 1.7 * world.time))
+    starts = place + directions * (14 + 12 * (np.arange(count) * 5 / count % 1))[:, None]
+    shot = Shot(damage, radius=3, push=20, hits_left=1)
+    launch(world, count, "spark", seconds, shot, mf.Position(starts), Velocity(62 * directions), z=Z_PICKUPS)
 
 
 @dataclass(frozen=True)

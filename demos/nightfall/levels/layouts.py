@@ -45,8 +45,10 @@ def moor() -> Layout:
     gate = (56, 13)
     braziers = {(27, 33): 55, (56, 67): 145, (85, 31): 232}  # and the second at which each wakes
 
-    # Lone trees keep to every third cell, so that they never close a way.
-    layout.plan[::3, ::3][rng.random((28, 38)) < 0.13] = Terrain.POST
+    # Each lone tree keeps to a corner of its own three by three cells, so that trees never close a way.
+    blocks = np.argwhere(rng.random((27, 36)) < 0.13)
+    rows, columns = (3 * blocks + rng.integers(0, 2, blocks.shape)).T
+    layout.plan[rows, columns] = Terrain.POST
     for pond, radius in (((38, 54), 3.6), ((78, 52), 4.2), ((42, 22), 2.8), ((92, 64), 2.6), ((71, 21), 2.2)):
         layout.plan[layout.distances(pond, 1.5) < radius + 2] = Terrain.OPEN
         layout.plan[layout.distances(pond, 1.5) < radius] = Terrain.WATER

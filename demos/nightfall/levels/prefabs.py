@@ -42,7 +42,9 @@ def prefabs(sheets: Mapping[str, mf.SpriteFrames]) -> dict[str, mf.Scene]:
     prompt = mf.Scene("Prompt", [words, mf.Position((0, -34)), mf.CanvasItem(z_index=Z_NUMBERS)])
     return {
         "hero": mf.Scene(
-            "Hero", [Hero(), sprite("hero", "idle"), *body], [glow(EMBER, 1.5), bar("Health", BLOOD, 1, 13), arrow]
+            "Hero",
+            [Hero(), sprite("hero", "idle"), *body],
+            [glow(EMBER, 1.5), bar("Health", BLOOD, 1, 13), bar("Dash", FLAME, 1, 16), arrow],
         ),
         "keeper": mf.Scene("Keeper", [Keeper(), sprite("keeper", "idle", stands=True)], [glow(EMBER, 0.6), prompt]),
         "queen": mf.Scene(
