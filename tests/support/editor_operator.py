@@ -1,5 +1,7 @@
 """Works the editor's real interface offscreen, with the events that a window would send."""
 
+from pathlib import Path
+
 from mainframe_ecs.editor.state import Editor
 from mainframe_ecs.editor.ui import widgets
 from mainframe_ecs.editor.ui.app import App
@@ -15,7 +17,7 @@ class Operator:
     def __init__(self, path=None, size=(1400, 860)):
         self.editor = Editor()
         if path:
-            self.editor.open(path)
+            self.editor.open(Path(path))
         self.app = App(self.editor, "rgba8unorm")
         self.shell = self.app.shell
         self._targets = {
