@@ -20,12 +20,12 @@ from mainframe_ecs.demos.nightfall.art.brushes import (
 from mainframe_ecs.demos.paint import Image, blank
 
 MOTH = grids("""
-    Mmv...vmM  .........  .........  .Mm...mM.
-    mMmv.vmMm  .vv...vv.  .........  .mmv.vmm.
-    vmvuLuvmv  MmmuLummM  ..vuLuv..  .vmuLumv.
-    .uvumuvu.  vMvumuvMv  .mmumumm.  ..vumuv..
-    .vmuvumv.  .uvuvuvu.  mMvuvuvMm  ..vuvuv..
-    ..v...v..  ..v...v..  vvu...uvv  ..v...v..
+    MMm...mMM  .........  .........  .MM...MM.
+    mMMv.vMMm  .mv...vm.  .........  .mMv.vMm.
+    vmmuLummv  MMmuLumMM  ..muLum..  .vmuLumv.
+    .vvuMuvv.  mMmuMumMm  .MMuMuMM.  ..vuMuv..
+    .vMvmvMv.  .vvvmvvv.  MMmvmvmMM  ..mvmvm..
+    ..v...v..  ..v...v..  mvv...vvm  ..v...v..
 """)
 BAT = grids("""
     A...........A  .............  .............  .............
