@@ -1,4 +1,5 @@
 import shutil
+import sys
 from importlib.util import find_spec
 from pathlib import Path
 
@@ -54,3 +55,19 @@ def content(tmp_path):
 def files(tmp_path):
     """A folder with a small project of each editor."""
     return shutil.copytree(Path(__file__).parent / "files", tmp_path / "files")
+
+
+@pytest.fixture
+def modules_to_keep():
+    modules = {}
+    yield modules
+    sys.modules.update(modules)
+
+
+@pytest.fixture
+def pytester(modules_to_keep, pytester):
+    """pytest's own forgets all that a test imported, and a second import of the engine would make new classes."""
+    yield pytester
+    for name, module in list(sys.modules.items()):
+        if not str(getattr(module, "__dict__", {}).get("__file__")).startswith(str(pytester.path)):
+            modules_to_keep[name] = module
