@@ -21,7 +21,7 @@ from mainframe_ecs.components.schema.values cimport Accessor, Layout, Values
 from mainframe_ecs.components.storage.bundle cimport Bundle, Signature
 from mainframe_ecs.components.storage.event_log cimport EventLog
 from mainframe_ecs.components.storage.handles cimport Handles
-from mainframe_ecs.components.storage.ids cimport IdList, Ids, id_list, index_of
+from mainframe_ecs.components.storage.ids cimport NO_TABLE, IdList, Ids, id_list, index_of
 from mainframe_ecs.components.storage.table cimport Column, Table, Versions, stamp
 from mainframe_ecs.components.storage.tree cimport Tree
 
@@ -30,26 +30,31 @@ cnp.import_array()
 cdef type component_class = Component
 
 
+cdef inline Py_ssize_t bucket_of(Ids ids, int64_t entity) noexcept:
+    """Entities that have no table yet come first."""
+    return ids.table_at[index_of(entity)] - NO_TABLE
+
+
 cdef list split_by_table(IdList entities, Ids ids):
     """A counting sort, so each part keeps the order of the whole. The rows have been noted."""
-    cdef Py_ssize_t place, table
-    cdef Py_ssize_t last_table = 0
+    cdef Py_ssize_t place, bucket
+    cdef Py_ssize_t last_bucket = 0
     cdef IdList part
     for place in range(entities.count):
-        last_table = max(last_table, ids.table_at[index_of(entities.ids[place])])
-    cdef cnp.ndarray count_array = np.zeros(last_table + 1, np.intp)
+        last_bucket = max(last_bucket, bucket_of(ids, entities.ids[place]))
+    cdef cnp.ndarray count_array = np.zeros(last_bucket + 1, np.intp)
     cdef cnp.npy_intp* counts = <cnp.npy_intp*>cnp.PyArray_DATA(count_array)
     for place in range(entities.count):
-        counts[ids.table_at[index_of(entities.ids[place])]] += 1
+        counts[bucket_of(ids, entities.ids[place])] += 1
 
-    cdef list parts = [None] * (last_table + 1)
-    for table in range(last_table + 1):
-        if counts[table]:
-            part = parts[table] = IdList.empty(counts[table])
-            part.places = cnp.PyArray_EMPTY(1, &counts[table], cnp.NPY_INTP, 0)
+    cdef list parts = [None] * (last_bucket + 1)
+    for bucket in range(last_bucket + 1):
+        if counts[bucket]:
+            part = parts[bucket] = IdList.empty(counts[bucket])
+            part.places = cnp.PyArray_EMPTY(1, &counts[bucket], cnp.NPY_INTP, 0)
             part.count = 0
     for place in range(entities.count):
-        part = <IdList>parts[ids.table_at[index_of(entities.ids[place])]]
+        part = <IdList>parts[bucket_of(ids, entities.ids[place])]
         part.ids[part.count] = entities.ids[place]
         part.rows[part.count] = entities.rows[place]
         (<cnp.npy_intp*>cnp.PyArray_DATA(<cnp.ndarray>part.places))[part.count] = place

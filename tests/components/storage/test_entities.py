@@ -159,6 +159,15 @@ def test_structural_changes_wait_for_the_loop(world):
     assert world.get(child, Health).points == 2
 
 
+def test_a_child_spawned_in_a_loop_goes_with_a_parent_despawned_in_it(world):
+    world.spawn_batch(3, mf.Position())
+    for ids, _ in world.query(mf.Entity, mf.Position):
+        world.despawn(ids)
+        child = world.spawn(mf.Rotation(), parent=ids[0])  # it has no table yet when the despawn finds it
+    assert not world.is_alive(child)
+    assert world.count(mf.Position) == 0
+
+
 def test_leaving_a_loop_early_applies_its_changes(world):
     entity = world.spawn(Health())
     for _ in world.query(Health):
