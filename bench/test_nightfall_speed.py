@@ -11,7 +11,7 @@ from scenes import resident_mib
 from siege import ArcadeSiege
 
 import mainframe_ecs as mf
-from mainframe_ecs.demos.nightfall import areas, game, hud, story, waves
+from mainframe_ecs.demos.nightfall import areas, assets, game, hud, story, waves
 from mainframe_ecs.demos.nightfall.combat import Shot
 from mainframe_ecs.demos.nightfall.effects import Number
 from mainframe_ecs.demos.nightfall.monsters import Monster, Venom
@@ -35,10 +35,8 @@ def late_game():
 
 
 def go_to(world, chapter, clock):
-    run = world.resources[Run]
-    areas.enter(world, chapter.name.lower())
-    run.chapter = chapter
-    run.clock = clock
+    areas.enter(world, assets.level(chapter.name.lower()))
+    world.resources[Run].clock = clock
 
 
 def keep_playing(world):

@@ -3,10 +3,10 @@
 import numpy as np
 
 import mainframe_ecs as mf
-from mainframe_ecs.demos.nightfall import assets, combat, dialogue, effects, hud, options, pickups
+from mainframe_ecs.demos.nightfall import combat, dialogue, effects, hud, options, pickups
 from mainframe_ecs.demos.nightfall.motion import lengths
 from mainframe_ecs.demos.nightfall.paths import Paths
-from mainframe_ecs.demos.nightfall.state import Run, hero_position
+from mainframe_ecs.demos.nightfall.state import Chapter, Run, hero_position
 
 KINDLE_RANGE = 40
 BLAZE_RANGE = 170
@@ -26,12 +26,14 @@ class Keeper(mf.Component):
     pass
 
 
-def enter(world: mf.World, name: str) -> None:
+def enter(world: mf.World, level: mf.Scene) -> None:
     """Put a level in place of the last. Each has a hero and a camera of its own, and `Run` has what carries over."""
     run = world.resources[Run]
+    run.begin(Chapter[level.name.upper()])
+    hud.announce(world, f"The {level.name.lower()}")
     if run.area:
         world.despawn(run.area)
-    run.area = mf.Entity(world.instantiate(assets.scene(name), parent=world.find("Stage"), name="Area"))
+    run.area = mf.Entity(world.instantiate(level, parent=world.find("Stage"), name="Area"))
     run.hero = mf.Entity(world.find("Hero", under=run.area))
     run.camera = mf.Entity(world.find("Camera", under=run.area))
     world.resources[Paths] = Paths(mf.NavGrid(world.get(world.find("Ground", under=run.area), mf.TileMapLayer)))

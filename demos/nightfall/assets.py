@@ -32,6 +32,10 @@ def picture(sheet: str, animation: str) -> mf.ui.TextureRect:
     return mf.ui.TextureRect(frame.texture, region=frame.region)
 
 
+def load_level(path: Path) -> mf.Scene:
+    return cast(mf.Scene, mf.load(path, using=list(resources().values())))
+
+
 @cache
-def scene(name: str) -> mf.Scene:
-    return cast(mf.Scene, mf.load(CONTENT / f"{name}.mscene", using=list(resources().values())))
+def level(name: str) -> mf.Scene:
+    return load_level(CONTENT / f"{name}.mscene")

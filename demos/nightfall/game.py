@@ -2,11 +2,13 @@
 
 from collections.abc import Callable
 from functools import wraps
+from pathlib import Path
 
 import mainframe_ecs as mf
 from mainframe_ecs import ui
 from mainframe_ecs.demos.nightfall import (
     areas,
+    assets,
     combat,
     cutscenes,
     dialogue,
@@ -84,16 +86,23 @@ def new_game(seed: int = 0, *, title: mf.World | None = None) -> mf.World:
     effects.spawn_emitters(world)
     cutscenes.spawn_stage(world)
     hud.spawn_hud(world)
-    areas.enter(world, "moor")
-    hud.announce(world, "The moor")
+    areas.enter(world, assets.level("moor"))
     hud.hint(world, f"Your lamp fights by itself. Keep moving, and dash with {options.key_names(world, 'dash')}.")
 
     for turn, (system, ticks) in enumerate(SYSTEMS):
         world.system(mf.Stage.UPDATE)(every(ticks, system, turn=turn))
     world.system(mf.Stage.LATE_UPDATE, when_paused=True)(every(4, dialogue.murmur))
+    world.system(mf.Stage.LATE_UPDATE, when_paused=True)(every(30, story.play_music))
     world.system(mf.Stage.LATE_UPDATE, when_paused=True)(pause)
     world.on(mf.AnimationEvent, lambda cue: story.take_cue(world, cue))
     connect_buttons(world, title)
+    return world
+
+
+def build_level(path: Path) -> mf.World:
+    """The editor calls this to play the level that it has open."""
+    world = new_game()
+    areas.enter(world, assets.load_level(path))
     return world
 
 
@@ -102,7 +111,7 @@ def load_game(current: mf.World, *, title: mf.World | None) -> None:
     world = new_game(title=title)
     try:
         saves.load(world)
-    except (OSError, mf.FormatError) as error:
+    except (OSError, ValueError) as error:
         current.ui.dialog(str(error), title="The saved game cannot be read")
     else:
         current.switch_to(world)

@@ -7,6 +7,7 @@ import numpy as np
 import mainframe_ecs as mf
 from mainframe_ecs.demos.nightfall import (
     areas,
+    assets,
     combat,
     cutscenes,
     dialogue,
@@ -75,7 +76,11 @@ def show_goal(world: mf.World, dt: float) -> None:
     offset = world.global_position(goal.target or run.hero) - hero_position(world)
     world.get(arrow, mf.CanvasItem).visible = bool(lengths(offset) > 90)
     world.set(arrow, mf.Position(30 * unit(offset)), mf.Rotation(angles_of(offset)))
-    world.audio.play_music(sounds.tune(TUNES[run.chapter]), fade=1.5)
+
+
+def play_music(world: mf.World, dt: float) -> None:
+    """A tune that is playing already carries on, so this also brings back the right one after a load."""
+    world.audio.play_music(sounds.tune(TUNES[world.resources[Run].chapter]), fade=1.5)
 
 
 def advance(world: mf.World, dt: float) -> None:
@@ -122,10 +127,8 @@ def take_cue(world: mf.World, cue: mf.AnimationEvent) -> None:
             combat.clear_the_field(world)
             pickups.draw_all_dew(world)
         case "enter_abbey", []:
-            run.begin(Chapter.ABBEY)
             run.health = run.max_health
-            areas.enter(world, "abbey")
-            hud.announce(world, "The abbey")
+            areas.enter(world, assets.level("abbey"))
         case "wake_queen", []:
             run.health = max(run.health, 0.7 * run.max_health)
             queen.wake(world, world.find("Queen"))

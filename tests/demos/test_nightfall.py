@@ -149,14 +149,15 @@ def test_editing_a_prefab_changes_the_levels(tmp_path):
     brazier = mf.load(tmp_path / "brazier.mscene")
     brazier.get(areas.Brazier).seconds = 3
     mf.save(brazier, tmp_path / "brazier.mscene")
-    placed = mf.load(tmp_path / "moor.mscene").find("Brazier2").get(areas.Brazier)
+    world = nightfall.build_level(tmp_path / "moor.mscene")
+    placed = world.get(world.find("Brazier2"), areas.Brazier)
     assert placed.seconds == 3
     assert placed.wakes_at > 100
 
 
 @pytest.mark.parametrize("name", ["moor", "abbey"])
 def test_all_open_ground_can_be_reached(field, name):
-    areas.enter(field, name)
+    areas.enter(field, assets.level(name))
     grid = field.resources[Paths].grid
     _, _, width, height = grid.rect
     cells = np.argwhere(np.ones((width, height)))
@@ -284,8 +285,8 @@ def test_each_weapon_wounds_with_a_flash_and_a_number(field, name):
 
 
 def test_a_shade_walks_round_a_wall_and_a_moth_flies_over_it(field):
-    areas.enter(field, "abbey")
-    field.resources[Run].chapter = Chapter.ABBEY
+    areas.enter(field, assets.level("abbey"))
+    field.resources[Run].clock = -1000
     field.set(field.resources[Run].hero, mf.Position((32 * 16, 27 * 16)))
     (shade,) = beside_hero(field, monsters.SHADE, (-90, 0))
     (moth,) = beside_hero(field, monsters.MOTH, (-90, 0))
@@ -324,8 +325,8 @@ def test_a_cocoon_bursts_and_a_brute_leaves_a_chest(field):
 
 
 def test_a_brazier_only_scorches_the_queen(field):
-    areas.enter(field, "abbey")
-    field.resources[Run].chapter = Chapter.ABBEY
+    areas.enter(field, assets.level("abbey"))
+    field.resources[Run].clock = -1000
     boss = field.find("Queen")
     queen.wake(field, boss)
     field.set(boss, mf.Position(field.global_position(field.find("Brazier"))))
