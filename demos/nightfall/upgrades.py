@@ -29,12 +29,12 @@ UPGRADES = {
     "oil": Upgrade("Lamp oil", 6, "It leaves pools of fire under your foes.", "More fire, and hotter."),
     "sickle": Upgrade("Moon sickle", 6, "It cuts a path ahead, and comes back.", "More blades, and keener."),
     "sparkler": Upgrade("Sparkler", 6, "A few sparks now, and a storm in the end.", "Far more sparks."),
-    "might": Upgrade("Bright wick", 4, "Weapons do 18% more damage."),
-    "haste": Upgrade("Bellows", 4, "Weapons are ready 10% sooner."),
-    "reach": Upgrade("Lens", 4, "Weapons reach 12% further."),
-    "boots": Upgrade("Heather boots", 3, "You walk 10% faster."),
-    "lodestone": Upgrade("Lodestone", 3, "Dew comes to you from further off."),
-    "vigour": Upgrade("Wool cloak", 4, "25 more health, and wounds slowly mend."),
+    "might": Upgrade("Bright wick", 6, "Weapons do 18% more damage."),
+    "haste": Upgrade("Bellows", 5, "Weapons are ready 10% sooner."),
+    "reach": Upgrade("Lens", 5, "Weapons reach 12% further."),
+    "boots": Upgrade("Heather boots", 4, "You walk 10% faster."),
+    "lodestone": Upgrade("Lodestone", 4, "Dew comes to you from further off."),
+    "vigour": Upgrade("Wool cloak", 5, "25 more health, and wounds slowly mend."),
     SUPPER: Upgrade("Supper", 0, "Heal 50 now."),
 }
 

@@ -102,7 +102,7 @@ def test_the_autopilot_plays_from_the_title_to_a_win_and_any_save_goes_on_exactl
             assert_goes_on_alike(world, tmp_path / "situation.mscene")
 
     assert list(dict.fromkeys(chapters)) == [Chapter.MOOR, Chapter.ABBEY, Chapter.QUEEN, Chapter.WON]
-    assert 9 * 60 < world.time < 11.5 * 60
+    assert 8.5 * 60 < world.time < 12 * 60
     assert not save_at
     assert not situations
     assert phases == {0, 1, 2}
