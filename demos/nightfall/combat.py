@@ -86,7 +86,7 @@ def kill(world: mf.World, dead: Array) -> None:
     for place in places[world.has(dead, Cocoon)]:
         moths = monsters.spawn(world, MOTH, place + 6 * headings(around(10)))
         world.set(moths, Velocity(150 * headings(around(10))))
-    effects.dust(world, places, 36)
+    effects.dust(world, places, 28)
     effects.play(world, "kill")
     world.despawn(dead)
 

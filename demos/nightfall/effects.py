@@ -12,8 +12,8 @@ from mainframe_ecs.demos.nightfall.motion import Array, Velocity
 from mainframe_ecs.demos.nightfall.options import Options
 from mainframe_ecs.demos.nightfall.state import Z_LIGHT, Z_NUMBERS, Z_SHOTS, Run
 
-MAX_NUMBERS = 120  # more could not be read
-NUMBERS_A_BLOW = 14
+MAX_NUMBERS = 108  # more could not be read
+NUMBERS_A_BLOW = 12
 SOUND_GAP = 0.07  # seconds before an effect may sound again
 RING_RADIUS = 64  # of its picture
 
