@@ -1,5 +1,6 @@
 """The component that plays keyframe animations."""
 
+from numbers import Real
 from typing import Annotated, Any
 
 import numpy as np
@@ -25,6 +26,15 @@ def _set_animation(store: Store, entities: IdList, name: Any) -> None:
 
 def _set_time(store: Store, entities: IdList, time: Any) -> None:
     store.service(Playheads).set_time(AnimationPlayer, entities, time)
+
+
+def _checked_fades(value: Any, label: str) -> Any:
+    """Refuse those of a damaged save, with which no tick could run."""
+    for fades in value if isinstance(value, np.ndarray) else [value]:
+        for fade in fades or ():
+            if not (isinstance(fade, tuple) and len(fade) == 5 and all(isinstance(each, Real) for each in fade[1:])):
+                raise ValueError(f"{label} holds {checks.show(fade)}; give a name and four numbers, or remove it")
+    return value
 
 
 def _start_autoplay(store: Store, column: Column, first: int, stop: int) -> None:
@@ -62,7 +72,7 @@ class AnimationPlayer(Component):
     _direction: Annotated[Any, np.int8] = 1  # -1 while a ping-pong is on its way back
     _has_set_out: bool  # whether the keys at the time from which it started have been played
     _queue: tuple[str, ...] | None = None
-    _fades: tuple[Any, ...] | None = None
+    _fades: tuple[Any, ...] | None = field(None).hooked(convert=_checked_fades)
     _fade_clock: float
     _past_autoplay: bool  # in a scene: it has gone on to something else, and must not start afresh
 

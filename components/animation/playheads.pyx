@@ -260,10 +260,18 @@ cdef class Playheads:
         players.queue[row] = 0
         return False
 
+    cdef Clip playable(self, const Players* players, Py_ssize_t row, name):
+        """Return the clip of one of a player's animations, or raise the library's error."""
+        cdef Clip clip = self.clips.clip_for(players.library[row], name)
+        if clip is None:
+            self.handles.object_at(players.library[row]).get_animation(name)
+            raise TypeError(f"the animation is {name!r}; give its name")
+        return clip
+
     cdef int start(
         self, Players* players, Py_ssize_t row, name, double speed, bint from_end, double fade
     ) except -1:
-        cdef Clip clip = self.clips.clip_for(players.library[row], name)
+        cdef Clip clip = self.playable(players, row, name)
         cdef double pace = fabs(speed * players.speed_scale[row])
         if clip.loop == ONCE and pace > 0:  # or it would stop short of its last pose
             fade = min(fade, clip.length / pace)
@@ -309,7 +317,7 @@ cdef class Playheads:
         self, const Players* players, Py_ssize_t row, Clip clip, const int64_t* targets, double seconds
     ) except -1:
         """Mix each track with the same track of the animations that are fading out."""
-        cdef double clock = players.fade_clock[row], share, before
+        cdef double clock = players.fade_clock[row], share, before, time, speed
         cdef Channel channel, older
         cdef Clip other
         cdef bint has_older
@@ -318,10 +326,11 @@ cdef class Playheads:
             has_older = False
             share = 1
             for fade in fades if channel.is_gradual else ():
-                other = self.clips.clip_for(players.library[row], fade[0])
+                name, time, speed, _, _ = fade
+                other = self.clips.clip_for(players.library[row], name)
                 older = None if other is None else other.channel_by_key.get(channel.key)
                 if older is not None:
-                    older.sampler.sample(wrapped(other, fade[1] + fade[2] * clock), &channel.values[0])
+                    older.sampler.sample(wrapped(other, time + speed * clock), &channel.values[0])
                     channel.mix_in(&channel.values[0], share if has_older else 1)
                     has_older = True
                 share = share_of(fade, clock)
@@ -383,9 +392,7 @@ cdef class Playheads:
 
 cdef int require_playable(Playheads heads, Players* players, Py_ssize_t row, list arguments) except -1:
     name = heads.handles.object_at(players.animation[row]) if arguments[0] is None else arguments[0]
-    if heads.clips.clip_for(players.library[row], name) is None:
-        heads.handles.object_at(players.library[row]).get_animation(name)
-        raise TypeError(f"the animation is {name!r}; give its name")
+    heads.playable(players, row, name)
     return 0
 
 
@@ -393,7 +400,7 @@ cdef int play_one(Playheads heads, Players* players, Py_ssize_t row, list argume
     name, speed, from_end, fade = arguments
     current = heads.handles.object_at(players.animation[row])
     name = current if name is None else name
-    cdef Clip clip = heads.clips.clip_for(players.library[row], name)
+    cdef Clip clip = heads.playable(players, row, name)
     cdef double end = clip.length if speed * players.speed_scale[row] >= 0 else 0
     cdef bint is_over = clip.loop == ONCE and fabs(within(players.time[row], clip.length) - end) <= ROUNDING
     cdef bint is_under_way = players.playing[row] or players.has_set_out[row] or players.time[row] > 0
@@ -468,5 +475,7 @@ cdef double wrapped(Clip clip, double time) noexcept:
 
 cdef double share_of(fade, double clock) except? -1:
     """Return how far a fade has got."""
-    cdef double gone = fade[3] + clock, whole = fade[4]
+    cdef double gone, whole
+    _, _, _, gone, whole = fade  # unlike an index, this checks its length
+    gone += clock
     return max(gone / whole, 0.0) if gone < whole - ROUNDING else 1

@@ -36,7 +36,8 @@ class EmissionPoints:
         for name, rows in (("normals", normals), ("colors", tints)):
             if rows is not None and len(rows) != len(points):
                 raise ValueError(f"EmissionPoints has {len(rows)} {name} for {len(points)} points; give one for each")
-        object.__setattr__(self, "_starts", np.column_stack([points, np.arctan2(normals[:, 1], normals[:, 0])]))
+        starts = np.column_stack([points, np.arctan2(normals[:, 1], normals[:, 0])])
+        object.__setattr__(self, "_starts", np.ascontiguousarray(starts))  # the kernel reads it row by row
         object.__setattr__(self, "_tints", tints)
 
     def _keep_pairs(self, name: str) -> Array:

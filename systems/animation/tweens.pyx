@@ -181,7 +181,7 @@ cdef class Track:
         return 0
 
     cdef inline bint is_live(self, Py_ssize_t row) except -1:
-        """Whether a tween has not ended, and its entity still has the field."""
+        """Whether a tween has not ended, and its entity still has the field. It may run a game's getter."""
         cdef int64_t entity = self.at(row).entity
         if self.subject is not None:
             return entity != 0 and self.attribute.reaches(entity)
@@ -243,10 +243,12 @@ cdef class Track:
     cdef int read_start(self, Py_ssize_t row) except -1:
         cdef Py_ssize_t item, own_row = 0
         cdef Column column
+        cdef char* place
         if self.attribute is None:
             column = self.store.column_of(self.at(row).entity, self.kind, &own_row)
+            place = column.place(self.stored, own_row)
             for item in range(self.accessor.items):
-                self.start_of(row)[item] = self.stored.get_item(column.place(self.stored, own_row), self.first_item + item)
+                self.start_of(row)[item] = self.stored.get_item(place, self.first_item + item)
         else:
             value = self.attribute.read(self.at(row).entity)
             self.rows["start"][row] = value
@@ -413,9 +415,10 @@ cdef class Tween:
     @property
     def done(self):
         """Whether it has ended, or been stopped or replaced, for all of its entities."""
+        cdef Track track = self.track  # a game's getter may end the tween, which then lets go of its track
         cdef Py_ssize_t row
-        for row in range(self.track.count if self.track is not None else 0):
-            if self.track.at(row).call == self.call and self.track.is_live(row):
+        for row in range(track.count if track is not None else 0):
+            if track.at(row).call == self.call and track.is_live(row):
                 return False
         return True
 
@@ -586,16 +589,14 @@ cdef class Tweens:
     def moving(self, entities, kind, subject):
         """Return, for each entity, whether it has a tween."""
         cdef IdList chosen = self.chosen(entities, subject)
-        cdef IdList found = IdList.empty(sum([(<Track>each).count for each in self.tracks.values()]))
+        cdef list found = []
         cdef Track track
         cdef Py_ssize_t row
-        found.count = 0
         for track in self.tracks_of(kind, subject):
             for row in range(track.count):
                 if (chosen.count != 1 or track.at(row).entity == chosen.ids[0]) and track.is_live(row):
-                    found.ids[found.count] = track.at(row).entity
-                    found.count += 1
-        return [found.count > 0] if chosen.count == 1 else np.isin(chosen.array(), found.array())
+                    found.append(track.at(row).entity)
+        return [len(found) > 0] if chosen.count == 1 else np.isin(chosen.array(), np.array(found, np.int64))
 
     cdef list tracks_of(self, kind, subject):
         cdef Track track

@@ -220,7 +220,8 @@ class Screen:
         z = 0
         while index:
             entity = store.ids.live.item(index)
-            if column := store.tables[store.ids.table.item(index)].columns.get(CanvasItem):
+            table = store.ids.table.item(index)  # negative for one that was spawned in a loop that has not ended
+            if table >= 0 and (column := store.tables[table].columns.get(CanvasItem)):
                 row = store.ids.row.item(index)
                 z += column.arrays["z_index"].item(row)
                 if not column.arrays["z_as_relative"].item(row):

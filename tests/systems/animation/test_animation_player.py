@@ -1,6 +1,7 @@
 """A player's clock, its events, its targets and its state."""
 
 import copy
+import json
 import random
 import subprocess
 import sys
@@ -331,6 +332,20 @@ def test_a_saved_game_goes_on_exactly(tmp_path, ticks):
             twin.step()
             original.step()
             assert twin.events(Stomp).tolist() == original.events(Stomp).tolist()
+
+
+@pytest.mark.parametrize("fade", [[], ["go", 0], ["go", 0, 1, 0, "long"]])
+def test_a_save_with_a_damaged_fade_is_refused(tmp_path, fade):
+    stage = Stage({"autoplay": "go"}, go=ramp(0, 1), back=ramp(1, 0))
+    stage.world.step()
+    stage.player.play("back", fade=0.5)
+    path = tmp_path / "game.mscene"
+    mf.save(stage.world.snapshot(), path)
+    saved = json.loads(path.read_text())
+    saved["nodes"][1]["parts"]["AnimationPlayer"]["Fades"] = {"tuple": [{"tuple": fade}]}
+    path.write_text(json.dumps(saved))
+    with pytest.raises(mf.FormatError, match="give a name and four numbers"):
+        mf.load(path)
 
 
 def test_the_hash_covers_keys():

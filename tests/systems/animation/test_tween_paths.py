@@ -138,3 +138,40 @@ def test_a_bad_path_is_refused_at_once(world, kind, name, to, message):
 def test_an_object_that_the_world_does_not_hold_is_refused(world):
     with pytest.raises(TypeError, match=r"put it in world\.resources"):
         world.tween(Tally(), Tally, "shown", 1, 1)
+
+
+class Dial:
+    """Reading its angle runs a game's code, once."""
+
+    def __init__(self):
+        self.on_read = []
+        self.value = 0.0
+
+    @property
+    def angle(self):
+        while self.on_read:
+            self.on_read.pop()()
+        return self.value
+
+
+@dataclass
+class Dashboard:
+    dial: Dial = field(default_factory=Dial)
+    speed: float = 0.0
+
+
+def test_a_getter_may_end_the_tween_that_is_asked_if_it_is_done(world):
+    boards = [Dashboard(), Dashboard()]
+    tween = world.tween([world.spawn(each) for each in boards], Dashboard, "dial.angle", 1, 1)
+    boards[0].dial.value = None
+    boards[0].dial.on_read.append(tween.cancel)
+    assert tween.done
+
+
+def test_a_getter_may_add_tweens_while_they_are_counted(world):
+    boards = [Dashboard(), Dashboard()]
+    pair = [world.spawn(each) for each in boards]
+    world.tween(pair[0], Dashboard, "dial.angle", 1, 1)
+    world.tween(pair[0], Dashboard, "speed", 1, 1)
+    boards[0].dial.on_read.append(lambda: world.tween([pair[1]] * 50_000, Dashboard, "speed", 1, 1))
+    assert world.is_tweening(pair).tolist() == [True, True]

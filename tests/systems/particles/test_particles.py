@@ -87,6 +87,11 @@ def test_normals_turn_the_particles_of_their_points():
     assert set(map(tuple, places.round(3).tolist())) == {(15, 0), (0, 15)}
 
 
+def test_points_may_be_a_transposed_array():
+    places = thrown(1, 50, emission_points=mf.EmissionPoints(np.array([[10.0, 20, 30], [1, 2, 3]]).T))
+    assert set(map(tuple, places.tolist())) == {(10, 1), (20, 2), (30, 3)}
+
+
 @pytest.mark.parametrize("seed", range(20))
 def test_births_keep_their_schedule_in_ticks_of_any_length(seed):
     """A particle that moves at one pixel a second is as far out as it is old."""
