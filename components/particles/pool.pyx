@@ -184,9 +184,14 @@ cdef Py_ssize_t push_all(Particle* particles, Py_ssize_t count, Forces forces, d
     """Move particles, close the gaps that the dead leave, and return how many live."""
     cdef Py_ssize_t place, kept = 0
     cdef Particle particle
+    # Damping brings dust and debris to rest early in their lives, and only these forces can move them again.
+    cdef bint can_rest = not (forces.gravity.x or forces.gravity.y or forces.has_radial or forces.has_orbit)
     for place in range(count):
         particle = particles[place]
-        push(&particle, &forces, dt)
+        if can_rest and particle.velocity_x == 0 and particle.velocity_y == 0:
+            particle.age += <float>dt
+        else:
+            push(&particle, &forces, dt)
         particles[kept] = particle
         kept += is_alive(&particle, &forces)
     return kept

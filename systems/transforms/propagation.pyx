@@ -17,7 +17,9 @@ cimport numpy as cnp
 from libc.stdint cimport int32_t, int64_t, uint8_t, uint64_t
 from libc.string cimport memset
 
-from mainframe_ecs.components.math.vectors cimport Transform, Vec2, add, transform_point, transform_vector, vec
+from mainframe_ecs.components.math.vectors cimport (
+    Transform, Vec2, add, transform_point, transform_vector, translation, vec
+)
 from mainframe_ecs.components.storage.ids cimport index_of
 from mainframe_ecs.components.storage.store cimport Store
 from mainframe_ecs.components.storage.table cimport Column, Journal, Table, stamp
@@ -177,6 +179,8 @@ cdef class Transforms:
         cdef Tally tally
         if rows.x_at == NULL and rows.positions != NULL and rows.inherits:
             tally = translate_rows(table, self.tree, rows.positions, rows.origin_at, self.marks)
+        elif rows.positions != NULL and rows.inherits and columns.rotations is None and columns.scales is None:
+            tally = carry_rows(table, self.tree, &rows, columns, self.marks)
         else:
             tally = transform_rows(table, self.tree, &rows, columns, self.marks)
         self.rows_refreshed += table.count
@@ -287,6 +291,37 @@ cdef Tally translate_rows(Table table, Tree tree, const Vec2* positions, Vec2* o
         if not first_child_at[index]:
             origin_at[index] = add(positions[row], outer)
         elif replace(&origin_at[index], add(positions[row], outer)):
+            mark_moved(&marks[index], &tally)
+    return tally
+
+
+cdef Tally carry_rows(Table table, Tree tree, const Rows* rows, TransformColumns columns, uint8_t* marks) noexcept:
+    """Do what `transform_rows` does, for a table that only has positions, in a world where other things turn.
+
+    That is a game's crowd. `test_the_busiest_minute` in bench/ times it.
+    """
+    cdef const int64_t* ids = table.ids
+    cdef const int32_t* parent_at = tree.parent_at
+    cdef const int32_t* first_child_at = tree.first_child_at
+    cdef Rows own = rows[0]  # a local copy, which the compiler knows that no write changes
+    cdef Tally tally = Tally(0, 0, False)
+    cdef Py_ssize_t row, index, parent = 0, count = table.count
+    cdef Transform outer = translation(vec(0, 0))
+    for row in range(count):
+        index = index_of(ids[row])
+        if parent_at[index] != parent:
+            parent = parent_at[index]
+            outer.x = own.x_at[parent]
+            outer.y = own.y_at[parent]
+            outer.origin = own.origin_at[parent]
+            marks[parent] |= READ
+        tally.children += parent != 0
+        if not first_child_at[index]:
+            own.origin_at[index] = transform_point(&outer, own.positions[row])
+            if own.has_turned:
+                own.x_at[index] = outer.x
+                own.y_at[index] = outer.y
+        elif refresh_turned(rows, columns, index, parent, row, own.positions[row]):
             mark_moved(&marks[index], &tally)
     return tally
 

@@ -141,4 +141,5 @@ class ChangeTracker:
         for copy in stale:
             copy.catch_up(edits)
         self._version = stamp()
-        return edits._replace(gone=[entity for entity in edits.gone if entity not in edits.rows])
+        edits.gone[:] = [entity for entity in edits.gone if entity not in edits.rows]
+        return edits
