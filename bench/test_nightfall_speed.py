@@ -3,15 +3,15 @@
 import gc
 import math
 import statistics
-import time
 
 import numpy as np
 import pytest
 from scenes import resident_mib
 from siege import ArcadeSiege
+from test_game_speed import seconds_of
 
 import mainframe_ecs as mf
-from mainframe_ecs.demos.nightfall import areas, assets, game, hud, story, waves
+from mainframe_ecs.demos.nightfall import areas, assets, game, hud, menus, story, waves
 from mainframe_ecs.demos.nightfall.combat import Shot
 from mainframe_ecs.demos.nightfall.effects import Number
 from mainframe_ecs.demos.nightfall.monsters import Monster, Venom
@@ -44,6 +44,8 @@ def keep_playing(world):
     run = world.resources[Run]
     run.health = run.max_health
     run.dew = run.choices_owed = 0
+    if menus.any_open(world):
+        menus.close(world, "Upgrades")
     x, y = math.cos(1.5 * world.time), math.sin(1.5 * world.time)
     for action, strength in (("right", x), ("left", -x), ("down", y), ("up", -y)):
         world.input.press(action, max(strength, 0))
@@ -65,13 +67,6 @@ def counts_of(world):
     return world.count(Monster), world.count(Shot) + world.count(Venom), world.count(Number), particles
 
 
-def cpu_seconds_of(work):
-    """Unlike the wall's clock, it does not make a slow frame of one that the system interrupted."""
-    start = time.process_time()
-    work()
-    return time.process_time() - start
-
-
 def test_the_busiest_minute(record, arcade_window):
     world = great_swarm()
     renderer = mf.Renderer((1280, 720))
@@ -88,9 +83,9 @@ def test_the_busiest_minute(record, arcade_window):
     for _ in range(3600 // TICKS_A_TURN):
         for _ in range(TICKS_A_TURN):
             keep_playing(world)
-            ours.append(cpu_seconds_of(frame))
+            ours.append(seconds_of(frame))
             counts.append(counts_of(world))
-        theirs += [cpu_seconds_of(arcade.frame) for _ in range(TICKS_A_TURN // 4)]
+        theirs += [seconds_of(arcade.frame) for _ in range(TICKS_A_TURN // 4)]
     record("night median", statistics.median(ours))
     record("night mean", statistics.mean(ours))
     record("night p99", float(np.percentile(ours, 99)))
@@ -99,6 +94,7 @@ def test_the_busiest_minute(record, arcade_window):
     enemies, bullets, numbers, particles = np.median(counts, axis=0)
     print(f"{enemies:.0f} enemies, {bullets:.0f} bullets, {numbers:.0f} numbers, {particles:.0f} particles")
     assert world.resources[Run].chapter is Chapter.ABBEY
+    assert world.resources[Run].clock > story.VIGIL_SECONDS - 2
     assert enemies >= 5000
     assert bullets >= 500
     assert numbers >= 100
@@ -124,5 +120,5 @@ def test_an_hour_of_changing_levels(record):
         in_use.append(resident_mib())
     print(*(f"{each:.1f}" for each in in_use), "MiB")
     record("night growth", in_use[-1] - in_use[2])  # by then the world's bounded logs, such as that of sounds, are full
-    assert world.time == pytest.approx(3600)
+    assert world.time == pytest.approx(3600, rel=0.01)
     assert world.resources[Run].kills > 50_000

@@ -34,8 +34,7 @@ class Effects:
 def spawn_emitters(world: mf.World) -> None:
     dust = mf.Particles(
         emitting=False,
-        lifetime=3,
-        lifetime_randomness=0.4,
+        lifetime=2.4,
         spread=math.pi,
         initial_velocity=(6, 42),
         damping=30,
