@@ -37,3 +37,17 @@ def test_origins_follow_random_moves_and_reparenting(seed, turned):
                 position.xy += rng.integers(-1, 2, position.xy.shape)
         expected = [sum(complex(*world.get(up, mf.Position).xy) for up in ancestry(world, each)) for each in entities]
         assert current_transforms(store_of(world)).origins[np.array(entities) & INDEX].tolist() == expected, turn
+
+
+def test_a_crowd_with_only_positions_takes_its_parents_turn_and_scale():
+    world = mf.World()
+    parents = world.spawn_batch(2, mf.Position([(5, 0), (0, 7)]), mf.Rotation(), mf.Scale(2))
+    crowd = world.spawn_batch(4, mf.Position((1, 0)), parent=parents[[0, 0, 1, 1]])
+    world.step()
+    world.set(parents, mf.Rotation([np.pi / 2, np.pi]))
+    for (position,) in world.query(mf.Position, without=mf.Rotation):
+        position.xy[:, 0] = 3
+    transforms = current_transforms(store_of(world)).of(crowd & INDEX)
+    assert transforms.origin == pytest.approx([5 + 6j, 5 + 6j, -6 + 7j, -6 + 7j])
+    assert transforms.x == pytest.approx([2j, 2j, -2, -2])
+    assert transforms.y == pytest.approx([-2, -2, -2j, -2j])
