@@ -117,7 +117,13 @@ GRIDS = {
 EDITOR = {
     "An editor's stroke, 2048x2048 against 64x64": Within("stroke 2048", "stroke 64", 1.5),
     "Select one entity among 5,000, against one among 50": Within("editor select 5000", "editor select 50", 1.5),
+    "Select it with hundreds of outlines in view": Within(
+        "editor select in a crowd 5000", "editor select in a crowd 50", 1.5
+    ),
     "Drag it": Within("editor drag 5000", "editor drag 50", 1.5),
+    "Drag it with hundreds of outlines in view": Within(
+        "editor drag in a crowd 5000", "editor drag in a crowd 50", 1.5
+    ),
     "Drag it with the whole level in view": Within("editor drag afar 5000", "editor drag afar 50", 1.5),
     "Edit its fields": Within("editor edit 5000", "editor edit 50", 1.5),
     "A rect of a million cells, against set_block": Within("fill RECT", "fill set_block", 10),

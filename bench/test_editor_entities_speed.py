@@ -87,10 +87,21 @@ def edit(designer):
 
 
 @pytest.mark.parametrize(
-    ("name", "work", "zoom"), [("select", select, 2), ("drag", drag, 2), ("edit", edit, 2), ("drag afar", drag, 0.125)]
+    ("name", "work", "zoom"),
+    [
+        ("select", select, 2),
+        ("select in a crowd", select, 0.53),
+        ("drag", drag, 2),
+        ("drag in a crowd", drag, 0.53),
+        ("edit", edit, 2),
+        ("drag afar", drag, 0.125),
+    ],
 )
 def test_one_entity(race, monkeypatch, name, work, zoom):
-    """At a zoom of 2 both views have as many coins in them, and from afar each has its whole level."""
+    """At a zoom of 2 both views have as many coins in them, and from afar each has its whole level.
+
+    In a crowd, the larger level has some hundreds of outlines in view.
+    """
     designers = [Designer(count, zoom) for count in COUNTS]
     sides = {f"editor {name} {count}": (work(each), 4) for count, each in zip(COUNTS, designers, strict=True)}
     monkeypatch.setattr(Painter, "draw", lambda *arguments: None)

@@ -15,6 +15,7 @@ from mainframe_ecs.components.schema import checks
 from mainframe_ecs.components.schema.errors import FormatError
 from mainframe_ecs.components.schema.git_lfs import refuse_lfs_pointer
 from mainframe_ecs.components.schema.origins import Reloadable, tracing
+from mainframe_ecs.components.schema.resource import Resource
 from mainframe_ecs.components.schema.settings import Setting, Strict
 
 SHADER_SUFFIX = ".wgsl"
@@ -66,7 +67,7 @@ class Uniforms(MutableMapping[str, Any]):
         return self._rows[list(self._sizes).index(name), : self._sizes[name]]
 
 
-class Material(Strict, Reloadable):
+class Material(Strict, Resource, Reloadable):
     """`shader` is WGSL that defines `fn fragment(pixel: Pixel) -> vec4f`, or the `Path` of a `.wgsl` file that does.
 
     An `unshaded` item ignores light.
@@ -74,6 +75,7 @@ class Material(Strict, Reloadable):
 
     blend = Setting(checks.choice, BlendMode)
     unshaded = Setting(checks.flag)
+    _stamped: tuple[object, object] = None, None  # a stamp, and the content that it is of
 
     def __init__(
         self,
@@ -83,6 +85,9 @@ class Material(Strict, Reloadable):
         blend: BlendMode = BlendMode.MIX,
         unshaded: bool = False,
     ) -> None:
+        self._uniforms = Uniforms(uniforms or {})
+        self.blend = blend
+        self.unshaded = unshaded
         self._shader: str | None = None
         if isinstance(shader, os.PathLike):
             with tracing(Path(shader)) as trace:
@@ -90,9 +95,6 @@ class Material(Strict, Reloadable):
             trace.gave(self)
         elif shader is not None:
             self._shader = _checked_code(shader, repr(checks.instance(shader, "shader", str)[:40]))
-        self._uniforms = Uniforms(uniforms or {})
-        self.blend = blend
-        self.unshaded = unshaded
 
     @property
     def shader(self) -> str | None:
@@ -104,6 +106,19 @@ class Material(Strict, Reloadable):
 
     def _edited(self) -> None:
         pass  # the canvas reads a material afresh in each frame
+
+    @property
+    def _file_stamp(self) -> object:
+        """Games set uniforms in every tick, so an edit is found by comparing, and only when something asks."""
+        stamp, content = self._stamped
+        return stamp if content == self._content() else None
+
+    @_file_stamp.setter
+    def _file_stamp(self, stamp: object) -> None:
+        self._stamped = stamp, self._content()
+
+    def _content(self) -> object:
+        return self._shader, self.blend, self.unshaded, dict(self._uniforms)
 
 
 def _checked_code(code: str, name: str) -> str:

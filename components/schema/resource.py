@@ -21,14 +21,18 @@ class Resource:
 
 def note_file(resource: Resource, path: Path) -> None:
     """Remember that a resource has just been loaded from a file or saved to it."""
-    resource._path = path.absolute()
-    resource._file_stamp = stamp_of(path)
+    _set(resource, path.absolute(), stamp_of(path))
 
 
 def set_file(resource: Resource, path: Path | None) -> None:
     """Give a resource a file that it has yet to be saved to, or no file."""
-    resource._path = path
-    resource._file_stamp = None
+    _set(resource, path, None)
+
+
+def _set(resource: Resource, path: Path | None, stamp: object) -> None:
+    """A resource may be a frozen dataclass, as a theme is."""
+    object.__setattr__(resource, "_path", path)
+    object.__setattr__(resource, "_file_stamp", stamp)
 
 
 def is_edited(resource: Resource) -> bool:
@@ -44,13 +48,13 @@ def matches_file(resource: Resource) -> bool:
 def restore_edition(resource: Resource, edition: object) -> None:
     """Say that a resource with no file is again as it was when `edition_of_resource` returned something."""
     if resource.path is None and not isinstance(edition, tuple):
-        resource._file_stamp = edition
+        _set(resource, None, edition)
 
 
 def edition_of_resource(resource: Resource) -> object:
     """Return something that is equal until a resource is edited or saved."""
     if resource._file_stamp is None:
-        resource._file_stamp = object()
+        _set(resource, resource.path, object())
     return resource._file_stamp
 
 

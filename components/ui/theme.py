@@ -9,6 +9,7 @@ import numpy as np
 from mainframe_ecs.components.canvas.font import Font
 from mainframe_ecs.components.schema import checks
 from mainframe_ecs.components.schema.loose_types import ColorLike, RectLike
+from mainframe_ecs.components.schema.resource import Resource
 from mainframe_ecs.components.textures.texture import Texture, checked_region, require_drawable
 
 PARTS = (
@@ -71,7 +72,7 @@ class Style:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Theme:
+class Theme(Resource):
     """Fonts, colours and styles for a control and its descendants. It never changes: assign another.
 
     The default styles are made from the colours, and their lengths follow `font_size`. `styles` overrides them by part

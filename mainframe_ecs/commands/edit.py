@@ -25,6 +25,7 @@ def run_editor(options: argparse.Namespace) -> None:
         and not options.file.exists()
     ):
         editor.document.path = options.file.absolute()
+        editor.follow_screen_size()
     elif options.file:
         editor.open(options.file)
     if options.screenshot:

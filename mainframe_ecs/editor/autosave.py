@@ -1,7 +1,6 @@
 """Copies of unsaved work. An editor holds a lock on its own, so one that is not locked was left by a crash."""
 
 import json
-import os
 import time
 import uuid
 from contextlib import suppress
@@ -9,15 +8,14 @@ from pathlib import Path
 from typing import NamedTuple
 
 import filelock
-import platformdirs
 
-from mainframe_ecs.editor.document import Document, Report
+from mainframe_ecs.editor.document import Document
 from mainframe_ecs.editor.links import Link, links_of
-from mainframe_ecs.editor.resources import OpenResources
+from mainframe_ecs.editor.resources import OpenResources, Report
+from mainframe_ecs.editor.user_folder import user_folder
 from mainframe_ecs.formats.files import write_atomically
 
 INTERVAL = 20  # seconds
-FOLDER = "MAINFRAME_ECS_AUTOSAVES"
 
 
 class Autosave(NamedTuple):
@@ -26,6 +24,11 @@ class Autosave(NamedTuple):
     source: Path | None
     written: float
     links: tuple[Link, ...] = ()
+
+    @property
+    def is_overtaken(self) -> bool:
+        """Whether its file has been saved since it was written."""
+        return self.path is not None and self.path.is_file() and self.path.stat().st_mtime > self.written
 
     def recover(self, report: Report, resources: OpenResources) -> Document:
         document = Document.open(self.copy, resources)
@@ -43,13 +46,9 @@ class Autosave(NamedTuple):
                 self.copy.with_suffix(suffix).unlink()
 
 
-def autosave_folder() -> Path:
-    return Path(os.environ.get(FOLDER) or platformdirs.user_state_path("mainframe-ecs") / "autosaves")
-
-
 class Autosaver:
     def __init__(self) -> None:
-        self._folder = autosave_folder()
+        self._folder = user_folder()
         self._stem = self._folder / uuid.uuid4().hex
         self._lock = filelock.FileLock(self._stem.with_suffix(".lock"))
         self._kept: object = None

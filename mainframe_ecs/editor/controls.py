@@ -1,4 +1,4 @@
-"""Controls in a document. They lie on a screen of one size, so that no file depends on the editor's window."""
+"""Controls in a document. They lie on a screen of the game's size, and no file depends on that."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -6,14 +6,20 @@ from contextlib import contextmanager
 from mainframe_ecs.components.storage.store import Store
 from mainframe_ecs.components.transforms.transform import Position
 from mainframe_ecs.components.ui.control import Rect
+from mainframe_ecs.editor.screen_sizes import USUAL_SIZE
 from mainframe_ecs.systems.ui.layout import Layout
 
-SCREEN = (1280, 720)  # the size of a game's window, unless it asks for another
+
+class Screen:
+    """The size of the game's window, in which a document's controls are laid out."""
+
+    def __init__(self, store: Store) -> None:
+        self.size = USUAL_SIZE
 
 
 def lay_out(store: Store) -> Layout:
     layout = store.service(Layout)
-    layout.forced_size = SCREEN
+    layout.forced_size = store.service(Screen).size
     layout.update()
     return layout
 

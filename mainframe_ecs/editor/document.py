@@ -1,7 +1,6 @@
 """What is open: a scene in a world that never steps, or one resource."""
 
 import os
-from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -12,24 +11,23 @@ from mainframe_ecs.components.canvas.material import Material
 from mainframe_ecs.components.canvas.viewport import projection_of
 from mainframe_ecs.components.schema.errors import FormatError
 from mainframe_ecs.components.schema.record import fields_of
-from mainframe_ecs.components.schema.resource import Resource, edition_of_resource, is_edited, matches_file
+from mainframe_ecs.components.schema.resource import Resource, is_edited, matches_file
 from mainframe_ecs.components.sprites.sprite import Sprite
 from mainframe_ecs.components.sprites.sprite_frames import SpriteFrames
 from mainframe_ecs.components.textures.texture import Texture
 from mainframe_ecs.components.tiles.layer import TileMapLayer
 from mainframe_ecs.components.tiles.tile_set import TileSet
 from mainframe_ecs.components.transforms.transform import Position
-from mainframe_ecs.editor.controls import lay_out, layout_taken_out
+from mainframe_ecs.editor.controls import Screen, lay_out, layout_taken_out
 from mainframe_ecs.editor.history import History
 from mainframe_ecs.editor.resources import OpenResources
+from mainframe_ecs.formats.native.descriptions import edition_of
 from mainframe_ecs.formats.native.writer import resource_bytes, scene_bytes
 from mainframe_ecs.formats.reading import Omissions
 from mainframe_ecs.state.instances import Instances
 from mainframe_ecs.state.scene import Scene, details_of
 from mainframe_ecs.world import World
 from mainframe_ecs.world.world import store_of
-
-Report = Callable[[str], None]
 
 
 class Document:
@@ -75,6 +73,10 @@ class Document:
     def suggested_path(self) -> Path:
         return self.path or (self.source or self.named_after or Path.cwd() / "untitled").with_suffix(self.suffix)
 
+    @property
+    def screen(self) -> Screen:
+        return store_of(self.world).service(Screen)
+
     def checked_path(self, path: Path) -> Path:
         path = Path(os.path.abspath(path if path.suffix else f"{path}{self.suffix}"))
         if path.suffix.lower() != self.suffix:
@@ -92,8 +94,19 @@ class Document:
         self.history.mark_saved()
 
     def save_resources(self) -> None:
+        for path in self.overtaken_files():
+            raise ValueError(f"{path.name} has been changed from elsewhere, and here too; save the scene first")
         for each in self.unsaved_resources():
             self.resources.save(each, each.path)  # type: ignore[arg-type]
+
+    def overtaken_files(self) -> list[Path]:
+        """Return the resources' files in which a save would lose a change from elsewhere."""
+        return [each.path for each in self.unsaved_resources() if each.path and self.resources.is_overtaken(each)]
+
+    def prefer_own_resources(self) -> None:
+        """Let the next save write over those files."""
+        for each in self.unsaved_resources():
+            self.resources.link(each, each.path)
 
     def pack(self) -> Scene:
         self._note_saved_resources()
@@ -102,7 +115,7 @@ class Document:
 
     def _note_saved_resources(self) -> None:
         """A prefab that links a resource's file has what was saved there, so its instances do not override that."""
-        filed = {id(each): edition_of_resource(each) for each in self.used_resources() if matches_file(each)}
+        filed = {id(each): edition_of(each) for each in self.used_resources() if matches_file(each)}
         by_root = store_of(self.world).service(Instances).by_root
         for prefab in {each.prefab for own in by_root.values() for each in own}:
             linked = [key for key, edition in prefab.editions.items() if key in filed and isinstance(edition, tuple)]

@@ -5,6 +5,8 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from typing import Any, Protocol
 
+READ_AGAIN = object()  # the edition of a resource that has been read from its file since its last edit
+
 
 class Memento(Protocol):
     """Some state as it was. `swap` exchanges that with the state as it is, so it both undoes and redoes.
@@ -134,6 +136,8 @@ class History:
             for resource, (needed, _) in entry.editions.items():
                 if self._editions.get(resource) is not needed:
                     name = resource.path.name if resource.path else f"its {type(resource).__name__}"
+                    if self._editions.get(resource) is READ_AGAIN:
+                        raise ValueError(f"{entry.name} would lose a later change to {name}; edit that by hand")
                     raise ValueError(f"{entry.name} would lose what another tab has done to {name}; undo that first")
             entry.swap()
             for resource, (old, new) in entry.editions.items():

@@ -4,6 +4,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from mainframe_ecs.components.animation.player import AnimationPlayer
+from mainframe_ecs.components.canvas.item import CanvasItem
 from mainframe_ecs.components.schema.resource import Resource
 from mainframe_ecs.components.sprites.animated_sprite import AnimatedSprite
 from mainframe_ecs.components.tiles.layer import TileMapLayer
@@ -17,6 +18,7 @@ _HOLDERS = {
     "TileSet": (TileMapLayer, "tile_set"),
     "SpriteFrames": (AnimatedSprite, "frames"),
     "AnimationLibrary": (AnimationPlayer, "library"),
+    "Material": (CanvasItem, "material"),
 }
 
 
@@ -63,7 +65,7 @@ def _user_of(document: Document, resource: Resource) -> int | None:
     world = document.world
     store = store_of(document.world)
     users = [each for each, layer in world.objects(TileMapLayer) if layer.tile_set is resource]
-    for kind, field in ((AnimatedSprite, "frames"), (AnimationPlayer, "library")):
+    for kind, field in ((AnimatedSprite, "frames"), (AnimationPlayer, "library"), (CanvasItem, "material")):
         rows = store.select_all(kind)
         users += rows.entities[store.handles.decode(rows.get(field)) == resource].tolist()
     return next(filter(document.is_in_scene, users), None)

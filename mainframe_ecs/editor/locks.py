@@ -8,8 +8,8 @@ from itertools import pairwise
 from pathlib import Path
 
 from mainframe_ecs.components.storage.store import Store
-from mainframe_ecs.editor.autosave import autosave_folder
 from mainframe_ecs.editor.document import Document
+from mainframe_ecs.editor.user_folder import user_folder
 from mainframe_ecs.formats.files import write_atomically
 from mainframe_ecs.formats.native.node_types import path_names
 from mainframe_ecs.world.world import store_of
@@ -61,7 +61,7 @@ def remember_locks(document: Document) -> None:
 
 
 def _file_for(path: Path) -> Path:
-    return autosave_folder() / "locks" / f"{hashlib.sha256(bytes(path.resolve())).hexdigest()[:32]}.json"
+    return user_folder() / "locks" / f"{hashlib.sha256(bytes(path.resolve())).hexdigest()[:32]}.json"
 
 
 def _steps(document: Document, parent: int) -> dict[str, int]:

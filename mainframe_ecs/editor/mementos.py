@@ -1,10 +1,11 @@
 """The kinds of state that an edit can take back."""
 
-from collections.abc import Callable, Iterable, MutableMapping
+from collections.abc import Callable, Iterable
 from typing import Any
 
 import numpy as np
 
+from mainframe_ecs.components.canvas.material import Material
 from mainframe_ecs.components.math.arrays import Array
 from mainframe_ecs.components.schema.record import fields_of, record_of
 from mainframe_ecs.components.schema.resource import Resource, edition_of_resource, restore_edition
@@ -31,7 +32,7 @@ class Attributes:
 
     def __init__(self, owner: Any, objects: Iterable[object], *, within: Resource | None = None) -> None:
         self._owner = owner
-        self.resource = owner
+        self.resource = within or owner
         self._states = [(each, _state_of(each)) for each in objects]
         self._editions = {each: edition_of_resource(each) for each in (owner, within) if isinstance(each, Resource)}
 
@@ -60,6 +61,7 @@ class FieldValue:
 
     def __init__(self, owner: object, name: str, entity: int | None = None) -> None:
         self.touches = [entity] if entity else []
+        self.resource = owner if isinstance(owner, Resource) else None
         self._owner = owner
         self._name = name
         self._value = getattr(owner, name)
@@ -70,18 +72,18 @@ class FieldValue:
         setattr(self._owner, self._name, value)
 
 
-class ItemValue:
-    """A memento of one item of a mapping."""
+class Uniform:
+    """A memento of one uniform of a material."""
 
-    def __init__(self, owner: MutableMapping[str, Any], key: str) -> None:
-        self._owner = owner
-        self._key = key
-        self._value = owner[key]
+    def __init__(self, material: Material, name: str) -> None:
+        self.resource = material
+        self._name = name
+        self._value = material.uniforms[name]
 
     def swap(self) -> None:
         value = self._value
-        self._value = self._owner[self._key]
-        self._owner[self._key] = value
+        self._value = self.resource.uniforms[self._name]
+        self.resource.uniforms[self._name] = value
 
 
 class RawField:

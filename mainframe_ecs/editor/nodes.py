@@ -12,6 +12,7 @@ import numpy as np
 from mainframe_ecs.components.animation.player import AnimationPlayer
 from mainframe_ecs.components.canvas.item import CanvasItem
 from mainframe_ecs.components.canvas.layer import CanvasLayer
+from mainframe_ecs.components.canvas.material import Material
 from mainframe_ecs.components.canvas.parallax import Parallax
 from mainframe_ecs.components.levels.map_object import MapObject
 from mainframe_ecs.components.schema.record import fields_of
@@ -25,7 +26,7 @@ from mainframe_ecs.components.ui.control import Control, Rect
 from mainframe_ecs.editor.controls import is_container, lay_out
 from mainframe_ecs.editor.document import Document
 from mainframe_ecs.editor.history import Memento
-from mainframe_ecs.editor.mementos import TRANSFORM, Components, FieldValue, Rows, TreeLinks, array_kinds
+from mainframe_ecs.editor.mementos import TRANSFORM, Components, FieldValue, Rows, TreeLinks, Uniform, array_kinds
 from mainframe_ecs.editor.track_paths import tracks_following
 from mainframe_ecs.editor.transforms import outermost, put_back, to_world
 from mainframe_ecs.state.foreign import Foreign
@@ -196,6 +197,14 @@ def set_setting(
     else:
         with document.history.edit(title, FieldValue(owner, name, entity), merge=merge):
             setattr(owner, name, value)
+        if isinstance(owner, Material):
+            document.edited_resources[owner] = None
+
+
+def set_uniform(document: Document, material: Material, name: str, value: Any) -> None:
+    with document.history.edit("Set Uniform", Uniform(material, name), merge=(material, name)):
+        material.uniforms[name] = value
+    document.edited_resources[material] = None
 
 
 def with_attribute(owner: Any, name: str, value: Any) -> Any:

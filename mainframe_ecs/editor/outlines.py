@@ -23,7 +23,7 @@ from mainframe_ecs.components.physics.shapes import Shape
 from mainframe_ecs.components.sound.player import SoundPlayer
 from mainframe_ecs.components.ui.control import Control, Rect
 from mainframe_ecs.editor import grips
-from mainframe_ecs.editor.controls import SCREEN, is_in_container, lay_out
+from mainframe_ecs.editor.controls import is_in_container, lay_out
 from mainframe_ecs.editor.document import Document
 from mainframe_ecs.editor.examples import Rgb
 from mainframe_ecs.editor.grips import Grip, circle_path, mapped, point_grip, rect_grips, rect_path
@@ -125,7 +125,7 @@ def _camera(document: Document, entity: int, camera: Camera) -> Iterator[Outline
 
 def _selected_camera(document: Document, entity: int, camera: Camera) -> Iterator[Outline]:
     yield from _camera(document, entity, camera)
-    size = complex(*SCREEN) / camera.zoom
+    size = complex(*document.screen.size) / camera.zoom
     corner = to_world(document, entity).origin + complex(*camera.offset) - size / 2 * camera.centered
     yield Outline(Camera, "zoom", WORLD, [rect_path((corner.real, corner.imag, size.real, size.imag))], _PLAIN)
 
@@ -189,7 +189,7 @@ def _anchored_sides(document: Document, entity: int, control: Control) -> Array:
     """Return where a control's sides would be in its parent if it had no offsets."""
     node = lay_out(store_of(document.world)).nodes.by_entity[entity]
     outer = None if node.has_own_canvas else node.parent
-    size = outer.size if outer else (0, 0) if node.is_in_world and not node.has_own_canvas else SCREEN
+    size = outer.size if outer else (0, 0) if node.is_in_world and not node.has_own_canvas else document.screen.size
     return np.asarray(control.anchors * np.tile(size, 2))
 
 

@@ -5,12 +5,12 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from mainframe_ecs.components.canvas.material import Material
 from mainframe_ecs.components.schema.record import public_fields
 from mainframe_ecs.components.schema.resource import Resource
 from mainframe_ecs.components.schema.schema import schema_of
 from mainframe_ecs.components.storage.component import Component
 from mainframe_ecs.components.storage.store import Store
+from mainframe_ecs.components.tiles.layer import TileMapLayer
 from mainframe_ecs.components.transforms.transform import Position
 from mainframe_ecs.components.ui.control import Rect
 from mainframe_ecs.editor import kinds, nodes
@@ -19,7 +19,7 @@ from mainframe_ecs.editor.document import Document
 from mainframe_ecs.editor.mementos import TRANSFORM, Components
 from mainframe_ecs.editor.prefabs import instance_at
 from mainframe_ecs.state.copying import Copier
-from mainframe_ecs.state.digests import digest
+from mainframe_ecs.state.digests import digest, named_parts
 from mainframe_ecs.state.foreign import Foreign
 from mainframe_ecs.state.scene import Instance, Prefab
 from mainframe_ecs.world import World
@@ -31,6 +31,9 @@ class Override(NamedTuple):
 
     kind: type
     name: str = ""
+
+
+CELLS = Override(TileMapLayer, "cells")  # which are no field
 
 
 class _Originals:
@@ -84,6 +87,8 @@ class Member:
             own: object = world.get(self.entity, kind)
             names = [name for name in kinds.editable_fields_of(kind) if hasattr(own, name)]
             found += [Override(kind, each) for each in names if self._differs(kind, each, getattr(own, each))]
+            if kind is TileMapLayer and _cells_of(own) != _cells_of(self._world.get(self._original, kind)):
+                found.append(CELLS)
         return found
 
     def revert(self, override: Override) -> None:
@@ -92,6 +97,8 @@ class Member:
         kind, name = override
         if not self._world.has(self._original, kind):
             return kinds.remove_component(document, [self.entity], kind)
+        if override == CELLS:
+            return self._revert_cells()
         if name and issubclass(kind, Component):
             return nodes.set_field(document, self.entity, kind, name, self._value(kind, name))
         if name:
@@ -103,10 +110,20 @@ class Member:
                 world.remove(self.entity, *rivals)
             world.add(self.entity, *map(self._component, lacking))
 
+    def _revert_cells(self) -> None:
+        """Put a copy of the prefab's layer in its place, with the instance's own settings."""
+        world = self._document.world
+        own = world.get(self.entity, TileMapLayer)
+        layer = self._component(TileMapLayer)
+        for name in kinds.editable_fields_of(TileMapLayer):
+            setattr(layer, name, getattr(own, name))
+        with self._document.history.edit("Revert Cells", Components(store_of(world), self.entity)):
+            world.add(self.entity, layer)
+
     def _differs(self, kind: type, name: str, value: Any) -> bool:
         original = self._value(kind, name)
-        if value is original or isinstance(value, Resource | Material):
-            return value is not original
+        if value is original or isinstance(value, Resource):
+            return bool(value != original)
         if isinstance(value, np.ndarray | int | float | str):
             return not np.array_equal(value, original)
         return digest(value) != digest(original)
@@ -129,6 +146,10 @@ class Member:
 
     def _renumbered(self, entity: int) -> int:
         return int(self.instance.members[self._originals.index(entity)]) if entity in self._originals else 0
+
+
+def _cells_of(layer: object) -> object:
+    return named_parts(layer)["cells"]
 
 
 def structure_changes(document: Document, root: int, instance: Instance) -> tuple[list[int], list[str]]:

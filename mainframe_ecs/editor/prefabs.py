@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from mainframe_ecs.components.math.arrays import as_complex
-from mainframe_ecs.components.schema.resource import stamp_of
+from mainframe_ecs.components.schema.origins import current_stamp
 from mainframe_ecs.components.storage.store import Store
 from mainframe_ecs.components.storage.table import stamp
 from mainframe_ecs.components.transforms.transform import Position
@@ -55,10 +55,11 @@ class _Files:
         self._counted = 0
         self.stamps: dict[Path, object] = {}
         self.prefabs: dict[Path, Prefab] = {}  # instances of one file share its textures and frames
+        self.undone: set[Path] = set()  # files whose instances an undo has taken back to an older version
 
     def note(self, prefab: Prefab) -> None:
         self.prefabs[prefab.path] = prefab
-        self.stamps[prefab.path] = _stamp(prefab.path)
+        self.stamps[prefab.path] = current_stamp(prefab.path)
 
     def changed(self) -> set[Path]:
         if self._counted != len(by_root := self._instances.by_root):
@@ -66,11 +67,18 @@ class _Files:
             for instance in (each for own in by_root.values() for each in own):
                 if instance.prefab.path not in self.stamps:
                     self.note(instance.prefab)
-        return {path for path, seen in self.stamps.items() if _stamp(path) not in (seen, None)}
+        return {path for path, seen in self.stamps.items() if current_stamp(path) != seen}
 
 
-def _stamp(path: Path) -> object:
-    return stamp_of(path) if path.is_file() else None
+class _Followed:
+    """A memento of whether the instances of some files follow their latest version."""
+
+    def __init__(self, files: _Files, paths: set[Path]) -> None:
+        self._files = files
+        self._paths = paths
+
+    def swap(self) -> None:
+        self._files.undone ^= self._paths
 
 
 def instance_at(document: Document, entity: int) -> Instance | None:
@@ -159,10 +167,17 @@ def update_instances(document: Document) -> list[Path]:
     """Have instances follow the prefab files that have changed, and return those files. Overrides stay."""
     store = store_of(document.world)
     files = store.service(_Files)
-    if not (changed := files.changed()):
+    changed = files.changed()
+    if not document.history.undone:  # following them sooner would leave nothing to redo, and no way to undo further
+        changed |= files.undone
+    if not changed:
         return []
+    files.undone -= changed
+    used = {each.prefab.path for own in store.service(Instances).by_root.values() for each in own}
+    for path in sorted(changed & used):
+        _check_readable(document, files, path)
     for path in changed:
-        files.stamps[path] = _stamp(path)
+        files.stamps[path] = current_stamp(path)
         files.prefabs.pop(path, None)
     by_root = store.service(Instances).by_root
     stale = [root for root, own in by_root.items() if any(each.prefab.path in changed for each in own)]
@@ -179,10 +194,23 @@ def update_instances(document: Document) -> list[Path]:
     with document.history.edit("Update Instances") as mementos:
         entities = [ids.get(each, 0) for each in _row_paths(scenes)]
         _overwrite(document, _Overwriter(store, scenes, outsiders), entities, mementos)
+        mementos.append(_Followed(files, changed))
     if was_saved:  # the file has the same links and overrides
         document.history.mark_saved()
     files.prefabs |= {each.prefab.path: each.prefab for root in roots for each in by_root.get(root, ())}
     return sorted(changed)
+
+
+def _check_readable(document: Document, files: _Files, path: Path) -> None:
+    """A damaged file, as a merge can leave one, must not empty its instances. They wait for its next change."""
+    try:
+        document.resources.load_kind(path, Scene)
+    except (OSError, ValueError, TypeError) as error:
+        files.stamps[path] = current_stamp(path)
+        files.prefabs.pop(path, None)
+        if not path.exists():
+            raise ValueError(f"{path.name} has gone; put it back, or a save unlinks its instances") from None
+        raise ValueError(f"The instances of {path.name} stay as they were: {error}") from None
 
 
 def _saved_and_loaded(document: Document, scene: Scene) -> Scene:

@@ -4,7 +4,7 @@ import json
 from contextlib import suppress
 from pathlib import Path
 
-from mainframe_ecs.editor.autosave import autosave_folder
+from mainframe_ecs.editor.user_folder import user_folder
 from mainframe_ecs.formats.files import write_atomically
 
 _KEPT = 12
@@ -25,4 +25,4 @@ def note_recent(path: Path) -> None:
 
 
 def _list_file() -> Path:
-    return autosave_folder() / "recent" / "files.json"
+    return user_folder() / "recent" / "files.json"

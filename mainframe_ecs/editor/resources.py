@@ -1,21 +1,27 @@
 """The resources that the editor has read. One file is one resource, whichever document or panel asks for it."""
 
-from collections.abc import Container, Iterator
+from collections import Counter
+from collections.abc import Callable, Container, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
 from weakref import WeakKeyDictionary, WeakSet, ref
 
 from mainframe_ecs.components.canvas.font import Font
+from mainframe_ecs.components.schema.errors import AdapterError
+from mainframe_ecs.components.schema.origins import Reloadable, current_stamp
 from mainframe_ecs.components.schema.resource import Resource, is_edited, note_file, set_file, stamp_of
 from mainframe_ecs.components.textures.texture import Texture, options_of, take_options
+from mainframe_ecs.editor.history import READ_AGAIN
 from mainframe_ecs.formats.loading import read_file
 from mainframe_ecs.formats.native.resources import TEXTURE_OPTIONS
 from mainframe_ecs.formats.reading import Reading
 from mainframe_ecs.formats.saving import save
+from mainframe_ecs.formats.textures import read_texture
 from mainframe_ecs.reloading.replacing import replace_content
 
 Kind = TypeVar("Kind")
+Report = Callable[[str], None]
 Key = tuple[Path, tuple[object, ...]]  # a file, and the options that a texture was read with
 
 
@@ -30,9 +36,10 @@ class OpenResources:
     def __init__(self) -> None:
         self._entries: dict[Key, _Entry] = {}
         self._names: dict[tuple[int, int], Path] = {}  # by device and inode
-        self._assets: WeakSet[Resource] = WeakSet()  # pictures, fonts and sounds, which the editor never writes
+        self._assets: WeakSet[Resource] = WeakSet()  # pictures, fonts, sounds and themes, which the editor never writes
         self.editions: WeakKeyDictionary[Any, object] = WeakKeyDictionary()  # which the documents' histories share
-        self.imports = 0  # counts the times that open textures have changed in place
+        self.imports = 0  # counts the times that open resources have changed in place
+        self._told: dict[Path, object] = {}  # the stamps of the files that could not be followed
 
     def load(self, path: Path, *, using: Any = ()) -> Any:
         """Read a file as `mf.load` does, or a font. A resource that is open stands for its file, in a scene too."""
@@ -69,6 +76,48 @@ class OpenResources:
         """Return whether a file is as it was when a resource was last read from it or saved to it."""
         key = self._key(resource, path)
         return self._owner(key) is resource and self._entries[key].stamp == stamp_of(path)
+
+    def is_overtaken(self, resource: Resource) -> bool:
+        """Return whether something else has written a resource's file since the editor last read or wrote it."""
+        path = resource.path
+        return path is not None and path.is_file() and not self.is_in_step(resource, path)
+
+    def follow_files(self, report: Report, complain: Report) -> None:
+        """Give each resource what something else has written to its file. One with edits of its own keeps those."""
+        for entry in list(self._entries.values()):
+            resource = entry.resource()
+            if resource is None or (path := resource.path) is None:
+                continue
+            stamp = current_stamp(path)
+            if stamp is not None and (stamp == entry.stamp or not self.is_overtaken(resource)):
+                continue
+            if self._told.get(path, ()) == stamp:
+                continue
+            self._told[path] = stamp
+            if stamp is None:
+                complain(f"{path.name} has gone, and what is open uses it; put it back, or choose another file")
+            elif is_edited(resource):
+                complain(f"{path.name} has been changed from elsewhere, and here too; saving will ask which to keep")
+            elif isinstance(resource, Reloadable):
+                try:
+                    self.read_again(resource, path)
+                except (OSError, ValueError, AdapterError) as error:
+                    complain(f"Kept the old {path.name}: {str(error).removesuffix('; restart the game')}")
+                else:
+                    report(f"Read {path.name} again, since it has changed")
+                    del self._told[path]
+
+    def read_again(self, resource: Resource, path: Path) -> None:
+        """Make a resource as its file is. No history may then undo an earlier edit of it, which would lose that."""
+        if isinstance(resource, Texture) and path.suffix.lower() != ".mres":
+            fresh = read_texture(path, Counter(), lambda pixels: None, **options_of(resource))
+        else:
+            fresh = read_file(path, Reading(self._shared), ())
+        replace_content(resource, fresh)
+        note_file(resource, path)
+        self._register(resource, path)
+        self.editions[resource] = READ_AGAIN
+        self.imports += 1
 
     def import_again(self, image: Path, old_settings: dict[str, Any]) -> None:
         """Give the open texture of an image its new import settings. One that has options of its own keeps them."""
@@ -111,7 +160,7 @@ class OpenResources:
     def _register(self, resource: Resource, path: Path) -> None:
         """The resource that had a `.mres` file loses it. Its scene then holds it whole, and never writes it there."""
         key = self._key(resource, path)
-        if path.suffix.lower() != ".mres":
+        if path.suffix.lower() != ".mres" or not isinstance(resource, Reloadable):
             self._assets.add(resource)
         elif (previous := self._owner(key)) is not None and previous is not resource:
             set_file(previous, None)

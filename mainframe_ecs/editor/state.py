@@ -18,6 +18,7 @@ from mainframe_ecs.components.tiles.tile_set import TileSet, catalog_of
 from mainframe_ecs.components.transforms.reader import canvas_root
 from mainframe_ecs.editor import nodes
 from mainframe_ecs.editor.autosave import Autosave, Autosaver
+from mainframe_ecs.editor.controls import lay_out
 from mainframe_ecs.editor.document import Document
 from mainframe_ecs.editor.entity_tools import EntityTools
 from mainframe_ecs.editor.game import Game
@@ -25,8 +26,10 @@ from mainframe_ecs.editor.locks import remember_locks
 from mainframe_ecs.editor.painting import Tool
 from mainframe_ecs.editor.playtest import Playtest
 from mainframe_ecs.editor.resources import OpenResources
+from mainframe_ecs.editor.screen_sizes import remember_screen_size, screen_size_for, within_range
 from mainframe_ecs.editor.tabs import Tab
 from mainframe_ecs.editor.wording import for_designers
+from mainframe_ecs.systems.canvas.picking import Picker
 from mainframe_ecs.world.world import store_of
 
 _KEPT_MESSAGES = 500
@@ -106,8 +109,8 @@ class Editor:
             self.tabs.append(tab)
         self.switch_to(tab)
         if layers := document.world.objects(TileMapLayer):
-            self.select([layers[0][0]])
-            self.painter.use(Tool.PAINT)
+            self.select([layers[0][0]])  # so that its tiles show. The pointer paints only once one is chosen
+            self.painter.use(Tool.NODES)
 
     def switch_to(self, tab: Tab) -> None:
         self.painter.release()
@@ -127,6 +130,7 @@ class Editor:
         self.selection: list[int] = tab.selection
         self.source: TileSource | None = tab.source  # the one that the atlas views show
         self.tiles: list[Cell] = tab.tiles  # those whose data is being edited; the panels show the last
+        self.follow_screen_size()
 
     def close(self, tab: Tab) -> None:
         """Close a tab and drop what it has not saved, in the resources that it shares too."""
@@ -149,8 +153,12 @@ class Editor:
         kept: set[Resource] = {each for document in others for each in document.used_resources()}
         kept.update(each.resource for each in others if isinstance(each.resource, Resource))
         tab.painter.cancel()
-        if not kept.isdisjoint(tab.document.edited_resources):
+        if shared := kept.intersection(tab.document.edited_resources):
+            saved = list(filter(matches_file, shared))  # by another tab, perhaps with this one's edits
             tab.document.history.go_to_saved()
+            for each in saved:
+                if each.path and not matches_file(each):
+                    self.resources.read_again(each, each.path)
         with self.resources.reverting(but=kept):
             yield
 
@@ -181,8 +189,18 @@ class Editor:
         if any(tab.document.path and tab.holds(path.absolute()) for tab in self.tabs if tab is not self.tab):
             raise ValueError(f"{path.name} is open in another tab; close that, or give another name")
 
+    def follow_files(self) -> None:
+        """Take in what other programs have done to the files of the open resources."""
+        imports = self.resources.imports
+        self.resources.follow_files(self.report, self.complain)
+        if self.resources.imports != imports:
+            for tab in self.tabs:
+                store_of(tab.document.world).service(Picker).forget_boxes()
+            self.prune_selection()
+
     def save(self, path: Path) -> None:
         self.painter.release()
+        self.follow_files()
         self.check_not_open(self.document.checked_path(path))
         self.document.save(path)
         self.tab.note_file()
@@ -201,8 +219,19 @@ class Editor:
             raise ValueError(f"{tab.document.name} has unsaved changes; it will be offered again at the next start")
         with self.noting_losses():
             self.show(leftover.recover(self.report, self.resources), replacing=tab)
+        if leftover.is_overtaken:
+            self.tab.distrust_file()
         self.autosaver.write(self.document)
         leftover.discard()
+
+    def set_screen_size(self, width: int, height: int) -> None:
+        """Set the size of the game's screen, for the scenes in the shown one's folder and below it."""
+        remember_screen_size(self.document.suggested_path.parent, within_range(width, height))
+        self.follow_screen_size()
+
+    def follow_screen_size(self) -> None:
+        self.document.screen.size = screen_size_for(self.document.suggested_path.parent)
+        lay_out(store_of(self.document.world))
 
     # Playing
 
@@ -212,6 +241,7 @@ class Editor:
             raise ValueError(f"{self.document.name} is no scene, so it cannot be played; go to a scene's tab")
         self.stop_playing()
         self.painter.release()
+        self.follow_files()
         self.timeline.is_playing = False  # so that the game has the processor to itself
         self.playtest = Playtest(self.document, self.game)
         self.report(f"Playing {self.document.name}" + (f" with {self.game.name}" if self.game else ""))

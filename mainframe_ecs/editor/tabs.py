@@ -55,7 +55,11 @@ class Tab:
 
     def note_file(self) -> None:
         """Remember that the file has just been read or written."""
-        self._stamp = self._stamp_now()
+        self._stamp: object = self._stamp_now()
+
+    def distrust_file(self) -> None:
+        """Remember that the file has something that the document lacks."""
+        self._stamp = object()
 
     def _stamp_now(self) -> object:
         return stamp_of(self.file) if self.file and self.file.is_file() else None

@@ -6,7 +6,6 @@ from typing import Any
 import numpy as np
 
 from mainframe_ecs.components.animation.timer import SHORTEST
-from mainframe_ecs.components.canvas.material import Material
 from mainframe_ecs.components.math.easing import Ease
 from mainframe_ecs.components.schema import checks
 from mainframe_ecs.components.schema.loose_types import EntityIds, Flags, Numbers
@@ -73,7 +72,7 @@ class Timing(Entities):
         if isinstance(given, int | np.integer | np.ndarray | list | tuple):
             return None
         resources = self._store.service(Owner).world.resources
-        if isinstance(given, Material | Resource) or any(given is each for each in resources.values()):
+        if isinstance(given, Resource) or any(given is each for each in resources.values()):
             return given if kind is None else checks.instance(given, "the resource", a_class(kind))
         if isinstance(kind, type) and isinstance(given, kind):
             raise TypeError(

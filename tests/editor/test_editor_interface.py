@@ -29,7 +29,10 @@ def start():
 
 @pytest.fixture
 def garden(start, content):
-    return start(content / "tiles_2d.mscene")
+    user = start(content / "tiles_2d.mscene")
+    user.press("d")
+    user.press("f")
+    return user
 
 
 def count(layer, cell):

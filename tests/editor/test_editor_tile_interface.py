@@ -25,7 +25,7 @@ def flick(user, start, end):
     user.move(start)
     user.button("down")
     user.app.backend.handle({"event_type": "pointer_up", "x": end.real, "y": end.imag, "button": 1})
-    user.wait()
+    user.wait(2)
 
 
 def test_only_the_right_button_removes_a_tile_and_fast_drags_skip_nothing(start, content):

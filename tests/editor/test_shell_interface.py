@@ -13,6 +13,7 @@ from mainframe_ecs.editor import nodes
 from mainframe_ecs.editor.autosave import INTERVAL
 from mainframe_ecs.editor.game import import_game
 from mainframe_ecs.editor.recent import recent_files
+from mainframe_ecs.editor.state import Editor
 from mainframe_ecs.editor.ui import widgets
 
 
@@ -220,3 +221,67 @@ def test_every_kind_of_track_can_be_added_and_its_key_edited(yard):
     yard.press("Delete")
     assert events.values == ()
     assert yard.editor.document.is_in_scene(yard.editor.entity)
+
+
+def drain(user):
+    """Draw until every waiting event has been taken, and return how many frames that took."""
+    frames = 0
+    while user.app.backend.has_events:
+        user.wait()
+        frames += 1
+    return frames
+
+
+def test_a_drag_from_the_file_system_within_one_frame_lands(yard):
+    start, end = yard.place("File hero.png"), yard.point(40, 24)
+    for kind, at in (("down", start), ("move", end), ("up", end)):
+        yard.app.backend.handle({"event_type": f"pointer_{kind}", "x": at.real, "y": at.imag, "button": 1})
+    drain(yard)
+    assert yard.undo_names == ["Add hero"]
+
+
+def test_typed_text_takes_one_frame_and_a_save_right_after_it_has_it_all(yard, content):
+    yard.click("Node Yard", "Name")
+    handle = yard.app.backend.handle
+    for letter in "Cour d'été":
+        handle({"event_type": "key_down", "key": letter})
+        handle({"event_type": "char", "data": letter})
+        handle({"event_type": "key_up", "key": letter})
+    for kind, key in (("down", "Control"), ("down", "s"), ("up", "s"), ("up", "Control")):
+        handle({"event_type": f"key_{kind}", "key": key})
+    assert drain(yard) <= 4
+    assert mf.load(content / "yard.mscene").name == "Cour d'été"
+
+
+def test_a_first_right_click_on_a_map_opens_the_menu_and_erases_nothing(start, content):
+    user = start(content / "tiles_2d.mscene")
+    user.click(user.cell(3, 3), button=RIGHT)
+    assert user.undo_names == []
+    assert "Menu Add here" in widgets.spots
+
+
+def test_the_list_is_searched_by_name_and_by_component(start, content):
+    user = start(content / "tiles_2d.mscene")
+    root = user.world.name(user.editor.document.root)
+
+    def found(text):
+        user.enter("Search entities", text)
+        return {each.removeprefix("Node ") for each in widgets.spots if each.startswith("Node ")}
+
+    assert found("WALL") == {root, "Walls"}
+    assert found("tilemap gro") == {root, "Ground"}
+    assert found("nothing") == set()
+
+
+def test_a_hud_is_previewed_at_the_games_size_which_changes_no_file(start, tmp_path):
+    corner = mf.Scene("Corner", [mf.ui.Control(anchors=(1, 1, 1, 1), offsets=(-20, -10, 0, 0))])
+    mf.save(mf.Scene("HUD", [mf.CanvasLayer()], [corner]), path := tmp_path / "hud.mscene")
+    user = start(path)
+    before = user.editor.document.as_bytes(path)
+    user.click("Node HUD")
+    user.enter("Preview screen x", 320)
+    assert user.world.global_position(user.world.find("Corner")).tolist() == [300, 710]
+    assert user.editor.document.as_bytes(path) == before
+    later = Editor()
+    later.open(path)
+    assert later.document.screen.size == (320, 720)

@@ -23,6 +23,7 @@ _SETTLING_SECONDS = 0.7  # after input, in which a tooltip may appear
 _SETTLING_FRAMES = 4  # that imgui takes to settle its layout
 _ALIVE_SECONDS = 5  # after input, for which animated tiles and particles go on
 _ALIVE_STEP = 1 / 30
+_WATCH_SECONDS = 0.5  # between looks at the open files, in frames that are drawn anyway
 _THUMBNAIL_STEP = 0.005
 _THUMBNAILS_SHOWN = 0.3  # seconds between frames while they are being made
 
@@ -38,6 +39,7 @@ class App:
         self._recent: Path | None = None
         self._has_new_thumbnails = False
         self._quiet_seconds = 0.0  # from the last input to the last frame
+        self._unwatched_seconds = 0.0
         self._frames_owed = _SETTLING_FRAMES
         for leftover in reversed(editor.autosaver.leftovers()) if recovers else ():
             self.shell.files.offer(leftover)
@@ -52,6 +54,10 @@ class App:
             self.wake()
         elif editor.playtest and editor.playtest.has_news:
             self.wake()
+        self._unwatched_seconds += seconds
+        if self._unwatched_seconds >= _WATCH_SECONDS and editor.painter.stroke is None:
+            self._unwatched_seconds = 0
+            editor.do(editor.follow_files)
         self.backend.draw(target, pixel_ratio, seconds, self.shell.draw)
         for tab in editor.tabs:
             if tab.painter.stroke is None:

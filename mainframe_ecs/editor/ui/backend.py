@@ -51,6 +51,8 @@ class Backend:
         self.is_held = False  # whether the last key or button is still down, and so repeats with no further event
         self._events: deque[dict[str, Any]] = deque()
         self._pointer: object = None
+        self._has_moved = False  # in this frame
+        self._commanding: set[str] = set()  # the held modifiers that make a key a shortcut
         self._shown: set[Texture] = set()  # in this frame, which they must outlive
         self._clicked_at = -_DOUBLE_CLICK
         self._io.config_drag_click_to_input_text = True
@@ -71,23 +73,35 @@ class Backend:
     def _feed(self) -> None:
         """Pass events on up to the first press or release, so that the panels see each with the keys held at the time.
 
-        A press waits for a frame after the pointer has moved, since imgui finds some controls a frame late.
+        A press waits for a frame after the pointer has moved, since imgui finds some controls a frame late. A drop
+        waits for two: one starts the drag, and the next finds its target. Typed text does not wait at all.
         """
-        has_moved = False
+        has_typed = False
+        is_carrying = self._has_moved and imgui.internal.is_drag_drop_active()
+        self._has_moved = False
         while self._events:
             event = self._events[0]
             kind = event["event_type"]
             if "x" in event and self._pointer != (place := (event["x"], event["y"])):
                 self._io.add_mouse_pos_event(*place)
                 self._pointer = place
-                has_moved = True
-            if kind == "pointer_down" and has_moved:
+                self._has_moved = True
+            is_text = self._is_text(event)
+            if has_typed and kind.endswith("_down") and not is_text:  # imgui ignores text that comes with Ctrl
+                return
+            if kind in ("pointer_down", "pointer_up") and (self._has_moved or is_carrying):
                 return
             if kind == "pointer_down" and "time_stamp" in event:
                 self._time_click(event["time_stamp"])
             self._pass(self._events.popleft())
-            if kind in ("pointer_down", "pointer_up", "key_down", "key_up") and event.get("key") not in _MODIFIERS:
+            has_typed |= kind == "char"
+            if kind.endswith(("_down", "_up")) and not is_text and event.get("key") not in _MODIFIERS:
                 return
+
+    def _is_text(self, event: dict[str, Any]) -> bool:
+        """Return whether an event is of a key that only types into the field that has the caret."""
+        key = event.get("key", "")
+        return bool(self._io.want_text_input and (len(key) == 1 or key == "Shift") and not self._commanding)
 
     def _time_click(self, time: float) -> None:
         """imgui would time a double click by its frames, which can be much slower than the clicks were."""
@@ -107,6 +121,8 @@ class Backend:
         elif kind == "char":
             io.add_input_characters_utf8(event["data"])
         elif kind in ("key_down", "key_up"):
+            if event["key"] in ("Control", "Alt", "Meta"):
+                (self._commanding.add if kind == "key_down" else self._commanding.discard)(event["key"])
             name = _KEYS.get(event["key"]) or (event["key"].lower() if len(event["key"]) == 1 else "")
             if name and hasattr(imgui.Key, name):
                 io.add_key_event(getattr(imgui.Key, name), kind == "key_down")

@@ -31,6 +31,7 @@ _PARTS = {
 }
 _MASK = re.compile(r"(^|_)(mask|layer|layers)$")
 _LAYERS = 16
+_MASK_LABEL_SHARE = 0.3  # of a row: a longer name has a line of its own
 _PARAGRAPHS = ("Text.text", "Label.text")
 
 
@@ -107,7 +108,10 @@ def _numbers(title: str, spec: Field, value: Any) -> Any:
 
 def _mask(title: str, bits: int) -> int | None:
     """Draw a numbered check box for each layer."""
-    widgets.label(title, 0.3, least=0.3)
+    if imgui.calc_text_size(title).x + 4 > imgui.get_content_region_avail().x * _MASK_LABEL_SHARE:
+        widgets.heading(title, "")
+    else:
+        widgets.label(title, _MASK_LABEL_SHARE, least=_MASK_LABEL_SHARE)
     width = (imgui.get_content_region_avail().x + 2) / (_LAYERS // 2) - 2
     new = None
     imgui.begin_group()

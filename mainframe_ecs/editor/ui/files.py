@@ -97,11 +97,37 @@ class Files:
             return
         if (path := self._editor.document.path) is None:
             return self.save_as(then)
+        self._editor.follow_files()
         if not self._editor.tab.is_file_changed:
-            return self._write(path, then)
-        text = f"{path.name} has been changed from elsewhere since it was opened here. Saving would lose that change."
-        answers = {"Save over it": partial(self._write, path, then), "Save as": partial(self.save_as, then)}
-        return self._dialogs.ask("The file has changed", text, {**answers, "Cancel": None})
+            return self._settle_resources(partial(self._write, path, then))
+        write = partial(self._settle_resources, partial(self._write, path, then))
+        return self._ask_to_overwrite([path], {"Save over it": write, "Save as": partial(self.save_as, then)})
+
+    def _settle_resources(self, then: Callable[[], None]) -> None:
+        """Ask about the resources that have been changed both here and elsewhere."""
+        editor = self._editor
+        document = editor.document
+
+        def keep_ours() -> None:
+            document.prefer_own_resources()
+            then()
+
+        def take_theirs() -> None:
+            for each in document.unsaved_resources():
+                if each.path and editor.resources.is_overtaken(each):
+                    editor.resources.read_again(each, each.path)
+            editor.prune_selection()
+            then()
+
+        if paths := document.overtaken_files():
+            self._ask_to_overwrite(paths, {"Save over it": keep_ours, "Drop my changes to it": take_theirs})
+        else:
+            then()
+
+    def _ask_to_overwrite(self, paths: list[Path], answers: dict[str, Callable[[], None]]) -> None:
+        lines = [f"{each.name} has been changed from elsewhere since it was opened here." for each in paths]
+        text = " ".join([*lines, "Saving would lose that change."])
+        self._dialogs.ask("The file has changed", text, {**answers, "Cancel": None})
 
     def _write(self, path: Path, then: Callable[[], None]) -> None:
         self._editor.problem = None
@@ -121,6 +147,9 @@ class Files:
         if self._waits(partial(self.save_as, then)):
             return
         document = self._editor.document
+        self._editor.follow_files()
+        if document.overtaken_files():
+            return self._settle_resources(partial(self.save_as, then))
         self._dialogs.pick_file(
             "Save as",
             (document.suffix,),
@@ -153,6 +182,8 @@ class Files:
     def offer(self, leftover: Autosave) -> None:
         name = (leftover.path or leftover.source or Path("an untitled scene")).name
         text = f"The editor stopped with unsaved changes to {name}. It kept a copy at {time.ctime(leftover.written)}."
+        if leftover.is_overtaken:
+            text += f" {name} has been saved since then, so the copy lacks that work."
         for file in (Path(link.file).name for link in leftover.links if not link.is_current):
             text += f" {file} has changed or gone since, so the scene will hold its own copy of that."
         recover = partial(self._editor.recover, leftover)

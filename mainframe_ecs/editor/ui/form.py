@@ -26,7 +26,6 @@ from mainframe_ecs.editor import examples, nodes
 from mainframe_ecs.editor.examples import SHAPES, example_for, is_optional, options_of
 from mainframe_ecs.editor.grips import shape_path
 from mainframe_ecs.editor.kinds import editable_fields_of, label_of
-from mainframe_ecs.editor.mementos import ItemValue
 from mainframe_ecs.editor.transforms import is_smooth, with_points
 from mainframe_ecs.editor.ui import widgets
 from mainframe_ecs.editor.ui.context import Context
@@ -39,6 +38,7 @@ from mainframe_ecs.state.foreign import Foreign
 
 Assign = Callable[[Any], object]
 _SUFFIXES: dict[type, tuple[str, ...]] = {Texture: IMAGES, Sound: tuple(SOUNDS), Font: (".ttf", ".otf")}
+_VALUES = (Theme, PathCurve)  # resources that never change, so that an edit makes another
 _NEW_PROPERTIES = {
     "Text": "",
     "Whole number": 0,
@@ -72,7 +72,7 @@ class Form:
         kind = type(value) if value is not None else options_of(hint)[0]
         if spec.is_entity or hint is Entity or isinstance(value, Entity):
             self._entity(title, spec, value, give)
-        elif isinstance(kind, type) and issubclass(kind, Resource | Material) and kind is not PathCurve:
+        elif isinstance(kind, type) and issubclass(kind, Resource) and kind not in _VALUES:
             self._resource(title, spec, value, kind, assign)
         elif Shape in options_of(spec.hint) and len(options_of(spec.hint)) > 1 and not is_optional(spec):
             self._shapes(title, value, give)
@@ -82,8 +82,16 @@ class Form:
             self._limit(title, spec, value, give)
         elif not self._plain(title, spec, value, give):
             self._compound(title, spec, value, give)
-        if kind in (Theme, PathCurve) and widgets.button(f"Load {title.lower()}…", wide=True):
+        if kind in _VALUES:
+            self._file_of(title, value, kind, assign)
+
+    def _file_of(self, title: str, value: Any, kind: type, assign: Assign) -> None:
+        if widgets.button(f"Load {title.lower()}…", wide=True):
             self._choose_file(kind, assign)
+        if file := self._context.dropped_file():
+            self._editor.do(self._use_file, kind, assign, file)
+        if value is not None and value.path:
+            widgets.hint(f"Linked to {value.path.name}. A change here makes a copy in the scene.")
 
     def _plain(self, title: str, spec: Field, value: Any, give: Assign) -> bool:
         """Draw a value that fits one row, and return whether it was one."""
@@ -181,7 +189,7 @@ class Form:
         self._context.dialogs.pick_file(f"Choose a {kind.__name__}", suffixes, partial(self._use_file, kind, assign))
 
     def _use_file(self, kind: type, assign: Assign, path: Path) -> None:
-        loaded = Font(path) if kind is Font else self._editor.resources.load(path)
+        loaded = self._editor.resources.load(path)
         if not isinstance(loaded, kind):
             raise ValueError(f"{path.name} holds no {kind.__name__}; choose another file")
         assign(require_drawable(loaded) if isinstance(loaded, Texture) else loaded)
@@ -190,15 +198,11 @@ class Form:
         """A material is shared, so its settings change in place. Its shader is fixed, so another makes a new one."""
         document = self._editor.document
 
-        def set_uniform(name: str, value: Any) -> None:
-            with document.history.edit("Set Uniform", ItemValue(material.uniforms, name), merge=(material, name)):
-                material.uniforms[name] = value
-
         for name, spec in editable_fields_of(Material).items():
             assign = partial(nodes.set_setting, document, material, name, merge=(material, name))
             self.row(words(name), spec, getattr(material, name), assign)
         for name, value in material.uniforms.items():
-            self.row(words(name), Field(name), value, partial(set_uniform, name))
+            self.row(words(name), Field(name), value, partial(nodes.set_uniform, document, material, name))
         if give and widgets.branch("Shader"):
             source = material.shader or examples.PLAIN_SHADER
             typed = imgui.input_text_multiline("##shader", source, (-1, 160))[1]

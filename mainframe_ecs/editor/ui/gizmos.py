@@ -133,7 +133,8 @@ class Gizmos:
         editor = self._editor
         document = editor.document
         chosen = editor.selection[-_MOST_MARKED:]
-        if self._key == (key := (document, document.history.version, chosen, editor.timeline.pose_key)):
+        version = document.history.version, editor.resources.imports, document.screen.size
+        if self._key == (key := (document, version, chosen, editor.timeline.pose_key)):
             return
         self._key = key
         self._paths = []

@@ -6,6 +6,8 @@ from typing import Any
 from imgui_bundle import imgui
 
 from mainframe_ecs.components.animation.player import AnimationPlayer
+from mainframe_ecs.components.canvas.camera import Camera
+from mainframe_ecs.components.canvas.layer import CanvasLayer
 from mainframe_ecs.components.canvas.material import Material
 from mainframe_ecs.components.levels.map_object import MapObject
 from mainframe_ecs.components.schema.fields import Field
@@ -21,7 +23,7 @@ from mainframe_ecs.editor.controls import is_in_container
 from mainframe_ecs.editor.keyframes import is_keyable
 from mainframe_ecs.editor.kinds import editable_fields_of
 from mainframe_ecs.editor.mementos import TRANSFORM
-from mainframe_ecs.editor.overrides import Override
+from mainframe_ecs.editor.overrides import CELLS, Override
 from mainframe_ecs.editor.ui import widgets
 from mainframe_ecs.editor.ui.context import Context
 from mainframe_ecs.editor.ui.fields import is_vector, plain_row
@@ -181,9 +183,19 @@ class Inspector:
                 self._key_button(entity, kind, spec, words(name))
                 self._prefab.mark(Override(kind, name), words(name))
                 self._field(entity, kind, component, spec)
+        if kind in (CanvasLayer, Camera):
+            self._screen_size()
         if kind is TileMapLayer:
+            if self._prefab.mark(CELLS, "Cells"):
+                imgui.align_text_to_frame_padding()
+                hint("Its cells differ from the prefab's.")
             layout_rows(editor, document.world.get(entity, TileMapLayer))
         return None
+
+    def _screen_size(self) -> None:
+        if (size := field("Preview screen", self._editor.document.screen.size)) is not None:
+            self._editor.do(self._editor.set_screen_size, *size)
+        widgets.tooltip("The size of the game's viewport. It is for the editor alone, and no part of the scene")
 
     def _field(self, entity: int, kind: type, component: Any, spec: Field) -> None:
         editor = self._editor

@@ -47,10 +47,12 @@ class PrefabPanel:
             with widgets.indented():
                 self._list(member)
 
-    def mark(self, override: Override, title: str) -> None:
-        """Start a row with a button that reverts it, if it differs from the prefab."""
-        if self._member and override in self._overrides:
-            self._revert_button(self._member, override, title)
+    def mark(self, override: Override, title: str) -> bool:
+        """If it differs from the prefab, start a row with a button that reverts it. Return whether it does."""
+        if self._member is None or override not in self._overrides:
+            return False
+        self._revert_button(self._member, override, title)
+        return True
 
     def _revert_button(self, member: Member, override: Override, title: str) -> None:
         if widgets.before("rotate-left", f"Revert {title}", "go back to the prefab's", color=ACCENT):

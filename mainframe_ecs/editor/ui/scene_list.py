@@ -14,6 +14,7 @@ from mainframe_ecs.editor.examples import empty_frames
 from mainframe_ecs.editor.kinds import kinds_on, label_of
 from mainframe_ecs.editor.locks import locks_of, toggle_locks
 from mainframe_ecs.editor.prefabs import instance_at
+from mainframe_ecs.editor.searching import found_with_ancestors
 from mainframe_ecs.editor.ui import widgets
 from mainframe_ecs.editor.ui.context import Context
 from mainframe_ecs.editor.ui.entity_menus import EntityMenus
@@ -68,16 +69,26 @@ class SceneList:
         self._is_typing = False
         self._revealed: object = None
         self._wants_menu = False
+        self._search = ""
 
     def draw(self) -> None:
         if self._document is not self._editor.document:
             self._document = self._editor.document
             self._toggled = self._folds.setdefault(self._document, set())
             self._key = self._revealed = self._renaming = None
+            self._search = ""
         self._toolbar()
-        imgui.separator()
+        imgui.set_next_item_width(-1)
+        flags = imgui.InputTextFlags_.escape_clears_all
+        is_changed, self._search = imgui.input_text_with_hint("##search", "Search the scene", self._search, flags)
+        widgets.note("Search entities")
+        widgets.tooltip("Lists the entities with these words in their name or in the name of a component")
+        if is_changed:
+            self._revealed = None
         with widgets.panel("rows", padded=False):
             self._flatten()
+            if not self._rows:
+                widgets.hint("No entity has that in its name or its components.")
             self._reveal()
             rows = self._rows
             chosen = set(self._editor.selection)
@@ -104,7 +115,7 @@ class SceneList:
         self._revealed = entity
         if entity is None:
             return
-        if entity not in self._places:
+        if entity not in self._places and not self._search:
             self._toggled ^= {each for each in self._document.lineage(entity)[1:] if self._is_folded(each)}
             self._key = None
             self._flatten()
@@ -250,19 +261,23 @@ class SceneList:
         return (is_long and entity != document.root) != (entity in self._toggled)
 
     def _flatten(self) -> None:
-        """Only a change of the tree, or a fold, walks the scene."""
+        """Only a change of the tree, or a fold, walks the scene. A search unfolds all that it finds."""
         tree = store_of(self._document.world).tree
-        if self._key == tree.version:
+        words = self._search.casefold().split()
+        if self._key == (key := (tree.version, words, words and self._document.history.version)):
             return
-        self._key = tree.version
+        self._key = key
         self._rows = []
+        shown = found_with_ancestors(self._document, words) if words else None
         parents = set(np.unique(tree.parent).tolist())
         waiting = [(self._document.root, 0)]
         while waiting:
             entity, depth = waiting.pop()
-            is_folded = self._is_folded(entity) if entity & INDEX in parents else None
+            if shown is not None and entity not in shown:
+                continue
+            is_folded = self._is_folded(entity) if shown is None and entity & INDEX in parents else None
             self._rows.append(Row(entity, depth, is_folded))
-            if is_folded is False:
+            if is_folded is False or shown:
                 waiting += [(child, depth + 1) for child in tree.children(entity & INDEX)[::-1].tolist()]
         self._places = {row.entity: at for at, row in enumerate(self._rows)}
 

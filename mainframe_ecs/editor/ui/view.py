@@ -14,7 +14,6 @@ from mainframe_ecs.components.tiles.tile_set import catalog_of
 from mainframe_ecs.components.transforms.reader import global_transform
 from mainframe_ecs.components.ui.control import Control
 from mainframe_ecs.display.extent import extent_of
-from mainframe_ecs.editor.controls import SCREEN
 from mainframe_ecs.editor.document import Document
 from mainframe_ecs.editor.outline_index import OutlineIndex
 from mainframe_ecs.editor.painting import Tool
@@ -54,7 +53,7 @@ class SceneView:
         """Bring the selection to the middle of the view, or fit the screen of a HUD."""
         document = self._editor.document
         if document.world.has(self._editor.entity, CanvasLayer):
-            self.board.fit((0, 0, *SCREEN))
+            self.board.fit((0, 0, *document.screen.size))
             return
         places = np.array([to_world(document, each).origin for each in self._editor.selection])
         middle = complex(places.real.min() + places.real.max(), places.imag.min() + places.imag.max()) / 2
@@ -168,7 +167,7 @@ class SceneView:
         pose = editor.timeline.pose_key
         parts = [self._outlines.lines(view, pose) if editor.painter.tool is Tool.NODES else None]
         if (layer := editor.layer) and min(layer.tile_set.tile_size) * self.board.zoom >= _LEAST_TILE:
-            if self._collision[0] != (key := (layer, view, pose, document.history.version)):
+            if self._collision[0] != (key := (layer, view, pose, document.history.version, editor.resources.imports)):
                 self._collision = key, None
                 with editor.attempt():
                     ends, colors = layer_lines(store_of(document.world), layer, view)
@@ -205,5 +204,6 @@ class SceneView:
             self._snap_grid()
         world = editor.document.world
         if editor.entity and (world.has(editor.entity, Control) or world.has(editor.entity, CanvasLayer)):
-            widgets.outline(board.box((0, 0, *SCREEN)), ACCENT)  # the game's window, which anchors refer to
+            screen = (0, 0, *editor.document.screen.size)  # the game's window, which anchors refer to
+            widgets.outline(board.box(screen), ACCENT)
         self._pointer.draw()

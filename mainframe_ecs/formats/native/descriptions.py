@@ -9,6 +9,7 @@ from mainframe_ecs.components.schema.resource import Resource, edition_of_resour
 from mainframe_ecs.components.sound.sound import Sound
 from mainframe_ecs.components.storage.component import ObjectComponent
 from mainframe_ecs.components.textures.texture import Texture, options_of
+from mainframe_ecs.components.ui.theme import Theme
 from mainframe_ecs.formats.native.layout import OneLine
 from mainframe_ecs.formats.native.objects import write_loose_object
 from mainframe_ecs.formats.native.resources import CODECS, WRITERS
@@ -39,7 +40,7 @@ class Describer(ValueWriter):
         return OneLine(type=kind, props=props)
 
     def in_table(self, value: Any, write: Callable[[Any], Any], label: str = "", *, can_wait: bool = False) -> Any:
-        if isinstance(value, Resource | Material | Scene):
+        if isinstance(value, Resource | Scene) and not isinstance(value, Theme):  # equal themes are one value
             return OneLine(res=self.token(value))
         if id(value) in self._numbers:
             return OneLine(again=self._numbers[id(value)][0])
@@ -65,6 +66,6 @@ def content_of(resource: Any) -> Any:
 
 def edition_of(resource: Any) -> Any:
     """Return something that is equal until a resource is edited."""
-    if isinstance(resource, Resource):
-        return edition_of_resource(resource)
-    return content_of(resource) if isinstance(resource, Material) else None
+    if isinstance(resource, Material):
+        return content_of(resource)
+    return edition_of_resource(resource) if isinstance(resource, Resource) else None

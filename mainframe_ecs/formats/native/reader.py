@@ -4,7 +4,6 @@ from pathlib import Path
 from typing import Any
 
 from mainframe_ecs.components.canvas.font import Font
-from mainframe_ecs.components.canvas.material import Material
 from mainframe_ecs.components.schema.origins import Reloadable, tracing
 from mainframe_ecs.components.schema.resource import Resource, note_file
 from mainframe_ecs.components.sound.sound import SUFFIXES, Sound
@@ -163,7 +162,7 @@ class _SceneReader:
         file.finish()
         self._keep_envelope(root)
         for resource in file.loaded.values():
-            if isinstance(resource, Resource | Material):
+            if isinstance(resource, Resource):
                 file.library.editions[id(resource)] = edition_of(resource)
         return root
 

@@ -14,13 +14,13 @@ from mainframe_ecs.formats.reading import linked_path
 def share_resources(file: ValueReader) -> None:
     """A resource is known by the name that `save` gave it, or else by its file, or else by its content."""
     definitions = file.library.definitions
-    given = [each for each in definitions.things if isinstance(each, Resource | Material)]
+    given = [each for each in definitions.things if isinstance(each, Resource)]
     if not given:
         return
     entries = file.table.entries()
     for key, entry in list(entries.items()):
         own = definitions.named.get(entry["name"].string("")) or _by_path(entry, given)
-        if isinstance(own, Resource | Material):
+        if isinstance(own, Resource):
             file.loaded[key, False] = own
             given = [each for each in given if each is not own]
             del entries[key]
