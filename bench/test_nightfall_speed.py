@@ -3,12 +3,12 @@
 import gc
 import math
 import statistics
+import time
 
 import numpy as np
 import pytest
 from scenes import resident_mib
 from siege import ArcadeSiege
-from test_game_speed import seconds_of
 
 import mainframe_ecs as mf
 from mainframe_ecs.demos.nightfall import areas, assets, game, hud, menus, story, waves
@@ -67,6 +67,13 @@ def counts_of(world):
     return world.count(Monster), world.count(Shot) + world.count(Venom), world.count(Number), particles
 
 
+def cpu_seconds_of(work):
+    """It counts the driver's threads too, and does not make a slow frame of one that the system interrupted."""
+    start = time.process_time()
+    work()
+    return time.process_time() - start
+
+
 def test_the_busiest_minute(record, arcade_window):
     world = great_swarm()
     renderer = mf.Renderer((1280, 720))
@@ -83,9 +90,9 @@ def test_the_busiest_minute(record, arcade_window):
     for _ in range(3600 // TICKS_A_TURN):
         for _ in range(TICKS_A_TURN):
             keep_playing(world)
-            ours.append(seconds_of(frame))
+            ours.append(cpu_seconds_of(frame))
             counts.append(counts_of(world))
-        theirs += [seconds_of(arcade.frame) for _ in range(TICKS_A_TURN // 4)]
+        theirs += [cpu_seconds_of(arcade.frame) for _ in range(TICKS_A_TURN // 4)]
     record("night median", statistics.median(ours))
     record("night mean", statistics.mean(ours))
     record("night p99", float(np.percentile(ours, 99)))

@@ -181,5 +181,6 @@ def jostle(world: mf.World, dt: float) -> None:
 
 
 def face_ahead(world: mf.World, dt: float) -> None:
-    for sprite, velocity, _ in world.query(mf.AnimatedSprite, Velocity, Monster, readonly=Velocity):
+    """A moth looks the same both ways."""
+    for sprite, velocity, _ in world.query(mf.AnimatedSprite, Velocity, Monster, without=Moth, readonly=Velocity):
         sprite.flip_h = velocity.xy[:, 0] < 0

@@ -110,7 +110,7 @@ def sputter(world: mf.World, dt: float) -> None:
     if run.chapter is Chapter.ABBEY and run.clock >= SWARM_START:
         beacon = world.find("Beacon")
         world.get(beacon, mf.AnimatedSprite).play("beacon_lit")
-        weapons.spray(world, world.global_position(beacon), 45, damage=7, seconds=3)
+        weapons.spray(world, world.global_position(beacon), 40, damage=8, seconds=3)
 
 
 def take_cue(world: mf.World, cue: mf.AnimationEvent) -> None:

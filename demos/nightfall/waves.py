@@ -24,7 +24,7 @@ from mainframe_ecs.demos.nightfall.motion import Array, Velocity, around, headin
 from mainframe_ecs.demos.nightfall.paths import Paths, cells_at
 from mainframe_ecs.demos.nightfall.state import VIEW, Chapter, Run, hero_position
 
-MAX_MONSTERS = 5200
+MAX_MONSTERS = 5120
 HALF_VIEW = np.array(VIEW) / 2
 SWARM_START = 145  # seconds into the abbey
 STRAY = 640  # pixels from the hero, beyond which a monster is brought back
