@@ -55,7 +55,8 @@ def walk(world: mf.World, dt: float) -> None:
     else:
         speed = SPEED * (1 + 0.1 * run.rank("boots"))
         body.velocity = speed * x, speed * y
-        sprite.play("run" if tilt else "idle")
+        if sprite.animation != (gait := "run" if tilt else "idle"):
+            sprite.play(gait)
 
 
 def show_dash(world: mf.World, dt: float) -> None:

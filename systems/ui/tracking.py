@@ -58,14 +58,14 @@ class TableCopy:
         self._store = store
         self.table = table
         self._columns = [column for kind, column in table.columns.items() if kind in _TRACKED]
-        self._versions = [column.versions for column in self._columns]
+        self.versions = [column.versions for column in self._columns]
         self._kind = next((kind for kind in KINDS if kind in table.columns), None)
         self._fields: dict[tuple[type, str], Array] = {}
         self._entities = table.entities[:0].copy()
         self._version = -1
 
     def is_stale(self) -> bool:
-        return max(map(_latest, self._versions)) > self._version
+        return max(map(_latest, self.versions)) > self._version
 
     def require_valid(self) -> None:
         """Report what a game has written into raw arrays, and that the fields would have refused."""
@@ -126,6 +126,7 @@ class ChangeTracker:
         self._versions = [store.versions(kind) for kind in _TRACKED]
         self._version = -1
         self._copies: dict[Table, TableCopy] = {}
+        self._column_versions: list[Versions] = []  # of all the copies
 
     def is_stale(self) -> bool:
         return max(map(_latest, self._versions)) > self._version
@@ -133,8 +134,12 @@ class ChangeTracker:
     def catch_up(self) -> Edits:
         for column in self._store.columns_by_kind.get(Control, ()):
             if column.table not in self._copies:
-                self._copies[column.table] = TableCopy(self._store, column.table)
-        stale = [copy for copy in self._copies.values() if copy.is_stale()]
+                copy = self._copies[column.table] = TableCopy(self._store, column.table)
+                self._column_versions += copy.versions
+                self._version = -1
+        # In most of a game's ticks, what was tinted, turned or spawned is not a control.
+        is_any_stale = max(map(_latest, self._column_versions), default=-1) > self._version
+        stale = [copy for copy in self._copies.values() if copy.is_stale()] if is_any_stale else []
         for copy in stale:
             copy.require_valid()  # first, so that an error loses no change
         edits = Edits({}, {}, [])
