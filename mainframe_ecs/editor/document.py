@@ -19,6 +19,7 @@ from mainframe_ecs.components.tiles.layer import TileMapLayer
 from mainframe_ecs.components.tiles.tile_set import TileSet
 from mainframe_ecs.components.transforms.transform import Position
 from mainframe_ecs.editor.controls import Screen, lay_out, layout_taken_out
+from mainframe_ecs.editor.folders import is_same_file
 from mainframe_ecs.editor.history import History
 from mainframe_ecs.editor.resources import OpenResources
 from mainframe_ecs.formats.native.descriptions import edition_of
@@ -81,7 +82,7 @@ class Document:
         path = Path(os.path.abspath(path if path.suffix else f"{path}{self.suffix}"))
         if path.suffix.lower() != self.suffix:
             raise ValueError(f"{path.name} is not a name that the editor saves under; end it in {self.suffix}")
-        if self.source and not self.path and path.exists() and self.source.exists() and path.samefile(self.source):
+        if not self.path and is_same_file(self.source, path):
             raise ValueError(f"{path.name} holds more than the editor would save; give another name")
         return path
 
@@ -131,7 +132,7 @@ class Document:
         """Refuse a file for a new resource if saving this could later write an old one over it."""
         files = [each.path for each in self.used_resources() if each is not self.resource]
         files += [self.path] * self.history.is_dirty
-        if path.exists() and any(each and each.exists() and each.samefile(path) for each in files):
+        if any(is_same_file(each, path) for each in files):
             raise ValueError(f"{path.name} is in use by what is open; give another name")
 
     def used_resources(self) -> list[Resource]:

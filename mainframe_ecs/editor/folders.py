@@ -42,3 +42,8 @@ def _is_shown(name: str) -> bool:
 
 def _is_listed(name: str) -> bool:
     return _is_shown(name) and Path(name).suffix.lower() in _LISTED
+
+
+def is_same_file(first: Path | None, second: Path) -> bool:
+    """Return whether two names are of one file, which is there."""
+    return first is not None and first.exists() and second.exists() and first.samefile(second)

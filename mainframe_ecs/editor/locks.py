@@ -9,8 +9,7 @@ from pathlib import Path
 
 from mainframe_ecs.components.storage.store import Store
 from mainframe_ecs.editor.document import Document
-from mainframe_ecs.editor.user_folder import user_folder
-from mainframe_ecs.formats.files import write_atomically
+from mainframe_ecs.editor.user_folder import user_folder, write_preference
 from mainframe_ecs.formats.native.node_types import path_names
 from mainframe_ecs.world.world import store_of
 
@@ -52,12 +51,11 @@ def remember_locks(document: Document) -> None:
         return
     file = _file_for(document.path)
     routes = [_route(document, each) for each in sorted(locks_of(document)) if document.is_in_scene(each)]
-    with suppress(OSError):
-        if routes:
-            file.parent.mkdir(parents=True, exist_ok=True)
-            write_atomically(file, json.dumps(routes).encode())
-        else:
-            file.unlink(missing_ok=True)
+    if routes:
+        write_preference(file, routes)
+    else:
+        with suppress(OSError):
+            file.unlink()
 
 
 def _file_for(path: Path) -> Path:

@@ -4,8 +4,7 @@ import json
 from contextlib import suppress
 from pathlib import Path
 
-from mainframe_ecs.editor.user_folder import user_folder
-from mainframe_ecs.formats.files import write_atomically
+from mainframe_ecs.editor.user_folder import user_folder, write_preference
 
 _KEPT = 12
 
@@ -19,9 +18,7 @@ def recent_files() -> list[Path]:
 
 def note_recent(path: Path) -> None:
     paths = list(dict.fromkeys([path.absolute(), *recent_files()]))[:_KEPT]
-    with suppress(OSError):  # the list is only a convenience
-        _list_file().parent.mkdir(parents=True, exist_ok=True)
-        write_atomically(_list_file(), json.dumps(list(map(str, paths))).encode())
+    write_preference(_list_file(), list(map(str, paths)))
 
 
 def _list_file() -> Path:

@@ -4,12 +4,13 @@ from pathlib import Path
 
 from mainframe_ecs.components.schema.resource import Resource
 from mainframe_ecs.editor.document import Document
+from mainframe_ecs.editor.folders import is_same_file
 from mainframe_ecs.editor.resources import OpenResources
 
 
 def check_free(document: Document, resource: Resource, path: Path) -> None:
     """Refuse a file that some other resource of the document has."""
-    if not (resource.path and resource.path.exists() and path.exists() and path.samefile(resource.path)):
+    if not is_same_file(resource.path, path):
         document.check_unused(path)
 
 

@@ -12,6 +12,7 @@ from mainframe_ecs.components.schema.errors import AdapterError
 from mainframe_ecs.components.schema.origins import Reloadable, current_stamp
 from mainframe_ecs.components.schema.resource import Resource, is_edited, note_file, set_file, stamp_of
 from mainframe_ecs.components.textures.texture import Texture, options_of, take_options
+from mainframe_ecs.editor.folders import FONTS, is_same_file
 from mainframe_ecs.editor.history import READ_AGAIN
 from mainframe_ecs.formats.loading import read_file
 from mainframe_ecs.formats.native.resources import TEXTURE_OPTIONS
@@ -43,7 +44,7 @@ class OpenResources:
 
     def load(self, path: Path, *, using: Any = ()) -> Any:
         """Read a file as `mf.load` does, or a font. A resource that is open stands for its file, in a scene too."""
-        if path.suffix.lower() in (".ttf", ".otf"):
+        if path.suffix.lower() in FONTS:
             return self._shared(path, Font(path))
         reading = Reading(self._shared)
         loaded = self._shared(path, read_file(path, reading, using))
@@ -102,7 +103,7 @@ class OpenResources:
                 try:
                     self.read_again(resource, path)
                 except (OSError, ValueError, AdapterError) as error:
-                    complain(f"Kept the old {path.name}: {str(error).removesuffix('; restart the game')}")
+                    complain(f"Kept the old {path.name}: {error}")
                 else:
                     report(f"Read {path.name} again, since it has changed")
                     del self._told[path]
@@ -122,7 +123,7 @@ class OpenResources:
     def import_again(self, image: Path, old_settings: dict[str, Any]) -> None:
         """Give the open texture of an image its new import settings. One that has options of its own keeps them."""
         old_options = tuple(old_settings.get(name, default) for name, default in TEXTURE_OPTIONS.items())
-        for key in [each for each in self._entries if each[1] == old_options and _is_same_file(each[0], image)]:
+        for key in [each for each in self._entries if each[1] == old_options and is_same_file(each[0], image)]:
             texture = self._entries.pop(key).resource()
             if isinstance(texture, Texture) and texture.path:  # an SVG's has none, and scenes hold it whole
                 replace_content(texture, fresh := Reading().image(image))
@@ -171,18 +172,14 @@ class OpenResources:
         resource = self._entries[key].resource() if key in self._entries else None
         if resource is None or resource.path is None:
             return None if key[0].suffix.lower() == ".mres" else resource  # what is imported has no path
-        return resource if _is_same_file(resource.path, key[0]) else None
+        return resource if is_same_file(resource.path, key[0]) else None
 
     def _key(self, resource: Resource, path: Path) -> Key:
         """A file goes by the first name that it was seen under, since hard links and letter case give it others."""
         status = path.stat()
         identity = status.st_dev, status.st_ino
         name = path.resolve()
-        if identity not in self._names or not _is_same_file(self._names[identity], name):
+        if identity not in self._names or not is_same_file(self._names[identity], name):
             same = (known for known in self._names.values() if known.name.casefold() == name.name.casefold())
-            self._names[identity] = next((known for known in same if _is_same_file(known, name)), name)
+            self._names[identity] = next((known for known in same if is_same_file(known, name)), name)
         return self._names[identity], tuple(options_of(resource).values()) if isinstance(resource, Texture) else ()
-
-
-def _is_same_file(first: Path, second: Path) -> bool:
-    return first.exists() and second.exists() and first.samefile(second)

@@ -4,8 +4,7 @@ import json
 from contextlib import suppress
 from pathlib import Path
 
-from mainframe_ecs.editor.user_folder import user_folder
-from mainframe_ecs.formats.files import write_atomically
+from mainframe_ecs.editor.user_folder import user_folder, write_preference
 
 USUAL_SIZE = (1280, 720)  # of a game's window, unless it asks for another
 LONGEST_SIDE = 8192
@@ -19,8 +18,7 @@ def screen_size_for(folder: Path) -> tuple[int, int]:
 
 
 def remember_screen_size(folder: Path, size: tuple[int, int]) -> None:
-    _file().parent.mkdir(parents=True, exist_ok=True)
-    write_atomically(_file(), json.dumps(_read() | {str(folder.resolve()): size}).encode())
+    write_preference(_file(), _read() | {str(folder.resolve()): size})
 
 
 def within_range(width: int, height: int) -> tuple[int, int]:

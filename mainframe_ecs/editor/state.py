@@ -151,7 +151,7 @@ class Editor:
         """Inside the block and after it, files are read as they are, and not as a tab has edited them."""
         others = [each.document for each in self.tabs if each is not tab]
         kept: set[Resource] = {each for document in others for each in document.used_resources()}
-        kept.update(each.resource for each in others if isinstance(each.resource, Resource))
+        kept.update(each.resource for each in others if each.resource)
         tab.painter.cancel()
         if shared := kept.intersection(tab.document.edited_resources):
             saved = list(filter(matches_file, shared))  # by another tab, perhaps with this one's edits
@@ -208,7 +208,7 @@ class Editor:
         self.autosaver.clear()
         self.report(f"Saved {self.document.path}")
         for tab in self.tabs:  # a scene saves its resources, which may have tabs of their own
-            if isinstance(resource := tab.document.resource, Resource) and tab.document.path and matches_file(resource):
+            if (resource := tab.document.resource) and tab.document.path and matches_file(resource):
                 tab.document.history.mark_saved()
 
     def recover(self, leftover: Autosave) -> None:
@@ -226,8 +226,9 @@ class Editor:
 
     def set_screen_size(self, width: int, height: int) -> None:
         """Set the size of the game's screen, for the scenes in the shown one's folder and below it."""
-        remember_screen_size(self.document.suggested_path.parent, within_range(width, height))
-        self.follow_screen_size()
+        self.document.screen.size = within_range(width, height)
+        remember_screen_size(self.document.suggested_path.parent, self.document.screen.size)
+        lay_out(store_of(self.document.world))
 
     def follow_screen_size(self) -> None:
         self.document.screen.size = screen_size_for(self.document.suggested_path.parent)

@@ -2,11 +2,13 @@
 
 from pathlib import Path
 
-from mainframe_ecs.components.schema.resource import Resource, is_edited, matches_file, stamp_of
+from mainframe_ecs.components.schema.origins import current_stamp
+from mainframe_ecs.components.schema.resource import is_edited, matches_file
 from mainframe_ecs.components.tiles.cell import Cell
 from mainframe_ecs.components.tiles.sources import TileSource
 from mainframe_ecs.editor.autosave import Autosaver
 from mainframe_ecs.editor.document import Document
+from mainframe_ecs.editor.folders import is_same_file
 from mainframe_ecs.editor.painting import Painter
 from mainframe_ecs.editor.timeline import Timeline
 
@@ -39,9 +41,7 @@ class Tab:
         document = self.document
         if self.file is None or self._stamp_now() in (None, self._stamp):
             return False
-        return not (
-            isinstance(document.resource, Resource) and document.resources.is_in_step(document.resource, self.file)
-        )
+        return not (document.resource and document.resources.is_in_step(document.resource, self.file))
 
     @property
     def is_stale(self) -> bool:
@@ -50,8 +50,7 @@ class Tab:
         return self.is_file_changed or not all(map(matches_file, used))
 
     def holds(self, path: Path) -> bool:
-        file = self.file
-        return file is not None and (file.samefile(path) if file.exists() and path.exists() else file == path)
+        return self.file == path or is_same_file(self.file, path)
 
     def note_file(self) -> None:
         """Remember that the file has just been read or written."""
@@ -62,4 +61,4 @@ class Tab:
         self._stamp = object()
 
     def _stamp_now(self) -> object:
-        return stamp_of(self.file) if self.file and self.file.is_file() else None
+        return current_stamp(self.file) if self.file else None

@@ -17,6 +17,7 @@ from mainframe_ecs.formats.loading import read_file
 from mainframe_ecs.formats.reading import Reading
 
 SIDE = 128  # pixels, at most
+_SCENE_SIDE = 3 * SIDE  # before it is cropped
 _KEPT = 400
 _LARGEST_SCENE = 2 << 20  # bytes: a scene is drawn between two frames, and the editor waits for it
 
@@ -108,8 +109,11 @@ def _of_scene(scene: mf.Scene, path: Path) -> Thumbnail:
         world = mf.World()
         world.instantiate(scene)
         rect = extent_of(world)
-        pixels = mf.render(world, rect=rect, zoom=min(SIDE / max(rect[2:]), 1))
-    return Thumbnail(_shrunk(pixels) if pixels[..., 3].any() else None, "Scene")
+        pixels = mf.render(world, rect=rect, zoom=min(_SCENE_SIDE / max(rect[2:]), 1))
+    if (box := Image.fromarray(pixels).getbbox()) is None:  # the extent also has what is hidden, such as a glow
+        return Thumbnail(None, "Scene")
+    left, top, right, bottom = box
+    return Thumbnail(_shrunk(pixels[top:bottom, left:right]), "Scene")
 
 
 def _shrunk(pixels: Array) -> mf.Texture:

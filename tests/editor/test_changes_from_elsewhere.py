@@ -184,3 +184,12 @@ def test_a_game_that_changes_a_loaded_material_saves_it_whole(tmp_path):
     material.uniforms["glow"] = 2
     mf.save(mf.Scene("Sign", [mf.CanvasItem(material=material)]), tmp_path / "sign.mscene")
     assert mf.load(tmp_path / "sign.mscene").get(mf.CanvasItem).material.uniforms["glow"] == 2
+
+
+def test_tiles_that_were_removed_elsewhere_are_told_in_a_designers_words(content):
+    user = Operator(content / "tiles_2d.mscene")
+    mf.save(mf.TileSet(), content / "tiles.mres")
+    user.wait(2, seconds=1)
+    user.app.close()
+    told = next(each for each in user.editor.messages if each.startswith("Ground uses the tile at"))
+    assert told.endswith("or erase those cells")

@@ -2,6 +2,7 @@
 
 import json
 
+import numpy as np
 import pytest
 from kit import noise
 
@@ -154,3 +155,14 @@ def test_a_level_with_no_game_and_no_camera_plays_in_view(tmp_path):
     world = world_for(tmp_path / "far.mscene", None)
     ((_, position),) = world.query(mf.Camera, mf.Position)
     assert position.xy.tolist() == [[5000, 300]]
+
+
+def test_a_prefabs_thumbnail_is_cropped_to_what_shows(tmp_path):
+    glow = mf.Scene("Glow", [mf.Sprite(mf.Texture(np.zeros((300, 300, 4), np.uint8)))])
+    lamp = mf.Sprite(mf.Texture(np.full((20, 10, 4), 255, np.uint8)))
+    mf.save(mf.Scene("Lamp", [lamp], [glow]), path := tmp_path / "lamp.mscene")
+    thumbnails = Thumbnails()
+    thumbnails.get(path)
+    thumbnails.work(waits=True)
+    thumbnails.close()
+    assert thumbnails.get(path).texture.size == (10, 20)

@@ -24,6 +24,7 @@ from mainframe_ecs.components.textures.texture import Texture, require_drawable
 from mainframe_ecs.components.ui.theme import Theme
 from mainframe_ecs.editor import examples, nodes
 from mainframe_ecs.editor.examples import SHAPES, example_for, is_optional, options_of
+from mainframe_ecs.editor.folders import FONTS
 from mainframe_ecs.editor.grips import shape_path
 from mainframe_ecs.editor.kinds import editable_fields_of, label_of
 from mainframe_ecs.editor.transforms import is_smooth, with_points
@@ -37,7 +38,7 @@ from mainframe_ecs.formats.loading import EDITABLE
 from mainframe_ecs.state.foreign import Foreign
 
 Assign = Callable[[Any], object]
-_SUFFIXES: dict[type, tuple[str, ...]] = {Texture: IMAGES, Sound: tuple(SOUNDS), Font: (".ttf", ".otf")}
+_SUFFIXES: dict[type, tuple[str, ...]] = {Texture: IMAGES, Sound: tuple(SOUNDS), Font: FONTS}
 _VALUES = (Theme, PathCurve)  # resources that never change, so that an edit makes another
 _NEW_PROPERTIES = {
     "Text": "",

@@ -11,7 +11,6 @@ from mainframe_ecs.components.canvas.layer import CanvasLayer
 from mainframe_ecs.components.canvas.material import Material
 from mainframe_ecs.components.levels.map_object import MapObject
 from mainframe_ecs.components.schema.fields import Field
-from mainframe_ecs.components.schema.schema import schema_of
 from mainframe_ecs.components.sprites.animated_sprite import AnimatedSprite
 from mainframe_ecs.components.storage.component import Component
 from mainframe_ecs.components.tiles.layer import TileMapLayer
@@ -26,7 +25,6 @@ from mainframe_ecs.editor.mementos import TRANSFORM
 from mainframe_ecs.editor.overrides import CELLS, Override
 from mainframe_ecs.editor.ui import widgets
 from mainframe_ecs.editor.ui.context import Context
-from mainframe_ecs.editor.ui.fields import is_vector, plain_row
 from mainframe_ecs.editor.ui.form import Form
 from mainframe_ecs.editor.ui.layer_layout import layout_rows
 from mainframe_ecs.editor.ui.prefab_panel import PrefabPanel
@@ -44,20 +42,6 @@ _FORMS = {  # of a map object, each with the field that has its outline
 }
 _BY_CONTAINER = ("fit_x", "fit_y", "expand_x", "expand_y", "stretch")
 _BY_ANCHORS = ("anchors", "offsets", "grow")
-
-
-def editable_fields(owner: object) -> dict[str, Field]:
-    """Return the fields of an object that can be set in place."""
-    fields = {} if schema_of(type(owner)).is_frozen else editable_fields_of(type(owner))
-    return {name: spec for name, spec in fields.items() if hasattr(owner, name)}
-
-
-def setting_row(owner: object, name: str) -> Any:
-    """Draw a field if it fits one row, and return its new value, or None."""
-    value = getattr(owner, name)
-    if is_vector(value) or isinstance(value, bool | int | float | str):
-        return plain_row(words(name), editable_fields_of(type(owner))[name], value)
-    return None
 
 
 class Inspector:

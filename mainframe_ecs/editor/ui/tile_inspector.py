@@ -4,19 +4,21 @@ from typing import Any
 
 from imgui_bundle import imgui
 
-from mainframe_ecs.components.schema.fields import Color, Vec2
+from mainframe_ecs.components.schema.fields import Color, Field, Vec2
+from mainframe_ecs.components.schema.schema import schema_of
 from mainframe_ecs.components.tiles.grid import TileShape
 from mainframe_ecs.components.tiles.sources import AtlasSource, tiles_of
 from mainframe_ecs.components.tiles.tile_data import TileData
 from mainframe_ecs.components.tiles.tile_set import catalog_of
+from mainframe_ecs.editor.kinds import editable_fields_of
 from mainframe_ecs.editor.tile_properties import values_of
 from mainframe_ecs.editor.tile_sets import TileSetTools
 from mainframe_ecs.editor.ui import widgets
 from mainframe_ecs.editor.ui.context import Context
-from mainframe_ecs.editor.ui.inspector import editable_fields, setting_row
+from mainframe_ecs.editor.ui.fields import is_vector, plain_row
 from mainframe_ecs.editor.ui.setup_mode import warn_of_removed
 from mainframe_ecs.editor.ui.tile_modes import selected_tiles, value_row
-from mainframe_ecs.editor.ui.widgets import button, field, hint, section, tool
+from mainframe_ecs.editor.ui.widgets import button, field, hint, section, tool, words
 
 _TYPES: dict[str, Any] = {"Bool": bool, "Int": int, "Float": float, "String": str, "Vector": Vec2, "Color": Color}
 
@@ -33,7 +35,7 @@ class TileInspector:
             self._tiles(tools, selected)
         if section("Tile set"):
             self._settings(
-                tools, tiles, list(editable_fields(tiles))[: 2 if tiles.tile_shape is TileShape.SQUARE else 4]
+                tools, tiles, list(_editable_fields(tiles))[: 2 if tiles.tile_shape is TileShape.SQUARE else 4]
             )
             if tiles.tile_shape is TileShape.HEXAGON:
                 usual = tiles.tile_size[0 if catalog_of(tiles).grid.is_vertical else 1] / 2
@@ -72,7 +74,7 @@ class TileInspector:
                 if tool("trash", f"Remove physics layer {index}", "remove it, with every tile's polygons on it"):
                     return self._editor.do(tools.remove_physics_layer, index)
                 imgui.text_unformatted(f"Physics layer {index}")
-                self._settings(tools, layer, list(editable_fields(layer)))
+                self._settings(tools, layer, list(_editable_fields(layer)))
         if button("Add physics layer", wide=True):
             self._editor.do(tools.add_physics_layer)
 
@@ -94,8 +96,22 @@ class TileInspector:
 
     def _settings(self, tools: TileSetTools, owner: object, names: list[str]) -> None:
         for name in names:
-            self._set(tools, owner, name, setting_row(owner, name))
+            self._set(tools, owner, name, _setting_row(owner, name))
 
     def _set(self, tools: TileSetTools, owner: object, name: str, value: Any) -> None:
         if value is not None:
             self._editor.do(tools.set, owner, name, value, merge=(id(owner), name))
+
+
+def _editable_fields(owner: object) -> dict[str, Field]:
+    """Return the fields of an object that can be set in place."""
+    fields = {} if schema_of(type(owner)).is_frozen else editable_fields_of(type(owner))
+    return {name: spec for name, spec in fields.items() if hasattr(owner, name)}
+
+
+def _setting_row(owner: object, name: str) -> Any:
+    """Draw a field if it fits one row, and return its new value, or None."""
+    value = getattr(owner, name)
+    if is_vector(value) or isinstance(value, bool | int | float | str):
+        return plain_row(words(name), editable_fields_of(type(owner))[name], value)
+    return None
