@@ -9,7 +9,7 @@ cimport numpy as cnp
 
 from mainframe_ecs.components.math.tuples cimport affine_items, named
 from mainframe_ecs.components.math.vectors cimport Transform, Vec2, compose, translation, vec
-from mainframe_ecs.components.storage.ids cimport index_of
+from mainframe_ecs.components.storage.ids cimport IdList, index_of
 from mainframe_ecs.components.storage.store cimport Store
 from mainframe_ecs.components.storage.table cimport Table
 
@@ -69,6 +69,17 @@ cdef class TransformReader:
         cdef cnp.npy_intp two = 2
         result = cnp.PyArray_EMPTY(1, &two, cnp.NPY_FLOAT64, 0)
         (<Vec2*>cnp.PyArray_DATA(result))[0] = origin
+        return result
+
+    def positions(self, entities):
+        """Return where each of some entities is on its canvas, with shape `(n, 2)`."""
+        cdef IdList listed = self.store.ids.listed(entities)
+        cdef cnp.npy_intp[2] shape = [listed.count, 2]
+        result = cnp.PyArray_EMPTY(2, shape, cnp.NPY_FLOAT64, 0)
+        cdef Vec2* origins = <Vec2*>cnp.PyArray_DATA(result)
+        cdef Py_ssize_t place
+        for place in range(listed.count):
+            origins[place] = self.global_at(index_of(listed.ids[place])).origin
         return result
 
 

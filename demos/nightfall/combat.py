@@ -5,7 +5,7 @@ import numpy as np
 import mainframe_ecs as mf
 from mainframe_ecs.demos.nightfall import effects, monsters, pickups
 from mainframe_ecs.demos.nightfall.monsters import MOTH, Brute, Cocoon, Monster, Venom
-from mainframe_ecs.demos.nightfall.motion import Array, Velocity, around, headings, places_of, unit
+from mainframe_ecs.demos.nightfall.motion import Array, Velocity, around, headings, unit
 from mainframe_ecs.demos.nightfall.pickups import Prize
 from mainframe_ecs.demos.nightfall.state import Run, hero_position
 
@@ -49,7 +49,7 @@ def hurt(world: mf.World, victims: Array, damage: float | Array, push: float | A
     """Wound some monsters, and push them away from the hero. One that is named twice is hurt twice."""
     if not len(victims):
         return
-    places = places_of(world, victims)
+    places = world.global_position(victims)
     amounts = np.full(len(victims), damage)
     world.accumulate(victims, Monster, health=-amounts)
     effects.numbers(world, places, amounts)
@@ -71,7 +71,7 @@ def hurt(world: mf.World, victims: Array, damage: float | Array, push: float | A
 
 def kill(world: mf.World, dead: Array) -> None:
     run = world.resources[Run]
-    places = places_of(world, dead)
+    places = world.global_position(dead)
     bodies = world.get(dead, Monster)
     run.kills += len(dead)
     pickups.drop_dew(world, places, bodies.dew)
@@ -99,7 +99,7 @@ def clear_the_field(world: mf.World) -> None:
     """Burn away every monster and all their venom, for a cutscene."""
     for kind in (Monster, Venom):
         entities = world.entities(kind)
-        effects.embers(world, places_of(world, entities), 4)
+        effects.embers(world, world.global_position(entities), 4)
         world.despawn(entities)
     effects.shock_wave(world, hero_position(world), 400, seconds=0.8)
     effects.shake(world, 0.6)

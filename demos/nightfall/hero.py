@@ -8,7 +8,7 @@ import mainframe_ecs as mf
 from mainframe_ecs.demos.nightfall import effects
 from mainframe_ecs.demos.nightfall.art.palette import BLOOD
 from mainframe_ecs.demos.nightfall.monsters import LARGEST_RADIUS, Monster, Venom
-from mainframe_ecs.demos.nightfall.motion import lengths, places_of
+from mainframe_ecs.demos.nightfall.motion import lengths
 from mainframe_ecs.demos.nightfall.state import Run, hero_position
 
 SPEED = 78
@@ -82,7 +82,7 @@ def suffer(world: mf.World, dt: float) -> None:
     if not len(near) and not len(venom):
         return
     bodies = world.get(near, Monster)
-    touches = lengths(places_of(world, near) - hero_position(world)) < RADIUS + bodies.radius
+    touches = lengths(world.global_position(near) - hero_position(world)) < RADIUS + bodies.radius
     bites = np.concatenate([bodies.bite[touches], world.get(venom, Venom).bite])
     if not len(bites):
         return

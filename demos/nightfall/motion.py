@@ -20,11 +20,6 @@ def move(world: mf.World, dt: float) -> None:
         position.xy += velocity.xy * dt
 
 
-def places_of(world: mf.World, entities: Array) -> Array:
-    """Return where some of the area's children are. It lies at the origin, so no transform has to be worked out."""
-    return np.asarray(world.get(entities, mf.Position).xy)
-
-
 def lengths(vectors: Array) -> Array:
     return np.asarray(np.sqrt(vectors[..., 0] ** 2 + vectors[..., 1] ** 2))
 

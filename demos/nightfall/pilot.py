@@ -5,7 +5,7 @@ import numpy as np
 import mainframe_ecs as mf
 from mainframe_ecs.demos.nightfall import areas, game, menus, story
 from mainframe_ecs.demos.nightfall.monsters import Monster, Venom
-from mainframe_ecs.demos.nightfall.motion import Array, Velocity, around, headings, lengths, places_of, unit
+from mainframe_ecs.demos.nightfall.motion import Array, Velocity, around, headings, lengths, unit
 from mainframe_ecs.demos.nightfall.paths import TILE, Paths, cells_at
 from mainframe_ecs.demos.nightfall.pickups import Dew, Pickup
 from mainframe_ecs.demos.nightfall.state import Chapter, Run, hero_position
@@ -91,7 +91,7 @@ def danger_of_ways(world: mf.World, hero: Array) -> Array:
     radii = np.concatenate([bodies.radius, np.full(len(venom), 3)])
     bites = np.concatenate([bodies.bite, world.get(venom, Venom).bite])
     times = FORESIGHT[:, None, None]
-    theirs = places_of(world, threats) + world.get(threats, Velocity).xy * times
+    theirs = world.global_position(threats) + world.get(threats, Velocity).xy * times
     mine = hero + PACE * WAYS * times
     gaps = lengths(mine[:, :, None] - theirs[:, None]) - radii  # by time, way and threat
     return np.asarray((np.clip(1 - gaps / 26, 0, 1) ** 2 @ bites).sum(axis=0) / 3)

@@ -20,7 +20,7 @@ from mainframe_ecs.demos.nightfall.monsters import (
     Monster,
     Moth,
 )
-from mainframe_ecs.demos.nightfall.motion import Array, Velocity, around, headings, lengths, places_of, sideways, unit
+from mainframe_ecs.demos.nightfall.motion import Array, Velocity, around, headings, lengths, sideways, unit
 from mainframe_ecs.demos.nightfall.paths import Paths, cells_at
 from mainframe_ecs.demos.nightfall.state import VIEW, Chapter, Run, hero_position
 
@@ -177,7 +177,7 @@ def send_waves(world: mf.World, dt: float) -> None:
 def recall_strays(world: mf.World, dt: float) -> None:
     """Running away is no escape: a walker that is left far behind comes again from another side."""
     walkers = world.entities(Grounded)
-    strays = walkers[lengths(places_of(world, walkers) - hero_position(world)) > STRAY]
+    strays = walkers[lengths(world.global_position(walkers) - hero_position(world)) > STRAY]
     if len(strays):
         places = on_ground(world, out_of_view(world, len(strays)))
         world.set(strays[: len(places)], mf.Position(places))

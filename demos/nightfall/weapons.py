@@ -9,7 +9,7 @@ import mainframe_ecs as mf
 from mainframe_ecs.demos.nightfall import assets, effects
 from mainframe_ecs.demos.nightfall.combat import Shot, hurt, monsters_near
 from mainframe_ecs.demos.nightfall.hero import Hero
-from mainframe_ecs.demos.nightfall.motion import Array, Velocity, angles_of, around, headings, lengths, places_of
+from mainframe_ecs.demos.nightfall.motion import Array, Velocity, angles_of, around, headings, lengths
 from mainframe_ecs.demos.nightfall.state import Z_LIGHT, Z_PICKUPS, Z_SHOTS, Run, hero_position
 
 ORBIT_SPEED = 3.4  # radians a second
@@ -40,7 +40,7 @@ def launch(world: mf.World, count: int, animation: str, seconds: float, *parts: 
 def darts(world: mf.World, power: Power) -> None:
     """They fly at the nearest monsters, and gang up if those are few."""
     hero = hero_position(world)
-    offsets = places_of(world, monsters_near(world, world.resources[Run].hero, 170)) - hero
+    offsets = world.global_position(monsters_near(world, world.resources[Run].hero, 170)) - hero
     if not len(offsets):
         return
     count = 1 + power.rank
@@ -77,7 +77,7 @@ def oil(world: mf.World, power: Power) -> None:
     targets = monsters_near(world, world.resources[Run].hero, 120)
     if not len(targets):
         return
-    places = places_of(world, world.rng.choice(targets, 1 + power.rank // 2))
+    places = world.global_position(world.rng.choice(targets, 1 + power.rank // 2))
     radius = (24 + 2 * power.rank) * power.reach
     shot = Shot((3 + power.rank) * power.might, radius)
     pools = launch(world, len(places), "fire", 3.2, shot, mf.Position(places), mf.Scale(0.2), z=Z_LIGHT)

@@ -35,7 +35,11 @@ class Coordinates(Entities):
     def global_position(self, entities: EntityIds) -> Array:
         if is_one(entities):
             return self._store.service(TransformReader).position(entities)
-        return as_pairs(current_transforms(self._store).origins.take(self._store.ids.checked(entities) & INDEX))
+        ids = self._store.ids.checked(entities)
+        # Bringing every transform up to date is quicker for each entity, but pays only if many are wanted.
+        if 4 * len(ids) < self._store.ids.end:
+            return self._store.service(TransformReader).positions(ids)
+        return as_pairs(current_transforms(self._store).origins.take(ids & INDEX))
 
     def to_global(self, entity: int, points: Points) -> Array:
         """One point of an entity's own space, or many, in world coordinates."""

@@ -51,3 +51,16 @@ def test_a_crowd_with_only_positions_takes_its_parents_turn_and_scale():
     assert transforms.origin == pytest.approx([5 + 6j, 5 + 6j, -6 + 7j, -6 + 7j])
     assert transforms.x == pytest.approx([2j, 2j, -2, -2])
     assert transforms.y == pytest.approx([-2, -2, -2j, -2j])
+
+
+def test_a_few_ids_and_all_of_them_get_the_same_places():
+    world = mf.World()
+    rng = np.random.default_rng(3)
+    ids = [world.spawn(mf.Position((1, 2)))]
+    for _ in range(60):
+        parts = mf.Position(rng.normal(0, 9, 2)), mf.Rotation(rng.normal()), mf.Scale(rng.uniform(0.5, 2, 2))
+        ids.append(world.spawn(*parts[: rng.integers(4)], parent=ids[rng.integers(len(ids))]))
+    every = world.global_position(ids)
+    for start in range(0, 60, 5):
+        assert world.global_position(ids[start : start + 5]) == pytest.approx(every[start : start + 5])
+    assert world.global_position([]).shape == (0, 2)
