@@ -26,6 +26,7 @@ _SIDES = {
 }
 _ROUND = np.exp(2j * np.pi * np.arange(33) / 32)
 _ROUNDER = np.exp(2j * np.pi * np.arange(97) / 96)
+_SMALL = 8  # a radius in pixels: a level has hundreds of such circles, and each side costs the GPU a line
 _LARGE = 32  # pixels: from this radius on, a circle has more sides
 
 
@@ -61,7 +62,8 @@ def rect_path(rect: Sequence[float]) -> Array:
 
 
 def circle_path(centre: complex, radius: float) -> Array:
-    return np.asarray(centre + radius * (_ROUND if radius < _LARGE else _ROUNDER))
+    unit = _ROUND[::2] if radius < _SMALL else _ROUND if radius < _LARGE else _ROUNDER
+    return np.asarray(centre + radius * unit)
 
 
 def rect_grips(rect: Sequence[float]) -> list[Grip]:
