@@ -4,7 +4,8 @@ import warnings
 
 import pytest
 
-from fuzz import __main__ as runner, actions, drawing, game, interface
+import mainframe_ecs as mf
+from fuzz import __main__ as runner, actions, arguments, drawing, game, interface, limits, saves
 
 
 def play(seed, calls):
@@ -37,6 +38,29 @@ def test_it_reaches_the_controls():
     played = play(1, 1000)
     assert played.calls["Interface.rect"] > 0
     assert sum(played.calls[kind.__name__] for kind in set(interface.KINDS)) > 5
+
+
+def test_it_restores_damaged_saves():
+    played = play(1, 0)
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore")
+        for _ in range(3):
+            saves.load_damaged(played)
+    assert played.calls["load"] > played.calls["World.restore"] > 0
+
+
+def test_box2d_gets_only_so_many_tile_edges():
+    tiles = mf.TileSet((1, 1))
+    tiles.add_physics_layer()
+    tiles.add_atlas(arguments.SHEET).create_tile((0, 0), collision="full")
+    layer = mf.TileMapLayer(tiles)
+    layer.set_cells([(x, y) for x in range(-40, 40, 2) for y in range(-40, 40, 2)], mf.Cell(0, 0, 0))
+    world = mf.World()
+    world.spawn(layer)
+    world.spawn(mf.RigidBody(), mf.Collider(mf.Box((100, 100))))
+    with limits.few_tile_edges() as made:
+        world.step()
+    assert limits.MOST_EDGES <= sum(made.values()) < limits.MOST_EDGES + 5  # of 6,400
 
 
 def raised(error, filename):

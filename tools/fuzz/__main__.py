@@ -20,7 +20,7 @@ MOST_BYTES = 4 << 30  # so that an absurd size gives MemoryError and spares the 
 
 
 def run_seed(seed, *, tracing=False):
-    from fuzz import actions, drawing, interface, keyframes, particles  # noqa: F401 (they add their actions)
+    from fuzz import actions, drawing, interface, keyframes, particles, saves  # noqa: F401 (they add their actions)
     from fuzz.game import is_failure
 
     unraisable = []

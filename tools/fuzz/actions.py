@@ -8,7 +8,8 @@ import numpy as np
 
 import mainframe_ecs as mf
 from fuzz import arguments, kinds
-from fuzz.game import MOST_REACTIONS, REFUSED, Game
+from fuzz.game import MOST_NESTED, MOST_REACTIONS, REFUSED, Game
+from fuzz.limits import few_tile_edges
 
 MOST_ENTITIES = 150
 ACTIONS = {}
@@ -34,6 +35,7 @@ def act(game):
     game.dice.choices(list(ACTIONS), list(ACTIONS.values()))[0](game)
 
 
+@few_tile_edges()
 def play(seed, calls, *, tracing=False):
     """Make at least so many calls. A world that can no longer step is replaced, so that most calls do real work."""
     game = Game(seed, act, tracing=tracing)
@@ -120,7 +122,7 @@ def spawn(game, chosen=()):
         game.keep(game.known_ids, REFUSED if ids is REFUSED or not len(ids) else int(ids[0]))
     else:
         name = dice.name() if dice.flag() else None
-        game.keep(game.known_ids, game.call(game.world, "spawn", *components(game, chosen), name=name, **options))
+        game.spawn(*components(game, chosen), name=name, **options)
 
 
 @action(5)
@@ -138,7 +140,7 @@ def spawn_placement(game):
     layers = list(game.objects(mf.TileMapLayer)) or [0]
     options = {"layer": game.dice.choice(layers), "rules": arguments.rules(game), "follow_pointer": False}
     placement = game.call(mf.Placement, None, **options)
-    game.call(game.world, "spawn", placement, *components(game, [mf.Collider, mf.Position]))
+    game.spawn(placement, *components(game, [mf.Collider, mf.Position]))
 
 
 @action(4)
@@ -257,6 +259,44 @@ def loop(game):
         game.keep(game.loops, tables)  # left open, so that structural changes go on waiting
 
 
+@action(3)
+def act_in_loop(game):
+    """Do several things while structural changes wait, some of which give the others entities with no table."""
+
+    def run():
+        for _ in game.world.query(mf.Entity):
+            with game.nested():
+                act_on_few(game)
+            break
+
+    if game.depth < MOST_NESTED:
+        game.attempt("a loop of calls", run)
+
+
+@action(1.5)
+def act_in_handler(game):
+    """The same, inside `on_add` or `on_remove`."""
+    calls = [act_on_few] if game.depth < MOST_NESTED else []
+    world = game.world
+
+    def handler(*anything):
+        while calls:
+            with game.nested():
+                calls.pop()(game)
+
+    hook = game.dice.choice((world.on_add, world.on_remove))
+    game.attempt("a handler of calls", lambda: (hook(kinds.Tag, handler), world.despawn(world.spawn(kinds.Tag()))))
+
+
+def act_on_few(game):
+    for _ in range(game.dice.randint(2, 6)):
+        game.dice.choice((act, act, act, act, spawn_child, spawn_child, despawn, reparent))(game)
+
+
+def spawn_child(game):
+    game.spawn(*components(game), name=game.dice.name(), parent=game.entity())
+
+
 @action(4)
 def finish_loops(game):
     while game.loops:
@@ -373,6 +413,34 @@ def tween(game):
         game.keep(game.tweens, game.fill(game.world, "tween", entities=entities, kind=kind, field=name, to=value))
     if game.tweens and game.dice.chance(0.2):
         game.call(game.dice.choice(game.tweens), "cancel")
+
+
+@action(1.5)
+def tween_path(game):
+    """Tween through a game's getter, which changes the world as it is read, and then ask about the tween."""
+    dice = game.dice
+    for _ in range(dice.randint(1, 2)):
+        game.spawn(kinds.Panel(kinds.Dial()))
+    panels = game.objects(kinds.Panel)
+    if not panels:
+        return
+    owners = list(panels)[-3:]
+
+    def start(field, entities=owners):
+        return game.keep(
+            game.tweens, game.fill(game.world, "tween", entities=entities, kind=kinds.Panel, field=field, to=1)
+        )
+
+    started = [each for each in map(start, ("dial.angle", "speed")) if each is not REFUSED]
+    if not started:
+        return
+    dial = panels[owners[0]].dial
+    dial.value = dice.choice((0.0, 0.0, None))
+    dial.on_read = dice.choice((game.react, started[0].cancel, lambda: start("speed", owners * 9)))
+    if dice.flag():
+        game.attempt("Tween.done", getattr, started[0], "done")
+    elif dice.flag():
+        game.call(game.world, "is_tweening", owners)
 
 
 @action(1.5)
@@ -537,7 +605,7 @@ def new_layer(game):
     game.call(layer, "fill_rect", (-7, 4, 15, 2), mf.Cell(0, 0, 0))
     game.call(layer, "set_block", (-6, -6), arguments.block(game, 12, 12))
     carried = game.dice.some([mf.Position, mf.Rotation, mf.Scale, mf.KinematicBody], 2 * game.dice.flag())
-    game.call(game.world, "spawn", layer, *(record(game, kind) for kind in carried))
+    game.spawn(layer, *(record(game, kind) for kind in carried))
     game.keep(game.layers, layer, 3)
 
 

@@ -21,7 +21,7 @@ def shared_renderer():
 
 @actions.action(5)
 def prepare_frame(game):
-    if not game.depth:
+    if not game.depth or game.dice.chance(0.3):
         game.call(shared_renderer(), "prepare", game.world)
 
 
@@ -53,7 +53,7 @@ def spawn_figure(game):
         figure = game.call(mf.Drawing, None, functools.partial(draw, game) if game.dice.flag() else None)
     if figure is not REFUSED:
         options = {"parent": game.entity()} if game.dice.chance(0.3) else {}
-        game.call(game.world, "spawn", figure, *actions.components(game, [mf.Position]), **options)
+        game.spawn(figure, *actions.components(game, [mf.Position]), **options)
 
 
 def draw(game, drawing):

@@ -17,6 +17,7 @@ SPOILED_SHARE = 0.1  # of calls, which get one bad argument
 OPTION_SHARE = 0.3  # of optional parameters, which are given
 MOST_NESTED = 3  # calls within handlers within calls
 MOST_REACTIONS = 6  # that handlers and callbacks make to one outermost call
+MOST_RECENT = 4  # entities that the calls inside a loop or a handler keep coming back to
 REFUSED = object()
 
 
@@ -77,6 +78,7 @@ class Game:
         self.world = mf.World(seed=1, tick_rate=self.dice.choice((60, 60, 10, 240)))
         self.failed_steps = 0
         self.known_ids = [0]
+        self.recent_ids = collections.deque(maxlen=MOST_RECENT)
         self.tile_sets = []
         self.layers = []
         self.flipbooks = []
@@ -167,13 +169,26 @@ class Game:
 
     def entity(self, kind=None):
         """Usually one that has the component, and sometimes one that is dead or not yet spawned."""
+        if self.depth and self.recent_ids and self.dice.chance(0.3 if kind else 0.6):
+            return self.dice.choice(self.recent_ids)  # so that the changes that wait bear on each other
         ids = self.ids(kind) if self.dice.chance(0.95) else []
-        return self.dice.choice(ids or self.known_ids)
+        self.recent_ids.append(self.dice.choice(ids or self.known_ids))
+        return self.recent_ids[-1]
 
     def entities(self, kind=None):
         ids = self.ids(kind) or self.known_ids
         is_distinct = len(ids) >= self.rows and self.dice.chance(0.8)
-        return np.array(self.dice.sample(ids, self.rows) if is_distinct else self.dice.choices(ids, k=self.rows))
+        chosen = self.dice.sample(ids, self.rows) if is_distinct else self.dice.choices(ids, k=self.rows)
+        if self.depth and self.recent_ids and self.dice.chance(0.3):
+            chosen[self.dice.randrange(self.rows)] = self.dice.choice(self.recent_ids)
+        return np.array(chosen)
+
+    def spawn(self, *components, **options):
+        """Spawn one entity, which later calls may be given even while it has no table."""
+        entity = self.keep(self.known_ids, self.call(self.world, "spawn", *components, **options))
+        if entity is not REFUSED:
+            self.recent_ids.append(entity)
+        return entity
 
     def layer(self):
         return self.dice.choice(self.layers)

@@ -54,7 +54,7 @@ def spawn_controls(game):
         chosen = [ui.Control, *dice.sample(KINDS, 1 if dice.chance(0.8) else 2)]
         made = [game.call(kind, None, **field_values(game, kind, 3)) for kind in chosen]
         options = {"parent": game.entity(ui.Control if dice.chance(0.8) else None)} if dice.chance(0.7) else {}
-        game.call(game.world, "spawn", *[each for each in made if each is not REFUSED], **options)
+        game.spawn(*[each for each in made if each is not REFUSED], **options)
 
 
 @actions.action(2)

@@ -6,6 +6,7 @@ from fuzz.game import REFUSED
 
 PATHS = (".", ".", ".", "..", "a", "b/c", "../a", "../../..")
 ELEMENTS = ((mf.Position, "xy.y"), (mf.CanvasItem, "modulate.a"), (kinds.Assorted, "trail.2"), (kinds.Purse, "weight"))
+ELEMENTS += ((kinds.Panel, "dial.angle"), (mf.Particles, "amount"))
 OWN_FIELDS = ((mf.AnimationPlayer, "time"), (mf.AnimationPlayer, "speed_scale"), (mf.PathFollower, "progress"))
 CLICK = mf.Sound([0.0] * 64)
 
@@ -65,6 +66,7 @@ def call_player(game):
     method, *values = dice.choice(
         (
             ("play", dice.name(), dice.choice((1, -1, 0, 50))),
+            ("play", dice.name()),
             ("play_backwards",),
             ("queue", dice.name()),
             ("get_queue",),

@@ -20,6 +20,34 @@ class Purse:
     weight: float = 0.0
 
 
+class Dial:
+    """Reading its angle calls `on_read`, once."""
+
+    def __init__(self):
+        self.value = 0.0
+        self.on_read = None
+
+    def __reduce__(self):
+        return Dial, ()
+
+    @property
+    def angle(self):
+        on_read, self.on_read = self.on_read, None
+        if on_read:
+            on_read()
+        return self.value
+
+    @angle.setter
+    def angle(self, value):
+        self.value = value
+
+
+@dataclass
+class Panel:
+    dial: Dial
+    speed: float = 0.0
+
+
 class Enemy(mf.Component):
     requires = (mf.Position,)
     health: int = 10

@@ -11,7 +11,7 @@ from mainframe_ecs.world.world import store_of
 def spawn_emitter(game):
     particles = game.call(mf.Particles, None, **actions.field_values(game, mf.Particles, 25))
     if particles is not REFUSED:
-        game.call(game.world, "spawn", particles, *actions.components(game, [mf.Position]))
+        game.spawn(particles, *actions.components(game, [mf.Position]))
 
 
 @actions.action(3)
