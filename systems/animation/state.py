@@ -14,7 +14,8 @@ from mainframe_ecs.components.sprites.animated_sprite import AnimatedSprite
 from mainframe_ecs.components.sprites.playback import Playback
 from mainframe_ecs.components.storage.state_part import ByEntity, Label, StatePart, no_rows, require_columns
 from mainframe_ecs.components.storage.store import Store
-from mainframe_ecs.systems.animation.tweens import Tweens, tween_rows
+from mainframe_ecs.systems.animation.tween_tracks import tween_rows
+from mainframe_ecs.systems.animation.tweens import Tweens
 
 _SCALARS = ("entity", "elapsed", "started", "seconds", "ease", "loops", "ping_pong", "when_paused")
 _COLUMNS = (*_SCALARS, "start", "end")

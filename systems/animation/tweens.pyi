@@ -1,20 +1,13 @@
 from collections.abc import Callable, Generator
 from typing import Any, final
 
-import numpy as np
-
 from mainframe_ecs.components.math.arrays import Array
 from mainframe_ecs.components.math.easing import Ease
 from mainframe_ecs.components.storage.store import Store
-
-def row_dtype(shape: tuple[int, ...], align: bool) -> np.dtype[Any]: ...
-def tween_rows(count: int, shape: tuple[int, ...]) -> Array: ...
+from mainframe_ecs.systems.animation.tween_tracks import Call, Track
 
 @final
-class Track: ...
-
-@final
-class Tween:
+class Tween(Call):
     @property
     def done(self) -> bool: ...
     def cancel(self) -> None: ...

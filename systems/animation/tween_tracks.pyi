@@ -1,0 +1,13 @@
+from typing import Any, final
+
+import numpy as np
+
+from mainframe_ecs.components.math.arrays import Array
+
+def row_dtype(shape: tuple[int, ...], align: bool) -> np.dtype[Any]: ...
+def tween_rows(count: int, shape: tuple[int, ...]) -> Array: ...
+
+@final
+class Track: ...
+
+class Call: ...
