@@ -183,7 +183,7 @@ def test_the_editor_paints_in_a_window_and_keeps_the_work_when_it_is_killed(scre
     ) as editor:
         try:
             xdotool("search --sync --name tiles_2d.mscene windowmove 0 0 windowfocus mousemove 600 300 sleep 1.5")
-            xdotool("mousedown 3 sleep 0.5 mousemove 700 300 sleep 0.5 mouseup 3")
+            xdotool("key d sleep 0.5 mousedown 3 sleep 0.5 mousemove 700 300 sleep 0.5 mouseup 3")
             xdotool("search --sync --name mscene.[*]")
         finally:
             editor.terminate()
