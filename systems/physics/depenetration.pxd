@@ -32,6 +32,7 @@ cdef class Overlap(PairVisitor):
     cdef bint collects_directions
     cdef Vec2 directions[MAX_DIRECTIONS]
     cdef int direction_count
+    cdef Py_ssize_t pairs_met
 
     cdef void add_direction(self, Vec2 direction) noexcept
 

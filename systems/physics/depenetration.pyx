@@ -17,6 +17,7 @@ import numpy as np
 
 cdef enum:
     MAX_STEPS = 64  # along one direction
+    MAX_PAIRS = 1_000_000  # of pieces, in one search: a mover across thousands of tiles would take many seconds
 
 cdef double REACH = 3  # of its own radii: how far a mover may go besides, which gets it out of a sharp corner
 cdef double SEARCH = 2  # cells: how deep in tiles a centre can be, and still come out
@@ -28,6 +29,7 @@ cdef class Overlap(PairVisitor):
 
     cdef int meet(self, Vec2 point, Proximity near) except -1:
         cdef int i
+        self.pairs_met += 1
         if self.obstacle.one_way_margin >= 0 or not near.distance < -TOUCH:
             return 0
         if -near.distance > self.depth:
@@ -73,6 +75,11 @@ cdef class Depenetrator:
         self.overlap = Overlap()
         self.line = Line()
 
+    @property
+    def pairs_met(self):
+        """How many pairs of pieces the last search compared."""
+        return self.overlap.pairs_met
+
     def free_from_tiles(self, entities):
         """Return for each collider the complex push that frees it if its centre is in a tile, or NaN if none does."""
         cdef Mover mover
@@ -100,6 +107,7 @@ cdef class Depenetrator:
         self.best_length = INFINITY
         self.gather(2 * self.reach)
 
+        self.overlap.pairs_met = 0
         self.overlap.direction_count = 0
         for i in range(9):
             self.overlap.add_direction(unit(vec(i % 3 - 1, i // 3 - 1)))
@@ -212,6 +220,8 @@ cdef class Depenetrator:
         cdef double distance = 0
         cdef Vec2 push = vec(0, 0)
         for _ in range(MAX_STEPS):
+            if self.overlap.pairs_met > MAX_PAIRS:
+                break
             if not self.overlaps_at(push, direction):
                 self.offer(push)
                 break
