@@ -44,6 +44,9 @@ def as_spawned(record: Component) -> Component:
     if not layout.finishes_rows:
         return record
     store = Store()
-    store.spawn(1, bundle_of([record], 1))
+    try:
+        store.spawn(1, bundle_of([record], 1))
+    except KeyError:  # it names an animation that has since been renamed or removed, so it would not begin
+        return record
     spawned: Component = pack(store, None).get(layout.kind)
     return spawned

@@ -366,3 +366,30 @@ def test_a_property_names_a_member_of_an_enum_in_a_prefabs_object(folder):
     assert sentry("on guard").stance is Stance.ON_GUARD
     with pytest.raises(mf.FormatError, match=r"Sentry.stance is 'aslep'.*ASLEEP"):
         sentry("aslep")
+
+
+def test_an_animation_renamed_in_a_shared_file_refuses_no_save_and_no_load(tmp_path):
+    frames = mf.SpriteFrames()
+    frames.add_animation("idle", mf.Texture.from_array(np.full((4, 4, 4), 255, np.uint8)), [(0, 0, 4, 4)])
+    mf.save(frames, tmp_path / "frames.mres")
+    mf.save(mf.AnimationLibrary({"idle": mf.Animation(1)}), tmp_path / "moves.mres")
+    sprite = mf.AnimatedSprite(mf.load(tmp_path / "frames.mres"), autoplay="idle")
+    player = mf.AnimationPlayer(mf.load(tmp_path / "moves.mres"), autoplay="idle")
+    mf.save(mf.Scene("Goblin", [sprite, player]), tmp_path / "goblin.mscene")
+
+    world = mf.World()
+    camp = world.spawn(name="Camp")
+    goblin = world.instantiate(mf.load(tmp_path / "goblin.mscene"), parent=camp)
+    sources = world.get(goblin, mf.AnimatedSprite).frames, world.get(goblin, mf.AnimationPlayer).library
+    for source, kind in zip(sources, (mf.AnimatedSprite, mf.AnimationPlayer), strict=True):
+        source.rename_animation("idle", "rest")
+        world.set(goblin, kind, animation="rest", autoplay="rest")
+        mf.save(source, source.path)
+    mf.save(world.pack(camp, keep_links=True), tmp_path / "camp.mscene")
+
+    for file, expected in (("goblin.mscene", ""), ("camp.mscene", "rest")):
+        again = mf.World()
+        with pytest.warns(mf.FileWarning, match="the animation 'idle', which .* no longer has"):
+            again.instantiate(mf.load(tmp_path / file))
+        assert again.get(again.find("Goblin"), mf.AnimatedSprite).autoplay == expected
+        assert again.get(again.find("Goblin"), mf.AnimationPlayer).autoplay == expected

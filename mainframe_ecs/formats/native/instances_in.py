@@ -13,6 +13,7 @@ from mainframe_ecs.components.storage.esper_bridge import filed_under
 from mainframe_ecs.formats.document import Node
 from mainframe_ecs.formats.native.components_in import ComponentsReader, group_of
 from mainframe_ecs.formats.native.definitions import engine_component, name_of
+from mainframe_ecs.formats.native.lost_animations import without_lost_animations
 from mainframe_ecs.formats.native.node_types import child_path, paths_in
 from mainframe_ecs.formats.native.objects import read_settings
 from mainframe_ecs.formats.native.props import Props
@@ -155,6 +156,7 @@ class InstanceReader:
         count = details_of(node).count
         base = kind() if original is None else as_spawned(original) if count == 1 else original
         record = with_values(base, read_fields(kind, props, count, self._file))
+        record = without_lost_animations(record, self._file.reading.omissions)
         bundle_of([record], count)
         node.components[:] = [*(each for each in node.components if each is not original), record]
 

@@ -14,6 +14,7 @@ from mainframe_ecs.formats.native.components_in import ComponentsReader
 from mainframe_ecs.formats.native.definitions import Definitions
 from mainframe_ecs.formats.native.descriptions import edition_of
 from mainframe_ecs.formats.native.instances_in import InstanceReader
+from mainframe_ecs.formats.native.lost_animations import without_lost_animations
 from mainframe_ecs.formats.native.node_types import FORMAT, LINKED_FORMAT, child_path, entity_name
 from mainframe_ecs.formats.native.objects import read_loose_object
 from mainframe_ecs.formats.native.plain_nodes import PlainNodes, Plan
@@ -267,7 +268,14 @@ class _SceneReader:
             self._file.reading.omissions.add(f"{key!r} of an instance")
 
     def _check(self, node: Scene) -> None:
-        self._tables.signature(bundle_of(node.components, details_of(node).count))
+        count = details_of(node).count
+        try:
+            bundle = bundle_of(node.components, count)
+        except KeyError:
+            omissions = self._file.reading.omissions
+            node.components[:] = [without_lost_animations(each, omissions) for each in node.components]
+            bundle = bundle_of(node.components, count)
+        self._tables.signature(bundle)
 
     def _keep_envelope(self, root: Scene) -> None:
         file = self._file
