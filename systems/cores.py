@@ -2,21 +2,26 @@
 
 import os
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
 from functools import cache
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from concurrent.futures import ThreadPoolExecutor
 
 
 @cache
-def _helper(process: int) -> ThreadPoolExecutor | None:
+def _helper(process: int) -> "ThreadPoolExecutor | None":
     """A forked process has none of its parent's threads, so it gets a helper of its own."""
+    from concurrent.futures import ThreadPoolExecutor  # which a small game never needs, and is slow to import
+
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
     return ThreadPoolExecutor(1, "mainframe_ecs kernels") if cores > 1 else None
 
 
 def run_both(first: Callable[[], object], second: Callable[[], object]) -> None:
     """Run two jobs that release the GIL and share no memory that they write: at once, if a core is free."""
-    helper = _helper(os.getpid())
     try:
+        helper = _helper(os.getpid())
         job = helper.submit(second) if helper else None
     except RuntimeError:  # the interpreter is shutting down
         job = None
