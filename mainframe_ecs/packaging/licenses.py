@@ -93,8 +93,10 @@ def _distribution(distribution: metadata.Distribution) -> Work:
     licenses = {}
     for file in distribution.files or ():
         is_listed = file.parts[0].endswith(".dist-info") and file.parts[1] == "licenses"
-        if is_listed or (len(file.parts) == 2 and _LICENSE.match(file.name)):
-            licenses["/".join(file.parts[1 + is_listed :])] = Path(str(file.locate()))
+        if is_listed:
+            licenses["/".join(file.parts[2:])] = Path(str(file.locate()))
+        elif len(file.parts) <= 2 and _LICENSE.match(file.name):  # a checkout's own record lists it at the top
+            licenses[file.name] = Path(str(file.locate()))
     return Work(distribution.name, distribution.version, licenses)
 
 
