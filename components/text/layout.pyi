@@ -1,6 +1,8 @@
 from collections.abc import Iterable
 from typing import Any, Self, final
 
+from typing_extensions import disjoint_base
+
 from mainframe_ecs.components.text.faces import Face, FontFile
 from mainframe_ecs.components.text.family import Family
 from mainframe_ecs.components.text.glyphs import Icon
@@ -17,6 +19,7 @@ class Run:
     start: int
     end: int
     level: int
+    def __init__(self) -> None: ...
     def advances(self) -> dict[int, float]: ...
 
 @final
@@ -51,6 +54,7 @@ def shape(
 ) -> Run: ...
 def icon_run(icon: Icon, start: int, end: int, level: int) -> Run: ...
 
+@disjoint_base
 class Layouts:
     family: Family
     def __init__(self, family: Family) -> None: ...

@@ -1,6 +1,7 @@
 from typing import Any, final
 
 import numpy as np
+from typing_extensions import disjoint_base
 
 from mainframe_ecs.components.math.arrays import Array
 
@@ -10,4 +11,5 @@ def tween_rows(count: int, shape: tuple[int, ...]) -> Array: ...
 @final
 class Track: ...
 
+@disjoint_base
 class Call: ...
