@@ -19,7 +19,7 @@ class Run:
     start: int
     end: int
     level: int
-    def __init__(self) -> None: ...
+    def __init__(self, *args: object, **kwargs: object) -> None: ...  # it raises; use `shape` or `icon_run`
     def advances(self) -> dict[int, float]: ...
 
 @final
