@@ -236,9 +236,16 @@ class Projection:
             for row, entity in enumerate(column.table.entities.tolist())
             if column.arrays["enabled"].item(row)
         )
-        self._targets = {each: self._texture_of(each) for _, each, _, table in enabled if CameraTarget in table.columns}
-        self._cameras = [camera for _, camera, _, _ in enabled if camera not in self._targets]
-        self.snapping = {camera for _, camera, snaps, _ in enabled if snaps}
+        self._cameras = []
+        self._targets = {}
+        self.snapping = set()
+        for _, camera, snaps, table in enabled:
+            if CameraTarget in table.columns:
+                self._targets[camera] = self._texture_of(camera)
+            else:
+                self._cameras.append(camera)
+            if snaps:
+                self.snapping.add(camera)
 
     def _texture_of(self, camera: int) -> Texture:
         texture = self._store.get(camera, CameraTarget).texture

@@ -1,9 +1,10 @@
 """A canvas's buffers on the GPU, which grow as they are written.
 
-A write costs about as much as sorting a thousand sprites, however small it is. So the arrays that change in nearly
-every frame lie side by side in one buffer, and their small writes go up as one.
+Each write has a fixed cost, however small it is. So the arrays that change in nearly every frame lie side by side in
+one buffer, and their small writes go up as one.
 """
 
+import math
 from typing import Any
 
 import numpy as np
@@ -15,6 +16,7 @@ from mainframe_ecs.systems.gpu.device import Device
 
 _ALIGNMENT = 256  # bytes, of a binding's offset
 _FIRST_SIZE = LIGHT.itemsize * MAX_LIGHTS  # a uniform's binding must be whole
+_GROWTH = 1.5
 _MIRRORED = 1 << 16  # bytes at a buffer's start; between two writes there, a copy supplies what has not changed
 
 
@@ -27,7 +29,7 @@ class Buffer:
         self.regions = {name: (number * _FIRST_SIZE, _FIRST_SIZE) for number, name in enumerate(names)}  # start, size
         self.gpu = device.gpu.create_buffer(size=len(names) * _FIRST_SIZE, usage=self._usage)
         self._mirror = memoryview(bytearray(_MIRRORED if len(names) > 1 else 0))
-        self._low = self._high = 0  # the part of the mirror that the GPU lacks
+        self._dirty_start = self._dirty_end = 0  # the part of the mirror that the GPU lacks
 
     def binding(self, name: str) -> dict[str, Any]:
         """It is good until `write` says that the buffer has grown."""
@@ -44,8 +46,8 @@ class Buffer:
         mirror = self._mirror
         if end <= len(mirror):
             mirror[start:end] = data if isinstance(data, bytes) else data.tobytes()
-            self._low = min(self._low, start) if self._high else start
-            self._high = max(self._high, end)
+            self._dirty_start = min(self._dirty_start, start) if self._dirty_end else start
+            self._dirty_end = max(self._dirty_end, end)
             return has_grown
         if start < len(mirror):
             mirror[start:] = np.frombuffer(data, np.uint8, len(mirror) - start).data
@@ -53,9 +55,10 @@ class Buffer:
         return has_grown
 
     def flush(self) -> None:
-        if self._high:
-            self._device.queue.write_buffer(self.gpu, self._low, self._mirror[self._low : self._high])
-            self._high = 0
+        if self._dirty_end:
+            dirty = self._mirror[self._dirty_start : self._dirty_end]
+            self._device.queue.write_buffer(self.gpu, self._dirty_start, dirty)
+            self._dirty_end = 0
 
     def _grow(self, grown: str, needed: int) -> None:
         gpu = self._device.gpu
@@ -65,7 +68,7 @@ class Buffer:
         if needed > limit:
             raise AdapterError(f"the frame needs {needed} bytes of {grown}, and the adapter holds {limit}; draw less")
         self.flush()
-        new_size = min(-(-needed * 3 // 2 // _ALIGNMENT) * _ALIGNMENT, limit)
+        new_size = min(math.ceil(_GROWTH * needed / _ALIGNMENT) * _ALIGNMENT, limit)
         buffer = gpu.create_buffer(size=others + new_size, usage=self._usage)
         mirror = memoryview(bytearray(len(self._mirror)))
         encoder = gpu.create_command_encoder()
